@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.shardleaf</groupId>
+    <artifactId>shardleaf-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>shardleaf-store</artifactId>
+  <description>The embedding API: tables, partitions, batches and loaders.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.shardleaf</groupId>
+      <artifactId>shardleaf-freelist</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.shardleaf</groupId>
+      <artifactId>shardleaf-btree</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>
