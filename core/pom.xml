@@ -39,7 +39,18 @@
   </build>
 
   <profiles>
-    <!-- Only javac 17 can be told not to warn about sun.misc.Unsafe. -->
+    <!-- Only javac 17, and only without a release flag, can be told not to warn about sun.misc.Unsafe. -->
+    <profile>
+      <id>no-unsafe-warning</id>
+      <activation>
+        <jdk>[17,18)</jdk>
+      </activation>
+      <properties>
+        <maven.compiler.release/>
+        <maven.compiler.source>17</maven.compiler.source>
+        <maven.compiler.target>17</maven.compiler.target>
+      </properties>
+    </profile>
     <profile>
       <id>unsafe-warning</id>
       <activation>

@@ -1,0 +1,41 @@
+package dev.shardleaf.core;
+
+import dev.shardleaf.core.internal.RowBuffer;
+
+/**
+ * A reusable list of rows in one flat array, encoded as pages hold them. A row is a key and a value, or the removal of
+ * a key. It serves one thread at a time.
+ *
+ * <p>A key is at most 8 KiB, a value 16 MiB, and a batch 1 GiB; more is refused with {@link IllegalArgumentException}.
+ * A tree has a lower limit for keys.
+ */
+public sealed interface RowBatch permits RowBuffer {
+    /** Returns an empty batch, which grows as needed. */
+    static RowBatch create() {
+        return new RowBuffer();
+    }
+
+    /** Appends a copy of a key and a value; either may be empty. */
+    RowBatch put(byte[] key, byte[] value);
+
+    /** Appends the removal of a key. Such a row also serves where only a key is wanted. */
+    RowBatch remove(byte[] key);
+
+    /** Returns the number of rows. */
+    int size();
+
+    /** Returns whether the row at this position is a removal. */
+    boolean isRemoval(int row);
+
+    /** Returns a copy of the key at this position. */
+    byte[] key(int row);
+
+    /** Returns a copy of the value at this position; that of a removal is empty. */
+    byte[] value(int row);
+
+    /** Sorts the rows by key, as unsigned bytes. Rows with equal keys keep their order. */
+    void sort();
+
+    /** Forgets the rows, and keeps the space. */
+    void clear();
+}

@@ -1,0 +1,31 @@
+package dev.shardleaf.core.internal;
+
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Knows which threads are running user code in the middle of a write. Such a thread holds locks, so a write of its own
+ * could wait for ever, on itself or on another closure, in any store. It is refused instead.
+ */
+public final class Closures {
+    /** A set rather than a thread local, so that nothing stays behind in a thread. */
+    private static final Set<Thread> INSIDE = ConcurrentHashMap.newKeySet();
+
+    private Closures() {}
+
+    public static void enter() {
+        INSIDE.add(Thread.currentThread());
+    }
+
+    public static void leave() {
+        INSIDE.remove(Thread.currentThread());
+    }
+
+    /** Throws if this thread is in a closure. Everything that may wait for a writer calls this first. */
+    public static void refuseIfInside() {
+        if (INSIDE.contains(Thread.currentThread())) {
+            throw new IllegalStateException("A closure may read, but not write, verify or close: it holds locks that"
+                    + " the call could wait on for ever. Make the call after the closure has returned.");
+        }
+    }
+}

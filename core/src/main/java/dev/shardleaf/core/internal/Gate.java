@@ -1,0 +1,92 @@
+package dev.shardleaf.core.internal;
+
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * Lets any number of threads in, until one shuts it and waits for them to leave: a read-write lock that favours the
+ * writer and can be closed for good. It is not reentrant, and no wait in it is interruptible.
+ *
+ * <p>Arrivals and departures are counted apart, in adders that stripe themselves under contention, so passing threads
+ * share no cache line and keep no state of their own. Both counts only grow. So if departures, summed first, equal
+ * arrivals, summed second, there was a moment between the sums when no one was inside.
+ */
+public final class Gate {
+    private enum State {
+        OPEN,
+        SHUT,
+        CLOSED
+    }
+
+    private final LongAdder arrivals = new LongAdder();
+    private final LongAdder departures = new LongAdder();
+    private final ReentrantLock keeper = new ReentrantLock();
+    private final String closedMessage;
+    private volatile State state = State.OPEN;
+
+    public Gate(String closedMessage) {
+        this.closedMessage = closedMessage;
+    }
+
+    /** Waits while the gate is shut, and throws {@link IllegalStateException} once it is closed. */
+    public void enter() {
+        if (state == State.OPEN) {
+            arrivals.increment();
+            if (state == State.OPEN) {
+                return;
+            }
+            departures.increment();
+        }
+        lockUnlessClosed();
+        try {
+            arrivals.increment();
+        } finally {
+            keeper.unlock();
+        }
+    }
+
+    public void leave() {
+        departures.increment();
+    }
+
+    /** Keeps new threads waiting until {@link #reopen}, and returns when no one is inside. */
+    public void shut() {
+        lockUnlessClosed();
+        state = State.SHUT;
+        awaitEmpty();
+    }
+
+    public void reopen() {
+        state = State.OPEN;
+        keeper.unlock();
+    }
+
+    /** Refuses new threads for good, and returns when no one is inside. */
+    public void close() {
+        keeper.lock();
+        state = State.CLOSED;
+        keeper.unlock();
+        awaitEmpty();
+    }
+
+    public void checkNotClosed() {
+        if (state == State.CLOSED) {
+            throw new IllegalStateException(closedMessage);
+        }
+    }
+
+    private void lockUnlessClosed() {
+        checkNotClosed();
+        keeper.lock();
+        if (state == State.CLOSED) {
+            keeper.unlock();
+            throw new IllegalStateException(closedMessage);
+        }
+    }
+
+    private void awaitEmpty() {
+        for (int round = 0; departures.sum() != arrivals.sum(); ) {
+            round = Backoff.pause(round);
+        }
+    }
+}

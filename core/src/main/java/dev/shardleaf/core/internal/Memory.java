@@ -1,0 +1,58 @@
+package dev.shardleaf.core.internal;
+
+/**
+ * Off-heap memory, addressed as a page and an offset into it, in native byte order.
+ *
+ * <p>The back end is chosen once per JVM, as the one that needs no flag and prints no warning. Because {@link #MEMORY}
+ * is a constant, the JIT compiles each call to a direct access. Heap arrays are bounds-checked; offsets into a page
+ * are the caller's duty.
+ */
+public abstract class Memory {
+    @SuppressWarnings("ClassInitializationDeadlock") // The back ends are reached only through this field.
+    public static final Memory MEMORY = Runtime.version().feature() >= 22 ? new SegmentMemory() : new UnsafeMemory();
+
+    static final int CHUNK_ALIGNMENT = 4096;
+
+    /** Memory taken from the system, whose content starts as garbage. */
+    record Chunk(long address, Runnable release) {}
+
+    Memory() {}
+
+    /** Throws {@link OutOfMemoryError} if the system refuses. */
+    abstract Chunk allocate(int bytes);
+
+    public abstract int getUnsignedByte(long page, int offset);
+
+    public abstract void putByte(long page, int offset, int value);
+
+    public abstract int getUnsignedShort(long page, int offset);
+
+    public abstract void putShort(long page, int offset, int value);
+
+    public abstract int getInt(long page, int offset);
+
+    public abstract void putInt(long page, int offset, int value);
+
+    public abstract long getLong(long page, int offset);
+
+    public abstract void putLong(long page, int offset, long value);
+
+    public abstract void read(long page, int offset, byte[] target, int targetOffset, int bytes);
+
+    public abstract void write(long page, int offset, byte[] source, int sourceOffset, int bytes);
+
+    /** Moves bytes within a page; the ranges may overlap. */
+    public abstract void move(long page, int fromOffset, int toOffset, int bytes);
+
+    abstract int getIntVolatile(long page, int offset);
+
+    abstract int getAndSetInt(long page, int offset, int value);
+
+    abstract boolean compareAndSetInt(long page, int offset, int expected, int value);
+
+    abstract long getLongAcquire(long page, int offset);
+
+    abstract void putLongRelease(long page, int offset, long value);
+
+    abstract boolean compareAndSetLong(long page, int offset, long expected, long value);
+}

@@ -1,0 +1,70 @@
+package dev.shardleaf.core.internal;
+
+import static dev.shardleaf.core.internal.Memory.MEMORY;
+
+/**
+ * What every page starts with, whether in use or free.
+ *
+ * <pre>
+ * 0         8             12      16         20     24     25
+ * | version | reservation | owner | previous | next | kind |
+ * </pre>
+ *
+ * The version and the reservation outlive each use of the page, because a stale reader or writer may come to them at
+ * any time. Owner and kind change under the {@link Latch}. Previous and next chain an owner's pages, under its monitor.
+ */
+public final class PageHeader {
+    /** The id of no page. */
+    public static final int NO_PAGE = 0;
+
+    public static final int FREE = 0;
+    public static final int DATA = 1;
+    public static final int FRAGMENT = 2;
+    public static final int NODE = 3;
+
+    static final int VERSION = 0;
+    static final int RESERVATION = VERSION + Long.BYTES;
+    private static final int OWNER = RESERVATION + Integer.BYTES;
+    private static final int PREVIOUS = OWNER + Integer.BYTES;
+    private static final int NEXT = PREVIOUS + Integer.BYTES;
+    private static final int KIND = NEXT + Integer.BYTES;
+    public static final int BYTES = KIND + 1;
+
+    private PageHeader() {}
+
+    /** Prepares memory that has never been a page. */
+    static void initialise(long page) {
+        MEMORY.putLong(page, VERSION, 0);
+        MEMORY.putInt(page, RESERVATION, 0);
+        stamp(page, 0, FREE);
+    }
+
+    static void stamp(long page, int ownerId, int kind) {
+        MEMORY.putInt(page, OWNER, ownerId);
+        MEMORY.putByte(page, KIND, kind);
+    }
+
+    static int ownerId(long page) {
+        return MEMORY.getInt(page, OWNER);
+    }
+
+    static int kind(long page) {
+        return MEMORY.getUnsignedByte(page, KIND);
+    }
+
+    static int previous(long page) {
+        return MEMORY.getInt(page, PREVIOUS);
+    }
+
+    static void setPrevious(long page, int pageId) {
+        MEMORY.putInt(page, PREVIOUS, pageId);
+    }
+
+    static int next(long page) {
+        return MEMORY.getInt(page, NEXT);
+    }
+
+    static void setNext(long page, int pageId) {
+        MEMORY.putInt(page, NEXT, pageId);
+    }
+}

@@ -1,0 +1,197 @@
+package dev.shardleaf.core.internal;
+
+import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+
+import dev.shardleaf.core.OutOfPagesException;
+
+/**
+ * The pages of one partition, shared by its rows and its index. Thread-safe.
+ *
+ * <p>Pages in use are chained through their headers, so that all can be released without reading a row. Empty ones
+ * wait in the reuse bucket, as spares. They come from the pool in extents that double up to 64 pages and never pass an
+ * eighth of the pages in use, and the pool calls them in before it reports that it is full.
+ */
+public final class PageOwner {
+    private static final int MAX_EXTENT_PAGES = 64;
+
+    private final PagePool pool;
+    private final int id;
+
+    // Guarded by this.
+    private int firstInUse = NO_PAGE;
+    private int firstSpare = NO_PAGE;
+    private int pagesInUse;
+    private int sparePages;
+    private boolean listedWithPool;
+
+    public PageOwner(PagePool pool) {
+        this.pool = pool;
+        this.id = pool.newOwnerId();
+    }
+
+    public PagePool pool() {
+        return pool;
+    }
+
+    /** Returns whether the page is this owner's and of this kind. A reader must validate the answer. */
+    public boolean holds(long page, int kind) {
+        return PageHeader.kind(page) == kind && PageHeader.ownerId(page) == id;
+    }
+
+    /**
+     * Returns the id of a page that is locked, and garbage past its header.
+     *
+     * @throws OutOfPagesException if no page is free anywhere in the pool
+     */
+    public int allocateLocked(int kind) {
+        pool.runAllocationHook();
+        int pageId = takeSpare();
+        while (pageId == NO_PAGE) {
+            boolean reclaimed = pool.reclaimSpares();
+            pageId = takeSpare();
+            if (pageId == NO_PAGE && !reclaimed) {
+                throw pool.full();
+            }
+        }
+        long page = pool.address(pageId);
+        Latch.lock(page);
+        PageHeader.stamp(page, id, kind);
+        return pageId;
+    }
+
+    /** Unlocks and frees a page that the caller has locked. */
+    public void freeLocked(int pageId) {
+        retireLocked(pool.address(pageId));
+        synchronized (this) {
+            unlinkInUse(pageId);
+            pushSpare(pageId);
+            if (sparePages > Math.min(pagesInUse / 8, 2 * MAX_EXTENT_PAGES)) {
+                returnSpares();
+            } else {
+                listWithPool();
+            }
+        }
+    }
+
+    /** Locks and frees a page. */
+    public void free(int pageId) {
+        Latch.lock(pool.address(pageId));
+        freeLocked(pageId);
+    }
+
+    /** Frees every page. No writer may be at work; readers may, and will fail to validate. */
+    public synchronized void releaseAll() {
+        // Every version must change before any page is reused, or a reader could step from a parent that still
+        // validates into a child that has become someone else's page.
+        for (int pageId = firstInUse; pageId != NO_PAGE; pageId = PageHeader.next(pool.address(pageId))) {
+            Latch.lock(pool.address(pageId));
+            retireLocked(pool.address(pageId));
+        }
+        pool.giveBack(firstInUse);
+        pool.countInUse(-pagesInUse);
+        firstInUse = NO_PAGE;
+        pagesInUse = 0;
+        returnSpares();
+    }
+
+    /** Empties the reuse bucket into the pool, and returns whether it held anything. */
+    public synchronized boolean returnSpares() {
+        boolean any = sparePages > 0;
+        pool.giveBack(firstSpare);
+        firstSpare = NO_PAGE;
+        sparePages = 0;
+        if (listedWithPool) {
+            pool.ownersWithSpares().remove(this);
+            listedWithPool = false;
+        }
+        return any;
+    }
+
+    /** Checks the chains, and that the structures reach exactly the pages in use. Writers must be stopped. */
+    public synchronized void verify(long pagesReached) {
+        Damage.check(pagesInUse == pagesReached, "pages that nothing reaches", pagesInUse - pagesReached);
+        int previousId = NO_PAGE;
+        int pageId = firstInUse;
+        for (int i = 0; i < pagesInUse; i++) {
+            Damage.check(pool.exists(pageId), "a chain of pages breaks after page", previousId);
+            long page = pool.address(pageId);
+            Damage.check(PageHeader.ownerId(page) == id, "a page has another owner", pageId);
+            Damage.check(PageHeader.previous(page) == previousId, "a page's back link is wrong", pageId);
+            previousId = pageId;
+            pageId = PageHeader.next(page);
+        }
+        Damage.check(pageId == NO_PAGE, "a chain of pages runs on to page", pageId);
+    }
+
+    synchronized int sparePages() {
+        return sparePages;
+    }
+
+    private static void retireLocked(long page) {
+        PageHeader.stamp(page, 0, PageHeader.FREE);
+        Latch.unlock(page);
+    }
+
+    private synchronized int takeSpare() {
+        if (sparePages == 0) {
+            takeExtent();
+        }
+        int pageId = firstSpare;
+        if (pageId != NO_PAGE) {
+            firstSpare = PageHeader.next(pool.address(pageId));
+            sparePages--;
+            linkInUse(pageId);
+        }
+        return pageId;
+    }
+
+    private void takeExtent() {
+        int wanted = Integer.highestOneBit(Math.max(1, Math.min(pagesInUse / 8, MAX_EXTENT_PAGES)));
+        if (wanted > 1) {
+            listWithPool(); // First, so that no spare is ever out of the pool's sight.
+        }
+        PagePool.Extent extent = pool.take(wanted);
+        for (int i = extent.pages() - 1; i >= 0; i--) {
+            pushSpare(extent.firstId() + i);
+        }
+    }
+
+    private void listWithPool() {
+        if (!listedWithPool) {
+            pool.ownersWithSpares().add(this);
+            listedWithPool = true;
+        }
+    }
+
+    private void pushSpare(int pageId) {
+        PageHeader.setNext(pool.address(pageId), firstSpare);
+        firstSpare = pageId;
+        sparePages++;
+    }
+
+    private void linkInUse(int pageId) {
+        PageHeader.setPrevious(pool.address(pageId), NO_PAGE);
+        PageHeader.setNext(pool.address(pageId), firstInUse);
+        if (firstInUse != NO_PAGE) {
+            PageHeader.setPrevious(pool.address(firstInUse), pageId);
+        }
+        firstInUse = pageId;
+        pagesInUse++;
+        pool.countInUse(1);
+    }
+
+    private void unlinkInUse(int pageId) {
+        int previousId = PageHeader.previous(pool.address(pageId));
+        int nextId = PageHeader.next(pool.address(pageId));
+        if (previousId == NO_PAGE) {
+            firstInUse = nextId;
+        } else {
+            PageHeader.setNext(pool.address(previousId), nextId);
+        }
+        if (nextId != NO_PAGE) {
+            PageHeader.setPrevious(pool.address(nextId), previousId);
+        }
+        pagesInUse--;
+        pool.countInUse(-1);
+    }
+}

@@ -1,0 +1,158 @@
+package dev.shardleaf.core.internal;
+
+import static dev.shardleaf.core.internal.RowFormat.SHORT_HEADER_BYTES;
+import static dev.shardleaf.core.internal.RowFormat.WIDE_HEADER_BYTES;
+
+import dev.shardleaf.core.RowBatch;
+import java.util.Arrays;
+
+/**
+ * Rows that own their bytes, which lie end to end from offset 0 to {@link #bytes()}.
+ *
+ * <p>To append without a copy, {@link #reserve} space, write into {@link #array()}, and commit. What is written and
+ * not committed is simply overwritten by the next row.
+ */
+public final class RowBuffer extends RowList implements RowBatch {
+    public static final int MAX_BYTES = 1 << 30;
+
+    private int end;
+
+    /** Returns the length of all rows together. */
+    public int bytes() {
+        return end;
+    }
+
+    @Override
+    public RowBuffer put(byte[] key, byte[] value) {
+        checkLength("value", value.length, RowFormat.MAX_VALUE_BYTES);
+        append(key, value, false);
+        return this;
+    }
+
+    @Override
+    public RowBuffer remove(byte[] key) {
+        append(key, NO_BYTES, true);
+        return this;
+    }
+
+    /** Appends a copy of another list's row. */
+    public void add(RowList source, int row) {
+        int rowBytes = source.rowBytes(row);
+        int at = reserve(rowBytes);
+        System.arraycopy(source.bytes, source.rowOffset(row), bytes, at, rowBytes);
+        commitRow(rowBytes);
+    }
+
+    /** Appends the removal of another list's key. */
+    public void addRemoval(RowList source, int row) {
+        int keyLength = source.keyLength(row);
+        int at = reserveContent(keyLength);
+        System.arraycopy(source.bytes, source.keyOffset(row), bytes, at, keyLength);
+        commitContent(keyLength, 0, true);
+    }
+
+    /** Makes room for this many bytes after the last row, and returns where they start. */
+    public int reserve(int moreBytes) {
+        if (moreBytes > bytes.length - end) {
+            grow((long) end + moreBytes);
+        }
+        return end;
+    }
+
+    /** Appends the row that was written into reserved space. */
+    public void commitRow(int rowBytes) {
+        addOffset(end);
+        end += rowBytes;
+    }
+
+    /**
+     * Appends the rows that came from outside into reserved space.
+     *
+     * @throws IllegalArgumentException if they are malformed; none is then appended
+     */
+    public void commitUntrusted(int length) {
+        int oldSize = size;
+        int start = end;
+        while (end < start + length) {
+            if (!RowFormat.isWellFormed(bytes, end, start + length)) {
+                String where = "Row %d, at byte %d of %d,".formatted(size - oldSize, end - start, length);
+                truncate(oldSize);
+                throw new IllegalArgumentException(where + " has unknown flags or a wrong length.");
+            }
+            commitRow(RowFormat.rowBytes(bytes, end));
+        }
+    }
+
+    /** Makes room for a key and a value of this total length, and returns where the key starts. */
+    public int reserveContent(int contentBytes) {
+        return reserve(WIDE_HEADER_BYTES + contentBytes) + SHORT_HEADER_BYTES;
+    }
+
+    /** Appends the key and value that were written at the offset from {@link #reserveContent}. */
+    public void commitContent(int keyLength, int valueLength, boolean removal) {
+        int headerBytes = RowFormat.headerBytes(keyLength, valueLength);
+        if (headerBytes != SHORT_HEADER_BYTES) {
+            System.arraycopy(bytes, end + SHORT_HEADER_BYTES, bytes, end + headerBytes, keyLength + valueLength);
+        }
+        RowFormat.writeHeader(bytes, end, keyLength, valueLength, removal);
+        commitRow(headerBytes + keyLength + valueLength);
+    }
+
+    /** Keeps only the first rows. */
+    public void truncate(int rows) {
+        if (rows < size) {
+            end = offsets[rows];
+            size = rows;
+        }
+    }
+
+    @Override
+    public void clear() {
+        size = 0;
+        end = 0;
+    }
+
+    /** Clears the buffer, and lets go of its space if that has grown past {@code keptBytes}. */
+    public void clearAndShrink(int keptBytes) {
+        clear();
+        if (bytes.length > keptBytes) {
+            bytes = NO_BYTES;
+            offsets = new int[8];
+        }
+    }
+
+    @Override
+    public void sort() {
+        RowSelection sorted = new RowSelection();
+        new RowSorter().sort(this, null, sorted);
+        bytes = new byte[bytes.length]; // The selection keeps the old array, to copy from.
+        clear();
+        for (int row = 0; row < sorted.size(); row++) {
+            add(sorted, row);
+        }
+    }
+
+    private void append(byte[] key, byte[] value, boolean removal) {
+        checkLength("key", key.length, RowFormat.MAX_KEY_BYTES);
+        int at = reserveContent(key.length + value.length);
+        System.arraycopy(key, 0, bytes, at, key.length);
+        System.arraycopy(value, 0, bytes, at + key.length, value.length);
+        commitContent(key.length, value.length, removal);
+    }
+
+    private static void checkLength(String what, int length, int limit) {
+        if (length > limit) {
+            throw new IllegalArgumentException(
+                    "The %s is %,d bytes, and the limit is %,d. Shorten it, or split it over several rows."
+                            .formatted(what, length, limit));
+        }
+    }
+
+    private void grow(long neededBytes) {
+        if (neededBytes > MAX_BYTES) {
+            throw new IllegalArgumentException(
+                    "The batch would be %,d bytes, and the limit is %,d. Split it.".formatted(neededBytes, MAX_BYTES));
+        }
+        bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_BYTES, Math.max(neededBytes + 64, 2L * bytes.length)));
+    }
+}

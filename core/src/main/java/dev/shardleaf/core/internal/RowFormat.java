@@ -1,0 +1,100 @@
+package dev.shardleaf.core.internal;
+
+/**
+ * The one encoding of a row, in batches, data pages and supply messages. Lengths are little-endian.
+ *
+ * <pre>
+ *          0       1            2                4                8
+ * short:   | flags | key length | value length   | key | value
+ * wide:    | flags | 0          | key length     | value length   | key | value
+ * </pre>
+ *
+ * A row is wide exactly when a length does not fit the short form, so equal rows have equal bytes. A removal has no
+ * value. Flags other than {@link #WIDE} and {@link #REMOVAL} are zero.
+ */
+public final class RowFormat {
+    public static final int MAX_KEY_BYTES = 8 << 10;
+    public static final int MAX_VALUE_BYTES = 16 << 20;
+    public static final int SHORT_HEADER_BYTES = 4;
+    public static final int WIDE_HEADER_BYTES = 8;
+    public static final int MAX_ROW_BYTES = WIDE_HEADER_BYTES + MAX_KEY_BYTES + MAX_VALUE_BYTES;
+
+    private static final int WIDE = 1;
+    private static final int REMOVAL = 2;
+
+    private RowFormat() {}
+
+    public static boolean isRemoval(byte[] bytes, int row) {
+        return (bytes[row] & REMOVAL) != 0;
+    }
+
+    public static int keyOffset(byte[] bytes, int row) {
+        return row + headerBytes(bytes[row]);
+    }
+
+    public static int keyLength(byte[] bytes, int row) {
+        return keyLength(Bytes.getIntLittleEndian(bytes, row));
+    }
+
+    public static int valueLength(byte[] bytes, int row) {
+        int first = Bytes.getIntLittleEndian(bytes, row);
+        return isWide(first) ? Bytes.getIntLittleEndian(bytes, row + Integer.BYTES) : first >>> 16;
+    }
+
+    public static int rowBytes(byte[] bytes, int row) {
+        int first = Bytes.getIntLittleEndian(bytes, row);
+        return rowBytes(first, isWide(first) ? Bytes.getIntLittleEndian(bytes, row + Integer.BYTES) : 0);
+    }
+
+    /** Returns whether a header that starts with this little-endian int has a second one. */
+    public static boolean isWide(int first) {
+        return (first & WIDE) != 0;
+    }
+
+    /** Returns a row's length from its header, as little-endian ints. The second is ignored unless the row is wide. */
+    public static int rowBytes(int first, int second) {
+        return headerBytes(first) + keyLength(first) + (isWide(first) ? second : first >>> 16);
+    }
+
+    static int headerBytes(int keyLength, int valueLength) {
+        return keyLength <= 0xFF && valueLength <= 0xFFFF ? SHORT_HEADER_BYTES : WIDE_HEADER_BYTES;
+    }
+
+    static void writeHeader(byte[] bytes, int row, int keyLength, int valueLength, boolean removal) {
+        int first = firstInt(keyLength, valueLength, removal);
+        Bytes.putIntLittleEndian(bytes, row, first);
+        if (isWide(first)) {
+            Bytes.putIntLittleEndian(bytes, row + Integer.BYTES, valueLength);
+        }
+    }
+
+    /** Returns whether untrusted bytes hold, at {@code row}, a row that we could have written and that ends by {@code end}. */
+    static boolean isWellFormed(byte[] bytes, int row, int end) {
+        if (end - row < headerBytes(bytes[row])) {
+            return false;
+        }
+        int keyLength = keyLength(bytes, row);
+        int valueLength = valueLength(bytes, row);
+        boolean removal = isRemoval(bytes, row);
+        return keyLength <= MAX_KEY_BYTES
+                && valueLength >= 0
+                && valueLength <= (removal ? 0 : MAX_VALUE_BYTES)
+                && Bytes.getIntLittleEndian(bytes, row) == firstInt(keyLength, valueLength, removal)
+                && rowBytes(bytes, row) <= end - row;
+    }
+
+    private static int firstInt(int keyLength, int valueLength, boolean removal) {
+        int flags = removal ? REMOVAL : 0;
+        return headerBytes(keyLength, valueLength) == SHORT_HEADER_BYTES
+                ? flags | keyLength << 8 | valueLength << 16
+                : flags | WIDE | keyLength << 16;
+    }
+
+    private static int headerBytes(int first) {
+        return isWide(first) ? WIDE_HEADER_BYTES : SHORT_HEADER_BYTES;
+    }
+
+    private static int keyLength(int first) {
+        return isWide(first) ? first >>> 16 : (first >>> 8) & 0xFF;
+    }
+}

@@ -1,0 +1,81 @@
+package dev.shardleaf.core.internal;
+
+import java.util.Arrays;
+import java.util.Objects;
+
+/** Rows in {@link RowFormat}, by position: an array of bytes, and where in it each row starts. */
+public abstract sealed class RowList permits RowBuffer, RowSelection {
+    static final byte[] NO_BYTES = {};
+
+    byte[] bytes = NO_BYTES;
+    int[] offsets = new int[8];
+    int size;
+
+    public final int size() {
+        return size;
+    }
+
+    /** The array that the offsets point into. Appending a row may replace it. */
+    public final byte[] array() {
+        return bytes;
+    }
+
+    public final int rowOffset(int row) {
+        return offsets[Objects.checkIndex(row, size)];
+    }
+
+    public final int rowBytes(int row) {
+        return RowFormat.rowBytes(bytes, rowOffset(row));
+    }
+
+    public final boolean isRemoval(int row) {
+        return RowFormat.isRemoval(bytes, rowOffset(row));
+    }
+
+    public final int keyOffset(int row) {
+        return RowFormat.keyOffset(bytes, rowOffset(row));
+    }
+
+    public final int keyLength(int row) {
+        return RowFormat.keyLength(bytes, rowOffset(row));
+    }
+
+    public final int valueOffset(int row) {
+        return keyOffset(row) + keyLength(row);
+    }
+
+    public final int valueLength(int row) {
+        return RowFormat.valueLength(bytes, rowOffset(row));
+    }
+
+    public final byte[] key(int row) {
+        return Arrays.copyOfRange(bytes, keyOffset(row), valueOffset(row));
+    }
+
+    public final byte[] value(int row) {
+        return Arrays.copyOfRange(bytes, valueOffset(row), valueOffset(row) + valueLength(row));
+    }
+
+    public final int compareKeys(int row, RowList other, int otherRow) {
+        return compareKey(row, other.bytes, other.keyOffset(otherRow), other.keyLength(otherRow));
+    }
+
+    public final int compareKey(int row, byte[] key, int offset, int length) {
+        return Bytes.compare(bytes, keyOffset(row), keyLength(row), key, offset, length);
+    }
+
+    /** Returns whether two rows have the same key and value, or remove the same key. */
+    public final boolean sameRow(int row, RowList other, int otherRow) {
+        int from = rowOffset(row);
+        int otherFrom = other.rowOffset(otherRow);
+        return Arrays.equals(
+                bytes, from, from + rowBytes(row), other.bytes, otherFrom, otherFrom + other.rowBytes(otherRow));
+    }
+
+    final void addOffset(int offset) {
+        if (size == offsets.length) {
+            offsets = Arrays.copyOf(offsets, 2 * size);
+        }
+        offsets[size++] = offset;
+    }
+}

@@ -1,0 +1,15 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Page memory, latches and row batches: what every other Shardleaf module is built on. */
+@NullMarked
+module dev.shardleaf.core {
+    requires jdk.unsupported;
+    requires static transitive org.jspecify;
+
+    exports dev.shardleaf.core;
+    exports dev.shardleaf.core.internal to
+            dev.shardleaf.freelist,
+            dev.shardleaf.btree,
+            dev.shardleaf,
+            dev.shardleaf.rebalance;
+}
