@@ -28,37 +28,12 @@
                 <exclude>java/**</exclude>
               </excludes>
               <implicit>none</implicit>
-              <compilerArgs combine.children="append">
-                <arg>-XDignore.symbol.file</arg>
-              </compilerArgs>
+              <!-- javac's warning about sun.misc.Unsafe cannot be turned off. .ci/run fails on any other. -->
+              <failOnWarning>false</failOnWarning>
             </configuration>
           </execution>
         </executions>
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <!-- Only javac 17, and only without a release flag, can be told not to warn about sun.misc.Unsafe. -->
-    <profile>
-      <id>no-unsafe-warning</id>
-      <activation>
-        <jdk>[17,18)</jdk>
-      </activation>
-      <properties>
-        <maven.compiler.release/>
-        <maven.compiler.source>17</maven.compiler.source>
-        <maven.compiler.target>17</maven.compiler.target>
-      </properties>
-    </profile>
-    <profile>
-      <id>unsafe-warning</id>
-      <activation>
-        <jdk>[18,)</jdk>
-      </activation>
-      <properties>
-        <maven.compiler.failOnWarning>false</maven.compiler.failOnWarning>
-      </properties>
-    </profile>
-  </profiles>
 </project>
