@@ -7,17 +7,22 @@ import java.util.concurrent.ConcurrentHashMap;
  * Knows which threads are running user code in the middle of a write. Such a thread holds locks, so a write of its own
  * could wait for ever, on itself or on another closure, in any store. It is refused instead.
  */
-public final class Closures {
+public final class Closures implements AutoCloseable {
     /** A set rather than a thread local, so that nothing stays behind in a thread. */
     private static final Set<Thread> INSIDE = ConcurrentHashMap.newKeySet();
 
+    private static final Closures EXIT = new Closures();
+
     private Closures() {}
 
-    public static void enter() {
+    /** Marks this thread as inside, until it closes the result. */
+    public static Closures enter() {
         INSIDE.add(Thread.currentThread());
+        return EXIT;
     }
 
-    public static void leave() {
+    @Override
+    public void close() {
         INSIDE.remove(Thread.currentThread());
     }
 

@@ -30,16 +30,27 @@ public final class Gate {
 
     /** Waits while the gate is shut, and throws {@link IllegalStateException} once it is closed. */
     public void enter() {
+        if (!tryEnter()) {
+            throw new IllegalStateException(closedMessage);
+        }
+    }
+
+    /** Waits while the gate is shut, and returns false once it is closed. */
+    public boolean tryEnter() {
         if (state == State.OPEN) {
             arrivals.increment();
             if (state == State.OPEN) {
-                return;
+                return true;
             }
             departures.increment();
         }
-        lockUnlessClosed();
+        keeper.lock();
         try {
+            if (state == State.CLOSED) {
+                return false;
+            }
             arrivals.increment();
+            return true;
         } finally {
             keeper.unlock();
         }
@@ -51,7 +62,11 @@ public final class Gate {
 
     /** Keeps new threads waiting until {@link #reopen}, and returns when no one is inside. */
     public void shut() {
-        lockUnlessClosed();
+        keeper.lock();
+        if (state == State.CLOSED) {
+            keeper.unlock();
+            throw new IllegalStateException(closedMessage);
+        }
         state = State.SHUT;
         awaitEmpty();
     }
@@ -64,22 +79,16 @@ public final class Gate {
     /** Refuses new threads for good, and returns when no one is inside. */
     public void close() {
         keeper.lock();
-        state = State.CLOSED;
-        keeper.unlock();
+        try {
+            state = State.CLOSED;
+        } finally {
+            keeper.unlock();
+        }
         awaitEmpty();
     }
 
     public void checkNotClosed() {
         if (state == State.CLOSED) {
-            throw new IllegalStateException(closedMessage);
-        }
-    }
-
-    private void lockUnlessClosed() {
-        checkNotClosed();
-        keeper.lock();
-        if (state == State.CLOSED) {
-            keeper.unlock();
             throw new IllegalStateException(closedMessage);
         }
     }

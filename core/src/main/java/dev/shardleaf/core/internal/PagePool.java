@@ -39,10 +39,7 @@ public final class PagePool implements PageMemory {
     record Extent(int firstId, int pages) {}
 
     public PagePool(long maxBytes, int pageBytes, String closedMessage) {
-        if (Integer.bitCount(pageBytes) != 1 || pageBytes < MIN_PAGE_BYTES || pageBytes > MAX_PAGE_BYTES) {
-            throw new IllegalArgumentException("The page size is %d bytes. Use a power of two from %d to %d."
-                    .formatted(pageBytes, MIN_PAGE_BYTES, MAX_PAGE_BYTES));
-        }
+        checkPageSize(pageBytes);
         if (maxBytes / pageBytes < MIN_PAGES) {
             throw new IllegalArgumentException("The memory cap is %d bytes. Raise it to at least %d, which is %d pages."
                     .formatted(maxBytes, MIN_PAGES * pageBytes, MIN_PAGES));
@@ -52,6 +49,14 @@ public final class PagePool implements PageMemory {
         this.chunks = new Chunks(maxPages, pageBytes);
         this.readGate = new Gate(closedMessage);
         this.writeGate = new Gate(closedMessage);
+    }
+
+    public static int checkPageSize(int pageBytes) {
+        if (Integer.bitCount(pageBytes) != 1 || pageBytes < MIN_PAGE_BYTES || pageBytes > MAX_PAGE_BYTES) {
+            throw new IllegalArgumentException("The page size is %d bytes. Use a power of two from %d to %d."
+                    .formatted(pageBytes, MIN_PAGE_BYTES, MAX_PAGE_BYTES));
+        }
+        return pageBytes;
     }
 
     public Gate readGate() {

@@ -142,9 +142,7 @@ public final class RowBuffer extends RowList implements RowBatch {
 
     private static void checkLength(String what, int length, int limit) {
         if (length > limit) {
-            throw new IllegalArgumentException(
-                    "The %s is %,d bytes, and the limit is %,d. Shorten it, or split it over several rows."
-                            .formatted(what, length, limit));
+            throw RowFormat.tooLong(what, length, limit);
         }
     }
 

@@ -24,6 +24,13 @@ public final class RowFormat {
 
     private RowFormat() {}
 
+    /** Returns the refusal of a key or a value that is past its limit. */
+    public static IllegalArgumentException tooLong(String what, long length, int limit) {
+        return new IllegalArgumentException(
+                "The %s is %,d bytes, and the limit is %,d. Shorten it, or split it over several rows."
+                        .formatted(what, length, limit));
+    }
+
     public static boolean isRemoval(byte[] bytes, int row) {
         return (bytes[row] & REMOVAL) != 0;
     }
@@ -90,7 +97,8 @@ public final class RowFormat {
                 : flags | WIDE | keyLength << 16;
     }
 
-    private static int headerBytes(int first) {
+    /** Returns the length of a header that starts with this little-endian int. */
+    public static int headerBytes(int first) {
         return isWide(first) ? WIDE_HEADER_BYTES : SHORT_HEADER_BYTES;
     }
 

@@ -1,0 +1,187 @@
+package dev.shardleaf.btree;
+
+import dev.shardleaf.btree.internal.KeyRange;
+import dev.shardleaf.btree.internal.RangeRemover;
+import dev.shardleaf.btree.internal.Tree;
+import dev.shardleaf.btree.internal.TreeVerifier;
+import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.PageMemory;
+import dev.shardleaf.core.RowBatch;
+import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.Standalone;
+import java.util.Objects;
+import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An ordered index from byte keys to links, in page memory. Any number of threads may read and write at once.
+ *
+ * <p>Keys are in unsigned order, and at most {@link #maxKeyBytes()} long. A link is any number from 1 to 2<sup>48</sup>
+ * - 1; the tree never follows it.
+ *
+ * <p>Batches need no sorting, use only the keys of their rows, and answer by position. A batch has the effect of its
+ * rows in order, and is atomic for each key. If one fails, as with {@link OutOfPagesException}, the rows that took no
+ * effect have {@link #NOT_APPLIED} as their previous link. Removals need no page, and never fail for lack of one.
+ */
+public final class BPlusTree implements AutoCloseable {
+    /** The link of a key that is not in the tree. Writing it removes the key. */
+    public static final long ABSENT = Link.NONE;
+
+    /** The previous link of a row that a failed batch did not apply. */
+    public static final long NOT_APPLIED = -1;
+
+    private final Standalone standalone;
+    private final Tree tree;
+    private final int pageBytes;
+
+    /** Creates an empty tree, which holds no page until it holds a key. */
+    public BPlusTree(PageMemory memory) {
+        this(memory, Integer.MAX_VALUE);
+    }
+
+    BPlusTree(PageMemory memory, int maxKeysPerNode) {
+        this.standalone = new Standalone(memory, "tree");
+        this.tree = new Tree(standalone.owner(), maxKeysPerNode);
+        this.pageBytes = memory.pageSize();
+    }
+
+    /** Returns the limit for keys, which is a quarter of a page. */
+    public int maxKeyBytes() {
+        return Tree.maxKeyBytes(pageBytes);
+    }
+
+    /** Returns the number of keys, which is exact while no one writes. */
+    public long size() {
+        try (var pass = standalone.read()) {
+            return tree.size();
+        }
+    }
+
+    /** Returns the key's link, or {@link #ABSENT}. */
+    public long find(byte[] key) {
+        try (var calls = TreeCalls.forKey(key, pageBytes);
+                var pass = standalone.read()) {
+            return calls.find(tree, 0);
+        }
+    }
+
+    /** Puts each key's link, or {@link #ABSENT}, into {@code links}. The lookups overlap their cache misses. */
+    public void findAll(RowBatch keys, long[] links) {
+        checkLength(keys, links, "links");
+        try (var calls = TreeCalls.forKeys(keys, pageBytes);
+                var pass = standalone.read()) {
+            calls.findAll(tree, links);
+        }
+    }
+
+    /** Gives the key this link, and returns the one that it had, or {@link #ABSENT}. */
+    public long put(byte[] key, long link) {
+        try (var calls = TreeCalls.forKey(key, pageBytes);
+                var pass = standalone.write()) {
+            return calls.update(tree, (row, current) -> link);
+        }
+    }
+
+    /** Gives each key its link, and puts the one that it had into {@code previous}, which must be another array. */
+    public void putAll(RowBatch keys, long[] links, long[] previous) {
+        checkLength(keys, links, "links");
+        if (links == previous) {
+            throw new IllegalArgumentException("links and previous are the same array. Pass two.");
+        }
+        for (int row = 0; row < keys.size(); row++) {
+            TreeCalls.checkLink(links[row]);
+        }
+        updateAll(keys, (row, current) -> links[row], previous);
+    }
+
+    /** Removes the key, and returns the link that it had, or {@link #ABSENT}. */
+    public long remove(byte[] key) {
+        return put(key, ABSENT);
+    }
+
+    /** Removes each key, and puts the link that it had into {@code previous}. */
+    public void removeAll(RowBatch keys, long[] previous) {
+        updateAll(keys, (row, current) -> ABSENT, previous);
+    }
+
+    /**
+     * Replaces the key's link by what the closure makes of it, in one descent, and returns the link that it had. The
+     * closure runs exactly once, while other writers of that leaf wait. It may read, but a write from it is refused.
+     */
+    public long invoke(byte[] key, LongUnaryOperator closure) {
+        Objects.requireNonNull(closure, "closure");
+        try (var calls = TreeCalls.forKey(key, pageBytes);
+                var pass = standalone.write();
+                var inside = Closures.enter()) {
+            return calls.update(tree, (row, current) -> closure.applyAsLong(current));
+        }
+    }
+
+    /** Like {@link #invoke} for each row, in key order. The link that the closure got goes into {@code previous}. */
+    public void invokeAll(RowBatch keys, LinkUpdater closure, long[] previous) {
+        Objects.requireNonNull(closure, "closure");
+        checkLength(keys, previous, "previous");
+        try (var calls = TreeCalls.forKeys(keys, pageBytes);
+                var pass = standalone.write();
+                var inside = Closures.enter()) {
+            calls.updateAll(tree, closure, previous);
+        }
+    }
+
+    /**
+     * Removes the keys from {@code from} up to but not including {@code to}, or to the end for null, a leaf at a time.
+     * After each leaf, {@code removed} gets its links; it runs outside all locks, so it may free their rows.
+     */
+    public void removeRange(byte[] from, byte @Nullable [] to, LongConsumer removed) {
+        Objects.requireNonNull(removed, "removed");
+        KeyRange range = new KeyRange(from, to, false);
+        RangeRemover remover = new RangeRemover();
+        do {
+            int count;
+            try (var pass = standalone.write()) {
+                count = remover.step(tree, range);
+            }
+            for (int i = 0; i < count; i++) {
+                removed.accept(remover.removedLink(i));
+            }
+        } while (!range.isEmpty());
+    }
+
+    /** Returns a cursor over the keys from {@code from} up to but not including {@code to}, or to the end for null. */
+    public TreeCursor cursor(byte[] from, byte @Nullable [] to) {
+        return new TreeCursor(standalone, tree, new KeyRange(from, to, false));
+    }
+
+    /** Returns a cursor over the same keys as {@link #cursor}, from the greatest to the least. */
+    public TreeCursor descendingCursor(byte[] from, byte @Nullable [] to) {
+        return new TreeCursor(standalone, tree, new KeyRange(from, to, true));
+    }
+
+    /** Checks every node while writers wait, and throws {@link IllegalStateException} on damage or a leaked page. */
+    public void verify() {
+        standalone.withoutWriters(() -> standalone.owner().verify(TreeVerifier.verify(tree, (key, link) -> {})));
+    }
+
+    /** Waits for operations in progress and frees all nodes. Later calls throw {@link IllegalStateException}. */
+    @Override
+    public void close() {
+        standalone.close();
+    }
+
+    private void updateAll(RowBatch keys, LinkUpdater updater, long[] previous) {
+        checkLength(keys, previous, "previous");
+        try (var calls = TreeCalls.forKeys(keys, pageBytes);
+                var pass = standalone.write()) {
+            calls.updateAll(tree, updater, previous);
+        }
+    }
+
+    private static void checkLength(RowBatch keys, long[] array, String name) {
+        if (array.length < keys.size()) {
+            throw new IllegalArgumentException("The batch has %d rows, and %s has room for %d. Pass a longer array."
+                    .formatted(keys.size(), name, array.length));
+        }
+    }
+}

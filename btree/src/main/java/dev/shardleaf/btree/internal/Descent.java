@@ -1,0 +1,174 @@
+package dev.shardleaf.btree.internal;
+
+import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+
+import dev.shardleaf.core.internal.Latch;
+import dev.shardleaf.core.internal.Reservation;
+import org.jspecify.annotations.Nullable;
+
+/** A way from the root to a leaf, with the version that each node had. Depth 0 is the root. */
+final class Descent {
+    /** Each level needs about twice the splits of the one below, so no tree grows this tall. */
+    static final int MAX_DEPTH = 64;
+
+    /** What {@link #copyBound} returns for a leaf at the edge of the tree. */
+    static final int UNBOUNDED = -1;
+
+    /** What {@link #copyBound} returns if the descent must be repeated. */
+    static final int STALE = -2;
+
+    private final int[] pageIds = new int[MAX_DEPTH];
+    private final long[] pages = new long[MAX_DEPTH];
+    private final long[] versions = new long[MAX_DEPTH];
+    private final int[] positions = new int[MAX_DEPTH];
+    private long root;
+    private int leafDepth;
+    private byte[] bound = new byte[0];
+
+    /** Goes to the leaf that covers the key. Returns false if the tree is empty. */
+    boolean toLeaf(Tree tree, byte[] key, int offset, int length) {
+        return descend(tree, key, offset, length, false);
+    }
+
+    /** Goes to the leaf that covers the keys just before this one, or to the last leaf for null. */
+    boolean toLeafBefore(Tree tree, byte @Nullable [] key, int length) {
+        return descend(tree, key, 0, length, true);
+    }
+
+    /** Like {@link #toLeaf}, and returns with the leaf reserved. */
+    boolean reserveLeaf(Tree tree, byte[] key, int offset, int length) {
+        while (toLeaf(tree, key, offset, length)) {
+            Reservation.acquire(leaf());
+            if (stillLeadsToLeaf(tree)) {
+                return true;
+            }
+            Reservation.release(leaf());
+        }
+        return false;
+    }
+
+    /** Latches the leaf, for a reader who has failed too often. Returns false if the descent must be repeated. */
+    boolean latchLeaf(Tree tree) {
+        versions[leafDepth] = Latch.lock(leaf());
+        if (stillLeadsToLeaf(tree)) {
+            return true;
+        }
+        Latch.unlockUnchanged(leaf());
+        return false;
+    }
+
+    boolean validateLeaf() {
+        return Latch.validate(leaf(), versions[leafDepth]);
+    }
+
+    long leaf() {
+        return pages[leafDepth];
+    }
+
+    /** Returns -1 if the tree was empty. */
+    int leafDepth() {
+        return leafDepth;
+    }
+
+    long page(int depth) {
+        return pages[depth];
+    }
+
+    /** Returns which child of the node at this depth the way goes through. */
+    int position(int depth) {
+        return positions[depth];
+    }
+
+    /**
+     * Copies the separator after the leaf, or the one before it, to {@link #bound()}. Returns its length, {@link
+     * #UNBOUNDED} or {@link #STALE}.
+     */
+    int copyBound(Tree tree, boolean upper) {
+        int capacity = Tree.maxKeyBytes(tree.pageBytes) + Node.HEAD_BYTES;
+        if (bound.length < capacity) {
+            bound = new byte[capacity];
+        }
+        for (int depth = leafDepth - 1; depth >= 0; depth--) {
+            int slot = upper ? positions[depth] : positions[depth] - 1;
+            boolean found = slot >= 0 && slot < Node.count(pages[depth], tree.pageBytes);
+            int length = found ? Node.copyKey(pages[depth], slot, tree.pageBytes, bound, 0) : 0;
+            if (!Latch.validate(pages[depth], versions[depth])) {
+                return STALE;
+            } else if (found) {
+                return length;
+            }
+        }
+        return UNBOUNDED;
+    }
+
+    byte[] bound() {
+        return bound;
+    }
+
+    /** Latches the node at {@code keptDepth}, if it is not -1, and those below, which are about to be replaced. */
+    void latchFrom(int keptDepth) {
+        for (int depth = Math.max(0, keptDepth); depth <= leafDepth; depth++) {
+            Latch.lock(pages[depth]);
+        }
+    }
+
+    /** Ends what {@link #latchFrom} began: unlatches the node that is kept, and frees those below. */
+    void freeBelow(Tree tree, int keptDepth) {
+        if (keptDepth >= 0) {
+            Latch.unlock(pages[keptDepth]);
+        }
+        for (int depth = keptDepth + 1; depth <= leafDepth; depth++) {
+            tree.owner.freeLocked(pageIds[depth]);
+        }
+    }
+
+    private boolean stillLeadsToLeaf(Tree tree) {
+        return leafDepth == 0 ? tree.root() == root : Latch.validate(pages[leafDepth - 1], versions[leafDepth - 1]);
+    }
+
+    private boolean descend(Tree tree, byte @Nullable [] key, int offset, int length, boolean before) {
+        restart:
+        for (root = tree.root(); Tree.pageIdOf(root) != NO_PAGE; root = tree.root()) {
+            visit(tree, 0, Tree.pageIdOf(root));
+            if (tree.root() != root) {
+                continue;
+            }
+            for (int depth = 0; ; depth++) {
+                long page = pages[depth];
+                if (Node.isLeaf(page)) {
+                    if (!Latch.validate(page, versions[depth])) {
+                        continue restart;
+                    }
+                    leafDepth = depth;
+                    return true;
+                }
+                positions[depth] = choose(page, tree.pageBytes, key, offset, length, before);
+                int childId = Node.child(page, positions[depth]);
+                if (!Latch.validate(page, versions[depth])) {
+                    continue restart;
+                }
+                visit(tree, depth + 1, childId);
+                if (!Latch.validate(page, versions[depth])) {
+                    continue restart;
+                }
+            }
+        }
+        leafDepth = -1;
+        return false;
+    }
+
+    private void visit(Tree tree, int depth, int pageId) {
+        pageIds[depth] = pageId;
+        pages[depth] = tree.pool.address(pageId);
+        versions[depth] = Latch.awaitVersion(pages[depth]);
+    }
+
+    private static int choose(long page, int pageBytes, byte @Nullable [] key, int offset, int length, boolean before) {
+        if (key == null) {
+            return Node.count(page, pageBytes);
+        }
+        return before
+                ? NodeSearch.ceiling(page, pageBytes, key, offset, length)
+                : NodeSearch.childPosition(page, pageBytes, key, offset, length);
+    }
+}

@@ -1,0 +1,158 @@
+package dev.shardleaf.btree.internal;
+
+import dev.shardleaf.core.internal.Bytes;
+import java.util.Arrays;
+
+/**
+ * Sorted entries with their whole keys, on the heap: the content of one level's nodes while they are rebuilt.
+ *
+ * <p>Above the leaves there is an entry for each child, with the least key that the child covers. The first entry of
+ * an inner node gives its key to the level above, and so stores none.
+ */
+final class Entries {
+    private byte[] keys = new byte[0];
+    private int[] offsets = new int[1];
+    private long[] values = new long[0];
+    private int size;
+    private int level;
+    private int pageBytes;
+    private int maxKeys;
+
+    void reset(Tree tree, int level) {
+        this.pageBytes = tree.pageBytes;
+        this.maxKeys = tree.maxKeysPerNode;
+        this.level = level;
+        this.size = 0;
+    }
+
+    int size() {
+        return size;
+    }
+
+    int level() {
+        return level;
+    }
+
+    long value(int index) {
+        return values[index];
+    }
+
+    void add(byte[] key, int offset, int length, long value) {
+        makeRoom(length);
+        if (length <= Node.HEAD_BYTES) {
+            Bytes.putLongBigEndian(keys, offsets[size], Bytes.head(key, offset, length));
+        } else {
+            System.arraycopy(key, offset, keys, offsets[size], length);
+        }
+        commit(length, value);
+    }
+
+    /** Adds an entry of another list. */
+    void add(Entries source, int index) {
+        add(source.keys, source.offsets[index], source.keyLength(index), source.values[index]);
+    }
+
+    /** Adds the key at a node's slot, with a value of the caller's choice. */
+    void addKeyOf(long page, int slot, long value) {
+        makeRoom(Tree.maxKeyBytes(pageBytes));
+        commit(Node.copyKey(page, slot, pageBytes, keys, offsets[size]), value);
+    }
+
+    void addSlots(long page, int fromSlot, int toSlot) {
+        for (int slot = fromSlot; slot < toSlot; slot++) {
+            addKeyOf(page, slot, Node.value(page, slot));
+        }
+    }
+
+    /** Adds the leftmost child of a level, whose key is never stored. */
+    void addFirstChild(int childId) {
+        add(keys, 0, 0, childId);
+    }
+
+    /** Adds the entry that leads to a node whose first entry is {@code children}'s at {@code index}. */
+    void addSeparator(Entries children, int index, int childId) {
+        int length = children.keyLength(index);
+        if (children.level == 0) { // Any key between two leaves will do, so take the shortest.
+            length = index == 0 ? 0 : Math.min(length, children.sharedLength(index - 1, index) + 1);
+        }
+        add(children.keys, children.offsets[index], length, childId);
+    }
+
+    boolean fitOneNode() {
+        return endOfFullNode(0) == size;
+    }
+
+    /** Returns the end of the longest run from {@code from} that fits a node. Any shorter run fits too. */
+    int endOfFullNode(int from) {
+        int first = firstStored(from);
+        int low = Math.min(first + 1, size); // One key always fits.
+        int high = Math.min(first + maxKeys, size);
+        for (int end = high; low < high; end = (low + high + 1) >>> 1) {
+            if (fits(first, end)) {
+                low = end;
+            } else {
+                high = end - 1;
+            }
+        }
+        return low;
+    }
+
+    /** Makes a locked page the node of these entries, which fit it. */
+    void write(long page, int from, int to) {
+        int first = firstStored(from);
+        int prefixLength = first < to ? sharedLength(first, to - 1) : 0;
+        Node.format(page, pageBytes, level, keys, offsets[first], prefixLength);
+        if (level > 0) {
+            Node.setFirstChild(page, (int) values[from]);
+        }
+        for (int i = first; i < to; i++) {
+            Node.insert(
+                    page,
+                    pageBytes,
+                    i - first,
+                    keys,
+                    offsets[i] + prefixLength,
+                    keyLength(i) - prefixLength,
+                    values[i]);
+        }
+    }
+
+    private int firstStored(int from) {
+        return level == 0 ? from : from + 1;
+    }
+
+    private boolean fits(int first, int end) {
+        int prefixLength = sharedLength(first, end - 1);
+        int bytes = Node.prefixBytes(prefixLength);
+        for (int i = first; i < end; i++) {
+            bytes += Node.entryBytes(keyLength(i) - prefixLength);
+        }
+        return bytes <= Node.capacityBytes(pageBytes);
+    }
+
+    private int keyLength(int index) {
+        return offsets[index + 1] - offsets[index];
+    }
+
+    private int sharedLength(int a, int b) {
+        int mismatch = Arrays.mismatch(keys, offsets[a], offsets[a + 1], keys, offsets[b], offsets[b + 1]);
+        return mismatch < 0 ? keyLength(a) : mismatch;
+    }
+
+    private void makeRoom(int keyBytes) {
+        int neededBytes = offsets[size] + keyBytes + Node.HEAD_BYTES;
+        if (neededBytes > keys.length) {
+            keys = Arrays.copyOf(keys, 2 * neededBytes);
+        }
+        if (size == values.length) {
+            offsets = Arrays.copyOf(offsets, 2 * size + 65);
+            values = Arrays.copyOf(values, 2 * size + 64);
+        }
+    }
+
+    private void commit(int keyLength, long value) {
+        values[size] = value;
+        offsets[size + 1] = offsets[size] + keyLength;
+        size++;
+    }
+}

@@ -1,0 +1,16 @@
+package dev.shardleaf.btree.internal;
+
+/** What a write does to each of its keys. Rows are decided in order, and each that was decided is settled once. */
+public interface EntryUpdater {
+    /**
+     * Returns the link that the key is to have, given the one it has; {@code Link.NONE} is an absent key. No other
+     * writer can change the key meanwhile. If this throws, the rows before it are still applied.
+     */
+    long decide(int row, long current);
+
+    /**
+     * Tells what became of a decision, once the leaf is released. It is not applied if the leaf had to split and no
+     * page was free. This must not throw.
+     */
+    void settle(int row, long previous, long decided, boolean applied);
+}

@@ -1,0 +1,90 @@
+package dev.shardleaf.btree.internal;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The keys that a scan has yet to visit, and its direction. It holds nothing of a tree, so it may be abandoned. */
+public final class KeyRange {
+    byte[] from;
+    int fromLength;
+    byte @Nullable [] to;
+    int toLength;
+    final boolean descending;
+    private boolean exhausted;
+
+    /** The keys from {@code from} up to but not including {@code to}, or to the end for null. */
+    public KeyRange(byte[] from, byte @Nullable [] to, boolean descending) {
+        this.from = from.clone();
+        this.fromLength = from.length;
+        this.to = to == null ? null : to.clone();
+        this.toLength = to == null ? 0 : to.length;
+        this.descending = descending;
+    }
+
+    public static KeyRange all() {
+        return new KeyRange(new byte[0], null, false);
+    }
+
+    /** Returns the same keys, to be visited in the given direction. */
+    public KeyRange copy(boolean descend) {
+        KeyRange copy =
+                new KeyRange(Arrays.copyOf(from, fromLength), to == null ? null : Arrays.copyOf(to, toLength), descend);
+        copy.exhausted = exhausted;
+        return copy;
+    }
+
+    public boolean isDescending() {
+        return descending;
+    }
+
+    public boolean isEmpty() {
+        return exhausted || (to != null && Arrays.compareUnsigned(from, 0, fromLength, to, 0, toLength) >= 0);
+    }
+
+    void exhaust() {
+        exhausted = true;
+    }
+
+    /** Returns the first of a leaf's slots that is in the range. */
+    int fromSlot(long leaf, int pageBytes) {
+        return NodeSearch.ceiling(leaf, pageBytes, from, 0, fromLength);
+    }
+
+    /** Returns the first of a leaf's slots that is past the range. */
+    int toSlot(long leaf, int pageBytes) {
+        return to == null ? Node.count(leaf, pageBytes) : NodeSearch.ceiling(leaf, pageBytes, to, 0, toLength);
+    }
+
+    /** Leaves out the keys up to a leaf's bound, in the direction of the scan. */
+    void advanceToBound(byte[] bound, int length) {
+        if (length == Descent.UNBOUNDED) {
+            exhaust();
+        } else {
+            advanceTo(bound, length);
+        }
+    }
+
+    private void advanceTo(byte[] separator, int length) {
+        if (descending) {
+            to = copy(separator, length, to);
+            toLength = length;
+        } else {
+            from = copy(separator, length, from);
+            fromLength = length;
+        }
+    }
+
+    /** Leaves out the keys up to and including this one, in the direction of the scan. */
+    void advancePast(byte[] key, int length) {
+        advanceTo(key, length);
+        if (!descending) {
+            from[fromLength++] = 0; // The least key that is greater.
+        }
+    }
+
+    private static byte[] copy(byte[] key, int length, byte @Nullable [] reusable) {
+        byte[] target = reusable != null && reusable.length > length ? reusable : new byte[length + Long.BYTES];
+        System.arraycopy(key, 0, target, 0, length);
+        return target;
+    }
+}

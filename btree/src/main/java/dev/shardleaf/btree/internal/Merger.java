@@ -1,0 +1,137 @@
+package dev.shardleaf.btree.internal;
+
+import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+
+import dev.shardleaf.core.internal.Latch;
+import dev.shardleaf.core.internal.Reservation;
+
+/**
+ * Shrinks the tree after removals: unlinks an empty leaf, merges underfull nodes with a sibling, and drops needless
+ * roots.
+ *
+ * <p>It allocates no page, so that a full store can always remove. That is why it never moves entries between
+ * siblings that both stay: their new separator could be longer, and split the parent.
+ */
+final class Merger {
+    private final Entries merged = new Entries();
+
+    /** Looks at the reserved leaf at the end of {@code path}, which covers the key. */
+    void shrinkIfUnderfull(Tree tree, Descent path, byte[] key, int offset, int length) {
+        if (isUnderfull(tree, path.leaf())) {
+            tree.structureLock.lock();
+            try {
+                path.toLeaf(tree, key, offset, length); // Ancestors may have changed.
+                shrink(tree, path);
+            } finally {
+                tree.structureLock.unlock();
+            }
+        }
+    }
+
+    private static boolean isUnderfull(Tree tree, long page) {
+        int count = Node.count(page, tree.pageBytes);
+        boolean fewBytes = Node.usedBytes(page, tree.pageBytes) < Node.capacityBytes(tree.pageBytes) / 4;
+        return count == 0 || (fewBytes && count <= tree.maxKeysPerNode / 2);
+    }
+
+    private void shrink(Tree tree, Descent path) {
+        int depth = path.leafDepth();
+        if (Node.count(path.leaf(), tree.pageBytes) == 0) {
+            depth = unlinkEmptyLeaf(tree, path);
+        }
+        while (depth > 0 && isUnderfull(tree, path.page(depth)) && mergeWithSibling(tree, path, depth)) {
+            depth--;
+        }
+        dropNeedlessRoots(tree);
+    }
+
+    /** Frees the leaf and the ancestors that have no other child. Returns the depth of the lowest that stays, or -1. */
+    private static int unlinkEmptyLeaf(Tree tree, Descent path) {
+        int keptDepth = path.leafDepth();
+        while (keptDepth >= 0 && Node.count(path.page(keptDepth), tree.pageBytes) == 0) {
+            keptDepth--;
+        }
+        path.latchFrom(keptDepth);
+        if (keptDepth < 0) {
+            tree.setRoot(NO_PAGE);
+        } else {
+            Node.removeChild(path.page(keptDepth), tree.pageBytes, path.position(keptDepth));
+        }
+        path.freeBelow(tree, keptDepth);
+        return keptDepth;
+    }
+
+    /** Returns whether the parent may need attention too. */
+    private boolean mergeWithSibling(Tree tree, Descent path, int depth) {
+        long parent = path.page(depth - 1);
+        int position = path.position(depth - 1);
+        int lastPosition = Node.count(parent, tree.pageBytes);
+        return lastPosition == 0
+                || (position > 0 && tryMerge(tree, parent, position, position - 1))
+                || (position < lastPosition && tryMerge(tree, parent, position, position + 1));
+    }
+
+    private boolean tryMerge(Tree tree, long parent, int position, int siblingPosition) {
+        long sibling = tree.pool.address(Node.child(parent, siblingPosition));
+        // Only try: the sibling's writer may be asleep in a closure, or waiting for the structure lock.
+        if (!Reservation.tryAcquire(sibling)) {
+            return false;
+        }
+        try {
+            return mergeIfSmall(tree, parent, Math.min(position, siblingPosition));
+        } finally {
+            Reservation.release(sibling);
+        }
+    }
+
+    private boolean mergeIfSmall(Tree tree, long parent, int leftPosition) {
+        int pageBytes = tree.pageBytes;
+        int rightId = Node.child(parent, leftPosition + 1);
+        long left = tree.pool.address(Node.child(parent, leftPosition));
+        long right = tree.pool.address(rightId);
+        // Leave some room, or the next insert would split the node again.
+        if (Node.usedBytes(left, pageBytes) + Node.usedBytes(right, pageBytes)
+                > Node.capacityBytes(pageBytes) * 7 / 8) {
+            return false;
+        }
+        collect(tree, parent, leftPosition, left, right);
+        if (!merged.fitOneNode()) {
+            return false;
+        }
+        Latch.lock(parent);
+        Latch.lock(left);
+        Latch.lock(right);
+        merged.write(left, 0, merged.size());
+        Node.removeChild(parent, pageBytes, leftPosition + 1);
+        Latch.unlock(parent);
+        Latch.unlock(left);
+        tree.owner.freeLocked(rightId);
+        return true;
+    }
+
+    private void collect(Tree tree, long parent, int separatorSlot, long left, long right) {
+        boolean inner = !Node.isLeaf(left);
+        merged.reset(tree, Node.level(left));
+        if (inner) {
+            merged.addFirstChild(Node.child(left, 0));
+        }
+        merged.addSlots(left, 0, Node.count(left, tree.pageBytes));
+        if (inner) {
+            merged.addKeyOf(parent, separatorSlot, Node.child(right, 0));
+        }
+        merged.addSlots(right, 0, Node.count(right, tree.pageBytes));
+    }
+
+    private static void dropNeedlessRoots(Tree tree) {
+        while (!tree.isEmpty()) {
+            int rootId = Tree.pageIdOf(tree.root());
+            long root = tree.pool.address(rootId);
+            if (Node.isLeaf(root) || Node.count(root, tree.pageBytes) > 0) {
+                return;
+            }
+            Latch.lock(root);
+            tree.setRoot(Node.child(root, 0));
+            tree.owner.freeLocked(rootId);
+        }
+    }
+}

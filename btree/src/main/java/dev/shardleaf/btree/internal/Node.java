@@ -1,0 +1,225 @@
+package dev.shardleaf.btree.internal;
+
+import static dev.shardleaf.core.internal.Memory.MEMORY;
+
+import dev.shardleaf.core.internal.Bytes;
+import dev.shardleaf.core.internal.PageHeader;
+
+/**
+ * The layout of a node, leaf or inner.
+ *
+ * <pre>
+ * 0        25      26      28       30           32           36            40         48          56            64
+ * | header | level | count | prefix | heap start | tail bytes | first child | low head | high head | prefix head |
+ *                            length
+ * 64                                                      heap start                     page end
+ * | head | value, ref | head | value, ref | ... gap ...   | tail | tail | ... | prefix tail |
+ * </pre>
+ *
+ * The prefix that all keys share is stored once. Of the rest of a key, its suffix, the first eight bytes are the head,
+ * stored so that signed order is key order. A suffix that fits its head has its length as the 16-bit ref, and needs
+ * nothing more. Otherwise the ref is the offset of a tail: the suffix's length, then its remaining bytes.
+ *
+ * <p>The 48-bit value is a link in a leaf (level 0). In an inner node it is the child with the keys from this entry's
+ * on, and the first child has those before. Low and high head bound the heads, as a hint for {@link NodeSearch}.
+ */
+final class Node {
+    private static final int LEVEL = PageHeader.BYTES;
+    private static final int COUNT = LEVEL + 1;
+    private static final int PREFIX_LENGTH = COUNT + Short.BYTES;
+    private static final int HEAP_START = PREFIX_LENGTH + Short.BYTES;
+    private static final int TAIL_BYTES = HEAP_START + Short.BYTES;
+    private static final int FIRST_CHILD = TAIL_BYTES + 2 * Short.BYTES; // The padding aligns what follows.
+    private static final int LOW_HEAD = FIRST_CHILD + Integer.BYTES;
+    private static final int HIGH_HEAD = LOW_HEAD + Long.BYTES;
+    private static final int PREFIX_HEAD = HIGH_HEAD + Long.BYTES;
+    private static final int ENTRIES = PREFIX_HEAD + Long.BYTES;
+
+    static final int HEAD_BYTES = Long.BYTES;
+    static final int ENTRY_BYTES = HEAD_BYTES + Long.BYTES;
+    private static final int REF_MASK = 0xFFFF;
+
+    private Node() {}
+
+    /** Returns the bytes that a node has for its prefix and entries. */
+    static int capacityBytes(int pageBytes) {
+        return pageBytes - ENTRIES;
+    }
+
+    static int prefixBytes(int prefixLength) {
+        return Math.max(0, prefixLength - HEAD_BYTES);
+    }
+
+    static int entryBytes(int suffixLength) {
+        return ENTRY_BYTES + tailBytes(suffixLength);
+    }
+
+    private static int tailBytes(int suffixLength) {
+        return suffixLength <= HEAD_BYTES ? 0 : Short.BYTES + suffixLength - HEAD_BYTES;
+    }
+
+    static long headOf(byte[] key, int offset, int length) {
+        return Bytes.head(key, offset, length) + Long.MIN_VALUE;
+    }
+
+    static int level(long page) {
+        return MEMORY.getUnsignedByte(page, LEVEL);
+    }
+
+    static boolean isLeaf(long page) {
+        return level(page) == 0;
+    }
+
+    /** Returns the number of entries. Clamped, so that entries of a torn page lie within it. */
+    static int count(long page, int pageBytes) {
+        return Math.min(MEMORY.getUnsignedShort(page, COUNT), capacityBytes(pageBytes) / ENTRY_BYTES);
+    }
+
+    /** Clamped, like {@link #count}. */
+    static int prefixLength(long page, int pageBytes) {
+        return Math.min(MEMORY.getUnsignedShort(page, PREFIX_LENGTH), Tree.maxKeyBytes(pageBytes));
+    }
+
+    static long prefixHead(long page) {
+        return MEMORY.getLong(page, PREFIX_HEAD);
+    }
+
+    static long lowHead(long page) {
+        return MEMORY.getLong(page, LOW_HEAD);
+    }
+
+    static long highHead(long page) {
+        return MEMORY.getLong(page, HIGH_HEAD);
+    }
+
+    static int usedBytes(long page, int pageBytes) {
+        return count(page, pageBytes) * ENTRY_BYTES + MEMORY.getUnsignedShort(page, TAIL_BYTES);
+    }
+
+    static int gapBytes(long page, int pageBytes) {
+        return MEMORY.getUnsignedShort(page, HEAP_START) - entryOffset(count(page, pageBytes));
+    }
+
+    static long head(long page, int slot) {
+        return MEMORY.getLong(page, entryOffset(slot));
+    }
+
+    static long value(long page, int slot) {
+        return MEMORY.getLong(page, entryOffset(slot) + HEAD_BYTES) >>> Short.SIZE;
+    }
+
+    static void setValue(long page, int slot, long value) {
+        MEMORY.putLong(page, entryOffset(slot) + HEAD_BYTES, value << Short.SIZE | ref(page, slot));
+    }
+
+    /** Returns a child by its position, from 0 to the count. */
+    static int child(long page, int position) {
+        return position == 0 ? MEMORY.getInt(page, FIRST_CHILD) : (int) value(page, position - 1);
+    }
+
+    static int ref(long page, int slot) {
+        return (int) MEMORY.getLong(page, entryOffset(slot) + HEAD_BYTES) & REF_MASK;
+    }
+
+    /** Returns the length of the suffix with this ref. Clamped, so that the tail of a torn page lies within it. */
+    static int suffixLength(long page, int ref, int pageBytes) {
+        int tailSpace = pageBytes - tailOffset(ref);
+        return ref <= HEAD_BYTES || tailSpace <= 0
+                ? Math.min(ref, HEAD_BYTES)
+                : Math.min(MEMORY.getUnsignedShort(page, ref), HEAD_BYTES + tailSpace);
+    }
+
+    static int tailOffset(int ref) {
+        return ref + Short.BYTES;
+    }
+
+    /**
+     * Copies a whole key, and returns its length. It may write a head's length past that. On a torn page the key is
+     * garbage, but no longer than the limit.
+     */
+    static int copyKey(long page, int slot, int pageBytes, byte[] target, int offset) {
+        int prefixLength = prefixLength(page, pageBytes);
+        int ref = ref(page, slot);
+        int suffixLength = Math.min(suffixLength(page, ref, pageBytes), Tree.maxKeyBytes(pageBytes) - prefixLength);
+        copyPart(prefixHead(page), page, pageBytes - prefixBytes(prefixLength), prefixLength, target, offset);
+        copyPart(head(page, slot), page, tailOffset(ref), suffixLength, target, offset + prefixLength);
+        return prefixLength + suffixLength;
+    }
+
+    private static void copyPart(long head, long page, int tailOffset, int length, byte[] target, int offset) {
+        Bytes.putLongBigEndian(target, offset, head - Long.MIN_VALUE);
+        if (length > HEAD_BYTES) {
+            MEMORY.read(page, tailOffset, target, offset + HEAD_BYTES, length - HEAD_BYTES);
+        }
+    }
+
+    /** Makes the page an empty node, whose keys will start with the given prefix. */
+    static void format(long page, int pageBytes, int level, byte[] key, int offset, int prefixLength) {
+        int prefixBytes = prefixBytes(prefixLength);
+        MEMORY.putByte(page, LEVEL, level);
+        MEMORY.putShort(page, COUNT, 0);
+        MEMORY.putShort(page, PREFIX_LENGTH, prefixLength);
+        MEMORY.putShort(page, HEAP_START, pageBytes - prefixBytes);
+        MEMORY.putShort(page, TAIL_BYTES, prefixBytes);
+        MEMORY.putLong(page, PREFIX_HEAD, headOf(key, offset, prefixLength));
+        if (prefixBytes > 0) {
+            MEMORY.write(page, pageBytes - prefixBytes, key, offset + HEAD_BYTES, prefixBytes);
+        }
+    }
+
+    static void setFirstChild(long page, int childId) {
+        MEMORY.putInt(page, FIRST_CHILD, childId);
+    }
+
+    /** Inserts an entry, for which the gap has room, given its key's suffix. */
+    static void insert(long page, int pageBytes, int slot, byte[] key, int offset, int suffixLength, long value) {
+        int count = count(page, pageBytes);
+        long head = headOf(key, offset, suffixLength);
+        int ref = suffixLength <= HEAD_BYTES ? suffixLength : addTail(page, key, offset, suffixLength);
+        if (slot < count) {
+            MEMORY.move(page, entryOffset(slot), entryOffset(slot + 1), (count - slot) * ENTRY_BYTES);
+        } else {
+            MEMORY.putLong(page, HIGH_HEAD, head);
+        }
+        if (slot == 0) {
+            MEMORY.putLong(page, LOW_HEAD, head);
+        }
+        MEMORY.putLong(page, entryOffset(slot), head);
+        MEMORY.putLong(page, entryOffset(slot) + HEAD_BYTES, value << Short.SIZE | ref);
+        MEMORY.putShort(page, COUNT, count + 1);
+    }
+
+    private static int addTail(long page, byte[] key, int offset, int suffixLength) {
+        int ref = MEMORY.getUnsignedShort(page, HEAP_START) - tailBytes(suffixLength);
+        MEMORY.write(page, tailOffset(ref), key, offset + HEAD_BYTES, suffixLength - HEAD_BYTES);
+        MEMORY.putShort(page, ref, suffixLength);
+        MEMORY.putShort(page, HEAP_START, ref);
+        MEMORY.putShort(page, TAIL_BYTES, MEMORY.getUnsignedShort(page, TAIL_BYTES) + tailBytes(suffixLength));
+        return ref;
+    }
+
+    /** Removes a range of entries. Their tails stay as holes until the node is next rewritten. */
+    static void remove(long page, int pageBytes, int fromSlot, int toSlot) {
+        int count = count(page, pageBytes);
+        int tailBytes = MEMORY.getUnsignedShort(page, TAIL_BYTES);
+        for (int slot = fromSlot; slot < toSlot; slot++) {
+            tailBytes -= tailBytes(suffixLength(page, ref(page, slot), pageBytes));
+        }
+        MEMORY.move(page, entryOffset(toSlot), entryOffset(fromSlot), (count - toSlot) * ENTRY_BYTES);
+        MEMORY.putShort(page, TAIL_BYTES, tailBytes);
+        MEMORY.putShort(page, COUNT, count - (toSlot - fromSlot));
+    }
+
+    /** Removes a child, and one of the separators beside it, from a node that has another child. */
+    static void removeChild(long page, int pageBytes, int position) {
+        if (position == 0) {
+            setFirstChild(page, child(page, 1));
+        }
+        int slot = Math.max(0, position - 1);
+        remove(page, pageBytes, slot, slot + 1);
+    }
+
+    private static int entryOffset(int slot) {
+        return ENTRIES + slot * ENTRY_BYTES;
+    }
+}

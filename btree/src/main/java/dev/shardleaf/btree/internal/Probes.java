@@ -1,0 +1,146 @@
+package dev.shardleaf.btree.internal;
+
+import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+
+import dev.shardleaf.core.internal.Latch;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.RowList;
+import java.util.Arrays;
+
+/**
+ * Looks up scattered keys, in any trees, by walking their descents in step.
+ *
+ * <p>One descent is a chain of cache misses, each waiting for the last. Here each step is taken for all lanes in a
+ * tight loop of independent reads, so the processor overlaps their misses (Chen et al., "Improving Hash Join
+ * Performance through Prefetching", call it group prefetching). A lane that meets a writer gives up, and its key is
+ * left to a {@link TreeReader}.
+ */
+public final class Probes {
+    public static final int LANES = 32;
+
+    /** The link of a lane that gave up. */
+    public static final long UNKNOWN = -1;
+
+    private static final int CLUSTERED_ROWS = 1024;
+
+    private final Tree[] trees = new Tree[LANES];
+    private final int[] keyOffsets = new int[LANES];
+    private final int[] keyLengths = new int[LANES];
+    private final long[] links = new long[LANES];
+    private final long[] pages = new long[LANES];
+    private final long[] versions = new long[LANES];
+    private final long[] parents = new long[LANES];
+    private final long[] parentVersions = new long[LANES]; // At the root, the tree's root word.
+    private final boolean[] atRoot = new boolean[LANES];
+    private final int[] descending = new int[LANES];
+    private int lanes;
+
+    @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping reads that only warm the cache.
+    private long touched;
+
+    /** Forgets the lanes and their trees. */
+    public void clear() {
+        Arrays.fill(trees, 0, lanes, null);
+        lanes = 0;
+    }
+
+    public int lanes() {
+        return lanes;
+    }
+
+    /** Gives the next lane a key to look up. */
+    public void add(Tree tree, RowList keys, int row) {
+        trees[lanes] = tree;
+        keyOffsets[lanes] = keys.keyOffset(row);
+        keyLengths[lanes] = keys.keyLength(row);
+        lanes++;
+    }
+
+    /** Runs every lane to its leaf. All keys were added from {@code keys}. */
+    public void descend(RowList keys) {
+        int active = 0;
+        for (int lane = 0; lane < lanes; lane++) {
+            long root = trees[lane].root();
+            links[lane] = Link.NONE;
+            pages[lane] = 0;
+            if (Tree.pageIdOf(root) != NO_PAGE) {
+                pages[lane] = trees[lane].pool.address(Tree.pageIdOf(root));
+                parentVersions[lane] = root;
+                atRoot[lane] = true;
+                descending[active++] = lane;
+            }
+        }
+        while (active > 0) {
+            touchNodes(keys.array(), active);
+            int stillActive = 0;
+            for (int i = 0; i < active; i++) {
+                if (step(keys.array(), descending[i])) {
+                    descending[stillActive++] = descending[i];
+                }
+            }
+            active = stillActive;
+        }
+    }
+
+    /** Returns the lane's link, {@link Link#NONE} or {@link #UNKNOWN}. */
+    public long link(int lane) {
+        return links[lane];
+    }
+
+    /** Returns whether the leaf where a lane found its link is unchanged, and so vouches for a row fetched since. */
+    public boolean validate(int lane) {
+        return Latch.validate(pages[lane], versions[lane]);
+    }
+
+    /**
+     * Returns how many sorted keys, from the first lane's on, a writer should take before it probes again. Where the
+     * lanes share a leaf or two, the keys are clustered, and more probes would only find what is already cached.
+     */
+    public int rowsCovered() {
+        int leaves = 1;
+        for (int lane = 1; lane < lanes; lane++) {
+            leaves += trees[lane] != trees[lane - 1] || pages[lane] != pages[lane - 1] ? 1 : 0;
+        }
+        return leaves <= 2 && lanes == LANES ? CLUSTERED_ROWS : lanes;
+    }
+
+    private void touchNodes(byte[] keys, int active) {
+        long sum = 0;
+        for (int i = 0; i < active; i++) {
+            sum += Node.level(pages[descending[i]]);
+        }
+        for (int i = 0; i < active; i++) {
+            int lane = descending[i];
+            sum += NodeSearch.touch(pages[lane], trees[lane].pageBytes, keys, keyOffsets[lane], keyLengths[lane]);
+        }
+        touched = sum;
+    }
+
+    /** Searches the lane's node, and returns whether the lane goes on to a child. */
+    private boolean step(byte[] keys, int lane) {
+        Tree tree = trees[lane];
+        long page = pages[lane];
+        long version = Latch.awaitVersion(page);
+        boolean linked = atRoot[lane]
+                ? tree.root() == parentVersions[lane]
+                : Latch.validate(parents[lane], parentVersions[lane]);
+        boolean leaf = Node.isLeaf(page);
+        int slot = NodeSearch.search(page, tree.pageBytes, keys, keyOffsets[lane], keyLengths[lane]);
+        long value =
+                leaf ? (slot < 0 ? Link.NONE : Node.value(page, slot)) : Node.child(page, slot < 0 ? ~slot : slot + 1);
+        if (!linked || !Latch.validate(page, version)) {
+            links[lane] = UNKNOWN;
+            return false;
+        }
+        if (leaf) {
+            links[lane] = value;
+            versions[lane] = version;
+            return false;
+        }
+        atRoot[lane] = false;
+        parents[lane] = page;
+        parentVersions[lane] = version;
+        pages[lane] = tree.pool.address((int) value);
+        return true;
+    }
+}

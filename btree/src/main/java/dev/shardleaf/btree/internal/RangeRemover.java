@@ -1,0 +1,53 @@
+package dev.shardleaf.btree.internal;
+
+import dev.shardleaf.core.internal.Latch;
+import dev.shardleaf.core.internal.Reservation;
+
+/** Removes a {@link KeyRange} without a search for each key: a leaf within the range is emptied in one step, and freed. */
+public final class RangeRemover {
+    private final Descent path = new Descent();
+    private final Merger merger = new Merger();
+    private long[] removedLinks = new long[0];
+
+    /** Removes an ascending range's keys from its first leaf, advances the range, and returns how many there were. */
+    public int step(Tree tree, KeyRange range) {
+        if (removedLinks.length < tree.maxKeysPerNode) {
+            removedLinks = new long[tree.maxKeysPerNode];
+        }
+        if (range.isEmpty() || !path.reserveLeaf(tree, range.from, 0, range.fromLength)) {
+            range.exhaust();
+            return 0;
+        }
+        long leaf = path.leaf();
+        try {
+            int boundLength = path.copyBound(tree, true);
+            if (boundLength == Descent.STALE) {
+                return 0;
+            }
+            int count = cutOut(tree, leaf, range);
+            merger.shrinkIfUnderfull(tree, path, range.from, 0, range.fromLength);
+            range.advanceToBound(path.bound(), boundLength);
+            return count;
+        } finally {
+            Reservation.release(leaf);
+        }
+    }
+
+    /** Returns one of the links that the last step removed. */
+    public long removedLink(int index) {
+        return removedLinks[index];
+    }
+
+    private int cutOut(Tree tree, long leaf, KeyRange range) {
+        int fromSlot = range.fromSlot(leaf, tree.pageBytes);
+        int toSlot = range.toSlot(leaf, tree.pageBytes);
+        for (int slot = fromSlot; slot < toSlot; slot++) {
+            removedLinks[slot - fromSlot] = Node.value(leaf, slot);
+        }
+        Latch.lock(leaf);
+        Node.remove(leaf, tree.pageBytes, fromSlot, toSlot);
+        Latch.unlock(leaf);
+        tree.size.add(fromSlot - toSlot);
+        return toSlot - fromSlot;
+    }
+}

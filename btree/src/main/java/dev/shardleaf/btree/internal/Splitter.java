@@ -1,0 +1,107 @@
+package dev.shardleaf.btree.internal;
+
+import dev.shardleaf.core.internal.Latch;
+import dev.shardleaf.core.internal.PageHeader;
+import java.util.Arrays;
+
+/**
+ * Replaces a leaf by as many as its new entries need, and builds the levels above from the bottom up, until one node
+ * can take its new children. It needs the leaf's reservation and the structure lock. If it fails, nothing has changed.
+ */
+final class Splitter {
+    private final Entries children = new Entries();
+    private final Entries parents = new Entries();
+    private int[] freshIds = new int[16];
+    private int freshCount;
+
+    /**
+     * Puts {@code entries} in place of the leaf at the end of {@code path}, or into an empty tree.
+     *
+     * @param appending whether keys are being added past the end of the tree, where nodes are best left full
+     */
+    void split(Tree tree, Descent path, Entries entries, boolean appending) {
+        int depth = path.leafDepth();
+        freshCount = 0;
+        try {
+            // Each round writes one level, and leaves in parents the entries of the level above.
+            Entries level = entries;
+            do {
+                writeNodes(tree, level, appending);
+                depth--;
+                collectParents(tree, path, depth);
+                level = parents;
+            } while (depth >= 0 ? !parents.fitOneNode() : parents.size() > 1);
+        } catch (Throwable e) {
+            while (freshCount > 0) {
+                tree.owner.free(freshIds[--freshCount]);
+            }
+            throw e;
+        }
+        publish(tree, path, Math.max(depth, -1));
+    }
+
+    /** Writes the entries to fresh nodes, and lists those in {@link #children}. */
+    private void writeNodes(Tree tree, Entries entries, boolean appending) {
+        children.reset(tree, entries.level() + 1);
+        int nodesLeft = appending ? 1 : nodesNeeded(entries);
+        for (int from = 0, to; from < entries.size(); from = to) {
+            int evenShare = (entries.size() - from + nodesLeft - 1) / nodesLeft;
+            to = Math.min(from + evenShare, entries.endOfFullNode(from));
+            nodesLeft = Math.max(1, nodesLeft - 1);
+            children.addSeparator(entries, from, writeNode(tree, entries, from, to));
+        }
+    }
+
+    private static int nodesNeeded(Entries entries) {
+        int nodes = 0;
+        for (int from = 0; from < entries.size(); from = entries.endOfFullNode(from)) {
+            nodes++;
+        }
+        return nodes;
+    }
+
+    private int writeNode(Tree tree, Entries entries, int from, int to) {
+        if (freshCount == freshIds.length) {
+            freshIds = Arrays.copyOf(freshIds, 2 * freshCount);
+        }
+        int pageId = tree.owner.allocateLocked(PageHeader.NODE);
+        freshIds[freshCount++] = pageId;
+        long page = tree.pool.address(pageId);
+        try {
+            entries.write(page, from, to);
+        } finally {
+            Latch.unlock(page);
+        }
+        return pageId;
+    }
+
+    /** Lists the children of the node at this depth, with the new ones in place of the old. Above the root, only those. */
+    private void collectParents(Tree tree, Descent path, int depth) {
+        parents.reset(tree, children.level());
+        int position = depth < 0 ? 0 : path.position(depth);
+        if (position == 0) {
+            parents.add(children, 0);
+        } else {
+            parents.addFirstChild(Node.child(path.page(depth), 0));
+            parents.addSlots(path.page(depth), 0, position - 1);
+            parents.addKeyOf(path.page(depth), position - 1, children.value(0));
+        }
+        for (int i = 1; i < children.size(); i++) {
+            parents.add(children, i);
+        }
+        if (depth >= 0) {
+            parents.addSlots(path.page(depth), position, Node.count(path.page(depth), tree.pageBytes));
+        }
+    }
+
+    /** Rewrites the node at {@code keptDepth}, or the root pointer for -1, and frees the replaced nodes below it. */
+    private void publish(Tree tree, Descent path, int keptDepth) {
+        path.latchFrom(keptDepth);
+        if (keptDepth < 0) {
+            tree.setRoot((int) parents.value(0));
+        } else {
+            parents.write(path.page(keptDepth), 0, parents.size());
+        }
+        path.freeBelow(tree, keptDepth);
+    }
+}

@@ -1,0 +1,92 @@
+package dev.shardleaf.btree.internal;
+
+import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+
+import dev.shardleaf.core.internal.PageOwner;
+import dev.shardleaf.core.internal.PagePool;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * The shared state of one B+ tree. An empty tree has no page, and no leaf is ever empty for longer than a write.
+ *
+ * <p>Everyone descends by optimistic lock coupling (Leis et al., "The ART of Practical Synchronization"): take a
+ * child's version, then validate its parent. Three rules make that enough:
+ *
+ * <ol>
+ *   <li>A writer changes a leaf only while it holds the leaf's reservation, which it takes before validating the
+ *       parent. The keys that a leaf covers shrink only when that leaf splits, and a split changes the parent. So a
+ *       reserved leaf keeps covering its keys for as long as the writer likes. For an empty tree the structure lock
+ *       stands in for the reservation.
+ *   <li>Inner nodes change only under the structure lock. About one write in a hundred needs it, so writers still run
+ *       side by side, and splits and merges never race each other.
+ *   <li>A split builds its nodes in fresh pages, out of sight, and then publishes them by changing one node or the
+ *       root. If pages run out, nothing has changed. The nodes that it replaces are latched before that moment, so no
+ *       reader can validate a leaf whose rows other writers may already be freeing.
+ * </ol>
+ *
+ * Leaves have no sibling links. A scan resumes from the separator that bounded its last leaf.
+ */
+public final class Tree {
+    final PageOwner owner;
+    final PagePool pool;
+    final int pageBytes;
+    final int maxKeysPerNode;
+    final ReentrantLock structureLock = new ReentrantLock();
+    final LongAdder size = new LongAdder();
+
+    /** A count of changes in the high half and the root's page id in the low, so that it validates like a parent. */
+    private volatile long root = NO_PAGE;
+
+    public Tree(PageOwner owner) {
+        this(owner, Integer.MAX_VALUE);
+    }
+
+    /** Creates a tree with nodes of few keys, at least 2, so that a test splits and merges within a few steps. */
+    public Tree(PageOwner owner, int maxKeysPerNode) {
+        this.owner = owner;
+        this.pool = owner.pool();
+        this.pageBytes = pool.pageSize();
+        this.maxKeysPerNode = Math.min(maxKeysPerNode, Node.capacityBytes(pageBytes) / Node.ENTRY_BYTES);
+    }
+
+    /** Returns the limit that lets a node hold three keys. */
+    public static int maxKeyBytes(int pageBytes) {
+        return pageBytes / 4;
+    }
+
+    /** Returns the refusal of a key that is past the limit. */
+    public static IllegalArgumentException keyTooLong(long keyBytes, int pageBytes) {
+        return new IllegalArgumentException(
+                ("The key is %,d bytes, and the limit is %,d, a quarter of a page. Shorten or hash the key, or raise"
+                                + " the page size.")
+                        .formatted(keyBytes, maxKeyBytes(pageBytes)));
+    }
+
+    /** Returns the number of keys, which is exact while no one writes. */
+    public long size() {
+        return Math.max(0, size.sum());
+    }
+
+    /** Makes the tree empty for readers who are still on their way, before its owner releases the pages. */
+    public void abandon() {
+        setRoot(NO_PAGE);
+    }
+
+    long root() {
+        return root;
+    }
+
+    static int pageIdOf(long root) {
+        return (int) root;
+    }
+
+    boolean isEmpty() {
+        return pageIdOf(root) == NO_PAGE;
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Under the structure lock.
+    void setRoot(int pageId) {
+        root = ((root >>> Integer.SIZE) + 1) << Integer.SIZE | pageId;
+    }
+}

@@ -1,0 +1,202 @@
+package dev.shardleaf.btree.internal;
+
+import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.Latch;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.Reservation;
+import dev.shardleaf.core.internal.RowList;
+
+/**
+ * Puts and removes keys. It takes sorted keys a run at a time, a run being those that one leaf covers: one
+ * descent, one reservation and one latch for each. A single key is a run of one, and a run past the end of the tree
+ * is built into full nodes from the bottom up.
+ */
+public final class TreeWriter {
+    /** Bounds the scratch, and how long a leaf stays reserved. */
+    private static final int MAX_RUN_ROWS = 4096;
+
+    /** From here on, rewriting a leaf is cheaper than shifting its entries for each insert. */
+    private static final int MAX_INSERTS_IN_PLACE = 48;
+
+    private final Descent path = new Descent();
+    private final Entries entries = new Entries();
+    private final Splitter splitter = new Splitter();
+    private final Merger merger = new Merger();
+    private final Run run = new Run();
+
+    /** Decides and applies each key of a range, which must be strictly ascending and within the key limit. */
+    public void update(Tree tree, RowList keys, int from, int to, EntryUpdater updater) {
+        for (int row = from; row < to; ) {
+            row = updateRun(tree, keys, row, Math.min(to, row + MAX_RUN_ROWS), updater);
+        }
+    }
+
+    private int updateRun(Tree tree, RowList keys, int from, int to, EntryUpdater updater) {
+        run.start(from);
+        boolean inLeaf = reserve(tree, keys.array(), keys.keyOffset(from), keys.keyLength(from));
+        long leaf = inLeaf ? path.leaf() : 0;
+        try {
+            int end = inLeaf && to - from > 1 ? endOfRun(tree, keys, from, to) : to;
+            try {
+                decide(tree, inLeaf, keys, from, end, updater);
+            } catch (Throwable e) {
+                applyDespite(e, tree, inLeaf, keys);
+                throw e;
+            }
+            apply(tree, inLeaf, keys);
+            return end;
+        } finally {
+            if (inLeaf) {
+                Reservation.release(leaf);
+            } else {
+                tree.structureLock.unlock();
+            }
+            run.settle(tree, updater);
+        }
+    }
+
+    /** Reserves the key's leaf and returns true, or takes the structure lock of an empty tree and returns false. */
+    @SuppressWarnings("LockNotBeforeTry")
+    private boolean reserve(Tree tree, byte[] key, int offset, int length) {
+        while (!path.reserveLeaf(tree, key, offset, length)) {
+            tree.structureLock.lock();
+            if (tree.isEmpty()) {
+                return false;
+            }
+            tree.structureLock.unlock();
+        }
+        return true;
+    }
+
+    private int endOfRun(Tree tree, RowList keys, int from, int to) {
+        int boundLength = path.copyBound(tree, true);
+        if (boundLength < 0) {
+            return boundLength == Descent.UNBOUNDED ? to : from + 1;
+        }
+        int end = from + 1;
+        while (end < to && keys.compareKey(end, path.bound(), 0, boundLength) < 0) {
+            end++;
+        }
+        return end;
+    }
+
+    private void decide(Tree tree, boolean inLeaf, RowList keys, int from, int to, EntryUpdater updater) {
+        run.makeRoom(to - from);
+        long leaf = inLeaf ? path.leaf() : 0;
+        int pastTheEnd = ~(inLeaf ? Node.count(leaf, tree.pageBytes) : 0);
+        int slot = inLeaf ? 0 : pastTheEnd;
+        for (int row = from; row < to; row++) {
+            if (slot != pastTheEnd) {
+                slot = NodeSearch.search(leaf, tree.pageBytes, keys.array(), keys.keyOffset(row), keys.keyLength(row));
+            }
+            long current = slot >= 0 ? Node.value(leaf, slot) : Link.NONE;
+            run.add(slot >= 0 ? slot : ~slot, current, updater.decide(row, current));
+        }
+    }
+
+    private void apply(Tree tree, boolean inLeaf, RowList keys) {
+        if (run.changesNothing()) {
+            run.markAllApplied();
+            return;
+        }
+        int shift = inLeaf && run.inserts() <= MAX_INSERTS_IN_PLACE ? applyInPlace(tree, keys) : 0;
+        boolean leafStands = inLeaf;
+        try {
+            if (!run.isAllApplied()) {
+                leafStands = rebuild(tree, inLeaf, keys, shift);
+            }
+        } finally { // Removals may have emptied the leaf, even if a later insert failed.
+            if (leafStands && run.removals() > 0) {
+                int first = run.row(0);
+                merger.shrinkIfUnderfull(tree, path, keys.array(), keys.keyOffset(first), keys.keyLength(first));
+            }
+        }
+    }
+
+    /** Applies the rows that were decided before {@code failure}, which is the one that the caller must see. */
+    private void applyDespite(Throwable failure, Tree tree, boolean inLeaf, RowList keys) {
+        try {
+            apply(tree, inLeaf, keys);
+        } catch (OutOfPagesException e) {
+            failure.addSuppressed(e);
+        }
+    }
+
+    /** Applies changes until an insert does not fit. Returns how far that has moved the slots of the rest. */
+    private int applyInPlace(Tree tree, RowList keys) {
+        long leaf = path.leaf();
+        int shift = 0;
+        Latch.lock(leaf);
+        try {
+            for (int i = 0; i < run.size(); run.markApplied(++i)) {
+                int slot = run.slot(i) + shift;
+                if (run.isInsert(i)) {
+                    if (!tryInsert(tree, leaf, slot, keys, run.row(i), run.decided(i))) {
+                        break;
+                    }
+                    shift++;
+                } else if (run.isRemoval(i)) {
+                    Node.remove(leaf, tree.pageBytes, slot, slot + 1);
+                    shift--;
+                } else if (run.decided(i) != run.previous(i)) {
+                    Node.setValue(leaf, slot, run.decided(i));
+                }
+            }
+        } finally {
+            Latch.unlock(leaf);
+        }
+        return shift;
+    }
+
+    private static boolean tryInsert(Tree tree, long leaf, int slot, RowList keys, int row, long link) {
+        int pageBytes = tree.pageBytes;
+        int offset = keys.keyOffset(row);
+        int length = keys.keyLength(row);
+        int prefixLength = Node.prefixLength(leaf, pageBytes);
+        boolean fits = Node.count(leaf, pageBytes) < tree.maxKeysPerNode
+                && Node.entryBytes(length - prefixLength) <= Node.gapBytes(leaf, pageBytes)
+                && NodeSearch.hasPrefix(leaf, pageBytes, keys.array(), offset, length);
+        if (fits) {
+            Node.insert(leaf, pageBytes, slot, keys.array(), offset + prefixLength, length - prefixLength, link);
+        }
+        return fits;
+    }
+
+    /** Merges the changes that are left with the leaf's entries, and writes the result to as many leaves as it needs. Returns true if that was the leaf itself. */
+    private boolean rebuild(Tree tree, boolean inLeaf, RowList keys, int shift) {
+        long leaf = inLeaf ? path.leaf() : 0;
+        int count = inLeaf ? Node.count(leaf, tree.pageBytes) : 0;
+        int first = run.appliedRows();
+        entries.reset(tree, 0);
+        int nextSlot = 0;
+        for (int i = first; i < run.size(); i++) {
+            int slot = run.slot(i) + shift;
+            entries.addSlots(leaf, nextSlot, slot);
+            nextSlot = run.previous(i) == Link.NONE ? slot : slot + 1;
+            if (run.decided(i) != Link.NONE) {
+                entries.add(keys.array(), keys.keyOffset(run.row(i)), keys.keyLength(run.row(i)), run.decided(i));
+            }
+        }
+        entries.addSlots(leaf, nextSlot, count);
+        boolean fits = inLeaf && entries.fitOneNode();
+        if (fits) {
+            Latch.lock(leaf);
+            entries.write(leaf, 0, entries.size());
+            Latch.unlock(leaf);
+        } else {
+            split(tree, keys, run.row(first), run.slot(first) + shift == count);
+        }
+        run.markAllApplied();
+        return fits;
+    }
+
+    private void split(Tree tree, RowList keys, int row, boolean pastLeafEnd) {
+        tree.structureLock.lock();
+        try {
+            path.toLeaf(tree, keys.array(), keys.keyOffset(row), keys.keyLength(row)); // Ancestors may have changed.
+            splitter.split(tree, path, entries, pastLeafEnd && path.copyBound(tree, true) == Descent.UNBOUNDED);
+        } finally {
+            tree.structureLock.unlock();
+        }
+    }
+}

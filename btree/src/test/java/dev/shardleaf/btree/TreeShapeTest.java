@@ -1,0 +1,86 @@
+package dev.shardleaf.btree;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.shardleaf.core.PageMemory;
+import dev.shardleaf.core.RowBatch;
+import java.util.ArrayList;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TreeShapeTest {
+    private static final int KEYS_PER_LEAF = 252;
+
+    private final PageMemory memory = PageMemory.open(64 << 20);
+    private final BPlusTree tree = new BPlusTree(memory);
+
+    @AfterEach
+    void verifyAndClose() {
+        tree.verify();
+        memory.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 100, 100_800})
+    void keysPastTheEndLeaveFullLeaves(int batchSize) {
+        load(400 * KEYS_PER_LEAF, batchSize);
+        assertThat(pages()).isEqualTo(400 + 2 + 1);
+    }
+
+    @Test
+    void underfullLeavesMerge() {
+        load(100_000, 1000);
+        for (int id = 0; id < 100_000; id++) {
+            if (id % 50 != 0) {
+                tree.remove(key(id));
+            }
+        }
+        assertThat(pages()).isLessThan(2000 / (KEYS_PER_LEAF / 4) + 2);
+    }
+
+    @Test
+    void aRangeRemovalFreesItsLeaves() {
+        load(100_000, 1000);
+        var links = new ArrayList<Long>();
+        tree.removeRange(key(10), key(99_990), links::add);
+        assertThat(links).hasSize(99_980).startsWith(11L).endsWith(99_990L);
+        assertThat(pages()).isEqualTo(1);
+    }
+
+    @Test
+    void misuseIsRefusedWithItsCause() {
+        assertThatThrownBy(() -> tree.put(new byte[1025], 1)).hasMessageContainingAll("1,025", "1,024", "page size");
+        assertThatThrownBy(() -> tree.put(key(1), 1L << 48)).isInstanceOf(IllegalArgumentException.class);
+        assertThatThrownBy(() -> tree.findAll(RowBatch.create().remove(key(1)), new long[0]))
+                .hasMessageContaining("longer array");
+        assertThatThrownBy(() -> tree.invoke(key(1), link -> tree.put(key(2), 1)))
+                .hasMessageContaining("closure");
+        assertThatThrownBy(() -> tree.cursor(key(0), null).key()).isInstanceOf(IllegalStateException.class);
+        assertThat(pages()).isZero();
+    }
+
+    private void load(int keys, int batchSize) {
+        var batch = RowBatch.create();
+        for (int from = 0; from < keys; from += batchSize) {
+            batch.clear();
+            IntStream.range(from, from + batchSize).forEach(id -> batch.remove(key(id)));
+            tree.putAll(
+                    batch,
+                    LongStream.rangeClosed(from + 1L, (long) from + batchSize).toArray(),
+                    new long[batchSize]);
+        }
+    }
+
+    private long pages() {
+        return memory.usedBytes() / memory.pageSize();
+    }
+
+    private static byte[] key(int id) {
+        return TestKeys.NUMBERS.of(id, 8);
+    }
+}

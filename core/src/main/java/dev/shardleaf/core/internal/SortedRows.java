@@ -1,0 +1,49 @@
+package dev.shardleaf.core.internal;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A batch as an index wants it: sorted by partition and key, each key once. The rows of a repeated key stay within
+ * reach, in their first order, as that key's repeats. Reusable, for one thread at a time.
+ */
+public final class SortedRows {
+    private final RowSorter sorter = new RowSorter();
+    private final RowSelection all = new RowSelection();
+    private final RowSelection distinct = new RowSelection();
+
+    /** Sorts {@code rows}, first by {@code partitions} if given. Equal keys must have equal partitions. */
+    public void sort(RowList rows, int @Nullable [] partitions) {
+        sorter.sort(rows, partitions, all);
+        distinct.reset(all);
+        for (int i = 0; i < all.size(); i++) {
+            if (i + 1 == all.size() || all.compareKeys(i, all, i + 1) != 0) {
+                distinct.add(all, i);
+            }
+        }
+    }
+
+    /** Returns the last row of each key. */
+    public RowList distinct() {
+        return distinct;
+    }
+
+    /** Returns how many rows have the key of this distinct row. */
+    public int repeats(int row) {
+        return distinct.position(row) + 1 - firstOf(row);
+    }
+
+    /** Returns where one of those rows stands in the unsorted batch. */
+    public int position(int row, int repeat) {
+        return all.position(firstOf(row) + repeat);
+    }
+
+    /** Lets go of the batch. */
+    public void clear() {
+        all.clear();
+        distinct.clear();
+    }
+
+    private int firstOf(int row) {
+        return row == 0 ? 0 : distinct.position(row - 1) + 1;
+    }
+}

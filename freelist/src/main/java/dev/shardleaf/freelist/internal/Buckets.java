@@ -1,0 +1,142 @@
+package dev.shardleaf.freelist.internal;
+
+import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+import static dev.shardleaf.freelist.internal.DataPage.BUCKET;
+import static dev.shardleaf.freelist.internal.DataPage.NEXT;
+import static dev.shardleaf.freelist.internal.DataPage.PREVIOUS;
+
+import dev.shardleaf.core.internal.Damage;
+import dev.shardleaf.core.internal.PagePool;
+import java.util.function.IntConsumer;
+
+/**
+ * Data pages grouped by their room, in 64 lists that run through the page headers, with a bitmap of the lists that are
+ * not empty. Buckets are a 1,024th of a page wide at first and then an eighth of their lower bound, so small rows
+ * find small holes.
+ *
+ * <p>Every data page is in a bucket, or taken: it then belongs to one writer until that writer files it. A bucket is a
+ * hint; the locked page has the true room.
+ */
+final class Buckets {
+    private static final int TAKEN = 0xFF;
+    private static final int STEPS_PER_PAGE_BITS = 10;
+    private static final int BUCKETS_PER_DOUBLING_BITS = 3;
+
+    private final PagePool pool;
+    private final int pageShift;
+    private final int[] firstPageIds = new int[Long.SIZE];
+    private long nonEmpty;
+
+    Buckets(PagePool pool) {
+        this.pool = pool;
+        this.pageShift = Integer.numberOfTrailingZeros(pool.pageSize());
+    }
+
+    /** Marks a new page as belonging to its writer. */
+    static void markTaken(long page) {
+        MEMORY.putByte(page, BUCKET, TAKEN);
+    }
+
+    /**
+     * Takes one of the fullest pages that have room for the record, if any does. Pages in the record's own bucket may
+     * or may not, so up to {@code candidates} of them are looked at.
+     */
+    synchronized int take(int recordBytes, int candidates) {
+        int bucket = bucketFor(recordBytes);
+        int pageId = firstPageIds[bucket];
+        for (int left = candidates; pageId != NO_PAGE && DataPage.room(pool.address(pageId)) < recordBytes; ) {
+            pageId = --left == 0 ? NO_PAGE : MEMORY.getInt(pool.address(pageId), NEXT);
+        }
+        long roomier = nonEmpty & (-2L << bucket);
+        if (pageId == NO_PAGE && roomier != 0) {
+            pageId = firstPageIds[Long.numberOfTrailingZeros(roomier)];
+        }
+        if (pageId != NO_PAGE) {
+            unlink(pool.address(pageId));
+        }
+        return pageId;
+    }
+
+    /** Gives back a taken page, which the caller has locked. */
+    synchronized void file(int pageId) {
+        long page = pool.address(pageId);
+        int bucket = bucketFor(DataPage.room(page));
+        int nextId = firstPageIds[bucket];
+        MEMORY.putByte(page, BUCKET, bucket);
+        MEMORY.putInt(page, PREVIOUS, NO_PAGE);
+        MEMORY.putInt(page, NEXT, nextId);
+        if (nextId != NO_PAGE) {
+            MEMORY.putInt(pool.address(nextId), PREVIOUS, pageId);
+        }
+        firstPageIds[bucket] = pageId;
+        nonEmpty |= 1L << bucket;
+    }
+
+    /**
+     * Moves a locked page that lost a record to its new bucket, unless a writer has taken it. Returns true if it is
+     * empty and now the caller's to free.
+     */
+    boolean refile(int pageId) {
+        long page = pool.address(pageId);
+        boolean empty = DataPage.recordCount(page) == 0;
+        if (!empty && bucketOf(page) == bucketFor(DataPage.room(page))) {
+            return false;
+        }
+        synchronized (this) {
+            if (bucketOf(page) == TAKEN) {
+                return false;
+            }
+            unlink(page);
+            if (!empty) {
+                file(pageId);
+            }
+            return empty;
+        }
+    }
+
+    /** Checks the lists, and passes each page to {@code verifyPage} before following its link. */
+    synchronized void verify(IntConsumer verifyPage) {
+        for (int bucket = 0; bucket < firstPageIds.length; bucket++) {
+            int pageId = firstPageIds[bucket];
+            Damage.check((pageId != NO_PAGE) == ((nonEmpty >>> bucket & 1) != 0), "the bitmap is wrong at", bucket);
+            for (int previousId = NO_PAGE; pageId != NO_PAGE; ) {
+                verifyPage.accept(pageId);
+                long page = pool.address(pageId);
+                boolean filedRight = bucketOf(page) == bucket && bucketFor(DataPage.room(page)) == bucket;
+                Damage.check(filedRight, "a page is in the wrong bucket", pageId);
+                Damage.check(MEMORY.getInt(page, PREVIOUS) == previousId, "a bucket's back link is wrong", pageId);
+                previousId = pageId;
+                pageId = MEMORY.getInt(page, NEXT);
+            }
+        }
+    }
+
+    private int bucketFor(int room) {
+        int steps = (room << STEPS_PER_PAGE_BITS) >>> pageShift;
+        int topBit = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(steps);
+        int doublings = Math.max(0, topBit - BUCKETS_PER_DOUBLING_BITS);
+        return (doublings << BUCKETS_PER_DOUBLING_BITS) + (steps >>> doublings);
+    }
+
+    private static int bucketOf(long page) {
+        return MEMORY.getUnsignedByte(page, BUCKET);
+    }
+
+    private void unlink(long page) {
+        int bucket = bucketOf(page);
+        int previousId = MEMORY.getInt(page, PREVIOUS);
+        int nextId = MEMORY.getInt(page, NEXT);
+        if (previousId == NO_PAGE) {
+            firstPageIds[bucket] = nextId;
+        } else {
+            MEMORY.putInt(pool.address(previousId), NEXT, nextId);
+        }
+        if (nextId != NO_PAGE) {
+            MEMORY.putInt(pool.address(nextId), PREVIOUS, previousId);
+        } else if (previousId == NO_PAGE) {
+            nonEmpty &= ~(1L << bucket);
+        }
+        markTaken(page);
+    }
+}

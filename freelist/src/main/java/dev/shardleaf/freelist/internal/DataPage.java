@@ -1,0 +1,201 @@
+package dev.shardleaf.freelist.internal;
+
+import static dev.shardleaf.core.internal.Memory.MEMORY;
+
+import dev.shardleaf.core.internal.Damage;
+import dev.shardleaf.core.internal.PageHeader;
+import dev.shardleaf.core.internal.RowFormat;
+import dev.shardleaf.core.internal.ScratchPool;
+import java.nio.ByteOrder;
+import java.util.BitSet;
+
+/**
+ * A slotted page of records. Slots grow up, records grow down, and a record keeps its slot when the page is compacted.
+ *
+ * <pre>
+ * 0        25       26      28        30          32     36         40     44
+ * | header | bucket | slots | records | heap start | free | previous | next | slot ... gap ... record | record |
+ * </pre>
+ *
+ * A slot holds its record's offset, or 0 when vacant. A record is a whole row or, if the slot's top bit is set, the
+ * head of a row that goes on in {@link Fragments}; a head starts with its own length. Free bytes are the gap and the
+ * holes between records. Bucket, previous and next belong to {@link Buckets}.
+ */
+final class DataPage {
+    static final int BUCKET = PageHeader.BYTES;
+    private static final int SLOT_COUNT = BUCKET + 1;
+    private static final int RECORD_COUNT = SLOT_COUNT + Short.BYTES;
+    private static final int HEAP_START = RECORD_COUNT + Short.BYTES;
+    private static final int FREE_BYTES = HEAP_START + Short.BYTES;
+    static final int PREVIOUS = FREE_BYTES + 2 * Short.BYTES; // The padding aligns the ints.
+    static final int NEXT = PREVIOUS + Integer.BYTES;
+    private static final int SLOTS = NEXT + Integer.BYTES;
+    private static final int SLOT_BYTES = Short.BYTES;
+
+    static final int VACANT = 0;
+    private static final int HEAD_FLAG = 0x8000;
+    private static final boolean LITTLE_ENDIAN = ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN);
+    private static final ScratchPool<byte[]> COPIES = new ScratchPool<>(() -> new byte[HEAD_FLAG]);
+
+    private DataPage() {}
+
+    static int maxRecordBytes(int pageBytes) {
+        return pageBytes - SLOTS - SLOT_BYTES;
+    }
+
+    static void format(long page, int pageBytes) {
+        MEMORY.putShort(page, SLOT_COUNT, 0);
+        MEMORY.putShort(page, RECORD_COUNT, 0);
+        MEMORY.putShort(page, HEAP_START, pageBytes);
+        MEMORY.putShort(page, FREE_BYTES, pageBytes - SLOTS);
+    }
+
+    static int slotCount(long page) {
+        return MEMORY.getUnsignedShort(page, SLOT_COUNT);
+    }
+
+    static int recordCount(long page) {
+        return MEMORY.getUnsignedShort(page, RECORD_COUNT);
+    }
+
+    /** Returns the length of the longest record that fits. */
+    static int room(long page) {
+        int freeBytes = MEMORY.getUnsignedShort(page, FREE_BYTES);
+        return recordCount(page) < slotCount(page) ? freeBytes : Math.max(0, freeBytes - SLOT_BYTES);
+    }
+
+    /** Returns what a slot holds, or {@link #VACANT} if there is no such slot. Safe on a torn page. */
+    static int record(long page, int slot, int pageBytes) {
+        int at = SLOTS + slot * SLOT_BYTES;
+        return slot < slotCount(page) && at < pageBytes ? MEMORY.getUnsignedShort(page, at) : VACANT;
+    }
+
+    static boolean isHead(int record) {
+        return (record & HEAD_FLAG) != 0;
+    }
+
+    static int offset(int record) {
+        return record & ~HEAD_FLAG;
+    }
+
+    /** Returns a record's length, or a negative number if it would not lie within the page. Safe on a torn page. */
+    static int recordBytes(long page, int record, int pageBytes) {
+        int offset = offset(record);
+        int space = pageBytes - offset;
+        if (space < RowFormat.SHORT_HEADER_BYTES) {
+            return -1;
+        }
+        int bytes = isHead(record) ? MEMORY.getUnsignedShort(page, offset) : rowBytes(page, offset, space);
+        return bytes <= space ? bytes : -1;
+    }
+
+    /** Returns the little-endian int that a row's header starts with. */
+    static int headerInt(long page, int offset) {
+        int value = MEMORY.getInt(page, offset);
+        return LITTLE_ENDIAN ? value : Integer.reverseBytes(value);
+    }
+
+    private static int rowBytes(long page, int offset, int space) {
+        int first = headerInt(page, offset);
+        boolean hasSecond = RowFormat.isWide(first) && space >= RowFormat.WIDE_HEADER_BYTES;
+        return RowFormat.rowBytes(first, hasSecond ? headerInt(page, offset + Integer.BYTES) : 0);
+    }
+
+    /** Returns the offset at which to write a record that fits, compacting the page if need be. Then call {@link #add}. */
+    static int prepare(long page, int recordBytes, int pageBytes) {
+        int slotsEnd = SLOTS + Math.max(slotCount(page), recordCount(page) + 1) * SLOT_BYTES;
+        if (MEMORY.getUnsignedShort(page, HEAP_START) - slotsEnd < recordBytes) {
+            compact(page, pageBytes);
+        }
+        return MEMORY.getUnsignedShort(page, HEAP_START) - recordBytes;
+    }
+
+    /** Gives a slot to the record that was written at the offset from {@link #prepare}, and returns it. */
+    static int add(long page, int offset, boolean head) {
+        int usedBytes = MEMORY.getUnsignedShort(page, HEAP_START) - offset;
+        int records = recordCount(page);
+        int slot = slotCount(page);
+        if (records == slot) {
+            MEMORY.putShort(page, SLOT_COUNT, slot + 1);
+            usedBytes += SLOT_BYTES;
+        } else {
+            do {
+                slot--;
+            } while (slotValue(page, slot) != VACANT);
+        }
+        setSlot(page, slot, head ? offset | HEAD_FLAG : offset);
+        MEMORY.putShort(page, RECORD_COUNT, records + 1);
+        MEMORY.putShort(page, HEAP_START, offset);
+        addFreeBytes(page, -usedBytes);
+        return slot;
+    }
+
+    static void remove(long page, int slot, int pageBytes) {
+        int record = slotValue(page, slot);
+        int freedBytes = recordBytes(page, record, pageBytes);
+        if (offset(record) == MEMORY.getUnsignedShort(page, HEAP_START)) {
+            MEMORY.putShort(page, HEAP_START, offset(record) + freedBytes);
+        }
+        setSlot(page, slot, VACANT);
+        int slots = slotCount(page);
+        for (; slots > 0 && slotValue(page, slots - 1) == VACANT; slots--) {
+            freedBytes += SLOT_BYTES;
+        }
+        MEMORY.putShort(page, SLOT_COUNT, slots);
+        MEMORY.putShort(page, RECORD_COUNT, recordCount(page) - 1);
+        addFreeBytes(page, freedBytes);
+    }
+
+    /** Closes the holes, by way of a copy, because slots are not in the order of their records. */
+    private static void compact(long page, int pageBytes) {
+        byte[] copy = COPIES.borrow();
+        int heapStart = pageBytes;
+        for (int slot = 0, slots = slotCount(page); slot < slots; slot++) {
+            int record = slotValue(page, slot);
+            if (record != VACANT) {
+                int bytes = recordBytes(page, record, pageBytes);
+                heapStart -= bytes;
+                MEMORY.read(page, offset(record), copy, heapStart, bytes);
+                setSlot(page, slot, heapStart | (record & HEAD_FLAG));
+            }
+        }
+        MEMORY.write(page, heapStart, copy, heapStart, pageBytes - heapStart);
+        MEMORY.putShort(page, HEAP_START, heapStart);
+        COPIES.giveBack(copy);
+    }
+
+    static void verify(long page, int pageId, int pageBytes) {
+        int slotsEnd = SLOTS + slotCount(page) * SLOT_BYTES;
+        int heapStart = MEMORY.getUnsignedShort(page, HEAP_START);
+        Damage.check(slotsEnd <= heapStart && heapStart <= pageBytes, "slots run into records in page", pageId);
+        BitSet used = new BitSet(pageBytes);
+        int records = 0;
+        int recordBytes = 0;
+        for (int slot = 0; slot < slotCount(page); slot++) {
+            int record = slotValue(page, slot);
+            if (record != VACANT) {
+                int bytes = recordBytes(page, record, pageBytes);
+                Damage.check(bytes > 0 && offset(record) >= heapStart, "a record is out of bounds in page", pageId);
+                used.set(offset(record), offset(record) + bytes);
+                records++;
+                recordBytes += bytes;
+            }
+        }
+        int freeBytes = MEMORY.getUnsignedShort(page, FREE_BYTES);
+        Damage.check(used.cardinality() == recordBytes, "records overlap in page", pageId);
+        Damage.check(records > 0 && records == recordCount(page), "the record count is wrong in page", pageId);
+        Damage.check(freeBytes == pageBytes - slotsEnd - recordBytes, "the free bytes are wrong in page", pageId);
+    }
+
+    private static int slotValue(long page, int slot) {
+        return MEMORY.getUnsignedShort(page, SLOTS + slot * SLOT_BYTES);
+    }
+
+    private static void setSlot(long page, int slot, int record) {
+        MEMORY.putShort(page, SLOTS + slot * SLOT_BYTES, record);
+    }
+
+    private static void addFreeBytes(long page, int bytes) {
+        MEMORY.putShort(page, FREE_BYTES, MEMORY.getUnsignedShort(page, FREE_BYTES) + bytes);
+    }
+}

@@ -1,0 +1,141 @@
+package dev.shardleaf.freelist.internal;
+
+import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+
+import dev.shardleaf.core.internal.Damage;
+import dev.shardleaf.core.internal.Latch;
+import dev.shardleaf.core.internal.PageHeader;
+import dev.shardleaf.core.internal.PageOwner;
+import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.RowBuffer;
+
+/**
+ * Rows too long for a data page. The end of such a row fills a chain of whole pages, and what remains, its start, is
+ * a head record that shares a data page with other rows.
+ *
+ * <pre>
+ *            0              2                6
+ * head:      | record bytes | first fragment | the start of the row
+ *
+ *            0        28     32          36
+ * fragment:  | header | next | row bytes | more of the row
+ * </pre>
+ *
+ * A chain never changes, and is freed only after its head is removed. So while the head's page validates, the chain is
+ * intact, and readers need not look at the fragments' own versions.
+ */
+final class Fragments {
+    private static final int FIRST_FRAGMENT = Short.BYTES;
+    private static final int HEAD_CONTENT = FIRST_FRAGMENT + Integer.BYTES;
+
+    private static final int NEXT = PageHeader.BYTES + 3; // The padding aligns the int.
+    private static final int ROW_BYTES = NEXT + Integer.BYTES;
+    private static final int CONTENT = ROW_BYTES + Integer.BYTES;
+
+    private final PageOwner owner;
+    private final PagePool pool;
+    private final int fragmentBytes;
+
+    Fragments(PageOwner owner) {
+        this.owner = owner;
+        this.pool = owner.pool();
+        this.fragmentBytes = pool.pageSize() - CONTENT;
+    }
+
+    /** Returns the length of the head record for a row of this length. */
+    int headBytes(int rowBytes) {
+        return HEAD_CONTENT + bytesInHead(rowBytes);
+    }
+
+    private int bytesInHead(int rowBytes) {
+        int remainder = rowBytes % fragmentBytes;
+        return HEAD_CONTENT + remainder <= DataPage.maxRecordBytes(pool.pageSize()) ? remainder : 0;
+    }
+
+    /** Writes all of a row that its head will not hold, and returns the first page. On failure, nothing is left. */
+    int writeChain(byte[] bytes, int rowOffset, int rowBytes) {
+        int firstId = NO_PAGE;
+        long lastPage = 0;
+        try {
+            for (int done = bytesInHead(rowBytes); done < rowBytes; done += fragmentBytes) {
+                int pageId = owner.allocateLocked(PageHeader.FRAGMENT);
+                long page = pool.address(pageId);
+                MEMORY.putInt(page, NEXT, NO_PAGE);
+                MEMORY.putInt(page, ROW_BYTES, rowBytes);
+                Latch.unlock(page);
+                if (firstId == NO_PAGE) {
+                    firstId = pageId;
+                } else {
+                    MEMORY.putInt(lastPage, NEXT, pageId);
+                }
+                lastPage = page;
+                MEMORY.write(page, CONTENT, bytes, rowOffset + done, Math.min(fragmentBytes, rowBytes - done));
+            }
+            return firstId;
+        } catch (Throwable e) {
+            freeChain(firstId);
+            throw e;
+        }
+    }
+
+    void writeHead(long page, int offset, byte[] bytes, int rowOffset, int rowBytes, int firstId) {
+        MEMORY.putShort(page, offset, headBytes(rowBytes));
+        MEMORY.putInt(page, offset + FIRST_FRAGMENT, firstId);
+        MEMORY.write(page, offset + HEAD_CONTENT, bytes, rowOffset, bytesInHead(rowBytes));
+    }
+
+    static int firstFragment(long page, int headOffset) {
+        return MEMORY.getInt(page, headOffset + FIRST_FRAGMENT);
+    }
+
+    int rowBytesOf(int fragmentId) {
+        return MEMORY.getInt(pool.address(fragmentId), ROW_BYTES);
+    }
+
+    void freeChain(int firstId) {
+        for (int pageId = firstId; pageId != NO_PAGE; ) {
+            int nextId = MEMORY.getInt(pool.address(pageId), NEXT);
+            owner.free(pageId);
+            pageId = nextId;
+        }
+    }
+
+    /** Appends the row with this head to {@code out}, unless the head's page has changed since {@code version}. */
+    boolean read(long page, long version, int headOffset, RowBuffer out) {
+        int pageId = firstFragment(page, headOffset);
+        int rowBytes = pool.exists(pageId) ? rowBytesOf(pageId) : 0;
+        if (!Latch.validate(page, version)) {
+            return false;
+        }
+        int at = out.reserve(rowBytes);
+        int done = bytesInHead(rowBytes);
+        MEMORY.read(page, headOffset + HEAD_CONTENT, out.array(), at, done);
+        for (; done < rowBytes; done += fragmentBytes) {
+            long fragment = pool.address(pageId);
+            MEMORY.read(fragment, CONTENT, out.array(), at + done, Math.min(fragmentBytes, rowBytes - done));
+            pageId = MEMORY.getInt(fragment, NEXT);
+            if (!Latch.validate(page, version)) {
+                return false;
+            }
+        }
+        out.commitRow(rowBytes);
+        return true;
+    }
+
+    /** Checks the chain of a head, and returns its number of pages. */
+    int verify(long page, int headOffset) {
+        int pageId = firstFragment(page, headOffset);
+        Damage.check(pool.exists(pageId), "a row goes on in a page that does not exist", pageId);
+        int rowBytes = rowBytesOf(pageId);
+        int pages = 0;
+        for (int done = bytesInHead(rowBytes); done < rowBytes; done += fragmentBytes) {
+            boolean isFragment = pool.exists(pageId) && owner.holds(pool.address(pageId), PageHeader.FRAGMENT);
+            Damage.check(isFragment, "a row goes on in a page that is no fragment", pageId);
+            pageId = MEMORY.getInt(pool.address(pageId), NEXT);
+            pages++;
+        }
+        Damage.check(pageId == NO_PAGE, "a row's fragments run on to page", pageId);
+        return pages;
+    }
+}

@@ -1,0 +1,111 @@
+package dev.shardleaf.freelist.internal;
+
+import static dev.shardleaf.core.internal.Memory.MEMORY;
+
+import dev.shardleaf.core.internal.Latch;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.PageHeader;
+import dev.shardleaf.core.internal.PageOwner;
+import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.RowBuffer;
+
+/**
+ * Copies rows out of their pages, optimistically. Any link is safe to pass, and a row is never torn. But a slot is
+ * reused, so a link that has gone stale may give another row: the caller checks that its index entry still stands.
+ */
+public final class RowReader {
+    private static final int CACHE_LINE_BYTES = 64;
+
+    private enum Attempt {
+        COPIED,
+        NO_SUCH_ROW,
+        TORN
+    }
+
+    private final PageOwner owner;
+    private final PagePool pool;
+    private final int pageBytes;
+    private final Fragments fragments;
+
+    RowReader(PageOwner owner, Fragments fragments) {
+        this.owner = owner;
+        this.pool = owner.pool();
+        this.pageBytes = pool.pageSize();
+        this.fragments = fragments;
+    }
+
+    /** Appends the row to {@code out}, or returns false if there is none at this link. */
+    public boolean read(long link, RowBuffer out) {
+        if (!mayExist(link)) {
+            return false;
+        }
+        long page = pool.address(Link.pageId(link));
+        for (int i = 0; i < Latch.OPTIMISTIC_ATTEMPTS; i++) {
+            Attempt attempt = copy(page, Latch.awaitVersion(page), link, out);
+            if (attempt != Attempt.TORN) {
+                return attempt == Attempt.COPIED;
+            }
+        }
+        long version = Latch.lock(page);
+        try {
+            return copy(page, version, link, out) == Attempt.COPIED;
+        } finally {
+            Latch.unlockUnchanged(page);
+        }
+    }
+
+    /**
+     * Starts to load the slot of a link that came from an index. Java has no prefetch instruction, so this reads, and
+     * the caller must keep the result alive. A tight loop of such reads overlaps their cache misses.
+     */
+    public int touchSlot(long link) {
+        return DataPage.record(pool.address(Link.pageId(link)), Link.slot(link), pageBytes);
+    }
+
+    /** Like {@link #touchSlot}, and after it, for the first cache lines of the row. */
+    public int touchRow(long link) {
+        long page = pool.address(Link.pageId(link));
+        int offset = DataPage.offset(DataPage.record(page, Link.slot(link), pageBytes));
+        return touch(page, offset)
+                + touch(page, offset + CACHE_LINE_BYTES)
+                + touch(page, offset + 2 * CACHE_LINE_BYTES);
+    }
+
+    /** Returns whether the row seems to take more than a page. It is only a hint, because it is not validated. */
+    public boolean isFragmented(long link) {
+        return DataPage.isHead(touchSlot(link));
+    }
+
+    private int touch(long page, int offset) {
+        return MEMORY.getUnsignedByte(page, Math.min(offset, pageBytes - 1));
+    }
+
+    boolean mayExist(long link) {
+        return link <= Link.MAX && link > 0 && pool.exists(Link.pageId(link));
+    }
+
+    int recordOf(long page, long link) {
+        return owner.holds(page, PageHeader.DATA) ? DataPage.record(page, Link.slot(link), pageBytes) : DataPage.VACANT;
+    }
+
+    private Attempt copy(long page, long version, long link, RowBuffer out) {
+        int record = recordOf(page, link);
+        int recordBytes = record == DataPage.VACANT ? 0 : DataPage.recordBytes(page, record, pageBytes);
+        if (!Latch.validate(page, version)) {
+            return Attempt.TORN;
+        }
+        if (recordBytes <= 0) {
+            return Attempt.NO_SUCH_ROW;
+        }
+        if (DataPage.isHead(record)) {
+            return fragments.read(page, version, DataPage.offset(record), out) ? Attempt.COPIED : Attempt.TORN;
+        }
+        int at = out.reserve(recordBytes);
+        MEMORY.read(page, DataPage.offset(record), out.array(), at, recordBytes);
+        if (!Latch.validate(page, version)) {
+            return Attempt.TORN;
+        }
+        out.commitRow(recordBytes);
+        return Attempt.COPIED;
+    }
+}

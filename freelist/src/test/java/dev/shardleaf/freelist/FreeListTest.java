@@ -1,0 +1,171 @@
+package dev.shardleaf.freelist;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.PageMemory;
+import dev.shardleaf.core.RowBatch;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class FreeListTest {
+    private static final byte[] KEY = {1, 2, 3, 4, 5, 6, 7, 8};
+
+    @ParameterizedTest(name = "seed {0}, {1}-byte pages")
+    @CsvSource({"1,512", "2,1024", "3,4096", "4,32768"})
+    void agreesWithAMap(long seed, int pageSize) {
+        var random = new SplittableRandom(seed);
+        var model = new HashMap<Long, byte[]>();
+        var live = new ArrayList<Long>();
+        try (var memory = PageMemory.open(64 << 20, pageSize);
+                var list = new FreeList(memory)) {
+            for (int step = 0; step < 3000; step++) {
+                if (live.size() < 30 || (live.size() < 150 && random.nextInt(6) == 0)) {
+                    var batch = RowBatch.create();
+                    for (int i = random.nextInt(8); i >= 0; i--) {
+                        batch.put(KEY, bytes(random, random.nextInt(random.nextInt(5) == 0 ? 3 * pageSize : 90)));
+                    }
+                    long[] links = new long[batch.size()];
+                    if (links.length == 1) {
+                        links[0] = list.insertDataRow(batch, 0);
+                    } else {
+                        list.insertDataRows(batch, links);
+                    }
+                    for (int row = 0; row < links.length; row++) {
+                        assertThat(model.put(links[row], batch.value(row))).isNull();
+                        live.add(links[row]);
+                    }
+                } else if (random.nextInt(4) == 0) {
+                    long link = live.get(random.nextInt(live.size()));
+                    byte[] value = bytes(random, model.get(link).length);
+                    boolean updated = list.updateDataRow(link, RowBatch.create().put(KEY, value), 0);
+                    assertThat(updated).isEqualTo(value.length + 12 <= pageSize - 46);
+                    model.compute(link, (key, old) -> updated ? value : old);
+                } else {
+                    long link = live.remove(random.nextInt(live.size()));
+                    assertThat(read(list, link)).isEqualTo(model.remove(link));
+                    list.removeDataRow(link);
+                }
+                list.verify();
+            }
+            model.forEach((link, value) -> assertThat(read(list, link)).isEqualTo(value));
+            live.forEach(list::removeDataRow);
+            assertThat(memory.usedBytes()).isZero();
+        }
+    }
+
+    @Test
+    void holdsEveryLengthRoundThePageBoundariesAndTheLargestValue() {
+        var random = new SplittableRandom(1);
+        try (var memory = PageMemory.open(32 << 20, 512);
+                var list = new FreeList(memory)) {
+            for (int length : IntStream.concat(IntStream.range(0, 1600), IntStream.of(16 << 20))
+                    .toArray()) {
+                byte[] value = bytes(random, length);
+                long link = list.insertDataRow(RowBatch.create().put(KEY, value), 0);
+                assertThat(Arrays.equals(read(list, link), value))
+                        .as("length %d", length)
+                        .isTrue();
+                list.verify();
+                list.removeDataRow(link);
+            }
+            assertThat(memory.usedBytes()).isZero();
+        }
+    }
+
+    @Test
+    void aBatchThatDoesNotFitLeavesNothing() {
+        var batch = RowBatch.create();
+        IntStream.range(0, 60).forEach(i -> batch.put(KEY, new byte[i % 10 == 0 ? 9000 : 700]));
+        int failures = 0;
+        for (int pages = 4; pages < 30; pages++) {
+            try (var memory = PageMemory.open(pages * 4096L);
+                    var list = new FreeList(memory)) {
+                if (catchThrowable(() -> list.insertDataRows(batch, new long[60])) instanceof OutOfPagesException) {
+                    failures++;
+                    assertThat(memory.usedBytes()).isZero();
+                }
+                list.verify();
+            }
+        }
+        assertThat(failures).isBetween(18, 22);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 7, 100, 1000})
+    void aFullListTakesARowForEachThatIsRemoved(int valueLength) {
+        var row = RowBatch.create().put(KEY, new byte[valueLength]);
+        var links = new ArrayList<Long>();
+        try (var memory = PageMemory.open(64 * 4096);
+                var list = new FreeList(memory)) {
+            assertThatThrownBy(() ->
+                            Stream.generate(() -> list.insertDataRow(row, 0)).forEach(links::add))
+                    .isInstanceOf(OutOfPagesException.class);
+            for (int i = 0; i < links.size(); i += 7) {
+                list.removeDataRow(links.get(i));
+                assertThat(list.insertDataRow(row, 0)).isEqualTo(links.get(i));
+            }
+            list.verify();
+        }
+    }
+
+    @Test
+    void wrongLinksAreRefusedAndHarmNothing() {
+        var row = RowBatch.create().put(KEY, new byte[10_000]);
+        try (var memory = PageMemory.open(1 << 20);
+                var list = new FreeList(memory);
+                var other = new FreeList(memory)) {
+            long removed = list.insertDataRow(row, 0);
+            long kept = list.insertDataRow(row, 0);
+            long foreign = other.insertDataRow(row, 0);
+            list.removeDataRow(removed);
+            var wrong = LongStream.of(0, -1, Long.MAX_VALUE, Long.MIN_VALUE, removed, foreign, kept + 9, kept | 0xFFFF);
+            LongStream.concat(wrong, LongStream.range(0, 300).map(page -> page << 16))
+                    .forEach(link -> {
+                        assertThat(list.readDataRow(link, RowBatch.create())).isFalse();
+                        assertThatThrownBy(() -> list.removeDataRow(link)).isInstanceOf(IllegalArgumentException.class);
+                    });
+            assertThat(read(list, kept)).hasSize(10_000);
+            list.verify();
+            other.verify();
+        }
+    }
+
+    @Test
+    void closingFreesThePagesAndRefusesLaterCalls() {
+        var memory = PageMemory.open(1 << 20);
+        var list = new FreeList(memory);
+        var other = new FreeList(memory);
+        long link = list.insertDataRow(RowBatch.create().put(KEY, KEY), 0);
+        list.close();
+        assertThat(memory.usedBytes()).isZero();
+        assertThatThrownBy(() -> list.removeDataRow(link)).hasMessageContaining("free list is closed");
+        memory.close();
+        assertThatThrownBy(() -> other.removeDataRow(link)).hasMessageContaining("page memory is closed");
+        other.close();
+    }
+
+    private static byte[] read(FreeList list, long link) {
+        var target = RowBatch.create();
+        assertThat(list.readDataRow(link, target)).isTrue();
+        assertThat(target.key(0)).isEqualTo(KEY);
+        return target.value(0);
+    }
+
+    private static byte[] bytes(SplittableRandom random, int length) {
+        byte[] bytes = new byte[length];
+        random.nextBytes(bytes);
+        return bytes;
+    }
+}

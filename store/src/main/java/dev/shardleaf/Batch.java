@@ -1,0 +1,27 @@
+package dev.shardleaf;
+
+import dev.shardleaf.internal.TypedBatch;
+
+/**
+ * Puts and removals for {@link Table#write}, encoded at once into one flat array of at most 1 GiB. It is reusable, and
+ * allocates nothing once it has grown. It serves one thread at a time.
+ *
+ * @param <K> the type of the keys
+ * @param <V> the type of the values
+ */
+public sealed interface Batch<K, V> permits TypedBatch {
+    /** Appends a put. If this throws, the batch is as it was. */
+    Batch<K, V> put(K key, V value);
+
+    /** Appends a removal. */
+    Batch<K, V> remove(K key);
+
+    /** Returns the number of operations. */
+    int size();
+
+    /** Returns whether the last write of this batch applied the operation at this position. After a success, all were. */
+    boolean applied(int position);
+
+    /** Forgets the operations, and keeps the space. */
+    void clear();
+}

@@ -1,0 +1,26 @@
+package dev.shardleaf;
+
+import dev.shardleaf.internal.TypedCursor;
+
+/**
+ * Walks rows in key order, for one thread at a time. It returns each key that stays in the table exactly once, with a
+ * value that it had during the scan, and may or may not return keys that come or go meanwhile. It holds no lock and no
+ * page between calls, so an abandoned cursor blocks nothing.
+ *
+ * @param <K> the type of the keys
+ * @param <V> the type of the values
+ */
+public sealed interface Cursor<K, V> extends AutoCloseable permits TypedCursor {
+    /** Moves to the next row, or returns false if there is none. */
+    boolean next();
+
+    /** Decodes the current row's key. */
+    K key();
+
+    /** Decodes the current row's value. */
+    V value();
+
+    /** Ends the scan. Closing again does nothing. */
+    @Override
+    void close();
+}

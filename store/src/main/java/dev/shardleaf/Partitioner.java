@@ -1,0 +1,17 @@
+package dev.shardleaf;
+
+import dev.shardleaf.internal.raw.BuiltInPartitioner;
+
+/** Maps encoded keys to partitions. It must be thread-safe, and give the same answer on every node, for ever. */
+public interface Partitioner {
+    /** Returns the default, which spreads keys evenly by a hash that is the same in every JVM and version. */
+    static Partitioner hash() {
+        return BuiltInPartitioner.WHOLE_KEY;
+    }
+
+    /** Returns a name of 1 to 255 characters. Two nodes take equal names to mean equal mappings. */
+    String name();
+
+    /** Returns a partition from 0 to {@code partitions - 1} for the key, whose bytes must not be kept. */
+    int partitionOf(byte[] key, int offset, int length, int partitions);
+}

@@ -1,0 +1,12 @@
+package dev.shardleaf;
+
+import dev.shardleaf.internal.MemoryFigures;
+
+/** A store's memory at one moment. */
+public sealed interface StoreStats permits MemoryFigures {
+    /** Returns the bytes of the pages in use, for rows and indexes. */
+    long usedBytes();
+
+    /** Returns the bytes taken from the system, which never pass the cap. */
+    long reservedBytes();
+}

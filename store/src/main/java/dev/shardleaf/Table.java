@@ -1,0 +1,122 @@
+package dev.shardleaf;
+
+import dev.shardleaf.internal.TypedTable;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows by key, in partitions. Thread-safe, and every operation is atomic for each of its keys.
+ *
+ * <p>An absent value is null; an empty key or value is legal. A key is at most {@link #maxKeyBytes()} and a value at
+ * most 16 MiB: more is refused before anything is written. A call that a partition's state does not allow throws {@link
+ * PartitionStateException}, also before anything is written. A write that finds no page throws {@link
+ * StoreFullException}.
+ *
+ * <p>A batch needs no sorting, cannot deadlock with another, and has the effect of its operations in order. If it fails,
+ * each key is wholly old or wholly new; {@link Batch#applied} or a suppressed {@link PartialBatchException} tells which.
+ *
+ * @param <K> the type of the keys
+ * @param <V> the type of the values
+ */
+public sealed interface Table<K, V> permits TypedTable {
+    /** Returns the table's name. */
+    String name();
+
+    /** Returns the options that the table was created with. */
+    TableOptions options();
+
+    /** Returns the limit for encoded keys, which is a quarter of a page. */
+    int maxKeyBytes();
+
+    /** Returns the key's value, or null. */
+    @Nullable
+    V get(K key);
+
+    /**
+     * Puts the key's encoded value into {@code target} at its position, with no allocation. Returns the value's length,
+     * or -1 if the key is absent.
+     *
+     * @throws IllegalArgumentException if the value does not fit; the buffer is then unchanged
+     */
+    int get(K key, ByteBuffer target);
+
+    /** Returns whether the key has a value, without reading it. */
+    boolean containsKey(K key);
+
+    /** Returns the keys' values by position, with null for an absent key. The lookups overlap their cache misses. */
+    List<@Nullable V> getAll(List<? extends K> keys);
+
+    /** Gives the key this value. */
+    void put(K key, V value);
+
+    /** Removes the key, and returns whether it had a value. Removals work when the store is full. */
+    boolean remove(K key);
+
+    /** Puts the value if the key is absent and returns null; otherwise returns the value that it has. */
+    @Nullable
+    V putIfAbsent(K key, V value);
+
+    /** Puts {@code value} if the key's encoded value equals that of {@code expected}, and returns whether it did. */
+    boolean replace(K key, V expected, V value);
+
+    /** Removes the key if its encoded value equals that of {@code expected}, and returns whether it did. */
+    boolean remove(K key, V expected);
+
+    /**
+     * Replaces the key's value by what the closure makes of it, and returns the new value. The closure gets null for
+     * an absent key, and returns null to remove it; an unchanged value writes nothing.
+     *
+     * <p>The closure runs exactly once. Writers of nearby keys wait for it; readers do not. It may read, but a write
+     * from it throws {@link IllegalStateException}. What it throws reaches the caller, and leaves the key unchanged.
+     */
+    @Nullable
+    V invoke(K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure);
+
+    /** Puts all entries, as one batch. */
+    void putAll(Map<? extends K, ? extends V> entries);
+
+    /** Removes all keys, as one batch. */
+    void removeAll(Collection<? extends K> keys);
+
+    /** Like {@link #invoke} for each key, as one batch, in the order of partitions and keys. A repeated key runs again. */
+    void invokeAll(
+            Collection<? extends K> keys, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure);
+
+    /** Returns an empty batch for this table. */
+    Batch<K, V> newBatch();
+
+    /** Applies a batch of this table, and leaves it as it is: {@link Batch#clear} it to reuse it. */
+    void write(Batch<K, V> batch);
+
+    /** Returns a cursor over the rows of every readable partition, in key order. */
+    Cursor<K, V> scan();
+
+    /**
+     * Like {@link #scan()}, for the keys from {@code from} up to but not including {@code to}.
+     *
+     * @throws IllegalArgumentException if {@code from} is greater than {@code to}
+     */
+    Cursor<K, V> scan(K from, K to);
+
+    /** Like {@link #scan()}, for a range and in its direction. */
+    Cursor<K, V> scan(Range<K> range);
+
+    /** Removes a range from every {@code OWNING} partition, a leaf at a time, and returns the number of rows removed. */
+    long removeRange(Range<K> range);
+
+    /** Returns the number of rows in the readable partitions, which is exact while no one writes. */
+    long size();
+
+    /** Empties every {@code OWNING} partition, each at one moment and without reading a row. */
+    void clear();
+
+    /** Returns the number of the key's partition. */
+    int partitionOf(K key);
+
+    /** Returns a partition by its number, from 0. */
+    Partition<K, V> partition(int number);
+}

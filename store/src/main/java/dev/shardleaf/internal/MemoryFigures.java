@@ -1,0 +1,6 @@
+package dev.shardleaf.internal;
+
+import dev.shardleaf.StoreStats;
+
+/** The figures behind {@link StoreStats}. */
+public record MemoryFigures(long usedBytes, long reservedBytes) implements StoreStats {}

@@ -1,0 +1,74 @@
+package dev.shardleaf.internal;
+
+import dev.shardleaf.btree.internal.Probes;
+import dev.shardleaf.internal.raw.ReadScope;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.RandomAccess;
+import org.jspecify.annotations.Nullable;
+
+/** A table's lookups. Rows are decoded after they have been copied and validated, outside every gate. */
+record Reads<K, V>(Schema<K, V> schema) {
+    @Nullable
+    V get(K key) {
+        try (ReadScope scope = ReadScope.borrow()) {
+            return find(scope, key, true) ? schema.value(scope.found(), 0) : null;
+        }
+    }
+
+    int get(K key, ByteBuffer target) {
+        Objects.requireNonNull(target, "target");
+        try (ReadScope scope = ReadScope.borrow()) {
+            if (!find(scope, key, true)) {
+                return -1;
+            }
+            int length = scope.found().valueLength(0);
+            if (length > target.remaining()) {
+                throw new IllegalArgumentException(
+                        "The value is %,d bytes, and the buffer has room for %,d. Pass a larger one."
+                                .formatted(length, target.remaining()));
+            }
+            target.put(scope.found().array(), scope.found().valueOffset(0), length);
+            return length;
+        }
+    }
+
+    boolean containsKey(K key) {
+        try (ReadScope scope = ReadScope.borrow()) {
+            return find(scope, key, false);
+        }
+    }
+
+    List<@Nullable V> getAll(List<? extends K> keys) {
+        schema.table().checkOpen();
+        List<? extends K> indexed = keys instanceof RandomAccess ? keys : new ArrayList<>(keys);
+        List<@Nullable V> values = new ArrayList<>(indexed.size());
+        try (ReadScope scope = ReadScope.borrow()) {
+            while (values.size() < indexed.size()) {
+                scope.keys().clear();
+                for (int i = values.size(); i < Math.min(indexed.size(), values.size() + Probes.LANES); i++) {
+                    schema.addKey(scope.encoder(), indexed.get(i));
+                }
+                for (int key = 0, answered = scope.findGroup(schema.table()); key < answered; key++) {
+                    values.add(scope.foundRow(key) < 0 ? null : schema.value(scope.found(), scope.foundRow(key)));
+                }
+            }
+        }
+        return values;
+    }
+
+    int partitionOf(K key) {
+        schema.table().checkOpen();
+        try (ReadScope scope = ReadScope.borrow()) {
+            schema.addKey(scope.encoder(), key);
+            return schema.table().partitionOf(scope.keys(), 0);
+        }
+    }
+
+    private boolean find(ReadScope scope, K key, boolean wantRow) {
+        schema.addKey(scope.encoder(), key);
+        return scope.find(schema.table(), wantRow);
+    }
+}

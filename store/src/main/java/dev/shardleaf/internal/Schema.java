@@ -1,0 +1,33 @@
+package dev.shardleaf.internal;
+
+import dev.shardleaf.Codec;
+import dev.shardleaf.Range;
+import dev.shardleaf.btree.internal.KeyRange;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.raw.RowEncoder;
+import java.util.Objects;
+
+/** A table with the codecs that one opener uses for it: turns objects into its rows, and back. */
+record Schema<K, V>(RawTable table, Codec<K> keyCodec, Codec<V> valueCodec) {
+    void addPut(RowEncoder encoder, K key, V value) {
+        encoder.addPut(table, keyCodec, key, valueCodec, value);
+    }
+
+    /** Appends a removal, which also serves as a bare key. */
+    void addKey(RowEncoder encoder, K key) {
+        encoder.addRemoval(table, keyCodec, key);
+    }
+
+    K key(RowList rows, int row) {
+        return keyCodec.decode(rows.array(), rows.keyOffset(row), rows.keyLength(row));
+    }
+
+    V value(RowList rows, int row) {
+        return valueCodec.decode(rows.array(), rows.valueOffset(row), rows.valueLength(row));
+    }
+
+    KeyRange encode(Range<K> range) {
+        return ((Bounds<K>) Objects.requireNonNull(range, "range")).encode(keyCodec);
+    }
+}

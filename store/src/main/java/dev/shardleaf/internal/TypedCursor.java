@@ -1,0 +1,56 @@
+package dev.shardleaf.internal;
+
+import dev.shardleaf.Cursor;
+import dev.shardleaf.internal.raw.RowScan;
+
+/** A {@link Cursor}: decodes a scan's rows when asked. */
+public final class TypedCursor<K, V> implements Cursor<K, V> {
+    private final Schema<K, V> schema;
+    private final RowScan scan;
+    private boolean onRow;
+    private boolean closed;
+
+    TypedCursor(Schema<K, V> schema, RowScan scan) {
+        this.schema = schema;
+        this.scan = scan;
+    }
+
+    @Override
+    public boolean next() {
+        checkOpen();
+        onRow = false;
+        onRow = scan.next();
+        return onRow;
+    }
+
+    @Override
+    public K key() {
+        checkOnRow();
+        return schema.key(scan.rows(), scan.row());
+    }
+
+    @Override
+    public V value() {
+        checkOnRow();
+        return schema.value(scan.rows(), scan.row());
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("The cursor is closed. Start a new scan.");
+        }
+    }
+
+    private void checkOnRow() {
+        checkOpen();
+        schema.table().checkOpen();
+        if (!onRow) {
+            throw new IllegalStateException("The cursor is not on a row. Call next(), and read only if it is true.");
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package dev.shardleaf.internal;
+
+import dev.shardleaf.Cursor;
+import dev.shardleaf.Partition;
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.internal.raw.LocalPartition;
+import dev.shardleaf.internal.raw.RowScan;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Partition}. Asking about one that was never used creates nothing. */
+public final class TypedPartition<K, V> implements Partition<K, V> {
+    private final Schema<K, V> schema;
+    private final int number;
+
+    TypedPartition(Schema<K, V> schema, int number) {
+        this.schema = schema;
+        this.number = number;
+    }
+
+    @Override
+    public PartitionState state() {
+        LocalPartition used = used();
+        return used == null ? schema.table().initialState() : used.state();
+    }
+
+    @Override
+    public long size() {
+        LocalPartition used = used();
+        return used == null ? 0 : used.size();
+    }
+
+    @Override
+    public long digest() {
+        return local().digest();
+    }
+
+    @Override
+    public long position() {
+        LocalPartition used = used();
+        return used == null ? 0 : used.position();
+    }
+
+    @Override
+    public Cursor<K, V> scan() {
+        return new TypedCursor<>(schema, RowScan.ofPartition(local()));
+    }
+
+    @Override
+    public void own() {
+        local().own();
+    }
+
+    @Override
+    public void drop() {
+        local().drop();
+    }
+
+    @Override
+    public String toString() {
+        return "partition " + number + " of table '" + schema.table().name() + "'";
+    }
+
+    private @Nullable LocalPartition used() {
+        schema.table().checkOpen();
+        return schema.table().usedPartition(number);
+    }
+
+    private LocalPartition local() {
+        schema.table().checkOpen();
+        return schema.table().partition(number);
+    }
+}

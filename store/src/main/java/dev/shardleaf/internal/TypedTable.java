@@ -1,0 +1,179 @@
+package dev.shardleaf.internal;
+
+import dev.shardleaf.Batch;
+import dev.shardleaf.Cursor;
+import dev.shardleaf.Partition;
+import dev.shardleaf.Range;
+import dev.shardleaf.Table;
+import dev.shardleaf.TableOptions;
+import dev.shardleaf.internal.raw.RangeRemoval;
+import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.raw.RowScan;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Table}: hands each call to the class that has its job. */
+public final class TypedTable<K, V> implements Table<K, V> {
+    private final Schema<K, V> schema;
+    private final RawTable table;
+    private final Reads<K, V> reads;
+    private final Writes<K, V> writes;
+
+    TypedTable(Schema<K, V> schema) {
+        this.schema = schema;
+        this.table = schema.table();
+        this.reads = new Reads<>(schema);
+        this.writes = new Writes<>(schema);
+    }
+
+    @Override
+    public String name() {
+        return table.name();
+    }
+
+    @Override
+    public TableOptions options() {
+        return table.definition().options();
+    }
+
+    @Override
+    public int maxKeyBytes() {
+        return table.maxKeyBytes();
+    }
+
+    @Override
+    public @Nullable V get(K key) {
+        return reads.get(key);
+    }
+
+    @Override
+    public int get(K key, ByteBuffer target) {
+        return reads.get(key, target);
+    }
+
+    @Override
+    public boolean containsKey(K key) {
+        return reads.containsKey(key);
+    }
+
+    @Override
+    public List<@Nullable V> getAll(List<? extends K> keys) {
+        return reads.getAll(keys);
+    }
+
+    @Override
+    public void put(K key, V value) {
+        writes.put(key, value);
+    }
+
+    @Override
+    public boolean remove(K key) {
+        return writes.remove(key);
+    }
+
+    @Override
+    public @Nullable V putIfAbsent(K key, V value) {
+        return writes.putIfAbsent(key, value);
+    }
+
+    @Override
+    public boolean replace(K key, V expected, V value) {
+        return writes.compareAndSet(key, expected, Objects.requireNonNull(value, "value"));
+    }
+
+    @Override
+    public boolean remove(K key, V expected) {
+        return writes.compareAndSet(key, expected, null);
+    }
+
+    @Override
+    public @Nullable V invoke(K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure) {
+        return writes.invoke(key, closure);
+    }
+
+    @Override
+    public void putAll(Map<? extends K, ? extends V> entries) {
+        writes.putAll(entries);
+    }
+
+    @Override
+    public void removeAll(Collection<? extends K> keys) {
+        writes.removeAll(keys);
+    }
+
+    @Override
+    public void invokeAll(
+            Collection<? extends K> keys, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure) {
+        writes.invokeAll(keys, closure);
+    }
+
+    @Override
+    public Batch<K, V> newBatch() {
+        table.checkOpen();
+        return new TypedBatch<>(schema);
+    }
+
+    @Override
+    public void write(Batch<K, V> batch) {
+        ((TypedBatch<K, V>) Objects.requireNonNull(batch, "batch")).writeTo(table);
+    }
+
+    @Override
+    public Cursor<K, V> scan() {
+        return scan(Range.all());
+    }
+
+    @Override
+    public Cursor<K, V> scan(K from, K to) {
+        if (schema.encode(Range.<K>all().from(from).through(to)).isEmpty()) {
+            throw new IllegalArgumentException(
+                    "The scan's first key is greater than its end. Swap them; Range.descending() scans backwards.");
+        }
+        return scan(Range.between(from, to));
+    }
+
+    @Override
+    public Cursor<K, V> scan(Range<K> range) {
+        return new TypedCursor<>(schema, RowScan.ofTable(table, schema.encode(range)));
+    }
+
+    @Override
+    public long removeRange(Range<K> range) {
+        return RangeRemoval.run(table, schema.encode(range));
+    }
+
+    @Override
+    public long size() {
+        return table.size();
+    }
+
+    @Override
+    public void clear() {
+        table.clear();
+    }
+
+    @Override
+    public int partitionOf(K key) {
+        return reads.partitionOf(key);
+    }
+
+    @Override
+    public Partition<K, V> partition(int number) {
+        table.checkOpen();
+        if (number < 0 || number >= table.partitionCount()) {
+            throw new IllegalArgumentException("Table '%s' has no partition %d. Use one from 0 to %d."
+                    .formatted(name(), number, table.partitionCount() - 1));
+        }
+        return new TypedPartition<>(schema, number);
+    }
+
+    @Override
+    public String toString() {
+        return "table '" + name() + "'";
+    }
+}

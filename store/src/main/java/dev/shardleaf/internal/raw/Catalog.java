@@ -1,0 +1,81 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.ShardleafException;
+import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.PagePool;
+import java.util.Collections;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** A store's tables by name, and the memory that they share. Thread-safe. */
+public final class Catalog {
+    private final PagePool pool;
+    private final ConcurrentHashMap<String, RawTable> tables = new ConcurrentHashMap<>();
+
+    public Catalog(long maxBytes, int pageBytes) {
+        this.pool = new PagePool(maxBytes, pageBytes, "The store is closed. Open a new one.");
+    }
+
+    public PagePool pool() {
+        return pool;
+    }
+
+    public @Nullable RawTable find(String name) {
+        pool.readGate().checkNotClosed();
+        return tables.get(name);
+    }
+
+    /** Returns the table of this name, whatever its definition, or creates it with this one. */
+    public RawTable findOrCreate(TableDefinition definition) {
+        pool.readGate().checkNotClosed();
+        return tables.computeIfAbsent(definition.name(), name -> new RawTable(definition, pool));
+    }
+
+    public Set<String> names() {
+        pool.readGate().checkNotClosed();
+        return Collections.unmodifiableSet(new TreeSet<>(tables.keySet()));
+    }
+
+    public boolean drop(String name) {
+        Closures.refuseIfInside();
+        pool.writeGate().enter();
+        try {
+            RawTable table = tables.remove(name);
+            if (table != null) {
+                table.drop();
+            }
+            return table != null;
+        } finally {
+            pool.writeGate().leave();
+        }
+    }
+
+    public void verify() {
+        Closures.refuseIfInside();
+        pool.writeGate().shut();
+        try (var inside = Closures.enter()) { // A user's partitioner runs here.
+            long pages = 0;
+            for (RawTable table : tables.values()) {
+                for (LocalPartition partition : table.usedPartitions()) {
+                    pages += partition.verify();
+                }
+            }
+            pool.verify(pages);
+        } catch (IllegalStateException damage) {
+            throw new ShardleafException(String.valueOf(damage.getMessage()), damage);
+        } finally {
+            pool.writeGate().reopen();
+        }
+    }
+
+    public void close() {
+        pool.close();
+        ShardleafException closed = new ShardleafException("The store was closed.");
+        for (RawTable table : tables.values()) {
+            table.usedPartitions().forEach(partition -> partition.loseHooks(closed));
+        }
+        tables.clear();
+    }
+}

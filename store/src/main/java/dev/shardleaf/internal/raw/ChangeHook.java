@@ -1,0 +1,18 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.core.internal.RowList;
+
+/**
+ * Hears of every change to a partition, in order, on the writer's thread and within its turn. It must be quick, and
+ * must neither block nor call back into the store. The rows that it gets are valid only during the call.
+ */
+public interface ChangeHook {
+    /** A key changed. {@code before} holds its old row, or none; {@code after} holds its new row, or its removal. */
+    void changed(RowList before, RowList after);
+
+    /** All rows were removed. */
+    void cleared();
+
+    /** The hook has missed a change, or the partition is gone, and it will hear no more. */
+    void lost(Throwable cause);
+}

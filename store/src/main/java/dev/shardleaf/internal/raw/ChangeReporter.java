@@ -1,0 +1,43 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.core.internal.RowBuffer;
+
+/** Tells a partition's hooks of changes, by reading the rows back. It costs nothing while no one watches. */
+final class ChangeReporter {
+    private static final int KEPT_BYTES = 64 << 10;
+
+    private final RowBuffer before = new RowBuffer();
+    private final RowBuffer after = new RowBuffer();
+
+    /** Saves the row that is about to be overwritten or freed, if any. It never throws. */
+    void saveBefore(LocalPartition partition, long link) {
+        if (partition.hooks().length > 0) {
+            try {
+                before.clear();
+                partition.holding().data().reader.read(link, before);
+            } catch (OutOfMemoryError e) {
+                partition.loseHooks(e);
+            }
+        }
+    }
+
+    /** Reports that the saved row has become the one at this link, or is removed. It never throws. */
+    void report(LocalPartition partition, long link) {
+        if (partition.hooks().length == 0) {
+            return;
+        }
+        try {
+            if (!partition.holding().data().reader.read(link, after)) {
+                after.addRemoval(before, 0);
+            }
+            for (ChangeHook hook : partition.hooks()) {
+                hook.changed(before, after);
+            }
+        } catch (RuntimeException | Error e) {
+            partition.loseHooks(e); // The write has happened, so it is the watchers that fail.
+        } finally {
+            before.clearAndShrink(KEPT_BYTES);
+            after.clearAndShrink(KEPT_BYTES);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.btree.internal.TreeWriter;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.SortedRows;
+
+/** Changes keys by a {@link RowRule}, which a repeated key goes through once for each repeat. */
+final class Compute extends EntryWrite {
+    private static final int KEPT_BYTES = 64 << 10;
+    private static final RowRule KEEP = (position, current, next) -> {};
+
+    private final SortedRows sorted;
+    private final RowBuffer stored = new RowBuffer();
+    private final RowBuffer latest = new RowBuffer();
+    private final RowBuffer next = new RowBuffer();
+    private final RowEncoder encoder = new RowEncoder(next);
+    private RowRule rule = KEEP;
+
+    Compute(TreeWriter treeWriter, SortedRows sorted) {
+        super(treeWriter);
+        this.sorted = sorted;
+    }
+
+    Compute by(RowRule newRule) {
+        this.rule = newRule;
+        return this;
+    }
+
+    /** Lets go of the rule and of large rows. */
+    void clear() {
+        rule = KEEP;
+        stored.clearAndShrink(KEPT_BYTES);
+        latest.clearAndShrink(KEPT_BYTES);
+        next.clearAndShrink(KEPT_BYTES);
+    }
+
+    @Override
+    boolean createsAhead(boolean looksAbsent) {
+        return false;
+    }
+
+    @Override
+    public long decide(int row, long current) {
+        stored.clear();
+        readCurrent(current, stored);
+        RowList result = stored;
+        for (int repeat = 0; repeat < sorted.repeats(row); repeat++) {
+            next.clear();
+            rule.apply(sorted.position(row, repeat), result, encoder);
+            if (next.size() > 0) {
+                latest.clear();
+                if (!next.isRemoval(0)) {
+                    latest.add(next, 0);
+                }
+                result = latest;
+            }
+        }
+        if (result.size() == 0) {
+            return Link.NONE;
+        }
+        return stored.size() > 0 && result.sameRow(0, stored, 0) ? current : store(row, current, result, 0);
+    }
+}

@@ -1,0 +1,64 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.btree.internal.EntryUpdater;
+import dev.shardleaf.btree.internal.Tree;
+import dev.shardleaf.btree.internal.TreeReader;
+import dev.shardleaf.btree.internal.TreeVerifier;
+import dev.shardleaf.btree.internal.TreeWriter;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.PageOwner;
+import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.ScratchPool;
+
+/** The keys that the host wrote or removed in a copy while it was being received, in a tree of their own. */
+final class LocalKeys {
+    private static final ScratchPool<TreeWriter> WRITERS = new ScratchPool<>(TreeWriter::new);
+    private static final ScratchPool<TreeReader> READERS = new ScratchPool<>(TreeReader::new);
+    private static final long PRESENT = 1;
+
+    private final PageOwner owner;
+    private final Tree tree;
+
+    LocalKeys(PagePool pool) {
+        this.owner = new PageOwner(pool);
+        this.tree = new Tree(owner);
+    }
+
+    boolean isEmpty() {
+        return tree.size() == 0;
+    }
+
+    /** Adds the keys that a write applied, out of a range of its rows. */
+    void addApplied(EntryWrite write, int from, int to) {
+        TreeWriter writer = WRITERS.borrow();
+        writer.update(tree, write.rows, from, to, new EntryUpdater() {
+            @Override
+            public long decide(int row, long current) {
+                return write.isApplied(row) ? PRESENT : current;
+            }
+
+            @Override
+            public void settle(int row, long previous, long decided, boolean applied) {}
+        });
+        WRITERS.giveBack(writer);
+    }
+
+    boolean contains(RowList rows, int row) {
+        TreeReader reader = READERS.borrow();
+        long link = reader.find(tree, rows.array(), rows.keyOffset(row), rows.keyLength(row), null);
+        READERS.giveBack(reader);
+        return link != Link.NONE;
+    }
+
+    void release() {
+        tree.abandon();
+        owner.releaseAll();
+    }
+
+    long verify() {
+        long pages = TreeVerifier.verify(tree, (key, link) -> {});
+        owner.verify(pages);
+        return pages;
+    }
+}

@@ -1,0 +1,20 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.btree.internal.TreeWriter;
+
+/** Puts and removes keys whatever they hold, or those of them that a filter admits. */
+final class Overwrite extends EntryWrite {
+    Overwrite(TreeWriter treeWriter) {
+        super(treeWriter);
+    }
+
+    @Override
+    boolean createsAhead(boolean looksAbsent) {
+        return looksAbsent;
+    }
+
+    @Override
+    public long decide(int row, long current) {
+        return admits(row) ? store(row, current, rows, row) : current;
+    }
+}

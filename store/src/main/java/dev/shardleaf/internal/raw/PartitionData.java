@@ -1,0 +1,48 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.btree.internal.Tree;
+import dev.shardleaf.btree.internal.TreeVerifier;
+import dev.shardleaf.core.internal.Damage;
+import dev.shardleaf.core.internal.PageOwner;
+import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.freelist.internal.RowHeap;
+import dev.shardleaf.freelist.internal.RowReader;
+
+/** One partition's rows and their index, on pages of their own. Clearing a partition swaps this for an empty one. */
+final class PartitionData {
+    final PageOwner owner;
+    final RowHeap heap;
+    final RowReader reader;
+    final Tree tree;
+
+    PartitionData(PagePool pool) {
+        this.owner = new PageOwner(pool);
+        this.heap = new RowHeap(owner);
+        this.reader = heap.reader();
+        this.tree = new Tree(owner);
+    }
+
+    /** Frees every page. No writer may be at work. */
+    void release() {
+        tree.abandon();
+        owner.releaseAll();
+    }
+
+    /** Checks that entries and rows match one to one, and returns the number of pages. No writer may be at work. */
+    long verify(RawTable table, int partition) {
+        RowHeap.Census census = heap.verify();
+        RowBuffer row = new RowBuffer();
+        long pages = census.pages()
+                + TreeVerifier.verify(tree, (key, link) -> {
+                    row.clear();
+                    Damage.check(reader.read(link, row), "an entry links to no row", link);
+                    Damage.check(
+                            row.compareKey(0, key, 0, key.length) == 0, "an entry links to another key's row", link);
+                    Damage.check(table.partitionOf(row, 0) == partition, "a row is in the wrong partition", link);
+                });
+        Damage.check(census.rows() == tree.size(), "rows that have no entry", census.rows() - tree.size());
+        owner.verify(pages);
+        return pages;
+    }
+}

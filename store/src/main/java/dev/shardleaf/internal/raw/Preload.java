@@ -1,0 +1,26 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.btree.internal.TreeWriter;
+import dev.shardleaf.core.internal.Link;
+
+/** Loads keys that are expected to be absent. All rows are created first; one whose key is not admitted is rolled back. */
+final class Preload extends EntryWrite {
+    Preload(TreeWriter treeWriter) {
+        super(treeWriter);
+    }
+
+    @Override
+    boolean createsAhead(boolean looksAbsent) {
+        return true;
+    }
+
+    @Override
+    boolean canCreateLater() {
+        return false;
+    }
+
+    @Override
+    public long decide(int row, long current) {
+        return current == Link.NONE && admits(row) ? store(row, current, rows, row) : current;
+    }
+}

@@ -1,0 +1,170 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.PartitionStateException;
+import dev.shardleaf.Partitioner;
+import dev.shardleaf.StoreFullException;
+import dev.shardleaf.btree.internal.Tree;
+import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.RowFormat;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.ScratchPool;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/** A table as bytes: its definition, and those of its partitions that have ever been used. Thread-safe. */
+public final class RawTable {
+    private static final ScratchPool<byte[]> KEY_COPIES = new ScratchPool<>(() -> new byte[RowFormat.MAX_KEY_BYTES]);
+
+    private final TableDefinition definition;
+    private final PagePool pool;
+    private final Partitioner partitioner;
+    private final AtomicReferenceArray<LocalPartition> partitions;
+    private volatile boolean dropped;
+
+    RawTable(TableDefinition definition, PagePool pool) {
+        this.definition = definition;
+        this.pool = pool;
+        this.partitioner = definition.options().partitioner();
+        this.partitions = new AtomicReferenceArray<>(definition.options().partitions());
+    }
+
+    public TableDefinition definition() {
+        return definition;
+    }
+
+    public String name() {
+        return definition.name();
+    }
+
+    public int pageBytes() {
+        return pool.pageSize();
+    }
+
+    public int maxKeyBytes() {
+        return Tree.maxKeyBytes(pool.pageSize());
+    }
+
+    public int partitionCount() {
+        return partitions.length();
+    }
+
+    public int partitionOf(RowList rows, int row) {
+        if (partitions.length() == 1) {
+            return 0;
+        }
+        return partitioner instanceof BuiltInPartitioner
+                ? partitioner.partitionOf(rows.array(), rows.keyOffset(row), rows.keyLength(row), partitions.length())
+                : askUserPartitioner(rows, row);
+    }
+
+    /** Returns a partition, creating its object if this is its first use. */
+    public LocalPartition partition(int number) {
+        LocalPartition partition = partitions.get(number);
+        if (partition == null) {
+            partitions.compareAndSet(number, null, new LocalPartition(this, number, initialState()));
+            partition = partitions.get(number);
+        }
+        return partition;
+    }
+
+    /** Returns a partition, or null if it has never been used, and so is empty and in its {@link #initialState()}. */
+    public @Nullable LocalPartition usedPartition(int number) {
+        return partitions.get(number);
+    }
+
+    public PartitionState initialState() {
+        return definition.options().startOwning() ? PartitionState.OWNING : PartitionState.EVICTED;
+    }
+
+    public long size() {
+        checkOpen();
+        long size = 0;
+        for (LocalPartition partition : usedPartitions()) {
+            LocalPartition.Holding holding = partition.holding();
+            size += holding.isReadable() ? holding.data().tree.size() : 0;
+        }
+        return size;
+    }
+
+    public void clear() {
+        Closures.refuseIfInside();
+        checkOpen();
+        usedPartitions().forEach(LocalPartition::clear);
+    }
+
+    /** Throws {@link IllegalStateException} if the store is closed or the table dropped. */
+    public void checkOpen() {
+        pool.readGate().checkNotClosed();
+        if (dropped) {
+            throw new IllegalStateException("Table '" + name() + "' was dropped. Open it again to create it anew.");
+        }
+    }
+
+    PagePool pool() {
+        return pool;
+    }
+
+    List<LocalPartition> usedPartitions() {
+        List<LocalPartition> used = new ArrayList<>();
+        for (int number = 0; number < partitions.length(); number++) {
+            LocalPartition partition = partitions.get(number);
+            if (partition != null) {
+                used.add(partition);
+            }
+        }
+        return used;
+    }
+
+    void enterWrite() {
+        Closures.refuseIfInside();
+        pool.writeGate().enter();
+    }
+
+    void leaveWrite() {
+        pool.writeGate().leave();
+    }
+
+    /** Frees every partition. A writer checks that the table is open after it pins, so none can slip in behind. */
+    void drop() {
+        dropped = true;
+        for (LocalPartition partition : usedPartitions()) {
+            partition.whileUnpinned(() -> partition.evict("the table was dropped"));
+        }
+    }
+
+    PartitionStateException refusal(int number, PartitionState state, String verb) {
+        String cure = switch (state) {
+            case OWNING -> "Drop it first.";
+            case MOVING -> "Wait for its transfer to finish; until then it takes only puts and removals.";
+            case BACKUP -> "Use the node that owns it, or promote it with own().";
+            case RENTING -> "Use its new owner, or unseal it with own().";
+            case EVICTED -> "Use the node that owns it, transfer it here, or start it empty with own().";
+        };
+        String message = "Partition %d of table '%s' is %s, so it cannot be %s. %s";
+        return new PartitionStateException(message.formatted(number, name(), state, verb, cure), number, state);
+    }
+
+    StoreFullException full(OutOfPagesException cause) {
+        return new StoreFullException(
+                "Table '%s' has no room. %s No stored row was lost. Raise maxMemory or remove rows."
+                        .formatted(name(), cause.getMessage()));
+    }
+
+    /** Lends the partitioner a copy, because the write path trusts the bytes around the key. */
+    private int askUserPartitioner(RowList rows, int row) {
+        byte[] copy = KEY_COPIES.borrow();
+        System.arraycopy(rows.array(), rows.keyOffset(row), copy, 0, rows.keyLength(row));
+        int number = partitioner.partitionOf(copy, 0, rows.keyLength(row), partitions.length());
+        KEY_COPIES.giveBack(copy);
+        if (number < 0 || number >= partitions.length()) {
+            throw new IllegalArgumentException("Partitioner '%s' chose partition %d. Make it return one from 0 to %d."
+                    .formatted(partitioner.name(), number, partitions.length() - 1));
+        }
+        return number;
+    }
+}

@@ -1,0 +1,170 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.btree.internal.Probes;
+import dev.shardleaf.btree.internal.TreeReader;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.ScratchPool;
+import dev.shardleaf.freelist.internal.RowReader;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The scratch of one read: the keys to look up, and the row that was found. One thread at a time. */
+public final class ReadScope implements AutoCloseable {
+    private static final ScratchPool<ReadScope> POOL = new ScratchPool<>(ReadScope::new);
+    private static final int KEPT_BYTES = 256 << 10;
+
+    /** Past this, a group of lookups stops fetching, so that large values reach the heap one at a time. */
+    private static final int GROUP_BYTES = 128 << 10;
+
+    private static final int ABSENT = -1;
+
+    private final RowBuffer keys = new RowBuffer();
+    private final RowEncoder encoder = new RowEncoder(keys);
+    private final RowBuffer found = new RowBuffer();
+    private final TreeReader reader = new TreeReader();
+    private final Fetch fetch = new Fetch();
+    private final Probes probes = new Probes();
+    private final LocalPartition[] partitions = new LocalPartition[Probes.LANES];
+    private final LocalPartition.Holding[] holdings = new LocalPartition.Holding[Probes.LANES];
+    private final int[] foundRows = new int[Probes.LANES];
+
+    @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping reads that only warm the cache.
+    private int touched;
+
+    public static ReadScope borrow() {
+        return POOL.borrow();
+    }
+
+    public RowBuffer keys() {
+        return keys;
+    }
+
+    /** Appends to {@link #keys()}. */
+    public RowEncoder encoder() {
+        return encoder;
+    }
+
+    /** Holds the rows that the last lookup found. */
+    public RowList found() {
+        return found;
+    }
+
+    /** Looks up the only key. If it is present and {@code wantRow} is set, its row is the first of {@link #found()}. */
+    public boolean find(RawTable table, boolean wantRow) {
+        LocalPartition partition = table.partition(table.partitionOf(keys, 0));
+        found.clear();
+        table.pool().readGate().enter();
+        try {
+            table.checkOpen();
+            return findOne(partition, 0, wantRow);
+        } finally {
+            table.pool().readGate().leave();
+        }
+    }
+
+    /**
+     * Looks up at most {@link Probes#LANES} keys together, and returns for how many of the first it has an answer,
+     * which is at least one. The answers are in {@link #foundRow}.
+     */
+    public int findGroup(RawTable table) {
+        for (int lane = 0; lane < keys.size(); lane++) {
+            partitions[lane] = table.partition(table.partitionOf(keys, lane));
+        }
+        found.clear();
+        table.pool().readGate().enter();
+        try {
+            table.checkOpen();
+            probe();
+            touchRows();
+            int lane = 0;
+            for (; lane < keys.size() && found.bytes() < GROUP_BYTES; lane++) {
+                foundRows[lane] = fetchLane(lane) ? found.size() - 1 : ABSENT;
+            }
+            return lane;
+        } finally {
+            table.pool().readGate().leave();
+        }
+    }
+
+    /** Returns where in {@link #found()} a key's row is, or -1 if the key is absent. */
+    public int foundRow(int key) {
+        return foundRows[key];
+    }
+
+    @Override
+    public void close() {
+        if (probes.lanes() > 0 || partitions[0] != null) {
+            probes.clear();
+            Arrays.fill(partitions, null);
+            Arrays.fill(holdings, null);
+        }
+        keys.clearAndShrink(KEPT_BYTES);
+        found.clearAndShrink(KEPT_BYTES);
+        POOL.giveBack(this);
+    }
+
+    private void probe() {
+        probes.clear();
+        for (int lane = 0; lane < keys.size(); lane++) {
+            holdings[lane] = partitions[lane].readable();
+            probes.add(holdings[lane].data().tree, keys, lane);
+        }
+        probes.descend(keys);
+    }
+
+    private void touchRows() {
+        int sum = 0;
+        for (int lane = 0; lane < keys.size(); lane++) {
+            sum += probes.link(lane) > 0 ? holdings[lane].data().reader.touchSlot(probes.link(lane)) : 0;
+        }
+        for (int lane = 0; lane < keys.size(); lane++) {
+            sum += probes.link(lane) > 0 ? holdings[lane].data().reader.touchRow(probes.link(lane)) : 0;
+        }
+        touched = sum;
+    }
+
+    private boolean fetchLane(int lane) {
+        long link = probes.link(lane);
+        int rowsBefore = found.size();
+        boolean settled = link == Link.NONE
+                || (link != Probes.UNKNOWN && holdings[lane].data().reader.read(link, found) && probes.validate(lane));
+        if (settled && partitions[lane].stillHas(holdings[lane])) {
+            return link != Link.NONE;
+        }
+        found.truncate(rowsBefore);
+        return findOne(partitions[lane], lane, true);
+    }
+
+    private boolean findOne(LocalPartition partition, int key, boolean wantRow) {
+        fetch.rowsBefore = found.size();
+        while (true) {
+            LocalPartition.Holding holding = partition.readable();
+            fetch.rows = holding.data().reader;
+            long link = reader.find(
+                    holding.data().tree,
+                    keys.array(),
+                    keys.keyOffset(key),
+                    keys.keyLength(key),
+                    wantRow ? fetch : null);
+            if (partition.stillHas(holding)) {
+                return link != Link.NONE;
+            }
+        }
+    }
+
+    private final class Fetch implements TreeReader.Fetcher {
+        @Nullable
+        RowReader rows;
+
+        int rowsBefore;
+
+        @Override
+        public void fetch(long link) {
+            found.truncate(rowsBefore);
+            Objects.requireNonNull(rows).read(link, found);
+        }
+    }
+}

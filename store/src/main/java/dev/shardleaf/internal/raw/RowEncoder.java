@@ -1,0 +1,138 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.ByteSink;
+import dev.shardleaf.Codec;
+import dev.shardleaf.btree.internal.Tree;
+import dev.shardleaf.core.internal.Bytes;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowFormat;
+import dev.shardleaf.core.internal.RowList;
+import java.util.Objects;
+
+/** Lets codecs write straight into a buffer of rows. A row that fails half-way leaves nothing behind. */
+public final class RowEncoder implements ByteSink {
+
+    private final RowBuffer rows;
+    private final byte[] overflow = new byte[Long.BYTES];
+    private byte[] target = overflow;
+
+    /** The bytes written to this row. Past the limit they are only counted, so that the refusal can name the size. */
+    private long length;
+
+    private long limit;
+
+    public RowEncoder(RowBuffer rows) {
+        this.rows = rows;
+    }
+
+    /** Returns the bytes of a key or a value by themselves. */
+    public static <T> byte[] toBytes(Codec<T> codec, T value) {
+        RowBuffer rows = new RowBuffer();
+        RowEncoder encoder = new RowEncoder(rows);
+        encoder.begin();
+        encoder.finishWithValue(codec, value);
+        return rows.value(0);
+    }
+
+    public <K, V> void addPut(RawTable table, Codec<K> keyCodec, K key, Codec<V> valueCodec, V value) {
+        beginWithKey(table, keyCodec, key);
+        finishWithValue(valueCodec, value);
+    }
+
+    /** Appends a put of another row's key. */
+    public <V> void addPut(RowList keys, int row, Codec<V> valueCodec, V value) {
+        begin();
+        putBytes(keys.array(), keys.keyOffset(row), keys.keyLength(row));
+        finishWithValue(valueCodec, value);
+    }
+
+    /** Appends a removal, which also serves as a bare key. */
+    public <K> void addRemoval(RawTable table, Codec<K> keyCodec, K key) {
+        beginWithKey(table, keyCodec, key);
+        rows.commitContent((int) length, 0, true);
+    }
+
+    /** Returns the buffer, to append rows that are encoded already. */
+    public RowBuffer rows() {
+        return rows;
+    }
+
+    @Override
+    public ByteSink putByte(int value) {
+        int at = claim(1);
+        target[at] = (byte) value;
+        return this;
+    }
+
+    @Override
+    public ByteSink putInt(int value) {
+        int at = claim(Integer.BYTES);
+        Bytes.putIntLittleEndian(target, at, Integer.reverseBytes(value));
+        return this;
+    }
+
+    @Override
+    public ByteSink putLong(long value) {
+        int at = claim(Long.BYTES);
+        Bytes.putLongBigEndian(target, at, value);
+        return this;
+    }
+
+    @Override
+    public ByteSink putBytes(byte[] bytes, int offset, int count) {
+        Objects.checkFromIndexSize(offset, count, bytes.length);
+        int at = claim(count);
+        if (length <= limit) {
+            System.arraycopy(bytes, offset, target, at, count);
+        }
+        return this;
+    }
+
+    @Override
+    public ByteSink putUtf8(String text) {
+        long count = Utf8.length(text);
+        int at = claim(count);
+        if (length <= limit) {
+            Utf8.encode(text, target, at);
+        }
+        return this;
+    }
+
+    private void begin() {
+        length = 0;
+        limit = RowFormat.MAX_KEY_BYTES;
+    }
+
+    private <K> void beginWithKey(RawTable table, Codec<K> codec, K key) {
+        begin();
+        codec.encode(Objects.requireNonNull(key, "key"), this);
+        if (length > table.maxKeyBytes()) {
+            throw Tree.keyTooLong(length, table.pageBytes());
+        }
+        rows.reserveContent((int) length);
+    }
+
+    private <V> void finishWithValue(Codec<V> codec, V value) {
+        int keyLength = (int) length;
+        limit = length + RowFormat.MAX_VALUE_BYTES;
+        codec.encode(Objects.requireNonNull(value, "value"), this);
+        if (length > limit) {
+            throw RowFormat.tooLong("value", length - keyLength, RowFormat.MAX_VALUE_BYTES);
+        }
+        rows.reserveContent((int) length);
+        rows.commitContent(keyLength, (int) length - keyLength, false);
+    }
+
+    /** Returns where in {@link #target} the next bytes go. */
+    private int claim(long count) {
+        long at = length;
+        length += count;
+        if (length > limit) {
+            target = overflow;
+            return 0;
+        }
+        int contentStart = rows.reserveContent((int) length);
+        target = rows.array();
+        return contentStart + (int) at;
+    }
+}

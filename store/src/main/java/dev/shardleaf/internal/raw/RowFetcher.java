@@ -1,0 +1,101 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.btree.internal.KeyRange;
+import dev.shardleaf.btree.internal.TreeScanner;
+import dev.shardleaf.core.internal.Gate;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.freelist.internal.RowReader;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Copies the rows of a scan's step into a buffer, up to a budget, with their cache misses overlapped. */
+public final class RowFetcher implements TreeScanner.Fetcher {
+    private static final int GROUP_ROWS = 32;
+
+    private final TreeScanner scanner = new TreeScanner();
+    private @Nullable RowReader reader;
+    private RowBuffer out = new RowBuffer();
+    private int rowsBefore;
+    private int budgetBytes;
+    private boolean keysForLargeRows;
+
+    @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping reads that only warm the cache.
+    private int touched;
+
+    /**
+     * Appends a readable partition's next rows to {@code target}, and advances the range past them. It stops at the end
+     * of the range, after {@code maxRows}, or once the target holds {@code maxBytes}, which the last row may pass.
+     *
+     * @param keysForLargeRows whether a row of more than a page is to be left where it is, and its key appended as a
+     *     removal instead
+     */
+    public void copyRows(
+            LocalPartition partition,
+            KeyRange range,
+            RowBuffer target,
+            int maxRows,
+            int maxBytes,
+            boolean keysForLargeRows) {
+        this.out = target;
+        this.budgetBytes = maxBytes;
+        this.keysForLargeRows = keysForLargeRows;
+        long endRows = (long) target.size() + maxRows;
+        Gate gate = partition.table().pool().readGate();
+        gate.enter();
+        try {
+            partition.table().checkOpen();
+            do {
+                step(partition, range, (int) (endRows - target.size()));
+            } while (!range.isEmpty() && target.size() < endRows && target.bytes() < maxBytes);
+        } finally {
+            gate.leave();
+        }
+    }
+
+    private void step(LocalPartition partition, KeyRange range, int maxRows) {
+        LocalPartition.Holding holding = partition.readable();
+        reader = holding.data().reader;
+        rowsBefore = out.size();
+        if (!range.isEmpty()) {
+            scanner.step(holding.data().tree, range, maxRows, this);
+        }
+        // If the data was released meanwhile, rows may be missing from the step. After a clear they should be; after a
+        // drop the caller must not take the scan for complete.
+        partition.readable();
+    }
+
+    @Override
+    public int fetch(long[] links, int count) {
+        RowReader rows = Objects.requireNonNull(reader);
+        for (int i = 0; i < count; i++) {
+            if (i % GROUP_ROWS == 0) {
+                touch(rows, links, i, Math.min(count, i + GROUP_ROWS));
+            }
+            if (keysForLargeRows && rows.isFragmented(links[i])) {
+                scanner.copyKey(i, out);
+            } else {
+                rows.read(links[i], out);
+            }
+            if (out.bytes() >= budgetBytes) {
+                return i + 1;
+            }
+        }
+        return count;
+    }
+
+    @Override
+    public void discard() {
+        out.truncate(rowsBefore);
+    }
+
+    private void touch(RowReader rows, long[] links, int from, int to) {
+        int sum = 0;
+        for (int i = from; i < to; i++) {
+            sum += rows.touchSlot(links[i]);
+        }
+        for (int i = from; i < to; i++) {
+            sum += rows.touchRow(links[i]);
+        }
+        touched = sum;
+    }
+}

@@ -1,0 +1,109 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.PartitionStateException;
+import dev.shardleaf.btree.internal.KeyRange;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowList;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
+
+/** Merges the scans of some partitions into one, in key order. The current row is valid until the next call. */
+public final class RowScan {
+    private final RawTable table;
+    private final boolean skipUnreadable;
+    private final Comparator<PartitionScan> order;
+    private final List<PartitionScan> unstarted = new ArrayList<>();
+    private final PriorityQueue<PartitionScan> waiting;
+    private @Nullable PartitionScan current;
+    private @Nullable ReadScope largeRows;
+    private RowList rows = new RowBuffer();
+    private int row;
+
+    private RowScan(RawTable table, List<LocalPartition> partitions, KeyRange range, boolean skipUnreadable) {
+        table.checkOpen();
+        this.table = table;
+        this.skipUnreadable = skipUnreadable;
+        this.order = range.isDescending() ? (a, b) -> b.compareKeyTo(a) : PartitionScan::compareKeyTo;
+        this.waiting = new PriorityQueue<>(order);
+        RowFetcher fetcher = new RowFetcher();
+        for (LocalPartition partition : partitions) {
+            unstarted.add(new PartitionScan(partition, range, fetcher, partitions.size()));
+        }
+    }
+
+    /** Scans a table's readable partitions. One that stops being readable is left out from then on. */
+    public static RowScan ofTable(RawTable table, KeyRange range) {
+        List<LocalPartition> partitions = table.usedPartitions();
+        partitions.removeIf(partition -> !partition.holding().isReadable());
+        return new RowScan(table, partitions, range, true);
+    }
+
+    /** Scans one partition, which must be and stay readable. */
+    public static RowScan ofPartition(LocalPartition partition) {
+        partition.readable();
+        return new RowScan(partition.table(), List.of(partition), KeyRange.all(), false);
+    }
+
+    public boolean next() {
+        table.checkOpen();
+        while (true) {
+            try {
+                PartitionScan scan = advance();
+                if (scan == null || load(scan)) {
+                    return scan != null;
+                }
+            } catch (PartitionStateException e) {
+                if (!skipUnreadable) {
+                    throw e;
+                }
+                current = null;
+            }
+        }
+    }
+
+    public RowList rows() {
+        return rows;
+    }
+
+    /** Returns the current row's position in {@link #rows()}. */
+    public int row() {
+        return row;
+    }
+
+    /** Steps the current scan, and makes the one with the least key current. */
+    private @Nullable PartitionScan advance() {
+        while (current != null || !unstarted.isEmpty()) {
+            PartitionScan scan = current != null ? current : unstarted.remove(unstarted.size() - 1);
+            current = scan;
+            if (scan.advance()) {
+                if (unstarted.isEmpty() && (waiting.isEmpty() || order.compare(scan, waiting.peek()) < 0)) {
+                    return scan;
+                }
+                waiting.add(scan);
+            }
+            current = null;
+        }
+        current = waiting.poll();
+        return current;
+    }
+
+    /** Makes the scan's row ours. Returns false if it was a large one, and has gone since its key was read. */
+    private boolean load(PartitionScan scan) {
+        if (!scan.buffer().isRemoval(scan.row())) {
+            rows = scan.buffer();
+            row = scan.row();
+            return true;
+        }
+        if (largeRows == null) {
+            largeRows = new ReadScope();
+        }
+        largeRows.keys().clear();
+        largeRows.keys().add(scan.buffer(), scan.row());
+        rows = largeRows.found();
+        row = 0;
+        return largeRows.find(table, true);
+    }
+}

@@ -1,0 +1,70 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.SortedRows;
+import java.util.Arrays;
+
+/** A sorted batch cut into each partition's share, with those partitions pinned. Reusable, for one thread at a time. */
+final class Shares {
+    private LocalPartition[] partitions = new LocalPartition[1];
+    private int[] ends = new int[1];
+    private int size;
+
+    /**
+     * Pins the partitions in the order of their numbers, so that batches cannot deadlock, and checks their states. Call
+     * {@link #unpin} even if this throws.
+     *
+     * @param blind whether the batch only puts and removes, and so does not depend on what a partition holds
+     */
+    void pin(RawTable table, SortedRows sorted, int[] partitionNumbers, boolean blind) {
+        RowList rows = sorted.distinct();
+        for (int from = 0, to; from < rows.size(); from = to) {
+            int number = partitionNumbers[sorted.position(from, 0)];
+            to = table.partitionCount() == 1 ? rows.size() : from + 1;
+            while (to < rows.size() && partitionNumbers[sorted.position(to, 0)] == number) {
+                to++;
+            }
+            add(table.partition(number), to);
+        }
+        table.checkOpen();
+        for (int share = 0; share < size; share++) {
+            PartitionState state = partitions[share].state();
+            if (state != PartitionState.OWNING && !(blind && state == PartitionState.MOVING)) {
+                throw table.refusal(partitions[share].number(), state, blind ? "written" : "updated");
+            }
+        }
+    }
+
+    void unpin() {
+        while (size > 0) {
+            partitions[--size].unpin();
+        }
+    }
+
+    int size() {
+        return size;
+    }
+
+    LocalPartition partition(int share) {
+        return partitions[share];
+    }
+
+    int from(int share) {
+        return share == 0 ? 0 : ends[share - 1];
+    }
+
+    int to(int share) {
+        return ends[share];
+    }
+
+    private void add(LocalPartition partition, int end) {
+        if (size == partitions.length) {
+            ends = Arrays.copyOf(ends, 2 * size);
+            partitions = Arrays.copyOf(partitions, 2 * size);
+        }
+        partition.pin();
+        partitions[size] = partition;
+        ends[size++] = end;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.TableOptions;
+
+/** What two openers of a table, or two nodes, must agree on. The codecs are names of built-in ones, or {@link #USER_CODEC}. */
+public record TableDefinition(String name, TableOptions options, String keyCodec, String valueCodec) {
+    /** Stands for any codec that is not built in. It matches every other. */
+    public static final String USER_CODEC = "";
+
+    private static final int MAX_NAME_CHARS = 255;
+
+    public TableDefinition {
+        checkName("table", name);
+    }
+
+    public static void checkName(String what, String name) {
+        if (name.isEmpty() || name.length() > MAX_NAME_CHARS) {
+            throw new IllegalArgumentException("The %s's name has %d characters. Use from 1 to %d."
+                    .formatted(what, name.length(), MAX_NAME_CHARS));
+        }
+    }
+
+    /** Throws {@link IllegalArgumentException}, naming both sides, unless this table can serve as the wanted one. */
+    public void checkMatches(TableDefinition wanted) {
+        checkSame("partition count", options.partitions(), wanted.options.partitions());
+        checkSame("index", options.index(), wanted.options.index());
+        checkSame(
+                "partitioner",
+                options.partitioner().name(),
+                wanted.options.partitioner().name());
+        checkCodec("key codec", keyCodec, wanted.keyCodec);
+        checkCodec("value codec", valueCodec, wanted.valueCodec);
+    }
+
+    private void checkCodec(String what, String existing, String wanted) {
+        if (!existing.equals(USER_CODEC) && !wanted.equals(USER_CODEC)) {
+            checkSame(what, existing, wanted);
+        }
+    }
+
+    private void checkSame(String what, Object existing, Object wanted) {
+        if (!existing.equals(wanted)) {
+            throw new IllegalArgumentException(
+                    "Table '%s' has the %s %s, not %s. Open it with its own, or drop it and create it anew."
+                            .formatted(name, what, existing, wanted));
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.btree.internal.TreeWriter;
+import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.ScratchPool;
+import dev.shardleaf.core.internal.SortedRows;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One write from start to end, and all its scratch: the batch's rows, their order, the pinned partitions, and what was
+ * applied. A single put is a batch of one. Reusable, for one thread at a time.
+ */
+public final class WriteScope implements AutoCloseable {
+    private static final ScratchPool<WriteScope> POOL = new ScratchPool<>(WriteScope::new);
+    private static final int KEPT_BYTES = 1 << 20;
+    private static final int KEPT_ROWS = 16 << 10;
+
+    private final RowBuffer rows = new RowBuffer();
+    private final RowEncoder encoder = new RowEncoder(rows);
+    private final SortedRows sorted = new SortedRows();
+    private final Shares shares = new Shares();
+    private final Lookahead lookahead = new Lookahead();
+    private final TreeWriter treeWriter = new TreeWriter();
+    private final Overwrite overwrite = new Overwrite(treeWriter);
+    private final Preload preload = new Preload(treeWriter);
+    private final Compute compute = new Compute(treeWriter, sorted);
+    private int[] partitionNumbers = {};
+
+    // What the last write did: nothing past its rows, and of those all, or else the marked ones.
+    private int writtenRows;
+    private @Nullable BitSet partlyApplied;
+
+    /** Returns a pooled scope, which closing gives back. One that is made with {@code new} needs no closing. */
+    public static WriteScope borrow() {
+        return POOL.borrow();
+    }
+
+    /** Holds the batch. Its keys must be within the table's limit. */
+    public RowBuffer rows() {
+        return rows;
+    }
+
+    /** Appends to {@link #rows()}. */
+    public RowEncoder encoder() {
+        return encoder;
+    }
+
+    /** Applies the batch's puts and removals, and returns how many keys changed. */
+    public long overwrite(RawTable table) {
+        return write(table, overwrite);
+    }
+
+    /** Puts those of the batch's rows whose keys are absent, and returns how many. Of a repeated key, the last counts. */
+    public long loadAbsent(RawTable table) {
+        return write(table, preload);
+    }
+
+    /** Passes each of the batch's keys through the rule, which runs as a closure, and returns how many changed. */
+    public long compute(RawTable table, RowRule rule) {
+        try {
+            return write(table, compute.by(rule));
+        } finally {
+            compute.clear();
+        }
+    }
+
+    /** Returns whether the last write applied the row at this position of the batch. */
+    public boolean isApplied(int position) {
+        return position < writtenRows && (partlyApplied == null || partlyApplied.get(position));
+    }
+
+    public void clear() {
+        rows.clear();
+        writtenRows = 0;
+    }
+
+    @Override
+    public void close() {
+        if (rows.size() <= KEPT_ROWS && rows.array().length <= KEPT_BYTES) {
+            clear();
+            POOL.giveBack(this);
+        }
+    }
+
+    private long write(RawTable table, EntryWrite write) {
+        writtenRows = 0;
+        partlyApplied = null;
+        sort(table);
+        write.begin(sorted.distinct(), 0, sorted.distinct().size());
+        table.enterWrite();
+        try (var inside = write == compute ? Closures.enter() : null) {
+            shares.pin(table, sorted, partitionNumbers, write == overwrite);
+            writeShares(write);
+            writtenRows = rows.size();
+            return write.changes();
+        } catch (OutOfPagesException e) {
+            throw table.full(e);
+        } finally {
+            shares.unpin();
+            table.leaveWrite();
+            if (writtenRows < rows.size()) {
+                recordPartialWrite(write);
+            }
+        }
+    }
+
+    private void sort(RawTable table) {
+        if (partitionNumbers.length < rows.size()) {
+            partitionNumbers = new int[Math.max(rows.size(), 2 * partitionNumbers.length)];
+        }
+        for (int row = 0; row < rows.size(); row++) {
+            partitionNumbers[row] = table.partitionOf(rows, row);
+        }
+        sorted.sort(rows, partitionNumbers);
+    }
+
+    private void writeShares(EntryWrite write) {
+        RowList distinct = sorted.distinct();
+        boolean single = distinct.size() == 1;
+        int lookedAt = single ? 1 : 0;
+        for (int share = 0; share < shares.size(); share++) {
+            LocalPartition partition = shares.partition(share);
+            boolean inTurn = partition.takeTurnIfOrdered();
+            try {
+                for (int from = shares.from(share), to; from < shares.to(share); from = to) {
+                    if (from == lookedAt) {
+                        lookedAt = lookahead.advance(distinct, shares, share, from);
+                    }
+                    to = Math.min(lookedAt, shares.to(share));
+                    write.write(partition, from, to, single ? null : lookahead.looksAbsent());
+                }
+            } finally {
+                if (inTurn) {
+                    endTurn(partition, write, share);
+                }
+            }
+        }
+    }
+
+    private void endTurn(LocalPartition partition, EntryWrite write, int share) {
+        try {
+            Intake intake = partition.holding().intake();
+            if (intake != null) {
+                intake.rememberLocalWrites(write, shares.from(share), shares.to(share));
+            }
+        } finally {
+            partition.endTurn();
+        }
+    }
+
+    private void recordPartialWrite(EntryWrite write) {
+        BitSet applied = new BitSet();
+        for (int row = 0; row < sorted.distinct().size(); row++) {
+            for (int repeat = 0; write.isApplied(row) && repeat < sorted.repeats(row); repeat++) {
+                applied.set(sorted.position(row, repeat));
+            }
+        }
+        partlyApplied = applied;
+        writtenRows = rows.size();
+    }
+}

@@ -1,0 +1,16 @@
+import org.jspecify.annotations.NullMarked;
+
+/** An off-heap store of partitioned tables, built around batches. */
+@NullMarked
+module dev.shardleaf {
+    requires dev.shardleaf.btree;
+    requires dev.shardleaf.freelist;
+    requires jdk.management;
+    requires static transitive org.jspecify;
+
+    exports dev.shardleaf;
+    exports dev.shardleaf.internal to
+            dev.shardleaf.rebalance;
+    exports dev.shardleaf.internal.raw to
+            dev.shardleaf.rebalance;
+}
