@@ -1,0 +1,20 @@
+package dev.shardleaf.bench.embedded;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
+
+/** The JDK's ordered concurrent map. A read returns the stored array itself, with no copy. */
+final class SkipListStore implements KeyValueStore {
+    private final Map<Long, byte[]> map = new ConcurrentSkipListMap<>();
+
+    @Override
+    public void put(long key, byte[] value) {
+        map.put(key, value.clone());
+    }
+
+    @Override
+    public byte @Nullable [] get(long key) {
+        return map.get(key);
+    }
+}

@@ -1,0 +1,76 @@
+package dev.shardleaf.bench.peers;
+
+import dev.shardleaf.bench.embedded.KeyValueStore;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.CompressionType;
+import org.rocksdb.DataBlockIndexType;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.LRUCache;
+import org.rocksdb.Options;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.WriteOptions;
+
+/** RocksDB with no log, compression or read checksums, with Bloom filters and a block cache that holds the data. */
+public final class RocksDbStore implements KeyValueStore {
+    private final ByteBuffer keyBuffer = ByteBuffer.allocate(Long.BYTES);
+    private final byte[] found = new byte[VALUE_BYTES];
+    private final RocksDB database;
+    private final WriteOptions writeOptions;
+    private final ReadOptions readOptions;
+
+    public RocksDbStore(Path directory) throws RocksDBException {
+        RocksDB.loadLibrary();
+        var tables = new BlockBasedTableConfig()
+                .setBlockCache(new LRUCache(4L << 30))
+                .setFilterPolicy(new BloomFilter(10))
+                .setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash);
+        var options = new Options()
+                .setCreateIfMissing(true)
+                .setCompressionType(CompressionType.NO_COMPRESSION)
+                .setAllowConcurrentMemtableWrite(false)
+                .setMaxWriteBufferNumber(4)
+                .setTableFormatConfig(tables);
+        database = RocksDB.open(options, directory.toString());
+        writeOptions = new WriteOptions().setDisableWAL(true);
+        readOptions = new ReadOptions().setVerifyChecksums(false);
+    }
+
+    @Override
+    public void put(long key, byte[] value) throws RocksDBException {
+        database.put(writeOptions, keyBuffer.putLong(0, key).array(), value);
+    }
+
+    @Override
+    public byte @Nullable [] get(long key) throws RocksDBException {
+        return database.get(readOptions, keyBuffer.putLong(0, key).array(), found) == VALUE_BYTES ? found : null;
+    }
+
+    /** Flushes, and waits for the compactions that RocksDB itself finds due. */
+    @Override
+    public void settle() throws RocksDBException, InterruptedException {
+        try (var flush = new FlushOptions()) {
+            database.flush(flush.setWaitForFlush(true));
+        }
+        while (database.getLongProperty("rocksdb.compaction-pending") > 0
+                || database.getLongProperty("rocksdb.num-running-compactions") > 0) {
+            Thread.sleep(5);
+        }
+    }
+
+    @Override
+    public void fillCaches() {
+        try (RocksIterator rows = database.newIterator(readOptions)) {
+            rows.seekToFirst();
+            while (rows.isValid()) {
+                rows.next();
+            }
+        }
+    }
+}
