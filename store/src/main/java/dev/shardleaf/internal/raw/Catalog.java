@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.raw;
 
+import dev.shardleaf.PartitionState;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.PagePool;
@@ -29,8 +30,14 @@ public final class Catalog {
 
     /** Returns the table of this name, whatever its definition, or creates it with this one. */
     public RawTable findOrCreate(TableDefinition definition) {
+        return findOrCreate(
+                definition, definition.options().startOwning() ? PartitionState.OWNING : PartitionState.EVICTED);
+    }
+
+    /** Like {@link #findOrCreate(TableDefinition)}, with a new table's partitions in this state whatever its options. */
+    public RawTable findOrCreate(TableDefinition definition, PartitionState initialState) {
         pool.readGate().checkNotClosed();
-        return tables.computeIfAbsent(definition.name(), name -> new RawTable(definition, pool));
+        return tables.computeIfAbsent(definition.name(), name -> new RawTable(definition, pool, initialState));
     }
 
     public Set<String> names() {

@@ -1,8 +1,7 @@
 package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.PartitionState;
-import dev.shardleaf.PartitionStateException;
-import dev.shardleaf.ShardleafException;
+import dev.shardleaf.StoreFullException;
 import dev.shardleaf.btree.internal.TreeWriter;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.Closures;
@@ -11,9 +10,15 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The receiving end of one partition, from when it becomes {@code MOVING} until it is complete. One thread supplies it
- * at a time, while the host may write to the partition: the keys that the host writes are remembered, and the supply
- * never touches them.
+ * The receiving end of one partition, from when it becomes {@code MOVING} until it is owned, dropped or let go. One
+ * thread supplies it, while the host may write to the partition: the keys that the host writes are remembered, and the
+ * supply never touches them.
+ *
+ * <p>Rows that the partition held before stay in place until a new copy {@link #begin begins}, since they may turn out
+ * to match the source. They are then set aside, and freed only when that copy is complete.
+ *
+ * <p>The host can end an intake at any moment, by promoting or dropping the partition. What is supplied after that is
+ * ignored.
  */
 public final class Intake {
     /** The working memory of a supply, which many intakes can share. One thread at a time. */
@@ -21,40 +26,95 @@ public final class Intake {
         private final TreeWriter treeWriter = new TreeWriter();
         private final Preload preload = new Preload(treeWriter);
         private final Overwrite overwrite = new Overwrite(treeWriter);
-        private long rolledBack;
-
-        /** Returns how many rows were created and then rolled back, through this scratch. */
-        public long rolledBack() {
-            return rolledBack;
-        }
     }
 
     private final LocalPartition partition;
     private final RawTable table;
+    private final Scratch scratch;
     private final LocalKeys localKeys;
+
+    /** The state that goes with the complete rows, be they in place or set aside. */
+    private PartitionState completeState = PartitionState.EVICTED;
+
+    private volatile long position;
+    private @Nullable PartitionData setAside;
+
+    /** Whether the rows in place are a copy that has begun and is not complete. */
+    private boolean partial;
+
+    private boolean heldRows;
+    private boolean refusedRows;
+    private long rowsRolledBack;
+    private volatile boolean detached;
     private volatile @Nullable RuntimeException failure;
 
-    private Intake(LocalPartition partition) {
+    private Intake(LocalPartition partition, Scratch scratch) {
         this.partition = partition;
         this.table = partition.table();
+        this.scratch = scratch;
         this.localKeys = new LocalKeys(table.pool());
     }
 
-    /**
-     * Makes a partition {@code MOVING} and empty.
-     *
-     * @throws PartitionStateException if it is being received already, or holds rows and {@code replace} is not set
-     */
-    public static Intake begin(LocalPartition partition, boolean replace) {
-        Intake intake = new Intake(partition);
+    /** Throws if the partition is being received already, or holds rows and {@code replace} is not set. */
+    public static void checkCanOpen(LocalPartition partition, boolean replace) {
+        if (partition.holding().intake() != null) {
+            throw partition.refusal("is being received by another transfer. Close that one first.");
+        }
+        if (partition.size() > 0 && !replace) {
+            throw partition.refusal("holds " + partition.size() + " rows. Drop it first, or set replace.");
+        }
+    }
+
+    /** Makes a partition {@code MOVING}, if {@link #checkCanOpen} allows it. */
+    public static Intake open(LocalPartition partition, boolean replace, Scratch scratch) {
+        Intake intake = new Intake(partition, scratch);
         partition.exclusively(() -> {
-            if (partition.holding().intake() != null || (partition.size() > 0 && !replace)) {
-                throw partition.table().refusal(partition.number(), partition.state(), "received");
-            }
-            partition.evict("it is being replaced");
-            partition.become(PartitionState.MOVING, 0, intake);
+            checkCanOpen(partition, replace);
+            intake.completeState = partition.state();
+            intake.position = partition.position();
+            intake.heldRows = partition.size() > 0;
+            partition.startReceiving(intake);
         });
         return intake;
+    }
+
+    public LocalPartition partition() {
+        return partition;
+    }
+
+    /** Returns whether the rows in place are complete ones, which may equal the source's. */
+    public boolean mayMatch() {
+        return heldRows && !partial;
+    }
+
+    /** Returns whether the copy has every row that was supplied, and no other. */
+    public boolean holdsOnlySupply() {
+        return localKeys.isEmpty() && !refusedRows && !detached;
+    }
+
+    /** Returns how many rows were created and then rolled back. */
+    public long rowsRolledBack() {
+        return rowsRolledBack;
+    }
+
+    /** Returns whether the intake has ended. */
+    public boolean isDetached() {
+        return detached;
+    }
+
+    /** Starts a copy, with only what the host has written. The partition is {@code MOVING} again if it was not. */
+    public void begin() {
+        whileAttached(() -> {
+            checkSound();
+            partition.startReceiving(this);
+            if (mayMatch()) {
+                setAside();
+            } else {
+                removeSupplied();
+            }
+            partial = true;
+            refusedRows = false;
+        });
     }
 
     /**
@@ -62,37 +122,85 @@ public final class Intake {
      * or if {@code initializer} refuses it. If that throws or memory runs out, so are all rows that have no entry yet.
      * The rows must be puts of this partition, strictly ascending, with keys within the table's limit.
      */
-    public void preload(Scratch scratch, RowList rows, int from, int to, @Nullable IntPredicate initializer) {
-        supply(scratch, scratch.preload, rows, from, to, initializer, to - from);
-    }
-
-    /** Like {@link #preload}, with each row created and given its entry before the next. */
-    public void preloadRowByRow(Scratch scratch, RowList rows, int from, int to, @Nullable IntPredicate initializer) {
-        supply(scratch, scratch.preload, rows, from, to, initializer, 1);
+    public void preload(RowList rows, int from, int to, @Nullable IntPredicate initializer) {
+        partition.enterTurn();
+        try {
+            if (!detached) {
+                checkSound();
+                write(scratch.preload, rows, from, to, filter(rows, initializer));
+            }
+        } finally {
+            partition.leaveTurn();
+        }
     }
 
     /** Applies the source's puts and removals, in their order, except to the keys that the host wrote. */
-    public void applyChanges(Scratch scratch, RowList rows, int from, int to) {
-        supply(scratch, scratch.overwrite, rows, from, to, null, 1);
-    }
-
-    /** Makes the copy complete, with its source's position, and forgets the host's keys. */
-    public void finish(PartitionState state, long position) {
-        partition.exclusively(() -> {
-            checkRunning();
-            end("its transfer has finished");
-            partition.holding().data().owner.returnSpares();
-            partition.become(state, position, null);
-        });
-    }
-
-    /** Drops the copy, unless this intake has ended already. */
-    public void abort() {
-        partition.exclusively(() -> {
-            if (partition.holding().intake() == this) {
-                partition.evict("its transfer was aborted");
+    public void applyChanges(RowList rows, int from, int to, long newPosition) {
+        partition.enterTurn();
+        try {
+            if (!detached) {
+                checkSound();
+                for (int start = from, end; start < to; start = end) {
+                    end = endOfAscendingRun(rows, start, to);
+                    write(scratch.overwrite, rows, start, end, filter(rows, null));
+                }
+                advanceTo(newPosition);
             }
+        } finally {
+            partition.leaveTurn();
+        }
+    }
+
+    /** Applies the source's clear, except to the keys that the host wrote. */
+    public void clear(long newPosition) {
+        whileAttached(() -> {
+            checkSound();
+            removeSupplied();
+            advanceTo(newPosition);
         });
+    }
+
+    /** Makes the copy complete and {@code BACKUP}, at its source's position. The supply goes on. */
+    public void follow(long newPosition) {
+        whileAttached(() -> {
+            complete(PartitionState.BACKUP, newPosition);
+            partition.become(PartitionState.BACKUP, this);
+        });
+    }
+
+    /** Makes the copy complete and {@code OWNING}, at its source's position, and ends the intake. */
+    public void own(long newPosition) {
+        whileAttached(() -> {
+            complete(PartitionState.OWNING, newPosition);
+            partition.stopReceiving(PartitionState.OWNING);
+        });
+    }
+
+    /** Ends an intake that was supplied nothing, and gives the partition its old state back. */
+    public void undo() {
+        whileAttached(() -> partition.stopReceiving(completeState));
+    }
+
+    /**
+     * Ends the intake. The partition is left with the last complete rows that it had, and their state. If it had none,
+     * it is {@code EVICTED}.
+     */
+    public void close() {
+        try {
+            if (!detached) {
+                whileAttached(this::restore);
+            }
+        } catch (IllegalStateException e) {
+            // The store was closed or the table dropped, and the pages went with it.
+        }
+    }
+
+    /** Throws if a key that the host wrote could not be remembered. */
+    public void checkSound() {
+        RuntimeException cause = failure;
+        if (cause != null) {
+            throw cause;
+        }
     }
 
     /** Called within the host's turn, after its write. A key that cannot be remembered fails the transfer instead. */
@@ -104,49 +212,154 @@ public final class Intake {
         }
     }
 
-    /** No writer may have the partition pinned. */
-    void end(String why) {
-        failure = new ShardleafException("Partition %d of table '%s' takes no more supply: %s."
-                .formatted(partition.number(), table.name(), why));
+    /** Returns whether the host has written all of these keys, and so must be able to write them again. */
+    boolean areLocal(RowList rows, int from, int to) {
+        for (int row = from; row < to; row++) {
+            if (!localKeys.contains(rows, row)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The position of the last complete rows. The host's own writes do not count: the source counts those. */
+    long position() {
+        return position;
+    }
+
+    /** Frees what the intake holds beside the partition's rows. No writer may have the partition pinned. */
+    void detach() {
+        detached = true;
         localKeys.release();
+        releaseSetAside();
     }
 
     long verify() {
-        return localKeys.verify();
+        return localKeys.verify() + (setAside == null ? 0 : setAside.verify(table, partition.number()));
     }
 
-    private void checkRunning() {
-        RuntimeException cause = failure;
-        if (cause != null) {
-            throw cause;
-        }
-    }
-
-    private void supply(
-            Scratch scratch,
-            EntryWrite write,
-            RowList rows,
-            int from,
-            int to,
-            @Nullable IntPredicate initializer,
-            int step) {
-        write.begin(rows, from, to);
-        partition.inTurn(() -> {
-            checkRunning();
-            write.admitting(localKeys.isEmpty() && initializer == null ? null : row -> admits(rows, row, initializer));
-            try (var inside = initializer == null ? null : Closures.enter()) {
-                for (int row = from; row < to; row += step) {
-                    write.write(partition, row, row + step, null);
-                }
-            } catch (OutOfPagesException e) {
-                throw table.full(e);
-            } finally {
-                scratch.rolledBack += write.rolledBack();
+    private void whileAttached(Runnable change) {
+        partition.exclusively(() -> {
+            if (!detached) {
+                change.run();
             }
         });
     }
 
+    private void restore() {
+        if (setAside != null) {
+            takeBack(setAside);
+        }
+        if (heldRows) {
+            partition.stopReceiving(completeState);
+        } else {
+            partition.evict("its transfer ended");
+        }
+    }
+
+    private void advanceTo(long newPosition) {
+        if (!partial) {
+            position = newPosition;
+        }
+    }
+
+    private void complete(PartitionState state, long newPosition) {
+        checkSound();
+        releaseSetAside();
+        partition.holding().data().owner.returnSpares();
+        partial = false;
+        heldRows = true;
+        completeState = state;
+        position = newPosition;
+    }
+
+    private void releaseSetAside() {
+        if (setAside != null) {
+            setAside.release();
+            setAside = null;
+        }
+    }
+
+    private void setAside() {
+        PartitionData old = partition.swapData(new PartitionData(table.pool()));
+        try {
+            copyLocalWrites(old);
+        } catch (RuntimeException | Error e) {
+            partition.swapData(old).release();
+            throw e;
+        }
+        setAside = old;
+    }
+
+    private void takeBack(PartitionData old) {
+        if (!localKeys.isEmpty()) {
+            removeSupplied(); // Makes room for the host's writes.
+        }
+        PartitionData abandoned = partition.swapData(old);
+        setAside = null;
+        try {
+            copyLocalWrites(abandoned);
+        } catch (StoreFullException e) {
+            // The old rows are worth more than the host's last writes, which the source has too.
+        } finally {
+            abandoned.release();
+        }
+    }
+
+    /** Makes each key that the host wrote what it is in {@code source}. */
+    private void copyLocalWrites(PartitionData source) {
+        localKeys.forEachRowIn(source, row -> write(scratch.overwrite, row, 0, 1, null));
+    }
+
+    private void removeSupplied() {
+        if (partition.size() == 0) {
+            return;
+        }
+        if (localKeys.isEmpty()) {
+            partition.clearRows();
+            return;
+        }
+        for (KeyReader reader = new KeyReader(partition.holding().data().tree); reader.next(); ) {
+            RowList keys = reader.keys();
+            write(scratch.overwrite, keys, 0, keys.size(), filter(keys, null));
+        }
+    }
+
+    private void write(EntryWrite write, RowList rows, int from, int to, @Nullable IntPredicate filter) {
+        write.begin(rows, from, to);
+        write.admitting(filter);
+        try {
+            write.write(partition, from, to, null);
+        } catch (OutOfPagesException e) {
+            throw table.full(e);
+        } finally {
+            rowsRolledBack += write.rolledBack();
+        }
+    }
+
+    private static int endOfAscendingRun(RowList rows, int from, int to) {
+        int end = from + 1;
+        while (end < to && rows.compareKeys(end, rows, end - 1) > 0) {
+            end++;
+        }
+        return end;
+    }
+
+    private @Nullable IntPredicate filter(RowList rows, @Nullable IntPredicate initializer) {
+        return localKeys.isEmpty() && initializer == null ? null : row -> admits(rows, row, initializer);
+    }
+
     private boolean admits(RowList rows, int row, @Nullable IntPredicate initializer) {
-        return !localKeys.contains(rows, row) && (initializer == null || initializer.test(row));
+        if (localKeys.contains(rows, row)) {
+            return false;
+        }
+        if (initializer == null) {
+            return true;
+        }
+        try (var inside = Closures.enter()) {
+            boolean admitted = initializer.test(row);
+            refusedRows |= !admitted;
+            return admitted;
+        }
     }
 }

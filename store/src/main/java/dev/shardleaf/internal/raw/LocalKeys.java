@@ -8,8 +8,10 @@ import dev.shardleaf.btree.internal.TreeWriter;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.ScratchPool;
+import java.util.function.Consumer;
 
 /** The keys that the host wrote or removed in a copy while it was being received, in a tree of their own. */
 final class LocalKeys {
@@ -49,6 +51,26 @@ final class LocalKeys {
         long link = reader.find(tree, rows.array(), rows.keyOffset(row), rows.keyLength(row), null);
         READERS.giveBack(reader);
         return link != Link.NONE;
+    }
+
+    /** Hands over, for each key, a list of just the row that it has in {@code data}, or of its removal. */
+    void forEachRowIn(PartitionData data, Consumer<RowList> action) {
+        if (isEmpty()) {
+            return;
+        }
+        TreeReader finder = new TreeReader();
+        RowBuffer row = new RowBuffer();
+        for (KeyReader reader = new KeyReader(tree); reader.next(); ) {
+            RowList keys = reader.keys();
+            for (int key = 0; key < keys.size(); key++) {
+                long link = finder.find(data.tree, keys.array(), keys.keyOffset(key), keys.keyLength(key), null);
+                row.clear();
+                if (!data.reader.read(link, row)) {
+                    row.addRemoval(keys, key);
+                }
+                action.accept(row);
+            }
+        }
     }
 
     void release() {

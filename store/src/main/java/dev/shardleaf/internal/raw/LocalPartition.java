@@ -1,10 +1,14 @@
 package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.PartitionState;
+import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.core.internal.Gate;
 import dev.shardleaf.core.internal.Hashing;
+import dev.shardleaf.core.internal.RowList;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +43,12 @@ public final class LocalPartition {
     private volatile Holding holding;
     private volatile ChangeHook[] hooks = NO_HOOKS;
 
+    /** The thread that keeps writers out, if any. Other threads may read a stale value, but never their own. */
+    private @Nullable Thread exclusiveHolder;
+
+    /** The transfer that made the partition {@code RENTING}. */
+    private long sealedFor;
+
     LocalPartition(RawTable table, int number, PartitionState state) {
         this.table = table;
         this.number = number;
@@ -62,7 +72,8 @@ public final class LocalPartition {
     }
 
     public long position() {
-        return position.sum();
+        Intake intake = holding.intake();
+        return intake == null ? position.sum() : intake.position();
     }
 
     public long digest() {
@@ -79,57 +90,89 @@ public final class LocalPartition {
             if (state() == PartitionState.MOVING) {
                 throw table.refusal(number, state(), "owned");
             }
-            endIntake("the partition was made OWNING");
-            holding = new Holding(PartitionState.OWNING, holding.data(), null);
+            stopReceiving(PartitionState.OWNING);
         });
     }
 
-    /** Makes an {@code OWNING} partition {@code RENTING}, once its writers have finished. */
-    public void seal() {
+    /** Throws unless the partition is complete, and so may be supplied. */
+    public void checkComplete() {
+        table.checkOpen();
+        if (!holding.isReadable()) {
+            throw refusal("is " + state() + " on the supplier. Pull it from a node that has a complete copy.");
+        }
+    }
+
+    /** Throws unless the partition is {@code OWNING}, or was sealed for this same transfer. */
+    public void checkSealable(long transferId) {
+        if (state() != PartitionState.OWNING && !isSealedFor(transferId)) {
+            throw refusal("is " + state() + " on the supplier, which can hand off only what it owns.");
+        }
+    }
+
+    /** Makes the partition {@code RENTING}, once its writers have finished, if {@link #checkSealable} allows it. */
+    public void seal(long transferId) {
         exclusively(() -> {
-            if (state() != PartitionState.OWNING) {
-                throw table.refusal(number, state(), "sealed");
-            }
-            holding = new Holding(PartitionState.RENTING, holding.data(), null);
+            checkSealable(transferId);
+            sealedFor = transferId;
+            become(PartitionState.RENTING, null);
         });
+    }
+
+    /** Takes back this transfer's seal, if that is still in place. */
+    public void unseal(long transferId) {
+        exclusively(() -> {
+            if (isSealedFor(transferId)) {
+                become(PartitionState.OWNING, null);
+            }
+        });
+    }
+
+    private boolean isSealedFor(long transferId) {
+        return state() == PartitionState.RENTING && sealedFor == transferId;
     }
 
     public void drop() {
         exclusively(() -> evict("the partition was dropped"));
     }
 
-    /** Has {@code hook} hear of every later change, and makes writers take turns. The partition must be readable. */
+    /** Has {@code hook} hear of every later change, and makes writers take turns. */
     public void watch(ChangeHook hook) {
-        exclusively(() -> {
-            readable();
-            ChangeHook[] more = Arrays.copyOf(hooks, hooks.length + 1);
-            more[hooks.length] = hook;
-            hooks = more;
-        });
+        exclusively(() -> addHook(hook));
     }
 
-    public void unwatch(ChangeHook hook) {
-        exclusively(() ->
-                hooks = Arrays.stream(hooks).filter(other -> other != hook).toArray(ChangeHook[]::new));
+    private synchronized void addHook(ChangeHook hook) {
+        ChangeHook[] more = Arrays.copyOf(hooks, hooks.length + 1);
+        more[hooks.length] = hook;
+        hooks = more;
     }
 
-    /** Runs {@code action} between two writers of a watched partition, so that it sees no change and misses none. */
-    public void inTurn(Runnable action) {
+    /** Waits for no writer, so the hook may still hear from one who is at work. It works on a closed store too. */
+    public synchronized void unwatch(ChangeHook hook) {
+        List<ChangeHook> rest = new ArrayList<>(Arrays.asList(hooks));
+        rest.remove(hook);
+        hooks = rest.toArray(NO_HOOKS);
+    }
 
+    /** Steps in between two writers of a partition that is watched or being received, until {@link #leaveTurn}. */
+    @SuppressWarnings("LockNotBeforeTry")
+    void enterTurn() {
         table.enterWrite();
         pin();
         turn.lock();
-        try {
-            action.run();
-        } finally {
-            turn.unlock();
-            unpin();
-            table.leaveWrite();
-        }
     }
 
-    /** Runs {@code change} while no writer has the partition pinned. */
+    void leaveTurn() {
+        turn.unlock();
+        unpin();
+        table.leaveWrite();
+    }
+
+    /** Runs {@code change} while no writer has the partition pinned. Calls may nest. */
     void exclusively(Runnable change) {
+        if (exclusiveHolder == Thread.currentThread()) {
+            change.run();
+            return;
+        }
         table.enterWrite();
         try {
             whileUnpinned(() -> {
@@ -144,9 +187,11 @@ public final class LocalPartition {
     /** Like {@link #exclusively}, for a caller who is inside the write gate. */
     void whileUnpinned(Runnable change) {
         pins.shut();
+        exclusiveHolder = Thread.currentThread();
         try {
             change.run();
         } finally {
+            exclusiveHolder = null;
             pins.reopen();
         }
     }
@@ -155,35 +200,65 @@ public final class LocalPartition {
     void clear() {
         exclusively(() -> {
             if (state() == PartitionState.OWNING && size() > 0) {
-                replaceData(PartitionState.OWNING, null);
-                position.increment();
-                for (ChangeHook hook : hooks) {
-                    hook.cleared();
-                }
+                clearRows();
             }
         });
     }
 
+    /** Swaps the rows for none, as one change. No writer may have the partition pinned. */
+    void clearRows() {
+        swapData(new PartitionData(table.pool())).release();
+        position.increment();
+        for (ChangeHook hook : hooks) {
+            hook.cleared();
+        }
+    }
+
     /** Frees everything and makes the partition {@code EVICTED}. No writer may have it pinned. */
     void evict(String why) {
-        endIntake(why);
-        loseHooks(
-                new ShardleafException("Partition %d of table '%s' is gone: %s.".formatted(number, table.name(), why)));
-        replaceData(PartitionState.EVICTED, null);
+        stopReceiving(PartitionState.EVICTED);
+        dismissHooks(why);
+        swapData(new PartitionData(table.pool())).release();
         position.reset();
     }
 
-    /** Starts afresh with no rows. No writer may have the partition pinned. */
-    void replaceData(PartitionState state, @Nullable Intake intake) {
-        PartitionData old = holding.data();
-        holding = new Holding(state, new PartitionData(table.pool()), intake);
-        old.release();
+    /** Makes the partition {@code MOVING}, with the rows that it has. No writer may have it pinned. */
+    void startReceiving(Intake intake) {
+        dismissHooks("it is being replaced");
+        become(PartitionState.MOVING, intake);
     }
 
-    /** Keeps the rows under a new state and position. No writer may have the partition pinned. */
-    void become(PartitionState state, long newPosition, @Nullable Intake intake) {
-        position.add(newPosition - position.sum());
+    /** Takes a state, and ends the intake if there is one. No writer may have the partition pinned. */
+    void stopReceiving(PartitionState state) {
+        Intake intake = holding.intake();
+        position.add(position() - position.sum());
+        become(state, null);
+        if (intake != null) {
+            intake.detach();
+        }
+    }
+
+    /** Puts other rows in place, and returns the old ones. No writer may have the partition pinned. */
+    PartitionData swapData(PartitionData data) {
+        Holding old = holding;
+        holding = new Holding(old.state(), data, old.intake());
+        return old.data();
+    }
+
+    /** Keeps the rows under a new state. No writer may have the partition pinned. */
+    void become(PartitionState state, @Nullable Intake intake) {
         holding = new Holding(state, holding.data(), intake);
+    }
+
+    /** Returns whether a partition that is not owned takes these puts and removals. The caller has the partition pinned. */
+    boolean takesBlindWrites(RowList rows, int from, int to) {
+        Intake intake = holding.intake();
+        return intake != null && (state() == PartitionState.MOVING || intake.areLocal(rows, from, to));
+    }
+
+    PartitionStateException refusal(String predicate) {
+        return new PartitionStateException(
+                "Partition %d of table '%s' %s".formatted(number, table.name(), predicate), number, state());
     }
 
     Holding holding() {
@@ -230,7 +305,7 @@ public final class LocalPartition {
         return hooks;
     }
 
-    void loseHooks(Throwable cause) {
+    synchronized void loseHooks(Throwable cause) {
         ChangeHook[] lost = hooks;
         hooks = NO_HOOKS;
         for (ChangeHook hook : lost) {
@@ -250,10 +325,10 @@ public final class LocalPartition {
         return holding.data().verify(table, number) + (intake == null ? 0 : intake.verify());
     }
 
-    private void endIntake(String why) {
-        Intake intake = holding.intake();
-        if (intake != null) {
-            intake.end(why);
+    private void dismissHooks(String why) {
+        if (hooks.length > 0) {
+            loseHooks(new ShardleafException(
+                    "Partition %d of table '%s' is gone: %s.".formatted(number, table.name(), why)));
         }
     }
 }

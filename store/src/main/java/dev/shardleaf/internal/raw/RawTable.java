@@ -24,11 +24,13 @@ public final class RawTable {
     private final PagePool pool;
     private final Partitioner partitioner;
     private final AtomicReferenceArray<LocalPartition> partitions;
+    private final PartitionState initialState;
     private volatile boolean dropped;
 
-    RawTable(TableDefinition definition, PagePool pool) {
+    RawTable(TableDefinition definition, PagePool pool, PartitionState initialState) {
         this.definition = definition;
         this.pool = pool;
+        this.initialState = initialState;
         this.partitioner = definition.options().partitioner();
         this.partitions = new AtomicReferenceArray<>(definition.options().partitions());
     }
@@ -78,7 +80,7 @@ public final class RawTable {
     }
 
     public PartitionState initialState() {
-        return definition.options().startOwning() ? PartitionState.OWNING : PartitionState.EVICTED;
+        return initialState;
     }
 
     public long size() {

@@ -18,9 +18,17 @@ public final class RowFetcher implements TreeScanner.Fetcher {
     private int rowsBefore;
     private int budgetBytes;
     private boolean keysForLargeRows;
+    private boolean anyState;
 
     @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping reads that only warm the cache.
     private int touched;
+
+    /** Returns a fetcher that also reads partitions that are not readable, for a caller who holds off their writers. */
+    static RowFetcher inAnyState() {
+        RowFetcher fetcher = new RowFetcher();
+        fetcher.anyState = true;
+        return fetcher;
+    }
 
     /**
      * Appends a readable partition's next rows to {@code target}, and advances the range past them. It stops at the end
@@ -53,7 +61,7 @@ public final class RowFetcher implements TreeScanner.Fetcher {
     }
 
     private void step(LocalPartition partition, KeyRange range, int maxRows) {
-        LocalPartition.Holding holding = partition.readable();
+        LocalPartition.Holding holding = holdingOf(partition);
         reader = holding.data().reader;
         rowsBefore = out.size();
         if (!range.isEmpty()) {
@@ -61,7 +69,11 @@ public final class RowFetcher implements TreeScanner.Fetcher {
         }
         // If the data was released meanwhile, rows may be missing from the step. After a clear they should be; after a
         // drop the caller must not take the scan for complete.
-        partition.readable();
+        holdingOf(partition);
+    }
+
+    private LocalPartition.Holding holdingOf(LocalPartition partition) {
+        return anyState ? partition.holding() : partition.readable();
     }
 
     @Override

@@ -29,9 +29,11 @@ final class Shares {
         }
         table.checkOpen();
         for (int share = 0; share < size; share++) {
-            PartitionState state = partitions[share].state();
-            if (state != PartitionState.OWNING && !(blind && state == PartitionState.MOVING)) {
-                throw table.refusal(partitions[share].number(), state, blind ? "written" : "updated");
+            LocalPartition partition = partitions[share];
+            PartitionState state = partition.state();
+            if (state != PartitionState.OWNING
+                    && !(blind && partition.takesBlindWrites(rows, from(share), to(share)))) {
+                throw table.refusal(partition.number(), state, blind ? "written" : "updated");
             }
         }
     }

@@ -1,0 +1,38 @@
+package dev.shardleaf.internal.raw;
+
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+
+/** The partitions that have one number in several tables of a store, for changes that must reach all at once. */
+public final class PartitionGroup {
+    /** A writer pins within one table, so taking tables in one order is enough to rule out a deadlock. */
+    private static final Comparator<LocalPartition> LOCK_ORDER =
+            Comparator.comparing(partition -> partition.table().name());
+
+    private final LocalPartition[] partitions;
+
+    public PartitionGroup(List<RawTable> tables, int number) {
+        partitions = new LocalPartition[tables.size()];
+        for (int i = 0; i < partitions.length; i++) {
+            partitions[i] = tables.get(i).partition(number);
+        }
+        Arrays.sort(partitions, LOCK_ORDER);
+    }
+
+    /** Runs {@code action} while no writer has any of them pinned. It may watch, seal and finish them. */
+    public void exclusively(Runnable action) {
+        partitions[0].exclusively(() -> holdFrom(1, action));
+    }
+
+    private void holdFrom(int index, Runnable action) {
+        if (index == partitions.length) {
+            action.run();
+        } else {
+            partitions[index].whileUnpinned(() -> {
+                partitions[index].table().checkOpen();
+                holdFrom(index + 1, action);
+            });
+        }
+    }
+}
