@@ -1,0 +1,230 @@
+package dev.shardleaf.rebalance;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.shardleaf.Store;
+import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.raw.Catalog;
+import dev.shardleaf.internal.raw.LocalPartition;
+import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.rebalance.supply.Supplier;
+import dev.shardleaf.rebalance.supply.SupplierSettings;
+import dev.shardleaf.rebalance.transport.ChannelLink;
+import dev.shardleaf.rebalance.transport.Loop;
+import dev.shardleaf.rebalance.transport.NettyLoop;
+import dev.shardleaf.rebalance.wire.ChunkPool;
+import dev.shardleaf.rebalance.wire.Token;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.channels.ByteChannel;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Supplies the complete partitions of a store's tables to {@link Transfer}s, up to 64 at once. It runs on one daemon
+ * thread, and never makes the store's writers wait for a demander. Thread-safe.
+ */
+public final class SupplyServer implements AutoCloseable {
+    private static final String THREAD_NAME = "shardleaf-supplier";
+
+    private final Catalog store;
+    private final Loop loop;
+    private final Supplier supplier;
+    private final @Nullable InetSocketAddress address;
+    private volatile boolean closed;
+
+    private SupplyServer(Catalog store, Loop loop, Supplier supplier, @Nullable InetSocketAddress address) {
+        this.store = store;
+        this.loop = loop;
+        this.supplier = supplier;
+        this.address = address;
+    }
+
+    /** Begins to describe a server for the store. */
+    public static Builder builder(Store store) {
+        return new Builder(LocalStore.catalogOf(store));
+    }
+
+    /** Returns the address that the server listens on, with the port that was chosen for it. */
+    public InetSocketAddress address() {
+        checkOpen();
+        if (address == null) {
+            throw new IllegalStateException("The server was started without a socket, so it has no address.");
+        }
+        return address;
+    }
+
+    /**
+     * Serves the demander at the other end of a channel from the host's own transport, and returns at once. The token
+     * applies to it; TLS does not.
+     *
+     * @param channel a blocking channel that one thread can read while another writes. The server closes it.
+     */
+    public void serve(ByteChannel channel) {
+        requireNonNull(channel, "channel");
+        checkOpen();
+        if (!ChannelLink.serve(loop, channel, supplier)) {
+            throw closedException();
+        }
+    }
+
+    /** Waits for one backup, as {@link #awaitBackups} does for several. */
+    public CompletableFuture<Void> awaitBackup(String table, int partition, long position, Duration timeout) {
+        return awaitBackups(table, partition, position, 1, timeout);
+    }
+
+    /**
+     * Waits, without blocking a thread, until this many following transfers have a complete copy of the partition with
+     * the position applied. A host writes, reads the partition's position, and acknowledges the write when the future
+     * completes. That happens on the server's thread, so use an async stage for anything that blocks.
+     *
+     * @return a future that fails with {@link java.util.concurrent.TimeoutException} after the timeout, or with {@link
+     *     IllegalStateException} if the server closes
+     */
+    public CompletableFuture<Void> awaitBackups(
+            String table, int partition, long position, int backups, Duration timeout) {
+        checkOpen();
+        Arguments.positive("The number of backups", backups);
+        if (position < 0) {
+            throw new IllegalArgumentException("The position is " + position + ", and must not be negative.");
+        }
+        RawTable found = store.find(requireNonNull(table, "table"));
+        if (found == null) {
+            throw new IllegalArgumentException("The store has no table '" + table + "'.");
+        }
+        if (partition < 0 || partition >= found.partitionCount()) {
+            throw new IllegalArgumentException("Table '" + table + "' has no partition " + partition + ".");
+        }
+        LocalPartition source = found.partition(partition);
+        CompletableFuture<Void> applied =
+                new CompletableFuture<Void>().orTimeout(Arguments.waitNanos(timeout), NANOSECONDS);
+        if (!loop.execute(() -> supplier.awaitBackups(source, position, backups, applied))) {
+            applied.completeExceptionally(closedException());
+        }
+        return applied;
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw closedException();
+        }
+    }
+
+    private static IllegalStateException closedException() {
+        return new IllegalStateException("The supply server is closed.");
+    }
+
+    /** Stops listening and ends every transfer's connection. A partition that was sealed stays sealed. */
+    @Override
+    public void close() {
+        closed = true;
+        loop.stop();
+    }
+
+    /** Describes a server. */
+    public static final class Builder {
+        private static final long MAX_DEFAULT_BACKLOG_BYTES = 64L << 20;
+
+        private final Catalog store;
+        private InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+        private @Nullable SSLContext tls;
+        private Token token = Token.NONE;
+        private boolean allowInsecure;
+        private int timeoutMillis = Arguments.DEFAULT_TIMEOUT_MILLIS;
+        // The backlog is direct memory, whose limit is the heap's unless a flag says otherwise.
+        private long maxBacklogBytes =
+                Math.min(MAX_DEFAULT_BACKLOG_BYTES, Runtime.getRuntime().maxMemory() / 4);
+
+        private Builder(Catalog store) {
+            this.store = store;
+        }
+
+        /**
+         * Sets where to listen. The default is a free port on loopback. Any other host needs {@link #tls}, a {@link
+         * #token} or {@link #allowInsecure}.
+         */
+        public Builder bind(InetSocketAddress address) {
+            if (address.isUnresolved()) {
+                throw new IllegalArgumentException("The host '" + address.getHostString() + "' is not resolved.");
+            }
+            this.address = address;
+            return this;
+        }
+
+        /** Encrypts connections, and admits only demanders with a certificate that the context trusts. */
+        public Builder tls(SSLContext context) {
+            tls = requireNonNull(context, "context");
+            return this;
+        }
+
+        /** Admits only demanders that know this secret. It never travels, but it does not encrypt the rows. */
+        public Builder token(String secret) {
+            token = Token.of(secret);
+            return this;
+        }
+
+        /** Allows listening beyond loopback with no TLS and no token: anyone may then read and seal partitions. */
+        public Builder allowInsecure(boolean allow) {
+            allowInsecure = allow;
+            return this;
+        }
+
+        /** Sets how long a silent or disconnected demander is kept, ready to resume. The default is 30 seconds. */
+        public Builder timeout(Duration timeout) {
+            timeoutMillis = Arguments.timeoutMillis(timeout);
+            return this;
+        }
+
+        /**
+         * Sets how many bytes of changes may wait for one demander. One that falls further behind starts over. The
+         * default is 64 MiB, or a quarter of the maximum heap if that is less.
+         */
+        public Builder maxBacklogBytes(long bytes) {
+            maxBacklogBytes = Arguments.positive("maxBacklogBytes", bytes);
+            return this;
+        }
+
+        /**
+         * Starts to listen.
+         *
+         * @throws IllegalArgumentException if the address is open to other machines and nothing guards it
+         * @throws TransferException if the address cannot be bound
+         */
+        public SupplyServer start() {
+            if (!address.getAddress().isLoopbackAddress() && tls == null && !token.isSet() && !allowInsecure) {
+                throw new IllegalArgumentException("Anyone who can reach " + address.getHostString()
+                        + " could read the store. Set tls or a token, bind loopback, or call allowInsecure(true).");
+            }
+            store.pool().readGate().checkNotClosed();
+            NettyLoop loop = new NettyLoop(THREAD_NAME);
+            Supplier supplier = startSupplier(loop);
+            try {
+                return new SupplyServer(store, loop, supplier, loop.listen(address, tls, supplier));
+            } catch (IOException e) {
+                loop.stop();
+                throw new TransferException("Cannot listen on " + address + ": " + e.getMessage(), e.getCause());
+            }
+        }
+
+        /** Starts a server that only {@link SupplyServer#serve serves} the host's own channels, and needs no netty. */
+        public SupplyServer startWithoutSocket() {
+            if (tls != null) {
+                throw new IllegalArgumentException("TLS covers only the server's socket. Secure your own transport.");
+            }
+            store.pool().readGate().checkNotClosed();
+            Loop loop = Loop.withoutNetty(THREAD_NAME);
+            return new SupplyServer(store, loop, startSupplier(loop), null);
+        }
+
+        private Supplier startSupplier(Loop loop) {
+            SupplierSettings settings = new SupplierSettings(token, timeoutMillis, maxBacklogBytes);
+            Supplier supplier = new Supplier(store, settings, loop, new ChunkPool());
+            loop.start(supplier);
+            return supplier;
+        }
+    }
+}

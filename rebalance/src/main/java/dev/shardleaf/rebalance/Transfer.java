@@ -1,0 +1,292 @@
+package dev.shardleaf.rebalance;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.shardleaf.Store;
+import dev.shardleaf.TableOptions;
+import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.raw.Catalog;
+import dev.shardleaf.rebalance.demand.Demander;
+import dev.shardleaf.rebalance.demand.DemanderSettings;
+import dev.shardleaf.rebalance.transport.Loop;
+import dev.shardleaf.rebalance.wire.Hello;
+import dev.shardleaf.rebalance.wire.Token;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Pulls partitions from a {@link SupplyServer} into a store, on a daemon thread of its own. Thread-safe.
+ *
+ * <p>When a transfer fails or is closed, the partitions that are complete stay as they are. Each of the others goes
+ * back to the rows and the state that it had or, if it had no rows, becomes {@code EVICTED}.
+ */
+public final class Transfer implements AutoCloseable {
+    private final Loop loop;
+    private final Demander demander;
+    private final boolean follow;
+    private volatile boolean closed;
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The failure is read from the first future.
+    private Transfer(Loop loop, Demander demander, boolean follow) {
+        this.loop = loop;
+        this.demander = demander;
+        this.follow = follow;
+        demander.completion().whenComplete((done, failure) -> loop.stopSoon());
+    }
+
+    /** Begins to describe a transfer of tables with equal partition counts, from the server at this address. */
+    public static Builder builder(Store store, InetSocketAddress supplier, String... tables) {
+        return new Builder(store, tables).fallback(supplier);
+    }
+
+    /** Begins to describe a transfer over a transport of the host's own. */
+    public static Builder builder(Store store, Connector supplier, String... tables) {
+        return new Builder(store, tables).fallback(supplier);
+    }
+
+    /**
+     * Waits until every partition is {@code OWNING}. A following transfer waits until every partition is {@code BACKUP}
+     * and has every write that the supplier finished before this call.
+     *
+     * @throws TransferException if the transfer has failed; or on a timeout or an interrupt, when it goes on
+     */
+    public void await(Duration timeout) {
+        if (!tryAwait(timeout)) {
+            TransferProgress progress = progress();
+            throw new TransferException("The transfer has not caught up after %s: %d of %d partitions are done."
+                            .formatted(timeout, progress.partitionsDone(), progress.partitions())
+                    + " It goes on, so wait again or close it.");
+        }
+    }
+
+    /** Waits as {@link #await} does, but returns false on a timeout. */
+    public boolean tryAwait(Duration timeout) {
+        return call(follow ? demander::catchUp : unused -> {}, timeout);
+    }
+
+    /**
+     * Takes over the partitions of a following transfer. It catches up, and then for each partition seals the source as
+     * {@code RENTING}, compares count and digest, and makes the copy {@code OWNING}. That ends the transfer.
+     *
+     * @throws TransferException if the transfer has failed; or if a copy differs or time runs out, when it goes on
+     *     following. The few seals that were already asked for still complete after a timeout.
+     * @throws IllegalStateException if the transfer does not follow
+     */
+    public void handoff(Duration timeout) {
+        if (!follow) {
+            throw new IllegalStateException("Only a following transfer can hand off. Build it with follow(true).");
+        }
+        if (!call(demander::handoff, timeout)) {
+            throw new TransferException("The handoff has not finished after " + timeout
+                    + ". The transfer goes on following, so hand off again or close it.");
+        }
+    }
+
+    /** Gives the demander a future, and waits for that or for the end of the transfer. */
+    private boolean call(Consumer<CompletableFuture<Void>> request, Duration timeout) {
+        long nanos = Arguments.waitNanos(timeout);
+        checkOpen();
+        Closures.refuseIfInside();
+        CompletableFuture<Void> answer = new CompletableFuture<>();
+        CompletableFuture<Object> either = CompletableFuture.anyOf(demander.completion(), answer);
+        try {
+            loop.execute(() -> request.accept(answer));
+            return waitFor(either, nanos);
+        } finally {
+            answer.complete(null); // Withdraws the request.
+        }
+    }
+
+    private static boolean waitFor(CompletableFuture<?> future, long nanos) {
+        try {
+            future.get(nanos, NANOSECONDS);
+            return true;
+        } catch (TimeoutException e) {
+            return false;
+        } catch (ExecutionException e) {
+            Throwable failure = requireNonNull(e.getCause());
+            throw new TransferException(String.valueOf(failure.getMessage()), failure.getCause());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new TransferException("The wait for the transfer was interrupted.", e);
+        }
+    }
+
+    /**
+     * Returns a future that completes when every partition is {@code OWNING}, or fails with a {@link
+     * TransferException}. The host of a backup learns from it that the supplier is gone.
+     */
+    public CompletableFuture<Void> completion() {
+        return demander.completion().copy();
+    }
+
+    /** Returns what the transfer has done so far. It still answers after the transfer has failed or been closed. */
+    public TransferProgress progress() {
+        return demander.progress();
+    }
+
+    /** Changes the throttle. {@link Long#MAX_VALUE} lifts it. */
+    public void maxBytesPerSecond(long bytesPerSecond) {
+        Arguments.positive("maxBytesPerSecond", bytesPerSecond);
+        checkOpen();
+        loop.execute(() -> demander.throttle(bytesPerSecond));
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("The transfer is closed.");
+        }
+    }
+
+    /** Cancels the transfer if it is still running, and returns when it has let go of its partitions. */
+    @Override
+    public void close() {
+        Closures.refuseIfInside();
+        closed = true;
+        loop.stop();
+    }
+
+    /** Describes a transfer. */
+    public static final class Builder {
+        private final Catalog store;
+        private final List<String> tables;
+        private final Suppliers suppliers = new Suppliers();
+        private BitSet partitions = new BitSet();
+        private boolean follow;
+        private boolean replace;
+        private long maxBytesPerSecond = Long.MAX_VALUE;
+        private int timeoutMillis = Arguments.DEFAULT_TIMEOUT_MILLIS;
+        private @Nullable SSLContext tls;
+        private Token token = Token.NONE;
+        private @Nullable EntryInitializer initializer;
+
+        private Builder(Store store, String... tables) {
+            this.store = LocalStore.catalogOf(store);
+            this.tables = List.of(tables);
+            if (tables.length == 0
+                    || tables.length > Hello.MAX_TABLES
+                    || Set.copyOf(this.tables).size() < tables.length) {
+                throw new IllegalArgumentException("A transfer takes 1 to " + Hello.MAX_TABLES
+                        + " different tables, and was given " + this.tables);
+            }
+        }
+
+        /** Sets which partitions to pull. The default is all. */
+        public Builder partitions(int... numbers) {
+            if (numbers.length == 0) {
+                throw new IllegalArgumentException("Name at least one partition, or leave the call out to pull all.");
+            }
+            BitSet chosen = new BitSet();
+            for (int number : numbers) {
+                if (number < 0 || number >= TableOptions.MAX_PARTITIONS) {
+                    throw new IllegalArgumentException("No table has a partition " + number + ".");
+                }
+                chosen.set(number);
+            }
+            partitions = chosen;
+            return this;
+        }
+
+        /** Makes the copies {@code BACKUP} and keeps them current, until a handoff or the close. */
+        public Builder follow(boolean follow) {
+            this.follow = follow;
+            return this;
+        }
+
+        /**
+         * Allows pulling into partitions that hold rows. One that equals its source is skipped. Any other keeps its old
+         * rows aside until the new copy is complete, so it needs room for both.
+         */
+        public Builder replace(boolean replace) {
+            this.replace = replace;
+            return this;
+        }
+
+        /** Limits how fast rows and changes are sent. The default is no limit. */
+        public Builder maxBytesPerSecond(long bytesPerSecond) {
+            maxBytesPerSecond = Arguments.positive("maxBytesPerSecond", bytesPerSecond);
+            return this;
+        }
+
+        /** Adds a supplier to turn to when those before it refuse or cannot be reached. */
+        public Builder fallback(InetSocketAddress supplier) {
+            suppliers.add(requireNonNull(supplier, "supplier"));
+            return this;
+        }
+
+        /** Adds a supplier, behind the host's own transport, to turn to when those before it fail. */
+        public Builder fallback(Connector supplier) {
+            suppliers.add(requireNonNull(supplier, "supplier"));
+            return this;
+        }
+
+        /** Sets how long a silent or unreachable supplier is retried. The default is 30 seconds. */
+        public Builder timeout(Duration timeout) {
+            timeoutMillis = Arguments.timeoutMillis(timeout);
+            return this;
+        }
+
+        /** Connects over TLS. The context holds this node's certificate, and trusts one that names the supplier's host. */
+        public Builder tls(SSLContext context) {
+            tls = requireNonNull(context, "context");
+            return this;
+        }
+
+        /** Sets the secret that this node and the supplier prove to each other that they know. */
+        public Builder token(String secret) {
+            token = Token.of(secret);
+            return this;
+        }
+
+        /** Shows each copied row to the host, which may refuse it. */
+        public Builder entryInitializer(EntryInitializer initializer) {
+            this.initializer = requireNonNull(initializer, "initializer");
+            return this;
+        }
+
+        /**
+         * Connects, and returns once the partitions are {@code MOVING}. A missing table is created with the supplier's
+         * options, and its partitions that are not pulled are {@code EVICTED}.
+         *
+         * @throws TransferException if no supplier can be reached or agrees, if the tables do not match, or if a
+         *     partition holds rows and {@link #replace} is not set. No partition has then changed.
+         */
+        public Transfer start() {
+            store.pool().readGate().checkNotClosed();
+            Closures.refuseIfInside();
+            DemanderSettings settings = new DemanderSettings(
+                    ThreadLocalRandom.current().nextLong(),
+                    tables,
+                    partitions,
+                    follow,
+                    replace,
+                    maxBytesPerSecond,
+                    timeoutMillis,
+                    token,
+                    initializer);
+            Loop loop = suppliers.newLoop(tls);
+            Demander demander = new Demander(store, settings, suppliers.dialers(loop, tls), loop);
+            Transfer transfer = new Transfer(loop, demander, follow);
+            loop.start(demander);
+            try {
+                waitFor(demander.started(), Long.MAX_VALUE); // The demander keeps the deadline.
+                return transfer;
+            } catch (RuntimeException e) {
+                transfer.close();
+                throw e;
+            }
+        }
+    }
+}

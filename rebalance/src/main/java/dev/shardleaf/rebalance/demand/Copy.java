@@ -1,0 +1,102 @@
+package dev.shardleaf.rebalance.demand;
+
+import dev.shardleaf.internal.raw.PartitionGroup;
+import java.util.function.Consumer;
+
+/** One partition of every table in a transfer. Its lanes become complete together, and are owned together. */
+final class Copy {
+    enum Stage {
+        /** Not yet demanded in this session. */
+        WANTED,
+        DEMANDED,
+        /** Complete, and kept current by this session. */
+        FOLLOWING,
+        /** Owned, or taken out of the transfer by the host. */
+        FINISHED
+    }
+
+    final int partition;
+    final Lane[] lanes;
+    private final PartitionGroup partitions;
+    Stage stage = Stage.WANTED;
+
+    /** Whether the copy has been complete, in any session. */
+    boolean counted;
+
+    /** Whether the source may be sealed for us. A new session must then ask again, or it would stay so. */
+    boolean sealWanted;
+
+    private int lanesArrived;
+
+    Copy(int partition, Lane[] lanes, PartitionGroup partitions) {
+        this.partition = partition;
+        this.lanes = lanes;
+        this.partitions = partitions;
+    }
+
+    /** Counts a lane's END or SEALED, and returns whether every lane has now had it. */
+    boolean laneArrived() {
+        lanesArrived = (lanesArrived + 1) % lanes.length;
+        return lanesArrived == 0;
+    }
+
+    void restart() {
+        if (stage != Stage.FINISHED) {
+            stage = Stage.WANTED;
+            lanesArrived = 0;
+            stopDigests();
+        }
+    }
+
+    /** Whether the host has promoted or dropped a lane. */
+    boolean isDetached() {
+        for (Lane lane : lanes) {
+            if (lane.intake.isDetached()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Makes every lane {@code BACKUP}. */
+    void follow() {
+        finishTogether(lane -> {
+            lane.intake.follow(lane.position);
+            lane.completePosition = lane.position;
+        });
+        stage = Stage.FOLLOWING;
+    }
+
+    /** Makes every lane {@code OWNING}. */
+    void own() {
+        finishTogether(lane -> lane.intake.own(lane.position));
+        stopDigests();
+        stage = Stage.FINISHED;
+    }
+
+    private void finishTogether(Consumer<Lane> finish) {
+        partitions.exclusively(() -> {
+            for (Lane lane : lanes) {
+                lane.intake.checkSound();
+            }
+            for (Lane lane : lanes) {
+                finish.accept(lane);
+            }
+        });
+    }
+
+    /** Lets go of every lane. One that is incomplete goes back to what it held before. */
+    void abandon() {
+        stage = Stage.FINISHED;
+        stopDigests();
+        for (Lane lane : lanes) {
+            lane.intake.close();
+        }
+    }
+
+    void stopDigests() {
+        for (Lane lane : lanes) {
+            lane.stopDigest();
+        }
+    }
+}

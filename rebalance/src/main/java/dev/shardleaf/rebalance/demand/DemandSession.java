@@ -1,0 +1,258 @@
+package dev.shardleaf.rebalance.demand;
+
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.rebalance.demand.Copy.Stage;
+import dev.shardleaf.rebalance.transport.Connection;
+import dev.shardleaf.rebalance.wire.FieldWriter;
+import dev.shardleaf.rebalance.wire.FrameHeader;
+import dev.shardleaf.rebalance.wire.FrameReader;
+import dev.shardleaf.rebalance.wire.SectionKind;
+import dev.shardleaf.rebalance.wire.Sections;
+import dev.shardleaf.rebalance.wire.WireException;
+import java.util.BitSet;
+
+/** One numbered stream from one supplier: demands the unfinished copies, and applies what comes. */
+final class DemandSession {
+    /** Frames that the supplier may send ahead. */
+    private static final int CREDITS = 10;
+
+    private final long id;
+    private final Copies copies;
+    private final boolean follow;
+    private final Preloader preloader;
+    private final Meter meter;
+    private final SupplyChecker checker;
+    private final Requests requests;
+
+    /** The partitions whose positions the supplier has not been told. */
+    private final BitSet unreported = new BitSet();
+
+    private long applied;
+    private int nextToDemand;
+    private int incomplete;
+    private int unfinished;
+
+    DemandSession(long id, Copies copies, boolean follow, Preloader preloader, Meter meter) {
+        this.id = id;
+        this.copies = copies;
+        this.follow = follow;
+        this.preloader = preloader;
+        this.meter = meter;
+        checker = new SupplyChecker(copies);
+        requests = new Requests(id);
+        for (Copy copy : copies.all()) {
+            copy.restart();
+        }
+        unfinished = copies.unfinished().cardinality();
+        incomplete = unfinished;
+    }
+
+    long id() {
+        return id;
+    }
+
+    long applied() {
+        return applied;
+    }
+
+    Requests requests() {
+        return requests;
+    }
+
+    /** Whether every copy is following or finished. */
+    boolean isComplete() {
+        return incomplete == 0;
+    }
+
+    boolean isFinished() {
+        return unfinished == 0;
+    }
+
+    void resume(long requestsApplied) {
+        requests.resumeAfter(requestsApplied);
+        unreported.or(copies.unfinished()); // The last acknowledgements may have been lost.
+    }
+
+    /** Demands copies until one needs a slice of its rows hashed. Returns whether there is more to do. */
+    boolean demandMore() {
+        for (boolean hashed = false; nextToDemand < copies.all().size(); nextToDemand++) {
+            Copy copy = copies.all().get(nextToDemand);
+            if (copy.stage == Stage.WANTED && !releaseIfDetached(copy)) {
+                if (hashed || !advanceHeldDigests(copy)) {
+                    return true;
+                }
+                hashed = demand(copy);
+            }
+        }
+        return false;
+    }
+
+    private static boolean advanceHeldDigests(Copy copy) {
+        boolean known = true;
+        for (Lane lane : copy.lanes) {
+            known &= !lane.intake.mayMatch() || lane.advanceDigest();
+        }
+        return known;
+    }
+
+    /** Returns whether the demand described any rows that are held. */
+    private boolean demand(Copy copy) {
+        boolean anyHeld = false;
+        for (int table = 0; table < copy.lanes.length; table++) {
+            Lane lane = copy.lanes[table];
+            boolean held = lane.intake.mayMatch();
+            if (held) {
+                requests.add(SectionKind.HELD, table, copy.partition)
+                        .value(lane.intake.partition().size())
+                        .value(lane.digest());
+            }
+            checker.expectCopy(table, copy.partition, held);
+            anyHeld |= held;
+        }
+        copy.stopDigests();
+        requests.add(SectionKind.DEMAND, 0, copy.partition);
+        copy.stage = Stage.DEMANDED;
+        return anyHeld;
+    }
+
+    void requestSeal(Copy copy) {
+        for (int table = 0; table < copy.lanes.length; table++) {
+            checker.expectSeal(table, copy.partition);
+        }
+        requests.add(SectionKind.SEAL, 0, copy.partition);
+    }
+
+    /** Returns whether the frame was new. */
+    boolean onSupply(FrameReader frame, CatchUp catchUp, Handoff handoff) {
+        if (!frame.follows(applied)) {
+            return false;
+        }
+        checkAndApply(frame, catchUp, handoff);
+        applied++;
+        return true;
+    }
+
+    void checkAndApply(FrameReader frame, CatchUp catchUp, Handoff handoff) {
+        checker.check(frame);
+        for (Sections section = frame.sections(); section.next(); ) {
+            if (section.kind() == SectionKind.SYNCED) {
+                catchUp.echoed(section.value(0));
+                continue;
+            }
+            Copy copy = copies.of(section);
+            if (copy.stage != Stage.FINISHED && !releaseIfDetached(copy)) {
+                apply(section, frame.rows(), copy, handoff);
+            }
+        }
+    }
+
+    private void apply(Sections section, RowList rows, Copy copy, Handoff handoff) {
+        Lane lane = copy.lanes[section.table()];
+        if (section.kind() == SectionKind.ROWS) {
+            preloader.preload(lane, rows, section.firstRow(), section.endRow());
+            return;
+        }
+        lane.position = section.value(0);
+        switch (section.kind()) {
+            case BEGIN -> lane.intake.begin();
+            case MATCH -> meter.countSkippedRows(section.value(1));
+            case END -> end(copy, lane, section.value(1));
+            case SEALED -> handoff.sealed(copy, lane, section.value(1), section.value(2), this);
+            case CLEAR -> {
+                lane.intake.clear(lane.position);
+                meter.countChanges(1);
+            }
+            default -> {
+                lane.intake.applyChanges(rows, section.firstRow(), section.endRow(), lane.position);
+                meter.countChanges(section.endRow() - section.firstRow());
+            }
+        }
+        if (copy.stage == Stage.FOLLOWING) {
+            lane.completePosition = lane.position;
+            unreported.set(copy.partition);
+        }
+    }
+
+    private void end(Copy copy, Lane lane, long sourceRows) {
+        long rows = lane.intake.partition().size();
+        if (lane.intake.holdsOnlySupply() && rows != sourceRows) {
+            throw WireException.violation("partition %d of table '%s' ended with %d of its %d rows"
+                    .formatted(copy.partition, lane.table.name(), rows, sourceRows));
+        }
+        if (copy.laneArrived()) {
+            if (follow) {
+                copy.follow();
+            } else {
+                own(copy);
+            }
+            countComplete(copy);
+        }
+    }
+
+    private void countComplete(Copy copy) {
+        incomplete--;
+        if (!copy.counted) {
+            copy.counted = true;
+            meter.countPartition();
+        }
+    }
+
+    void own(Copy copy) {
+        copy.own();
+        unfinished--;
+        if (follow) {
+            requests.add(SectionKind.RELEASE, 0, copy.partition);
+        }
+    }
+
+    /** Looks for promoted and dropped copies among those that no change has led to. */
+    void releaseDetached() {
+        copies.tables().forEach(RawTable::checkOpen);
+        for (Copy copy : copies.all()) {
+            if (copy.stage != Stage.FINISHED) {
+                releaseIfDetached(copy);
+            }
+        }
+    }
+
+    /** Stops receiving a complete copy that the host has promoted or dropped. Returns whether this is one. */
+    boolean releaseIfDetached(Copy copy) {
+        if (!copy.isDetached()) {
+            return false;
+        }
+        copies.tables().forEach(RawTable::checkOpen);
+        if (!copy.counted) {
+            throw new IllegalStateException(
+                    "Partition " + copy.partition + " was dropped while it was being received.");
+        }
+        if (copy.stage != Stage.FOLLOWING) {
+            countComplete(copy);
+        }
+        copy.abandon();
+        unfinished--;
+        requests.add(SectionKind.RELEASE, 0, copy.partition);
+        return true;
+    }
+
+    /** Acknowledges what was applied, grants credits, and reports the positions of complete copies. */
+    void acknowledge(Connection connection, long maxBytesPerSecond) {
+        int partition = unreported.nextSetBit(0);
+        do {
+            FieldWriter ack =
+                    connection.fields().putLong(requests.sent()).putInt(CREDITS).putLong(maxBytesPerSecond);
+            while (partition >= 0 && ack.size() < FrameHeader.FRAME_BYTES / 2) {
+                reportPositions(copies.get(partition), ack);
+                partition = unreported.nextSetBit(partition + 1);
+            }
+            connection.acknowledge(applied, ack);
+        } while (partition >= 0);
+        unreported.clear();
+    }
+
+    private static void reportPositions(Copy copy, FieldWriter ack) {
+        for (int table = 0; copy.stage == Stage.FOLLOWING && table < copy.lanes.length; table++) {
+            ack.section(SectionKind.POSITION, table, copy.partition, 0).value(copy.lanes[table].completePosition);
+        }
+    }
+}

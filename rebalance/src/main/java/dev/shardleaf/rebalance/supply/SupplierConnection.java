@@ -1,0 +1,88 @@
+package dev.shardleaf.rebalance.supply;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shardleaf.rebalance.transport.Connection;
+import dev.shardleaf.rebalance.transport.Link;
+import dev.shardleaf.rebalance.transport.Reasons;
+import dev.shardleaf.rebalance.transport.Scheduler;
+import dev.shardleaf.rebalance.wire.FrameReader;
+import dev.shardleaf.rebalance.wire.FrameType;
+import dev.shardleaf.rebalance.wire.Goodbye;
+import dev.shardleaf.rebalance.wire.Hello;
+import dev.shardleaf.rebalance.wire.Token;
+import dev.shardleaf.rebalance.wire.Welcome;
+import org.jspecify.annotations.Nullable;
+
+/** The supplier's end of a connection: the door, and then the way into a session. */
+final class SupplierConnection extends Connection {
+    private final Supplier supplier;
+    private final SupplierSettings settings;
+    private final long acceptedAt;
+    private final byte[] nonce;
+    private int attempt;
+    private @Nullable Session session;
+
+    SupplierConnection(Supplier supplier, SupplierSettings settings, Scheduler scheduler, Link link) {
+        super(scheduler, FrameReader.forSupplier());
+        this.supplier = supplier;
+        this.settings = settings;
+        acceptedAt = scheduler.nanos();
+        nonce = settings.token().nonce();
+        open(link);
+        send(fields().putBytes(nonce).toFrame(FrameType.GREETING, 0, 0));
+    }
+
+    long acceptedAt() {
+        return acceptedAt;
+    }
+
+    /** Which of its transfer's connections this is. */
+    int attempt() {
+        return attempt;
+    }
+
+    @Override
+    protected void handshake(FrameReader frame) {
+        if (frame.type() != FrameType.HELLO) {
+            return;
+        }
+        Token token = settings.token();
+        byte[] demanderNonce = frame.fields().getBytes();
+        token.check(frame.fields().getBytes(), FrameType.HELLO, nonce, demanderNonce);
+        Hello hello = Hello.readFrom(frame.fields());
+        attempt = hello.attempt();
+
+        Session resumed = supplier.resume(hello, frame.session(), frame.number());
+        Session joined = resumed != null ? resumed : supplier.open(this, hello);
+        Welcome welcome = Offer.describe(joined.tables(), hello, settings.timeoutMillis());
+        send(welcome.writeTo(fields().putBytes(token.proof(FrameType.WELCOME, nonce, demanderNonce)))
+                .toFrame(FrameType.WELCOME, joined.id(), joined.requestsApplied()));
+        establish(joined.id(), settings.timeoutMillis(), hello.timeoutMillis());
+        session = joined;
+        if (resumed != null) {
+            resumed.resume(this, frame.number());
+        }
+    }
+
+    @Override
+    protected void handle(FrameReader frame) {
+        switch (frame.type()) {
+            case ACK -> requireNonNull(session).onAck(frame);
+            case REQUEST -> requireNonNull(session).onRequest(frame);
+            default -> {} // A repeat of the handshake.
+        }
+    }
+
+    @Override
+    protected void failed(Throwable cause) {
+        end(new Goodbye(false, Reasons.of(cause)));
+    }
+
+    @Override
+    protected void ended(Goodbye why) {
+        if (session != null && !why.retryable()) {
+            supplier.drop(session, why);
+        }
+    }
+}

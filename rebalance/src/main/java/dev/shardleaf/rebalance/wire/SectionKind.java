@@ -1,0 +1,56 @@
+package dev.shardleaf.rebalance.wire;
+
+/** What a section says. Its values are listed in brackets. */
+public enum SectionKind {
+    /** Supply: forget what was supplied of this partition; a copy follows. [position, rows to expect] */
+    BEGIN(1, 2),
+    /** Supply: the partition's next rows, in its order. */
+    ROWS(2, 0),
+    /** Supply: puts and removals of keys that the copy has passed, as they happened. [position] */
+    CHANGES(3, 1),
+    /** Supply: remove every row. [position] */
+    CLEAR(4, 1),
+    /** Supply: in place of BEGIN, when the demander already holds these very rows. [position, rows] */
+    MATCH(5, 2),
+    /** Supply: the copy is complete. [position, rows] */
+    END(6, 2),
+    /** Supply: the source takes no more writes. [position, rows, digest] */
+    SEALED(7, 3),
+    /** Supply: every change made before that SYNC arrived lies before this section. [its mark] */
+    SYNCED(8, 1),
+
+    /** Request: describes the rows that the demander holds, ahead of their DEMAND. [rows, digest] */
+    HELD(32, 2),
+    /** Request: supply this partition of every table. */
+    DEMAND(33, 0),
+    /** Request: seal this partition of every table. */
+    SEAL(34, 0),
+    /** Request: the demander saw SEALED, and will not own the partition. */
+    UNSEAL(35, 0),
+    /** Request: send no more of this partition. */
+    RELEASE(36, 0),
+    /** Request: answer with SYNCED. [mark] */
+    SYNC(37, 1),
+
+    /** Acknowledgement: a complete copy has applied this much. [position] */
+    POSITION(64, 1);
+
+    private static final SectionKind[] ALL = values();
+
+    final int code;
+    final int minValues;
+
+    SectionKind(int code, int minValues) {
+        this.code = code;
+        this.minValues = minValues;
+    }
+
+    static SectionKind of(int code) {
+        for (SectionKind kind : ALL) {
+            if (kind.code == code) {
+                return kind;
+            }
+        }
+        throw WireException.violation("a section has the unknown kind " + code);
+    }
+}

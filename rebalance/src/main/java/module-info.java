@@ -1,0 +1,11 @@
+/** Moves partitions between Shardleaf stores. */
+module dev.shardleaf.rebalance {
+    requires transitive dev.shardleaf;
+    requires dev.shardleaf.core;
+    requires io.netty.buffer;
+    requires io.netty.common;
+    requires io.netty.handler;
+    requires io.netty.transport;
+
+    exports dev.shardleaf.rebalance;
+}
