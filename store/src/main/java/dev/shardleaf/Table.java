@@ -5,7 +5,9 @@ import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,6 +107,12 @@ public sealed interface Table<K, V> permits TypedTable {
     /** Like {@link #scan()}, for a range and in its direction. */
     Cursor<K, V> scan(Range<K> range);
 
+    /** Returns the rows of {@link #scan()} as a stream, which reads them as it goes and needs no closing. */
+    Stream<Map.Entry<K, V>> stream();
+
+    /** Like {@link #stream()}, for a range and in its direction. */
+    Stream<Map.Entry<K, V>> stream(Range<K> range);
+
     /** Removes a range from every {@code OWNING} partition, a leaf at a time, and returns the number of rows removed. */
     long removeRange(Range<K> range);
 
@@ -113,6 +121,17 @@ public sealed interface Table<K, V> permits TypedTable {
 
     /** Empties every {@code OWNING} partition, each at one moment and without reading a row. */
     void clear();
+
+    /**
+     * Returns the table as a live map, in the order of the encoded keys. Keys and values are equal when their bytes are,
+     * so byte arrays count by their content.
+     *
+     * <p>Null is refused, and a key of another type gets {@link ClassCastException}. A key that the table cannot hold is
+     * absent for lookups and removals. The functions of {@code compute}, {@code merge} and their kin are closures, as in
+     * {@link #invoke}: they run at most once, and may not write. Iterators behave as a {@link Cursor} does. The {@code
+     * size} of a sub-map scans it.
+     */
+    ConcurrentNavigableMap<K, V> asMap();
 
     /** Returns the number of the key's partition. */
     int partitionOf(K key);

@@ -6,6 +6,8 @@ import dev.shardleaf.Partition;
 import dev.shardleaf.Range;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
+import dev.shardleaf.internal.map.NavigableTableMap;
+import dev.shardleaf.internal.map.RowIterator;
 import dev.shardleaf.internal.raw.RangeRemoval;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.RowScan;
@@ -14,7 +16,9 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Table}: hands each call to the class that has its job. */
@@ -143,6 +147,16 @@ public final class TypedTable<K, V> implements Table<K, V> {
     }
 
     @Override
+    public Stream<Map.Entry<K, V>> stream() {
+        return stream(Range.all());
+    }
+
+    @Override
+    public Stream<Map.Entry<K, V>> stream(Range<K> range) {
+        return RowIterator.stream(this, range);
+    }
+
+    @Override
     public long removeRange(Range<K> range) {
         return RangeRemoval.run(table, schema.encode(range));
     }
@@ -155,6 +169,12 @@ public final class TypedTable<K, V> implements Table<K, V> {
     @Override
     public void clear() {
         table.clear();
+    }
+
+    @Override
+    public ConcurrentNavigableMap<K, V> asMap() {
+        table.checkOpen();
+        return new NavigableTableMap<>(this, schema.keyCodec(), schema.valueCodec());
     }
 
     @Override

@@ -1,0 +1,196 @@
+package dev.shardleaf.internal.map;
+
+import dev.shardleaf.Codec;
+import dev.shardleaf.Cursor;
+import dev.shardleaf.Table;
+import dev.shardleaf.internal.map.Window.Edge;
+import java.util.Comparator;
+import java.util.NavigableSet;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentNavigableMap;
+import org.jspecify.annotations.Nullable;
+
+/** Adds order to a {@link TableMap}. Each search is the first row of a narrower window, and each view is such a window. */
+public final class NavigableTableMap<K, V> extends TableMap<K, V> implements ConcurrentNavigableMap<K, V> {
+    public NavigableTableMap(Table<K, V> table, Codec<K> keyCodec, Codec<V> valueCodec) {
+        this(table, new Encoding<>(keyCodec), new Encoding<>(valueCodec), Window.WHOLE);
+    }
+
+    private NavigableTableMap(Table<K, V> table, Encoding<K> keys, Encoding<V> values, Window window) {
+        super(table, keys, values, window);
+    }
+
+    @Override
+    public Comparator<K> comparator() {
+        return window.descending() ? keys.reversed() : keys;
+    }
+
+    @Override
+    public K firstKey() {
+        K key = firstKeyIn(window);
+        if (key == null) {
+            throw new NoSuchElementException("The map is empty. Use firstEntry() or lastEntry(), which return null.");
+        }
+        return key;
+    }
+
+    @Override
+    public K lastKey() {
+        return descendingMap().firstKey();
+    }
+
+    @Override
+    public @Nullable Entry<K, V> firstEntry() {
+        return firstEntryIn(window);
+    }
+
+    @Override
+    public @Nullable Entry<K, V> lastEntry() {
+        return firstEntryIn(window.reversed());
+    }
+
+    @Override
+    public @Nullable Entry<K, V> pollFirstEntry() {
+        for (Cursor<K, V> row = scan(); row.next(); ) {
+            K key = row.key();
+            V value = remove(key);
+            if (value != null) {
+                return new Row<>(key, value, null);
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public @Nullable Entry<K, V> pollLastEntry() {
+        return descendingMap().pollFirstEntry();
+    }
+
+    @Override
+    public @Nullable Entry<K, V> lowerEntry(K key) {
+        return firstEntryIn(before(key, false));
+    }
+
+    @Override
+    public @Nullable K lowerKey(K key) {
+        return firstKeyIn(before(key, false));
+    }
+
+    @Override
+    public @Nullable Entry<K, V> floorEntry(K key) {
+        return firstEntryIn(before(key, true));
+    }
+
+    @Override
+    public @Nullable K floorKey(K key) {
+        return firstKeyIn(before(key, true));
+    }
+
+    @Override
+    public @Nullable Entry<K, V> ceilingEntry(K key) {
+        return firstEntryIn(after(key, true));
+    }
+
+    @Override
+    public @Nullable K ceilingKey(K key) {
+        return firstKeyIn(after(key, true));
+    }
+
+    @Override
+    public @Nullable Entry<K, V> higherEntry(K key) {
+        return firstEntryIn(after(key, false));
+    }
+
+    @Override
+    public @Nullable K higherKey(K key) {
+        return firstKeyIn(after(key, false));
+    }
+
+    @Override
+    public ConcurrentNavigableMap<K, V> subMap(K from, boolean fromInclusive, K to, boolean toInclusive) {
+        if (comparator().compare(from, to) > 0) {
+            throw new IllegalArgumentException("The view's first key comes after its last. Swap them.");
+        }
+        return showing(window.startingAt(edgeWithin(from, fromInclusive)).endingAt(edgeWithin(to, toInclusive)));
+    }
+
+    @Override
+    public ConcurrentNavigableMap<K, V> subMap(K from, K to) {
+        return subMap(from, true, to, false);
+    }
+
+    @Override
+    public ConcurrentNavigableMap<K, V> headMap(K to, boolean inclusive) {
+        return showing(window.endingAt(edgeWithin(to, inclusive)));
+    }
+
+    @Override
+    public ConcurrentNavigableMap<K, V> headMap(K to) {
+        return headMap(to, false);
+    }
+
+    @Override
+    public ConcurrentNavigableMap<K, V> tailMap(K from, boolean inclusive) {
+        return showing(window.startingAt(edgeWithin(from, inclusive)));
+    }
+
+    @Override
+    public ConcurrentNavigableMap<K, V> tailMap(K from) {
+        return tailMap(from, true);
+    }
+
+    @Override
+    public ConcurrentNavigableMap<K, V> descendingMap() {
+        return showing(window.reversed());
+    }
+
+    @Override
+    public NavigableSet<K> keySet() {
+        return new Keys<>(this);
+    }
+
+    @Override
+    public NavigableSet<K> navigableKeySet() {
+        return keySet();
+    }
+
+    @Override
+    public NavigableSet<K> descendingKeySet() {
+        return descendingMap().keySet();
+    }
+
+    private ConcurrentNavigableMap<K, V> showing(Window other) {
+        return new NavigableTableMap<>(table, keys, values, other);
+    }
+
+    private Window after(K key, boolean inclusive) {
+        return window.startingAt(edge(key, inclusive));
+    }
+
+    private Window before(K key, boolean inclusive) {
+        return window.reversed().startingAt(edge(key, inclusive));
+    }
+
+    private Edge edge(K key, boolean inclusive) {
+        return new Edge(keys.of(Objects.requireNonNull(key, "key")), inclusive);
+    }
+
+    private Edge edgeWithin(K key, boolean inclusive) {
+        Edge edge = edge(key, inclusive);
+        if (!window.admits(edge)) {
+            throw outOfRange();
+        }
+        return edge;
+    }
+
+    private @Nullable K firstKeyIn(Window searched) {
+        Cursor<K, V> row = table.scan(searched.toRange());
+        return row.next() ? row.key() : null;
+    }
+
+    private @Nullable Entry<K, V> firstEntryIn(Window searched) {
+        Cursor<K, V> row = table.scan(searched.toRange());
+        return row.next() ? new Row<>(row.key(), row.value(), null) : null;
+    }
+}

@@ -1,0 +1,33 @@
+package dev.shardleaf.internal.map;
+
+import dev.shardleaf.Cursor;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A map's values, in the order of their keys. */
+final class Values<K, V> extends View<K, V, V> {
+    Values(TableMap<K, V> map) {
+        super(map);
+    }
+
+    @Override
+    V read(Cursor<K, V> row) {
+        return row.value();
+    }
+
+    @Override
+    public boolean contains(@Nullable Object value) {
+        return stream().anyMatch(map.values.sameAs(value));
+    }
+
+    @Override
+    public boolean remove(@Nullable Object value) {
+        Predicate<V> wanted = map.values.sameAs(value);
+        for (Cursor<K, V> row = map.scan(); row.next(); ) {
+            if (wanted.test(row.value()) && removeJudged(row)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

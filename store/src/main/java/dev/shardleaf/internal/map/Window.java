@@ -1,0 +1,70 @@
+package dev.shardleaf.internal.map;
+
+import dev.shardleaf.Range;
+import dev.shardleaf.core.internal.Bytes;
+import dev.shardleaf.internal.Bounds;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The encoded keys that a view shows, and its direction. Immutable. An edge remembers whether it is inclusive, because
+ * a view of a view may end at an exclusive edge only if it excludes that key too.
+ */
+record Window(@Nullable Edge low, @Nullable Edge high, boolean descending) {
+    static final Window WHOLE = new Window(null, null, false);
+
+    @SuppressWarnings("ArrayRecordComponent") // Edges are never compared, and never leave this package.
+    record Edge(byte[] key, boolean inclusive) {}
+
+    boolean isWhole() {
+        return low == null && high == null;
+    }
+
+    boolean contains(byte[] key) {
+        return admits(new Edge(key, true));
+    }
+
+    /** Returns whether a narrower window may end at this edge. */
+    boolean admits(Edge edge) {
+        return !reachesPast(edge, low, -1) && !reachesPast(edge, high, 1);
+    }
+
+    Window reversed() {
+        return new Window(low, high, !descending);
+    }
+
+    /** Leaves out what comes before the edge, in this window's direction. */
+    Window startingAt(Edge edge) {
+        return descending ? withHigh(edge) : withLow(edge);
+    }
+
+    /** Leaves out what comes after the edge, in this window's direction. */
+    Window endingAt(Edge edge) {
+        return descending ? withLow(edge) : withHigh(edge);
+    }
+
+    <K> Range<K> toRange() {
+        return new Bounds<>(
+                null,
+                low == null ? null : codec -> low.inclusive ? low.key : Bytes.successor(low.key),
+                high == null ? null : codec -> high.inclusive ? Bytes.successor(high.key) : high.key,
+                descending);
+    }
+
+    private Window withLow(Edge edge) {
+        return reachesPast(edge, low, -1) ? this : new Window(edge, high, descending);
+    }
+
+    private Window withHigh(Edge edge) {
+        return reachesPast(edge, high, 1) ? this : new Window(low, edge, descending);
+    }
+
+    /** Returns whether an edge lies outside a limit, whose outside is upwards for 1 and downwards for -1. */
+    private static boolean reachesPast(Edge edge, @Nullable Edge limit, int outwards) {
+        if (limit == null) {
+            return false;
+        }
+        int order = outwards * Arrays.compareUnsigned(edge.key, limit.key);
+        return order > 0 || (order == 0 && edge.inclusive && !limit.inclusive);
+    }
+}
