@@ -20,7 +20,8 @@ public final class Gate {
 
     private final LongAdder arrivals = new LongAdder();
     private final LongAdder departures = new LongAdder();
-    private final ReentrantLock keeper = new ReentrantLock();
+    private final ReentrantLock keeper =
+            new ReentrantLock(true); // Fair, so that shutting it again and again starves no one.
     private final String closedMessage;
     private volatile State state = State.OPEN;
 
