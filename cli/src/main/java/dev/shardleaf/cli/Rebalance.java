@@ -1,0 +1,58 @@
+package dev.shardleaf.cli;
+
+import dev.shardleaf.cli.console.CommandException;
+import dev.shardleaf.cli.console.Progress;
+import dev.shardleaf.cli.console.Sizes;
+import dev.shardleaf.cli.data.RowSource;
+import dev.shardleaf.cli.node.NodePair;
+import dev.shardleaf.cli.node.NodeSettings;
+import dev.shardleaf.cli.output.OutputFile;
+import org.jspecify.annotations.Nullable;
+
+/** One run of two nodes: load, move, compare and, if they agree, write the copy out. */
+final class Rebalance {
+    private final NodeSettings settings;
+    private final Progress progress;
+
+    Rebalance(NodeSettings settings, Progress progress) {
+        this.settings = settings;
+        this.progress = progress;
+    }
+
+    RebalanceResult run(RowSource source, @Nullable OutputFile out) {
+        RebalanceResult result;
+        try (var nodes = new NodePair(settings, progress)) {
+            progress.say("Started " + nodes);
+            progress.say("Loading " + source.description());
+            long loaded = nodes.load(source);
+
+            progress.say("Moving " + Sizes.count(loaded) + " entries" + writersNote());
+            NodePair.Move move = nodes.move(loaded);
+
+            progress.say("Comparing the nodes");
+            NodePair.Reports reports = nodes.inspect();
+            checkNoneLost(loaded, reports.supplier().entries());
+            result = new RebalanceResult(settings, move, reports.supplier(), reports.demander());
+
+            if (out != null && result.nodesAgree()) {
+                progress.say("Writing " + out.path());
+                out.write(sink -> nodes.export(reports.demander().entries(), sink));
+            }
+        }
+        progress.say("Stopped both nodes");
+        return result;
+    }
+
+    private String writersNote() {
+        return settings.writers() == 0 ? "" : " while writers change and remove some of them";
+    }
+
+    /** Equal digests would not show a row that neither node has. */
+    private void checkNoneLost(long loaded, long held) {
+        if (settings.writers() == 0 && held != loaded) {
+            throw CommandException.failed(
+                    "The supplier holds %s of the %s rows loaded. This is a bug: please report it."
+                            .formatted(Sizes.count(held), Sizes.count(loaded)));
+        }
+    }
+}

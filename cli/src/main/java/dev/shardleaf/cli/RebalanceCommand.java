@@ -1,0 +1,148 @@
+package dev.shardleaf.cli;
+
+import com.sun.management.OperatingSystemMXBean;
+import dev.shardleaf.TableOptions;
+import dev.shardleaf.cli.console.CommandException;
+import dev.shardleaf.cli.console.Progress;
+import dev.shardleaf.cli.console.Sizes;
+import dev.shardleaf.cli.console.Text;
+import dev.shardleaf.cli.data.RowSource;
+import dev.shardleaf.cli.node.NodeSettings;
+import dev.shardleaf.cli.node.NodeSettings.Strategy;
+import dev.shardleaf.cli.output.OutputFile;
+import java.io.PrintWriter;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The options of {@code shardleaf rebalance}, and the checks that come before any node is started. */
+@Command(
+        name = "rebalance",
+        description = "Start two nodes, load one, move its partitions to the other, and compare them.",
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        usageHelpWidth = 100)
+final class RebalanceCommand implements Runnable {
+    private static final int MAX_WRITERS = 256;
+    private static final long MIN_MEMORY_BYTES = 1 << 20;
+
+    @Parameters(arity = "0..1", paramLabel = "FILE", description = "A CSV file in UTF-8. Default: generated entries.")
+    @Nullable
+    Path file;
+
+    @Mixin
+    FileOptions fileOptions = new FileOptions();
+
+    @Mixin
+    GeneratorOptions generatorOptions = new GeneratorOptions();
+
+    @Option(names = "--partitions", paramLabel = "N", description = "Default: ${DEFAULT-VALUE}.")
+    int partitions = 1024;
+
+    @Option(names = "--index", paramLabel = "tree", description = "The kind of index: a B+ tree.")
+    String index = "tree";
+
+    @Option(
+            names = "--strategy",
+            paramLabel = "batch|single",
+            converter = Converters.ToStrategy.class,
+            description = "Store what arrives in batches, or row by row. Default: batch.")
+    Strategy strategy = Strategy.BATCH;
+
+    @Option(
+            names = "--writers",
+            paramLabel = "N",
+            description = "Threads that put and remove rows during the move, and so change the data. Default: 0.")
+    int writers;
+
+    @Option(
+            names = "--throttle",
+            paramLabel = "SIZE",
+            converter = Converters.ToBytes.class,
+            description = "The most to move each second, such as 50m. Default: no limit.")
+    long maxBytesPerSecond;
+
+    @Option(
+            names = "--max-memory",
+            paramLabel = "SIZE",
+            converter = Converters.ToBytes.class,
+            description = "Each node's page memory, such as 4g. Default: a quarter of the machine's memory.")
+    long maxMemoryBytes = quarterOfMachineMemory();
+
+    @Option(
+            names = "--out",
+            paramLabel = "FILE",
+            description = "Write what the second node holds: as JSON Lines if the name ends in .jsonl, or else as CSV.")
+    @Nullable
+    Path outPath;
+
+    @Option(names = "--raw", description = "In CSV, leave cells that a spreadsheet would run as formulas unmarked.")
+    boolean raw;
+
+    @Option(names = "--json", description = "Print the result as one JSON object.")
+    boolean json;
+
+    private final PrintWriter out;
+    private final Progress progress;
+
+    RebalanceCommand(PrintWriter out, Progress progress) {
+        this.out = out;
+        this.progress = progress;
+    }
+
+    @Override
+    public void run() {
+        NodeSettings settings = checkedSettings();
+        try (RowSource source = openSource()) {
+            OutputFile outFile = outPath == null ? null : OutputFile.checked(outPath, file, source.layout(), raw);
+            RebalanceResult result = new Rebalance(settings, progress).run(source, outFile);
+            out.println(json ? result.toJson() : result.toText());
+            if (!result.nodesAgree()) {
+                throw CommandException.failed("The nodes hold different data. This is a bug: please report it.");
+            }
+        }
+    }
+
+    private NodeSettings checkedSettings() {
+        if (!index.equalsIgnoreCase("tree")) {
+            throw CommandException.badInput(
+                    "--index %s is not available. The only index is tree.".formatted(Text.quote(index)));
+        }
+        checkRange("--partitions", partitions, 1, TableOptions.MAX_PARTITIONS);
+        checkRange("--writers", writers, 0, MAX_WRITERS);
+        if (maxMemoryBytes < MIN_MEMORY_BYTES) {
+            throw CommandException.badInput("--max-memory is %s. Give at least %s, with a unit as in 512m or 4g."
+                    .formatted(Sizes.format(maxMemoryBytes), Sizes.format(MIN_MEMORY_BYTES)));
+        }
+        return new NodeSettings(partitions, maxMemoryBytes, strategy, writers, maxBytesPerSecond);
+    }
+
+    private RowSource openSource() {
+        if (file == null) {
+            if (fileOptions.anyGiven()) {
+                throw CommandException.badInput("--key, --no-header and --delimiter describe a file. Name one.");
+            }
+            return generatorOptions.open(maxMemoryBytes);
+        }
+        if (generatorOptions.anyGiven()) {
+            throw CommandException.badInput(
+                    "--entries and --value-size describe generated data. Leave them out, or leave out the file.");
+        }
+        return fileOptions.open(file, maxMemoryBytes);
+    }
+
+    private static void checkRange(String option, int value, int min, int max) {
+        if (value < min || value > max) {
+            throw CommandException.badInput(
+                    "%s is %s. Give a number from %s to %s.".formatted(option, value, min, max));
+        }
+    }
+
+    private static long quarterOfMachineMemory() {
+        return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize() / 4;
+    }
+}

@@ -1,0 +1,94 @@
+package dev.shardleaf.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.shardleaf.cli.console.Sizes;
+import dev.shardleaf.cli.console.Text;
+import dev.shardleaf.cli.node.NodePair.Move;
+import dev.shardleaf.cli.node.NodeReport;
+import dev.shardleaf.cli.node.NodeSettings;
+import java.math.BigDecimal;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+
+/** The figures of a rebalance, for people and for programs. Sizes and counts are the demander's. */
+record RebalanceResult(NodeSettings settings, Move move, NodeReport supplier, NodeReport demander) {
+    private static final int NANOS_SCALE = 9;
+
+    boolean nodesAgree() {
+        return supplier.holdsTheSameAs(demander);
+    }
+
+    String toText() {
+        String summary = String.format(
+                Locale.ROOT,
+                "Moved %,d entries (%,.1f MB) in %,d partitions in %.3f s, strategy %s",
+                demander.entries(),
+                megabytes(),
+                settings.partitions(),
+                seconds(),
+                settings.strategy());
+        return summary
+                + line("entries/s", Sizes.count(Math.round(perSecond((double) demander.entries()))))
+                + line("MB/s", decimal(perSecond(megabytes()), 1))
+                + line("bytes per entry", decimal(perEntry(demander.usedBytes()), 1))
+                + (settings.writers() > 0 ? line("writes meanwhile", Sizes.count(move.writes())) : "")
+                + line("rows rolled back", Sizes.count(move.rolledBack()))
+                + line("supplier digest", digest(supplier))
+                + line("demander digest", digest(demander) + (nodesAgree() ? " (equal)" : " (THE NODES DIFFER)"));
+    }
+
+    String toJson() {
+        var json = new LinkedHashMap<String, Object>();
+        json.put("entries", demander.entries());
+        json.put("payloadBytes", demander.payloadBytes());
+        json.put(
+                "seconds",
+                BigDecimal.valueOf(move.elapsed().toNanos(), NANOS_SCALE).toPlainString());
+        json.put("entriesPerSecond", Math.round(perSecond((double) demander.entries())));
+        json.put("megabytesPerSecond", decimal(perSecond(megabytes()), 3));
+        json.put("usedBytes", demander.usedBytes());
+        json.put("bytesPerEntry", decimal(perEntry(demander.usedBytes()), 3));
+        json.put("rolledBack", move.rolledBack());
+        json.put("supplierDigest", Text.json(digest(supplier)));
+        json.put("demanderDigest", Text.json(digest(demander)));
+        json.put("supplierHeapBytesPerRow", decimal(perEntry(supplier.heapBytes()), 3));
+        json.put("demanderHeapBytesPerRow", decimal(perEntry(demander.heapBytes()), 3));
+        json.put("partitions", settings.partitions());
+        json.put("strategy", Text.json(settings.strategy().toString()));
+        json.put("writers", settings.writers());
+        json.put("writes", move.writes());
+        return json.entrySet().stream()
+                .map(member -> Text.json(member.getKey()) + ": " + member.getValue())
+                .collect(joining(", ", "{", "}"));
+    }
+
+    private double seconds() {
+        return move.elapsed().toNanos() / 1e9;
+    }
+
+    private double megabytes() {
+        return demander.payloadBytes() / 1e6;
+    }
+
+    private double perSecond(double amount) {
+        return move.elapsed().isZero() ? 0 : amount / seconds();
+    }
+
+    private double perEntry(long bytes) {
+        return demander.entries() == 0 ? 0 : (double) bytes / demander.entries();
+    }
+
+    private static String digest(NodeReport node) {
+        return HexFormat.of().toHexDigits(node.digest());
+    }
+
+    private static String decimal(double number, int places) {
+        return String.format(Locale.ROOT, "%." + places + "f", number);
+    }
+
+    private static String line(String label, String value) {
+        return String.format(Locale.ROOT, "%n  %-18s%s", label, value);
+    }
+}

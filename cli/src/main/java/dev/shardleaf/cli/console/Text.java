@@ -1,0 +1,38 @@
+package dev.shardleaf.cli.console;
+
+import java.util.HexFormat;
+
+/** Quotes users' text, so that it stays text wherever we write it. */
+public final class Text {
+    private static final int MAX_QUOTED_CHARACTERS = 80;
+
+    private Text() {}
+
+    /** Quotes text for a message: one short line, with nothing that a terminal would act on. */
+    public static String quote(String text) {
+        boolean cut = text.codePointCount(0, text.length()) > MAX_QUOTED_CHARACTERS;
+        return json(cut ? text.substring(0, text.offsetByCodePoints(0, MAX_QUOTED_CHARACTERS)) + "..." : text);
+    }
+
+    /** Returns text as a JSON string that holds no control character and nothing that could pass for a line end. */
+    public static String json(String text) {
+        var json = new StringBuilder(text.length() + 2).append('"');
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            switch (c) {
+                case '"', '\\' -> json.append('\\').append(c);
+                case '\n' -> json.append("\\n");
+                case '\r' -> json.append("\\r");
+                case '\t' -> json.append("\\t");
+                default -> {
+                    if (Character.isISOControl(c) || c == 0x2028 || c == 0x2029) {
+                        json.append("\\u").append(HexFormat.of().toHexDigits(c));
+                    } else {
+                        json.append(c);
+                    }
+                }
+            }
+        }
+        return json.append('"').toString();
+    }
+}

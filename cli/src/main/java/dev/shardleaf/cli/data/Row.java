@@ -1,0 +1,7 @@
+package dev.shardleaf.cli.data;
+
+/** A key and a value, as a table holds them. Neither array is copied or changed. */
+@SuppressWarnings("ArrayRecordComponent") // Rows are passed along, never compared.
+public record Row(byte[] key, byte[] value) {
+    public static final int MAX_VALUE_BYTES = 16 << 20;
+}

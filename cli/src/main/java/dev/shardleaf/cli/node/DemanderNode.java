@@ -1,0 +1,110 @@
+package dev.shardleaf.cli.node;
+
+import dev.shardleaf.Codecs;
+import dev.shardleaf.Cursor;
+import dev.shardleaf.PartitionStateException;
+import dev.shardleaf.Store;
+import dev.shardleaf.Table;
+import dev.shardleaf.TableOptions;
+import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.cli.node.Message.Kind;
+import dev.shardleaf.cli.node.NodeSettings.Strategy;
+import dev.shardleaf.rebalance.Transfer;
+import dev.shardleaf.rebalance.TransferProgress;
+import dev.shardleaf.rebalance.demand.RowByRow;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The second node: it starts empty and pulls every partition from the first. */
+final class DemanderNode {
+    private static final Duration PROGRESS_INTERVAL = Duration.ofMillis(100);
+    private static final Duration HANDOFF_TIMEOUT = Duration.ofMinutes(5);
+
+    private final Store store;
+    private final NodeSettings settings;
+    private final Pipe pipe;
+    private final Table<byte[], byte[]> table;
+    private final HeapMeter heap = new HeapMeter();
+    private @Nullable Transfer transfer;
+    private long transferHeapBytes;
+
+    DemanderNode(Store store, NodeSettings settings, Pipe pipe) {
+        this.store = store;
+        this.settings = settings;
+        this.pipe = pipe;
+        var options = TableOptions.defaults().partitions(settings.partitions()).startOwning(false);
+        table = store.table(Node.TABLE, Codecs.BYTES, Codecs.BYTES, options);
+    }
+
+    void obey(Message message) {
+        switch (message.kind()) {
+            case PULL -> pull((int) message.numbers()[0]);
+            case PUT, REMOVE -> writeToCopy(message);
+            case FINISH -> finish(Objects.requireNonNull(transfer));
+            case REPORT ->
+                pipe.send(NodeReport.inspect(store, table, transferHeapBytes).toAnswer());
+            case EXPORT -> export();
+            default -> throw new IllegalArgumentException("A demander cannot obey " + message.kind());
+        }
+    }
+
+    private void pull(int port) {
+        Transfer.Builder builder = Transfer.builder(
+                        store, new InetSocketAddress(InetAddress.getLoopbackAddress(), port), Node.TABLE)
+                .follow(settings.writers() > 0);
+        if (settings.strategy() == Strategy.SINGLE) {
+            builder.entryInitializer(new RowByRow());
+        }
+        if (settings.maxBytesPerSecond() > 0) {
+            builder.maxBytesPerSecond(settings.maxBytesPerSecond());
+        }
+        heap.start();
+        Transfer started = builder.start();
+        transfer = started;
+        // This thread must go on taking the writers' writes meanwhile.
+        new Thread(() -> reportUntilCaughtUp(started), "progress").start();
+    }
+
+    private void reportUntilCaughtUp(Transfer running) {
+        while (!running.tryAwait(PROGRESS_INTERVAL)) {
+            pipe.send(Message.of(Kind.PROGRESS, running.progress().rows()));
+        }
+        pipe.send(Message.of(Kind.ANSWER));
+    }
+
+    private void writeToCopy(Message write) {
+        try {
+            if (write.kind() == Kind.PUT) {
+                table.put(write.row().key(), write.row().value());
+            } else {
+                table.remove(write.row().key());
+            }
+        } catch (PartitionStateException e) {
+            // The copy was complete before this key was first written to it, so the supply brings the write.
+        }
+    }
+
+    /** Messages are obeyed in order, so every write that was sent to the copy has been applied by now. */
+    private void finish(Transfer caughtUp) {
+        if (settings.writers() > 0) {
+            caughtUp.handoff(HANDOFF_TIMEOUT);
+        }
+        transferHeapBytes = heap.bytesSinceStart();
+        TransferProgress totals = caughtUp.progress();
+        pipe.send(Message.of(Kind.ANSWER, totals.elapsed().toNanos(), totals.rowsRolledBack()));
+    }
+
+    private void export() {
+        for (int number = 0; number < settings.partitions(); number++) {
+            try (Cursor<byte[], byte[]> rows = table.partition(number).scan()) {
+                while (rows.next()) {
+                    pipe.queue(Message.put(new Row(rows.key(), rows.value())));
+                }
+            }
+        }
+        pipe.send(Message.of(Kind.ANSWER));
+    }
+}

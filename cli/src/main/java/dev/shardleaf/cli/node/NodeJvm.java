@@ -1,0 +1,55 @@
+package dev.shardleaf.cli.node;
+
+import dev.shardleaf.cli.console.CommandException;
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Starts a node's JVM: the same Java and class path as the command's, with a small heap. */
+final class NodeJvm {
+    private static final List<String> FLAGS = List.of(
+            "-Xms64m",
+            "-Xmx64m",
+            "-XX:+UseSerialGC",
+            // A killed JVM would leave its counters behind in a file.
+            "-XX:-UsePerfData",
+            // Standard output is the pipe to the command.
+            "-XX:+DisplayVMOutputToStderr",
+            "-Xlog:disable",
+            "-Xlog:all=warning:stderr");
+
+    /** These are meant for one JVM. They could lift the heap's limit, or name a second collector or a port in use. */
+    private static final List<String> IGNORED_VARIABLES =
+            List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
+
+    private static final String EXTRA_FLAGS_VARIABLE = "SHARDLEAF_NODE_FLAGS";
+
+    private NodeJvm() {}
+
+    static Process start(String role, NodeSettings settings) {
+        var builder = new ProcessBuilder(command(role, settings)).redirectError(Redirect.INHERIT);
+        Map<String, String> environment = builder.environment();
+        IGNORED_VARIABLES.forEach(environment::remove);
+        try {
+            return builder.start();
+        } catch (IOException e) {
+            throw CommandException.failed("Cannot start the %s node: %s.".formatted(role, CommandException.reason(e)));
+        }
+    }
+
+    private static List<String> command(String role, NodeSettings settings) {
+        var command = new ArrayList<String>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(FLAGS);
+        String extraFlags = System.getenv(EXTRA_FLAGS_VARIABLE);
+        if (extraFlags != null && !extraFlags.isBlank()) {
+            command.addAll(List.of(extraFlags.strip().split("\\s+", -1)));
+        }
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Node.class.getName(), role));
+        command.addAll(settings.toArguments());
+        return command;
+    }
+}

@@ -1,0 +1,98 @@
+package dev.shardleaf.cli.node;
+
+import dev.shardleaf.cli.console.Progress;
+import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.cli.data.RowSource;
+import dev.shardleaf.cli.node.Message.Kind;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+
+/** A supplier and a demander, each in a process of its own. The methods are the steps of a rebalance, in order. */
+public final class NodePair implements AutoCloseable {
+    private static final int ROWS_PER_COUNT = 1024;
+
+    /** How the move went; {@code writes} counts the writers' puts and removals. */
+    public record Move(Duration elapsed, long rolledBack, long writes) {}
+
+    public record Reports(NodeReport supplier, NodeReport demander) {}
+
+    private final Progress progress;
+    private final Supervisor supervisor;
+    private final NodeProcess supplier;
+    private final NodeProcess demander;
+    private long port;
+
+    public NodePair(NodeSettings settings, Progress progress) {
+        this.progress = progress;
+        supervisor = new Supervisor(progress);
+        try {
+            supplier = supervisor.start(Node.SUPPLIER, settings);
+            demander = supervisor.start(Node.DEMANDER, settings);
+        } catch (RuntimeException e) {
+            supervisor.close();
+            throw e;
+        }
+    }
+
+    /** Loads the supplier, and returns the number of rows. */
+    public long load(RowSource source) {
+        return supervisor.run(() -> {
+            long rows = 0;
+            for (Row row = source.next(); row != null; row = source.next()) {
+                supplier.pipe().queue(Message.put(row));
+                if (++rows % ROWS_PER_COUNT == 0) {
+                    progress.count(rows, source.expectedRows());
+                }
+            }
+            port = supplier.ask(Message.of(Kind.SERVE)).join()[0];
+            return rows;
+        });
+    }
+
+    /**
+     * Moves every partition. The writers' mirrored writes pass through here, as they would through a host. The supplier
+     * answers STOP_WRITERS after the last of them, so they all reach the demander before FINISH does.
+     */
+    public Move move(long expectedRows) {
+        supplier.listen(demander.pipe()::send);
+        demander.listen(message -> progress.count(message.numbers()[0], expectedRows));
+        return supervisor.run(() -> {
+            CompletableFuture<long[]> caughtUp = demander.ask(Message.of(Kind.PULL, port));
+            supplier.pipe().send(Message.of(Kind.START_WRITERS));
+            caughtUp.join();
+            long writes = supplier.ask(Message.of(Kind.STOP_WRITERS)).join()[0];
+            long[] totals = demander.ask(Message.of(Kind.FINISH)).join();
+            return new Move(Duration.ofNanos(totals[0]), totals[1], writes);
+        });
+    }
+
+    public Reports inspect() {
+        return supervisor.run(() -> {
+            var first = supplier.ask(Message.of(Kind.REPORT)).thenApply(NodeReport::fromAnswer);
+            var second = demander.ask(Message.of(Kind.REPORT)).thenApply(NodeReport::fromAnswer);
+            return new Reports(first.join(), second.join());
+        });
+    }
+
+    /** Hands over each row that the demander holds, partition by partition. */
+    public void export(long expectedRows, Consumer<Row> sink) {
+        var rows = new AtomicLong();
+        demander.listen(message -> {
+            sink.accept(message.row());
+            progress.count(rows.incrementAndGet(), expectedRows);
+        });
+        supervisor.run(() -> demander.ask(Message.of(Kind.EXPORT)).join());
+    }
+
+    @Override
+    public void close() {
+        supervisor.close();
+    }
+
+    @Override
+    public String toString() {
+        return "a " + supplier + " and a " + demander;
+    }
+}

@@ -1,0 +1,96 @@
+package dev.shardleaf.cli.node;
+
+import dev.shardleaf.cli.console.CommandException;
+import dev.shardleaf.cli.console.Progress;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/**
+ * Owns the node processes. It turns the first thing that goes wrong with any of them into one clear message, and ends
+ * them all when it is closed or the command is interrupted.
+ */
+final class Supervisor implements AutoCloseable {
+    /**
+     * One event shows in several ways, in any order: Ctrl-C reaches the nodes as well as the command, and a node's death
+     * breaks its peer's connection. This is how long we wait for the cause to show after a symptom.
+     */
+    private static final long SETTLE_MILLIS = 300;
+
+    private final Progress progress;
+    private final List<NodeProcess> nodes = new CopyOnWriteArrayList<>();
+    private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
+    private final Thread shutdownHook = new Thread(this::onInterrupt, "stop-nodes");
+    private volatile boolean interrupted;
+
+    Supervisor(Progress progress) {
+        this.progress = progress;
+        Runtime.getRuntime().addShutdownHook(shutdownHook);
+    }
+
+    NodeProcess start(String role, NodeSettings settings) {
+        var node = new NodeProcess(role, settings, failure::complete);
+        nodes.add(node);
+        return node;
+    }
+
+    /** Runs a step on a thread of its own, so that a node's failure ends the wait whatever the step is blocked on. */
+    <T> T run(Supplier<T> step) {
+        var result = new CompletableFuture<T>();
+        var thread = new Thread(() -> result.complete(step.get()), "step");
+        thread.setDaemon(true);
+        thread.setUncaughtExceptionHandler((ignored, thrown) -> failure.complete(thrown));
+        thread.start();
+        CompletableFuture.anyOf(result, failure).join();
+        if (failure.isDone()) {
+            throw diagnose(failure.join());
+        }
+        return result.join();
+    }
+
+    private RuntimeException diagnose(Throwable symptom) {
+        if (symptom instanceof CommandException known && known.exitStatus() == CommandException.BAD_INPUT) {
+            return known;
+        }
+        new CompletableFuture<>()
+                .completeOnTimeout(true, SETTLE_MILLIS, TimeUnit.MILLISECONDS)
+                .join();
+        yieldToInterrupt();
+        nodes.forEach(NodeProcess::checkAlive);
+        if (symptom instanceof UncheckedIOException broken) {
+            return CommandException.failed("Lost touch with a node: " + broken.getCause() + ". Both were stopped.");
+        }
+        return symptom instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(symptom);
+    }
+
+    private void onInterrupt() {
+        interrupted = true;
+        killNodes();
+        progress.say("shardleaf: Interrupted. Both nodes were stopped.");
+    }
+
+    /** Once the hook has begun, the message and the exit status are its own. This then waits for the JVM to end. */
+    private void yieldToInterrupt() {
+        if (interrupted) {
+            new CompletableFuture<>().join();
+        }
+    }
+
+    private void killNodes() {
+        nodes.forEach(NodeProcess::kill);
+    }
+
+    @Override
+    public void close() {
+        killNodes();
+        try {
+            Runtime.getRuntime().removeShutdownHook(shutdownHook);
+        } catch (IllegalStateException shuttingDown) {
+            interrupted = true;
+            yieldToInterrupt();
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package dev.shardleaf.cli.node;
+
+import dev.shardleaf.Table;
+import dev.shardleaf.cli.data.Row;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/**
+ * Threads that put and remove a sample of the loaded keys, as a host's clients would during a transfer.
+ *
+ * <p>Some keys are mirrored: each write of them also goes to the demander's copy. The supply leaves such a key alone
+ * from then on, so the copy must get all its writes, in order. That holds because each key has one writer.
+ */
+final class Writers {
+    private static final int ONE_KEY_MIRRORED_IN = 4;
+    private static final int ONE_WRITE_REMOVES_IN = 4;
+
+    // Writers pause, because a supplier gives up on a demander that they leave far behind. Together, any number of
+    // them make at most about 100,000 writes and 30 MB a second.
+    private static final int WRITES_PER_BURST = 16;
+    private static final long PAUSE_NANOS_PER_WRITE = 10_000;
+    private static final long PAUSE_NANOS_PER_BYTE = 30;
+
+    private final Table<byte[], byte[]> table;
+    private final int threads;
+    private final Consumer<Message> mirror;
+    private final RowSample sample = new RowSample();
+    private final List<CompletableFuture<Long>> writeCounts = new ArrayList<>();
+    private volatile boolean stopping;
+
+    Writers(Table<byte[], byte[]> table, int threads, Consumer<Message> mirror) {
+        this.table = table;
+        this.threads = threads;
+        this.mirror = mirror;
+    }
+
+    /** Tells the writers of a row that was loaded. */
+    void offer(Row row) {
+        if (threads > 0) {
+            sample.offer(row);
+        }
+    }
+
+    void start() {
+        List<Row> rows = sample.rows();
+        int started = Math.min(threads, rows.size());
+        for (int i = 0; i < started; i++) {
+            List<Row> share = rows.subList(rows.size() * i / started, rows.size() * (i + 1) / started);
+            var random = new SplittableRandom(i);
+            var writeCount = new CompletableFuture<Long>();
+            writeCounts.add(writeCount);
+            new Thread(() -> writeCount.complete(writeUntilStopped(share, random)), "writer-" + i).start();
+        }
+    }
+
+    /** Returns the number of writes, once the last one has been made and mirrored. */
+    long stop() {
+        stopping = true;
+        return writeCounts.stream().mapToLong(CompletableFuture::join).sum();
+    }
+
+    private long writeUntilStopped(List<Row> share, SplittableRandom random) {
+        long writes = 0;
+        do {
+            long pauseNanos = 0;
+            for (int i = 0; i < WRITES_PER_BURST; i++) {
+                pauseNanos += PAUSE_NANOS_PER_WRITE + PAUSE_NANOS_PER_BYTE * writeOne(share, random);
+            }
+            writes += WRITES_PER_BURST;
+            LockSupport.parkNanos(pauseNanos * threads);
+        } while (!stopping);
+        return writes;
+    }
+
+    /** Removes a key, or gives it another row's value, which has the right columns. Returns the value's bytes. */
+    private int writeOne(List<Row> share, SplittableRandom random) {
+        int index = random.nextInt(share.size());
+        byte[] key = share.get(index).key();
+        Message write;
+        if (random.nextInt(ONE_WRITE_REMOVES_IN) == 0) {
+            table.remove(key);
+            write = Message.remove(key);
+        } else {
+            byte[] value = share.get(random.nextInt(share.size())).value();
+            table.put(key, value);
+            write = Message.put(new Row(key, value));
+        }
+        if (index % ONE_KEY_MIRRORED_IN == 0) {
+            mirror.accept(write);
+        }
+        return write.row().value().length;
+    }
+}

@@ -1,0 +1,97 @@
+package dev.shardleaf.it.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class FileDataIT {
+    @TempDir
+    Path dir;
+
+    @Test
+    void copiesEveryCity() throws Exception {
+        Path cities = sharedData("world-cities.csv");
+        try (Run run = Run.rebalance(dir, cities.toString(), "--key", "geonameid", "--out", "copy.csv", "--json")) {
+            List<String> lines = Files.readAllLines(cities);
+
+            assertThat(run.result().get("entries").asInt()).isEqualTo(lines.size() - 1);
+            assertThat(Files.readAllLines(dir.resolve("copy.csv")).stream()
+                            .sorted()
+                            .toList())
+                    .isEqualTo(lines.stream().sorted().toList());
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "comma_in_quotes",
+                "empty",
+                "escaped_quotes",
+                "json",
+                "newlines",
+                "quotes_and_newlines",
+                "simple",
+                "utf8"
+            })
+    void readsCsvSpectrumAsItsAuthorsDo(String name) throws Exception {
+        Path csv = sharedData("csv-spectrum/" + name + ".csv");
+        try (Run run = Run.rebalance(dir, csv.toString(), "--key", "1", "--out", "copy.jsonl")) {
+            run.assertExit(0);
+
+            JsonNode expected =
+                    Run.JSON.readTree(csv.resolveSibling(name + ".json").toFile());
+            assertThat(readJsonLines("copy.jsonl")).containsExactlyInAnyOrderElementsOf(expected);
+        }
+    }
+
+    @Test
+    void numbersTheColumnsOfAPipeWithoutAHeader() throws Exception {
+        try (Run run = Run.rebalance(dir, "/dev/stdin", "--key", "2", "--no-header", "--out", "copy.jsonl")) {
+            try (var in = run.process().getOutputStream()) {
+                in.write("=A1,007,\r\n\"x\r\ny\",7,é\r\n".getBytes(UTF_8));
+            }
+            run.assertExit(0);
+
+            assertThat(readJsonLines("copy.jsonl")).containsExactlyInAnyOrderElementsOf(Run.JSON.readTree("""
+                    [{"1": "=A1", "2": "007", "3": ""}, {"1": "x\\r\\ny", "2": "7", "3": "é"}]"""));
+        }
+    }
+
+    @Test
+    void aBrokenRowEndsTheRunAndLeavesTheOldOutput() throws Exception {
+        Files.writeString(dir.resolve("in.csv"), "id,name\n1,Ada\n2,Grace\n1,Edsger\n");
+        Path old = Files.writeString(dir.resolve("copy.csv"), "old");
+        try (Run run = Run.rebalance(dir, "in.csv", "--key", "id", "--out", "copy.csv", "--json")) {
+            assertThat(run.assertExit(2).err()).contains("in.csv, line 4: the key \"1\" is also on line 2.");
+            assertThat(run.out()).isEmpty();
+            assertThat(old).hasContent("old");
+            assertThat(dir.toFile().list()).containsExactlyInAnyOrder("in.csv", "copy.csv");
+        }
+    }
+
+    private List<JsonNode> readJsonLines(String name) throws IOException {
+        var objects = new ArrayList<JsonNode>();
+        for (String line : Files.readAllLines(dir.resolve(name))) {
+            objects.add(Run.JSON.readTree(line));
+        }
+        return objects;
+    }
+
+    private static Path sharedData(String name) {
+        Path file = Run.ROOT.resolveSibling("shared/data").resolve(name);
+        assumeTrue(Files.exists(file), () -> "Skipped: " + file + " is missing.");
+        return file;
+    }
+}
