@@ -1,0 +1,34 @@
+package dev.shardleaf.bench.rebalance;
+
+import dev.shardleaf.bench.harness.Peers;
+import dev.shardleaf.bench.harness.Setting;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The pairs of nodes that the suite compares. */
+enum Contender {
+    SHARDLEAF("Shardleaf"),
+    SHARDLEAF_64M("Shardleaf, `-Xmx64m`"),
+    SHARDLEAF_SINGLE("Shardleaf, row by row"),
+    IGNITE("Apache Ignite");
+
+    final String title;
+
+    Contender(String title) {
+        this.title = title;
+    }
+
+    List<String> jvmFlags() {
+        return switch (this) {
+            case SHARDLEAF, SHARDLEAF_SINGLE -> Setting.jvmFlags("1g");
+            case SHARDLEAF_64M -> Setting.jvmFlags("64m");
+            case IGNITE -> Peers.igniteFlags();
+        };
+    }
+
+    Node open(Path directory) throws ReflectiveOperationException {
+        return this == IGNITE
+                ? Peers.open("IgniteNode", Node.class, directory)
+                : new ShardleafNode(this == SHARDLEAF_SINGLE);
+    }
+}
