@@ -94,6 +94,12 @@ public sealed interface Table<K, V> permits TypedTable {
     /** Applies a batch of this table, and leaves it as it is: {@link Batch#clear} it to reuse it. */
     void write(Batch<K, V> batch);
 
+    /** Returns a loader with the default options, for streaming in many rows from any number of threads. */
+    Loader<K, V> loader();
+
+    /** Returns a loader with these options. */
+    Loader<K, V> loader(LoaderOptions options);
+
     /** Returns a cursor over the rows of every readable partition, in key order. */
     Cursor<K, V> scan();
 

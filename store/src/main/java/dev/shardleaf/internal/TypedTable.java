@@ -2,6 +2,8 @@ package dev.shardleaf.internal;
 
 import dev.shardleaf.Batch;
 import dev.shardleaf.Cursor;
+import dev.shardleaf.Loader;
+import dev.shardleaf.LoaderOptions;
 import dev.shardleaf.Partition;
 import dev.shardleaf.Range;
 import dev.shardleaf.Table;
@@ -125,6 +127,16 @@ public final class TypedTable<K, V> implements Table<K, V> {
     @Override
     public void write(Batch<K, V> batch) {
         ((TypedBatch<K, V>) Objects.requireNonNull(batch, "batch")).writeTo(table);
+    }
+
+    @Override
+    public Loader<K, V> loader() {
+        return loader(LoaderOptions.defaults());
+    }
+
+    @Override
+    public Loader<K, V> loader(LoaderOptions options) {
+        return new TypedLoader<>(schema, Objects.requireNonNull(options, "options"));
     }
 
     @Override

@@ -22,7 +22,14 @@ public final class SortedRows {
         }
     }
 
-    /** Returns the last row of each key. */
+    /** Lets the first row of a repeated key stand for it, until the next sort. */
+    public void preferFirstRows() {
+        for (int row = 0; row < distinct.size(); row++) {
+            distinct.offsets[row] = all.rowOffset(firstOf(row));
+        }
+    }
+
+    /** Returns one row of each key: the last, unless {@link #preferFirstRows} was called. */
     public RowList distinct() {
         return distinct;
     }

@@ -54,9 +54,14 @@ public final class WriteScope implements AutoCloseable {
         return write(table, overwrite);
     }
 
-    /** Puts those of the batch's rows whose keys are absent, and returns how many. Of a repeated key, the last counts. */
+    /** Puts those of the batch's rows whose keys are absent, and returns how many. Of a repeated key, the first counts. */
     public long loadAbsent(RawTable table) {
         return write(table, preload);
+    }
+
+    /** Returns how many rows the last {@link #loadAbsent} put, even if it failed, provided that it applied any. */
+    public long loadedRows() {
+        return preload.changes();
     }
 
     /** Passes each of the batch's keys through the rule, which runs as a closure, and returns how many changed. */
@@ -90,6 +95,9 @@ public final class WriteScope implements AutoCloseable {
         writtenRows = 0;
         partlyApplied = null;
         sort(table);
+        if (write == preload) {
+            sorted.preferFirstRows();
+        }
         write.begin(sorted.distinct(), 0, sorted.distinct().size());
         table.enterWrite();
         try (var inside = write == compute ? Closures.enter() : null) {

@@ -1,0 +1,122 @@
+package dev.shardleaf.internal;
+
+import dev.shardleaf.Loader;
+import dev.shardleaf.LoaderOptions;
+import dev.shardleaf.PartialLoadException;
+import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.internal.load.Load;
+import dev.shardleaf.internal.raw.RowEncoder;
+import java.util.AbstractList;
+import java.util.List;
+
+/** A {@link Loader}. Rows are encoded on the caller's thread, under no lock, so a bad one fails only its own call. */
+public final class TypedLoader<K, V> implements Loader<K, V> {
+    private static final Encoders ENCODERS = new Encoders();
+
+    private final Schema<K, V> schema;
+    private final boolean isolated;
+    private final Load load;
+    private volatile boolean closed;
+
+    TypedLoader(Schema<K, V> schema, LoaderOptions options) {
+        this.schema = schema;
+        this.isolated = options.isolated();
+        this.load = new Load(schema.table(), options);
+        checkUsable();
+    }
+
+    @Override
+    public void put(K key, V value) {
+        checkUsable();
+        RowEncoder encoder = ENCODERS.borrow();
+        try {
+            schema.addPut(encoder, key, value);
+            add(encoder.rows());
+        } finally {
+            ENCODERS.giveBack(encoder);
+        }
+    }
+
+    @Override
+    public void remove(K key) {
+        checkUsable();
+        if (isolated) {
+            throw new IllegalStateException("An isolated loader only adds absent keys. Remove with another loader.");
+        }
+        RowEncoder encoder = ENCODERS.borrow();
+        try {
+            schema.addKey(encoder, key);
+            add(encoder.rows());
+        } finally {
+            ENCODERS.giveBack(encoder);
+        }
+    }
+
+    @Override
+    public void flush() {
+        checkUsable();
+        load.flush();
+        throwIfFailed();
+    }
+
+    @Override
+    public long rowsRolledBack() {
+        return load.rowsRolledBack();
+    }
+
+    @Override
+    public void close() {
+        Closures.refuseIfInside();
+        boolean first = !closed;
+        closed = true;
+        load.finish();
+        if (first) {
+            throwIfFailed();
+        }
+    }
+
+    private void add(RowList row) {
+        if (!load.add(row)) {
+            throwIfFailed();
+            throw closedLoader();
+        }
+    }
+
+    private void checkUsable() {
+        Closures.refuseIfInside();
+        if (closed) {
+            throw closedLoader();
+        }
+        throwIfFailed();
+        schema.table().checkOpen();
+    }
+
+    private void throwIfFailed() {
+        if (load.hasFailed()) {
+            List<K> unwritten = decodedKeys(schema, load.finish());
+            RuntimeException failure = load.describeFailure();
+            failure.addSuppressed(new PartialLoadException(load.appliedRows(), unwritten));
+            throw failure;
+        }
+    }
+
+    /** A view, because every waiting thread gets an exception, and few will read its keys. */
+    private static <K> List<K> decodedKeys(Schema<K, ?> schema, RowList keys) {
+        return new AbstractList<>() {
+            @Override
+            public K get(int index) {
+                return schema.key(keys, index);
+            }
+
+            @Override
+            public int size() {
+                return keys.size();
+            }
+        };
+    }
+
+    private static IllegalStateException closedLoader() {
+        return new IllegalStateException("The loader is closed. Ask the table for a new one.");
+    }
+}

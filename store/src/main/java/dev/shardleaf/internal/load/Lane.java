@@ -1,0 +1,240 @@
+package dev.shardleaf.internal.load;
+
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.internal.raw.WriteScope;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows on their way to a table, in order: callers fill one buffer while the lane's thread writes the other.
+ *
+ * <p>The thread and the buffers come with the first row, and go when the lane has been idle for a moment. A buffer that
+ * does not fill is written after that same moment. So an abandoned lane loses no row and keeps nothing.
+ */
+final class Lane {
+    private static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** About what a scope spends on a row's offset, sorting and links. */
+    private static final int ROW_OVERHEAD_BYTES = 64;
+
+    private final Destination destination;
+    private final long maxRowBytes;
+    private final long fullAtBytes;
+
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Condition due = lock.newCondition();
+    private final Condition room = lock.newCondition();
+    private final Condition progress = lock.newCondition();
+
+    // Guarded by the lock. Rows are numbered in the order in which they were taken.
+    private long taken;
+    private long awaited;
+    private long written;
+    private boolean refusing;
+    private boolean failed;
+    private @Nullable Thread thread;
+
+    /** Present while the thread is at work, and after a failure until its rows have been reported. */
+    private @Nullable Buffers buffers;
+
+    private static final class Buffers {
+        WriteScope filling = new WriteScope();
+        WriteScope writing = new WriteScope();
+
+        void swap() {
+            WriteScope full = filling;
+            filling = writing;
+            writing = full;
+        }
+    }
+
+    Lane(Destination destination, long budgetBytes) {
+        long bufferBytes = budgetBytes / 2;
+        this.destination = destination;
+        this.maxRowBytes = bufferBytes / 4;
+        this.fullAtBytes = bufferBytes - maxRowBytes; // Any row fits a buffer that is not full, so none can starve.
+    }
+
+    /** Takes a list's only row, or returns false if the lane takes no more. */
+    boolean add(RowList row) {
+        lock.lock();
+        try {
+            return row.rowBytes(0) + ROW_OVERHEAD_BYTES <= maxRowBytes ? buffer(row) : writeNow(row);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Has the rows taken so far written without lingering. */
+    void hurry() {
+        locked(() -> {
+            awaited = taken;
+            due.signal();
+        });
+    }
+
+    /** Waits until the rows taken so far are written, or the lane has failed. */
+    void drain() {
+        locked(() -> {
+            hurry();
+            for (long wanted = taken; written < wanted && !failed; ) {
+                progress.awaitUninterruptibly();
+            }
+        });
+    }
+
+    void refuseMore() {
+        locked(() -> {
+            refusing = true;
+            due.signal();
+            room.signalAll();
+        });
+    }
+
+    /** After {@link #refuseMore}: waits for the thread to end, and hands over the keys that it left unwritten, once. */
+    void finish(RowBuffer unwrittenKeys) {
+        joinThread();
+        locked(() -> {
+            if (buffers != null) {
+                addUnwritten(buffers.writing, unwrittenKeys);
+                addUnwritten(buffers.filling, unwrittenKeys);
+                buffers = null;
+            }
+        });
+    }
+
+    private boolean buffer(RowList row) {
+        boolean waited = false;
+        while (!refusing && buffers != null && isFull(buffers.filling)) {
+            room.awaitUninterruptibly();
+            waited = true;
+        }
+        if (waited) {
+            room.signal(); // Each waiter wakes the next: there may be far more of them than a buffer has room for.
+        }
+        if (refusing) {
+            return false;
+        }
+        WriteScope filling = (buffers == null ? startThread() : buffers).filling;
+        filling.rows().add(row, 0);
+        taken++;
+        if (isFull(filling)) {
+            due.signal();
+        }
+        return true;
+    }
+
+    /** Writes a large row on its caller's thread, after those before it. The lock keeps a close from overtaking it. */
+    private boolean writeNow(RowList row) {
+        drain();
+        if (refusing) {
+            return false;
+        }
+        try (WriteScope scope = WriteScope.borrow()) {
+            scope.rows().add(row, 0);
+            destination.write(scope);
+        }
+        return true;
+    }
+
+    private boolean isFull(WriteScope buffer) {
+        return buffer.rows().bytes() + (long) buffer.rows().size() * ROW_OVERHEAD_BYTES >= fullAtBytes;
+    }
+
+    private Buffers startThread() {
+        Buffers fresh = new Buffers();
+        String name = "shardleaf-loader-" + destination.table.name();
+        Thread started = new Thread(null, () -> writeUntilIdle(fresh), name, 0, false);
+        started.setDaemon(true);
+        started.start();
+        thread = started;
+        buffers = fresh;
+        return fresh;
+    }
+
+    private void writeUntilIdle(Buffers own) {
+        try {
+            while (takeNextBatch(own)) {
+                destination.write(own.writing);
+            }
+        } catch (Throwable e) {
+            destination.fail(e);
+            locked(() -> {
+                failed = true;
+                refuseMore();
+                progress.signalAll();
+            });
+        }
+    }
+
+    /** Retires the batch that was written, and swaps in the next. Returns false, and drops the buffers, if none came. */
+    private boolean takeNextBatch(Buffers own) {
+        lock.lock();
+        try {
+            written += own.writing.rows().size();
+            own.writing.clear();
+            progress.signalAll();
+            linger(own.filling);
+            if (own.filling.rows().size() == 0) {
+                buffers = null;
+                return false;
+            }
+            own.swap();
+            room.signal();
+            return true;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void linger(WriteScope filling) {
+        try {
+            for (long left = LINGER_NANOS; left > 0 && !refusing && awaited <= written && !isFull(filling); ) {
+                left = due.awaitNanos(left);
+            }
+        } catch (InterruptedException e) {
+            // The thread is ours, and has rows to write: an interrupt only cuts the wait short.
+        }
+    }
+
+    private void joinThread() {
+        Thread last;
+        lock.lock();
+        try {
+            last = thread;
+        } finally {
+            lock.unlock();
+        }
+        boolean interrupted = false;
+        while (last != null && last.isAlive()) {
+            try {
+                last.join();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static void addUnwritten(WriteScope batch, RowBuffer keys) {
+        for (int row = 0; row < batch.rows().size(); row++) {
+            if (!batch.isApplied(row)) {
+                keys.addRemoval(batch.rows(), row);
+            }
+        }
+    }
+
+    private void locked(Runnable action) {
+        lock.lock();
+        try {
+            action.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+}
