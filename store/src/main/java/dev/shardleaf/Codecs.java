@@ -1,7 +1,13 @@
 package dev.shardleaf;
 
 import dev.shardleaf.internal.BuiltInCodec;
+import dev.shardleaf.internal.Composite;
+import dev.shardleaf.internal.Composite.Part;
+import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 
 /** The built-in codecs. Their encodings never change. */
 public final class Codecs {
@@ -21,4 +27,41 @@ public final class Codecs {
     public static final Codec<UUID> UUID = BuiltInCodec.UUID;
 
     private Codecs() {}
+
+    /**
+     * Returns a codec for keys of two parts, which are never null.
+     *
+     * <pre>{@code
+     * record Line(String order, int number) {}
+     * var lines = Codecs.composite(Line::new, Line::order, Codecs.STRING, Line::number, Codecs.INT);
+     * }</pre>
+     */
+    public static <K, A, B> CompositeCodec<K, A> composite(
+            BiFunction<A, B, K> maker,
+            Function<K, A> first,
+            Codec<A> firstCodec,
+            Function<K, B> second,
+            Codec<B> secondCodec) {
+        Objects.requireNonNull(maker, "maker");
+        Part<K, A> a = new Part<>(first, firstCodec);
+        Part<K, B> b = new Part<>(second, secondCodec);
+        return new Composite<>(List.of(a, b), parts -> maker.apply(a.cast(parts[0]), b.cast(parts[1])));
+    }
+
+    /** Returns a codec for keys of three parts. For more, let a part be composite. */
+    public static <K, A, B, C> CompositeCodec<K, A> composite(
+            CompositeCodec.ThreeParts<A, B, C, K> maker,
+            Function<K, A> first,
+            Codec<A> firstCodec,
+            Function<K, B> second,
+            Codec<B> secondCodec,
+            Function<K, C> third,
+            Codec<C> thirdCodec) {
+        Objects.requireNonNull(maker, "maker");
+        Part<K, A> a = new Part<>(first, firstCodec);
+        Part<K, B> b = new Part<>(second, secondCodec);
+        Part<K, C> c = new Part<>(third, thirdCodec);
+        return new Composite<>(
+                List.of(a, b, c), parts -> maker.make(a.cast(parts[0]), b.cast(parts[1]), c.cast(parts[2])));
+    }
 }

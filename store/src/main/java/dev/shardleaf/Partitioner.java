@@ -9,6 +9,14 @@ public interface Partitioner {
         return BuiltInPartitioner.WHOLE_KEY;
     }
 
+    /**
+     * Returns a partitioner that keeps keys with the same first bytes together, in the partition that {@link #hash()}
+     * gives those bytes alone. A shorter key counts whole. See also {@link CompositeCodec#byFirstPart()}.
+     */
+    static Partitioner byPrefix(int bytes) {
+        return BuiltInPartitioner.byPrefix(bytes);
+    }
+
     /** Returns a name of 1 to 255 characters. Two nodes take equal names to mean equal mappings. */
     String name();
 

@@ -21,7 +21,10 @@ public sealed interface Range<K> permits Bounds {
         return Range.<K>all().from(from).to(to);
     }
 
-    /** Returns the keys whose bytes start with those of {@code prefix}, which suits strings and byte arrays. */
+    /**
+     * Returns the keys whose bytes start with those of {@code prefix}, which suits strings and byte arrays. For the
+     * leading parts of a key, see {@link CompositeCodec#startingWith}.
+     */
     static <K> Range<K> startingWith(K prefix) {
         Objects.requireNonNull(prefix, "prefix");
         return Bounds.withPrefix(codec -> RowEncoder.toBytes(codec, prefix));

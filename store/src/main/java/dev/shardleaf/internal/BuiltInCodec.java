@@ -76,13 +76,17 @@ public abstract class BuiltInCodec<T> implements Codec<T> {
     private final String name;
     private final int fixedLength;
 
-    private BuiltInCodec(String name, int fixedLength) {
+    BuiltInCodec(String name, int fixedLength) {
         this.name = name;
         this.fixedLength = fixedLength;
     }
 
     static String nameOf(Codec<?> codec) {
         return codec instanceof BuiltInCodec<?> builtIn ? builtIn.name : TableDefinition.USER_CODEC;
+    }
+
+    final int fixedLength() {
+        return fixedLength;
     }
 
     @Override

@@ -2,26 +2,73 @@ package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.Partitioner;
 import dev.shardleaf.core.internal.Hashing;
+import dev.shardleaf.core.internal.RowFormat;
+import dev.shardleaf.core.internal.ScratchPool;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The partitioners that every node has, and so can find by name. */
+/**
+ * The partitioners that every node has, and so can find by name. All use one hash, of the whole key or of its start, so
+ * a start lands where the same bytes would as a key. Their names and mappings never change.
+ */
 public final class BuiltInPartitioner implements Partitioner {
-    public static final BuiltInPartitioner WHOLE_KEY = new BuiltInPartitioner();
+    public static final BuiltInPartitioner WHOLE_KEY = new BuiltInPartitioner("hash", Integer.MAX_VALUE, false);
 
-    private BuiltInPartitioner() {}
+    /** Hashes a first part of variable length, without its {@link Escapes}. */
+    public static final BuiltInPartitioner DELIMITED_PART =
+            new BuiltInPartitioner("hash-of-first-part", RowFormat.MAX_KEY_BYTES, true);
+
+    private static final Pattern PREFIX_NAME = Pattern.compile("hash-of-first-([1-9][0-9]{0,3})-bytes");
+    private static final ScratchPool<byte[]> PARTS = new ScratchPool<>(() -> new byte[RowFormat.MAX_KEY_BYTES]);
+
+    private final String name;
+    private final int maxBytes;
+    private final boolean delimited;
+
+    private BuiltInPartitioner(String name, int maxBytes, boolean delimited) {
+        this.name = name;
+        this.maxBytes = maxBytes;
+        this.delimited = delimited;
+    }
+
+    public static Partitioner byPrefix(int bytes) {
+        if (bytes < 1 || bytes > RowFormat.MAX_KEY_BYTES) {
+            throw new IllegalArgumentException(
+                    "The prefix is %,d bytes. Use from 1 to %,d.".formatted(bytes, RowFormat.MAX_KEY_BYTES));
+        }
+        return new BuiltInPartitioner("hash-of-first-" + bytes + "-bytes", bytes, false);
+    }
 
     public static @Nullable Partitioner named(String name) {
-        return name.equals(WHOLE_KEY.name()) ? WHOLE_KEY : null;
+        Matcher prefix = PREFIX_NAME.matcher(name);
+        if (prefix.matches()) {
+            int bytes = Integer.parseInt(prefix.group(1));
+            return bytes <= RowFormat.MAX_KEY_BYTES ? byPrefix(bytes) : null;
+        }
+        return name.equals(WHOLE_KEY.name) ? WHOLE_KEY : name.equals(DELIMITED_PART.name) ? DELIMITED_PART : null;
     }
 
     @Override
     public String name() {
-        return "hash";
+        return name;
+    }
+
+    @Override
+    public int partitionOf(byte[] key, int offset, int length, int partitions) {
+        int counted = Math.min(length, maxBytes);
+        if (!delimited) {
+            return spread(key, offset, counted, partitions);
+        }
+        byte[] part = PARTS.borrow();
+        int partLength = Escapes.unescape(key, offset, Escapes.lengthBeforeEnd(key, offset, counted), part);
+        int partition = spread(part, 0, partLength, partitions);
+        PARTS.giveBack(part);
+        return partition;
     }
 
     /** Scales the hash's high half, which leaves the low half for an index to use. */
-    @Override
-    public int partitionOf(byte[] key, int offset, int length, int partitions) {
-        return (int) (((Hashing.hash(key, offset, length, 0) >>> Integer.SIZE) * partitions) >>> Integer.SIZE);
+    private static int spread(byte[] bytes, int offset, int length, int partitions) {
+        return (int) (((Hashing.hash(bytes, offset, length, 0) >>> Integer.SIZE) * partitions) >>> Integer.SIZE);
     }
 }

@@ -28,10 +28,14 @@ public final class RowEncoder implements ByteSink {
     /** Returns the bytes of a key or a value by themselves. */
     public static <T> byte[] toBytes(Codec<T> codec, T value) {
         RowBuffer rows = new RowBuffer();
-        RowEncoder encoder = new RowEncoder(rows);
-        encoder.begin();
-        encoder.finishWithValue(codec, value);
+        new RowEncoder(rows).addValue(codec, value);
         return rows.value(0);
+    }
+
+    /** Appends a put of the empty key, which serves to encode anything by itself. */
+    public <T> void addValue(Codec<T> codec, T value) {
+        begin();
+        finishWithValue(codec, value);
     }
 
     public <K, V> void addPut(RawTable table, Codec<K> keyCodec, K key, Codec<V> valueCodec, V value) {

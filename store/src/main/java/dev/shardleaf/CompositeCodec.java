@@ -1,0 +1,32 @@
+package dev.shardleaf;
+
+import dev.shardleaf.internal.Composite;
+
+/**
+ * A codec for keys of several parts, from {@link Codecs#composite}. Keys are in the order of their first parts, then of
+ * their second, and so on. Any part may be of variable length, or itself composite. The encoding never changes.
+ *
+ * @param <K> the type of the keys
+ * @param <A> the type of their first part
+ */
+public sealed interface CompositeCodec<K, A> extends Codec<K> permits Composite {
+    /**
+     * Returns the keys whose leading parts equal these.
+     *
+     * @throws IllegalArgumentException unless at least the last part is left out
+     */
+    Range<K> startingWith(A first, Object... next);
+
+    /**
+     * Returns a partitioner that keeps keys with the same first part together. Their partition is the one that the
+     * part alone has as a key, under {@link Partitioner#hash()} and the same partition count.
+     */
+    Partitioner byFirstPart();
+
+    /** Makes a key from three parts, as a record's constructor does. */
+    @FunctionalInterface
+    interface ThreeParts<A, B, C, K> {
+        /** Returns the key of these parts. */
+        K make(A first, B second, C third);
+    }
+}
