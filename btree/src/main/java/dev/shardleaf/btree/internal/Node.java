@@ -219,7 +219,7 @@ final class Node {
         remove(page, pageBytes, slot, slot + 1);
     }
 
-    private static int entryOffset(int slot) {
+    static int entryOffset(int slot) {
         return ENTRIES + slot * ENTRY_BYTES;
     }
 }

@@ -1,5 +1,6 @@
 package dev.shardleaf.btree.internal;
 
+import dev.shardleaf.core.internal.Prefetcher;
 import static dev.shardleaf.btree.internal.Node.HEAD_BYTES;
 import static dev.shardleaf.core.internal.Memory.MEMORY;
 
@@ -13,7 +14,10 @@ import static dev.shardleaf.core.internal.Memory.MEMORY;
 final class NodeSearch {
     private static final int ENTRIES_PER_CACHE_LINE = 4;
 
-    private NodeSearch() {}
+    /** How far from the guess most searches end, for random keys in a 4 KiB node. */
+private static final int REACH = 2 * ENTRIES_PER_CACHE_LINE;
+
+private NodeSearch() {}
 
     /** Returns the key's slot or, if it is absent, the complement of the slot that it would get. */
     static int search(long page, int pageBytes, byte[] key, int offset, int length) {
@@ -49,17 +53,15 @@ final class NodeSearch {
         return comparePrefix(page, pageBytes, Node.prefixLength(page, pageBytes), key, offset, length) == 0;
     }
 
-    /** Reads the cache lines where a search is likely to end. The caller must keep the result alive. */
-    static long touch(long page, int pageBytes, byte[] key, int offset, int length) {
-        int last = Math.max(0, Node.count(page, pageBytes) - 1);
-        int skip = Math.min(Node.prefixLength(page, pageBytes), length);
-        int slot = guess(page, last, Node.headOf(key, offset + skip, length - skip));
-        return Node.head(page, slot)
-                + Node.head(page, Math.max(0, slot - ENTRIES_PER_CACHE_LINE))
-                + Node.head(page, Math.min(last, slot + ENTRIES_PER_CACHE_LINE))
-                + Node.head(page, Math.max(0, slot - 2 * ENTRIES_PER_CACHE_LINE))
-                + Node.head(page, Math.min(last, slot + 2 * ENTRIES_PER_CACHE_LINE));
-    }
+/** Adds the cache lines where a search is likely to end. */
+static void prefetch(long page, int pageBytes, byte[] key, int offset, int length, Prefetcher lines) {
+int last = Math.max(0, Node.count(page, pageBytes) - 1);
+int skip = Math.min(Node.prefixLength(page, pageBytes), length);
+int guess = guess(page, last, Node.headOf(key, offset + skip, length - skip));
+for (int distance = -REACH; distance <= REACH; distance += ENTRIES_PER_CACHE_LINE) {
+lines.add(page, Node.entryOffset(Math.max(0, Math.min(last, guess + distance))));
+}
+}
 
     private static int guess(long page, int lastSlot, long head) {
         long low = Node.lowHead(page) >> 1; // Halved, so that differences cannot overflow.
@@ -70,7 +72,7 @@ final class NodeSearch {
     private static int firstHeadNotBelow(long page, int count, long head) {
         // The answer is in (low, high]. Widen a window round the guess until it holds the answer, then halve it.
         int guess = guess(page, count - 1, head);
-        int reach = 2 * ENTRIES_PER_CACHE_LINE;
+        int reach = REACH;
         int low = Math.max(-1, guess - reach);
         int high = Math.min(count, guess + reach);
         while (low >= 0 && Node.head(page, low) >= head) {
@@ -83,13 +85,19 @@ final class NodeSearch {
         }
         for (int width = high - low; width > 1; ) {
             int half = width >>> 1;
-            low = Node.head(page, low + half) < head ? low + half : low;
+            low += half & belowMask(Node.head(page, low + half), head);
             width -= half;
         }
         return low + 1;
     }
 
-    /** Searches from the first of the slots that have the key's head. Most often it is the only one. */
+    /** Returns all ones if {@code a < b}, without the branch that would be mispredicted half of the time. */
+private static int belowMask(long a, long b) {
+long difference = a - b;
+return (int) ((difference ^ ((a ^ b) & (difference ^ a))) >> 63); // The sign, corrected for overflow.
+}
+
+/** Searches from the first of the slots that have the key's head. Most often it is the only one. */
     private static int searchTies(long page, int pageBytes, int first, int count, byte[] key, int offset, int length) {
         long head = Node.head(page, first);
         int low = first;

@@ -1,5 +1,6 @@
 package dev.shardleaf.btree.internal;
 
+import dev.shardleaf.core.internal.Prefetcher;
 import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
 
 import dev.shardleaf.core.internal.Latch;
@@ -33,10 +34,8 @@ public final class Probes {
     private final long[] parentVersions = new long[LANES]; // At the root, the tree's root word.
     private final boolean[] atRoot = new boolean[LANES];
     private final int[] descending = new int[LANES];
-    private int lanes;
-
-    @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping reads that only warm the cache.
-    private long touched;
+    private final Prefetcher lines = new Prefetcher();
+private int lanes;
 
     /** Forgets the lanes and their trees. */
     public void clear() {
@@ -71,7 +70,9 @@ public final class Probes {
             }
         }
         while (active > 0) {
-            touchNodes(keys.array(), active);
+            if (pages[descending[0]] != pages[descending[active - 1]]) { // Else they share a node, which is cached.
+prefetchNodes(keys.array(), active);
+}
             int stillActive = 0;
             for (int i = 0; i < active; i++) {
                 if (step(keys.array(), descending[i])) {
@@ -87,7 +88,12 @@ public final class Probes {
         return links[lane];
     }
 
-    /** Returns whether the leaf where a lane found its link is unchanged, and so vouches for a row fetched since. */
+    /** Returns every lane's {@link #link}, by position. */
+public long[] links() {
+return links;
+}
+
+/** Returns whether the leaf where a lane found its link is unchanged, and so vouches for a row fetched since. */
     public boolean validate(int lane) {
         return Latch.validate(pages[lane], versions[lane]);
     }
@@ -104,17 +110,17 @@ public final class Probes {
         return leaves <= 2 && lanes == LANES ? CLUSTERED_ROWS : lanes;
     }
 
-    private void touchNodes(byte[] keys, int active) {
-        long sum = 0;
-        for (int i = 0; i < active; i++) {
-            sum += Node.level(pages[descending[i]]);
-        }
-        for (int i = 0; i < active; i++) {
-            int lane = descending[i];
-            sum += NodeSearch.touch(pages[lane], trees[lane].pageBytes, keys, keyOffsets[lane], keyLengths[lane]);
-        }
-        touched = sum;
-    }
+private void prefetchNodes(byte[] keys, int active) {
+for (int i = 0; i < active; i++) {
+lines.add(pages[descending[i]], 0);
+}
+lines.fetch();
+for (int i = 0; i < active; i++) {
+int lane = descending[i];
+NodeSearch.prefetch(pages[lane], trees[lane].pageBytes, keys, keyOffsets[lane], keyLengths[lane], lines);
+}
+lines.fetch();
+}
 
     /** Searches the lane's node, and returns whether the lane goes on to a child. */
     private boolean step(byte[] keys, int lane) {

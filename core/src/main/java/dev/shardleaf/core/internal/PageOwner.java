@@ -123,7 +123,11 @@ public final class PageOwner {
         Damage.check(pageId == NO_PAGE, "a chain of pages runs on to page", pageId);
     }
 
-    synchronized int sparePages() {
+    public synchronized int pagesInUse() {
+return pagesInUse;
+}
+
+synchronized int sparePages() {
         return sparePages;
     }
 

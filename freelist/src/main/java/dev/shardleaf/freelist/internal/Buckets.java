@@ -15,11 +15,12 @@ import java.util.function.IntConsumer;
  * not empty. Buckets are a 1,024th of a page wide at first and then an eighth of their lower bound, so small rows
  * find small holes.
  *
- * <p>Every data page is in a bucket, or taken: it then belongs to one writer until that writer files it. A bucket is a
+ * <p>Every data page is in a bucket, open, or taken: it then belongs to one writer until that writer files it. A bucket is a
  * hint; the locked page has the true room.
  */
 final class Buckets {
-    private static final int TAKEN = 0xFF;
+    private static final int TAKEN = Long.SIZE;
+private static final int FIRST_OPEN = TAKEN + 1;
     private static final int STEPS_PER_PAGE_BITS = 10;
     private static final int BUCKETS_PER_DOUBLING_BITS = 3;
 
@@ -33,7 +34,18 @@ final class Buckets {
         this.pageShift = Integer.numberOfTrailingZeros(pool.pageSize());
     }
 
-    /** Marks a new page as belonging to its writer. */
+    static void markOpen(long page, int stripe) {
+MEMORY.putByte(page, BUCKET, FIRST_OPEN + stripe);
+}
+
+static boolean isOpen(long page) {
+return stripeOf(page) >= 0;
+}
+
+static int stripeOf(long page) {
+return bucketOf(page) - FIRST_OPEN;
+}
+
     static void markTaken(long page) {
         MEMORY.putByte(page, BUCKET, TAKEN);
     }

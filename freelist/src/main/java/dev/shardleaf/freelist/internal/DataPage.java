@@ -66,11 +66,15 @@ final class DataPage {
 
     /** Returns what a slot holds, or {@link #VACANT} if there is no such slot. Safe on a torn page. */
     static int record(long page, int slot, int pageBytes) {
-        int at = SLOTS + slot * SLOT_BYTES;
+        int at = slotOffset(slot);
         return slot < slotCount(page) && at < pageBytes ? MEMORY.getUnsignedShort(page, at) : VACANT;
     }
 
-    static boolean isHead(int record) {
+    static int slotOffset(int slot) {
+return SLOTS + slot * SLOT_BYTES;
+}
+
+static boolean isHead(int record) {
         return (record & HEAD_FLAG) != 0;
     }
 
@@ -188,11 +192,11 @@ final class DataPage {
     }
 
     private static int slotValue(long page, int slot) {
-        return MEMORY.getUnsignedShort(page, SLOTS + slot * SLOT_BYTES);
+        return MEMORY.getUnsignedShort(page, slotOffset(slot));
     }
 
     private static void setSlot(long page, int slot, int record) {
-        MEMORY.putShort(page, SLOTS + slot * SLOT_BYTES, record);
+        MEMORY.putShort(page, slotOffset(slot), record);
     }
 
     private static void addFreeBytes(long page, int bytes) {

@@ -18,9 +18,6 @@ import java.util.ConcurrentModificationException;
 
 /** The rows of one owner: inserts, updates and removes them. {@link RowReader} reads them. Thread-safe. */
 public final class RowHeap {
-    /** How many doubtful pages are worth a look when the only other choice is to report that memory is full. */
-    private static final int LAST_RESORT_CANDIDATES = 256;
-
     /** What {@link #verify} counted. */
     public record Census(long rows, long pages) {}
 
@@ -28,7 +25,7 @@ public final class RowHeap {
     private final PagePool pool;
     private final int pageBytes;
     private final int maxRecordBytes;
-    private final Buckets buckets;
+    private final Placement placement;
     private final Fragments fragments;
     private final RowReader reader;
 
@@ -37,7 +34,7 @@ public final class RowHeap {
         this.pool = owner.pool();
         this.pageBytes = pool.pageSize();
         this.maxRecordBytes = DataPage.maxRecordBytes(pageBytes);
-        this.buckets = new Buckets(pool);
+        this.placement = new Placement(owner);
         this.fragments = new Fragments(owner);
         this.reader = new RowReader(owner, fragments);
     }
@@ -50,11 +47,10 @@ public final class RowHeap {
     public long insertDataRow(RowList rows, int row) {
         int firstFragment = writeFragments(rows, row);
         try {
-            int pageId = takeLockedPage(recordBytes(rows.rowBytes(row)));
+            int pageId = placement.takeForOne(recordBytes(rows.rowBytes(row)));
             try {
                 return place(pageId, rows, row, firstFragment);
-            } finally {
-                giveBack(pageId);
+            } finally { placement.giveBack(pageId);
             }
         } catch (Throwable e) {
             fragments.freeChain(firstFragment);
@@ -109,11 +105,7 @@ public final class RowHeap {
         int record = DataPage.record(page, Link.slot(link), pageBytes);
         int firstFragment = DataPage.isHead(record) ? Fragments.firstFragment(page, DataPage.offset(record)) : NO_PAGE;
         DataPage.remove(page, Link.slot(link), pageBytes);
-        if (buckets.refile(Link.pageId(link))) {
-            owner.freeLocked(Link.pageId(link));
-        } else {
-            Latch.unlock(page);
-        }
+        placement.afterRemoval(Link.pageId(link));
         fragments.freeChain(firstFragment);
     }
 
@@ -121,7 +113,7 @@ public final class RowHeap {
     public Census verify() {
         long[] rows = {0};
         long[] pages = {0};
-        buckets.verify(pageId -> {
+        placement.verify(pageId -> {
             boolean isData = pool.exists(pageId) && owner.holds(pool.address(pageId), PageHeader.DATA);
             Damage.check(isData, "a bucket holds a page that is no data page", pageId);
             long page = pool.address(pageId);
@@ -154,7 +146,7 @@ public final class RowHeap {
 
     /** Packs rows into one page under one latch, and returns the first row that did not fit. */
     private int fillPage(RowList rows, int from, int to, long[] links) {
-        int pageId = takeLockedPage(recordBytes(rows.rowBytes(from)));
+        int pageId = placement.take(recordBytes(rows.rowBytes(from)));
         try {
             long page = pool.address(pageId);
             for (int row = from; row < to; row++) {
@@ -166,8 +158,7 @@ public final class RowHeap {
                 }
             }
             return to;
-        } finally {
-            giveBack(pageId);
+        } finally { placement.giveBack(pageId);
         }
     }
 
@@ -193,46 +184,6 @@ public final class RowHeap {
         if (!unchanged) {
             throw new ConcurrentModificationException(
                     "The batch changed while it was being written. Use each batch from one thread at a time.");
-        }
-    }
-
-    /** Returns a locked page that has room for the record, and that is the caller's until {@link #giveBack}. */
-    private int takeLockedPage(int recordBytes) {
-        int pageId = lockFromBuckets(recordBytes, 1);
-        if (pageId != NO_PAGE) {
-            return pageId;
-        }
-        try {
-            pageId = owner.allocateLocked(PageHeader.DATA);
-        } catch (OutOfPagesException e) {
-            pageId = lockFromBuckets(recordBytes, LAST_RESORT_CANDIDATES);
-            if (pageId == NO_PAGE) {
-                throw e;
-            }
-            return pageId;
-        }
-        DataPage.format(pool.address(pageId), pageBytes);
-        Buckets.markTaken(pool.address(pageId));
-        return pageId;
-    }
-
-    private int lockFromBuckets(int recordBytes, int candidates) {
-        for (int pageId; (pageId = buckets.take(recordBytes, candidates)) != NO_PAGE; giveBack(pageId)) {
-            Latch.lock(pool.address(pageId));
-            if (DataPage.room(pool.address(pageId)) >= recordBytes) {
-                return pageId;
-            }
-        }
-        return NO_PAGE;
-    }
-
-    private void giveBack(int pageId) {
-        long page = pool.address(pageId);
-        if (DataPage.recordCount(page) == 0) {
-            owner.freeLocked(pageId);
-        } else {
-            buckets.file(pageId);
-            Latch.unlock(page);
         }
     }
 

@@ -14,7 +14,7 @@ import dev.shardleaf.core.internal.RowBuffer;
  * reused, so a link that has gone stale may give another row: the caller checks that its index entry still stands.
  */
 public final class RowReader {
-    private static final int CACHE_LINE_BYTES = 64;
+    
 
     private enum Attempt {
         COPIED,
@@ -34,7 +34,11 @@ public final class RowReader {
         this.fragments = fragments;
     }
 
-    /** Appends the row to {@code out}, or returns false if there is none at this link. */
+    public PagePool pool() {
+return pool;
+}
+
+/** Appends the row to {@code out}, or returns false if there is none at this link. */
     public boolean read(long link, RowBuffer out) {
         if (!mayExist(link)) {
             return false;
@@ -54,30 +58,9 @@ public final class RowReader {
         }
     }
 
-    /**
-     * Starts to load the slot of a link that came from an index. Java has no prefetch instruction, so this reads, and
-     * the caller must keep the result alive. A tight loop of such reads overlaps their cache misses.
-     */
-    public int touchSlot(long link) {
-        return DataPage.record(pool.address(Link.pageId(link)), Link.slot(link), pageBytes);
-    }
-
-    /** Like {@link #touchSlot}, and after it, for the first cache lines of the row. */
-    public int touchRow(long link) {
-        long page = pool.address(Link.pageId(link));
-        int offset = DataPage.offset(DataPage.record(page, Link.slot(link), pageBytes));
-        return touch(page, offset)
-                + touch(page, offset + CACHE_LINE_BYTES)
-                + touch(page, offset + 2 * CACHE_LINE_BYTES);
-    }
-
     /** Returns whether the row seems to take more than a page. It is only a hint, because it is not validated. */
     public boolean isFragmented(long link) {
-        return DataPage.isHead(touchSlot(link));
-    }
-
-    private int touch(long page, int offset) {
-        return MEMORY.getUnsignedByte(page, Math.min(offset, pageBytes - 1));
+        return DataPage.isHead(DataPage.record(pool.address(Link.pageId(link)), Link.slot(link), pageBytes));
     }
 
     boolean mayExist(long link) {

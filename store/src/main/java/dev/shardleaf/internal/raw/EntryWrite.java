@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.raw;
 
+import dev.shardleaf.freelist.internal.RowPrefetcher;
 import dev.shardleaf.btree.internal.EntryUpdater;
 import dev.shardleaf.btree.internal.TreeWriter;
 import dev.shardleaf.core.OutOfPagesException;
@@ -26,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 abstract class EntryWrite implements EntryUpdater {
     private final TreeWriter treeWriter;
     private final ChangeReporter reporter = new ChangeReporter();
-    private final RowSelection toCreate = new RowSelection();
+    private final RowPrefetcher prefetcher = new RowPrefetcher();
+private final RowSelection toCreate = new RowSelection();
     private long[] links = {};
 
     /** For each row, the link that was created ahead and that the index has not been given. */
@@ -110,7 +112,11 @@ abstract class EntryWrite implements EntryUpdater {
     }
 
     @Override
-    public final void settle(int row, long previous, long decided, boolean inIndex) {
+public final void preview(long[] current, int from, int to) {
+prefetcher.fetch(partition.table().pool(), current, from, to);
+}
+
+@Override public final void settle(int row, long previous, long decided, boolean inIndex) {
         applied[row] = inIndex;
         if (previous == decided) {
             return;

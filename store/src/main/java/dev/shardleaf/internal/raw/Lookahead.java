@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.raw;
 
+import dev.shardleaf.freelist.internal.RowPrefetcher;
 import dev.shardleaf.btree.internal.Probes;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.RowList;
@@ -12,14 +13,11 @@ import dev.shardleaf.freelist.internal.RowReader;
  */
 final class Lookahead {
     /** Few enough that what was fetched is still in the cache when it is written. */
-    private static final int WINDOW_ROWS = 256;
+    private static final int WINDOW_ROWS = 64;
 
     private final Probes probes = new Probes();
-    private final RowReader[] readers = new RowReader[Probes.LANES];
+    private final RowPrefetcher prefetcher = new RowPrefetcher();
     private boolean[] looksAbsent = {};
-
-    @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping reads that only warm the cache.
-    private int touched;
 
     boolean[] looksAbsent() {
         return looksAbsent;
@@ -38,13 +36,11 @@ final class Lookahead {
                 while (row + lane >= shares.to(current)) {
                     current++;
                 }
-                PartitionData data = shares.partition(current).holding().data();
-                readers[lane] = data.reader;
-                probes.add(data.tree, rows, row + lane);
+                probes.add(shares.partition(current).holding().data().tree, rows, row + lane);
             }
             probes.descend(rows);
             row = guess(row, Math.min(row + probes.rowsCovered(), shares.to(current)));
-            touchRows();
+            prefetcher.fetch(shares.partition(share).table().pool(), probes.links(), 0, probes.lanes());
         }
         return row;
     }
@@ -55,16 +51,5 @@ final class Lookahead {
             looksAbsent[row] = probes.link(Math.min(row - from, probes.lanes() - 1)) == Link.NONE;
         }
         return to;
-    }
-
-    private void touchRows() {
-        int sum = 0;
-        for (int lane = 0; lane < probes.lanes(); lane++) {
-            sum += probes.link(lane) > 0 ? readers[lane].touchSlot(probes.link(lane)) : 0;
-        }
-        for (int lane = 0; lane < probes.lanes(); lane++) {
-            sum += probes.link(lane) > 0 ? readers[lane].touchRow(probes.link(lane)) : 0;
-        }
-        touched = sum;
     }
 }

@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.raw;
 
+import dev.shardleaf.freelist.internal.RowPrefetcher;
 import dev.shardleaf.btree.internal.Probes;
 import dev.shardleaf.btree.internal.TreeReader;
 import dev.shardleaf.core.internal.Link;
@@ -27,12 +28,10 @@ public final class ReadScope implements AutoCloseable {
     private final TreeReader reader = new TreeReader();
     private final Fetch fetch = new Fetch();
     private final Probes probes = new Probes();
+private final RowPrefetcher prefetcher = new RowPrefetcher();
     private final LocalPartition[] partitions = new LocalPartition[Probes.LANES];
     private final LocalPartition.Holding[] holdings = new LocalPartition.Holding[Probes.LANES];
     private final int[] foundRows = new int[Probes.LANES];
-
-    @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping reads that only warm the cache.
-    private int touched;
 
     public static ReadScope borrow() {
         return POOL.borrow();
@@ -78,7 +77,7 @@ public final class ReadScope implements AutoCloseable {
         try {
             table.checkOpen();
             probe();
-            touchRows();
+            prefetcher.fetch(table.pool(), probes.links(), 0, probes.lanes());
             int lane = 0;
             for (; lane < keys.size() && found.bytes() < GROUP_BYTES; lane++) {
                 foundRows[lane] = fetchLane(lane) ? found.size() - 1 : ABSENT;
@@ -113,17 +112,6 @@ public final class ReadScope implements AutoCloseable {
             probes.add(holdings[lane].data().tree, keys, lane);
         }
         probes.descend(keys);
-    }
-
-    private void touchRows() {
-        int sum = 0;
-        for (int lane = 0; lane < keys.size(); lane++) {
-            sum += probes.link(lane) > 0 ? holdings[lane].data().reader.touchSlot(probes.link(lane)) : 0;
-        }
-        for (int lane = 0; lane < keys.size(); lane++) {
-            sum += probes.link(lane) > 0 ? holdings[lane].data().reader.touchRow(probes.link(lane)) : 0;
-        }
-        touched = sum;
     }
 
     private boolean fetchLane(int lane) {

@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.raw;
 
+import dev.shardleaf.freelist.internal.RowPrefetcher;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.btree.internal.TreeScanner;
 import dev.shardleaf.core.internal.Gate;
@@ -10,9 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies the rows of a scan's step into a buffer, up to a budget, with their cache misses overlapped. */
 public final class RowFetcher implements TreeScanner.Fetcher {
-    private static final int GROUP_ROWS = 32;
+    
 
     private final TreeScanner scanner = new TreeScanner();
+private final RowPrefetcher prefetcher = new RowPrefetcher();
     private @Nullable RowReader reader;
     private RowBuffer out = new RowBuffer();
     private int rowsBefore;
@@ -20,8 +22,7 @@ public final class RowFetcher implements TreeScanner.Fetcher {
     private boolean keysForLargeRows;
     private boolean anyState;
 
-    @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping reads that only warm the cache.
-    private int touched;
+    
 
     /** Returns a fetcher that also reads partitions that are not readable, for a caller who holds off their writers. */
     static RowFetcher inAnyState() {
@@ -80,8 +81,7 @@ public final class RowFetcher implements TreeScanner.Fetcher {
     public int fetch(long[] links, int count) {
         RowReader rows = Objects.requireNonNull(reader);
         for (int i = 0; i < count; i++) {
-            if (i % GROUP_ROWS == 0) {
-                touch(rows, links, i, Math.min(count, i + GROUP_ROWS));
+            if (i % RowPrefetcher.MAX_LINKS == 0) { prefetcher.fetch(rows.pool(), links, i, Math.min(count, i + RowPrefetcher.MAX_LINKS));
             }
             if (keysForLargeRows && rows.isFragmented(links[i])) {
                 scanner.copyKey(i, out);
@@ -98,16 +98,5 @@ public final class RowFetcher implements TreeScanner.Fetcher {
     @Override
     public void discard() {
         out.truncate(rowsBefore);
-    }
-
-    private void touch(RowReader rows, long[] links, int from, int to) {
-        int sum = 0;
-        for (int i = from; i < to; i++) {
-            sum += rows.touchSlot(links[i]);
-        }
-        for (int i = from; i < to; i++) {
-            sum += rows.touchRow(links[i]);
-        }
-        touched = sum;
     }
 }

@@ -1,0 +1,34 @@
+package dev.shardleaf.core.internal;
+
+import static dev.shardleaf.core.internal.Memory.MEMORY;
+
+/**
+ * Brings many cache lines in at once. Java has no prefetch instruction, so this reads a byte of each, in a loop so
+ * short that the processor has dozens of them in flight. With the address arithmetic in the same loop, it had two or
+ * three. One thread at a time.
+ */
+public final class Prefetcher {
+    private final long[] addresses = new long[256];
+    private int size;
+
+    @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping the reads.
+    private int sum;
+
+    /** Adds an offset within a page. It may fetch at once, and the caller must {@link #fetch} before leaving its gate. */
+    public void add(long page, int offset) {
+        if (size == addresses.length) {
+            fetch();
+        }
+        addresses[size++] = page + offset;
+    }
+
+    public void fetch() {
+        int count = size;
+        size = 0;
+        int bytes = 0;
+        for (int i = 0; i < count; i++) {
+            bytes += MEMORY.getUnsignedByte(addresses[i], 0);
+        }
+        sum = bytes;
+    }
+}
