@@ -1,5 +1,7 @@
 package dev.shardleaf.freelist;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.RowBatch;
@@ -16,7 +18,7 @@ import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Threads fill a free list that is large enough to keep pages open, to the cap, and empty it again. */
 @Timeout(120)
 class FreeListRaceTest {
@@ -59,7 +61,8 @@ class FreeListRaceTest {
                 Collections.swap(links, random.nextInt(links.size()), links.size() - 1);
                 long link = links.remove(links.size() - 1);
                 var row = RowBatch.create();
-                assertThat(list.readDataRow(link, row) && Arrays.equals(row.value(0), values.remove(link))).isTrue();
+                assertThat(list.readDataRow(link, row) && Arrays.equals(row.value(0), values.remove(link)))
+                        .isTrue();
                 list.removeDataRow(link);
             }
             if (step % 20_000 == 0) {

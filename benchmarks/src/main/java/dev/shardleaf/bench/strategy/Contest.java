@@ -10,6 +10,7 @@ import dev.shardleaf.bench.harness.Values;
 import dev.shardleaf.core.internal.Bytes;
 import dev.shardleaf.core.internal.RowBuffer;
 import java.util.stream.LongStream;
+
 /** The same rows in an {@link Engine} and in a store, and the timing of samples written to them. */
 final class Contest implements AutoCloseable {
     enum Strategy {
@@ -30,7 +31,8 @@ final class Contest implements AutoCloseable {
 
     Contest(int entries, int partitions, int valueBytes) {
         engine = new Engine(partitions);
-        table = store.table("t", Codecs.LONG, Codecs.BYTES, TableOptions.defaults().partitions(partitions));
+        table = store.table(
+                "t", Codecs.LONG, Codecs.BYTES, TableOptions.defaults().partitions(partitions));
         batch = table.newBatch();
         value = new byte[valueBytes];
         long[] keys = LongStream.range(0, entries).map(Keys::at).toArray();

@@ -1,6 +1,5 @@
 package dev.shardleaf.bench.strategy;
 
-import dev.shardleaf.freelist.internal.RowPrefetcher;
 import dev.shardleaf.Partitioner;
 import dev.shardleaf.btree.internal.EntryUpdater;
 import dev.shardleaf.btree.internal.Probes;
@@ -16,7 +15,9 @@ import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.RowSelection;
 import dev.shardleaf.core.internal.SortedRows;
 import dev.shardleaf.freelist.internal.RowHeap;
+import dev.shardleaf.freelist.internal.RowPrefetcher;
 import org.jspecify.annotations.Nullable;
+
 /** Partitions made of the store's own row heaps and trees, without its gates and pins, and three ways to write them. */
 final class Engine implements AutoCloseable, EntryUpdater {
     private final PagePool pool = new PagePool(Long.MAX_VALUE, PageMemory.DEFAULT_PAGE_SIZE, "The engine is closed.");
@@ -24,7 +25,7 @@ final class Engine implements AutoCloseable, EntryUpdater {
     private final Tree[] trees;
     private final TreeWriter writer = new TreeWriter();
     private final Probes probes = new Probes();
-private final RowPrefetcher prefetcher = new RowPrefetcher();
+    private final RowPrefetcher prefetcher = new RowPrefetcher();
     private final SortedRows sorted = new SortedRows();
     private final RowSelection absent = new RowSelection();
     private final int[] partitions = new int[Workload.ROWS];
@@ -78,7 +79,8 @@ private final RowPrefetcher prefetcher = new RowPrefetcher();
     /** Returns the key's value, or null. */
     byte @Nullable [] get(RowList keys, int row) {
         int partition = partitionOf(keys, row);
-        long link = new TreeReader().find(trees[partition], keys.array(), keys.keyOffset(row), keys.keyLength(row), null);
+        long link =
+                new TreeReader().find(trees[partition], keys.array(), keys.keyOffset(row), keys.keyLength(row), null);
         RowBuffer out = new RowBuffer();
         return heaps[partition].reader().read(link, out) ? out.value(0) : null;
     }
@@ -116,9 +118,9 @@ private final RowPrefetcher prefetcher = new RowPrefetcher();
             probes.add(trees[partitionOfSorted(row)], rows, row);
         }
         probes.descend(rows);
-System.arraycopy(probes.links(), 0, found, from, to - from);
-prefetcher.fetch(pool, found, from, to);
-}
+        System.arraycopy(probes.links(), 0, found, from, to - from);
+        prefetcher.fetch(pool, found, from, to);
+    }
 
     private void createRows(RowHeap target, int from, int to) {
         absent.reset(rows);
@@ -156,6 +158,7 @@ prefetcher.fetch(pool, found, from, to);
     private int partitionOf(RowList batch, int row) {
         return trees.length == 1
                 ? 0
-                : Partitioner.hash().partitionOf(batch.array(), batch.keyOffset(row), batch.keyLength(row), trees.length);
+                : Partitioner.hash()
+                        .partitionOf(batch.array(), batch.keyOffset(row), batch.keyLength(row), trees.length);
     }
 }

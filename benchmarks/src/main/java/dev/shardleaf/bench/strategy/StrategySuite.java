@@ -4,14 +4,14 @@ import dev.shardleaf.bench.harness.MarkdownTable;
 import dev.shardleaf.bench.harness.Options;
 import dev.shardleaf.bench.harness.Samples;
 import dev.shardleaf.bench.harness.Setting;
+import dev.shardleaf.bench.strategy.Contest.Strategy;
+import dev.shardleaf.bench.strategy.Workload.Pattern;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
-import dev.shardleaf.bench.strategy.Contest.Strategy;
-import dev.shardleaf.bench.strategy.Workload.Pattern;
-import java.util.EnumMap;
 
 /** Times the three write strategies and the store's own write path, for each kind of batch. */
 public final class StrategySuite {
@@ -55,7 +55,8 @@ public final class StrategySuite {
 
     private MarkdownTable table(String caption, Contest contest, Workload workload) {
         Stream<String> labels = Stream.of(Pattern.values()).map(pattern -> pattern.label);
-        var table = new MarkdownTable(caption, Stream.concat(Stream.of("Batch"), labels).toArray(String[]::new));
+        var table = new MarkdownTable(
+                caption, Stream.concat(Stream.of("Batch"), labels).toArray(String[]::new));
         for (Pattern warmUp : Pattern.values()) {
             cell(contest, workload, warmUp, 100);
         }
@@ -70,11 +71,14 @@ public final class StrategySuite {
         Map<Strategy, List<Double>> nanos = new EnumMap<>(Strategy.class);
         for (int sample = 0; sample < samples; sample++) {
             for (Strategy strategy : Strategy.values()) {
-                double time = contest.measure(strategy, workload.sample(pattern, batchSize), batchSize, pattern.addsKeys());
+                double time =
+                        contest.measure(strategy, workload.sample(pattern, batchSize), batchSize, pattern.addsKeys());
                 nanos.computeIfAbsent(strategy, key -> new ArrayList<>()).add(time);
             }
         }
-        Object[] medians = nanos.values().stream().map(times -> new Samples(times).median()).toArray();
+        Object[] medians = nanos.values().stream()
+                .map(times -> new Samples(times).median())
+                .toArray();
         return String.format(Locale.ROOT, "%.0f / %.0f / %.0f / **%.0f**", medians);
     }
 }

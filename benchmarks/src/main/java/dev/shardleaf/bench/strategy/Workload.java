@@ -3,6 +3,7 @@ package dev.shardleaf.bench.strategy;
 import dev.shardleaf.bench.harness.Keys;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
+
 /** The keys of one table of random keys, and the keys of the samples that are written to it. */
 final class Workload {
     /** The rows of one sample, and so the largest batch. */

@@ -2,8 +2,8 @@ package dev.shardleaf.btree.internal;
 
 /** What a write does to each of its keys. Rows are decided in order, and each that was decided is settled once. */
 public interface EntryUpdater {
-/** Shows the current links of up to 64 keys that are about to be decided, so that their rows can be fetched together. */
-default void preview(long[] links, int from, int to) {}
+    /** Shows the current links of up to 64 keys that are about to be decided, so that their rows can be fetched together. */
+    default void preview(long[] links, int from, int to) {}
 
     /**
      * Returns the link that the key is to have, given the one it has; {@code Link.NONE} is an absent key. No other

@@ -1,8 +1,9 @@
 package dev.shardleaf.btree.internal;
 
-import dev.shardleaf.core.internal.Prefetcher;
 import static dev.shardleaf.btree.internal.Node.HEAD_BYTES;
 import static dev.shardleaf.core.internal.Memory.MEMORY;
+
+import dev.shardleaf.core.internal.Prefetcher;
 
 /**
  * Finds a key in a node. Safe on a torn page, where the answer is garbage within range.
@@ -15,9 +16,9 @@ final class NodeSearch {
     private static final int ENTRIES_PER_CACHE_LINE = 4;
 
     /** How far from the guess most searches end, for random keys in a 4 KiB node. */
-private static final int REACH = 2 * ENTRIES_PER_CACHE_LINE;
+    private static final int REACH = 2 * ENTRIES_PER_CACHE_LINE;
 
-private NodeSearch() {}
+    private NodeSearch() {}
 
     /** Returns the key's slot or, if it is absent, the complement of the slot that it would get. */
     static int search(long page, int pageBytes, byte[] key, int offset, int length) {
@@ -53,15 +54,15 @@ private NodeSearch() {}
         return comparePrefix(page, pageBytes, Node.prefixLength(page, pageBytes), key, offset, length) == 0;
     }
 
-/** Adds the cache lines where a search is likely to end. */
-static void prefetch(long page, int pageBytes, byte[] key, int offset, int length, Prefetcher lines) {
-int last = Math.max(0, Node.count(page, pageBytes) - 1);
-int skip = Math.min(Node.prefixLength(page, pageBytes), length);
-int guess = guess(page, last, Node.headOf(key, offset + skip, length - skip));
-for (int distance = -REACH; distance <= REACH; distance += ENTRIES_PER_CACHE_LINE) {
-lines.add(page, Node.entryOffset(Math.max(0, Math.min(last, guess + distance))));
-}
-}
+    /** Adds the cache lines where a search is likely to end. */
+    static void prefetch(long page, int pageBytes, byte[] key, int offset, int length, Prefetcher lines) {
+        int last = Math.max(0, Node.count(page, pageBytes) - 1);
+        int skip = Math.min(Node.prefixLength(page, pageBytes), length);
+        int guess = guess(page, last, Node.headOf(key, offset + skip, length - skip));
+        for (int distance = -REACH; distance <= REACH; distance += ENTRIES_PER_CACHE_LINE) {
+            lines.add(page, Node.entryOffset(Math.max(0, Math.min(last, guess + distance))));
+        }
+    }
 
     private static int guess(long page, int lastSlot, long head) {
         long low = Node.lowHead(page) >> 1; // Halved, so that differences cannot overflow.
@@ -92,12 +93,12 @@ lines.add(page, Node.entryOffset(Math.max(0, Math.min(last, guess + distance))))
     }
 
     /** Returns all ones if {@code a < b}, without the branch that would be mispredicted half of the time. */
-private static int belowMask(long a, long b) {
-long difference = a - b;
-return (int) ((difference ^ ((a ^ b) & (difference ^ a))) >> 63); // The sign, corrected for overflow.
-}
+    private static int belowMask(long a, long b) {
+        long difference = a - b;
+        return (int) ((difference ^ ((a ^ b) & (difference ^ a))) >> 63); // The sign, corrected for overflow.
+    }
 
-/** Searches from the first of the slots that have the key's head. Most often it is the only one. */
+    /** Searches from the first of the slots that have the key's head. Most often it is the only one. */
     private static int searchTies(long page, int pageBytes, int first, int count, byte[] key, int offset, int length) {
         long head = Node.head(page, first);
         int low = first;

@@ -1,10 +1,10 @@
 package dev.shardleaf.btree.internal;
 
-import dev.shardleaf.core.internal.Prefetcher;
 import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
 
 import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.Prefetcher;
 import dev.shardleaf.core.internal.RowList;
 import java.util.Arrays;
 
@@ -35,7 +35,7 @@ public final class Probes {
     private final boolean[] atRoot = new boolean[LANES];
     private final int[] descending = new int[LANES];
     private final Prefetcher lines = new Prefetcher();
-private int lanes;
+    private int lanes;
 
     /** Forgets the lanes and their trees. */
     public void clear() {
@@ -71,8 +71,8 @@ private int lanes;
         }
         while (active > 0) {
             if (pages[descending[0]] != pages[descending[active - 1]]) { // Else they share a node, which is cached.
-prefetchNodes(keys.array(), active);
-}
+                prefetchNodes(keys.array(), active);
+            }
             int stillActive = 0;
             for (int i = 0; i < active; i++) {
                 if (step(keys.array(), descending[i])) {
@@ -89,11 +89,11 @@ prefetchNodes(keys.array(), active);
     }
 
     /** Returns every lane's {@link #link}, by position. */
-public long[] links() {
-return links;
-}
+    public long[] links() {
+        return links;
+    }
 
-/** Returns whether the leaf where a lane found its link is unchanged, and so vouches for a row fetched since. */
+    /** Returns whether the leaf where a lane found its link is unchanged, and so vouches for a row fetched since. */
     public boolean validate(int lane) {
         return Latch.validate(pages[lane], versions[lane]);
     }
@@ -110,17 +110,17 @@ return links;
         return leaves <= 2 && lanes == LANES ? CLUSTERED_ROWS : lanes;
     }
 
-private void prefetchNodes(byte[] keys, int active) {
-for (int i = 0; i < active; i++) {
-lines.add(pages[descending[i]], 0);
-}
-lines.fetch();
-for (int i = 0; i < active; i++) {
-int lane = descending[i];
-NodeSearch.prefetch(pages[lane], trees[lane].pageBytes, keys, keyOffsets[lane], keyLengths[lane], lines);
-}
-lines.fetch();
-}
+    private void prefetchNodes(byte[] keys, int active) {
+        for (int i = 0; i < active; i++) {
+            lines.add(pages[descending[i]], 0);
+        }
+        lines.fetch();
+        for (int i = 0; i < active; i++) {
+            int lane = descending[i];
+            NodeSearch.prefetch(pages[lane], trees[lane].pageBytes, keys, keyOffsets[lane], keyLengths[lane], lines);
+        }
+        lines.fetch();
+    }
 
     /** Searches the lane's node, and returns whether the lane goes on to a child. */
     private boolean step(byte[] keys, int lane) {

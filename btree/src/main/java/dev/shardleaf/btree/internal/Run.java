@@ -5,9 +5,9 @@ import dev.shardleaf.core.internal.Link;
 /** The decisions about consecutive rows that one leaf covers, and how many of them have been applied. */
 final class Run {
     private static final int PREVIEW_KEYS = 64;
-private static final int MIN_PREVIEW_KEYS = 4;
+    private static final int MIN_PREVIEW_KEYS = 4;
 
-private int[] slots = new int[0];
+    private int[] slots = new int[0];
     private long[] previous = new long[0];
     private long[] decided = new long[0];
     private int firstRow;
@@ -36,25 +36,25 @@ private int[] slots = new int[0];
         }
     }
 
-/** Records the slot of the unchanged leaf where a key is, or would be, and its link. */
-void locate(int index, int slot, long link) {
-slots[index] = slot;
-previous[index] = link;
-}
+    /** Records the slot of the unchanged leaf where a key is, or would be, and its link. */
+    void locate(int index, int slot, long link) {
+        slots[index] = slot;
+        previous[index] = link;
+    }
 
-/** Has the updater decide the keys that were located. If it throws, the run ends before that key. */
-void decide(int keys, EntryUpdater updater) {
-while (size < keys) {
-if (size % PREVIEW_KEYS == 0 && keys - size >= MIN_PREVIEW_KEYS) {
-updater.preview(previous, size, Math.min(keys, size + PREVIEW_KEYS));
-}
-decided[size] = updater.decide(row(size), previous[size]);
-changes += previous[size] != decided[size] ? 1 : 0;
-inserts += isInsert(size) ? 1 : 0;
-removals += isRemoval(size) ? 1 : 0;
-size++;
-}
-}
+    /** Has the updater decide the keys that were located. If it throws, the run ends before that key. */
+    void decide(int keys, EntryUpdater updater) {
+        while (size < keys) {
+            if (size % PREVIEW_KEYS == 0 && keys - size >= MIN_PREVIEW_KEYS) {
+                updater.preview(previous, size, Math.min(keys, size + PREVIEW_KEYS));
+            }
+            decided[size] = updater.decide(row(size), previous[size]);
+            changes += previous[size] != decided[size] ? 1 : 0;
+            inserts += isInsert(size) ? 1 : 0;
+            removals += isRemoval(size) ? 1 : 0;
+            size++;
+        }
+    }
 
     int size() {
         return size;

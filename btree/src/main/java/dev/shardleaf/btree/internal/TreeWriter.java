@@ -38,7 +38,8 @@ public final class TreeWriter {
         try {
             int end = inLeaf && to - from > 1 ? endOfRun(tree, keys, from, to) : to;
             locate(tree, inLeaf, keys, from, end);
-try { run.decide(end - from, updater);
+            try {
+                run.decide(end - from, updater);
             } catch (Throwable e) {
                 applyDespite(e, tree, inLeaf, keys);
                 throw e;
@@ -80,18 +81,18 @@ try { run.decide(end - from, updater);
         return end;
     }
 
-private void locate(Tree tree, boolean inLeaf, RowList keys, int from, int to) {
-run.makeRoom(to - from);
-long leaf = inLeaf ? path.leaf() : 0;
-int pastTheEnd = ~(inLeaf ? Node.count(leaf, tree.pageBytes) : 0);
-int slot = inLeaf ? 0 : pastTheEnd;
-for (int row = from; row < to; row++) {
-if (slot != pastTheEnd) {
-slot = NodeSearch.search(leaf, tree.pageBytes, keys.array(), keys.keyOffset(row), keys.keyLength(row));
-}
-run.locate(row - from, slot >= 0 ? slot : ~slot, slot >= 0 ? Node.value(leaf, slot) : Link.NONE);
-}
-}
+    private void locate(Tree tree, boolean inLeaf, RowList keys, int from, int to) {
+        run.makeRoom(to - from);
+        long leaf = inLeaf ? path.leaf() : 0;
+        int pastTheEnd = ~(inLeaf ? Node.count(leaf, tree.pageBytes) : 0);
+        int slot = inLeaf ? 0 : pastTheEnd;
+        for (int row = from; row < to; row++) {
+            if (slot != pastTheEnd) {
+                slot = NodeSearch.search(leaf, tree.pageBytes, keys.array(), keys.keyOffset(row), keys.keyLength(row));
+            }
+            run.locate(row - from, slot >= 0 ? slot : ~slot, slot >= 0 ? Node.value(leaf, slot) : Link.NONE);
+        }
+    }
 
     private void apply(Tree tree, boolean inLeaf, RowList keys) {
         if (run.changesNothing()) {

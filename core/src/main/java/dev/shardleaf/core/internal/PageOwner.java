@@ -124,10 +124,10 @@ public final class PageOwner {
     }
 
     public synchronized int pagesInUse() {
-return pagesInUse;
-}
+        return pagesInUse;
+    }
 
-synchronized int sparePages() {
+    synchronized int sparePages() {
         return sparePages;
     }
 

@@ -20,7 +20,7 @@ import java.util.function.IntConsumer;
  */
 final class Buckets {
     private static final int TAKEN = Long.SIZE;
-private static final int FIRST_OPEN = TAKEN + 1;
+    private static final int FIRST_OPEN = TAKEN + 1;
     private static final int STEPS_PER_PAGE_BITS = 10;
     private static final int BUCKETS_PER_DOUBLING_BITS = 3;
 
@@ -35,16 +35,16 @@ private static final int FIRST_OPEN = TAKEN + 1;
     }
 
     static void markOpen(long page, int stripe) {
-MEMORY.putByte(page, BUCKET, FIRST_OPEN + stripe);
-}
+        MEMORY.putByte(page, BUCKET, FIRST_OPEN + stripe);
+    }
 
-static boolean isOpen(long page) {
-return stripeOf(page) >= 0;
-}
+    static boolean isOpen(long page) {
+        return stripeOf(page) >= 0;
+    }
 
-static int stripeOf(long page) {
-return bucketOf(page) - FIRST_OPEN;
-}
+    static int stripeOf(long page) {
+        return bucketOf(page) - FIRST_OPEN;
+    }
 
     static void markTaken(long page) {
         MEMORY.putByte(page, BUCKET, TAKEN);

@@ -71,10 +71,10 @@ final class DataPage {
     }
 
     static int slotOffset(int slot) {
-return SLOTS + slot * SLOT_BYTES;
-}
+        return SLOTS + slot * SLOT_BYTES;
+    }
 
-static boolean isHead(int record) {
+    static boolean isHead(int record) {
         return (record & HEAD_FLAG) != 0;
     }
 

@@ -1,5 +1,7 @@
 package dev.shardleaf.freelist.internal;
 
+import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.Damage;
 import dev.shardleaf.core.internal.Latch;
@@ -9,7 +11,6 @@ import dev.shardleaf.core.internal.PagePool;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
-import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
 
 /**
  * Chooses the data page for a record, and takes pages back. Every method that returns a page returns it locked.
@@ -19,7 +20,8 @@ import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
  * keeps a page <i>open</i>, outside the buckets, until it is full. A stripe changes only under the latch of its page.
  */
 final class Placement {
-    private static final int STRIPES = Math.min(64, Integer.highestOneBit(Runtime.getRuntime().availableProcessors()) * 4);
+    private static final int STRIPES =
+            Math.min(64, Integer.highestOneBit(Runtime.getRuntime().availableProcessors()) * 4);
 
     /** Keeps the room in open pages near one percent of the partition. */
     private static final int MIN_PAGES_FOR_STRIPES = 64 * STRIPES;

@@ -3,7 +3,6 @@ package dev.shardleaf.freelist.internal;
 import static dev.shardleaf.core.internal.Memory.MEMORY;
 import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
 
-import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.Bytes;
 import dev.shardleaf.core.internal.Damage;
 import dev.shardleaf.core.internal.Latch;
@@ -50,7 +49,8 @@ public final class RowHeap {
             int pageId = placement.takeForOne(recordBytes(rows.rowBytes(row)));
             try {
                 return place(pageId, rows, row, firstFragment);
-            } finally { placement.giveBack(pageId);
+            } finally {
+                placement.giveBack(pageId);
             }
         } catch (Throwable e) {
             fragments.freeChain(firstFragment);
@@ -158,7 +158,8 @@ public final class RowHeap {
                 }
             }
             return to;
-        } finally { placement.giveBack(pageId);
+        } finally {
+            placement.giveBack(pageId);
         }
     }
 

@@ -3,6 +3,7 @@ package dev.shardleaf.freelist.internal;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.Prefetcher;
+
 /** Fetches the rows of many links into the cache together: first their slots, then the rows. One thread at a time. */
 public final class RowPrefetcher {
     /** The most links between two fetches. More would push each other out, as page headers share cache sets. */

@@ -14,7 +14,6 @@ import dev.shardleaf.core.internal.RowBuffer;
  * reused, so a link that has gone stale may give another row: the caller checks that its index entry still stands.
  */
 public final class RowReader {
-    
 
     private enum Attempt {
         COPIED,
@@ -35,10 +34,10 @@ public final class RowReader {
     }
 
     public PagePool pool() {
-return pool;
-}
+        return pool;
+    }
 
-/** Appends the row to {@code out}, or returns false if there is none at this link. */
+    /** Appends the row to {@code out}, or returns false if there is none at this link. */
     public boolean read(long link, RowBuffer out) {
         if (!mayExist(link)) {
             return false;

@@ -1,6 +1,5 @@
 package dev.shardleaf.internal.raw;
 
-import dev.shardleaf.freelist.internal.RowPrefetcher;
 import dev.shardleaf.btree.internal.EntryUpdater;
 import dev.shardleaf.btree.internal.TreeWriter;
 import dev.shardleaf.core.OutOfPagesException;
@@ -9,6 +8,7 @@ import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.RowSelection;
 import dev.shardleaf.freelist.internal.RowHeap;
+import dev.shardleaf.freelist.internal.RowPrefetcher;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,7 @@ abstract class EntryWrite implements EntryUpdater {
     private final TreeWriter treeWriter;
     private final ChangeReporter reporter = new ChangeReporter();
     private final RowPrefetcher prefetcher = new RowPrefetcher();
-private final RowSelection toCreate = new RowSelection();
+    private final RowSelection toCreate = new RowSelection();
     private long[] links = {};
 
     /** For each row, the link that was created ahead and that the index has not been given. */
@@ -112,11 +112,12 @@ private final RowSelection toCreate = new RowSelection();
     }
 
     @Override
-public final void preview(long[] current, int from, int to) {
-prefetcher.fetch(partition.table().pool(), current, from, to);
-}
+    public final void preview(long[] current, int from, int to) {
+        prefetcher.fetch(partition.table().pool(), current, from, to);
+    }
 
-@Override public final void settle(int row, long previous, long decided, boolean inIndex) {
+    @Override
+    public final void settle(int row, long previous, long decided, boolean inIndex) {
         applied[row] = inIndex;
         if (previous == decided) {
             return;

@@ -1,10 +1,9 @@
 package dev.shardleaf.internal.raw;
 
-import dev.shardleaf.freelist.internal.RowPrefetcher;
 import dev.shardleaf.btree.internal.Probes;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.freelist.internal.RowReader;
+import dev.shardleaf.freelist.internal.RowPrefetcher;
 
 /**
  * Runs ahead of a batch's writes, across its partitions. It fetches the leaves and rows that they will need, with the

@@ -1,12 +1,12 @@
 package dev.shardleaf.internal.raw;
 
-import dev.shardleaf.freelist.internal.RowPrefetcher;
 import dev.shardleaf.btree.internal.Probes;
 import dev.shardleaf.btree.internal.TreeReader;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.ScratchPool;
+import dev.shardleaf.freelist.internal.RowPrefetcher;
 import dev.shardleaf.freelist.internal.RowReader;
 import java.util.Arrays;
 import java.util.Objects;
@@ -28,7 +28,7 @@ public final class ReadScope implements AutoCloseable {
     private final TreeReader reader = new TreeReader();
     private final Fetch fetch = new Fetch();
     private final Probes probes = new Probes();
-private final RowPrefetcher prefetcher = new RowPrefetcher();
+    private final RowPrefetcher prefetcher = new RowPrefetcher();
     private final LocalPartition[] partitions = new LocalPartition[Probes.LANES];
     private final LocalPartition.Holding[] holdings = new LocalPartition.Holding[Probes.LANES];
     private final int[] foundRows = new int[Probes.LANES];

@@ -1,28 +1,25 @@
 package dev.shardleaf.internal.raw;
 
-import dev.shardleaf.freelist.internal.RowPrefetcher;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.btree.internal.TreeScanner;
 import dev.shardleaf.core.internal.Gate;
 import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.freelist.internal.RowPrefetcher;
 import dev.shardleaf.freelist.internal.RowReader;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Copies the rows of a scan's step into a buffer, up to a budget, with their cache misses overlapped. */
 public final class RowFetcher implements TreeScanner.Fetcher {
-    
 
     private final TreeScanner scanner = new TreeScanner();
-private final RowPrefetcher prefetcher = new RowPrefetcher();
+    private final RowPrefetcher prefetcher = new RowPrefetcher();
     private @Nullable RowReader reader;
     private RowBuffer out = new RowBuffer();
     private int rowsBefore;
     private int budgetBytes;
     private boolean keysForLargeRows;
     private boolean anyState;
-
-    
 
     /** Returns a fetcher that also reads partitions that are not readable, for a caller who holds off their writers. */
     static RowFetcher inAnyState() {
@@ -81,7 +78,8 @@ private final RowPrefetcher prefetcher = new RowPrefetcher();
     public int fetch(long[] links, int count) {
         RowReader rows = Objects.requireNonNull(reader);
         for (int i = 0; i < count; i++) {
-            if (i % RowPrefetcher.MAX_LINKS == 0) { prefetcher.fetch(rows.pool(), links, i, Math.min(count, i + RowPrefetcher.MAX_LINKS));
+            if (i % RowPrefetcher.MAX_LINKS == 0) {
+                prefetcher.fetch(rows.pool(), links, i, Math.min(count, i + RowPrefetcher.MAX_LINKS));
             }
             if (keysForLargeRows && rows.isFragmented(links[i])) {
                 scanner.copyKey(i, out);
