@@ -34,7 +34,9 @@ final class Series {
             int port = (int) figure(supplier, NodeRun.SUPPLY, NodeRun.PORT);
             try (Fork demander = fork("demander", scratch.directory())) {
                 for (int round = 0; round < rounds; round++) {
-                    (round == 0 ? first : later).add(move(supplier, demander, port));
+                    Map<String, Double> figures = move(supplier, demander, port);
+                    System.err.printf("  round %d: %.0f ms%n", round + 1, figures.get(NodeRun.MILLIS));
+                    (round == 0 ? first : later).add(figures);
                 }
             }
         }
