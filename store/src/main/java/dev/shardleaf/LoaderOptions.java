@@ -24,7 +24,8 @@ public final class LoaderOptions {
 
     /**
      * Caps the bytes of the rows that wait to be written, with their bookkeeping, at up to 1 GiB. A row too large to be
-     * worth buffering is written by the call that brings it, so any value loads under any cap.
+     * worth buffering is written by the call that brings it, so any value loads under any cap. Buffers grow by
+     * doubling, so allow twice the cap of heap.
      */
     public LoaderOptions bufferBytes(long bytes) {
         if (bytes < 1 || bytes > MAX_BUFFER_BYTES) {

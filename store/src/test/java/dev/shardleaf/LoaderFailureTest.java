@@ -60,6 +60,24 @@ class LoaderFailureTest {
     }
 
     @Test
+    void aRowTooLargeToBufferFailsAsABatchDoes() {
+        try (Store store = Store.builder().maxMemory(1 << 20).open()) {
+            Table<Long, String> table = table(store, 1);
+            Loader<Long, String> loader = table.loader(SMALL);
+            loader.put(1L, "fits");
+            Runnable overfill = () -> loader.put(2L, "x".repeat(2 << 20));
+            for (Runnable call : List.of(overfill, loader::flush, loader::close)) {
+                assertThatThrownBy(call::run).isInstanceOfSatisfying(StoreFullException.class, full -> {
+                    assertThat(reportOf(full).appliedRows()).isEqualTo(1);
+                    assertThat(reportOf(full).unwrittenKeys()).isEmpty();
+                });
+            }
+            assertThat(table.stream()).containsExactly(Map.entry(1L, "fits"));
+            store.verify();
+        }
+    }
+
+    @Test
     void aRefusedPartitionIsReportedByEachCallAndOneClose() {
         try (Store store = Store.builder().open()) {
             Table<Long, String> table = table(store, 1);

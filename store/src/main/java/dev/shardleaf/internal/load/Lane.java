@@ -136,8 +136,11 @@ final class Lane {
         try (WriteScope scope = WriteScope.borrow()) {
             scope.rows().add(row, 0);
             destination.write(scope);
+            return true;
+        } catch (Throwable e) {
+            destination.fail(e); // As for any batch: how a load fails must not depend on the size of a row.
+            return false;
         }
-        return true;
     }
 
     private boolean isFull(WriteScope buffer) {
