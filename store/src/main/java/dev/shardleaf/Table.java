@@ -134,8 +134,8 @@ public sealed interface Table<K, V> permits TypedTable {
      *
      * <p>Null is refused, and a key of another type gets {@link ClassCastException}. A key that the table cannot hold is
      * absent for lookups and removals. The functions of {@code compute}, {@code merge} and their kin are closures, as in
-     * {@link #invoke}: they run at most once, and may not write. Iterators behave as a {@link Cursor} does. The {@code
-     * size} of a sub-map scans it.
+     * {@link #invoke}: they run at most once, and may not write. Iterators behave as a {@link Cursor} does, and so do
+     * searches by order: they may miss a key that is put while they run. The {@code size} of a sub-map scans it.
      */
     ConcurrentNavigableMap<K, V> asMap();
 

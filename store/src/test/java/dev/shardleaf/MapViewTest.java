@@ -20,6 +20,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** What Guava's suite leaves out: large maps, views of views, races, byte arrays and keys that cannot be stored. */
 class MapViewTest {
@@ -120,6 +121,31 @@ class MapViewTest {
                 })
                 .finish();
         assertThat(polled).hasSize(5000).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aPollThatLosesItsKeyLooksAgainFromTheStart() {
+        Table<byte[], Integer> rival = store.table("queue", Codecs.BYTES, Codecs.INT);
+        rival.put(bytes(5), 5);
+        Codec<byte[]> overtaken = Codec.of(key -> key, key -> {
+            if (key[0] == 5) {
+                rival.put(bytes(1), 1);
+                rival.remove(key);
+            }
+            return key;
+        });
+        var queue = store.table("queue", overtaken, Codecs.INT).asMap();
+        assertThat(queue.pollFirstEntry()).isEqualTo(Map.entry(bytes(1), 1));
+    }
+
+    @Test
+    @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aPollPassesKeysThatTheCodecCannotNameAgain() {
+        store.table("queue", Codecs.BYTES, Codecs.INT).putAll(Map.of(bytes(1, 0), 1, bytes(2, 0), 2, bytes(3), 3));
+        Codec<Byte> firstByte = Codec.of(key -> new byte[] {key}, key -> key[0]);
+        var queue = store.table("queue", firstByte, Codecs.INT).asMap();
+        assertThat(queue.pollFirstEntry()).isEqualTo(Map.entry((byte) 3, 3));
+        assertThat(queue.pollFirstEntry()).isNull();
     }
 
     @Test

@@ -8,6 +8,8 @@ import java.util.Comparator;
 import java.util.NavigableSet;
 import java.util.NoSuchElementException;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentNavigableMap;
 import org.jspecify.annotations.Nullable;
 
@@ -52,11 +54,17 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
 
     @Override
     public @Nullable Entry<K, V> pollFirstEntry() {
+        Set<K> missed = new TreeSet<>(keys);
         for (Cursor<K, V> row = scan(); row.next(); ) {
             K key = row.key();
             V value = remove(key);
             if (value != null) {
                 return new Row<>(key, value, null);
+            }
+            // Whoever took the key may have put others before it, so look again. Only once for each key, because one
+            // that its codec does not encode as it was stored is missed for ever.
+            if (missed.add(key)) {
+                row = scan();
             }
         }
         return null;
