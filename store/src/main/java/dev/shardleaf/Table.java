@@ -84,7 +84,7 @@ public sealed interface Table<K, V> permits TypedTable {
     /** Removes all keys, as one batch. */
     void removeAll(Collection<? extends K> keys);
 
-    /** Like {@link #invoke} for each key, as one batch, in the order of partitions and keys. A repeated key runs again. */
+    /** Like {@link #invoke} for each key, as one batch, in the order of partitions and keys. A repeated key runs again. A closure that reads another key of the batch may see its old or its new value. */
     void invokeAll(
             Collection<? extends K> keys, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure);
 

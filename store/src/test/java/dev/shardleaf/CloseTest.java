@@ -55,6 +55,7 @@ class CloseTest {
         Partition<Long, Long> partition = table.partition(0);
         Cursor<Long, Long> cursor = table.scan();
         assertThat(cursor.next()).isTrue();
+        Batch<Long, Long> batch = table.newBatch();
         store.close();
         store.close();
         Stream.<Runnable>of(
@@ -67,6 +68,7 @@ class CloseTest {
                         table::clear,
                         table::scan,
                         table::newBatch,
+                        () -> batch.put(1L, 1L),
                         () -> table.getAll(List.of()),
                         () -> table.putAll(Map.of()),
                         cursor::next,

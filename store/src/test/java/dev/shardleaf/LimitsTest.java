@@ -75,6 +75,21 @@ class LimitsTest {
     }
 
     @Test
+    void aBatchFitsWhereItsOperationsInOrderWould() {
+        Table<Long, byte[]> table = store.table("t", Codecs.LONG, Codecs.BYTES);
+        assertThatThrownBy(() -> LongStream.range(100, 999).forEach(key -> table.put(key, new byte[200_000])))
+                .isInstanceOf(StoreFullException.class);
+        table.write(table.newBatch().remove(100L).remove(101L).put(1L, new byte[200_000]));
+        List<Long> keys = List.copyOf(table.asMap().keySet());
+        assertThat(keys).startsWith(1L, 102L);
+        table.invokeAll(keys, (key, value) -> Stamped.value(key, 1, 199_990));
+        Batch<Long, byte[]> batch = table.newBatch();
+        keys.forEach(key -> batch.put(key, Stamped.value(key, 2, 199_980)));
+        table.write(batch);
+        assertThat(table.getAll(keys)).allMatch(value -> value[Long.BYTES] == 2);
+    }
+
+    @Test
     void failingEachPageAllocationOfABatchInTurnLeavesEachKeyOldOrNew() {
         Table<Long, byte[]> table = store.table(
                 "t", Codecs.LONG, Codecs.BYTES, TableOptions.defaults().partitions(2));

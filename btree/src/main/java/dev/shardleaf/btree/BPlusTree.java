@@ -10,6 +10,7 @@ import dev.shardleaf.core.RowBatch;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.Standalone;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
@@ -86,10 +87,11 @@ public final class BPlusTree implements AutoCloseable {
 
     /** Gives each key its link, and puts the one that it had into {@code previous}, which must be another array. */
     public void putAll(RowBatch keys, long[] links, long[] previous) {
-        checkLength(keys, links, "links");
         if (links == previous) {
             throw new IllegalArgumentException("links and previous are the same array. Pass two.");
         }
+        markNotApplied(keys, previous);
+        checkLength(keys, links, "links");
         for (int row = 0; row < keys.size(); row++) {
             TreeCalls.checkLink(links[row]);
         }
@@ -103,6 +105,7 @@ public final class BPlusTree implements AutoCloseable {
 
     /** Removes each key, and puts the link that it had into {@code previous}. */
     public void removeAll(RowBatch keys, long[] previous) {
+        markNotApplied(keys, previous);
         updateAll(keys, (row, current) -> ABSENT, previous);
     }
 
@@ -121,8 +124,8 @@ public final class BPlusTree implements AutoCloseable {
 
     /** Like {@link #invoke} for each row, in key order. The link that the closure got goes into {@code previous}. */
     public void invokeAll(RowBatch keys, LinkUpdater closure, long[] previous) {
+        markNotApplied(keys, previous);
         Objects.requireNonNull(closure, "closure");
-        checkLength(keys, previous, "previous");
         try (var calls = TreeCalls.forKeys(keys, pageBytes);
                 var pass = standalone.write();
                 var inside = Closures.enter()) {
@@ -132,7 +135,7 @@ public final class BPlusTree implements AutoCloseable {
 
     /**
      * Removes the keys from {@code from} up to but not including {@code to}, or to the end for null, a leaf at a time.
-     * After each leaf, {@code removed} gets its links; it runs outside all locks, so it may free their rows.
+     * After each leaf, {@code removed} gets its links; it runs outside all locks, so it may free their rows. If it throws, it still gets the rest of that leaf's links, and then the removal stops.
      */
     public void removeRange(byte[] from, byte @Nullable [] to, LongConsumer removed) {
         Objects.requireNonNull(removed, "removed");
@@ -143,9 +146,7 @@ public final class BPlusTree implements AutoCloseable {
             try (var pass = standalone.write()) {
                 count = remover.step(tree, range);
             }
-            for (int i = 0; i < count; i++) {
-                removed.accept(remover.removedLink(i));
-            }
+            report(remover, count, removed);
         } while (!range.isEmpty());
     }
 
@@ -171,11 +172,40 @@ public final class BPlusTree implements AutoCloseable {
     }
 
     private void updateAll(RowBatch keys, LinkUpdater updater, long[] previous) {
-        checkLength(keys, previous, "previous");
         try (var calls = TreeCalls.forKeys(keys, pageBytes);
                 var pass = standalone.write()) {
             calls.updateAll(tree, updater, previous);
         }
+    }
+
+    private static void report(RangeRemover remover, int to, LongConsumer removed) {
+        for (int i = 0; i < to; i++) {
+            try {
+                removed.accept(remover.removedLink(i));
+            } catch (Throwable first) {
+                reportDespite(first, remover, i + 1, to, removed);
+                throw first;
+            }
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private static void reportDespite(Throwable first, RangeRemover remover, int from, int to, LongConsumer removed) {
+        for (int i = from; i < to; i++) {
+            try {
+                removed.accept(remover.removedLink(i));
+            } catch (Throwable later) {
+                if (later != first) {
+                    first.addSuppressed(later);
+                }
+            }
+        }
+    }
+
+    /** Runs first, so that the array tells the truth however early the batch fails. */
+    private static void markNotApplied(RowBatch keys, long[] previous) {
+        checkLength(keys, previous, "previous");
+        Arrays.fill(previous, 0, keys.size(), NOT_APPLIED);
     }
 
     private static void checkLength(RowBatch keys, long[] array, String name) {

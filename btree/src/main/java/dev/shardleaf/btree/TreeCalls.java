@@ -11,7 +11,6 @@ import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.ScratchPool;
 import dev.shardleaf.core.internal.SortedRows;
-import java.util.Arrays;
 
 /**
  * The scratch of one call to a {@link BPlusTree}. It works on its own copy of the keys, because the tree trusts their
@@ -79,7 +78,7 @@ final class TreeCalls implements AutoCloseable {
     }
 
     void updateAll(Tree tree, LinkUpdater updater, long[] previous) {
-        Arrays.fill(previous, 0, keys.size(), BPlusTree.NOT_APPLIED);
+
         if (seen.length < keys.size()) {
             seen = new long[keys.size()];
         }

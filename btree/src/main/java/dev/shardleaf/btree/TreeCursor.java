@@ -3,6 +3,7 @@ package dev.shardleaf.btree;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.btree.internal.Tree;
 import dev.shardleaf.btree.internal.TreeScanner;
+import dev.shardleaf.core.internal.OneThread;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.Standalone;
 import java.util.Arrays;
@@ -17,6 +18,7 @@ public final class TreeCursor {
     private final KeyRange range;
     private final TreeScanner scanner = new TreeScanner();
     private final RowBuffer keys = new RowBuffer();
+    private final OneThread user = new OneThread("cursor");
     private long[] links = {};
     private int position = -1;
 
@@ -43,8 +45,9 @@ public final class TreeCursor {
     }
 
     /** Moves to the next entry, or returns false if there is none. */
-    public synchronized boolean next() {
-        try (var pass = standalone.read()) {
+    public boolean next() {
+        try (var claim = user.claim();
+                var pass = standalone.read()) {
             position = Math.min(position + 1, keys.size());
             while (position == keys.size() && !range.isEmpty()) {
                 keys.clear();

@@ -53,6 +53,27 @@ class TreeShapeTest {
     }
 
     @Test
+    void aConsumerThatThrowsStillGetsEveryLinkThatWasRemoved() {
+        load(1000, 1000);
+        var links = new ArrayList<Long>();
+        assertThatThrownBy(() -> tree.removeRange(key(0), null, link -> {
+                    links.add(link);
+                    throw new LinkageError("planted");
+                }))
+                .hasMessage("planted");
+        assertThat(links).hasSize(KEYS_PER_LEAF).hasSize(1000 - (int) tree.size());
+    }
+
+    @Test
+    void aRefusedBatchSaysThatNothingWasApplied() {
+        long[] previous = {7, 8};
+        RowBatch batch = RowBatch.create().remove(key(1)).remove(new byte[2000]);
+        assertThatThrownBy(() -> tree.putAll(batch, new long[] {1, 2}, previous))
+                .hasMessageContaining("2,000");
+        assertThat(previous).containsOnly(BPlusTree.NOT_APPLIED);
+    }
+
+    @Test
     void misuseIsRefusedWithItsCause() {
         assertThatThrownBy(() -> tree.put(new byte[1025], 1)).hasMessageContainingAll("1,025", "1,024", "page size");
         assertThatThrownBy(() -> tree.put(key(1), 1L << 48)).isInstanceOf(IllegalArgumentException.class);

@@ -16,6 +16,7 @@ import java.util.Objects;
  * A wrong link never harms the structure: it finds no row, or some other row of this free list, whole.
  */
 public final class FreeList implements AutoCloseable {
+    private static final int KEPT_LINKS = 1 << 16;
     private static final ScratchPool<long[]> LINKS = new ScratchPool<>(() -> new long[0]);
 
     private final Standalone standalone;
@@ -61,7 +62,9 @@ public final class FreeList implements AutoCloseable {
             heap.insertDataRows((RowBuffer) rows, 0, size, created);
         }
         System.arraycopy(created, 0, links, 0, size);
-        LINKS.giveBack(created);
+        if (created.length <= KEPT_LINKS) {
+            LINKS.giveBack(created);
+        }
     }
 
     /** Appends the row at this link to {@code target}, or returns false if there is none. */
@@ -80,7 +83,7 @@ public final class FreeList implements AutoCloseable {
      */
     public boolean updateDataRow(long link, RowBatch rows, int row) {
         try (var pass = standalone.write()) {
-            return heap.update(link, (RowBuffer) rows, row);
+            return heap.update(link, (RowBuffer) rows, ((RowBuffer) rows).checkRow(row));
         }
     }
 

@@ -1,17 +1,15 @@
 package dev.shardleaf.internal;
 
 import dev.shardleaf.Batch;
+import dev.shardleaf.core.internal.OneThread;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.WriteScope;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A {@link Batch}, which keeps a write scope of its own, so that reusing it allocates nothing. */
 public final class TypedBatch<K, V> implements Batch<K, V> {
     private final Schema<K, V> schema;
     private final WriteScope scope = new WriteScope();
-
-    /** Pages trust the rows that they are given, so a second thread is turned away rather than left to race. */
-    private final AtomicBoolean busy = new AtomicBoolean();
+    private final OneThread user = new OneThread("batch");
 
     TypedBatch(Schema<K, V> schema) {
         this.schema = schema;
@@ -19,23 +17,17 @@ public final class TypedBatch<K, V> implements Batch<K, V> {
 
     @Override
     public Batch<K, V> put(K key, V value) {
-        claim();
-        try {
+        try (var claim = claim()) {
             schema.addPut(scope.encoder(), key, value);
             return this;
-        } finally {
-            busy.setRelease(false);
         }
     }
 
     @Override
     public Batch<K, V> remove(K key) {
-        claim();
-        try {
+        try (var claim = claim()) {
             schema.addKey(scope.encoder(), key);
             return this;
-        } finally {
-            busy.setRelease(false);
         }
     }
 
@@ -55,9 +47,9 @@ public final class TypedBatch<K, V> implements Batch<K, V> {
 
     @Override
     public void clear() {
-        claim();
-        scope.clear();
-        busy.setRelease(false);
+        try (var claim = user.claim()) {
+            scope.clear();
+        }
     }
 
     void writeTo(RawTable table) {
@@ -65,17 +57,13 @@ public final class TypedBatch<K, V> implements Batch<K, V> {
             throw new IllegalArgumentException("The batch was made for another table, '%s'. Use this one's newBatch()."
                     .formatted(schema.table().name()));
         }
-        claim();
-        try {
+        try (var claim = user.claim()) {
             scope.overwrite(table);
-        } finally {
-            busy.setRelease(false);
         }
     }
 
-    private void claim() {
-        if (!busy.compareAndSet(false, true)) {
-            throw new IllegalStateException("The batch is in use. It serves one thread at a time: give each its own.");
-        }
+    private OneThread claim() {
+        schema.table().checkOpen();
+        return user.claim();
     }
 }

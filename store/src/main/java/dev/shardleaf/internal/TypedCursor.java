@@ -1,13 +1,16 @@
 package dev.shardleaf.internal;
 
 import dev.shardleaf.Cursor;
+import dev.shardleaf.core.internal.OneThread;
 import dev.shardleaf.internal.raw.RowScan;
 
 /** A {@link Cursor}: decodes a scan's rows when asked. */
 public final class TypedCursor<K, V> implements Cursor<K, V> {
     private final Schema<K, V> schema;
     private final RowScan scan;
+    private final OneThread user = new OneThread("cursor");
     private boolean onRow;
+    private boolean failed;
     private boolean closed;
 
     TypedCursor(Schema<K, V> schema, RowScan scan) {
@@ -18,9 +21,17 @@ public final class TypedCursor<K, V> implements Cursor<K, V> {
     @Override
     public boolean next() {
         checkOpen();
-        onRow = false;
-        onRow = scan.next();
-        return onRow;
+        try (var claim = user.claim()) {
+            if (failed) {
+                throw new IllegalStateException(
+                        "The cursor has failed, and going on could skip rows. Start a new scan.");
+            }
+            onRow = false;
+            failed = true;
+            onRow = scan.next();
+            failed = false;
+            return onRow;
+        }
     }
 
     @Override

@@ -4,12 +4,12 @@ import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
 
 import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.Reservation;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A way from the root to a leaf, with the version that each node had. Depth 0 is the root. */
 final class Descent {
-    /** Each level needs about twice the splits of the one below, so no tree grows this tall. */
-    static final int MAX_DEPTH = 64;
+    private static final int USUAL_DEPTH = 4;
 
     /** What {@link #copyBound} returns for a leaf at the edge of the tree. */
     static final int UNBOUNDED = -1;
@@ -17,10 +17,10 @@ final class Descent {
     /** What {@link #copyBound} returns if the descent must be repeated. */
     static final int STALE = -2;
 
-    private final int[] pageIds = new int[MAX_DEPTH];
-    private final long[] pages = new long[MAX_DEPTH];
-    private final long[] versions = new long[MAX_DEPTH];
-    private final int[] positions = new int[MAX_DEPTH];
+    private int[] pageIds = new int[USUAL_DEPTH];
+    private long[] pages = new long[USUAL_DEPTH];
+    private long[] versions = new long[USUAL_DEPTH];
+    private int[] positions = new int[USUAL_DEPTH];
     private long root;
     private int leafDepth;
     private byte[] bound = new byte[0];
@@ -158,9 +158,20 @@ final class Descent {
     }
 
     private void visit(Tree tree, int depth, int pageId) {
+        if (depth == pageIds.length) {
+            deepen();
+        }
         pageIds[depth] = pageId;
         pages[depth] = tree.pool.address(pageId);
         versions[depth] = Latch.awaitVersion(pages[depth]);
+    }
+
+    private void deepen() {
+        int depth = 2 * pageIds.length;
+        pages = Arrays.copyOf(pages, depth);
+        versions = Arrays.copyOf(versions, depth);
+        positions = Arrays.copyOf(positions, depth);
+        pageIds = Arrays.copyOf(pageIds, depth);
     }
 
     private static int choose(long page, int pageBytes, byte @Nullable [] key, int offset, int length, boolean before) {

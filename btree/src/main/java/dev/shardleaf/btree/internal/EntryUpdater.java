@@ -11,6 +11,11 @@ public interface EntryUpdater {
      */
     long decide(int row, long current);
 
+    /** Returns whether the run should end here, so that what it holds is settled before more keys are decided. */
+    default boolean needsSettling() {
+        return false;
+    }
+
     /**
      * Tells what became of a decision, once the leaf is released. It is not applied if the leaf had to split and no
      * page was free. This must not throw.

@@ -44,7 +44,7 @@ final class Run {
 
     /** Has the updater decide the keys that were located. If it throws, the run ends before that key. */
     void decide(int keys, EntryUpdater updater) {
-        while (size < keys) {
+        while (size < keys && !updater.needsSettling()) {
             if (size % PREVIEW_KEYS == 0 && keys - size >= MIN_PREVIEW_KEYS) {
                 updater.preview(previous, size, Math.min(keys, size + PREVIEW_KEYS));
             }

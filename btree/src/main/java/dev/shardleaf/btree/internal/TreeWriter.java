@@ -45,7 +45,7 @@ public final class TreeWriter {
                 throw e;
             }
             apply(tree, inLeaf, keys);
-            return end;
+            return from + run.size();
         } finally {
             if (inLeaf) {
                 Reservation.release(leaf);

@@ -43,6 +43,7 @@ public final class Latch {
         while (true) {
             long version = awaitVersion(page);
             if (MEMORY.compareAndSetLong(page, VERSION, version, version + 1)) {
+                VarHandle.storeStoreFence(); // No write to the page may be seen before the odd version.
                 return version + 1;
             }
         }

@@ -80,18 +80,21 @@ public final class PageOwner {
     }
 
     /** Frees every page. No writer may be at work; readers may, and will fail to validate. */
-    public synchronized void releaseAll() {
+    public void releaseAll() {
         // Every version must change before any page is reused, or a reader could step from a parent that still
-        // validates into a child that has become someone else's page.
+        // validates into a child that has become someone else's page. This waits for latches, so it is done outside the
+        // monitor.
         for (int pageId = firstInUse; pageId != NO_PAGE; pageId = PageHeader.next(pool.address(pageId))) {
             Latch.lock(pool.address(pageId));
             retireLocked(pool.address(pageId));
         }
-        pool.giveBack(firstInUse);
-        pool.countInUse(-pagesInUse);
-        firstInUse = NO_PAGE;
-        pagesInUse = 0;
-        returnSpares();
+        synchronized (this) {
+            pool.giveBack(firstInUse);
+            pool.countInUse(-pagesInUse);
+            firstInUse = NO_PAGE;
+            pagesInUse = 0;
+            returnSpares();
+        }
     }
 
     /** Empties the reuse bucket into the pool, and returns whether it held anything. */

@@ -8,7 +8,9 @@ import static dev.shardleaf.core.internal.Memory.MEMORY;
  * three. One thread at a time.
  */
 public final class Prefetcher {
-    private final long[] addresses = new long[256];
+    private static final int MAX_LINES = 256;
+
+    private long[] addresses = {};
     private int size;
 
     @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping the reads.
@@ -17,7 +19,7 @@ public final class Prefetcher {
     /** Adds an offset within a page. It may fetch at once, and the caller must {@link #fetch} before leaving its gate. */
     public void add(long page, int offset) {
         if (size == addresses.length) {
-            fetch();
+            makeRoom();
         }
         addresses[size++] = page + offset;
     }
@@ -30,5 +32,13 @@ public final class Prefetcher {
             bytes += MEMORY.getUnsignedByte(addresses[i], 0);
         }
         sum = bytes;
+    }
+
+    /** Allocates on first use, because a scope that only writes single keys never prefetches. */
+    private void makeRoom() {
+        fetch();
+        if (addresses.length == 0) {
+            addresses = new long[MAX_LINES];
+        }
     }
 }

@@ -39,18 +39,29 @@ public final class RowFormat {
         return row + headerBytes(bytes[row]);
     }
 
+    // The short form is read byte by byte: that is as fast as one wide read, and far less for the JIT to inline.
+
     public static int keyLength(byte[] bytes, int row) {
-        return keyLength(Bytes.getIntLittleEndian(bytes, row));
+        return isWide(bytes[row]) ? unsignedShort(bytes, row + 2) : bytes[row + 1] & 0xFF;
     }
 
     public static int valueLength(byte[] bytes, int row) {
-        int first = Bytes.getIntLittleEndian(bytes, row);
-        return isWide(first) ? Bytes.getIntLittleEndian(bytes, row + Integer.BYTES) : first >>> 16;
+        return isWide(bytes[row]) ? wideValueLength(bytes, row) : unsignedShort(bytes, row + 2);
     }
 
     public static int rowBytes(byte[] bytes, int row) {
-        int first = Bytes.getIntLittleEndian(bytes, row);
-        return rowBytes(first, isWide(first) ? Bytes.getIntLittleEndian(bytes, row + Integer.BYTES) : 0);
+        int lastField = unsignedShort(bytes, row + 2);
+        return isWide(bytes[row])
+                ? WIDE_HEADER_BYTES + lastField + wideValueLength(bytes, row)
+                : SHORT_HEADER_BYTES + (bytes[row + 1] & 0xFF) + lastField;
+    }
+
+    private static int unsignedShort(byte[] bytes, int offset) {
+        return (bytes[offset] & 0xFF) | (bytes[offset + 1] & 0xFF) << 8;
+    }
+
+    private static int wideValueLength(byte[] bytes, int row) {
+        return Bytes.getIntLittleEndian(bytes, row + Integer.BYTES);
     }
 
     /** Returns whether a header that starts with this little-endian int has a second one. */
@@ -77,17 +88,23 @@ public final class RowFormat {
 
     /** Returns whether untrusted bytes hold, at {@code row}, a row that we could have written and that ends by {@code end}. */
     static boolean isWellFormed(byte[] bytes, int row, int end) {
-        if (end - row < headerBytes(bytes[row])) {
+        if (end - row < SHORT_HEADER_BYTES) {
             return false;
         }
+        if (bytes[row] == 0) { // A short put, whose lengths cannot be wrong.
+            return rowBytes(bytes, row) <= end - row;
+        }
+        return end - row >= headerBytes(bytes[row]) && hasRightHeader(bytes, row) && rowBytes(bytes, row) <= end - row;
+    }
+
+    private static boolean hasRightHeader(byte[] bytes, int row) {
         int keyLength = keyLength(bytes, row);
         int valueLength = valueLength(bytes, row);
         boolean removal = isRemoval(bytes, row);
         return keyLength <= MAX_KEY_BYTES
                 && valueLength >= 0
                 && valueLength <= (removal ? 0 : MAX_VALUE_BYTES)
-                && Bytes.getIntLittleEndian(bytes, row) == firstInt(keyLength, valueLength, removal)
-                && rowBytes(bytes, row) <= end - row;
+                && Bytes.getIntLittleEndian(bytes, row) == firstInt(keyLength, valueLength, removal);
     }
 
     private static int firstInt(int keyLength, int valueLength, boolean removal) {

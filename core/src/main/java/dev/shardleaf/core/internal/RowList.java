@@ -1,7 +1,6 @@
 package dev.shardleaf.core.internal;
 
 import java.util.Arrays;
-import java.util.Objects;
 
 /** Rows in {@link RowFormat}, by position: an array of bytes, and where in it each row starts. */
 public abstract sealed class RowList permits RowBuffer, RowSelection {
@@ -21,7 +20,7 @@ public abstract sealed class RowList permits RowBuffer, RowSelection {
     }
 
     public final int rowOffset(int row) {
-        return offsets[Objects.checkIndex(row, size)];
+        return offsets[row];
     }
 
     public final int rowBytes(int row) {
@@ -29,7 +28,7 @@ public abstract sealed class RowList permits RowBuffer, RowSelection {
     }
 
     public final boolean isRemoval(int row) {
-        return RowFormat.isRemoval(bytes, rowOffset(row));
+        return RowFormat.isRemoval(bytes, offsets[checkRow(row)]);
     }
 
     public final int keyOffset(int row) {
@@ -49,11 +48,24 @@ public abstract sealed class RowList permits RowBuffer, RowSelection {
     }
 
     public final byte[] key(int row) {
-        return Arrays.copyOfRange(bytes, keyOffset(row), valueOffset(row));
+        return Arrays.copyOfRange(bytes, keyOffset(checkRow(row)), valueOffset(row));
     }
 
     public final byte[] value(int row) {
-        return Arrays.copyOfRange(bytes, valueOffset(row), valueOffset(row) + valueLength(row));
+        return Arrays.copyOfRange(bytes, valueOffset(checkRow(row)), valueOffset(row) + valueLength(row));
+    }
+
+    /** Returns a position that came from a user, if there is a row at it. */
+    public final int checkRow(int row) {
+        if (row < 0 || row >= size) {
+            throw noSuchRow(row);
+        }
+        return row;
+    }
+
+    private IllegalArgumentException noSuchRow(int row) {
+        return new IllegalArgumentException(
+                "The batch has %d rows, and none at %d. Count from 0.".formatted(size, row));
     }
 
     public final int compareKeys(int row, RowList other, int otherRow) {

@@ -27,6 +27,13 @@ public final class ScratchPool<T> {
         slots.lazySet(slot(), scratch);
     }
 
+    /** Lets go of the idle objects, and so of whatever they last worked on. */
+    public void drain() {
+        for (int slot = 0; slot < slots.length(); slot += SPACING) {
+            slots.set(slot, null);
+        }
+    }
+
     private static int slot() {
         return (((int) Thread.currentThread().getId() & (SLOTS - 1)) + 1) * SPACING;
     }

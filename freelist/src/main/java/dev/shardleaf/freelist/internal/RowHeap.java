@@ -48,7 +48,9 @@ public final class RowHeap {
         try {
             int pageId = placement.takeForOne(recordBytes(rows.rowBytes(row)));
             try {
-                return place(pageId, rows, row, firstFragment);
+                long link = place(pageId, rows, row, firstFragment);
+                checkUnchanged(link != Link.NONE);
+                return link;
             } finally {
                 placement.giveBack(pageId);
             }
@@ -148,13 +150,13 @@ public final class RowHeap {
     private int fillPage(RowList rows, int from, int to, long[] links) {
         int pageId = placement.take(recordBytes(rows.rowBytes(from)));
         try {
-            long page = pool.address(pageId);
             for (int row = from; row < to; row++) {
                 if (!rows.isRemoval(row)) {
-                    if (recordBytes(rows.rowBytes(row)) > DataPage.room(page)) {
+                    long link = place(pageId, rows, row, (int) -links[row]);
+                    if (link == Link.NONE) {
                         return row;
                     }
-                    links[row] = place(pageId, rows, row, (int) -links[row]);
+                    links[row] = link;
                 }
             }
             return to;
@@ -163,13 +165,17 @@ public final class RowHeap {
         }
     }
 
+    /** Returns the row's link, or {@link Link#NONE} if the page has no room for it. */
     private long place(int pageId, RowList rows, int row, int firstFragment) {
         long page = pool.address(pageId);
         int rowBytes = rows.rowBytes(row);
         int recordBytes = recordBytes(rowBytes);
+        if (recordBytes > DataPage.room(page)) {
+            return Link.NONE;
+        }
         boolean head = rowBytes > maxRecordBytes;
         // Pages trust the lengths in their rows, so a batch that another thread is changing must not get in.
-        checkUnchanged(rowBytes > 0 && recordBytes <= DataPage.room(page) && head == (firstFragment != NO_PAGE));
+        checkUnchanged(rowBytes > 0 && head == (firstFragment != NO_PAGE));
         int offset = DataPage.prepare(page, recordBytes, pageBytes);
         if (head) {
             checkUnchanged(fragments.rowBytesOf(firstFragment) == rowBytes);

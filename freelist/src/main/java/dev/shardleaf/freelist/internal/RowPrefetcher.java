@@ -12,11 +12,15 @@ public final class RowPrefetcher {
     private static final int CACHE_LINE_BYTES = 64;
 
     private final Prefetcher lines = new Prefetcher();
-    private final long[] pages = new long[MAX_LINKS];
-    private final int[] slots = new int[MAX_LINKS];
+    private long[] pages = {};
+    private int[] slots = {};
 
     /** Fetches the rows of up to {@link #MAX_LINKS} links from a validated leaf, skipping those that are not positive. */
     public void fetch(PagePool pool, long[] links, int from, int to) {
+        if (pages.length == 0) {
+            slots = new int[MAX_LINKS];
+            pages = new long[MAX_LINKS];
+        }
         int pageBytes = pool.pageSize();
         int count = 0;
         for (int i = from; i < to; i++) {

@@ -52,6 +52,7 @@ public final class Catalog {
             RawTable table = tables.remove(name);
             if (table != null) {
                 table.drop();
+                forgetScratch();
             }
             return table != null;
         } finally {
@@ -84,5 +85,12 @@ public final class Catalog {
             table.usedPartitions().forEach(partition -> partition.loseHooks(closed));
         }
         tables.clear();
+        forgetScratch();
+    }
+
+    /** Pooled scopes still point at the partitions that they last used. */
+    private static void forgetScratch() {
+        ReadScope.POOL.drain();
+        WriteScope.POOL.drain();
     }
 }

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * A subclass says which rows to create ahead, and what each key is to become. Reusable, for one thread at a time.
  */
 abstract class EntryWrite implements EntryUpdater {
+    /** A replaced row is freed only when its run is settled, so this bounds the memory that a batch needs twice. */
+    private static final int MAX_UNSETTLED_BYTES = 64 << 10;
+
     private final TreeWriter treeWriter;
     private final ChangeReporter reporter = new ChangeReporter();
     private final RowPrefetcher prefetcher = new RowPrefetcher();
@@ -36,6 +39,7 @@ abstract class EntryWrite implements EntryUpdater {
 
     private boolean[] applied = {};
     private @Nullable IntPredicate filter;
+    private int unsettledBytes;
     private long changes;
     private long rolledBack;
 
@@ -117,8 +121,14 @@ abstract class EntryWrite implements EntryUpdater {
     }
 
     @Override
+    public final boolean needsSettling() {
+        return unsettledBytes > MAX_UNSETTLED_BYTES;
+    }
+
+    @Override
     public final void settle(int row, long previous, long decided, boolean inIndex) {
         applied[row] = inIndex;
+        unsettledBytes = 0;
         if (previous == decided) {
             return;
         }
@@ -156,7 +166,9 @@ abstract class EntryWrite implements EntryUpdater {
                 return current;
             }
         }
-        return heap.insertDataRow(source, sourceRow);
+        long link = heap.insertDataRow(source, sourceRow);
+        unsettledBytes += current == Link.NONE ? 0 : source.rowBytes(sourceRow);
+        return link;
     }
 
     /** Appends the row of a key whose leaf is reserved, if it has one. */
@@ -180,7 +192,7 @@ abstract class EntryWrite implements EntryUpdater {
                 created[toCreate.position(i)] = links[i];
             }
         } catch (OutOfPagesException e) {
-            // One by one, the batch may still fit: its removals make room, and its updates in place need none.
+            // One by one, the batch may still fit: its replaced rows make room, and its updates in place need none.
             if (!canCreateLater()) {
                 throw e;
             }

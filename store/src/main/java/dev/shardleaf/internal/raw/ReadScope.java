@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The scratch of one read: the keys to look up, and the row that was found. One thread at a time. */
 public final class ReadScope implements AutoCloseable {
-    private static final ScratchPool<ReadScope> POOL = new ScratchPool<>(ReadScope::new);
+    static final ScratchPool<ReadScope> POOL = new ScratchPool<>(ReadScope::new);
     private static final int KEPT_BYTES = 256 << 10;
 
     /** Past this, a group of lookups stops fetching, so that large values reach the heap one at a time. */

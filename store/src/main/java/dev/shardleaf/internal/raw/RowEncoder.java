@@ -14,7 +14,6 @@ public final class RowEncoder implements ByteSink {
 
     private final RowBuffer rows;
     private final byte[] overflow = new byte[Long.BYTES];
-    private byte[] target = overflow;
 
     /** The bytes written to this row. Past the limit they are only counted, so that the refusal can name the size. */
     private long length;
@@ -64,21 +63,21 @@ public final class RowEncoder implements ByteSink {
     @Override
     public ByteSink putByte(int value) {
         int at = claim(1);
-        target[at] = (byte) value;
+        target()[at] = (byte) value;
         return this;
     }
 
     @Override
     public ByteSink putInt(int value) {
         int at = claim(Integer.BYTES);
-        Bytes.putIntLittleEndian(target, at, Integer.reverseBytes(value));
+        Bytes.putIntLittleEndian(target(), at, Integer.reverseBytes(value));
         return this;
     }
 
     @Override
     public ByteSink putLong(long value) {
         int at = claim(Long.BYTES);
-        Bytes.putLongBigEndian(target, at, value);
+        Bytes.putLongBigEndian(target(), at, value);
         return this;
     }
 
@@ -87,7 +86,7 @@ public final class RowEncoder implements ByteSink {
         Objects.checkFromIndexSize(offset, count, bytes.length);
         int at = claim(count);
         if (length <= limit) {
-            System.arraycopy(bytes, offset, target, at, count);
+            System.arraycopy(bytes, offset, target(), at, count);
         }
         return this;
     }
@@ -97,7 +96,7 @@ public final class RowEncoder implements ByteSink {
         long count = Utf8.length(text);
         int at = claim(count);
         if (length <= limit) {
-            Utf8.encode(text, target, at);
+            Utf8.encode(text, target(), at);
         }
         return this;
     }
@@ -132,11 +131,12 @@ public final class RowEncoder implements ByteSink {
         long at = length;
         length += count;
         if (length > limit) {
-            target = overflow;
             return 0;
         }
-        int contentStart = rows.reserveContent((int) length);
-        target = rows.array();
-        return contentStart + (int) at;
+        return rows.reserveContent((int) length) + (int) at;
+    }
+
+    private byte[] target() {
+        return length > limit ? overflow : rows.array();
     }
 }

@@ -15,20 +15,28 @@ import org.jspecify.annotations.Nullable;
  * applied. A single put is a batch of one. Reusable, for one thread at a time.
  */
 public final class WriteScope implements AutoCloseable {
-    private static final ScratchPool<WriteScope> POOL = new ScratchPool<>(WriteScope::new);
+    static final ScratchPool<WriteScope> POOL = new ScratchPool<>(WriteScope::new);
     private static final int KEPT_BYTES = 1 << 20;
     private static final int KEPT_ROWS = 16 << 10;
+
+    private enum Pass {
+        ALL,
+        REMAINING_REMOVALS,
+        REMAINING_PUTS
+    }
 
     private final RowBuffer rows = new RowBuffer();
     private final RowEncoder encoder = new RowEncoder(rows);
     private final SortedRows sorted = new SortedRows();
     private final Shares shares = new Shares();
-    private final Lookahead lookahead = new Lookahead();
+
     private final TreeWriter treeWriter = new TreeWriter();
     private final Overwrite overwrite = new Overwrite(treeWriter);
     private final Preload preload = new Preload(treeWriter);
     private final Compute compute = new Compute(treeWriter, sorted);
     private int[] partitionNumbers = {};
+    private @Nullable Lookahead lookahead;
+    private int lookedAt;
 
     // What the last write did: nothing past its rows, and of those all, or else the marked ones.
     private int writtenRows;
@@ -127,24 +135,59 @@ public final class WriteScope implements AutoCloseable {
     }
 
     private void writeShares(EntryWrite write) {
-        RowList distinct = sorted.distinct();
-        boolean single = distinct.size() == 1;
-        int lookedAt = single ? 1 : 0;
+        try {
+            writePass(write, Pass.ALL);
+        } catch (OutOfPagesException e) {
+            if (write != overwrite) {
+                throw e;
+            }
+            // Key order may have put a put before the removal that makes room for it.
+            writePass(write, Pass.REMAINING_REMOVALS);
+            writePass(write, Pass.REMAINING_PUTS);
+        }
+    }
+
+    private void writePass(EntryWrite write, Pass pass) {
+        lookedAt = 0;
         for (int share = 0; share < shares.size(); share++) {
             LocalPartition partition = shares.partition(share);
             boolean inTurn = partition.takeTurnIfOrdered();
             try {
-                for (int from = shares.from(share), to; from < shares.to(share); from = to) {
-                    if (from == lookedAt) {
-                        lookedAt = lookahead.advance(distinct, shares, share, from);
-                    }
-                    to = Math.min(lookedAt, shares.to(share));
-                    write.write(partition, from, to, single ? null : lookahead.looksAbsent());
+                if (pass == Pass.ALL) {
+                    writeShare(write, share);
+                } else {
+                    writeRemaining(write, share, pass == Pass.REMAINING_REMOVALS);
                 }
             } finally {
                 if (inTurn) {
                     endTurn(partition, write, share);
                 }
+            }
+        }
+    }
+
+    private void writeShare(EntryWrite write, int share) {
+        RowList distinct = sorted.distinct();
+        if (distinct.size() == 1) {
+            write.write(shares.partition(share), 0, 1, null);
+            return;
+        }
+        if (lookahead == null) {
+            lookahead = new Lookahead();
+        }
+        for (int from = shares.from(share), to; from < shares.to(share); from = to) {
+            if (from == lookedAt) {
+                lookedAt = lookahead.advance(distinct, shares, share, from);
+            }
+            to = Math.min(lookedAt, shares.to(share));
+            write.write(shares.partition(share), from, to, lookahead.looksAbsent());
+        }
+    }
+
+    private void writeRemaining(EntryWrite write, int share, boolean removals) {
+        for (int row = shares.from(share); row < shares.to(share); row++) {
+            if (!write.isApplied(row) && sorted.distinct().isRemoval(row) == removals) {
+                write.write(shares.partition(share), row, row + 1, null);
             }
         }
     }
