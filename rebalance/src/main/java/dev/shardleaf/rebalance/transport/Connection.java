@@ -61,7 +61,7 @@ public abstract class Connection implements Receiver {
         return established && isOpen();
     }
 
-    /** When the peer's last bytes came. */
+    /** When the session's last bytes came or, before that, when the connection was made. */
     public final long heardAt() {
         return heardAt;
     }
@@ -71,13 +71,22 @@ public abstract class Connection implements Receiver {
         try {
             while (isOpen() && reader.read(bytes)) {
                 dispatch();
+                noteSignOfLife(); // Afterwards, so that our own slowness does not count as the peer's silence.
+            }
+            if (reader.isInBody()) {
+                noteSignOfLife(); // A large frame may take longer than the timeout on a slow line.
             }
         } catch (WireException e) {
             end(new Goodbye(e.retryable(), Reasons.of(e)));
         } catch (RuntimeException | Error e) {
             failed(e);
         }
-        heardAt = scheduler.nanos(); // Afterwards, so that our own slowness does not count as the peer's silence.
+    }
+
+    private void noteSignOfLife() {
+        if (established && reader.session() == session) {
+            heardAt = scheduler.nanos();
+        }
     }
 
     private void dispatch() {

@@ -97,6 +97,11 @@ public final class FrameReader {
         start(Part.HEADER, header.array(), FrameHeader.BYTES);
     }
 
+    /** Whether a frame's header has been read, and its body has not. */
+    public boolean isInBody() {
+        return part != Part.HEADER;
+    }
+
     public FrameType type() {
         return header.type();
     }

@@ -1,0 +1,32 @@
+package dev.shardleaf.rebalance.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shardleaf.rebalance.wire.ChunkPool;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+
+/** Runs the {@link Simulation} from many seeds. {@code -Dshardleaf.seed=N} starts at the one that failed. */
+class SimulationTest {
+    private static final int SEEDS = Boolean.getBoolean("shardleaf.long") ? 100_000 : 500;
+
+    @Test
+    void everySeedEndsWithAnExactCopy() {
+        ChunkPool chunks = new ChunkPool();
+        Map<String, Long> tally = new TreeMap<>();
+        long first = Long.getLong("shardleaf.seed", 0);
+        for (long seed = first; seed < first + SEEDS; seed++) {
+            try (Simulation simulation = new Simulation(seed, chunks, tally)) {
+                simulation.run();
+            } catch (RuntimeException | AssertionError e) {
+                throw new AssertionError("Seed " + seed + " failed.", e);
+            }
+        }
+        assertThat(tally)
+                .as("what the seeds reached")
+                .containsOnlyKeys(
+                        "changes", "full demanders", "promises kept", "restarts", "resumes", "rows rolled back")
+                .doesNotContainValue(0L);
+    }
+}
