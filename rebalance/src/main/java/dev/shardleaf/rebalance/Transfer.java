@@ -8,6 +8,7 @@ import dev.shardleaf.TableOptions;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.raw.Catalog;
+import dev.shardleaf.internal.raw.TableDefinition;
 import dev.shardleaf.rebalance.demand.Demander;
 import dev.shardleaf.rebalance.demand.DemanderSettings;
 import dev.shardleaf.rebalance.transport.Loop;
@@ -175,6 +176,7 @@ public final class Transfer implements AutoCloseable {
         private Builder(Store store, String... tables) {
             this.store = LocalStore.catalogOf(store);
             this.tables = List.of(tables);
+            this.tables.forEach(table -> TableDefinition.checkName("table", table));
             if (tables.length == 0
                     || tables.length > Hello.MAX_TABLES
                     || Set.copyOf(this.tables).size() < tables.length) {

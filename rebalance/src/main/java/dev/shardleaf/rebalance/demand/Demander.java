@@ -26,6 +26,8 @@ public final class Demander implements Machine {
     /** How often a transfer starts over, with no partition completed in between, before it fails. */
     private static final int MAX_FRUITLESS_RESTARTS = 5;
 
+    private static final String SILENT = "the supplier is silent";
+    private static final String NO_GREETING = "; is it a supply server, and does only one side use TLS?";
     private static final long IDLE_NANOS = 60_000_000_000L;
 
     private final Catalog store;
@@ -112,7 +114,7 @@ public final class Demander implements Machine {
         long untilSilent = connection.heardAt() + settings.timeoutNanos() / 2 - now;
         if (untilSilent <= 0) {
             // A connection can die without a sign, so a second one gets the other half of the timeout.
-            connection.end(new Goodbye(true, "the supplier is silent"));
+            connection.end(new Goodbye(true, session != null ? SILENT : SILENT + NO_GREETING));
             return 0;
         }
         return connection.isEstablished() ? Math.min(untilSilent, work(connection)) : untilSilent;

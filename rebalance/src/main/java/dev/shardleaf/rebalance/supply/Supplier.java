@@ -7,7 +7,6 @@ import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.rebalance.transport.Acceptor;
 import dev.shardleaf.rebalance.transport.Link;
 import dev.shardleaf.rebalance.transport.Machine;
-import dev.shardleaf.rebalance.transport.Reasons;
 import dev.shardleaf.rebalance.transport.Receiver;
 import dev.shardleaf.rebalance.transport.Scheduler;
 import dev.shardleaf.rebalance.wire.ChunkPool;
@@ -133,7 +132,7 @@ public final class Supplier implements Machine, Acceptor {
         try {
             return Math.min(untilSilent, session.poll());
         } catch (RuntimeException | Error e) {
-            drop(session, new Goodbye(false, Reasons.of(e)));
+            drop(session, SupplierConnection.goodbyeFor(e));
             return Long.MAX_VALUE;
         }
     }

@@ -2,6 +2,7 @@ package dev.shardleaf.rebalance.supply;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shardleaf.ShardleafException;
 import dev.shardleaf.rebalance.transport.Connection;
 import dev.shardleaf.rebalance.transport.Link;
 import dev.shardleaf.rebalance.transport.Reasons;
@@ -76,7 +77,13 @@ final class SupplierConnection extends Connection {
 
     @Override
     protected void failed(Throwable cause) {
-        end(new Goodbye(false, Reasons.of(cause)));
+        end(goodbyeFor(cause));
+    }
+
+    /** The store's own refusals speak for themselves. Anything else is a fault of this node's. */
+    static Goodbye goodbyeFor(Throwable cause) {
+        String prefix = cause instanceof ShardleafException ? "" : "the supplier failed: ";
+        return new Goodbye(false, prefix + Reasons.of(cause));
     }
 
     @Override

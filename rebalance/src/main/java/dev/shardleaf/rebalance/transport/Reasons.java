@@ -11,7 +11,9 @@ public final class Reasons {
     public static String of(Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof SSLException) {
-                return "TLS failed: " + cause.getMessage();
+                // Netty's message for this one is a dump of whatever the peer sent.
+                boolean plain = String.valueOf(cause.getMessage()).startsWith("not an SSL/TLS record");
+                return "TLS failed: " + (plain ? "does only one side use TLS?" : cause.getMessage());
             }
         }
         String message = failure.getMessage();

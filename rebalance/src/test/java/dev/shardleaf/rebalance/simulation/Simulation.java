@@ -274,7 +274,7 @@ final class Simulation implements AutoCloseable {
             } else {
                 assertThat(failure.getMessage())
                         .matches("The transfer was closed.*|.*times in vain.*|(Gave up on supplier \\d"
-                                + (succeeded(demander.started()) ? " after \\d+ ms" : ".*") + ": [^.]*\\. ?)+");
+                                + (succeeded(demander.started()) ? " after \\d+ ms" : ".*") + ": [^.?]*[.?] ?)+");
             }
         }
     }

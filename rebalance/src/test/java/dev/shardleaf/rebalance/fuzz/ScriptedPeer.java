@@ -1,0 +1,138 @@
+package dev.shardleaf.rebalance.fuzz;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shardleaf.Codecs;
+import dev.shardleaf.Store;
+import dev.shardleaf.Table;
+import dev.shardleaf.TableOptions;
+import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.raw.Catalog;
+import dev.shardleaf.rebalance.demand.Demander;
+import dev.shardleaf.rebalance.demand.DemanderSettings;
+import dev.shardleaf.rebalance.supply.Supplier;
+import dev.shardleaf.rebalance.supply.SupplierSettings;
+import dev.shardleaf.rebalance.transport.Dialer;
+import dev.shardleaf.rebalance.transport.Link;
+import dev.shardleaf.rebalance.transport.Machine;
+import dev.shardleaf.rebalance.transport.Receiver;
+import dev.shardleaf.rebalance.transport.Scheduler;
+import dev.shardleaf.rebalance.wire.ChunkPool;
+import dev.shardleaf.rebalance.wire.FieldWriter;
+import dev.shardleaf.rebalance.wire.FrameReader;
+import dev.shardleaf.rebalance.wire.FrameType;
+import dev.shardleaf.rebalance.wire.Goodbye;
+import dev.shardleaf.rebalance.wire.Hello;
+import dev.shardleaf.rebalance.wire.TableProperties;
+import dev.shardleaf.rebalance.wire.Token;
+import dev.shardleaf.rebalance.wire.Welcome;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.List;
+
+/** Plays the peer of one real state machine, whose store has a table of two partitions, and says whatever it is told. */
+final class ScriptedPeer implements Link, Dialer, Scheduler {
+    static final long SESSION = 1;
+
+    private static final String TABLE = "t";
+    private static final int TIMEOUT_MILLIS = 1000;
+    private static final byte[] NONE = {};
+    private static final ChunkPool CHUNKS = new ChunkPool();
+
+    final Store store = Store.builder().maxMemory(1 << 20).open();
+    final Table<byte[], byte[]> table = store.table(
+            TABLE, Codecs.BYTES, Codecs.BYTES, TableOptions.defaults().partitions(2));
+    private final Catalog catalog = LocalStore.catalogOf(store);
+    private final FrameReader reader = FrameReader.forDemander();
+    private Machine machine;
+    private Receiver receiver;
+    private String farewell = "";
+
+    /** Starts a following demander, and greets it. */
+    Demander startDemander() {
+        DemanderSettings settings = new DemanderSettings(
+                0, List.of(TABLE), new BitSet(), true, true, Long.MAX_VALUE, TIMEOUT_MILLIS, Token.NONE, null);
+        Demander demander = new Demander(catalog, settings, List.of(this), this);
+        machine = demander;
+        demander.poll();
+        say(FrameType.GREETING, 0, NONE, Frames.bytesOf(new FieldWriter().putBytes(NONE)));
+        return demander;
+    }
+
+    byte[] welcome() {
+        Welcome welcome = new Welcome(
+                TIMEOUT_MILLIS,
+                0,
+                List.of(TableProperties.of(catalog.find(TABLE).definition())));
+        return Frames.bytesOf(welcome.writeTo(new FieldWriter().putBytes(NONE)));
+    }
+
+    void startSupplier() {
+        Supplier supplier = new Supplier(catalog, new SupplierSettings(Token.NONE, TIMEOUT_MILLIS, 1), this, CHUNKS);
+        machine = supplier;
+        receiver = supplier.accept(this);
+    }
+
+    static byte[] hello() {
+        Hello hello = new Hello(0, 1, true, TIMEOUT_MILLIS, List.of(TABLE), new BitSet());
+        return Frames.bytesOf(hello.writeTo(new FieldWriter().putBytes(NONE).putBytes(NONE)));
+    }
+
+    void say(FrameType type, long number, byte[] rows, byte[] fields) {
+        receiver.received(ByteBuffer.wrap(Frames.frame(type, SESSION, number, rows, fields)));
+        for (int turn = 0; turn < 10 && machine.poll() == 0; ) {
+            turn++;
+        }
+    }
+
+    /** Why the machine ended the connection, or empty. */
+    String farewell() {
+        return farewell;
+    }
+
+    @Override
+    public void send(ByteBuffer bytes) {
+        while (reader.read(bytes)) {
+            if (reader.type() == FrameType.GOODBYE) {
+                farewell = Goodbye.readFrom(reader.fields()).reason();
+            }
+        }
+    }
+
+    @Override
+    public void lend(ByteBuffer bytes) {
+        send(bytes);
+    }
+
+    @Override
+    public Link dial(Receiver demander) {
+        receiver = demander;
+        return this;
+    }
+
+    @Override
+    public String name() {
+        return "script";
+    }
+
+    @Override
+    public long nanos() {
+        return 0;
+    }
+
+    @Override
+    public void wake() {}
+
+    @Override
+    public void close() {}
+
+    /** Stops the machine, and checks that the store is sound and has leaked nothing. */
+    void finish() {
+        try (store) {
+            machine.close();
+            store.verify();
+            store.dropTable(TABLE);
+            assertThat(store.stats().usedBytes()).isZero();
+        }
+    }
+}
