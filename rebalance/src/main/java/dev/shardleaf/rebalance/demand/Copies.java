@@ -11,6 +11,7 @@ import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.RunningDigest;
 import dev.shardleaf.internal.raw.TableDefinition;
 import dev.shardleaf.rebalance.wire.Sections;
+import dev.shardleaf.rebalance.wire.Spare;
 import dev.shardleaf.rebalance.wire.TableProperties;
 import dev.shardleaf.rebalance.wire.WireException;
 import java.util.ArrayList;
@@ -21,10 +22,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Everything that a transfer receives into. */
 final class Copies {
+    private static final Spare<Intake.Scratch> SPARE_SCRATCH = new Spare<>(Intake.Scratch::new);
+
     private final List<RawTable> tables;
     private final List<Copy> all = new ArrayList<>();
     private final @Nullable Copy[] byPartition;
-    private final Intake.Scratch intakeScratch = new Intake.Scratch();
+    private final Intake.Scratch intakeScratch = SPARE_SCRATCH.take();
     private final CopyCursor.Scratch digestScratch = new CopyCursor.Scratch(RunningDigest.SLICE_BYTES);
 
     /** Makes the partitions {@code MOVING}: all of them or, if one refuses, none. */
@@ -115,9 +118,11 @@ final class Copies {
         return unfinished;
     }
 
+    /** Lets go of every partition, for good. */
     void abandon() {
         for (Copy copy : all) {
             copy.abandon();
         }
+        SPARE_SCRATCH.keep(intakeScratch);
     }
 }

@@ -83,8 +83,10 @@ public final class Demander implements Machine {
 
     /** Hands off until the future is done. Fails it if a copy differs; success is seen in {@link #completion}. */
     public void handoff(CompletableFuture<Void> caller) {
-        requireNonNull(handoff).add(caller);
-        scheduler.wake();
+        if (handoff != null) {
+            handoff.add(caller);
+            scheduler.wake();
+        }
     }
 
     public void throttle(long bytesPerSecond) {
@@ -240,6 +242,9 @@ public final class Demander implements Machine {
                 connection.end(new Goodbye(false, "the transfer has ended"));
             }
         } finally {
+            copies = null; // The host may keep the transfer for long, and these may hold a huge row's buffers.
+            handoff = null;
+            session = null;
             if (failure == null) {
                 completion.complete(null);
             } else {

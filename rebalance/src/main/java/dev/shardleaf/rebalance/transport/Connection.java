@@ -117,6 +117,7 @@ public abstract class Connection implements Receiver {
         if (link != null) {
             link.close();
             link = null;
+            reader.release();
             ended(why);
             scheduler.wake();
         }

@@ -22,9 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A loop that is a netty event loop, and so can listen and dial over TCP. */
 public final class NettyLoop extends Loop {
-    /** Large enough that system calls cost little, and small enough to stay in a core's cache. */
-    private static final int MAX_READ_BYTES = 256 << 10;
-
     private final EventLoop eventLoop = new SingleThreadIoEventLoop(null, this, NioIoHandler.newFactory());
 
     public NettyLoop(String name) {
@@ -89,7 +86,9 @@ public final class NettyLoop extends Loop {
         new Bootstrap()
                 .group(eventLoop)
                 .channelFactory(() -> channel)
-                .option(ChannelOption.RECVBUF_ALLOCATOR, new AdaptiveRecvByteBufAllocator(1024, 4096, MAX_READ_BYTES))
+                .option(
+                        ChannelOption.RECVBUF_ALLOCATOR,
+                        tls == null ? new ReadBuffer() : new AdaptiveRecvByteBufAllocator(1024, 4096, ReadBuffer.BYTES))
                 .handler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel registered) {

@@ -16,29 +16,32 @@ public final class FrameReader {
         FIELDS
     }
 
+    private static final Spare<RowBuffer> SPARE_ROWS = new Spare<>(RowBuffer::new);
+
     private final int maxRowBytes;
     private final FrameHeader header = new FrameHeader();
-    private final RowBuffer rows = new RowBuffer();
     private final FieldReader fields = new FieldReader();
     private final Sections sections = new Sections(fields);
     private final CRC32C crc = new CRC32C();
 
+    private RowBuffer rows;
     private Part part = Part.HEADER;
     private byte[] target = header.array();
     private int wanted = FrameHeader.BYTES;
     private int filled;
 
-    private FrameReader(int maxRowBytes) {
+    private FrameReader(int maxRowBytes, RowBuffer rows) {
+        this.rows = rows;
         this.maxRowBytes = maxRowBytes;
     }
 
     public static FrameReader forDemander() {
-        return new FrameReader(FrameHeader.MAX_ROW_BYTES);
+        return new FrameReader(FrameHeader.MAX_ROW_BYTES, SPARE_ROWS.take());
     }
 
     /** A supplier takes no rows, so a stranger cannot make it allocate room for them. */
     public static FrameReader forSupplier() {
-        return new FrameReader(0);
+        return new FrameReader(0, new RowBuffer());
     }
 
     /** Consumes bytes up to the end of a frame, and returns whether it got there. After an exception, read no more. */
@@ -95,6 +98,16 @@ public final class FrameReader {
             throw WireException.violation("a frame's rows are malformed: " + e.getMessage());
         }
         start(Part.HEADER, header.array(), FrameHeader.BYTES);
+    }
+
+    /** Lets go of the room for rows. Read no more afterwards. */
+    public void release() {
+        if (maxRowBytes > 0) {
+            rows.clearAndShrink(2 * FrameHeader.FRAME_BYTES);
+            SPARE_ROWS.keep(rows);
+        }
+        rows = new RowBuffer();
+        target = header.array();
     }
 
     /** Whether a frame's header has been read, and its body has not. */

@@ -31,7 +31,9 @@ public final class Intake {
     private final LocalPartition partition;
     private final RawTable table;
     private final Scratch scratch;
-    private final LocalKeys localKeys;
+
+    /** Null until the host writes, which in most partitions it never does. */
+    private volatile @Nullable LocalKeys localKeys;
 
     /** The state that goes with the complete rows, be they in place or set aside. */
     private PartitionState completeState = PartitionState.EVICTED;
@@ -52,7 +54,6 @@ public final class Intake {
         this.partition = partition;
         this.table = partition.table();
         this.scratch = scratch;
-        this.localKeys = new LocalKeys(table.pool());
     }
 
     /** Throws if the partition is being received already, or holds rows and {@code replace} is not set. */
@@ -89,7 +90,7 @@ public final class Intake {
 
     /** Returns whether the copy has every row that was supplied, and no other. */
     public boolean holdsOnlySupply() {
-        return localKeys.isEmpty() && !refusedRows && !detached;
+        return localKeys == null && !refusedRows && !detached;
     }
 
     /** Returns how many rows were created and then rolled back. */
@@ -206,6 +207,9 @@ public final class Intake {
     /** Called within the host's turn, after its write. A key that cannot be remembered fails the transfer instead. */
     void rememberLocalWrites(EntryWrite write, int from, int to) {
         try {
+            if (localKeys == null) {
+                localKeys = new LocalKeys(table.pool());
+            }
             localKeys.addApplied(write, from, to);
         } catch (OutOfPagesException e) {
             failure = table.full(e);
@@ -215,7 +219,7 @@ public final class Intake {
     /** Returns whether the host has written all of these keys, and so must be able to write them again. */
     boolean areLocal(RowList rows, int from, int to) {
         for (int row = from; row < to; row++) {
-            if (!localKeys.contains(rows, row)) {
+            if (!isLocal(rows, row)) {
                 return false;
             }
         }
@@ -230,12 +234,15 @@ public final class Intake {
     /** Frees what the intake holds beside the partition's rows. No writer may have the partition pinned. */
     void detach() {
         detached = true;
-        localKeys.release();
+        if (localKeys != null) {
+            localKeys.release();
+        }
         releaseSetAside();
     }
 
     long verify() {
-        return localKeys.verify() + (setAside == null ? 0 : setAside.verify(table, partition.number()));
+        return (localKeys == null ? 0 : localKeys.verify())
+                + (setAside == null ? 0 : setAside.verify(table, partition.number()));
     }
 
     private void whileAttached(Runnable change) {
@@ -292,7 +299,7 @@ public final class Intake {
     }
 
     private void takeBack(PartitionData old) {
-        if (!localKeys.isEmpty()) {
+        if (localKeys != null) {
             removeSupplied(); // Makes room for the host's writes.
         }
         PartitionData abandoned = partition.swapData(old);
@@ -308,14 +315,16 @@ public final class Intake {
 
     /** Makes each key that the host wrote what it is in {@code source}. */
     private void copyLocalWrites(PartitionData source) {
-        localKeys.forEachRowIn(source, row -> write(scratch.overwrite, row, 0, 1, null));
+        if (localKeys != null) {
+            localKeys.forEachRowIn(source, row -> write(scratch.overwrite, row, 0, 1, null));
+        }
     }
 
     private void removeSupplied() {
         if (partition.size() == 0) {
             return;
         }
-        if (localKeys.isEmpty()) {
+        if (localKeys == null) {
             partition.clearRows();
             return;
         }
@@ -333,6 +342,7 @@ public final class Intake {
         } catch (OutOfPagesException e) {
             throw table.full(e);
         } finally {
+            write.admitting(null); // The scratch outlives the host's initializer.
             rowsRolledBack += write.rolledBack();
         }
     }
@@ -346,11 +356,15 @@ public final class Intake {
     }
 
     private @Nullable IntPredicate filter(RowList rows, @Nullable IntPredicate initializer) {
-        return localKeys.isEmpty() && initializer == null ? null : row -> admits(rows, row, initializer);
+        return localKeys == null && initializer == null ? null : row -> admits(rows, row, initializer);
+    }
+
+    private boolean isLocal(RowList rows, int row) {
+        return localKeys != null && localKeys.contains(rows, row);
     }
 
     private boolean admits(RowList rows, int row, @Nullable IntPredicate initializer) {
-        if (localKeys.contains(rows, row)) {
+        if (isLocal(rows, row)) {
             return false;
         }
         if (initializer == null) {

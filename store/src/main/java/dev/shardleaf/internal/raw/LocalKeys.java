@@ -27,10 +27,6 @@ final class LocalKeys {
         this.tree = new Tree(owner);
     }
 
-    boolean isEmpty() {
-        return tree.size() == 0;
-    }
-
     /** Adds the keys that a write applied, out of a range of its rows. */
     void addApplied(EntryWrite write, int from, int to) {
         TreeWriter writer = WRITERS.borrow();
@@ -55,9 +51,6 @@ final class LocalKeys {
 
     /** Hands over, for each key, a list of just the row that it has in {@code data}, or of its removal. */
     void forEachRowIn(PartitionData data, Consumer<RowList> action) {
-        if (isEmpty()) {
-            return;
-        }
         TreeReader finder = new TreeReader();
         RowBuffer row = new RowBuffer();
         for (KeyReader reader = new KeyReader(tree); reader.next(); ) {
