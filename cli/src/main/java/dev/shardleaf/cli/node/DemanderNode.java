@@ -61,8 +61,8 @@ final class DemanderNode {
         if (settings.maxBytesPerSecond() > 0) {
             builder.maxBytesPerSecond(settings.maxBytesPerSecond());
         }
-        heap.start();
         Transfer started = builder.start();
+        heap.start(); // Like the transfer's clock, this leaves out connecting, which loads all of netty's classes.
         transfer = started;
         // This thread must go on taking the writers' writes meanwhile.
         new Thread(() -> reportUntilCaughtUp(started), "progress").start();

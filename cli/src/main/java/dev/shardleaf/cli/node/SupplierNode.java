@@ -1,7 +1,7 @@
 package dev.shardleaf.cli.node;
 
-import dev.shardleaf.Batch;
 import dev.shardleaf.Codecs;
+import dev.shardleaf.Loader;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
@@ -13,23 +13,19 @@ import java.net.InetSocketAddress;
 
 /** The first node: it is loaded with rows, and then supplies them. */
 final class SupplierNode {
-    private static final int MAX_BATCH_ROWS = 16_384;
-    private static final int MAX_BATCH_BYTES = 2 << 20;
-
     private final Store store;
     private final Pipe pipe;
     private final Table<byte[], byte[]> table;
-    private final Batch<byte[], byte[]> batch;
+    private final Loader<byte[], byte[]> loader;
     private final Writers writers;
     private final HeapMeter heap = new HeapMeter();
-    private int batchBytes;
 
     SupplierNode(Store store, NodeSettings settings, Pipe pipe) {
         this.store = store;
         this.pipe = pipe;
         table = store.table(
                 Node.TABLE, Codecs.BYTES, Codecs.BYTES, TableOptions.defaults().partitions(settings.partitions()));
-        batch = table.newBatch();
+        loader = table.loader();
         writers = new Writers(table, settings.writers(), pipe::send);
     }
 
@@ -47,27 +43,13 @@ final class SupplierNode {
     }
 
     private void load(Row row) {
+        loader.put(row.key(), row.value());
         writers.offer(row);
-        if (row.value().length > MAX_BATCH_BYTES) {
-            table.put(row.key(), row.value()); // The batch would keep room for it for good.
-            return;
-        }
-        batch.put(row.key(), row.value());
-        batchBytes += row.key().length + row.value().length;
-        if (batch.size() == MAX_BATCH_ROWS || batchBytes >= MAX_BATCH_BYTES) {
-            writeBatch();
-        }
-    }
-
-    private void writeBatch() {
-        table.write(batch);
-        batch.clear();
-        batchBytes = 0;
     }
 
     /** Returns the port. The server lasts as long as the process. */
     private int serve() {
-        writeBatch();
+        loader.close();
         SupplyServer server = SupplyServer.builder(store)
                 .bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
                 .start();
