@@ -1,7 +1,6 @@
 package dev.shardleaf.cli;
 
 import com.sun.management.OperatingSystemMXBean;
-import dev.shardleaf.TableOptions;
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Progress;
 import dev.shardleaf.cli.console.Sizes;
@@ -27,6 +26,9 @@ import picocli.CommandLine.Parameters;
         abbreviateSynopsis = true,
         usageHelpWidth = 100)
 final class RebalanceCommand implements Runnable {
+    /** A table can have more, but each one in use takes some of a node's small heap. */
+    private static final int MAX_PARTITIONS = 16_384;
+
     private static final int MAX_WRITERS = 256;
     private static final long MIN_MEMORY_BYTES = 1 << 20;
 
@@ -112,7 +114,7 @@ final class RebalanceCommand implements Runnable {
             throw CommandException.badInput(
                     "--index %s is not available. The only index is tree.".formatted(Text.quote(index)));
         }
-        checkRange("--partitions", partitions, 1, TableOptions.MAX_PARTITIONS);
+        checkRange("--partitions", partitions, 1, MAX_PARTITIONS);
         checkRange("--writers", writers, 0, MAX_WRITERS);
         if (maxMemoryBytes < MIN_MEMORY_BYTES) {
             throw CommandException.badInput("--max-memory is %s. Give at least %s, with a unit as in 512m or 4g."

@@ -26,7 +26,7 @@ class MainTest {
             rebalance --entries -1                       | Give 0 or more
             rebalance --value-size 9-3                   | MIN <= MAX
             rebalance --value-size 1-16777217            | MAX <= 16777216
-            rebalance --partitions 0                     | from 1 to 65536
+            rebalance --partitions 0                     | from 1 to 16384
             rebalance --writers -1                       | from 0 to 256
             rebalance --strategy quick                   | Give batch or single
             rebalance --index hash                       | The only index is tree

@@ -65,12 +65,17 @@ final class DemanderNode {
         heap.start(); // Like the transfer's clock, this leaves out connecting, which loads all of netty's classes.
         transfer = started;
         // This thread must go on taking the writers' writes meanwhile.
-        new Thread(() -> reportUntilCaughtUp(started), "progress").start();
+        new Thread(() -> reportUntilCopied(started), "progress").start();
     }
 
-    private void reportUntilCaughtUp(Transfer running) {
+    /** A follower may never catch up with busy writers within one short wait. The handoff will see to that. */
+    private void reportUntilCopied(Transfer running) {
         while (!running.tryAwait(PROGRESS_INTERVAL)) {
-            pipe.send(Message.of(Kind.PROGRESS, running.progress().rows()));
+            TransferProgress progress = running.progress();
+            if (settings.writers() > 0 && progress.partitionsDone() == progress.partitions()) {
+                break;
+            }
+            pipe.send(Message.of(Kind.PROGRESS, progress.rows()));
         }
         pipe.send(Message.of(Kind.ANSWER));
     }
@@ -88,12 +93,12 @@ final class DemanderNode {
     }
 
     /** Messages are obeyed in order, so every write that was sent to the copy has been applied by now. */
-    private void finish(Transfer caughtUp) {
+    private void finish(Transfer copied) {
         if (settings.writers() > 0) {
-            caughtUp.handoff(HANDOFF_TIMEOUT);
+            copied.handoff(HANDOFF_TIMEOUT);
         }
         transferHeapBytes = heap.bytesSinceStart();
-        TransferProgress totals = caughtUp.progress();
+        TransferProgress totals = copied.progress();
         pipe.send(Message.of(Kind.ANSWER, totals.elapsed().toNanos(), totals.rowsRolledBack()));
     }
 

@@ -13,7 +13,10 @@ final class NodeJvm {
     private static final List<String> FLAGS = List.of(
             "-Xms64m",
             "-Xmx64m",
+            // The heap is small and makes next to no garbage, so the collector with no threads of its own is enough.
             "-XX:+UseSerialGC",
+            // A node with no heap left could not even say so.
+            "-XX:+ExitOnOutOfMemoryError",
             // A killed JVM would leave its counters behind in a file.
             "-XX:-UsePerfData",
             // Standard output is the pipe to the command.

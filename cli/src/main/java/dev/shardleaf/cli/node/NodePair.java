@@ -56,16 +56,23 @@ public final class NodePair implements AutoCloseable {
      * answers STOP_WRITERS after the last of them, so they all reach the demander before FINISH does.
      */
     public Move move(long expectedRows) {
-        supplier.listen(demander.pipe()::send);
+        supplier.listen(this::relay);
         demander.listen(message -> progress.count(message.numbers()[0], expectedRows));
         return supervisor.run(() -> {
-            CompletableFuture<long[]> caughtUp = demander.ask(Message.of(Kind.PULL, port));
+            CompletableFuture<long[]> copied = demander.ask(Message.of(Kind.PULL, port));
             supplier.pipe().send(Message.of(Kind.START_WRITERS));
-            caughtUp.join();
+            copied.join();
             long writes = supplier.ask(Message.of(Kind.STOP_WRITERS)).join()[0];
             long[] totals = demander.ask(Message.of(Kind.FINISH)).join();
             return new Move(Duration.ofNanos(totals[0]), totals[1], writes);
         });
+    }
+
+    private void relay(Message write) {
+        demander.pipe().queue(write);
+        if (!supplier.pipe().hasInput()) {
+            demander.pipe().flush();
+        }
     }
 
     public Reports inspect() {

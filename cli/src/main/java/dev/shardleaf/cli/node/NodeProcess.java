@@ -7,6 +7,7 @@ import java.util.function.Consumer;
 /** The command's hold on one node: its process, its pipe, and a thread that reads what it sends. */
 final class NodeProcess {
     private static final int KILLED_STATUS = 128 + 9;
+    private static final int OUT_OF_HEAP_STATUS = 3;
 
     private final String role;
     private final NodeSettings settings;
@@ -47,9 +48,11 @@ final class NodeProcess {
     /** Throws what the user should hear if the process has ended. */
     void checkAlive() {
         if (!process.isAlive()) {
-            String how = process.exitValue() == KILLED_STATUS
-                    ? "was killed, by someone or by the system for lack of memory"
-                    : "ended with status " + process.exitValue();
+            String how = switch (process.exitValue()) {
+                case KILLED_STATUS -> "was killed, by someone or by the system for lack of memory";
+                case OUT_OF_HEAP_STATUS -> "ran out of heap; use fewer --partitions or --writers";
+                default -> "ended with status " + process.exitValue();
+            };
             throw CommandException.failed("The %s %s. The other node was stopped.".formatted(this, how));
         }
     }

@@ -35,6 +35,10 @@ final class Pipe {
     /** Sends a message now, after any that were queued. */
     synchronized void send(Message message) {
         queue(message);
+        flush();
+    }
+
+    synchronized void flush() {
         try {
             out.flush();
         } catch (IOException e) {
@@ -42,7 +46,7 @@ final class Pipe {
         }
     }
 
-    /** Sends a message when the buffer fills, or with the next {@link #send}. */
+    /** Sends a message when the buffer fills, or with the next {@link #send} or {@link #flush}. */
     @SuppressWarnings("EnumOrdinal") // Both ends run the same jar.
     synchronized void queue(Message message) {
         try {
@@ -66,6 +70,15 @@ final class Pipe {
                 numbers[i] = in.readLong();
             }
             return new Message(kind, numbers, new Row(readBytes(), readBytes()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Returns whether the next message has begun to arrive. */
+    boolean hasInput() {
+        try {
+            return in.available() > 0;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

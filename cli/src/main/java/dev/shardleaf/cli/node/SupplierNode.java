@@ -26,7 +26,7 @@ final class SupplierNode {
         table = store.table(
                 Node.TABLE, Codecs.BYTES, Codecs.BYTES, TableOptions.defaults().partitions(settings.partitions()));
         loader = table.loader();
-        writers = new Writers(table, settings.writers(), pipe::send);
+        writers = new Writers(table, settings.writers(), pipe);
     }
 
     void obey(Message message) {

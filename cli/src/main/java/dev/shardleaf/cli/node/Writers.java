@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 
 /**
  * Threads that put and remove a sample of the loaded keys, as a host's clients would during a transfer.
@@ -20,19 +19,20 @@ final class Writers {
     private static final int ONE_WRITE_REMOVES_IN = 4;
 
     // Writers pause, because a supplier gives up on a demander that they leave far behind. Together, any number of
-    // them make at most about 100,000 writes and 30 MB a second.
-    private static final int WRITES_PER_BURST = 16;
-    private static final long PAUSE_NANOS_PER_WRITE = 10_000;
-    private static final long PAUSE_NANOS_PER_BYTE = 30;
+    // them make at most about 25,000 writes and 20 MB a second.
+    private static final int WRITES_PER_BURST = 64;
+    private static final long PAUSE_NANOS_PER_WRITE = 40_000;
+    private static final long PAUSE_NANOS_PER_BYTE = 50;
 
     private final Table<byte[], byte[]> table;
     private final int threads;
-    private final Consumer<Message> mirror;
+    private final Pipe mirror;
     private final RowSample sample = new RowSample();
     private final List<CompletableFuture<Long>> writeCounts = new ArrayList<>();
+    private final List<Thread> running = new ArrayList<>();
     private volatile boolean stopping;
 
-    Writers(Table<byte[], byte[]> table, int threads, Consumer<Message> mirror) {
+    Writers(Table<byte[], byte[]> table, int threads, Pipe mirror) {
         this.table = table;
         this.threads = threads;
         this.mirror = mirror;
@@ -53,13 +53,15 @@ final class Writers {
             var random = new SplittableRandom(i);
             var writeCount = new CompletableFuture<Long>();
             writeCounts.add(writeCount);
-            new Thread(() -> writeCount.complete(writeUntilStopped(share, random)), "writer-" + i).start();
+            running.add(new Thread(() -> writeCount.complete(writeUntilStopped(share, random)), "writer-" + i));
         }
+        running.forEach(Thread::start);
     }
 
     /** Returns the number of writes, once the last one has been made and mirrored. */
     long stop() {
         stopping = true;
+        running.forEach(LockSupport::unpark);
         return writeCounts.stream().mapToLong(CompletableFuture::join).sum();
     }
 
@@ -71,6 +73,7 @@ final class Writers {
                 pauseNanos += PAUSE_NANOS_PER_WRITE + PAUSE_NANOS_PER_BYTE * writeOne(share, random);
             }
             writes += WRITES_PER_BURST;
+            mirror.flush();
             LockSupport.parkNanos(pauseNanos * threads);
         } while (!stopping);
         return writes;
@@ -90,7 +93,7 @@ final class Writers {
             write = Message.put(new Row(key, value));
         }
         if (index % ONE_KEY_MIRRORED_IN == 0) {
-            mirror.accept(write);
+            mirror.queue(write);
         }
         return write.row().value().length;
     }
