@@ -82,6 +82,8 @@ public final class SupplyServer implements AutoCloseable {
      * the position applied. A host writes, reads the partition's position, and acknowledges the write when the future
      * completes. That happens on the server's thread, so use an async stage for anything that blocks.
      *
+     * <p>It says nothing about a key that the host has written to the copy itself, which the supply never touches.
+     *
      * @return a future that fails with {@link java.util.concurrent.TimeoutException} after the timeout, or with {@link
      *     IllegalStateException} if the server closes
      */

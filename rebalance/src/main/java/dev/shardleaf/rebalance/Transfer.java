@@ -72,7 +72,8 @@ public final class Transfer implements AutoCloseable {
         }
     }
 
-    /** Waits as {@link #await} does, but returns false on a timeout. */
+    /** Waits as {@link #await} does, but returns false on a timeout. Each call on a following transfer waits for the
+     * writes up to that call, so it keeps returning false while the copies lag by more than the timeout. */
     public boolean tryAwait(Duration timeout) {
         return call(follow ? demander::catchUp : unused -> {}, timeout);
     }
@@ -80,6 +81,9 @@ public final class Transfer implements AutoCloseable {
     /**
      * Takes over the partitions of a following transfer. It catches up, and then for each partition seals the source as
      * {@code RENTING}, compares count and digest, and makes the copy {@code OWNING}. That ends the transfer.
+     *
+     * <p>After a failure or a timeout, close the transfer and look at a copy's state before you unseal its source: the
+     * copy may be {@code OWNING}, or about to be.
      *
      * @throws TransferException if the transfer has failed; or if a copy differs or time runs out, when it goes on
      *     following. The few seals that were already asked for still complete after a timeout.

@@ -213,6 +213,22 @@ class FollowTest extends TwoNodes {
     }
 
     @Test
+    void aDroppedCopyIsNeitherABackupNorHandedOff() {
+        Table<Long, String> users = load(source, 2, 100);
+        Transfer transfer = run(pull().follow(true));
+        server.awaitBackup(USERS, 0, 0, WAIT).join();
+
+        users(target).partition(0).drop();
+        users.clear();
+        transfer.await(WAIT);
+        transfer.await(WAIT); // This one's mark follows the release.
+
+        assertThat(server.awaitBackup(USERS, 0, 0, Duration.ofMillis(100))).failsWithin(WAIT);
+        assertThatThrownBy(() -> transfer.handoff(WAIT)).hasMessageContaining("Partitions {0} are not owned");
+        assertThat(states(users)).containsExactly(OWNING, RENTING);
+    }
+
+    @Test
     void aBackupCanBeFollowedInTurn() {
         Table<Long, String> users = load(source, 2, 1000);
         Transfer first = run(pull().follow(true));

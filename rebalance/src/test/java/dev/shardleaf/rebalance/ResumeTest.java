@@ -91,17 +91,34 @@ class ResumeTest extends TwoNodes {
     }
 
     @Test
+    void aBackupIsNotOverwrittenByAFallbackThatLags() {
+        Table<Long, String> users = load(source, 1, 1000);
+        Store lagging = newStore(Store.builder());
+        load(lagging, 1, 999);
+        SupplyServer fallback = closeLater(SupplyServer.builder(lagging).start());
+        Transfer transfer = run(pull().follow(true).fallback(fallback.address()).timeout(Duration.ofSeconds(2)));
+
+        server.close();
+
+        assertThatThrownBy(() -> transfer.await(WAIT)).hasMessageContaining("the backup here is newer");
+        assertSame(users, users(target));
+    }
+
+    @Test
     void aBackupIsNotOverwrittenByASupplierThatCameBackEmpty() {
         Table<Long, String> users = load(source, 2, 1000);
         Transfer transfer = run(pull().follow(true));
         InetSocketAddress address = server.address();
         Store amnesiac = newStore(Store.builder());
-        load(amnesiac, 2, 0);
+        Table<Long, String> empty = load(amnesiac, 2, 0);
+        for (long key = 0; key < 2000; key++) {
+            empty.put(-key, "enough new writes to pass the backup's position");
+        }
 
         server.close();
         closeLater(SupplyServer.builder(amnesiac).bind(address).start());
 
-        assertThatThrownBy(() -> transfer.await(WAIT)).hasMessageContaining("the backup here is newer");
+        assertThatThrownBy(() -> transfer.await(WAIT)).hasMessageContaining("came back with another store");
         assertThat(states(users(target))).containsOnly(BACKUP);
         assertSame(users, users(target));
     }

@@ -118,6 +118,26 @@ final class Copies {
         return unfinished;
     }
 
+    /** The partitions that the host took out of the transfer without owning them in every table. */
+    BitSet withdrawnUnowned() {
+        BitSet unowned = new BitSet();
+        for (Copy copy : all) {
+            unowned.set(copy.partition, copy.withdrawn && !copy.isOwned());
+        }
+        return unowned;
+    }
+
+    /** Notes that a supplier now has another store than it had, whose positions say nothing about the old one's. */
+    void storeWasReplaced(long oldId, long newId) {
+        for (Copy copy : all) {
+            for (Lane lane : copy.lanes) {
+                if (lane.followedStore == oldId || lane.successorStore == oldId) {
+                    lane.successorStore = newId;
+                }
+            }
+        }
+    }
+
     /** Lets go of every partition, for good. */
     void abandon() {
         for (Copy copy : all) {

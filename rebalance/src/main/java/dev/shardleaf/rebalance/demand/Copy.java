@@ -1,5 +1,6 @@
 package dev.shardleaf.rebalance.demand;
 
+import dev.shardleaf.PartitionState;
 import dev.shardleaf.internal.raw.PartitionGroup;
 import java.util.function.Consumer;
 
@@ -23,8 +24,8 @@ final class Copy {
     /** Whether the copy has been complete, in any session. */
     boolean counted;
 
-    /** Whether the source may be sealed for us. A new session must then ask again, or it would stay so. */
-    boolean sealWanted;
+    /** Whether the host promoted or dropped a lane, and so took the copy out of the transfer. */
+    boolean withdrawn;
 
     private int lanesArrived;
 
@@ -58,11 +59,22 @@ final class Copy {
         return false;
     }
 
-    /** Makes every lane {@code BACKUP}. */
-    void follow() {
+    boolean isOwned() {
+        for (Lane lane : lanes) {
+            if (lane.intake.partition().state() != PartitionState.OWNING) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Makes every lane {@code BACKUP} of a partition in this store. */
+    void follow(long storeId) {
         finishTogether(lane -> {
             lane.intake.follow(lane.position);
             lane.completePosition = lane.position;
+            lane.followedStore = storeId;
+            lane.successorStore = 0;
         });
         stage = Stage.FOLLOWING;
     }

@@ -18,6 +18,7 @@ final class DemandSession {
     private static final int CREDITS = 10;
 
     private final long id;
+    private final long storeId;
     private final Copies copies;
     private final boolean follow;
     private final Preloader preloader;
@@ -33,13 +34,14 @@ final class DemandSession {
     private int incomplete;
     private int unfinished;
 
-    DemandSession(long id, Copies copies, boolean follow, Preloader preloader, Meter meter) {
+    DemandSession(long id, long storeId, Copies copies, boolean follow, Preloader preloader, Meter meter) {
         this.id = id;
+        this.storeId = storeId;
         this.copies = copies;
         this.follow = follow;
         this.preloader = preloader;
         this.meter = meter;
-        checker = new SupplyChecker(copies);
+        checker = new SupplyChecker(copies, storeId);
         requests = new Requests(id);
         for (Copy copy : copies.all()) {
             copy.restart();
@@ -175,14 +177,14 @@ final class DemandSession {
     }
 
     private void end(Copy copy, Lane lane, long sourceRows) {
-        long rows = lane.intake.partition().size();
-        if (lane.intake.holdsOnlySupply() && rows != sourceRows) {
+        if (!lane.intake.agreesWithCount(sourceRows)) {
+            long rows = lane.intake.partition().size();
             throw WireException.violation("partition %d of table '%s' ended with %d of its %d rows"
                     .formatted(copy.partition, lane.table.name(), rows, sourceRows));
         }
         if (copy.laneArrived()) {
             if (follow) {
-                copy.follow();
+                copy.follow(storeId);
             } else {
                 own(copy);
             }
@@ -229,6 +231,7 @@ final class DemandSession {
         if (copy.stage != Stage.FOLLOWING) {
             countComplete(copy);
         }
+        copy.withdrawn = true;
         copy.abandon();
         unfinished--;
         requests.add(SectionKind.RELEASE, 0, copy.partition);

@@ -160,9 +160,13 @@ public final class Demander implements Machine {
         } else {
             checkRestartsBearFruit();
         }
+        long formerStoreId = route.meet(welcome.storeId());
+        if (formerStoreId != 0 && formerStoreId != welcome.storeId()) {
+            copies.storeWasReplaced(formerStoreId, welcome.storeId());
+        }
         meter.startSession(copies.all().size(), welcome.rows());
         Preloader preloader = new Preloader(settings.initializer(), meter);
-        session = new DemandSession(hello.newSession(), copies, settings.follow(), preloader, meter);
+        session = new DemandSession(hello.newSession(), welcome.storeId(), copies, settings.follow(), preloader, meter);
         resumable = true;
         catchUp.restart();
         requireNonNull(handoff).restart();
@@ -215,7 +219,13 @@ public final class Demander implements Machine {
     private void endIfFinished(DemandSession session) {
         if (session.isFinished()) {
             meter.stop();
-            end(null);
+            BitSet unowned = requireNonNull(copies).withdrawnUnowned();
+            end(
+                    unowned.isEmpty()
+                            ? null
+                            : new TransferException(
+                                    "Partitions " + unowned
+                                            + " are not owned here: they were dropped, or promoted in only some tables. Keep their sources. The others are owned."));
         }
     }
 

@@ -23,6 +23,13 @@ final class Handoff {
     private final List<CompletableFuture<Void>> callers = new ArrayList<>();
 
     private final List<Copy> inFlight = new ArrayList<>();
+
+    /** Copies whose UNSEAL the supplier may not have applied yet. */
+    private final List<Copy> unsealing = new ArrayList<>();
+
+    /** Copies whose sources an earlier session may have left sealed. They go first, whether or not anyone waits. */
+    private final List<Copy> toSealAgain = new ArrayList<>();
+
     private CompletableFuture<Void> caughtUp = new CompletableFuture<>();
     private int next;
     private boolean copyDiffers;
@@ -44,7 +51,10 @@ final class Handoff {
     }
 
     void restart() {
+        toSealAgain.addAll(inFlight);
+        toSealAgain.addAll(unsealing);
         inFlight.clear();
+        unsealing.clear();
         next = 0;
         copyDiffers = false;
         catchUpAgain();
@@ -57,19 +67,29 @@ final class Handoff {
 
     /** Prepares or asks for one more seal. Returns whether there is more to do now. */
     boolean step(DemandSession session) {
+        callers.removeIf(CompletableFuture::isDone);
+        inFlight.removeIf(copy -> copy.stage == Stage.FINISHED);
+        toSealAgain.removeIf(copy -> copy.stage == Stage.FINISHED || inFlight.contains(copy));
+        for (Copy copy : toSealAgain) {
+            if (copy.stage == Stage.FOLLOWING && !session.releaseIfDetached(copy)) {
+                prepare(copy, session);
+                return true;
+            }
+        }
         if (!caughtUp.isDone()) {
             return false;
         }
-        callers.removeIf(CompletableFuture::isDone);
-        inFlight.removeIf(copy -> copy.stage == Stage.FINISHED);
+        unsealing.clear();
         if (mismatch != null && inFlight.isEmpty()) {
             failCallers(mismatch);
         }
-        boolean wanted = !callers.isEmpty() && mismatch == null;
+        return !callers.isEmpty() && mismatch == null && prepareNext(session);
+    }
+
+    private boolean prepareNext(DemandSession session) {
         for (; next < copies.all().size() && inFlight.size() < MAX_IN_FLIGHT; next++) {
             Copy copy = copies.all().get(next);
-            boolean due = copy.stage == Stage.FOLLOWING && (wanted || copy.sealWanted) && !inFlight.contains(copy);
-            if (due && !session.releaseIfDetached(copy)) {
+            if (copy.stage == Stage.FOLLOWING && !inFlight.contains(copy) && !session.releaseIfDetached(copy)) {
                 prepare(copy, session);
                 return true;
             }
@@ -83,7 +103,6 @@ final class Handoff {
             known &= lane.advanceDigest();
         }
         if (known) {
-            copy.sealWanted = true;
             inFlight.add(copy);
             session.requestSeal(copy);
         }
@@ -101,9 +120,9 @@ final class Handoff {
         }
         if (copy.laneArrived()) {
             inFlight.remove(copy);
-            copy.sealWanted = false;
             if (copyDiffers) {
                 copy.stopDigests();
+                unsealing.add(copy);
                 session.requests().add(SectionKind.UNSEAL, 0, copy.partition);
                 catchUpAgain(); // So that the callers hear of it only once the source is unsealed.
             } else {

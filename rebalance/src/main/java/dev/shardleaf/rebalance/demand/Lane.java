@@ -19,6 +19,12 @@ final class Lane {
     /** The position at which this transfer last had a complete copy, or -1. */
     long completePosition = -1;
 
+    /** The id of the store that supplied that copy, or 0. */
+    long followedStore;
+
+    /** The id of another store that has since answered in that one's place, or 0. */
+    long successorStore;
+
     private final CopyCursor.Scratch scratch;
     private @Nullable RunningDigest digest;
 

@@ -34,7 +34,7 @@ public final class MessageDriver implements AutoCloseable {
                 List.of(Objects.requireNonNull(LocalStore.catalogOf(store).find(table))), first, false);
         handoff = new Handoff(copies, catchUp);
         Meter meter = new Meter(System::nanoTime);
-        session = new DemandSession(0, copies, false, new Preloader(rowByRow ? new RowByRow() : null, meter), meter);
+        session = new DemandSession(0, 0, copies, false, new Preloader(rowByRow ? new RowByRow() : null, meter), meter);
         session.demandMore();
         handle(encode(
                 new RowBuffer(),

@@ -17,6 +17,7 @@ final class Route {
 
     private static final class Candidate {
         final Dialer dialer;
+        long storeId;
         int failures;
         long troubleSince;
 
@@ -53,6 +54,14 @@ final class Route {
 
     long dialAt() {
         return dialAt;
+    }
+
+    /** Notes which store the current supplier has, and returns the one that it had before, or 0. */
+    long meet(long storeId) {
+        Candidate candidate = candidates.get(current);
+        long former = candidate.storeId;
+        candidate.storeId = storeId;
+        return former;
     }
 
     void progressed() {

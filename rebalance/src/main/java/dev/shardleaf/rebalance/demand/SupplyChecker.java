@@ -26,10 +26,12 @@ final class SupplyChecker {
     }
 
     private final Copies copies;
+    private final long storeId;
     private final Stage[] stages;
     private final byte[] @Nullable [] lastKeys;
 
-    SupplyChecker(Copies copies) {
+    SupplyChecker(Copies copies, long storeId) {
+        this.storeId = storeId;
         this.copies = copies;
         stages = new Stage[copies.partitionCount() * copies.tables().size()];
         lastKeys = new byte[stages.length][];
@@ -131,7 +133,12 @@ final class SupplyChecker {
     }
 
     /** A backup may hold writes that were acknowledged, and a supplier that restarted or lagged must not undo them. */
-    private static void checkNotOlder(Sections section, Lane lane) {
+    private void checkNotOlder(Sections section, Lane lane) {
+        if (lane.successorStore != 0 && lane.successorStore == storeId) {
+            throw WireException.violation(
+                    "the supplier came back with another store, which differs from the backup of partition %d of table '%s'"
+                            .formatted(section.partition(), lane.table.name()));
+        }
         if (section.value(0) < lane.completePosition) {
             throw WireException.violation(
                     "the supplier has partition %d of table '%s' at position %d, and the backup here is newer, at %d"

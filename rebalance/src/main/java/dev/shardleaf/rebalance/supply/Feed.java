@@ -27,6 +27,7 @@ final class Feed implements ChangeHook {
     private boolean watching;
     private long position;
     private volatile boolean sealed;
+    private volatile boolean retired;
     private long heldRows = NOTHING_HELD;
     private long heldDigest;
     private @Nullable RunningDigest digest;
@@ -122,9 +123,9 @@ final class Feed implements ChangeHook {
         partition.unseal(transferId);
     }
 
-    /** The position that the demander's complete copy has reached, or -1. */
+    /** The position that the demander's complete copy has reached, or -1 if it has none or no longer follows. */
     long appliedPosition() {
-        return appliedPosition;
+        return retired ? -1 : appliedPosition;
     }
 
     void applied(long position) {
@@ -132,6 +133,7 @@ final class Feed implements ChangeHook {
     }
 
     void close() {
+        retired = true;
         stopDigest();
         if (watching) {
             partition.unwatch(this);
@@ -148,7 +150,7 @@ final class Feed implements ChangeHook {
 
     @Override
     public void changed(RowList before, RowList after) {
-        position++;
+        countChange();
         if (cursor.hasPassed(after, 0)) {
             outbox.addChange(table, partition.number(), position, after, 0);
         }
@@ -156,11 +158,26 @@ final class Feed implements ChangeHook {
 
     @Override
     public void cleared() {
-        outbox.addSection(SectionKind.CLEAR, table, partition.number(), ++position);
+        countChange();
+        outbox.addSection(SectionKind.CLEAR, table, partition.number(), position);
+    }
+
+    /** A backup's position is its source's, which it is told, and not a count of its own changes. */
+    private void countChange() {
+        if (!partition.isReceiving()) {
+            position++;
+        }
+    }
+
+    @Override
+    public void reached(long sourcePosition) {
+        position = sourcePosition;
+        outbox.addSection(SectionKind.CHANGES, table, partition.number(), position);
     }
 
     @Override
     public void lost(Throwable cause) {
+        retired = true;
         if (!sealed) { // A host drops what it has handed off, and that may overtake the demander's RELEASE.
             outbox.breakOff(Reasons.of(cause));
         }

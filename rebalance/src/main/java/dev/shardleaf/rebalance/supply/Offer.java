@@ -48,7 +48,7 @@ final class Offer {
         }
     }
 
-    static Welcome describe(List<RawTable> tables, Hello hello, int timeoutMillis) {
+    static Welcome describe(List<RawTable> tables, Hello hello, int timeoutMillis, long storeId) {
         List<Map<String, String>> properties = new ArrayList<>();
         BitSet wanted = hello.partitionsOf(tables.get(0).partitionCount());
         long rows = 0;
@@ -58,6 +58,6 @@ final class Offer {
                 rows += table.partition(number).size();
             }
         }
-        return new Welcome(timeoutMillis, rows, properties);
+        return new Welcome(timeoutMillis, storeId, rows, properties);
     }
 }

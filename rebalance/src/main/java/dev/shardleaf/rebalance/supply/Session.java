@@ -81,6 +81,11 @@ final class Session {
     }
 
     boolean canResume(long session, long applied) {
+        for (Source source : sources) {
+            if (source != null && source.wasUnsealedByHost(transferId())) {
+                return false; // Resending its SEALED would give the partition a second owner.
+            }
+        }
         return session == id() && breakage() == null && window.canResumeAfter(applied);
     }
 

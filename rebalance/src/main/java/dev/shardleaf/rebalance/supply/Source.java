@@ -1,6 +1,8 @@
 package dev.shardleaf.rebalance.supply;
 
+import dev.shardleaf.PartitionState;
 import dev.shardleaf.internal.raw.CopyCursor;
+import dev.shardleaf.internal.raw.LocalPartition;
 import dev.shardleaf.internal.raw.PartitionGroup;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.rebalance.wire.Sections;
@@ -109,6 +111,16 @@ final class Source {
             }
         });
         stage = Stage.SEALED;
+    }
+
+    boolean wasUnsealedByHost(long transferId) {
+        for (int table = 0; stage == Stage.SEALED && table < feeds.length; table++) {
+            LocalPartition partition = feeds[table].partition();
+            if (!partition.isSealedFor(transferId) && partition.state() != PartitionState.EVICTED) {
+                return true;
+            }
+        }
+        return false;
     }
 
     void unseal(long transferId) {

@@ -93,6 +93,10 @@ public final class Supplier implements Machine, Acceptor {
         return session;
     }
 
+    long storeId() {
+        return store.id();
+    }
+
     void drop(Session session, Goodbye why) {
         if (sessions.remove(session)) {
             session.close();

@@ -62,6 +62,7 @@ final class ScriptedPeer implements Link, Dialer, Scheduler {
     byte[] welcome() {
         Welcome welcome = new Welcome(
                 TIMEOUT_MILLIS,
+                1,
                 0,
                 List.of(TableProperties.of(catalog.find(TABLE).definition())));
         return Frames.bytesOf(welcome.writeTo(new FieldWriter().putBytes(NONE)));

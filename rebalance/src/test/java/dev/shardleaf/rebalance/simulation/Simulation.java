@@ -163,8 +163,22 @@ final class Simulation implements AutoCloseable {
             askForHandoff();
         } else if (choice < 40 && handoff != null) {
             handoff.complete(null); // Its caller has timed out.
+        } else if (choice < 60 && handoff != null) {
+            unsealDuringACut();
         } else if (choice < 80 && follow && isRunning()) {
             awaitBackup();
+        }
+    }
+
+    /** A host that has lost touch with the demander takes back what it had sealed and the demander does not own. */
+    private void unsealDuringACut() {
+        network.cutAll(false);
+        for (int partition = 0; partition < partitions; partition++) {
+            for (Host host : hosts) {
+                if (host.copy.partition(partition).state() == BACKUP) {
+                    host.source.partition(partition).own();
+                }
+            }
         }
     }
 

@@ -8,15 +8,22 @@ import java.util.Collections;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** A store's tables by name, and the memory that they share. Thread-safe. */
 public final class Catalog {
+    private final long id = ThreadLocalRandom.current().nextLong() | 1;
     private final PagePool pool;
     private final ConcurrentHashMap<String, RawTable> tables = new ConcurrentHashMap<>();
 
     public Catalog(long maxBytes, int pageBytes) {
         this.pool = new PagePool(maxBytes, pageBytes, "The store is closed. Open a new one.");
+    }
+
+    /** Returns a random number, never 0, by which other nodes tell this store from one that takes its place. */
+    public long id() {
+        return id;
     }
 
     public PagePool pool() {

@@ -13,6 +13,9 @@ public interface ChangeHook {
     /** All rows were removed. */
     void cleared();
 
+    /** The partition is a backup, and the changes so far have brought it to this position of its source. */
+    default void reached(long sourcePosition) {}
+
     /** The hook has missed a change, or the partition is gone, and it will hear no more. */
     void lost(Throwable cause);
 }

@@ -88,9 +88,14 @@ public final class Intake {
         return heldRows && !partial;
     }
 
-    /** Returns whether the copy has every row that was supplied, and no other. */
-    public boolean holdsOnlySupply() {
-        return localKeys == null && !refusedRows && !detached;
+    /** Returns false if the copy should have exactly its source's rows, and has another number of them. */
+    public boolean agreesWithCount(long sourceRows) {
+        partition.enterTurn(); // A write of the host's changes the size before its key is remembered.
+        try {
+            return detached || localKeys != null || refusedRows || partition.size() == sourceRows;
+        } finally {
+            partition.leaveTurn();
+        }
     }
 
     /** Returns how many rows were created and then rolled back. */
@@ -267,6 +272,9 @@ public final class Intake {
     private void advanceTo(long newPosition) {
         if (!partial) {
             position = newPosition;
+            for (ChangeHook hook : partition.hooks()) {
+                hook.reached(newPosition);
+            }
         }
     }
 

@@ -76,6 +76,11 @@ public final class LocalPartition {
         return intake == null ? position.sum() : intake.position();
     }
 
+    /** Returns whether a transfer is filling the partition, or keeping it current. */
+    public boolean isReceiving() {
+        return holding.intake() != null;
+    }
+
     public long digest() {
         RowScan scan = RowScan.ofPartition(this);
         long digest = 0;
@@ -127,7 +132,7 @@ public final class LocalPartition {
         });
     }
 
-    private boolean isSealedFor(long transferId) {
+    public boolean isSealedFor(long transferId) {
         return state() == PartitionState.RENTING && sealedFor == transferId;
     }
 

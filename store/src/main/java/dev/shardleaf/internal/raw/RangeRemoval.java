@@ -28,21 +28,27 @@ public final class RangeRemoval {
         return removal.removedRows;
     }
 
+    /** Pins for one leaf at a time, so that a supplier who needs the partition does not wait for the whole range. */
     private void removeFrom(LocalPartition partition, KeyRange range) {
-        partition.pin();
-        try {
-            while (partition.state() == PartitionState.OWNING && !range.isEmpty()) {
-                boolean inTurn = partition.takeTurnIfOrdered();
-                try {
-                    removeFromLeaf(partition, range);
-                } finally {
-                    if (inTurn) {
-                        partition.endTurn();
+        for (boolean begun = false; !range.isEmpty(); begun = true) {
+            partition.pin();
+            boolean inTurn = partition.takeTurnIfOrdered();
+            try {
+                PartitionState state = partition.state();
+                if (state != PartitionState.OWNING) {
+                    if (begun && state != PartitionState.EVICTED) {
+                        throw partition.refusal("became " + state + " while a range was being removed from it."
+                                + " Remove the range again on the node that owns it.");
                     }
+                    return;
                 }
+                removeFromLeaf(partition, range);
+            } finally {
+                if (inTurn) {
+                    partition.endTurn();
+                }
+                partition.unpin();
             }
-        } finally {
-            partition.unpin();
         }
     }
 
