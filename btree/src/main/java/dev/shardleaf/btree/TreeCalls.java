@@ -85,13 +85,14 @@ final class TreeCalls implements AutoCloseable {
         sorted.sort(keys, null);
         RowList distinct = sorted.distinct();
         EntryUpdater entryUpdater = new RepeatsInOrder(updater, previous);
+        if (distinct.size() == 1) {
+            writer.update(tree, distinct, 0, 1, entryUpdater);
+            return;
+        }
         for (int from = 0, to; from < distinct.size(); from = to) {
-            to = distinct.size();
-            if (to - from > 1) { // Scattered keys gain from having their leaves fetched together first.
-                probe(tree, distinct, from);
-                to = Math.min(to, from + probes.rowsCovered());
-            }
-            writer.update(tree, distinct, from, to, entryUpdater);
+            probe(tree, distinct, from);
+            to = Math.min(distinct.size(), from + probes.rowsCovered());
+            writer.update(tree, distinct, from, to, entryUpdater, probes);
         }
     }
 

@@ -38,12 +38,28 @@ final class Descent {
     /** Like {@link #toLeaf}, and returns with the leaf reserved. */
     boolean reserveLeaf(Tree tree, byte[] key, int offset, int length) {
         while (toLeaf(tree, key, offset, length)) {
-            Reservation.acquire(leaf());
-            if (stillLeadsToLeaf(tree)) {
+            if (reserve(tree)) {
                 return true;
             }
-            Reservation.release(leaf());
         }
+        return false;
+    }
+
+    /** Reserves a leaf that was reached earlier, unless its parent has changed. The way above that is then unknown. */
+    boolean reserveKnownLeaf(Tree tree, long leaf, long parent, long parentVersion) {
+        pages[0] = parent;
+        versions[0] = parentVersion;
+        pages[1] = leaf;
+        leafDepth = 1;
+        return reserve(tree);
+    }
+
+    private boolean reserve(Tree tree) {
+        Reservation.acquire(leaf());
+        if (stillLeadsToLeaf(tree)) {
+            return true;
+        }
+        Reservation.release(leaf());
         return false;
     }
 

@@ -17,7 +17,7 @@ import java.util.Arrays;
  * left to a {@link TreeReader}.
  */
 public final class Probes {
-    public static final int LANES = 32;
+    public static final int LANES = 64;
 
     /** The link of a lane that gave up. */
     public static final long UNKNOWN = -1;
@@ -35,6 +35,7 @@ public final class Probes {
     private final boolean[] atRoot = new boolean[LANES];
     private final int[] descending = new int[LANES];
     private final Prefetcher lines = new Prefetcher();
+    private int firstRow;
     private int lanes;
 
     /** Forgets the lanes and their trees. */
@@ -47,8 +48,13 @@ public final class Probes {
         return lanes;
     }
 
-    /** Gives the next lane a key to look up. */
+    public int laneOf(int row) {
+        return row - firstRow;
+    }
+
+    /** Gives the next lane the next row's key to look up. */
     public void add(Tree tree, RowList keys, int row) {
+        firstRow = row - lanes;
         trees[lanes] = tree;
         keyOffsets[lanes] = keys.keyOffset(row);
         keyLengths[lanes] = keys.keyLength(row);
@@ -62,10 +68,10 @@ public final class Probes {
             long root = trees[lane].root();
             links[lane] = Link.NONE;
             pages[lane] = 0;
+            atRoot[lane] = true;
             if (Tree.pageIdOf(root) != NO_PAGE) {
                 pages[lane] = trees[lane].pool.address(Tree.pageIdOf(root));
                 parentVersions[lane] = root;
-                atRoot[lane] = true;
                 descending[active++] = lane;
             }
         }
@@ -100,14 +106,40 @@ public final class Probes {
 
     /**
      * Returns how many sorted keys, from the first lane's on, a writer should take before it probes again. Where the
-     * lanes share a leaf or two, the keys are clustered, and more probes would only find what is already cached.
+     * lanes share a few leaves, the keys are clustered, and more probes would only find what is already cached.
      */
     public int rowsCovered() {
         int leaves = 1;
         for (int lane = 1; lane < lanes; lane++) {
             leaves += trees[lane] != trees[lane - 1] || pages[lane] != pages[lane - 1] ? 1 : 0;
         }
-        return leaves <= 2 && lanes == LANES ? CLUSTERED_ROWS : lanes;
+        return leaves <= 3 && lanes == LANES ? CLUSTERED_ROWS : lanes;
+    }
+
+    /**
+     * Reserves the leaf that a row's lane reached, and returns how many rows from this one on reached it too. Returns 0,
+     * with nothing reserved, if the writer must descend by itself: also where the run may go on past the last lane.
+     */
+    int reserveRun(int row, Descent path) {
+        int lane = laneOf(row);
+        if (lane >= lanes || !hasParentedLeaf(lane)) {
+            return 0;
+        }
+        int end = lane + 1;
+        while (end < lanes
+                && hasParentedLeaf(end)
+                && pages[end] == pages[lane]
+                && parents[end] == parents[lane]
+                && parentVersions[end] == parentVersions[lane]) {
+            end++;
+        }
+        boolean reserved =
+                end < LANES && path.reserveKnownLeaf(trees[lane], pages[lane], parents[lane], parentVersions[lane]);
+        return reserved ? end - lane : 0;
+    }
+
+    private boolean hasParentedLeaf(int lane) {
+        return links[lane] != UNKNOWN && !atRoot[lane];
     }
 
     private void prefetchNodes(byte[] keys, int active) {

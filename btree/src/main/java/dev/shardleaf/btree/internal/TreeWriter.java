@@ -5,6 +5,7 @@ import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.Reservation;
 import dev.shardleaf.core.internal.RowList;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts and removes keys. It takes sorted keys a run at a time, a run being those that one leaf covers: one
@@ -26,17 +27,25 @@ public final class TreeWriter {
 
     /** Decides and applies each key of a range, which must be strictly ascending and within the key limit. */
     public void update(Tree tree, RowList keys, int from, int to, EntryUpdater updater) {
+        update(tree, keys, from, to, updater, null);
+    }
+
+    /** The same, with probes of the first rows, if any, whose leaves then need no second descent. */
+    public void update(Tree tree, RowList keys, int from, int to, EntryUpdater updater, @Nullable Probes probes) {
         for (int row = from; row < to; ) {
-            row = updateRun(tree, keys, row, Math.min(to, row + MAX_RUN_ROWS), updater);
+            row = updateRun(tree, keys, row, Math.min(to, row + MAX_RUN_ROWS), updater, probes);
         }
     }
 
-    private int updateRun(Tree tree, RowList keys, int from, int to, EntryUpdater updater) {
+    private int updateRun(Tree tree, RowList keys, int from, int to, EntryUpdater updater, @Nullable Probes probes) {
         run.start(from);
-        boolean inLeaf = reserve(tree, keys.array(), keys.keyOffset(from), keys.keyLength(from));
+        int probedRows = probes == null ? 0 : probes.reserveRun(from, path);
+        boolean inLeaf = probedRows > 0 || reserve(tree, keys.array(), keys.keyOffset(from), keys.keyLength(from));
         long leaf = inLeaf ? path.leaf() : 0;
         try {
-            int end = inLeaf && to - from > 1 ? endOfRun(tree, keys, from, to) : to;
+            int end = probedRows > 0
+                    ? Math.min(to, from + probedRows)
+                    : inLeaf && to - from > 1 ? endOfRun(tree, keys, from, to) : to;
             locate(tree, inLeaf, keys, from, end);
             try {
                 run.decide(end - from, updater);

@@ -87,15 +87,15 @@ abstract class EntryWrite implements EntryUpdater {
         return filter == null || filter.test(row);
     }
 
-    /** Writes some of the batch's rows. {@code looksAbsent} has a guess for each, or is null to guess that none is. */
-    final void write(LocalPartition target, int from, int to, boolean @Nullable [] looksAbsent) {
+    /** Writes some of the batch's rows. A lookahead, if given, has just looked at them. */
+    final void write(LocalPartition target, int from, int to, @Nullable Lookahead lookahead) {
         PartitionData data = target.holding().data();
         partition = target;
         heap = data.heap;
         long changesBefore = changes;
         try {
-            createRows(from, to, looksAbsent);
-            treeWriter.update(data.tree, rows, from, to, this);
+            createRows(from, to, lookahead);
+            treeWriter.update(data.tree, rows, from, to, this, lookahead == null ? null : lookahead.probes());
         } finally {
             rollBackUnused(from, to);
             target.countChanges(changes - changesBefore);
@@ -176,13 +176,13 @@ abstract class EntryWrite implements EntryUpdater {
         heap.reader().read(current, out);
     }
 
-    private void createRows(int from, int to, boolean @Nullable [] looksAbsent) {
+    private void createRows(int from, int to, @Nullable Lookahead lookahead) {
         if (to - from == 1 && canCreateLater()) {
             return;
         }
         toCreate.reset(rows);
         for (int row = from; row < to; row++) {
-            if (createsAhead(looksAbsent != null && looksAbsent[row])) {
+            if (createsAhead(lookahead != null && lookahead.looksAbsent(row))) {
                 toCreate.add(rows, row);
             }
         }

@@ -180,7 +180,7 @@ public final class WriteScope implements AutoCloseable {
                 lookedAt = lookahead.advance(distinct, shares, share, from);
             }
             to = Math.min(lookedAt, shares.to(share));
-            write.write(shares.partition(share), from, to, lookahead.looksAbsent());
+            write.write(shares.partition(share), from, to, lookahead);
         }
     }
 
