@@ -40,6 +40,10 @@ final class Simulation implements AutoCloseable {
     private static final double[] FAULT_RATES = {0, 0.02, 0.1, 0.3};
     private static final String FILLER = "filler";
 
+    /** What faults can lead to. Neither machine may ever find the other breaking the protocol. */
+    private static final String EXPECTED_FAILURES = "The transfer was closed.*|.*times in vain.*|(Gave up [^:]*: [^.?]*"
+            + "(cut|silent|checksum|came after|never came|not Shardleaf|closed|connection|behind)[^.?]*[.?] ?)+";
+
     private final SplittableRandom random;
     private final ChunkPool chunks;
     private final Map<String, Long> tally;
@@ -286,9 +290,7 @@ final class Simulation implements AutoCloseable {
             if (failure.getCause() instanceof StoreFullException) {
                 tally.merge("full demanders", 1L, Long::sum);
             } else {
-                assertThat(failure.getMessage())
-                        .matches("The transfer was closed.*|.*times in vain.*|(Gave up on supplier \\d"
-                                + (succeeded(demander.started()) ? " after \\d+ ms" : ".*") + ": [^.?]*[.?] ?)+");
+                assertThat(failure.getMessage()).matches(EXPECTED_FAILURES);
             }
         }
     }
