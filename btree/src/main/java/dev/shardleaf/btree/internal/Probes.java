@@ -22,7 +22,10 @@ public final class Probes {
     /** The link of a lane that gave up. */
     public static final long UNKNOWN = -1;
 
-    private static final int CLUSTERED_ROWS = 1024;
+    /** From this many keys to a leaf, one descent for each leaf beats one probe for each key. */
+public static final int CLUSTERED_KEYS_PER_LEAF = 4;
+
+private static final int CLUSTERED_ROWS = 1024;
 
     private final Tree[] trees = new Tree[LANES];
     private final int[] keyOffsets = new int[LANES];
@@ -104,17 +107,19 @@ public final class Probes {
         return Latch.validate(pages[lane], versions[lane]);
     }
 
-    /**
-     * Returns how many sorted keys, from the first lane's on, a writer should take before it probes again. Where the
-     * lanes share a few leaves, the keys are clustered, and more probes would only find what is already cached.
-     */
-    public int rowsCovered() {
-        int leaves = 1;
-        for (int lane = 1; lane < lanes; lane++) {
-            leaves += trees[lane] != trees[lane - 1] || pages[lane] != pages[lane - 1] ? 1 : 0;
-        }
-        return leaves <= 3 && lanes == LANES ? CLUSTERED_ROWS : lanes;
-    }
+/** Returns whether the lanes' sorted keys are so close that descents of their own would cost less than probes. */
+public boolean isClustered() {
+int leaves = 1;
+for (int lane = 1; lane < lanes; lane++) {
+leaves += trees[lane] != trees[lane - 1] || pages[lane] != pages[lane - 1] ? 1 : 0;
+}
+return leaves * CLUSTERED_KEYS_PER_LEAF <= lanes;
+}
+
+/** Returns how many sorted keys, from the first lane's on, a writer should take before it probes again. */
+public int rowsCovered() {
+return isClustered() ? CLUSTERED_ROWS : lanes;
+}
 
     /**
      * Reserves the leaf that a row's lane reached, and returns how many rows from this one on reached it too. Returns 0,
@@ -134,7 +139,7 @@ public final class Probes {
             end++;
         }
         boolean reserved =
-                end < LANES && path.reserveKnownLeaf(trees[lane], pages[lane], parents[lane], parentVersions[lane]);
+                end < lanes && path.reserveKnownLeaf(trees[lane], pages[lane], parents[lane], parentVersions[lane]);
         return reserved ? end - lane : 0;
     }
 

@@ -15,7 +15,10 @@ import java.util.Arrays;
 public final class RowBuffer extends RowList implements RowBatch {
     public static final int MAX_BYTES = 1 << 30;
 
-    private int end;
+    private static final int LARGE_BYTES = 4 << 20;
+
+
+private int end;
 
     /** Returns the length of all rows together. */
     public int bytes() {
@@ -151,6 +154,8 @@ public final class RowBuffer extends RowList implements RowBatch {
             throw new IllegalArgumentException(
                     "The batch would be %,d bytes, and the limit is %,d. Split it.".formatted(neededBytes, MAX_BYTES));
         }
-        bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_BYTES, Math.max(neededBytes + 64, 2L * bytes.length)));
-    }
+// Doubling a large array would hold three times its size at once, which a small heap cannot.
+long ampleBytes = bytes.length + (bytes.length > LARGE_BYTES ? bytes.length / 4L : bytes.length);
+bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_BYTES, Math.max(neededBytes + 64, ampleBytes)));
+}
 }
