@@ -13,10 +13,10 @@ import dev.shardleaf.core.internal.Prefetcher;
  * sequential keys, and a few steps more than a binary search for the most skewed.
  */
 final class NodeSearch {
-    private static final int ENTRIES_PER_CACHE_LINE = 4;
+    static final int ENTRIES_PER_CACHE_LINE = 4;
 
     /** How far from the guess most searches end, for random keys in a 4 KiB node. */
-    private static final int REACH = 2 * ENTRIES_PER_CACHE_LINE;
+    private static final int REACH = 3 * ENTRIES_PER_CACHE_LINE;
 
     private NodeSearch() {}
 

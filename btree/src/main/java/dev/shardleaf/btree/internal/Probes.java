@@ -23,9 +23,9 @@ public final class Probes {
     public static final long UNKNOWN = -1;
 
     /** From this many keys to a leaf, one descent for each leaf beats one probe for each key. */
-public static final int CLUSTERED_KEYS_PER_LEAF = 4;
+    public static final int CLUSTERED_KEYS_PER_LEAF = 4;
 
-private static final int CLUSTERED_ROWS = 1024;
+    private static final int CLUSTERED_ROWS = 1024;
 
     private final Tree[] trees = new Tree[LANES];
     private final int[] keyOffsets = new int[LANES];
@@ -36,6 +36,7 @@ private static final int CLUSTERED_ROWS = 1024;
     private final long[] parents = new long[LANES];
     private final long[] parentVersions = new long[LANES]; // At the root, the tree's root word.
     private final boolean[] atRoot = new boolean[LANES];
+    private final int[] slots = new int[LANES];
     private final int[] descending = new int[LANES];
     private final Prefetcher lines = new Prefetcher();
     private int firstRow;
@@ -107,19 +108,32 @@ private static final int CLUSTERED_ROWS = 1024;
         return Latch.validate(pages[lane], versions[lane]);
     }
 
-/** Returns whether the lanes' sorted keys are so close that descents of their own would cost less than probes. */
-public boolean isClustered() {
-int leaves = 1;
-for (int lane = 1; lane < lanes; lane++) {
-leaves += trees[lane] != trees[lane - 1] || pages[lane] != pages[lane - 1] ? 1 : 0;
-}
-return leaves * CLUSTERED_KEYS_PER_LEAF <= lanes;
-}
+    /** Fetches the entries that inserting the absent keys would shift. */
+    public void prefetchForInserts() {
+        for (int lane = 0; lane < lanes; lane++) {
+            if (links[lane] == Link.NONE && !atRoot[lane]) {
+                int end = Node.count(pages[lane], trees[lane].pageBytes);
+                for (int slot = ~slots[lane]; slot < end; slot += NodeSearch.ENTRIES_PER_CACHE_LINE) {
+                    lines.add(pages[lane], Node.entryOffset(slot));
+                }
+            }
+        }
+        lines.fetch();
+    }
 
-/** Returns how many sorted keys, from the first lane's on, a writer should take before it probes again. */
-public int rowsCovered() {
-return isClustered() ? CLUSTERED_ROWS : lanes;
-}
+    /** Returns whether the lanes' sorted keys are so close that descents of their own would cost less than probes. */
+    public boolean isClustered() {
+        int leaves = 1;
+        for (int lane = 1; lane < lanes; lane++) {
+            leaves += trees[lane] != trees[lane - 1] || pages[lane] != pages[lane - 1] ? 1 : 0;
+        }
+        return leaves * CLUSTERED_KEYS_PER_LEAF <= lanes;
+    }
+
+    /** Returns how many sorted keys, from the first lane's on, a writer should take before it probes again. */
+    public int rowsCovered() {
+        return isClustered() ? CLUSTERED_ROWS : lanes;
+    }
 
     /**
      * Reserves the leaf that a row's lane reached, and returns how many rows from this one on reached it too. Returns 0,
@@ -178,6 +192,7 @@ return isClustered() ? CLUSTERED_ROWS : lanes;
         if (leaf) {
             links[lane] = value;
             versions[lane] = version;
+            slots[lane] = slot;
             return false;
         }
         atRoot[lane] = false;

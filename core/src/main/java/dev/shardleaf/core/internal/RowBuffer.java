@@ -17,8 +17,7 @@ public final class RowBuffer extends RowList implements RowBatch {
 
     private static final int LARGE_BYTES = 4 << 20;
 
-
-private int end;
+    private int end;
 
     /** Returns the length of all rows together. */
     public int bytes() {
@@ -154,8 +153,8 @@ private int end;
             throw new IllegalArgumentException(
                     "The batch would be %,d bytes, and the limit is %,d. Split it.".formatted(neededBytes, MAX_BYTES));
         }
-// Doubling a large array would hold three times its size at once, which a small heap cannot.
-long ampleBytes = bytes.length + (bytes.length > LARGE_BYTES ? bytes.length / 4L : bytes.length);
-bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_BYTES, Math.max(neededBytes + 64, ampleBytes)));
-}
+        // Doubling a large array would hold three times its size at once, which a small heap cannot.
+        long ampleBytes = bytes.length + (bytes.length > LARGE_BYTES ? bytes.length / 4L : bytes.length);
+        bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_BYTES, Math.max(neededBytes + 64, ampleBytes)));
+    }
 }

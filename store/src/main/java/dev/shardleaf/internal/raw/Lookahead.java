@@ -17,15 +17,19 @@ final class Lookahead {
     /** Looks at the rows from {@code from} on, which is in the given share, and returns where it stopped. */
     int advance(RowList rows, Shares shares, int share, int from) {
         // A few lanes are enough to see that keys are clustered, or still are.
-boolean mayBeClustered = (from == 0 || probes.isClustered()) && shares.to(share) - from >= Probes.CLUSTERED_KEYS_PER_LEAF;
-int end = Math.min(rows.size(), from + (mayBeClustered ? Probes.CLUSTERED_KEYS_PER_LEAF : Probes.LANES));
-int current = share; probes.clear(); for (int row = from; row < end; row++) {
+        boolean mayBeClustered =
+                (from == 0 || probes.isClustered()) && shares.to(share) - from >= Probes.CLUSTERED_KEYS_PER_LEAF;
+        int end = Math.min(rows.size(), from + (mayBeClustered ? Probes.CLUSTERED_KEYS_PER_LEAF : Probes.LANES));
+        int current = share;
+        probes.clear();
+        for (int row = from; row < end; row++) {
             while (row >= shares.to(current)) {
                 current++;
             }
             probes.add(shares.partition(current).holding().data().tree, rows, row);
         }
         probes.descend(rows);
+        probes.prefetchForInserts();
         prefetcher.fetch(shares.partition(share).table().pool(), probes.links(), 0, probes.lanes());
         return Math.min(from + probes.rowsCovered(), shares.to(current));
     }
