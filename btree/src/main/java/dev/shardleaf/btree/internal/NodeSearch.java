@@ -71,7 +71,7 @@ final class NodeSearch {
     }
 
     private static int firstHeadNotBelow(long page, int count, long head) {
-        // The answer is in (low, high]. Widen a window round the guess until it holds the answer, then halve it.
+        // The answer is in (low, high]. Widen a window round the guess until it holds the answer, then narrow it.
         int guess = guess(page, count - 1, head);
         int reach = REACH;
         int low = Math.max(-1, guess - reach);
@@ -84,12 +84,26 @@ final class NodeSearch {
             low = high;
             high = Math.min(count, high + (reach *= 2));
         }
-        for (int width = high - low; width > 1; ) {
-            int half = width >>> 1;
-            low += half & belowMask(Node.head(page, low + half), head);
-            width -= half;
+        while (high - low > 2 * REACH) {
+            int middle = (low + high) >>> 1;
+            if (Node.head(page, middle) < head) {
+                low = middle;
+            } else {
+                high = middle;
+            }
         }
-        return low + 1;
+        low += ENTRIES_PER_CACHE_LINE
+                * countBelow(page, low + ENTRIES_PER_CACHE_LINE, high, ENTRIES_PER_CACHE_LINE, head);
+        return low + 1 + countBelow(page, low + 1, Math.min(high, low + ENTRIES_PER_CACHE_LINE), 1, head);
+    }
+
+    /** Counts rather than halves: these reads do not depend on each other, so their cache misses overlap. */
+    private static int countBelow(long page, int fromSlot, int toSlot, int step, long head) {
+        int below = 0;
+        for (int slot = fromSlot; slot < toSlot; slot += step) {
+            below -= belowMask(Node.head(page, slot), head);
+        }
+        return below;
     }
 
     /** Returns all ones if {@code a < b}, without the branch that would be mispredicted half of the time. */

@@ -108,7 +108,7 @@ public final class TreeWriter {
             run.markAllApplied();
             return;
         }
-        int shift = inLeaf && run.inserts() <= MAX_INSERTS_IN_PLACE ? applyInPlace(tree, keys) : 0;
+        int shift = inLeaf && isCheapInPlace(tree) ? applyInPlace(tree, keys) : 0;
         boolean leafStands = inLeaf;
         try {
             if (!run.isAllApplied()) {
@@ -120,6 +120,11 @@ public final class TreeWriter {
                 merger.shrinkIfUnderfull(tree, path, keys.array(), keys.keyOffset(first), keys.keyLength(first));
             }
         }
+    }
+
+    /** Keys past the end of the leaf shift nothing, however many they are. */
+    private boolean isCheapInPlace(Tree tree) {
+        return run.inserts() <= MAX_INSERTS_IN_PLACE || run.slot(0) == Node.count(path.leaf(), tree.pageBytes);
     }
 
     /** Applies the rows that were decided before {@code failure}, which is the one that the caller must see. */

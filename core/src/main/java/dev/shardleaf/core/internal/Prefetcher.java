@@ -16,6 +16,11 @@ public final class Prefetcher {
     @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping the reads.
     private int sum;
 
+    /** Starts to load one cache line. The read is volatile only so that the JIT keeps it. */
+    public static void touch(long page, int offset) {
+        MEMORY.getIntVolatile(page, offset & -Integer.BYTES);
+    }
+
     /** Adds an offset within a page. It may fetch at once, and the caller must {@link #fetch} before leaving its gate. */
     public void add(long page, int offset) {
         if (size == addresses.length) {

@@ -4,6 +4,7 @@ import static dev.shardleaf.core.internal.Memory.MEMORY;
 
 import dev.shardleaf.core.internal.Damage;
 import dev.shardleaf.core.internal.PageHeader;
+import dev.shardleaf.core.internal.Prefetcher;
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.core.internal.ScratchPool;
 import java.nio.ByteOrder;
@@ -33,6 +34,7 @@ final class DataPage {
     private static final int SLOT_BYTES = Short.BYTES;
 
     static final int VACANT = 0;
+    private static final int CACHE_LINE_BYTES = 64;
     private static final int HEAD_FLAG = 0x8000;
     private static final boolean LITTLE_ENDIAN = ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN);
     private static final ScratchPool<byte[]> COPIES = new ScratchPool<>(() -> new byte[HEAD_FLAG]);
@@ -91,6 +93,17 @@ final class DataPage {
         }
         int bytes = isHead(record) ? MEMORY.getUnsignedShort(page, offset) : rowBytes(page, offset, space);
         return bytes <= space ? bytes : -1;
+    }
+
+    /** Starts to load a record's second and third cache lines, which would otherwise wait for its length, in the first. */
+    static void touchRecord(long page, int record, int pageBytes) {
+        Prefetcher.touch(page, lineOf(record, 1, pageBytes));
+        Prefetcher.touch(page, lineOf(record, 2, pageBytes));
+    }
+
+    /** Returns an offset in one of a record's cache lines, or in the page's last. */
+    static int lineOf(int record, int line, int pageBytes) {
+        return Math.min(offset(record) + line * CACHE_LINE_BYTES, pageBytes - 1);
     }
 
     /** Returns the little-endian int that a row's header starts with. */

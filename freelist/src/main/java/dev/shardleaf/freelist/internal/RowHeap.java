@@ -87,6 +87,7 @@ public final class RowHeap {
         long page = lockPageOf(link);
         try {
             int record = DataPage.record(page, Link.slot(link), pageBytes);
+            DataPage.touchRecord(page, record, pageBytes);
             int offset = DataPage.offset(record);
             if (DataPage.isHead(record)
                     || DataPage.headerInt(page, offset) != first

@@ -9,7 +9,7 @@ public final class RowPrefetcher {
     /** The most links between two fetches. More would push each other out, as page headers share cache sets. */
     public static final int MAX_LINKS = 64;
 
-    private static final int CACHE_LINE_BYTES = 64;
+    private static final int LINES_PER_ROW = 3;
 
     private final Prefetcher lines = new Prefetcher();
     private long[] pages = {};
@@ -34,10 +34,10 @@ public final class RowPrefetcher {
         }
         lines.fetch();
         for (int i = 0; i < count; i++) {
-            int offset = DataPage.offset(DataPage.record(pages[i], slots[i], pageBytes));
-            lines.add(pages[i], Math.min(offset, pageBytes - 1));
-            lines.add(pages[i], Math.min(offset + CACHE_LINE_BYTES, pageBytes - 1));
-            lines.add(pages[i], Math.min(offset + 2 * CACHE_LINE_BYTES, pageBytes - 1));
+            int record = DataPage.record(pages[i], slots[i], pageBytes);
+            for (int line = 0; line < LINES_PER_ROW; line++) {
+                lines.add(pages[i], DataPage.lineOf(record, line, pageBytes));
+            }
         }
         lines.fetch();
     }

@@ -72,6 +72,7 @@ public final class RowReader {
 
     private Attempt copy(long page, long version, long link, RowBuffer out) {
         int record = recordOf(page, link);
+        DataPage.touchRecord(page, record, pageBytes);
         int recordBytes = record == DataPage.VACANT ? 0 : DataPage.recordBytes(page, record, pageBytes);
         if (!Latch.validate(page, version)) {
             return Attempt.TORN;
