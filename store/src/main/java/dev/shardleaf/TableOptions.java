@@ -1,5 +1,6 @@
 package dev.shardleaf;
 
+import dev.shardleaf.internal.raw.RowEncoder;
 import dev.shardleaf.internal.raw.TableDefinition;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -9,18 +10,22 @@ public final class TableOptions {
     /** The most partitions that a table can have. */
     public static final int MAX_PARTITIONS = 1 << 16;
 
-    private static final TableOptions DEFAULTS = new TableOptions(1, IndexKind.TREE, Partitioner.hash(), true);
+    private static final int MAX_METADATA_BYTES = 60_000;
+    private static final TableOptions DEFAULTS = new TableOptions(1, IndexKind.TREE, Partitioner.hash(), true, "");
 
     private final int partitions;
     private final IndexKind index;
     private final Partitioner partitioner;
     private final boolean startOwning;
+    private final String metadata;
 
-    private TableOptions(int partitions, IndexKind index, Partitioner partitioner, boolean startOwning) {
+    private TableOptions(
+            int partitions, IndexKind index, Partitioner partitioner, boolean startOwning, String metadata) {
         this.partitions = partitions;
         this.index = index;
         this.partitioner = partitioner;
         this.startOwning = startOwning;
+        this.metadata = metadata;
     }
 
     /** Returns the options of one tree partition, which this store owns. */
@@ -34,7 +39,7 @@ public final class TableOptions {
             throw new IllegalArgumentException(
                     "The partition count is %d. Use one from 1 to %d.".formatted(count, MAX_PARTITIONS));
         }
-        return new TableOptions(count, index, partitioner, startOwning);
+        return new TableOptions(count, index, partitioner, startOwning, metadata);
     }
 
     /** Returns the number of partitions. */
@@ -44,7 +49,7 @@ public final class TableOptions {
 
     /** Sets the kind of index. */
     public TableOptions index(IndexKind kind) {
-        return new TableOptions(partitions, Objects.requireNonNull(kind, "kind"), partitioner, startOwning);
+        return new TableOptions(partitions, Objects.requireNonNull(kind, "kind"), partitioner, startOwning, metadata);
     }
 
     /** Returns the kind of index. */
@@ -55,7 +60,7 @@ public final class TableOptions {
     /** Sets how keys map to partitions; the default is {@link Partitioner#hash()}. */
     public TableOptions partitioner(Partitioner mapping) {
         TableDefinition.checkName("partitioner", mapping.name());
-        return new TableOptions(partitions, index, mapping, startOwning);
+        return new TableOptions(partitions, index, mapping, startOwning, metadata);
     }
 
     /** Returns how keys map to partitions. */
@@ -65,12 +70,30 @@ public final class TableOptions {
 
     /** Sets whether a new table's partitions start as {@code OWNING}, the default, or as {@code EVICTED}. */
     public TableOptions startOwning(boolean owning) {
-        return new TableOptions(partitions, index, partitioner, owning);
+        return new TableOptions(partitions, index, partitioner, owning, metadata);
     }
 
     /** Returns whether a new table's partitions start as {@code OWNING}. */
     public boolean startOwning() {
         return startOwning;
+    }
+
+    /**
+     * Sets a text that says how to read the rows, such as a schema, of up to 60,000 bytes in UTF-8. The table keeps it,
+     * and so do its copies. Opening the table or copying into it with another text is refused, unless either is empty.
+     */
+    public TableOptions metadata(String text) {
+        int bytes = RowEncoder.toBytes(Codecs.STRING, text).length;
+        if (bytes > MAX_METADATA_BYTES) {
+            throw new IllegalArgumentException("The metadata is %,d bytes, and the limit is %,d. Shorten it."
+                    .formatted(bytes, MAX_METADATA_BYTES));
+        }
+        return new TableOptions(partitions, index, partitioner, startOwning, text);
+    }
+
+    /** Returns the text that says how to read the rows, which is empty by default. */
+    public String metadata() {
+        return metadata;
     }
 
     /** Options are equal if their settings are; partitioners are compared by name. */
@@ -80,12 +103,13 @@ public final class TableOptions {
                 && partitions == that.partitions
                 && index == that.index
                 && partitioner.name().equals(that.partitioner.name())
-                && startOwning == that.startOwning;
+                && startOwning == that.startOwning
+                && metadata.equals(that.metadata);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(partitions, index, partitioner.name(), startOwning);
+        return Objects.hash(partitions, index, partitioner.name(), startOwning, metadata);
     }
 
     @Override

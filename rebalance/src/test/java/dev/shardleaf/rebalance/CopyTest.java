@@ -40,6 +40,21 @@ class CopyTest extends TwoNodes {
     }
 
     @Test
+    void metadataTravelsAndMustMatch() {
+        TableOptions described = TableOptions.defaults().metadata("id,naïve");
+        source.table(USERS, Codecs.LONG, Codecs.STRING, described);
+        run(pull());
+        assertThat(users(target).options().metadata()).isEqualTo("id,naïve");
+        assertThatThrownBy(() -> target.table(USERS, Codecs.LONG, Codecs.STRING, described.metadata("id")))
+                .hasMessageContaining("the metadata id,naïve, not id");
+
+        Store other = newStore(Store.builder());
+        other.table(USERS, Codecs.LONG, Codecs.STRING, described.metadata("id"));
+        assertThatThrownBy(() -> run(Transfer.builder(other, server.address(), USERS)))
+                .hasMessageContaining("other metadata");
+    }
+
+    @Test
     void theBaselineMakesTheSameCopy() {
         Table<Long, String> users = load(source, 2, 20_000);
         run(pull().entryInitializer(new RowByRow()));

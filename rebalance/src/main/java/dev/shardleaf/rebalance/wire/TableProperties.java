@@ -17,6 +17,7 @@ public final class TableProperties {
     private static final String KEY_CODEC = "key codec";
     private static final String VALUE_CODEC = "value codec";
     private static final String START_OWNING = "start owning";
+    private static final String METADATA = "metadata";
 
     private TableProperties() {}
 
@@ -28,6 +29,9 @@ public final class TableProperties {
         properties.put(KEY_CODEC, table.keyCodec());
         properties.put(VALUE_CODEC, table.valueCodec());
         properties.put(START_OWNING, Boolean.toString(table.options().startOwning()));
+        if (!table.options().metadata().isEmpty()) {
+            properties.put(METADATA, table.options().metadata());
+        }
         return properties;
     }
 
@@ -44,6 +48,7 @@ public final class TableProperties {
                     .partitions(Integer.parseInt(get(supplied, PARTITIONS)))
                     .index(IndexKind.valueOf(get(supplied, INDEX)))
                     .partitioner(partitioner)
+                    .metadata(supplied.getOrDefault(METADATA, ""))
                     .startOwning(Boolean.parseBoolean(get(supplied, START_OWNING)));
             return new TableDefinition(name, options, get(supplied, KEY_CODEC), get(supplied, VALUE_CODEC));
         } catch (IllegalArgumentException e) {
@@ -62,6 +67,12 @@ public final class TableProperties {
                 throw WireException.violation("table '%s' has the %s %s there and %s here; create both alike"
                         .formatted(local.name(), property, there, here));
             }
+        }
+        if (own.containsKey(METADATA)
+                && supplied.containsKey(METADATA)
+                && !get(own, METADATA).equals(supplied.get(METADATA))) {
+            throw WireException.violation(
+                    "table '%s' has other metadata there than here; create both alike".formatted(local.name()));
         }
     }
 

@@ -30,6 +30,9 @@ public record TableDefinition(String name, TableOptions options, String keyCodec
                 wanted.options.partitioner().name());
         checkCodec("key codec", keyCodec, wanted.keyCodec);
         checkCodec("value codec", valueCodec, wanted.valueCodec);
+        if (!options.metadata().isEmpty() && !wanted.options.metadata().isEmpty()) {
+            checkSame("metadata", options.metadata(), wanted.options.metadata());
+        }
     }
 
     private void checkCodec(String what, String existing, String wanted) {
