@@ -8,6 +8,7 @@ import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.RowBatch;
 import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.Index;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.Standalone;
 import java.util.Arrays;
@@ -50,7 +51,7 @@ public final class BPlusTree implements AutoCloseable {
 
     /** Returns the limit for keys, which is a quarter of a page. */
     public int maxKeyBytes() {
-        return Tree.maxKeyBytes(pageBytes);
+        return Index.maxKeyBytes(pageBytes);
     }
 
     /** Returns the number of keys, which is exact while no one writes. */

@@ -1,11 +1,13 @@
 package dev.shardleaf.btree;
 
-import dev.shardleaf.btree.internal.EntryUpdater;
 import dev.shardleaf.btree.internal.Probes;
 import dev.shardleaf.btree.internal.Tree;
 import dev.shardleaf.btree.internal.TreeReader;
 import dev.shardleaf.btree.internal.TreeWriter;
 import dev.shardleaf.core.RowBatch;
+import dev.shardleaf.core.internal.EntryUpdater;
+import dev.shardleaf.core.internal.Index;
+import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
@@ -45,8 +47,8 @@ final class TreeCalls implements AutoCloseable {
     }
 
     private static void checkKey(int length, int pageBytes) {
-        if (length > Tree.maxKeyBytes(pageBytes)) {
-            throw Tree.keyTooLong(length, pageBytes);
+        if (length > Index.maxKeyBytes(pageBytes)) {
+            throw Index.keyTooLong(length, pageBytes);
         }
     }
 
@@ -82,7 +84,7 @@ final class TreeCalls implements AutoCloseable {
         if (seen.length < keys.size()) {
             seen = new long[keys.size()];
         }
-        sorted.sort(keys, null);
+        sorted.sort(keys, null, KeyOrder.BYTES);
         RowList distinct = sorted.distinct();
         EntryUpdater entryUpdater = new RepeatsInOrder(updater, previous);
         if (distinct.size() == 1) {
@@ -101,7 +103,7 @@ final class TreeCalls implements AutoCloseable {
         for (int row = from; row < Math.min(rows.size(), from + Probes.LANES); row++) {
             probes.add(tree, rows, row);
         }
-        probes.descend(rows);
+        probes.run(rows);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.shardleaf.btree;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.btree.internal.Tree;
 import dev.shardleaf.btree.internal.TreeScanner;
+import dev.shardleaf.core.internal.IndexAccess;
 import dev.shardleaf.core.internal.OneThread;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.Standalone;
@@ -22,7 +23,7 @@ public final class TreeCursor {
     private long[] links = {};
     private int position = -1;
 
-    private final TreeScanner.Fetcher copyEntries = new TreeScanner.Fetcher() {
+    private final IndexAccess.StepFetcher copyEntries = new IndexAccess.StepFetcher() {
         @Override
         public int fetch(long[] found, int count) {
             links = Arrays.copyOf(found, count);

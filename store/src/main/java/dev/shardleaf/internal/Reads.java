@@ -1,6 +1,6 @@
 package dev.shardleaf.internal;
 
-import dev.shardleaf.btree.internal.Probes;
+import dev.shardleaf.core.internal.IndexProbes;
 import dev.shardleaf.internal.raw.ReadScope;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -48,7 +48,7 @@ record Reads<K, V>(Schema<K, V> schema) {
         try (ReadScope scope = ReadScope.borrow()) {
             while (values.size() < indexed.size()) {
                 scope.keys().clear();
-                for (int i = values.size(); i < Math.min(indexed.size(), values.size() + Probes.LANES); i++) {
+                for (int i = values.size(); i < Math.min(indexed.size(), values.size() + IndexProbes.LANES); i++) {
                     schema.addKey(scope.encoder(), indexed.get(i));
                 }
                 for (int key = 0, answered = scope.findGroup(schema.table()); key < answered; key++) {

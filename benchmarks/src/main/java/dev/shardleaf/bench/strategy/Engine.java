@@ -1,12 +1,13 @@
 package dev.shardleaf.bench.strategy;
 
 import dev.shardleaf.Partitioner;
-import dev.shardleaf.btree.internal.EntryUpdater;
 import dev.shardleaf.btree.internal.Probes;
 import dev.shardleaf.btree.internal.Tree;
 import dev.shardleaf.btree.internal.TreeReader;
 import dev.shardleaf.btree.internal.TreeWriter;
 import dev.shardleaf.core.PageMemory;
+import dev.shardleaf.core.internal.EntryUpdater;
+import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
@@ -117,7 +118,7 @@ final class Engine implements AutoCloseable, EntryUpdater {
         for (int row = from; row < to; row++) {
             probes.add(trees[partitionOfSorted(row)], rows, row);
         }
-        probes.descend(rows);
+        probes.run(rows);
         System.arraycopy(probes.links(), 0, found, from, to - from);
         prefetcher.fetch(pool, found, from, to);
     }
@@ -139,7 +140,7 @@ final class Engine implements AutoCloseable, EntryUpdater {
         for (int row = 0; row < batch.size(); row++) {
             partitions[row] = partitionOf(batch, row);
         }
-        sorted.sort(batch, partitions);
+        sorted.sort(batch, partitions, KeyOrder.BYTES);
         rows = sorted.distinct();
     }
 

@@ -2,6 +2,7 @@ package dev.shardleaf.btree.internal;
 
 import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
 
+import dev.shardleaf.core.internal.Index;
 import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.Reservation;
 import java.util.Arrays;
@@ -100,7 +101,7 @@ final class Descent {
      * #UNBOUNDED} or {@link #STALE}.
      */
     int copyBound(Tree tree, boolean upper) {
-        int capacity = Tree.maxKeyBytes(tree.pageBytes) + Node.HEAD_BYTES;
+        int capacity = Index.maxKeyBytes(tree.pageBytes) + Node.HEAD_BYTES;
         if (bound.length < capacity) {
             bound = new byte[capacity];
         }

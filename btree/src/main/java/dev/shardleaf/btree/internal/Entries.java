@@ -1,6 +1,7 @@
 package dev.shardleaf.btree.internal;
 
 import dev.shardleaf.core.internal.Bytes;
+import dev.shardleaf.core.internal.Index;
 import java.util.Arrays;
 
 /**
@@ -54,7 +55,7 @@ final class Entries {
 
     /** Adds the key at a node's slot, with a value of the caller's choice. */
     void addKeyOf(long page, int slot, long value) {
-        makeRoom(Tree.maxKeyBytes(pageBytes));
+        makeRoom(Index.maxKeyBytes(pageBytes));
         commit(Node.copyKey(page, slot, pageBytes, keys, offsets[size]), value);
     }
 

@@ -1,10 +1,12 @@
 package dev.shardleaf.btree.internal;
 
+import dev.shardleaf.core.internal.IndexCursor;
+import dev.shardleaf.core.internal.RowList;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The keys that a scan has yet to visit, and its direction. It holds nothing of a tree, so it may be abandoned. */
-public final class KeyRange {
+public final class KeyRange implements IndexCursor {
     byte[] from;
     int fromLength;
     byte @Nullable [] to;
@@ -37,12 +39,26 @@ public final class KeyRange {
         return descending;
     }
 
+    @Override
     public boolean isEmpty() {
         return exhausted || (to != null && Arrays.compareUnsigned(from, 0, fromLength, to, 0, toLength) >= 0);
     }
 
-    void exhaust() {
+    @Override
+    public void exhaust() {
         exhausted = true;
+    }
+
+    @Override
+    public boolean hasPassed(RowList rows, int row) {
+        return exhausted || rows.compareKey(row, from, 0, fromLength) < 0;
+    }
+
+    @Override
+    public void backTo(RowList rows, int row) {
+        from = rows.key(row);
+        fromLength = from.length;
+        exhausted = false;
     }
 
     /** Returns the first of a leaf's slots that is in the range. */

@@ -3,6 +3,7 @@ package dev.shardleaf.btree.internal;
 import static dev.shardleaf.core.internal.Memory.MEMORY;
 
 import dev.shardleaf.core.internal.Bytes;
+import dev.shardleaf.core.internal.Index;
 import dev.shardleaf.core.internal.PageHeader;
 
 /**
@@ -77,7 +78,7 @@ final class Node {
 
     /** Clamped, like {@link #count}. */
     static int prefixLength(long page, int pageBytes) {
-        return Math.min(MEMORY.getUnsignedShort(page, PREFIX_LENGTH), Tree.maxKeyBytes(pageBytes));
+        return Math.min(MEMORY.getUnsignedShort(page, PREFIX_LENGTH), Index.maxKeyBytes(pageBytes));
     }
 
     static long prefixHead(long page) {
@@ -140,7 +141,7 @@ final class Node {
     static int copyKey(long page, int slot, int pageBytes, byte[] target, int offset) {
         int prefixLength = prefixLength(page, pageBytes);
         int ref = ref(page, slot);
-        int suffixLength = Math.min(suffixLength(page, ref, pageBytes), Tree.maxKeyBytes(pageBytes) - prefixLength);
+        int suffixLength = Math.min(suffixLength(page, ref, pageBytes), Index.maxKeyBytes(pageBytes) - prefixLength);
         copyPart(prefixHead(page), page, pageBytes - prefixBytes(prefixLength), prefixLength, target, offset);
         copyPart(head(page, slot), page, tailOffset(ref), suffixLength, target, offset + prefixLength);
         return prefixLength + suffixLength;

@@ -2,6 +2,8 @@ package dev.shardleaf.btree.internal;
 
 import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
 
+import dev.shardleaf.core.internal.Index;
+import dev.shardleaf.core.internal.IndexProbes;
 import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.Prefetcher;
@@ -16,14 +18,9 @@ import java.util.Arrays;
  * Performance through Prefetching", call it group prefetching). A lane that meets a writer gives up, and its key is
  * left to a {@link TreeReader}.
  */
-public final class Probes {
-    public static final int LANES = 64;
-
-    /** The link of a lane that gave up. */
-    public static final long UNKNOWN = -1;
-
+public final class Probes implements IndexProbes {
     /** From this many keys to a leaf, one descent for each leaf beats one probe for each key. */
-    public static final int CLUSTERED_KEYS_PER_LEAF = 4;
+    private static final int CLUSTERED_KEYS_PER_LEAF = 4;
 
     private static final int CLUSTERED_ROWS = 1024;
 
@@ -42,31 +39,33 @@ public final class Probes {
     private int firstRow;
     private int lanes;
 
-    /** Forgets the lanes and their trees. */
+    @Override
     public void clear() {
         Arrays.fill(trees, 0, lanes, null);
         lanes = 0;
     }
 
+    @Override
     public int lanes() {
         return lanes;
     }
 
+    @Override
     public int laneOf(int row) {
         return row - firstRow;
     }
 
-    /** Gives the next lane the next row's key to look up. */
-    public void add(Tree tree, RowList keys, int row) {
+    @Override
+    public void add(Index index, RowList keys, int row) {
         firstRow = row - lanes;
-        trees[lanes] = tree;
+        trees[lanes] = (Tree) index;
         keyOffsets[lanes] = keys.keyOffset(row);
         keyLengths[lanes] = keys.keyLength(row);
         lanes++;
     }
 
-    /** Runs every lane to its leaf. All keys were added from {@code keys}. */
-    public void descend(RowList keys) {
+    @Override
+    public void run(RowList keys) {
         int active = 0;
         for (int lane = 0; lane < lanes; lane++) {
             long root = trees[lane].root();
@@ -93,22 +92,22 @@ public final class Probes {
         }
     }
 
-    /** Returns the lane's link, {@link Link#NONE} or {@link #UNKNOWN}. */
+    @Override
     public long link(int lane) {
         return links[lane];
     }
 
-    /** Returns every lane's {@link #link}, by position. */
+    @Override
     public long[] links() {
         return links;
     }
 
-    /** Returns whether the leaf where a lane found its link is unchanged, and so vouches for a row fetched since. */
-    public boolean validate(int lane) {
+    @Override
+    public boolean vouchesFor(int lane, RowList keys, RowList found) {
         return Latch.validate(pages[lane], versions[lane]);
     }
 
-    /** Fetches the entries that inserting the absent keys would shift. */
+    @Override
     public void prefetchForInserts() {
         for (int lane = 0; lane < lanes; lane++) {
             if (links[lane] == Link.NONE && !atRoot[lane]) {
@@ -122,7 +121,7 @@ public final class Probes {
     }
 
     /** Returns whether the lanes' sorted keys are so close that descents of their own would cost less than probes. */
-    public boolean isClustered() {
+    private boolean isClustered() {
         int leaves = 1;
         for (int lane = 1; lane < lanes; lane++) {
             leaves += trees[lane] != trees[lane - 1] || pages[lane] != pages[lane - 1] ? 1 : 0;
@@ -130,7 +129,14 @@ public final class Probes {
         return leaves * CLUSTERED_KEYS_PER_LEAF <= lanes;
     }
 
-    /** Returns how many sorted keys, from the first lane's on, a writer should take before it probes again. */
+    /** A few lanes are enough to see that keys are clustered, or still are. */
+    @Override
+    public int lanesWanted(boolean startOfBatch, int keysForNextIndex) {
+        boolean mayBeClustered = (startOfBatch || isClustered()) && keysForNextIndex >= CLUSTERED_KEYS_PER_LEAF;
+        return mayBeClustered ? CLUSTERED_KEYS_PER_LEAF : LANES;
+    }
+
+    @Override
     public int rowsCovered() {
         return isClustered() ? CLUSTERED_ROWS : lanes;
     }

@@ -1,5 +1,6 @@
 package dev.shardleaf.btree.internal;
 
+import dev.shardleaf.core.internal.EntryUpdater;
 import dev.shardleaf.core.internal.Link;
 
 /** The decisions about consecutive rows that one leaf covers, and how many of them have been applied. */

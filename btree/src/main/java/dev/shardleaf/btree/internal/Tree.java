@@ -2,10 +2,14 @@ package dev.shardleaf.btree.internal;
 
 import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
 
+import dev.shardleaf.core.internal.Index;
+import dev.shardleaf.core.internal.IndexAccess;
+import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.ObjLongConsumer;
 
 /**
  * The shared state of one B+ tree. An empty tree has no page, and no leaf is ever empty for longer than a write.
@@ -27,7 +31,7 @@ import java.util.concurrent.locks.ReentrantLock;
  *
  * Leaves have no sibling links. A scan resumes from the separator that bounded its last leaf.
  */
-public final class Tree {
+public final class Tree implements Index {
     final PageOwner owner;
     final PagePool pool;
     final int pageBytes;
@@ -50,25 +54,32 @@ public final class Tree {
         this.maxKeysPerNode = Math.min(maxKeysPerNode, Node.capacityBytes(pageBytes) / Node.ENTRY_BYTES);
     }
 
-    /** Returns the limit that lets a node hold three keys. */
-    public static int maxKeyBytes(int pageBytes) {
-        return pageBytes / 4;
+    @Override
+    public KeyOrder order() {
+        return KeyOrder.BYTES;
     }
 
-    /** Returns the refusal of a key that is past the limit. */
-    public static IllegalArgumentException keyTooLong(long keyBytes, int pageBytes) {
-        return new IllegalArgumentException(
-                ("The key is %,d bytes, and the limit is %,d, a quarter of a page. Shorten or hash the key, or raise"
-                                + " the page size.")
-                        .formatted(keyBytes, maxKeyBytes(pageBytes)));
+    @Override
+    public KeyRange cursor() {
+        return KeyRange.all();
     }
 
-    /** Returns the number of keys, which is exact while no one writes. */
+    @Override
+    public IndexAccess newAccess() {
+        return new TreeAccess();
+    }
+
+    @Override
+    public long verify(ObjLongConsumer<byte[]> verifyEntry) {
+        return TreeVerifier.verify(this, verifyEntry);
+    }
+
+    @Override
     public long size() {
         return Math.max(0, size.sum());
     }
 
-    /** Makes the tree empty for readers who are still on their way, before its owner releases the pages. */
+    @Override
     public void abandon() {
         setRoot(NO_PAGE);
     }

@@ -1,26 +1,18 @@
 package dev.shardleaf.btree.internal;
 
+import dev.shardleaf.core.internal.IndexAccess;
 import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.Link;
 import org.jspecify.annotations.Nullable;
 
 /** Looks up one key at a time. */
 public final class TreeReader {
-    /** Copies what a link points to. */
-    public interface Fetcher {
-        /**
-         * Fetches the row, in place of any that an earlier call fetched for this lookup. The link may be stale, and the
-         * leaf may be latched, so this must not run user code.
-         */
-        void fetch(long link);
-    }
-
     private static final long RETRY = -1;
 
     private final Descent path = new Descent();
 
     /** Returns the key's link or {@link Link#NONE}. What the fetcher last got for that link is the key's own row. */
-    public long find(Tree tree, byte[] key, int offset, int length, @Nullable Fetcher fetcher) {
+    public long find(Tree tree, byte[] key, int offset, int length, IndexAccess.@Nullable Fetcher fetcher) {
         for (int attempt = 0; path.toLeaf(tree, key, offset, length); attempt++) {
             long link = RETRY;
             if (attempt < Latch.OPTIMISTIC_ATTEMPTS) {
@@ -39,7 +31,7 @@ public final class TreeReader {
         return Link.NONE;
     }
 
-    private long readLeaf(Tree tree, byte[] key, int offset, int length, @Nullable Fetcher fetcher) {
+    private long readLeaf(Tree tree, byte[] key, int offset, int length, IndexAccess.@Nullable Fetcher fetcher) {
         int slot = NodeSearch.search(path.leaf(), tree.pageBytes, key, offset, length);
         long link = slot < 0 ? Link.NONE : Node.value(path.leaf(), slot);
         if (link != Link.NONE && fetcher != null && path.validateLeaf()) {

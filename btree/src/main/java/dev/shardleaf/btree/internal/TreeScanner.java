@@ -1,5 +1,7 @@
 package dev.shardleaf.btree.internal;
 
+import dev.shardleaf.core.internal.Index;
+import dev.shardleaf.core.internal.IndexAccess;
 import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.RowBuffer;
 
@@ -8,18 +10,6 @@ import dev.shardleaf.core.internal.RowBuffer;
  * stays in the tree is visited exactly once, however leaves split and merge between steps.
  */
 public final class TreeScanner {
-    /** Copies what the links of one step point to. */
-    public interface Fetcher {
-        /**
-         * Fetches for the first links, at least one, and returns for how many. The links may be stale, and the leaf may
-         * be latched, so this must not run user code.
-         */
-        int fetch(long[] links, int count);
-
-        /** Drops what the last call fetched, because the leaf changed meanwhile. */
-        void discard();
-    }
-
     private final Descent path = new Descent();
     private long[] links = new long[0];
     private byte[] key = new byte[0];
@@ -28,7 +18,7 @@ public final class TreeScanner {
     private int direction;
 
     /** Fetches up to {@code limit} entries from the range's next leaf, possibly none, and advances the range past them. */
-    public void step(Tree tree, KeyRange range, int limit, Fetcher fetcher) {
+    public void step(Tree tree, KeyRange range, int limit, IndexAccess.StepFetcher fetcher) {
         prepare(tree);
         for (int attempt = 0; descend(tree, range); attempt++) {
             if (attempt < Latch.OPTIMISTIC_ATTEMPTS) {
@@ -58,7 +48,7 @@ public final class TreeScanner {
     private void prepare(Tree tree) {
         if (pageBytes != tree.pageBytes) {
             links = new long[Node.capacityBytes(tree.pageBytes) / Node.ENTRY_BYTES];
-            key = new byte[Tree.maxKeyBytes(tree.pageBytes) + Node.HEAD_BYTES];
+            key = new byte[Index.maxKeyBytes(tree.pageBytes) + Node.HEAD_BYTES];
             pageBytes = tree.pageBytes;
         }
     }
@@ -69,7 +59,7 @@ public final class TreeScanner {
                 : path.toLeaf(tree, range.from, 0, range.fromLength);
     }
 
-    private boolean readLeaf(Tree tree, KeyRange range, int limit, Fetcher fetcher) {
+    private boolean readLeaf(Tree tree, KeyRange range, int limit, IndexAccess.StepFetcher fetcher) {
         int inRange = locate(range);
         int offered = Math.min(inRange, limit);
         for (int i = 0; i < offered; i++) {

@@ -1,6 +1,7 @@
 package dev.shardleaf.btree.internal;
 
 import dev.shardleaf.core.internal.Damage;
+import dev.shardleaf.core.internal.Index;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.PageHeader;
 import java.util.Arrays;
@@ -20,7 +21,7 @@ public final class TreeVerifier {
         this.tree = tree;
         this.pageBytes = tree.pageBytes;
         this.verifyEntry = verifyEntry;
-        this.scratch = new byte[Tree.maxKeyBytes(pageBytes) + Node.HEAD_BYTES];
+        this.scratch = new byte[Index.maxKeyBytes(pageBytes) + Node.HEAD_BYTES];
     }
 
     /** Passes each key and link to {@code verifyEntry}, and returns the number of pages. */

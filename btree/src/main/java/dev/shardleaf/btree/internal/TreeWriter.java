@@ -1,6 +1,7 @@
 package dev.shardleaf.btree.internal;
 
 import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.EntryUpdater;
 import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.Reservation;

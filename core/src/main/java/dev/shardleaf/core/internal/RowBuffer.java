@@ -126,7 +126,7 @@ public final class RowBuffer extends RowList implements RowBatch {
     @Override
     public void sort() {
         RowSelection sorted = new RowSelection();
-        new RowSorter().sort(this, null, sorted);
+        new RowSorter().sort(this, null, KeyOrder.BYTES, sorted);
         bytes = new byte[bytes.length]; // The selection keeps the old array, to copy from.
         clear();
         for (int row = 0; row < sorted.size(); row++) {

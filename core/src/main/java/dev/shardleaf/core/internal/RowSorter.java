@@ -20,13 +20,14 @@ public final class RowSorter {
     private int[] spareOrder = {};
     private int[] counts = {};
 
-    /** Fills {@code sorted} with every row, ordered by its entry in {@code partitions}, if given, and then by key. */
-    public void sort(RowList rows, int @Nullable [] partitions, RowSelection sorted) {
+    /** Fills {@code sorted} with every row, ordered by its entry in {@code partitions}, if given, and then by {@code keyOrder}. */
+    public void sort(RowList rows, int @Nullable [] partitions, KeyOrder keyOrder, RowSelection sorted) {
         int size = rows.size();
         prepare(size);
         for (int i = 0; i < size; i++) {
             order[i] = i;
-            words[i] = partitions == null ? 0 : partitions[i];
+            long partition = partitions == null ? 0 : partitions[i];
+            words[i] = keyOrder == KeyOrder.BYTES ? partition : partition << Integer.SIZE | keyOrder.rank(rows, i);
         }
         sortWords(0, size);
         sortTies(rows, 0, size, 0);

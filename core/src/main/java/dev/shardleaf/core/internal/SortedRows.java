@@ -12,8 +12,8 @@ public final class SortedRows {
     private final RowSelection distinct = new RowSelection();
 
     /** Sorts {@code rows}, first by {@code partitions} if given. Equal keys must have equal partitions. */
-    public void sort(RowList rows, int @Nullable [] partitions) {
-        sorter.sort(rows, partitions, all);
+    public void sort(RowList rows, int @Nullable [] partitions, KeyOrder order) {
+        sorter.sort(rows, partitions, order, all);
         distinct.reset(all);
         for (int i = 0; i < all.size(); i++) {
             if (i + 1 == all.size() || all.compareKeys(i, all, i + 1) != 0) {

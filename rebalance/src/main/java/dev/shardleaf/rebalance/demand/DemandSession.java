@@ -157,7 +157,7 @@ final class DemandSession {
         }
         lane.position = section.value(0);
         switch (section.kind()) {
-            case BEGIN -> lane.intake.begin();
+            case BEGIN -> lane.intake.begin(section.value(1));
             case MATCH -> meter.countSkippedRows(section.value(1));
             case END -> end(copy, lane, section.value(1));
             case SEALED -> handoff.sealed(copy, lane, section.value(1), section.value(2), this);

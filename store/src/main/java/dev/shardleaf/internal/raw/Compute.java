@@ -1,6 +1,6 @@
 package dev.shardleaf.internal.raw;
 
-import dev.shardleaf.btree.internal.TreeWriter;
+import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
@@ -18,8 +18,8 @@ final class Compute extends EntryWrite {
     private final RowEncoder encoder = new RowEncoder(next);
     private RowRule rule = KEEP;
 
-    Compute(TreeWriter treeWriter, SortedRows sorted) {
-        super(treeWriter);
+    Compute(IndexScratch indexes, SortedRows sorted) {
+        super(indexes);
         this.sorted = sorted;
     }
 

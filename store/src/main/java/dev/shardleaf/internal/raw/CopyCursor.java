@@ -1,11 +1,9 @@
 package dev.shardleaf.internal.raw;
 
-import dev.shardleaf.btree.internal.KeyRange;
-import dev.shardleaf.core.internal.Bytes;
+import dev.shardleaf.core.internal.IndexCursor;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.core.internal.RowList;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Copies a partition in slices, in the order of its index, whatever its state, and can say of any key whether the copy
@@ -42,46 +40,41 @@ public final class CopyCursor {
         }
     }
 
-    private static final byte[] FIRST_KEY = {};
-
     private final LocalPartition partition;
     private final Scratch scratch;
 
-    /** The least key that the copy has not passed, or null at the end. */
-    private byte @Nullable [] nextKey = FIRST_KEY;
+    private final IndexCursor cursor;
 
     public CopyCursor(LocalPartition partition, Scratch scratch) {
         this.partition = partition;
         this.scratch = scratch;
+        this.cursor = partition.holding().data().index.cursor();
     }
 
     /** Returns the next rows that fit the budget, end to end. With {@code atLeastOne}, a first row need not fit. */
     public RowList next(int budgetBytes, boolean atLeastOne) {
         RowBuffer rows = scratch.emptyRows();
-        if (nextKey == null) {
+        if (cursor.isEmpty()) {
             return rows;
         }
-        KeyRange range = new KeyRange(nextKey, null, false);
-        scratch.fetcher.copyRows(partition, range, rows, Integer.MAX_VALUE, Math.max(1, budgetBytes), false);
+        scratch.fetcher.copyRows(partition, cursor, rows, Integer.MAX_VALUE, Math.max(1, budgetBytes), false);
         int last = rows.size() - 1;
         if (last >= (atLeastOne ? 1 : 0) && rows.bytes() > budgetBytes) {
-            nextKey = rows.key(last);
+            cursor.backTo(rows, last);
             rows.truncate(last);
-        } else {
-            nextKey = range.isEmpty() ? null : Bytes.successor(rows.key(last));
         }
         return rows;
     }
 
     public void skipToEnd() {
-        nextKey = null;
+        cursor.exhaust();
     }
 
     public boolean isAtEnd() {
-        return nextKey == null;
+        return cursor.isEmpty();
     }
 
     public boolean hasPassed(RowList rows, int row) {
-        return nextKey == null || rows.compareKey(row, nextKey, 0, nextKey.length) < 0;
+        return cursor.hasPassed(rows, row);
     }
 }

@@ -1,8 +1,8 @@
 package dev.shardleaf.internal.raw;
 
-import dev.shardleaf.btree.internal.EntryUpdater;
-import dev.shardleaf.btree.internal.TreeWriter;
 import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.EntryUpdater;
+import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
@@ -28,7 +28,7 @@ abstract class EntryWrite implements EntryUpdater {
     /** A replaced row is freed only when its run is settled, so this bounds the memory that a batch needs twice. */
     private static final int MAX_UNSETTLED_BYTES = 64 << 10;
 
-    private final TreeWriter treeWriter;
+    private final IndexScratch indexes;
     private final ChangeReporter reporter = new ChangeReporter();
     private final RowPrefetcher prefetcher = new RowPrefetcher();
     private final RowSelection toCreate = new RowSelection();
@@ -52,8 +52,8 @@ abstract class EntryWrite implements EntryUpdater {
     @SuppressWarnings("NullAway.Init")
     RowList rows;
 
-    EntryWrite(TreeWriter treeWriter) {
-        this.treeWriter = treeWriter;
+    EntryWrite(IndexScratch indexes) {
+        this.indexes = indexes;
     }
 
     /** Returns whether a put's row is to be created ahead of its entry, given a guess at whether its key is absent. */
@@ -64,7 +64,7 @@ abstract class EntryWrite implements EntryUpdater {
         return true;
     }
 
-    /** Starts on a range of a batch. The rows of each later call to {@link #write} must be strictly ascending. */
+    /** Starts on a range of a batch. The rows of each later call to {@link #write} must ascend strictly in the index's order. */
     final void begin(RowList batch, int from, int to) {
         if (applied.length < batch.size()) {
             int capacity = Math.max(batch.size(), 2 * applied.length);
@@ -87,7 +87,7 @@ abstract class EntryWrite implements EntryUpdater {
         return filter == null || filter.test(row);
     }
 
-    /** Writes some of the batch's rows. A lookahead, if given, has just looked at them. */
+    /** Writes some of the batch's rows. A lookahead, if given, shares our scratch and has just looked at them. */
     final void write(LocalPartition target, int from, int to, @Nullable Lookahead lookahead) {
         PartitionData data = target.holding().data();
         partition = target;
@@ -95,7 +95,7 @@ abstract class EntryWrite implements EntryUpdater {
         long changesBefore = changes;
         try {
             createRows(from, to, lookahead);
-            treeWriter.update(data.tree, rows, from, to, this, lookahead == null ? null : lookahead.probes());
+            indexes.of(data.index).update(data.index, rows, from, to, this, lookahead != null);
         } finally {
             rollBackUnused(from, to);
             target.countChanges(changes - changesBefore);

@@ -2,9 +2,9 @@ package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.StoreFullException;
-import dev.shardleaf.btree.internal.TreeWriter;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.RowList;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
 public final class Intake {
     /** The working memory of a supply, which many intakes can share. One thread at a time. */
     public static final class Scratch {
-        private final TreeWriter treeWriter = new TreeWriter();
-        private final Preload preload = new Preload(treeWriter);
-        private final Overwrite overwrite = new Overwrite(treeWriter);
+        private final IndexScratch indexes = new IndexScratch();
+        private final Preload preload = new Preload(indexes);
+        private final Overwrite overwrite = new Overwrite(indexes);
     }
 
     private final LocalPartition partition;
@@ -108,8 +108,11 @@ public final class Intake {
         return detached;
     }
 
-    /** Starts a copy, with only what the host has written. The partition is {@code MOVING} again if it was not. */
-    public void begin() {
+    /**
+     * Starts a copy of about this many rows, with only what the host has written. The partition is {@code MOVING} again
+     * if it was not.
+     */
+    public void begin(long expectedRows) {
         whileAttached(() -> {
             checkSound();
             partition.startReceiving(this);
@@ -118,6 +121,7 @@ public final class Intake {
             } else {
                 removeSupplied();
             }
+            partition.holding().data().index.reserve(expectedRows);
             partial = true;
             refusedRows = false;
         });
@@ -126,7 +130,7 @@ public final class Intake {
     /**
      * Creates all of a range of rows, and then initialises their entries. A row is rolled back if the host wrote its key,
      * or if {@code initializer} refuses it. If that throws or memory runs out, so are all rows that have no entry yet.
-     * The rows must be puts of this partition, strictly ascending, with keys within the table's limit.
+     * The rows must be puts of this partition, strictly ascending in the table's order, with keys within the table's limit.
      */
     public void preload(RowList rows, int from, int to, @Nullable IntPredicate initializer) {
         partition.enterTurn();
@@ -147,7 +151,7 @@ public final class Intake {
             if (!detached) {
                 checkSound();
                 for (int start = from, end; start < to; start = end) {
-                    end = endOfAscendingRun(rows, start, to);
+                    end = table.order().endOfAscendingRun(rows, start, to);
                     write(scratch.overwrite, rows, start, end, filter(rows, null));
                 }
                 advanceTo(newPosition);
@@ -281,6 +285,7 @@ public final class Intake {
     private void complete(PartitionState state, long newPosition) {
         checkSound();
         releaseSetAside();
+        partition.holding().data().index.reserve(0);
         partition.holding().data().owner.returnSpares();
         partial = false;
         heldRows = true;
@@ -296,7 +301,7 @@ public final class Intake {
     }
 
     private void setAside() {
-        PartitionData old = partition.swapData(new PartitionData(table.pool()));
+        PartitionData old = partition.swapData(new PartitionData(table));
         try {
             copyLocalWrites(old);
         } catch (RuntimeException | Error e) {
@@ -336,7 +341,7 @@ public final class Intake {
             partition.clearRows();
             return;
         }
-        for (KeyReader reader = new KeyReader(partition.holding().data().tree); reader.next(); ) {
+        for (KeyReader reader = new KeyReader(partition.holding().data().index); reader.next(); ) {
             RowList keys = reader.keys();
             write(scratch.overwrite, keys, 0, keys.size(), filter(keys, null));
         }
@@ -353,14 +358,6 @@ public final class Intake {
             write.admitting(null); // The scratch outlives the host's initializer.
             rowsRolledBack += write.rolledBack();
         }
-    }
-
-    private static int endOfAscendingRun(RowList rows, int from, int to) {
-        int end = from + 1;
-        while (end < to && rows.compareKeys(end, rows, end - 1) > 0) {
-            end++;
-        }
-        return end;
     }
 
     private @Nullable IntPredicate filter(RowList rows, @Nullable IntPredicate initializer) {

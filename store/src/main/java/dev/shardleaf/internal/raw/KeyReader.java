@@ -1,26 +1,28 @@
 package dev.shardleaf.internal.raw;
 
-import dev.shardleaf.btree.internal.KeyRange;
-import dev.shardleaf.btree.internal.Tree;
-import dev.shardleaf.btree.internal.TreeScanner;
+import dev.shardleaf.core.internal.Index;
+import dev.shardleaf.core.internal.IndexAccess;
+import dev.shardleaf.core.internal.IndexCursor;
 import dev.shardleaf.core.internal.RowBuffer;
 
-/** Reads a tree's keys in order, a leaf at a time, and no row. The tree may change between two calls. */
-final class KeyReader implements TreeScanner.Fetcher {
-    private final Tree tree;
-    private final TreeScanner scanner = new TreeScanner();
-    private final KeyRange range = KeyRange.all();
+/** Reads an index's keys in its order, a page at a time. The index may change between two calls. */
+final class KeyReader implements IndexAccess.StepFetcher {
+    private final Index index;
+    private final IndexAccess access;
+    private final IndexCursor cursor;
     private final RowBuffer keys = new RowBuffer();
 
-    KeyReader(Tree tree) {
-        this.tree = tree;
+    KeyReader(Index index) {
+        this.index = index;
+        this.access = index.newAccess();
+        this.cursor = index.cursor();
     }
 
     /** Reads the next keys, and returns false if there are none. */
     boolean next() {
         keys.clear();
-        while (keys.size() == 0 && !range.isEmpty()) {
-            scanner.step(tree, range, Integer.MAX_VALUE, this);
+        while (keys.size() == 0 && !cursor.isEmpty()) {
+            access.step(index, cursor, Integer.MAX_VALUE, this);
         }
         return keys.size() > 0;
     }
@@ -33,7 +35,7 @@ final class KeyReader implements TreeScanner.Fetcher {
     @Override
     public int fetch(long[] links, int count) {
         for (int i = 0; i < count; i++) {
-            scanner.copyKey(i, keys);
+            access.copyKey(i, keys);
         }
         return count;
     }

@@ -1,10 +1,10 @@
 package dev.shardleaf.internal.raw;
 
-import dev.shardleaf.btree.internal.EntryUpdater;
 import dev.shardleaf.btree.internal.Tree;
 import dev.shardleaf.btree.internal.TreeReader;
-import dev.shardleaf.btree.internal.TreeVerifier;
 import dev.shardleaf.btree.internal.TreeWriter;
+import dev.shardleaf.core.internal.EntryUpdater;
+import dev.shardleaf.core.internal.IndexAccess;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
@@ -51,12 +51,12 @@ final class LocalKeys {
 
     /** Hands over, for each key, a list of just the row that it has in {@code data}, or of its removal. */
     void forEachRowIn(PartitionData data, Consumer<RowList> action) {
-        TreeReader finder = new TreeReader();
+        IndexAccess finder = data.index.newAccess();
         RowBuffer row = new RowBuffer();
         for (KeyReader reader = new KeyReader(tree); reader.next(); ) {
             RowList keys = reader.keys();
             for (int key = 0; key < keys.size(); key++) {
-                long link = finder.find(data.tree, keys.array(), keys.keyOffset(key), keys.keyLength(key), null);
+                long link = finder.find(data.index, keys.array(), keys.keyOffset(key), keys.keyLength(key), null);
                 row.clear();
                 if (!data.reader.read(link, row)) {
                     row.addRemoval(keys, key);
@@ -72,7 +72,7 @@ final class LocalKeys {
     }
 
     long verify() {
-        long pages = TreeVerifier.verify(tree, (key, link) -> {});
+        long pages = tree.verify((key, link) -> {});
         owner.verify(pages);
         return pages;
     }

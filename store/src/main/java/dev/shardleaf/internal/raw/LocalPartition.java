@@ -52,7 +52,7 @@ public final class LocalPartition {
     LocalPartition(RawTable table, int number, PartitionState state) {
         this.table = table;
         this.number = number;
-        this.holding = new Holding(state, new PartitionData(table.pool()), null);
+        this.holding = new Holding(state, new PartitionData(table), null);
     }
 
     public RawTable table() {
@@ -68,7 +68,7 @@ public final class LocalPartition {
     }
 
     public long size() {
-        return holding.data().tree.size();
+        return holding.data().index.size();
     }
 
     public long position() {
@@ -212,7 +212,7 @@ public final class LocalPartition {
 
     /** Swaps the rows for none, as one change. No writer may have the partition pinned. */
     void clearRows() {
-        swapData(new PartitionData(table.pool())).release();
+        swapData(new PartitionData(table)).release();
         position.increment();
         for (ChangeHook hook : hooks) {
             hook.cleared();
@@ -223,7 +223,7 @@ public final class LocalPartition {
     void evict(String why) {
         stopReceiving(PartitionState.EVICTED);
         dismissHooks(why);
-        swapData(new PartitionData(table.pool())).release();
+        swapData(new PartitionData(table)).release();
         position.reset();
     }
 

@@ -1,11 +1,11 @@
 package dev.shardleaf.internal.raw;
 
-import dev.shardleaf.btree.internal.TreeWriter;
+import dev.shardleaf.core.internal.IndexScratch;
 
 /** Puts and removes keys whatever they hold, or those of them that a filter admits. */
 final class Overwrite extends EntryWrite {
-    Overwrite(TreeWriter treeWriter) {
-        super(treeWriter);
+    Overwrite(IndexScratch indexes) {
+        super(indexes);
     }
 
     @Override

@@ -1,10 +1,9 @@
 package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.btree.internal.Tree;
-import dev.shardleaf.btree.internal.TreeVerifier;
 import dev.shardleaf.core.internal.Damage;
+import dev.shardleaf.core.internal.Index;
 import dev.shardleaf.core.internal.PageOwner;
-import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowReader;
@@ -14,18 +13,18 @@ final class PartitionData {
     final PageOwner owner;
     final RowHeap heap;
     final RowReader reader;
-    final Tree tree;
+    final Index index;
 
-    PartitionData(PagePool pool) {
-        this.owner = new PageOwner(pool);
+    PartitionData(RawTable table) {
+        this.owner = new PageOwner(table.pool());
         this.heap = new RowHeap(owner);
         this.reader = heap.reader();
-        this.tree = new Tree(owner);
+        this.index = new Tree(owner);
     }
 
     /** Frees every page. No writer may be at work. */
     void release() {
-        tree.abandon();
+        index.abandon();
         owner.releaseAll();
     }
 
@@ -34,14 +33,14 @@ final class PartitionData {
         RowHeap.Census census = heap.verify();
         RowBuffer row = new RowBuffer();
         long pages = census.pages()
-                + TreeVerifier.verify(tree, (key, link) -> {
+                + index.verify((key, link) -> {
                     row.clear();
                     Damage.check(reader.read(link, row), "an entry links to no row", link);
                     Damage.check(
                             row.compareKey(0, key, 0, key.length) == 0, "an entry links to another key's row", link);
                     Damage.check(table.partitionOf(row, 0) == partition, "a row is in the wrong partition", link);
                 });
-        Damage.check(census.rows() == tree.size(), "rows that have no entry", census.rows() - tree.size());
+        Damage.check(census.rows() == index.size(), "rows that have no entry", census.rows() - index.size());
         owner.verify(pages);
         return pages;
     }

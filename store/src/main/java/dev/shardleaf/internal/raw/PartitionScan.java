@@ -1,6 +1,6 @@
 package dev.shardleaf.internal.raw;
 
-import dev.shardleaf.btree.internal.KeyRange;
+import dev.shardleaf.core.internal.IndexCursor;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 
@@ -14,7 +14,7 @@ final class PartitionScan {
     private static final int MAX_ROWS = 1024;
 
     private final LocalPartition partition;
-    private final KeyRange range;
+    private final IndexCursor range;
     private final RowFetcher fetcher;
     private final int bufferBytes;
     private final RowBuffer buffer = new RowBuffer();
@@ -22,9 +22,9 @@ final class PartitionScan {
     private int row = -1;
 
     /** Creates one of {@code scans} that share a fetcher and a buffer budget. */
-    PartitionScan(LocalPartition partition, KeyRange range, RowFetcher fetcher, int scans) {
+    PartitionScan(LocalPartition partition, IndexCursor range, RowFetcher fetcher, int scans) {
         this.partition = partition;
-        this.range = range.copy(range.isDescending());
+        this.range = range;
         this.fetcher = fetcher;
         this.bufferBytes = Math.max(MIN_BUFFER_BYTES, TOTAL_BUFFER_BYTES / scans);
     }

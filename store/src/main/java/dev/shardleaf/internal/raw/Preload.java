@@ -1,12 +1,12 @@
 package dev.shardleaf.internal.raw;
 
-import dev.shardleaf.btree.internal.TreeWriter;
+import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.Link;
 
 /** Loads keys that are expected to be absent. All rows are created first; one whose key is not admitted is rolled back. */
 final class Preload extends EntryWrite {
-    Preload(TreeWriter treeWriter) {
-        super(treeWriter);
+    Preload(IndexScratch indexes) {
+        super(indexes);
     }
 
     @Override

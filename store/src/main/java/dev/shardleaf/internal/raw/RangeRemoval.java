@@ -3,6 +3,7 @@ package dev.shardleaf.internal.raw;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.btree.internal.RangeRemover;
+import dev.shardleaf.btree.internal.Tree;
 import dev.shardleaf.core.internal.Link;
 
 /** Removes a range of keys from a table's {@code OWNING} partitions. Other writers get in between two leaves. */
@@ -54,7 +55,7 @@ public final class RangeRemoval {
 
     private void removeFromLeaf(LocalPartition partition, KeyRange range) {
         PartitionData data = partition.holding().data();
-        int count = remover.step(data.tree, range);
+        int count = remover.step((Tree) data.index, range);
         for (int i = 0; i < count; i++) {
             reporter.saveBefore(partition, remover.removedLink(i));
             reporter.report(partition, Link.NONE);

@@ -4,9 +4,10 @@ import dev.shardleaf.PartitionState;
 import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.Partitioner;
 import dev.shardleaf.StoreFullException;
-import dev.shardleaf.btree.internal.Tree;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.Index;
+import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.core.internal.RowList;
@@ -48,7 +49,12 @@ public final class RawTable {
     }
 
     public int maxKeyBytes() {
-        return Tree.maxKeyBytes(pool.pageSize());
+        return Index.maxKeyBytes(pool.pageSize());
+    }
+
+    /** Returns the order in which each partition's index takes batches and yields scans. */
+    public KeyOrder order() {
+        return KeyOrder.BYTES;
     }
 
     public int partitionCount() {
@@ -88,7 +94,7 @@ public final class RawTable {
         long size = 0;
         for (LocalPartition partition : usedPartitions()) {
             LocalPartition.Holding holding = partition.holding();
-            size += holding.isReadable() ? holding.data().tree.size() : 0;
+            size += holding.isReadable() ? holding.data().index.size() : 0;
         }
         return size;
     }

@@ -1,7 +1,9 @@
 package dev.shardleaf.internal.raw;
 
-import dev.shardleaf.btree.internal.Probes;
-import dev.shardleaf.btree.internal.TreeReader;
+import dev.shardleaf.core.internal.Index;
+import dev.shardleaf.core.internal.IndexAccess;
+import dev.shardleaf.core.internal.IndexProbes;
+import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
@@ -25,13 +27,13 @@ public final class ReadScope implements AutoCloseable {
     private final RowBuffer keys = new RowBuffer();
     private final RowEncoder encoder = new RowEncoder(keys);
     private final RowBuffer found = new RowBuffer();
-    private final TreeReader reader = new TreeReader();
+    private final IndexScratch indexes = new IndexScratch();
     private final Fetch fetch = new Fetch();
-    private final Probes probes = new Probes();
     private final RowPrefetcher prefetcher = new RowPrefetcher();
-    private final LocalPartition[] partitions = new LocalPartition[Probes.LANES];
-    private final LocalPartition.Holding[] holdings = new LocalPartition.Holding[Probes.LANES];
-    private final int[] foundRows = new int[Probes.LANES];
+    private final LocalPartition[] partitions = new LocalPartition[IndexProbes.LANES];
+    private final LocalPartition.Holding[] holdings = new LocalPartition.Holding[IndexProbes.LANES];
+    private final int[] foundRows = new int[IndexProbes.LANES];
+    private @Nullable IndexProbes lastProbes;
 
     public static ReadScope borrow() {
         return POOL.borrow();
@@ -65,7 +67,7 @@ public final class ReadScope implements AutoCloseable {
     }
 
     /**
-     * Looks up at most {@link Probes#LANES} keys together, and returns for how many of the first it has an answer,
+     * Looks up at most {@link IndexProbes#LANES} keys together, and returns for how many of the first it has an answer,
      * which is at least one. The answers are in {@link #foundRow}.
      */
     public int findGroup(RawTable table) {
@@ -76,11 +78,11 @@ public final class ReadScope implements AutoCloseable {
         table.pool().readGate().enter();
         try {
             table.checkOpen();
-            probe();
+            IndexProbes probes = probe();
             prefetcher.fetch(table.pool(), probes.links(), 0, probes.lanes());
             int lane = 0;
             for (; lane < keys.size() && found.bytes() < GROUP_BYTES; lane++) {
-                foundRows[lane] = fetchLane(lane) ? found.size() - 1 : ABSENT;
+                foundRows[lane] = fetchLane(probes, lane) ? found.size() - 1 : ABSENT;
             }
             return lane;
         } finally {
@@ -95,8 +97,11 @@ public final class ReadScope implements AutoCloseable {
 
     @Override
     public void close() {
-        if (probes.lanes() > 0 || partitions[0] != null) {
-            probes.clear();
+        if (lastProbes != null) {
+            lastProbes.clear();
+            lastProbes = null;
+        }
+        if (partitions[0] != null) {
             Arrays.fill(partitions, null);
             Arrays.fill(holdings, null);
         }
@@ -105,20 +110,25 @@ public final class ReadScope implements AutoCloseable {
         POOL.giveBack(this);
     }
 
-    private void probe() {
+    private IndexProbes probe() {
+        IndexProbes probes = indexes.of(partitions[0].holding().data().index).probes();
+        lastProbes = probes;
         probes.clear();
         for (int lane = 0; lane < keys.size(); lane++) {
             holdings[lane] = partitions[lane].readable();
-            probes.add(holdings[lane].data().tree, keys, lane);
+            probes.add(holdings[lane].data().index, keys, lane);
         }
-        probes.descend(keys);
+        probes.run(keys);
+        return probes;
     }
 
-    private boolean fetchLane(int lane) {
+    private boolean fetchLane(IndexProbes probes, int lane) {
         long link = probes.link(lane);
         int rowsBefore = found.size();
         boolean settled = link == Link.NONE
-                || (link != Probes.UNKNOWN && holdings[lane].data().reader.read(link, found) && probes.validate(lane));
+                || (link != IndexProbes.UNKNOWN
+                        && holdings[lane].data().reader.read(link, found)
+                        && probes.vouchesFor(lane, keys, found));
         if (settled && partitions[lane].stillHas(holdings[lane])) {
             return link != Link.NONE;
         }
@@ -131,19 +141,16 @@ public final class ReadScope implements AutoCloseable {
         while (true) {
             LocalPartition.Holding holding = partition.readable();
             fetch.rows = holding.data().reader;
-            long link = reader.find(
-                    holding.data().tree,
-                    keys.array(),
-                    keys.keyOffset(key),
-                    keys.keyLength(key),
-                    wantRow ? fetch : null);
+            Index index = holding.data().index;
+            long link = indexes.of(index)
+                    .find(index, keys.array(), keys.keyOffset(key), keys.keyLength(key), wantRow ? fetch : null);
             if (partition.stillHas(holding)) {
                 return link != Link.NONE;
             }
         }
     }
 
-    private final class Fetch implements TreeReader.Fetcher {
+    private final class Fetch implements IndexAccess.Fetcher {
         @Nullable
         RowReader rows;
 

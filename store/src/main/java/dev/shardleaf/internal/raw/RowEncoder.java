@@ -2,8 +2,8 @@ package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.ByteSink;
 import dev.shardleaf.Codec;
-import dev.shardleaf.btree.internal.Tree;
 import dev.shardleaf.core.internal.Bytes;
+import dev.shardleaf.core.internal.Index;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.core.internal.RowList;
@@ -110,7 +110,7 @@ public final class RowEncoder implements ByteSink {
         begin();
         codec.encode(Objects.requireNonNull(key, "key"), this);
         if (length > table.maxKeyBytes()) {
-            throw Tree.keyTooLong(length, table.pageBytes());
+            throw Index.keyTooLong(length, table.pageBytes());
         }
         rows.reserveContent((int) length);
     }

@@ -1,8 +1,9 @@
 package dev.shardleaf.internal.raw;
 
-import dev.shardleaf.btree.internal.KeyRange;
-import dev.shardleaf.btree.internal.TreeScanner;
 import dev.shardleaf.core.internal.Gate;
+import dev.shardleaf.core.internal.IndexAccess;
+import dev.shardleaf.core.internal.IndexCursor;
+import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.freelist.internal.RowPrefetcher;
 import dev.shardleaf.freelist.internal.RowReader;
@@ -10,11 +11,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Copies the rows of a scan's step into a buffer, up to a budget, with their cache misses overlapped. */
-public final class RowFetcher implements TreeScanner.Fetcher {
+public final class RowFetcher implements IndexAccess.StepFetcher {
 
-    private final TreeScanner scanner = new TreeScanner();
+    private final IndexScratch indexes = new IndexScratch();
     private final RowPrefetcher prefetcher = new RowPrefetcher();
-    private @Nullable RowReader reader;
+    private @Nullable PartitionData data;
     private RowBuffer out = new RowBuffer();
     private int rowsBefore;
     private int budgetBytes;
@@ -37,7 +38,7 @@ public final class RowFetcher implements TreeScanner.Fetcher {
      */
     public void copyRows(
             LocalPartition partition,
-            KeyRange range,
+            IndexCursor range,
             RowBuffer target,
             int maxRows,
             int maxBytes,
@@ -58,12 +59,12 @@ public final class RowFetcher implements TreeScanner.Fetcher {
         }
     }
 
-    private void step(LocalPartition partition, KeyRange range, int maxRows) {
+    private void step(LocalPartition partition, IndexCursor range, int maxRows) {
         LocalPartition.Holding holding = holdingOf(partition);
-        reader = holding.data().reader;
+        data = holding.data();
         rowsBefore = out.size();
         if (!range.isEmpty()) {
-            scanner.step(holding.data().tree, range, maxRows, this);
+            indexes.of(data.index).step(data.index, range, maxRows, this);
         }
         // If the data was released meanwhile, rows may be missing from the step. After a clear they should be; after a
         // drop the caller must not take the scan for complete.
@@ -76,13 +77,13 @@ public final class RowFetcher implements TreeScanner.Fetcher {
 
     @Override
     public int fetch(long[] links, int count) {
-        RowReader rows = Objects.requireNonNull(reader);
+        RowReader rows = Objects.requireNonNull(data).reader;
         for (int i = 0; i < count; i++) {
             if (i % RowPrefetcher.MAX_LINKS == 0) {
                 prefetcher.fetch(rows.pool(), links, i, Math.min(count, i + RowPrefetcher.MAX_LINKS));
             }
             if (keysForLargeRows && rows.isFragmented(links[i])) {
-                scanner.copyKey(i, out);
+                indexes.of(data.index).copyKey(i, out);
             } else {
                 rows.read(links[i], out);
             }

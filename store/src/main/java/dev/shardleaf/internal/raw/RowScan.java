@@ -30,7 +30,7 @@ public final class RowScan {
         this.waiting = new PriorityQueue<>(order);
         RowFetcher fetcher = new RowFetcher();
         for (LocalPartition partition : partitions) {
-            unstarted.add(new PartitionScan(partition, range, fetcher, partitions.size()));
+            unstarted.add(new PartitionScan(partition, range.copy(range.isDescending()), fetcher, partitions.size()));
         }
     }
 

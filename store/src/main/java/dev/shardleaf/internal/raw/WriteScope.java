@@ -1,8 +1,8 @@
 package dev.shardleaf.internal.raw;
 
-import dev.shardleaf.btree.internal.TreeWriter;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.ScratchPool;
@@ -30,10 +30,10 @@ public final class WriteScope implements AutoCloseable {
     private final SortedRows sorted = new SortedRows();
     private final Shares shares = new Shares();
 
-    private final TreeWriter treeWriter = new TreeWriter();
-    private final Overwrite overwrite = new Overwrite(treeWriter);
-    private final Preload preload = new Preload(treeWriter);
-    private final Compute compute = new Compute(treeWriter, sorted);
+    private final IndexScratch indexes = new IndexScratch();
+    private final Overwrite overwrite = new Overwrite(indexes);
+    private final Preload preload = new Preload(indexes);
+    private final Compute compute = new Compute(indexes, sorted);
     private int[] partitionNumbers = {};
     private @Nullable Lookahead lookahead;
     private int lookedAt;
@@ -131,7 +131,7 @@ public final class WriteScope implements AutoCloseable {
         for (int row = 0; row < rows.size(); row++) {
             partitionNumbers[row] = table.partitionOf(rows, row);
         }
-        sorted.sort(rows, partitionNumbers);
+        sorted.sort(rows, partitionNumbers, table.order());
     }
 
     private void writeShares(EntryWrite write) {
@@ -173,7 +173,7 @@ public final class WriteScope implements AutoCloseable {
             return;
         }
         if (lookahead == null) {
-            lookahead = new Lookahead();
+            lookahead = new Lookahead(indexes);
         }
         for (int from = shares.from(share), to; from < shares.to(share); from = to) {
             if (from == lookedAt) {

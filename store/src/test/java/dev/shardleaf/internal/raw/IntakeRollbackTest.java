@@ -129,7 +129,7 @@ class IntakeRollbackTest {
         table.partition(0).drop();
         assertThat(store.stats().usedBytes()).isZero();
         Intake intake = Intake.open(catalog.find("t").partition(0), false, new Intake.Scratch());
-        intake.begin();
+        intake.begin(0);
         return intake;
     }
 

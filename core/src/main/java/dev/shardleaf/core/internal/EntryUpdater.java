@@ -1,4 +1,4 @@
-package dev.shardleaf.btree.internal;
+package dev.shardleaf.core.internal;
 
 /** What a write does to each of its keys. Rows are decided in order, and each that was decided is settled once. */
 public interface EntryUpdater {
@@ -17,7 +17,7 @@ public interface EntryUpdater {
     }
 
     /**
-     * Tells what became of a decision, once the leaf is released. It is not applied if the leaf had to split and no
+     * Tells what became of a decision, once readers can see it. It is not applied if the index had to grow and no
      * page was free. This must not throw.
      */
     void settle(int row, long previous, long decided, boolean applied);

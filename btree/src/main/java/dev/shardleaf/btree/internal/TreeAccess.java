@@ -1,0 +1,55 @@
+package dev.shardleaf.btree.internal;
+
+import dev.shardleaf.core.internal.EntryUpdater;
+import dev.shardleaf.core.internal.Index;
+import dev.shardleaf.core.internal.IndexAccess;
+import dev.shardleaf.core.internal.IndexCursor;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowList;
+import org.jspecify.annotations.Nullable;
+
+/** The operations on trees. Each worker is made on first use, since most scopes need only one or two. */
+final class TreeAccess implements IndexAccess {
+    private final TreeReader reader = new TreeReader();
+    private @Nullable TreeWriter writer;
+    private @Nullable Probes probes;
+    private @Nullable TreeScanner scanner;
+
+    @Override
+    public long find(Index index, byte[] key, int offset, int length, @Nullable Fetcher fetcher) {
+        return reader.find((Tree) index, key, offset, length, fetcher);
+    }
+
+    @Override
+    public Probes probes() {
+        if (probes == null) {
+            probes = new Probes();
+        }
+        return probes;
+    }
+
+    @Override
+    public void update(Index index, RowList keys, int from, int to, EntryUpdater updater, boolean probed) {
+        if (writer == null) {
+            writer = new TreeWriter();
+        }
+        writer.update((Tree) index, keys, from, to, updater, probed ? probes : null);
+    }
+
+    @Override
+    public void step(Index index, IndexCursor cursor, int limit, StepFetcher fetcher) {
+        scanner().step((Tree) index, (KeyRange) cursor, limit, fetcher);
+    }
+
+    @Override
+    public void copyKey(int position, RowBuffer out) {
+        scanner().copyKey(position, out);
+    }
+
+    private TreeScanner scanner() {
+        if (scanner == null) {
+            scanner = new TreeScanner();
+        }
+        return scanner;
+    }
+}
