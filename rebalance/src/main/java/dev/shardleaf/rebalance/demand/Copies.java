@@ -12,7 +12,7 @@ import dev.shardleaf.internal.raw.RunningDigest;
 import dev.shardleaf.internal.raw.TableDefinition;
 import dev.shardleaf.rebalance.wire.Sections;
 import dev.shardleaf.rebalance.wire.Spare;
-import dev.shardleaf.rebalance.wire.TableProperties;
+import dev.shardleaf.rebalance.wire.SuppliedTable;
 import dev.shardleaf.rebalance.wire.WireException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -70,8 +70,8 @@ final class Copies {
         for (int i = 0; i < names.size(); i++) {
             RawTable existing = store.find(names.get(i));
             definitions.add(
-                    existing == null ? TableProperties.define(names.get(i), properties.get(i)) : existing.definition());
-            TableProperties.checkMatch(definitions.get(i), properties.get(i));
+                    existing == null ? SuppliedTable.define(names.get(i), properties.get(i)) : existing.definition());
+            SuppliedTable.checkMatch(definitions.get(i), properties.get(i));
             if (definitions.get(i).options().partitions()
                     != definitions.get(0).options().partitions()) {
                 throw WireException.violation("the supplier's tables differ in their partition counts");
@@ -80,7 +80,7 @@ final class Copies {
         List<RawTable> tables = new ArrayList<>();
         for (int i = 0; i < names.size(); i++) {
             tables.add(store.findOrCreate(definitions.get(i), PartitionState.EVICTED));
-            TableProperties.checkMatch(tables.get(i).definition(), properties.get(i)); // The host may have been first.
+            SuppliedTable.checkMatch(tables.get(i).definition(), properties.get(i)); // The host may have been first.
         }
         return tables;
     }

@@ -2,8 +2,8 @@ package dev.shardleaf.rebalance.supply;
 
 import dev.shardleaf.internal.raw.Catalog;
 import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.raw.TableProperties;
 import dev.shardleaf.rebalance.wire.Hello;
-import dev.shardleaf.rebalance.wire.TableProperties;
 import dev.shardleaf.rebalance.wire.Welcome;
 import dev.shardleaf.rebalance.wire.WireException;
 import java.util.ArrayList;

@@ -1,0 +1,64 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.IndexKind;
+import dev.shardleaf.Partitioner;
+import dev.shardleaf.TableOptions;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * A table's definition as it travels and as it is stored: names and values, so that a later version can add its own. A
+ * property that is added must have a default, which its absence means.
+ */
+public final class TableProperties {
+    public static final String PARTITIONS = "partition count";
+    public static final String INDEX = "index";
+    public static final String PARTITIONER = "partitioner";
+    public static final String KEY_CODEC = "key codec";
+    public static final String VALUE_CODEC = "value codec";
+    public static final String METADATA = "metadata";
+    private static final String START_OWNING = "start owning";
+
+    private TableProperties() {}
+
+    public static Map<String, String> of(TableDefinition table) {
+        Map<String, String> properties = new LinkedHashMap<>();
+        properties.put(PARTITIONS, Integer.toString(table.options().partitions()));
+        properties.put(INDEX, table.options().index().name());
+        properties.put(PARTITIONER, table.options().partitioner().name());
+        properties.put(KEY_CODEC, table.keyCodec());
+        properties.put(VALUE_CODEC, table.valueCodec());
+        properties.put(START_OWNING, Boolean.toString(table.options().startOwning()));
+        if (!table.options().metadata().isEmpty()) {
+            properties.put(METADATA, table.options().metadata());
+        }
+        return properties;
+    }
+
+    /**
+     * Reads a definition back.
+     *
+     * @param userPartitioner answers the name of a partitioner that is not built in
+     * @throws IllegalArgumentException if a property is missing or out of range
+     */
+    public static TableDefinition define(
+            String name, Map<String, String> properties, Function<String, Partitioner> userPartitioner) {
+        Partitioner builtIn = BuiltInPartitioner.named(get(properties, PARTITIONER));
+        TableOptions options = TableOptions.defaults()
+                .partitions(Integer.parseInt(get(properties, PARTITIONS)))
+                .index(IndexKind.valueOf(get(properties, INDEX)))
+                .partitioner(builtIn != null ? builtIn : userPartitioner.apply(get(properties, PARTITIONER)))
+                .metadata(properties.getOrDefault(METADATA, ""))
+                .startOwning(Boolean.parseBoolean(get(properties, START_OWNING)));
+        return new TableDefinition(name, options, get(properties, KEY_CODEC), get(properties, VALUE_CODEC));
+    }
+
+    private static String get(Map<String, String> properties, String name) {
+        String value = properties.get(name);
+        if (value == null) {
+            throw new IllegalArgumentException("its description lacks its " + name);
+        }
+        return value;
+    }
+}
