@@ -22,6 +22,9 @@ public sealed interface Batch<K, V> permits TypedBatch {
     /** Returns whether the last write of this batch applied the operation at this position. After a success, all were. */
     boolean applied(int position);
 
+    /** Returns the memory that the batch holds, which it keeps for its next use. */
+    WriteStats stats();
+
     /** Forgets the operations, and keeps the space. */
     void clear();
 }

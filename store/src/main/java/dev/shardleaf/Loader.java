@@ -28,6 +28,16 @@ public sealed interface Loader<K, V> extends AutoCloseable permits TypedLoader {
      */
     void remove(K key);
 
+    /**
+     * Ends a group of related rows, such as the lines of one order: those that this thread has put since it last called this.
+     * A group's rows of one partition are stored on as few pages as they can be. From the first call on, a group's rows
+     * wait for its end before they are written, but for at most a second, and not past a {@link #flush}.
+     */
+    void endGroup();
+
+    /** Returns the memory that the loader holds. It answers after {@link #close} too. */
+    WriteStats stats();
+
     /** Waits until all that was taken before this call, from any thread, is written. */
     void flush();
 

@@ -8,7 +8,7 @@ import java.lang.management.ManagementFactory;
 import java.util.Set;
 
 /**
- * Tables in off-heap memory, under one cap. Thread-safe. Only {@link #close} gives the memory back.
+ * Tables in off-heap memory, under one cap. Thread-safe. Only {@link #close} and {@link #compact} give memory back to the system.
  *
  * <pre>{@code
  * try (Store store = Store.builder().maxMemory(1L << 30).open()) {
@@ -49,6 +49,13 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
 
     /** Returns the store's memory figures, cheaply. */
     StoreStats stats();
+
+    /**
+     * Moves rows together to free the pages between them, and gives the memory that is then unused back to the system.
+     * Readers and writers go on, but for one pause at the end, which lasts until the operations in progress have finished.
+     * No one needs to call this to make room: a write that finds no page compacts by itself.
+     */
+    void compact();
 
     /**
      * Checks every page, row and index entry, and that no page has leaked. Writers wait meanwhile; readers go on.

@@ -1,8 +1,11 @@
 package dev.shardleaf;
 
+import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.internal.raw.RowEncoder;
 import dev.shardleaf.internal.raw.TableDefinition;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** How a table is laid out. Immutable: each setter returns a changed copy. */
@@ -11,21 +14,30 @@ public final class TableOptions {
     public static final int MAX_PARTITIONS = 1 << 16;
 
     private static final int MAX_METADATA_BYTES = 60_000;
-    private static final TableOptions DEFAULTS = new TableOptions(1, IndexKind.TREE, Partitioner.hash(), true, "");
+    private static final TableOptions DEFAULTS = new TableOptions(new Settings());
 
-    private final int partitions;
-    private final IndexKind index;
-    private final Partitioner partitioner;
-    private final boolean startOwning;
-    private final String metadata;
+    /** Changed only before options are made of it. */
+    private static final class Settings implements Cloneable {
+        int partitions = 1;
+        IndexKind index = IndexKind.TREE;
+        Partitioner partitioner = Partitioner.hash();
+        double fillFactor = 1;
+        boolean startOwning = true;
+        String metadata = "";
 
-    private TableOptions(
-            int partitions, IndexKind index, Partitioner partitioner, boolean startOwning, String metadata) {
-        this.partitions = partitions;
-        this.index = index;
-        this.partitioner = partitioner;
-        this.startOwning = startOwning;
-        this.metadata = metadata;
+        Settings copy() {
+            try {
+                return (Settings) clone();
+            } catch (CloneNotSupportedException e) {
+                throw new AssertionError(e);
+            }
+        }
+    }
+
+    private final Settings settings;
+
+    private TableOptions(Settings settings) {
+        this.settings = settings;
     }
 
     /** Returns the options of one tree partition, which this store owns. */
@@ -39,43 +51,57 @@ public final class TableOptions {
             throw new IllegalArgumentException(
                     "The partition count is %d. Use one from 1 to %d.".formatted(count, MAX_PARTITIONS));
         }
-        return new TableOptions(count, index, partitioner, startOwning, metadata);
+        return with(copy -> copy.partitions = count);
     }
 
     /** Returns the number of partitions. */
     public int partitions() {
-        return partitions;
+        return settings.partitions;
     }
 
     /** Sets the kind of index. */
     public TableOptions index(IndexKind kind) {
-        return new TableOptions(partitions, Objects.requireNonNull(kind, "kind"), partitioner, startOwning, metadata);
+        return with(copy -> copy.index = Objects.requireNonNull(kind, "kind"));
     }
 
     /** Returns the kind of index. */
     public IndexKind index() {
-        return index;
+        return settings.index;
     }
 
     /** Sets how keys map to partitions; the default is {@link Partitioner#hash()}. */
     public TableOptions partitioner(Partitioner mapping) {
         TableDefinition.checkName("partitioner", mapping.name());
-        return new TableOptions(partitions, index, mapping, startOwning, metadata);
+        return with(copy -> copy.partitioner = mapping);
     }
 
     /** Returns how keys map to partitions. */
     public Partitioner partitioner() {
-        return partitioner;
+        return settings.partitioner;
+    }
+
+    /**
+     * Sets how far new rows fill a page, from 0.1 to 1, which is the default. The rest is kept for that page's own rows to
+     * grow into, so that they stay together. A page that has reached the mark takes new rows again only once a quarter of
+     * that is gone. A table keeps the fill factor that it was created with.
+     */
+    public TableOptions fillFactor(double share) {
+        return with(copy -> copy.fillFactor = RowHeap.checkFillFactor(share));
+    }
+
+    /** Returns how far new rows fill a page. */
+    public double fillFactor() {
+        return settings.fillFactor;
     }
 
     /** Sets whether a new table's partitions start as {@code OWNING}, the default, or as {@code EVICTED}. */
     public TableOptions startOwning(boolean owning) {
-        return new TableOptions(partitions, index, partitioner, owning, metadata);
+        return with(copy -> copy.startOwning = owning);
     }
 
     /** Returns whether a new table's partitions start as {@code OWNING}. */
     public boolean startOwning() {
-        return startOwning;
+        return settings.startOwning;
     }
 
     /**
@@ -88,33 +114,38 @@ public final class TableOptions {
             throw new IllegalArgumentException("The metadata is %,d bytes, and the limit is %,d. Shorten it."
                     .formatted(bytes, MAX_METADATA_BYTES));
         }
-        return new TableOptions(partitions, index, partitioner, startOwning, text);
+        return with(copy -> copy.metadata = text);
     }
 
     /** Returns the text that says how to read the rows, which is empty by default. */
     public String metadata() {
-        return metadata;
+        return settings.metadata;
     }
 
     /** Options are equal if their settings are; partitioners are compared by name. */
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof TableOptions that
-                && partitions == that.partitions
-                && index == that.index
-                && partitioner.name().equals(that.partitioner.name())
-                && startOwning == that.startOwning
-                && metadata.equals(that.metadata);
+        return other instanceof TableOptions that && values().equals(that.values());
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(partitions, index, partitioner.name(), startOwning, metadata);
+        return values().hashCode();
     }
 
     @Override
     public String toString() {
-        return "TableOptions[partitions=%d, index=%s, partitioner=%s, startOwning=%b]"
-                .formatted(partitions, index, partitioner.name(), startOwning);
+        return "TableOptions[partitions=%d, index=%s, partitioner=%s, fillFactor=%s, startOwning=%b]"
+                .formatted(partitions(), index(), partitioner().name(), fillFactor(), startOwning());
+    }
+
+    private List<Object> values() {
+        return List.of(partitions(), index(), partitioner().name(), fillFactor(), startOwning(), metadata());
+    }
+
+    private TableOptions with(Consumer<Settings> change) {
+        Settings copy = settings.copy();
+        change.accept(copy);
+        return new TableOptions(copy);
     }
 }

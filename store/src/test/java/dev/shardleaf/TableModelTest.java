@@ -34,12 +34,13 @@ class TableModelTest {
             table = store.table(
                     "t", Codecs.LONG, Codecs.STRING, TableOptions.defaults().partitions(partitions));
             for (int step = 0; step < STEPS; step++) {
-                switch (random.nextInt(14)) {
+                switch (random.nextInt(15)) {
                     case 0 -> getAll();
                     case 1 -> scan();
                     case 2 -> removeMany();
                     case 3, 4, 5 -> write();
                     case 6, 7 -> invokeAll();
+                    case 8 -> store.compact();
                     default -> single();
                 }
                 store.verify();

@@ -7,6 +7,7 @@ import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.ScratchPool;
 import dev.shardleaf.core.internal.Standalone;
 import dev.shardleaf.freelist.internal.RowHeap;
+import dev.shardleaf.freelist.internal.RowWriter;
 import java.util.Objects;
 
 /**
@@ -19,13 +20,23 @@ public final class FreeList implements AutoCloseable {
     private static final int KEPT_LINKS = 1 << 16;
     private static final ScratchPool<long[]> LINKS = new ScratchPool<>(() -> new long[0]);
 
+    private static final ScratchPool<RowWriter> WRITERS = new ScratchPool<>(RowWriter::new);
+
     private final Standalone standalone;
     private final RowHeap heap;
 
     /** Creates an empty free list, which holds no page until it holds a row. */
     public FreeList(PageMemory memory) {
+        this(memory, 1);
+    }
+
+    /**
+     * Creates an empty free list that fills pages with new rows only up to {@code fillFactor}, from 0.1 to 1. The rest of
+     * a page is kept for {@link #updateDataRow} to grow its rows into.
+     */
+    public FreeList(PageMemory memory, double fillFactor) {
         this.standalone = new Standalone(memory, "free list");
-        this.heap = new RowHeap(standalone.owner());
+        this.heap = new RowHeap(standalone.owner(), RowHeap.checkFillFactor(fillFactor));
     }
 
     /**
@@ -44,7 +55,7 @@ public final class FreeList implements AutoCloseable {
     }
 
     /**
-     * Stores all rows of a batch, filling each page under one latch, and puts their links at the same positions of
+     * Stores all rows of a batch, on as few pages as it can, and puts their links at the same positions of
      * {@code links}. A removal is skipped and gets 0, which is how a tree's {@code putAll} is told to remove a key.
      *
      * @throws OutOfPagesException if they do not all fit; none is then stored
@@ -58,9 +69,11 @@ public final class FreeList implements AutoCloseable {
         // The heap keeps page ids in the array while it works, so it must be one that no other thread can change.
         long[] created = LINKS.borrow();
         created = created.length < size ? new long[size] : created;
+        RowWriter writer = WRITERS.borrow();
         try (var pass = standalone.write()) {
-            heap.insertDataRows((RowBuffer) rows, 0, size, created);
+            writer.insertGroup(heap, true, (RowBuffer) rows, 0, size, created);
         }
+        WRITERS.giveBack(writer);
         System.arraycopy(created, 0, links, 0, size);
         if (created.length <= KEPT_LINKS) {
             LINKS.giveBack(created);
@@ -76,8 +89,8 @@ public final class FreeList implements AutoCloseable {
     }
 
     /**
-     * Overwrites the row at this link, atomically for readers. Returns false, and changes nothing, unless key and value
-     * keep their lengths and the row lies within one page: insert the new row and remove the old one instead.
+     * Overwrites the row at this link, atomically for readers. Returns false, and changes nothing, unless the old row
+     * and the new one both lie within its page: insert the new row and remove the old one instead.
      *
      * @throws IllegalArgumentException if there is no row at this link
      */

@@ -23,13 +23,13 @@ class FreeListTest {
     private static final byte[] KEY = {1, 2, 3, 4, 5, 6, 7, 8};
 
     @ParameterizedTest(name = "seed {0}, {1}-byte pages")
-    @CsvSource({"1,512", "2,1024", "3,4096", "4,32768"})
-    void agreesWithAMap(long seed, int pageSize) {
+    @CsvSource({"1,512,1", "2,1024,0.7", "3,4096,1", "4,32768,0.1"})
+    void agreesWithAMap(long seed, int pageSize, double fillFactor) {
         var random = new SplittableRandom(seed);
         var model = new HashMap<Long, byte[]>();
         var live = new ArrayList<Long>();
         try (var memory = PageMemory.open(64 << 20, pageSize);
-                var list = new FreeList(memory)) {
+                var list = new FreeList(memory, fillFactor)) {
             for (int step = 0; step < 3000; step++) {
                 if (live.size() < 30 || (live.size() < 150 && random.nextInt(6) == 0)) {
                     var batch = RowBatch.create();
@@ -48,9 +48,12 @@ class FreeListTest {
                     }
                 } else if (random.nextInt(4) == 0) {
                     long link = live.get(random.nextInt(live.size()));
-                    byte[] value = bytes(random, model.get(link).length);
+                    int oldLength = model.get(link).length;
+                    byte[] value = bytes(random, random.nextBoolean() ? oldLength : random.nextInt(2 * oldLength + 9));
                     boolean updated = list.updateDataRow(link, RowBatch.create().put(KEY, value), 0);
-                    assertThat(updated).isEqualTo(value.length + 12 <= pageSize - 46);
+                    if (value.length <= oldLength) {
+                        assertThat(updated).isEqualTo(oldLength + 12 <= pageSize - 46);
+                    }
                     model.compute(link, (key, old) -> updated ? value : old);
                 } else {
                     long link = live.remove(random.nextInt(live.size()));

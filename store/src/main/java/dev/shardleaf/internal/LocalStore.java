@@ -51,6 +51,11 @@ public final class LocalStore implements Store {
     }
 
     @Override
+    public void compact() {
+        catalog.compact();
+    }
+
+    @Override
     public void verify() {
         catalog.verify();
     }

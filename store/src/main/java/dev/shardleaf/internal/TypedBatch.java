@@ -1,6 +1,7 @@
 package dev.shardleaf.internal;
 
 import dev.shardleaf.Batch;
+import dev.shardleaf.WriteStats;
 import dev.shardleaf.core.internal.OneThread;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.WriteScope;
@@ -43,6 +44,11 @@ public final class TypedBatch<K, V> implements Batch<K, V> {
                     "The batch has %d operations, and none at %d. Count from 0.".formatted(size(), position));
         }
         return scope.isApplied(position);
+    }
+
+    @Override
+    public WriteStats stats() {
+        return new WriteFigures(scope.heapBytes(), scope.peakBytes(schema.table()));
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.shardleaf.internal;
 import dev.shardleaf.Loader;
 import dev.shardleaf.LoaderOptions;
 import dev.shardleaf.PartialLoadException;
+import dev.shardleaf.WriteStats;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.internal.load.Load;
@@ -51,6 +52,17 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
         } finally {
             ENCODERS.giveBack(encoder);
         }
+    }
+
+    @Override
+    public void endGroup() {
+        checkUsable();
+        load.endGroup();
+    }
+
+    @Override
+    public WriteStats stats() {
+        return new WriteFigures(load.currentBytes(), load.peakBytes());
     }
 
     @Override

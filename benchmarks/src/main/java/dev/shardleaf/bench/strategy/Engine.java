@@ -17,6 +17,7 @@ import dev.shardleaf.core.internal.RowSelection;
 import dev.shardleaf.core.internal.SortedRows;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowPrefetcher;
+import dev.shardleaf.freelist.internal.RowWriter;
 import org.jspecify.annotations.Nullable;
 
 /** Partitions made of the store's own row heaps and trees, without its gates and pins, and three ways to write them. */
@@ -28,6 +29,7 @@ final class Engine implements AutoCloseable, EntryUpdater {
     private final Probes probes = new Probes();
     private final RowPrefetcher prefetcher = new RowPrefetcher();
     private final SortedRows sorted = new SortedRows();
+    private final RowWriter rowWriter = new RowWriter();
     private final RowSelection absent = new RowSelection();
     private final int[] partitions = new int[Workload.ROWS];
     private final long[] found = new long[Workload.ROWS];
@@ -41,7 +43,7 @@ final class Engine implements AutoCloseable, EntryUpdater {
         trees = new Tree[partitionCount];
         for (int partition = 0; partition < partitionCount; partition++) {
             PageOwner owner = new PageOwner(pool);
-            heaps[partition] = new RowHeap(owner);
+            heaps[partition] = new RowHeap(owner, 1);
             trees[partition] = new Tree(owner);
         }
         heap = heaps[0];
@@ -130,7 +132,7 @@ final class Engine implements AutoCloseable, EntryUpdater {
                 absent.add(rows, row);
             }
         }
-        target.insertDataRows(absent, 0, absent.size(), links);
+        rowWriter.insertGroup(target, true, absent, 0, absent.size(), links);
         for (int i = 0; i < absent.size(); i++) {
             created[absent.position(i)] = links[i];
         }

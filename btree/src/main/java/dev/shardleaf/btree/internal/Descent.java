@@ -57,6 +57,15 @@ final class Descent {
 
     private boolean reserve(Tree tree) {
         Reservation.acquire(leaf());
+        return keepIfCurrent(tree);
+    }
+
+    /** Reserves the leaf, unless that means waiting or the descent must be repeated. */
+    boolean tryReserve(Tree tree) {
+        return Reservation.tryAcquire(leaf()) && keepIfCurrent(tree);
+    }
+
+    private boolean keepIfCurrent(Tree tree) {
         if (stillLeadsToLeaf(tree)) {
             return true;
         }

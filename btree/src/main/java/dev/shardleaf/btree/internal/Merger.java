@@ -28,6 +28,18 @@ final class Merger {
         }
     }
 
+    /** Merges the reserved leaf at the end of {@code path} with the next, if both fit one page. It needs the structure lock. */
+    boolean mergeWithNext(Tree tree, Descent path) {
+        int depth = path.leafDepth() - 1;
+        boolean merges = depth >= 0
+                && path.position(depth) < Node.count(path.page(depth), tree.pageBytes)
+                && tryMerge(tree, path.page(depth), path.position(depth), path.position(depth) + 1);
+        if (merges) {
+            shrinkFrom(tree, path, depth);
+        }
+        return merges;
+    }
+
     private static boolean isUnderfull(Tree tree, long page) {
         int count = Node.count(page, tree.pageBytes);
         boolean fewBytes = Node.usedBytes(page, tree.pageBytes) < Node.capacityBytes(tree.pageBytes) / 4;
@@ -35,10 +47,12 @@ final class Merger {
     }
 
     private void shrink(Tree tree, Descent path) {
-        int depth = path.leafDepth();
-        if (Node.count(path.leaf(), tree.pageBytes) == 0) {
-            depth = unlinkEmptyLeaf(tree, path);
-        }
+        boolean empty = Node.count(path.leaf(), tree.pageBytes) == 0;
+        shrinkFrom(tree, path, empty ? unlinkEmptyLeaf(tree, path) : path.leafDepth());
+    }
+
+    private void shrinkFrom(Tree tree, Descent path, int lowestDepth) {
+        int depth = lowestDepth;
         while (depth > 0 && isUnderfull(tree, path.page(depth)) && mergeWithSibling(tree, path, depth)) {
             depth--;
         }

@@ -118,6 +118,14 @@ final class Node {
         return position == 0 ? MEMORY.getInt(page, FIRST_CHILD) : (int) value(page, position - 1);
     }
 
+    static void setChild(long page, int position, int childId) {
+        if (position == 0) {
+            setFirstChild(page, childId);
+        } else {
+            setValue(page, position - 1, childId);
+        }
+    }
+
     static int ref(long page, int slot) {
         return (int) MEMORY.getLong(page, entryOffset(slot) + HEAD_BYTES) & REF_MASK;
     }

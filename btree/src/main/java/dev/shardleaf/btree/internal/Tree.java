@@ -4,6 +4,7 @@ import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
 
 import dev.shardleaf.core.internal.Index;
 import dev.shardleaf.core.internal.IndexAccess;
+import dev.shardleaf.core.internal.IndexCompactor;
 import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
@@ -72,6 +73,11 @@ public final class Tree implements Index {
     @Override
     public long verify(ObjLongConsumer<byte[]> verifyEntry) {
         return TreeVerifier.verify(this, verifyEntry);
+    }
+
+    @Override
+    public IndexCompactor newCompactor() {
+        return new TreeCompactor(this);
     }
 
     @Override

@@ -3,76 +3,112 @@ package dev.shardleaf.core.internal;
 import static dev.shardleaf.core.internal.Memory.MEMORY;
 
 import dev.shardleaf.core.OutOfPagesException;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.BitSet;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import org.jspecify.annotations.Nullable;
 
-/** The memory behind page ids, which count from 1. It is taken from the system a chunk at a time, as ids are needed. */
+/**
+ * The memory behind page ids, which count from 1. It is taken from the system a chunk at a time, as ids are needed, and
+ * goes back a chunk at a time. Only one thread at a time may change it.
+ */
 final class Chunks {
-    private static final int MAX_CHUNK_BYTES = 16 << 20;
+    /** From this size on, glibc always maps a block on its own, and so gives it back to the system when it is freed. */
+    private static final int MAX_CHUNK_BYTES = 32 << 20;
+
     private static final int MIN_CHUNK_PAGES = 64;
 
     private final int pageShift;
     private final int chunkShift;
     private final int maxPages;
     private final long[] addresses;
-    private final List<Memory.Chunk> chunks = new ArrayList<>();
+    private final Memory.@Nullable Chunk[] chunks;
+
+    /** For each chunk, how many of its first pages have a valid header. */
+    private final AtomicIntegerArray initialisedPages;
+
     private volatile int reservedPages;
-    private volatile int initialisedPages;
 
     Chunks(int maxPages, int pageBytes) {
         int chunkPages = Math.max(MIN_CHUNK_PAGES, Math.min(maxPages / 16, MAX_CHUNK_BYTES / pageBytes));
         this.pageShift = Integer.numberOfTrailingZeros(pageBytes);
         this.chunkShift = Integer.numberOfTrailingZeros(Integer.highestOneBit(chunkPages));
         this.maxPages = maxPages;
-        this.addresses = new long[((maxPages - 1) >>> chunkShift) + 1];
+        this.addresses = new long[chunkOf(maxPages) + 1];
+        this.chunks = new Memory.Chunk[addresses.length];
+        this.initialisedPages = new AtomicIntegerArray(addresses.length);
     }
 
     long address(int pageId) {
-        int index = pageId - 1;
-        return addresses[index >>> chunkShift] + ((index & ((1 << chunkShift) - 1)) << pageShift);
+        return addresses[chunkOf(pageId)] + (indexInChunk(pageId) << pageShift);
     }
 
-    /** Every page up to this id has a valid header. */
-    int initialisedPages() {
-        return initialisedPages;
+    /** Returns whether any number is the id of a page with a valid header. */
+    boolean exists(int pageId) {
+        return pageId > 0 && pageId <= maxPages && indexInChunk(pageId) < initialisedPages.get(chunkOf(pageId));
     }
 
     int reservedPages() {
         return reservedPages;
     }
 
-    /** Makes every page up to {@code lastPageId} usable. One thread at a time. */
-    void initialiseThrough(int lastPageId) {
-        if (lastPageId <= initialisedPages) {
-            return;
+    /** Returns the last id of the chunk that a page is in. */
+    int lastIdOfChunk(int pageId) {
+        return Math.min(maxPages, (chunkOf(pageId) + 1) << chunkShift);
+    }
+
+    /** Makes a page usable, with those before it in its chunk. */
+    void initialise(int pageId) {
+        int chunk = chunkOf(pageId);
+        if (chunks[chunk] == null) {
+            reserve(chunk);
         }
-        while (reservedPages < lastPageId) {
-            reserveChunk();
+        for (int index = initialisedPages.get(chunk); index <= indexInChunk(pageId); index++) {
+            PageHeader.initialise(addresses[chunk] + (index << pageShift));
+            initialisedPages.lazySet(chunk, index + 1);
         }
-        for (int pageId = initialisedPages + 1; pageId <= lastPageId; pageId++) {
-            PageHeader.initialise(address(pageId));
+    }
+
+    /** Gives back each chunk that has none of these pages. No thread may be touching any page. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // One thread at a time.
+    void releaseAllBut(BitSet pageIds) {
+        int keptId = 0;
+        for (int chunk = 0; chunk < chunks.length; chunk++) {
+            if (keptId >= 0 && keptId <= chunk << chunkShift) {
+                keptId = pageIds.nextSetBit((chunk << chunkShift) + 1);
+            }
+            Memory.Chunk memory = chunks[chunk];
+            if (memory != null && (keptId < 0 || chunkOf(keptId) > chunk)) {
+                initialisedPages.set(chunk, 0);
+                chunks[chunk] = null;
+                reservedPages -= pagesIn(chunk);
+                memory.release().run();
+            }
         }
-        initialisedPages = lastPageId;
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // One thread at a time.
-    private void reserveChunk() {
-        int pages = Math.min(1 << chunkShift, maxPages - reservedPages);
-        Memory.Chunk chunk;
+    private void reserve(int chunk) {
+        Memory.Chunk memory;
         try {
-            chunk = MEMORY.allocate(pages << pageShift);
+            memory = MEMORY.allocate(pagesIn(chunk) << pageShift);
         } catch (OutOfMemoryError e) {
             throw new OutOfPagesException("The system refused more memory after %,d bytes, below the cap (%s)."
                     .formatted((long) reservedPages << pageShift, e.getMessage()));
         }
-        addresses[chunks.size()] = chunk.address();
-        chunks.add(chunk);
-        reservedPages += pages;
+        chunks[chunk] = memory;
+        addresses[chunk] = memory.address();
+        reservedPages += pagesIn(chunk);
     }
 
-    void releaseAll() {
-        chunks.forEach(chunk -> chunk.release().run());
-        chunks.clear();
-        reservedPages = 0;
+    private int pagesIn(int chunk) {
+        return Math.min(1 << chunkShift, maxPages - (chunk << chunkShift));
+    }
+
+    private int chunkOf(int pageId) {
+        return (pageId - 1) >>> chunkShift;
+    }
+
+    private int indexInChunk(int pageId) {
+        return (pageId - 1) & ((1 << chunkShift) - 1);
     }
 }

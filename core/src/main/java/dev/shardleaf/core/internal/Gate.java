@@ -36,14 +36,22 @@ public final class Gate {
         }
     }
 
-    /** Waits while the gate is shut, and returns false once it is closed. */
-    public boolean tryEnter() {
+    /** Never waits: returns false if the gate is shut or closed. */
+    public boolean enterIfOpen() {
         if (state == State.OPEN) {
             arrivals.increment();
             if (state == State.OPEN) {
                 return true;
             }
             departures.increment();
+        }
+        return false;
+    }
+
+    /** Waits while the gate is shut, and returns false once it is closed. */
+    public boolean tryEnter() {
+        if (enterIfOpen()) {
+            return true;
         }
         keeper.lock();
         try {

@@ -32,6 +32,9 @@ public interface Index {
     /** Returns working memory for any index of this kind. */
     IndexAccess newAccess();
 
+    /** Returns what moves this index's rows and pages, for one thread. */
+    IndexCompactor newCompactor();
+
     /**
      * Says that the index is about to be filled, in its order, to this many keys; 0 says that this is over. It only
      * affects speed and space, and does nothing if the pages are not there.

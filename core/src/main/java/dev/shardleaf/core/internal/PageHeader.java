@@ -52,6 +52,12 @@ public final class PageHeader {
         return MEMORY.getUnsignedByte(page, KIND);
     }
 
+    /** Copies all of a page but its header. */
+    public static void copyBody(long fromPage, long toPage, int pageBytes, byte[] scratch) {
+        MEMORY.read(fromPage, BYTES, scratch, 0, pageBytes - BYTES);
+        MEMORY.write(toPage, BYTES, scratch, 0, pageBytes - BYTES);
+    }
+
     static int previous(long page) {
         return MEMORY.getInt(page, PREVIOUS);
     }

@@ -12,7 +12,7 @@ import dev.shardleaf.core.OutOfPagesException;
  * eighth of the pages in use, and the pool calls them in before it reports that it is full.
  */
 public final class PageOwner {
-    private static final int MAX_EXTENT_PAGES = 64;
+    static final int MAX_EXTENT_PAGES = 64;
 
     private final PagePool pool;
     private final int id;
@@ -33,13 +33,18 @@ public final class PageOwner {
         return pool;
     }
 
+    public int id() {
+        return id;
+    }
+
     /** Returns whether the page is this owner's and of this kind. A reader must validate the answer. */
     public boolean holds(long page, int kind) {
         return PageHeader.kind(page) == kind && PageHeader.ownerId(page) == id;
     }
 
     /**
-     * Returns the id of a page that is locked, and garbage past its header.
+     * Returns the id of a page that is locked, and garbage past its header. If none is free it compacts, which may move any
+     * row whose entry is not reserved; so the caller must hold no latch.
      *
      * @throws OutOfPagesException if no page is free anywhere in the pool
      */
@@ -47,16 +52,31 @@ public final class PageOwner {
         pool.runAllocationHook();
         int pageId = takeSpare();
         while (pageId == NO_PAGE) {
-            boolean reclaimed = pool.reclaimSpares();
+            boolean reclaimed = pool.reclaimSpares() || pool.makeRoom();
             pageId = takeSpare();
             if (pageId == NO_PAGE && !reclaimed) {
                 throw pool.full();
             }
         }
-        long page = pool.address(pageId);
-        Latch.lock(page);
-        PageHeader.stamp(page, id, kind);
-        return pageId;
+        return lockAs(pageId, kind);
+    }
+
+    /** Like {@link #allocateLocked}, for a page that is not {@linkplain PagePool#isDraining draining}. There may be none. */
+    public int allocateLowLocked(int kind) {
+        FreePages.Run run = pool.freePages().take(1, pool.lastKeptId());
+        return run.pages() == 0 ? NO_PAGE : useLocked(run.firstId(), kind);
+    }
+
+    /** Makes the pages of an owner that no one is using this one's own. */
+    public void adopt(PageOwner other) {
+        other.returnSpares();
+        for (int pageId; (pageId = other.firstInUse) != NO_PAGE; ) {
+            synchronized (other) {
+                other.unlinkInUse(pageId);
+            }
+            useLocked(pageId, PageHeader.kind(pool.address(pageId)));
+            Latch.unlock(pool.address(pageId));
+        }
     }
 
     /** Unlocks and frees a page that the caller has locked. */
@@ -65,7 +85,7 @@ public final class PageOwner {
         synchronized (this) {
             unlinkInUse(pageId);
             pushSpare(pageId);
-            if (sparePages > Math.min(pagesInUse / 8, 2 * MAX_EXTENT_PAGES)) {
+            if (sparePages > Math.min(pagesInUse / 8, 2 * MAX_EXTENT_PAGES) || pool.isDraining(pageId)) {
                 returnSpares();
             } else {
                 listWithPool();
@@ -89,7 +109,7 @@ public final class PageOwner {
             retireLocked(pool.address(pageId));
         }
         synchronized (this) {
-            pool.giveBack(firstInUse);
+            pool.freePages().giveBackChain(firstInUse);
             pool.countInUse(-pagesInUse);
             firstInUse = NO_PAGE;
             pagesInUse = 0;
@@ -100,7 +120,7 @@ public final class PageOwner {
     /** Empties the reuse bucket into the pool, and returns whether it held anything. */
     public synchronized boolean returnSpares() {
         boolean any = sparePages > 0;
-        pool.giveBack(firstSpare);
+        pool.freePages().giveBackChain(firstSpare);
         firstSpare = NO_PAGE;
         sparePages = 0;
         if (listedWithPool) {
@@ -134,6 +154,21 @@ public final class PageOwner {
         return sparePages;
     }
 
+    /** Starts to use a page that the caller has taken from the pool. */
+    int useLocked(int pageId, int kind) {
+        synchronized (this) {
+            linkInUse(pageId);
+        }
+        return lockAs(pageId, kind);
+    }
+
+    private int lockAs(int pageId, int kind) {
+        long page = pool.address(pageId);
+        Latch.lock(page);
+        PageHeader.stamp(page, id, kind);
+        return pageId;
+    }
+
     private static void retireLocked(long page) {
         PageHeader.stamp(page, 0, PageHeader.FREE);
         Latch.unlock(page);
@@ -157,7 +192,7 @@ public final class PageOwner {
         if (wanted > 1) {
             listWithPool(); // First, so that no spare is ever out of the pool's sight.
         }
-        PagePool.Extent extent = pool.take(wanted);
+        FreePages.Run extent = pool.freePages().take(wanted, Integer.MAX_VALUE);
         for (int i = extent.pages() - 1; i >= 0; i--) {
             pushSpare(extent.firstId() + i);
         }

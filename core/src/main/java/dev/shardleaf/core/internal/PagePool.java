@@ -2,18 +2,19 @@ package dev.shardleaf.core.internal;
 
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.PageMemory;
-import java.util.BitSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
 
 /**
  * All the pages under one cap. {@link PageOwner}s take them in extents, lowest ids first.
  *
- * <p>Pages stay mapped until {@link #close}, which waits at both gates. So a thread inside a gate may read any page
- * that was ever handed out, however stale its id. Reads and writes have a gate each, so that a check of the whole
- * store can stop the writers alone, and so that a closure can read from inside a write.
+ * <p>A chunk is released only while both gates are shut or closed. So a thread inside a gate may read any page whose id
+ * it has come by since it entered, however stale. Reads and writes have a gate each, so that a check of the whole store
+ * can stop the writers alone, and so that a closure can read from inside a write.
  */
 public final class PagePool implements PageMemory {
     private static final int MIN_PAGE_BYTES = 512;
@@ -24,6 +25,7 @@ public final class PagePool implements PageMemory {
     private final int pageBytes;
     private final int maxPages;
     private final Chunks chunks;
+    private final FreePages freePages;
     private final Gate readGate;
     private final Gate writeGate;
     private final AtomicInteger ownerIds = new AtomicInteger();
@@ -31,12 +33,8 @@ public final class PagePool implements PageMemory {
     private final Set<PageOwner> ownersWithSpares = ConcurrentHashMap.newKeySet();
     private volatile Runnable beforeAllocation = () -> {};
 
-    // Guarded by this.
-    private final BitSet taken = new BitSet();
-    private int lowestFreeId = 1;
-
-    /** Contiguous page ids. */
-    record Extent(int firstId, int pages) {}
+    private volatile BooleanSupplier compactor = () -> false;
+    private volatile int lastKeptId = Integer.MAX_VALUE;
 
     public PagePool(long maxBytes, int pageBytes, String closedMessage) {
         checkPageSize(pageBytes);
@@ -47,6 +45,7 @@ public final class PagePool implements PageMemory {
         this.pageBytes = pageBytes;
         this.maxPages = (int) Math.min(maxBytes / pageBytes, MAX_PAGES);
         this.chunks = new Chunks(maxPages, pageBytes);
+        this.freePages = new FreePages(chunks, maxPages);
         this.readGate = new Gate(closedMessage);
         this.writeGate = new Gate(closedMessage);
     }
@@ -73,7 +72,7 @@ public final class PagePool implements PageMemory {
 
     /** Returns whether an id of unknown origin is safe to pass to {@link #address}. */
     public boolean exists(int pageId) {
-        return pageId > 0 && pageId <= chunks.initialisedPages();
+        return chunks.exists(pageId);
     }
 
     @Override
@@ -98,14 +97,64 @@ public final class PagePool implements PageMemory {
         beforeAllocation = hook;
     }
 
+    /**
+     * Sets what an allocation runs before it reports that memory is full. That returns whether it freed a page. It runs
+     * amid a write, which may hold any lock but a latch, so it may only try locks.
+     */
+    public void whenFull(BooleanSupplier newCompactor) {
+        compactor = newCompactor;
+    }
+
+    /** Compacts a little, and returns whether that freed a page. The caller holds no latch or monitor. */
+    public boolean makeRoom() {
+        return compactor.getAsBoolean();
+    }
+
+    /**
+     * Gives memory back to the system. {@code movePages} is to move the pages that are {@linkplain #isDraining draining},
+     * given the highest id in use; every chunk that is then free is released. One thread at a time, outside the gates.
+     */
+    public void shrink(IntConsumer movePages) {
+        writeGate.enter();
+        try {
+            reclaimSpares();
+            lastKeptId = chunks.lastIdOfChunk(Math.max(1, freePages.takenPages()));
+        } finally {
+            writeGate.leave();
+        }
+        try {
+            movePages.accept(freePages.highestTakenId());
+        } finally {
+            lastKeptId = Integer.MAX_VALUE;
+        }
+        releaseFreeChunks();
+    }
+
+    /** Returns whether a page lies in a chunk that {@link #shrink} wants emptied. */
+    public boolean isDraining(int pageId) {
+        return pageId > lastKeptId;
+    }
+
+    public boolean hasDrainingPages() {
+        return isDraining(freePages.highestTakenId());
+    }
+
+    /** Returns the id of the owner of any page, if it is of this kind, and else 0. It is only a hint. */
+    public int ownerOf(int pageId, int kind) {
+        readGate.enter();
+        try {
+            return exists(pageId) && PageHeader.kind(address(pageId)) == kind ? PageHeader.ownerId(address(pageId)) : 0;
+        } finally {
+            readGate.leave();
+        }
+    }
+
     /** Checks that no page has leaked, given what the structures hold. Writers must be stopped. */
     public void verify(long pagesHeld) {
         Damage.check(pagesInUse.sum() == pagesHeld, "pages in use that nothing holds", pagesInUse.sum() - pagesHeld);
         long spares = ownersWithSpares.stream().mapToLong(PageOwner::sparePages).sum();
-        synchronized (this) {
-            long lost = taken.cardinality() - pagesHeld - spares;
-            Damage.check(lost == 0, "pages that are neither free nor owned", lost);
-        }
+        long lost = freePages.takenPages() - pagesHeld - spares;
+        Damage.check(lost == 0, "pages that are neither free nor owned", lost);
     }
 
     @Override
@@ -114,9 +163,7 @@ public final class PagePool implements PageMemory {
         writeGate.close();
         readGate.close();
         ownersWithSpares.clear();
-        synchronized (this) {
-            chunks.releaseAll();
-        }
+        freePages.releaseAllChunks();
     }
 
     int newOwnerId() {
@@ -131,32 +178,19 @@ public final class PagePool implements PageMemory {
         pagesInUse.add(pages);
     }
 
-    /** Takes the lowest free page and those after it, up to {@code wanted}; none if the pool is empty. */
-    synchronized Extent take(int wanted) {
-        int firstId = taken.nextClearBit(lowestFreeId);
-        int endId = firstId;
-        while (endId - firstId < wanted && endId <= maxPages && !taken.get(endId)) {
-            endId++;
-        }
-        chunks.initialiseThrough(endId - 1);
-        taken.set(firstId, endId);
-        lowestFreeId = endId;
-        return new Extent(firstId, endId - firstId);
+    FreePages freePages() {
+        return freePages;
     }
 
-    /** Takes back a chain of free pages. */
-    synchronized void giveBack(int firstId) {
-        for (int pageId = firstId; pageId != PageHeader.NO_PAGE; pageId = PageHeader.next(address(pageId))) {
-            taken.clear(pageId);
-            lowestFreeId = Math.min(lowestFreeId, pageId);
-        }
+    int lastKeptId() {
+        return lastKeptId;
     }
 
     Set<PageOwner> ownersWithSpares() {
         return ownersWithSpares;
     }
 
-    /** Calls in every owner's spare pages, and returns whether there were any. The caller holds no monitor. */
+    /** Calls in every owner's spare pages, and returns whether there were any. */
     boolean reclaimSpares() {
         boolean any = false;
         for (PageOwner owner : ownersWithSpares) {
@@ -168,5 +202,20 @@ public final class PagePool implements PageMemory {
     OutOfPagesException full() {
         return new OutOfPagesException("All %,d pages of the %,d-byte memory cap are in use."
                 .formatted(maxPages, (long) maxPages * pageBytes));
+    }
+
+    private void releaseFreeChunks() {
+        writeGate.shut(); // First, because a closure may read.
+        try {
+            reclaimSpares();
+            readGate.shut();
+            try {
+                freePages.releaseFreeChunks();
+            } finally {
+                readGate.reopen();
+            }
+        } finally {
+            writeGate.reopen();
+        }
     }
 }

@@ -5,6 +5,7 @@ import static dev.shardleaf.core.internal.RowFormat.WIDE_HEADER_BYTES;
 
 import dev.shardleaf.core.RowBatch;
 import java.util.Arrays;
+import java.util.function.IntPredicate;
 
 /**
  * Rows that own their bytes, which lie end to end from offset 0 to {@link #bytes()}.
@@ -22,6 +23,11 @@ public final class RowBuffer extends RowList implements RowBatch {
     /** Returns the length of all rows together. */
     public int bytes() {
         return end;
+    }
+
+    @Override
+    public long heapBytes() {
+        return bytes.length + (long) Integer.BYTES * offsets.length;
     }
 
     @Override
@@ -98,6 +104,19 @@ public final class RowBuffer extends RowList implements RowBatch {
         }
         RowFormat.writeHeader(bytes, end, keyLength, valueLength, removal);
         commitRow(headerBytes + keyLength + valueLength);
+    }
+
+    /** Drops the rows at the positions that {@code doomed} accepts, and closes the gaps. */
+    public void removeIf(IntPredicate doomed) {
+        int oldSize = size;
+        clear();
+        for (int row = 0; row < oldSize; row++) {
+            if (!doomed.test(row)) {
+                int rowBytes = rowBytes(row);
+                System.arraycopy(bytes, offsets[row], bytes, end, rowBytes);
+                commitRow(rowBytes);
+            }
+        }
     }
 
     /** Keeps only the first rows. */

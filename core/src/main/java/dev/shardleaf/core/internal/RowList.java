@@ -19,6 +19,9 @@ public abstract sealed class RowList permits RowBuffer, RowSelection {
         return bytes;
     }
 
+    /** Returns the bytes of the arrays that the list owns. */
+    public abstract long heapBytes();
+
     public final int rowOffset(int row) {
         return offsets[row];
     }

@@ -30,4 +30,9 @@ public final class RowSelection extends RowList {
         bytes = NO_BYTES;
         size = 0;
     }
+
+    @Override
+    public long heapBytes() {
+        return (long) Integer.BYTES * (offsets.length + positions.length);
+    }
 }

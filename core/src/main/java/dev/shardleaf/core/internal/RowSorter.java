@@ -37,6 +37,10 @@ public final class RowSorter {
         }
     }
 
+    long heapBytes() {
+        return 2L * (Long.BYTES + Integer.BYTES) * order.length + (long) Integer.BYTES * counts.length;
+    }
+
     private void prepare(int size) {
         if (order.length < size) {
             int capacity = Math.max(size, 2 * order.length);

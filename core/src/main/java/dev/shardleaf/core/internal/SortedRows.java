@@ -44,6 +44,11 @@ public final class SortedRows {
         return all.position(firstOf(row) + repeat);
     }
 
+    /** Returns the bytes of the arrays that grow with a batch. */
+    public long heapBytes() {
+        return sorter.heapBytes() + all.heapBytes() + distinct.heapBytes();
+    }
+
     /** Lets go of the batch. */
     public void clear() {
         all.clear();

@@ -16,7 +16,8 @@ import java.util.function.IntConsumer;
  * find small holes.
  *
  * <p>Every data page is in a bucket, open, or taken: it then belongs to one writer until that writer files it. A bucket is a
- * hint; the locked page has the true room.
+ * hint; the locked page has the true room. The buckets are also the map of a heap's garbage, from which compaction takes
+ * the worst pages first.
  */
 final class Buckets {
     private static final int TAKEN = Long.SIZE;
@@ -28,6 +29,11 @@ final class Buckets {
     private final int pageShift;
     private final int[] firstPageIds = new int[Long.SIZE];
     private long nonEmpty;
+
+    // Changed under the monitor, and read without it as hints.
+    private long roomBytes;
+    private int pages;
+    private boolean compacted;
 
     Buckets(PagePool pool) {
         this.pool = pool;
@@ -54,7 +60,7 @@ final class Buckets {
      * Takes one of the fullest pages that have room for the record, if any does. Pages in the record's own bucket may
      * or may not, so up to {@code candidates} of them are looked at.
      */
-    synchronized int take(int recordBytes, int candidates) {
+    synchronized int takeFullest(int recordBytes, int candidates) {
         int bucket = bucketFor(recordBytes);
         int pageId = firstPageIds[bucket];
         for (int left = candidates; pageId != NO_PAGE && DataPage.room(pool.address(pageId)) < recordBytes; ) {
@@ -70,6 +76,43 @@ final class Buckets {
         return pageId;
     }
 
+    /** Takes one of the pages with the most room, if any has some. */
+    synchronized int takeEmptiest() {
+        long withRoom = nonEmpty & -2L;
+        int pageId = withRoom == 0 ? NO_PAGE : firstPageIds[Long.SIZE - 1 - Long.numberOfLeadingZeros(withRoom)];
+        if (pageId != NO_PAGE) {
+            unlink(pool.address(pageId));
+        }
+        return pageId;
+    }
+
+    /** Takes a page of this heap that the caller has locked, unless it is open or taken. */
+    synchronized boolean takeIfFiled(long page) {
+        boolean filed = bucketOf(page) < TAKEN;
+        if (filed) {
+            unlink(page);
+        }
+        return filed;
+    }
+
+    /** Returns a little less than the room in all filed pages. */
+    long roomBytes() {
+        return roomBytes;
+    }
+
+    int pages() {
+        return pages;
+    }
+
+    /** Returns whether compaction has done all that it can, and no page has changed buckets since. */
+    boolean isCompacted() {
+        return compacted;
+    }
+
+    synchronized void markCompacted() {
+        compacted = true;
+    }
+
     /** Gives back a taken page, which the caller has locked. */
     synchronized void file(int pageId) {
         long page = pool.address(pageId);
@@ -83,10 +126,13 @@ final class Buckets {
         }
         firstPageIds[bucket] = pageId;
         nonEmpty |= 1L << bucket;
+        roomBytes += leastRoomIn(bucket);
+        pages++;
+        compacted = false;
     }
 
     /**
-     * Moves a locked page that lost a record to its new bucket, unless a writer has taken it. Returns true if it is
+     * Moves a locked page whose room has changed to its new bucket, unless a writer has taken it. Returns true if it is
      * empty and now the caller's to free.
      */
     boolean refile(int pageId) {
@@ -109,6 +155,7 @@ final class Buckets {
 
     /** Checks the lists, and passes each page to {@code verifyPage} before following its link. */
     synchronized void verify(IntConsumer verifyPage) {
+        long uncountedBytes = roomBytes;
         for (int bucket = 0; bucket < firstPageIds.length; bucket++) {
             int pageId = firstPageIds[bucket];
             Damage.check((pageId != NO_PAGE) == ((nonEmpty >>> bucket & 1) != 0), "the bitmap is wrong at", bucket);
@@ -120,8 +167,10 @@ final class Buckets {
                 Damage.check(MEMORY.getInt(page, PREVIOUS) == previousId, "a bucket's back link is wrong", pageId);
                 previousId = pageId;
                 pageId = MEMORY.getInt(page, NEXT);
+                uncountedBytes -= leastRoomIn(bucket);
             }
         }
+        Damage.check(uncountedBytes == 0, "the count of garbage is off by", uncountedBytes);
     }
 
     private int bucketFor(int room) {
@@ -129,6 +178,12 @@ final class Buckets {
         int topBit = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(steps);
         int doublings = Math.max(0, topBit - BUCKETS_PER_DOUBLING_BITS);
         return (doublings << BUCKETS_PER_DOUBLING_BITS) + (steps >>> doublings);
+    }
+
+    private int leastRoomIn(int bucket) {
+        int doublings = Math.max(0, (bucket >>> BUCKETS_PER_DOUBLING_BITS) - 1);
+        int steps = (bucket - (doublings << BUCKETS_PER_DOUBLING_BITS)) << doublings;
+        return (steps << pageShift) >>> STEPS_PER_PAGE_BITS;
     }
 
     private static int bucketOf(long page) {
@@ -149,6 +204,8 @@ final class Buckets {
         } else if (previousId == NO_PAGE) {
             nonEmpty &= ~(1L << bucket);
         }
+        roomBytes -= leastRoomIn(bucket);
+        pages--;
         markTaken(page);
     }
 }

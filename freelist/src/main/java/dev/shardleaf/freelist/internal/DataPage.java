@@ -14,13 +14,16 @@ import java.util.BitSet;
  * A slotted page of records. Slots grow up, records grow down, and a record keeps its slot when the page is compacted.
  *
  * <pre>
- * 0        25       26      28        30          32     36         40     44
- * | header | bucket | slots | records | heap start | free | previous | next | slot ... gap ... record | record |
+ * 0        25       26      28        30           32     34     36         40     44
+ * | header | bucket | slots | records | heap start | free | kept | previous | next | slot ... gap ... record | record |
  * </pre>
  *
  * A slot holds its record's offset, or 0 when vacant. A record is a whole row or, if the slot's top bit is set, the
  * head of a row that goes on in {@link Fragments}; a head starts with its own length. Free bytes are the gap and the
  * holes between records. Bucket, previous and next belong to {@link Buckets}.
+ *
+ * <p>The kept bytes are for the growth of the page's own rows. Their top bit says that the page has reached that mark: it
+ * then has no room for new rows until a quarter of what it held has gone, so that a few removals do not let strangers in.
  */
 final class DataPage {
     static final int BUCKET = PageHeader.BYTES;
@@ -28,14 +31,16 @@ final class DataPage {
     private static final int RECORD_COUNT = SLOT_COUNT + Short.BYTES;
     private static final int HEAP_START = RECORD_COUNT + Short.BYTES;
     private static final int FREE_BYTES = HEAP_START + Short.BYTES;
-    static final int PREVIOUS = FREE_BYTES + 2 * Short.BYTES; // The padding aligns the ints.
+    private static final int KEPT_BYTES = FREE_BYTES + Short.BYTES;
+    static final int PREVIOUS = KEPT_BYTES + Short.BYTES;
     static final int NEXT = PREVIOUS + Integer.BYTES;
     private static final int SLOTS = NEXT + Integer.BYTES;
-    private static final int SLOT_BYTES = Short.BYTES;
+    static final int SLOT_BYTES = Short.BYTES;
 
     static final int VACANT = 0;
     private static final int CACHE_LINE_BYTES = 64;
     private static final int HEAD_FLAG = 0x8000;
+    private static final int FILLED_FLAG = 0x8000;
     private static final boolean LITTLE_ENDIAN = ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN);
     private static final ScratchPool<byte[]> COPIES = new ScratchPool<>(() -> new byte[HEAD_FLAG]);
 
@@ -45,7 +50,8 @@ final class DataPage {
         return pageBytes - SLOTS - SLOT_BYTES;
     }
 
-    static void format(long page, int pageBytes) {
+    static void format(long page, int pageBytes, int keptBytes) {
+        MEMORY.putShort(page, KEPT_BYTES, keptBytes);
         MEMORY.putShort(page, SLOT_COUNT, 0);
         MEMORY.putShort(page, RECORD_COUNT, 0);
         MEMORY.putShort(page, HEAP_START, pageBytes);
@@ -60,10 +66,37 @@ final class DataPage {
         return MEMORY.getUnsignedShort(page, RECORD_COUNT);
     }
 
-    /** Returns the length of the longest record that fits. */
-    static int room(long page) {
+    /** Returns the length of the longest record that fits, kept bytes included. */
+    static int spareBytes(long page) {
         int freeBytes = MEMORY.getUnsignedShort(page, FREE_BYTES);
-        return recordCount(page) < slotCount(page) ? freeBytes : Math.max(0, freeBytes - SLOT_BYTES);
+        return recordCount(page) < slotCount(page) ? freeBytes : freeBytes - SLOT_BYTES;
+    }
+
+    /** Returns the length of the longest new record that the page takes. The filled flag outweighs any free bytes. */
+    static int room(long page) {
+        return Math.max(0, spareBytes(page) - MEMORY.getUnsignedShort(page, KEPT_BYTES));
+    }
+
+    /** An empty page takes any record, even one that passes the mark. */
+    static boolean hasRoom(long page, int recordBytes) {
+        return recordBytes <= room(page) || recordCount(page) == 0;
+    }
+
+    /** Returns what the records would take in another page. */
+    static int usedBytes(long page, int pageBytes) {
+        int vacantSlots = slotCount(page) - recordCount(page);
+        return pageBytes - SLOTS - MEMORY.getUnsignedShort(page, FREE_BYTES) - vacantSlots * SLOT_BYTES;
+    }
+
+    /** Sets the filled flag if there is no room for one more row like the others, and clears it well below the mark. */
+    static void reviewFill(long page, int pageBytes) {
+        int keptBytes = MEMORY.getUnsignedShort(page, KEPT_BYTES) & ~FILLED_FLAG;
+        if (keptBytes > 0) {
+            int usedBytes = usedBytes(page, pageBytes);
+            boolean nearMark = usedBytes > (maxRecordBytes(pageBytes) - keptBytes) * 3 / 4;
+            boolean filled = nearMark && room(page) < usedBytes / recordCount(page) - SLOT_BYTES;
+            MEMORY.putShort(page, KEPT_BYTES, filled ? keptBytes | FILLED_FLAG : keptBytes);
+        }
     }
 
     /** Returns what a slot holds, or {@link #VACANT} if there is no such slot. Safe on a torn page. */
@@ -112,6 +145,10 @@ final class DataPage {
         return LITTLE_ENDIAN ? value : Integer.reverseBytes(value);
     }
 
+    static void putHeaderInt(long page, int offset, int value) {
+        MEMORY.putInt(page, offset, LITTLE_ENDIAN ? value : Integer.reverseBytes(value));
+    }
+
     private static int rowBytes(long page, int offset, int space) {
         int first = headerInt(page, offset);
         boolean hasSecond = RowFormat.isWide(first) && space >= RowFormat.WIDE_HEADER_BYTES;
@@ -122,7 +159,7 @@ final class DataPage {
     static int prepare(long page, int recordBytes, int pageBytes) {
         int slotsEnd = SLOTS + Math.max(slotCount(page), recordCount(page) + 1) * SLOT_BYTES;
         if (MEMORY.getUnsignedShort(page, HEAP_START) - slotsEnd < recordBytes) {
-            compact(page, pageBytes);
+            compact(page, -1, pageBytes);
         }
         return MEMORY.getUnsignedShort(page, HEAP_START) - recordBytes;
     }
@@ -147,6 +184,22 @@ final class DataPage {
         return slot;
     }
 
+    /** Gives a whole row's slot a record of another length, and returns where to write it, or -1 if it does not fit. */
+    static int resize(long page, int slot, int oldBytes, int newBytes, int pageBytes) {
+        if (newBytes - oldBytes > MEMORY.getUnsignedShort(page, FREE_BYTES)) {
+            return -1;
+        }
+        if (newBytes > oldBytes) {
+            if (MEMORY.getUnsignedShort(page, HEAP_START) - slotOffset(slotCount(page)) < newBytes) {
+                compact(page, slot, pageBytes);
+            }
+            MEMORY.putShort(page, HEAP_START, MEMORY.getUnsignedShort(page, HEAP_START) - newBytes);
+            setSlot(page, slot, MEMORY.getUnsignedShort(page, HEAP_START));
+        }
+        addFreeBytes(page, oldBytes - newBytes);
+        return slotValue(page, slot);
+    }
+
     static void remove(long page, int slot, int pageBytes) {
         int record = slotValue(page, slot);
         int freedBytes = recordBytes(page, record, pageBytes);
@@ -163,13 +216,13 @@ final class DataPage {
         addFreeBytes(page, freedBytes);
     }
 
-    /** Closes the holes, by way of a copy, because slots are not in the order of their records. */
-    private static void compact(long page, int pageBytes) {
+    /** Closes the holes, by way of a copy, because slots are not in the order of their records. One may be left out. */
+    private static void compact(long page, int droppedSlot, int pageBytes) {
         byte[] copy = COPIES.borrow();
         int heapStart = pageBytes;
         for (int slot = 0, slots = slotCount(page); slot < slots; slot++) {
             int record = slotValue(page, slot);
-            if (record != VACANT) {
+            if (record != VACANT && slot != droppedSlot) {
                 int bytes = recordBytes(page, record, pageBytes);
                 heapStart -= bytes;
                 MEMORY.read(page, offset(record), copy, heapStart, bytes);

@@ -22,7 +22,7 @@ import dev.shardleaf.core.internal.RowBuffer;
  * fragment:  | header | next | row bytes | more of the row
  * </pre>
  *
- * A chain never changes, and is freed only after its head is removed. So while the head's page validates, the chain is
+ * A chain changes only under its head's latch, and is freed only after its head is removed. So while the head's page validates, the chain is
  * intact, and readers need not look at the fragments' own versions.
  */
 final class Fragments {
@@ -121,6 +121,45 @@ final class Fragments {
         }
         out.commitRow(rowBytes);
         return true;
+    }
+
+    /** Copies a head's part of its row, and the first fragment's, which between them hold the key. The head is locked. */
+    void readStart(long page, int headOffset, byte[] target) {
+        int firstId = firstFragment(page, headOffset);
+        int headContent = bytesInHead(rowBytesOf(firstId));
+        MEMORY.read(page, headOffset + HEAD_CONTENT, target, 0, headContent);
+        MEMORY.read(pool.address(firstId), CONTENT, target, headContent, fragmentBytes);
+    }
+
+    /** Moves the draining fragments of every row that has its head in this page, if that is one of our data pages. */
+    void drainChains(int pageId, byte[] scratch) {
+        long page = pool.address(pageId);
+        Latch.lock(page);
+        try {
+            for (int slot = 0; owner.holds(page, PageHeader.DATA) && slot < DataPage.slotCount(page); slot++) {
+                int record = DataPage.record(page, slot, pool.pageSize());
+                if (DataPage.isHead(record)) {
+                    drainChain(page, DataPage.offset(record), scratch);
+                }
+            }
+        } finally {
+            Latch.unlock(page);
+        }
+    }
+
+    private void drainChain(long headPage, int headOffset, byte[] scratch) {
+        long referrer = headPage;
+        int reference = headOffset + FIRST_FRAGMENT;
+        for (int pageId; (pageId = MEMORY.getInt(referrer, reference)) != NO_PAGE; reference = NEXT) {
+            int lowId = pool.isDraining(pageId) ? owner.allocateLowLocked(PageHeader.FRAGMENT) : NO_PAGE;
+            if (lowId != NO_PAGE) {
+                PageHeader.copyBody(pool.address(pageId), pool.address(lowId), pool.pageSize(), scratch);
+                Latch.unlock(pool.address(lowId));
+                MEMORY.putInt(referrer, reference, lowId);
+                owner.free(pageId);
+            }
+            referrer = pool.address(MEMORY.getInt(referrer, reference));
+        }
     }
 
     /** Checks the chain of a head, and returns its number of pages. */

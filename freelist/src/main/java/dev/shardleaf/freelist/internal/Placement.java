@@ -3,54 +3,112 @@ package dev.shardleaf.freelist.internal;
 import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
 
 import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.Damage;
+import dev.shardleaf.core.internal.Extent;
 import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.PageHeader;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
-import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.Objects;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses the data page for a record, and takes pages back. Every method that returns a page returns it locked.
- *
- * <p>A batch takes the fullest page that has room, and files it when it moves on. Single rows do the same in a small
- * partition. In a large one they would all queue at the buckets and then at one page, so there each stripe of threads
- * keeps a page <i>open</i>, outside the buckets, until it is full. A stripe changes only under the latch of its page.
+ * Hands out a heap's data pages, and takes them back. Every method that returns a page returns it locked, and <i>taken</i>:
+ * it is the caller's alone to add rows to, until {@link #giveBack}. Thread-safe.
  */
 final class Placement {
-    private static final int STRIPES =
-            Math.min(64, Integer.highestOneBit(Runtime.getRuntime().availableProcessors()) * 4);
+    /** How many pages of a doubtful bucket are worth a look for a group, which a miss may cost a fresh page. */
+    static final int GROUP_CANDIDATES = 8;
 
-    /** Keeps the room in open pages near one percent of the partition. */
-    private static final int MIN_PAGES_FOR_STRIPES = 64 * STRIPES;
-
-    /** How many doubtful pages are worth a look when the only other choice is to report that memory is full. */
+    /** The same, when the only other choice is to report that memory is full. */
     private static final int LAST_RESORT_CANDIDATES = 256;
+
+    /** Keeping groups whole may leave one part in this many of a heap unused. */
+    private static final int TOLERATED_WASTE = 8;
+
+    /** How far either way a moved row looks for a neighbouring page. */
+    private static final int NEARBY_PAGES = 4;
+
+    final Buckets buckets;
 
     private final PageOwner owner;
     private final PagePool pool;
-    private final Buckets buckets;
-    private volatile @Nullable AtomicIntegerArray openPageIds;
+    private final int keptBytes;
+    private volatile @Nullable OpenPages openPages;
 
-    Placement(PageOwner owner) {
+    Placement(PageOwner owner, double fillFactor) {
         this.owner = owner;
         this.pool = owner.pool();
         this.buckets = new Buckets(pool);
+        this.keptBytes = (int) Math.round((1 - fillFactor) * DataPage.maxRecordBytes(pool.pageSize()));
     }
 
-    /** Returns a page with room for the record, which is the caller's until {@link #giveBack}. */
-    int take(int recordBytes) {
-        int pageId = takeFromBuckets(recordBytes, 1);
-        if (pageId != NO_PAGE) {
+    /** Returns the room that a fresh page has for new rows. */
+    int freshRoom() {
+        return DataPage.maxRecordBytes(pool.pageSize()) - keptBytes;
+    }
+
+    long pagesFor(long bytes) {
+        return (bytes + freshRoom() - 1) / freshRoom();
+    }
+
+    /** Returns whether holes, beyond one page's worth, have passed the share that keeping groups whole may cost. */
+    boolean isWasteful() {
+        return buckets.roomBytes() - freshRoom() > (long) buckets.pages() * freshRoom() / TOLERATED_WASTE;
+    }
+
+    /** Takes one of the fullest pages that have this room, if any does. */
+    int takeFullest(int room, int candidates) {
+        for (int pageId; (pageId = buckets.takeFullest(room, candidates)) != NO_PAGE; giveBack(pageId)) {
+            Latch.lock(pool.address(pageId));
+            if (DataPage.hasRoom(pool.address(pageId), room)) {
+                return pageId;
+            }
+        }
+        return NO_PAGE;
+    }
+
+    /** Takes one of the emptiest pages, if it has this room. */
+    int takeEmptiest(int room) {
+        int pageId = buckets.takeEmptiest();
+        if (pageId == NO_PAGE) {
+            return NO_PAGE;
+        }
+        Latch.lock(pool.address(pageId));
+        if (DataPage.hasRoom(pool.address(pageId), room)) {
             return pageId;
         }
+        giveBack(pageId);
+        return NO_PAGE;
+    }
+
+    /** Takes a page of any origin, if it is one of ours, in a bucket, and has this room. */
+    int takeIfFiled(int pageId, int room) {
+        if (!pool.exists(pageId) || !isOursWithRoom(pool.address(pageId), room)) {
+            return NO_PAGE;
+        }
+        long page = pool.address(pageId);
+        Latch.lock(page);
+        if (isOursWithRoom(page, room) && buckets.takeIfFiled(page)) {
+            return pageId;
+        }
+        Latch.unlockUnchanged(page);
+        return NO_PAGE;
+    }
+
+    /** Takes a new page or, if memory is full, any that has room for the record. */
+    int takeFresh(int recordBytes, @Nullable Extent extent, long expectedPages) {
+        if (openPages == null && owner.pagesInUse() >= OpenPages.MIN_PARTITION_PAGES) {
+            startOpenPages();
+        }
         try {
-            return allocate();
+            return format(
+                    extent == null
+                            ? owner.allocateLocked(PageHeader.DATA)
+                            : extent.allocateLocked(owner, PageHeader.DATA, expectedPages));
         } catch (OutOfPagesException e) {
             fileOpenPages();
-            pageId = takeFromBuckets(recordBytes, LAST_RESORT_CANDIDATES);
+            int pageId = takeFullest(recordBytes, LAST_RESORT_CANDIDATES);
             if (pageId == NO_PAGE) {
                 throw e;
             }
@@ -58,121 +116,115 @@ final class Placement {
         }
     }
 
-    /** Like {@link #take}, for a single row. */
+    /** Takes a new page outside the chunks that are being drained, if one is free. */
+    int takeLow() {
+        int pageId = owner.allocateLowLocked(PageHeader.DATA);
+        return pageId == NO_PAGE ? NO_PAGE : format(pageId);
+    }
+
+    /** Takes a page for a single row. */
     int takeForOne(int recordBytes) {
-        AtomicIntegerArray open = openPageIds;
-        if (open == null) {
-            return take(recordBytes);
-        }
-        int stripe = (int) Thread.currentThread().getId() & (STRIPES - 1);
-        int pageId = lockOpenPage(open, stripe);
+        OpenPages open = openPages;
+        int stripe = OpenPages.stripeOfThread();
+        int pageId = open == null ? NO_PAGE : open.lock(stripe);
         if (pageId != NO_PAGE) {
-            if (DataPage.room(pool.address(pageId)) >= recordBytes) {
+            if (DataPage.hasRoom(pool.address(pageId), recordBytes)) {
                 return pageId;
             }
-            close(open, pageId);
-            giveBack(pageId);
+            fileOpenPage(pageId);
         }
-        pageId = take(recordBytes);
-        if (open.compareAndSet(stripe, NO_PAGE, pageId)) {
-            Buckets.markOpen(pool.address(pageId), stripe);
+        pageId = takeFullest(recordBytes, 1);
+        if (pageId == NO_PAGE) {
+            pageId = takeFresh(recordBytes, null, 1);
+        }
+        if (open != null) {
+            open.offer(stripe, pageId);
         }
         return pageId;
+    }
+
+    /** Takes a page for a row that has outgrown {@code homeId}: a neighbour if one has room. */
+    int takeNear(int homeId, int recordBytes) {
+        for (int distance = 1; distance <= NEARBY_PAGES; distance++) {
+            int pageId = takeIfFiled(homeId + distance, recordBytes);
+            pageId = pageId != NO_PAGE ? pageId : takeIfFiled(homeId - distance, recordBytes);
+            if (pageId != NO_PAGE) {
+                return pageId;
+            }
+        }
+        return takeForOne(recordBytes);
     }
 
     /** Unlocks a page that was taken, and files or frees it unless it stays open. */
     void giveBack(int pageId) {
         long page = pool.address(pageId);
-        AtomicIntegerArray open = Buckets.isOpen(page) ? openPageIds : null;
+        OpenPages open = Buckets.isOpen(page) ? openPages : null;
         if (DataPage.recordCount(page) == 0) {
             if (open != null) {
-                close(open, pageId);
+                open.close(pageId);
             }
             owner.freeLocked(pageId);
             return;
         }
+        DataPage.reviewFill(page, pool.pageSize());
         if (open == null) {
             buckets.file(pageId);
         }
         Latch.unlock(page);
     }
 
-    /** Unlocks a page that has lost a record, and refiles or frees it. */
-    void afterRemoval(int pageId) {
-        if (Buckets.isOpen(pool.address(pageId))) {
+    /** Unlocks a page, taken or not, whose records have shrunk or grown, and refiles or frees it. */
+    void afterChange(int pageId) {
+        long page = pool.address(pageId);
+        if (Buckets.isOpen(page)) {
             giveBack(pageId);
-        } else if (buckets.refile(pageId)) {
+            return;
+        }
+        DataPage.reviewFill(page, pool.pageSize());
+        if (buckets.refile(pageId)) {
             owner.freeLocked(pageId);
         } else {
-            Latch.unlock(pool.address(pageId));
+            Latch.unlock(page);
+        }
+    }
+
+    void fileOpenPages() {
+        OpenPages open = openPages;
+        for (int stripe = 0; open != null && stripe < OpenPages.STRIPES; stripe++) {
+            int pageId = open.lock(stripe);
+            if (pageId != NO_PAGE) {
+                fileOpenPage(pageId);
+            }
         }
     }
 
     /** Checks the buckets, and passes every data page to {@code verifyPage}. Writers must be stopped. */
     void verify(IntConsumer verifyPage) {
         buckets.verify(verifyPage);
-        AtomicIntegerArray open = openPageIds;
-        for (int stripe = 0; open != null && stripe < STRIPES; stripe++) {
-            int pageId = open.get(stripe);
-            if (pageId != NO_PAGE) {
-                verifyPage.accept(pageId);
-                Damage.check(Buckets.stripeOf(pool.address(pageId)) == stripe, "a page is not marked as open", pageId);
-            }
+        OpenPages open = openPages;
+        if (open != null) {
+            open.verify(verifyPage);
         }
     }
 
-    private int allocate() {
-        if (openPageIds == null && owner.pagesInUse() >= MIN_PAGES_FOR_STRIPES) {
-            startStripes();
-        }
-        int pageId = owner.allocateLocked(PageHeader.DATA);
-        DataPage.format(pool.address(pageId), pool.pageSize());
+    private void fileOpenPage(int pageId) {
+        Objects.requireNonNull(openPages).close(pageId);
+        giveBack(pageId);
+    }
+
+    private boolean isOursWithRoom(long page, int room) {
+        return owner.holds(page, PageHeader.DATA) && DataPage.room(page) >= room;
+    }
+
+    private int format(int pageId) {
+        DataPage.format(pool.address(pageId), pool.pageSize(), keptBytes);
         Buckets.markTaken(pool.address(pageId));
         return pageId;
     }
 
-    private synchronized void startStripes() {
-        if (openPageIds == null) {
-            openPageIds = new AtomicIntegerArray(STRIPES);
-        }
-    }
-
-    private int takeFromBuckets(int recordBytes, int candidates) {
-        for (int pageId; (pageId = buckets.take(recordBytes, candidates)) != NO_PAGE; giveBack(pageId)) {
-            Latch.lock(pool.address(pageId));
-            if (DataPage.room(pool.address(pageId)) >= recordBytes) {
-                return pageId;
-            }
-        }
-        return NO_PAGE;
-    }
-
-    private int lockOpenPage(AtomicIntegerArray open, int stripe) {
-        int pageId = open.get(stripe);
-        if (pageId == NO_PAGE) {
-            return NO_PAGE;
-        }
-        Latch.lock(pool.address(pageId));
-        if (open.get(stripe) == pageId) {
-            return pageId;
-        }
-        Latch.unlockUnchanged(pool.address(pageId));
-        return NO_PAGE;
-    }
-
-    private void close(AtomicIntegerArray open, int pageId) {
-        open.set(Buckets.stripeOf(pool.address(pageId)), NO_PAGE);
-        Buckets.markTaken(pool.address(pageId));
-    }
-
-    private void fileOpenPages() {
-        AtomicIntegerArray open = openPageIds;
-        for (int stripe = 0; open != null && stripe < STRIPES; stripe++) {
-            int pageId = lockOpenPage(open, stripe);
-            if (pageId != NO_PAGE) {
-                close(open, pageId);
-                giveBack(pageId);
-            }
+    private synchronized void startOpenPages() {
+        if (openPages == null) {
+            openPages = new OpenPages(pool);
         }
     }
 }

@@ -12,30 +12,42 @@ import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.core.internal.RowList;
-import java.util.Arrays;
 import java.util.ConcurrentModificationException;
 
-/** The rows of one owner: inserts, updates and removes them. {@link RowReader} reads them. Thread-safe. */
+/**
+ * The rows of one owner: inserts them singly, updates and removes them. {@link RowWriter} inserts them in groups, {@link
+ * RowReader} reads them and {@link Evacuator} moves them. Thread-safe.
+ */
 public final class RowHeap {
     /** What {@link #verify} counted. */
     public record Census(long rows, long pages) {}
 
+    final PagePool pool;
+    final int pageBytes;
+    final Placement placement;
+    final Fragments fragments;
+
     private final PageOwner owner;
-    private final PagePool pool;
-    private final int pageBytes;
     private final int maxRecordBytes;
-    private final Placement placement;
-    private final Fragments fragments;
     private final RowReader reader;
 
-    public RowHeap(PageOwner owner) {
+    /** Creates a heap that fills its pages with new rows up to this share, and keeps the rest for their growth. */
+    public RowHeap(PageOwner owner, double fillFactor) {
         this.owner = owner;
         this.pool = owner.pool();
         this.pageBytes = pool.pageSize();
         this.maxRecordBytes = DataPage.maxRecordBytes(pageBytes);
-        this.placement = new Placement(owner);
+        this.placement = new Placement(owner, fillFactor);
         this.fragments = new Fragments(owner);
         this.reader = new RowReader(owner, fragments);
+    }
+
+    /** Returns a fill factor that came from a user, if it is valid. */
+    public static double checkFillFactor(double fillFactor) {
+        if (fillFactor >= 0.1 && fillFactor <= 1) {
+            return fillFactor;
+        }
+        throw new IllegalArgumentException("The fill factor is " + fillFactor + ". Use one from 0.1 to 1.");
     }
 
     public RowReader reader() {
@@ -44,13 +56,19 @@ public final class RowHeap {
 
     /** Stores one row, and returns its link. On failure, nothing is left. */
     public long insertDataRow(RowList rows, int row) {
+        return insertDataRow(rows, row, Link.NONE);
+    }
+
+    /** The same, for a row that is to replace the one at {@code neighbour}, if any, and so prefers a page near that. */
+    public long insertDataRow(RowList rows, int row, long neighbour) {
         int firstFragment = writeFragments(rows, row);
         try {
-            int pageId = placement.takeForOne(recordBytes(rows.rowBytes(row)));
+            int recordBytes = recordBytes(rows.rowBytes(row));
+            int pageId = neighbour == Link.NONE
+                    ? placement.takeForOne(recordBytes)
+                    : placement.takeNear(Link.pageId(neighbour), recordBytes);
             try {
-                long link = place(pageId, rows, row, firstFragment);
-                checkUnchanged(link != Link.NONE);
-                return link;
+                return place(pageId, rows, row, firstFragment);
             } finally {
                 placement.giveBack(pageId);
             }
@@ -60,45 +78,40 @@ public final class RowHeap {
         }
     }
 
-    /**
-     * Stores a range of rows, and puts their links at the same positions of {@code links}; a removal gets {@link
-     * Link#NONE}. On failure, no row is left and those links are all {@code NONE}.
-     */
-    public void insertDataRows(RowList rows, int from, int to, long[] links) {
-        Arrays.fill(links, from, to, Link.NONE);
-        try {
-            for (int row = from; row < to; row++) {
-                links[row] = -writeFragments(rows, row); // Negative until the chain has a head.
-            }
-            for (int row = from; row < to; ) {
-                row = rows.isRemoval(row) ? row + 1 : fillPage(rows, row, to, links);
-            }
-        } catch (Throwable e) {
-            rollBack(links, from, to);
-            throw e;
-        }
-    }
-
-    /** Overwrites a row if the new one's key and value have the same lengths and it lies within one page. */
+    /** Overwrites a row, keeping its link, if both it and the new one lie within its page. */
     public boolean update(long link, RowList rows, int row) {
+        // Pages trust the lengths in their rows, so the header is read once: another thread may be changing the batch.
         int rowOffset = rows.rowOffset(row);
-        int rowBytes = rows.rowBytes(row);
         int first = Bytes.getIntLittleEndian(rows.array(), rowOffset);
+        int second = RowFormat.isWide(first) ? Bytes.getIntLittleEndian(rows.array(), rowOffset + Integer.BYTES) : 0;
+        int header = RowFormat.headerBytes(first);
+        int newBytes = RowFormat.rowBytes(first, second);
         long page = lockPageOf(link);
+        int record = DataPage.record(page, Link.slot(link), pageBytes);
+        DataPage.touchRecord(page, record, pageBytes);
+        int oldBytes = DataPage.recordBytes(page, record, pageBytes);
         try {
-            int record = DataPage.record(page, Link.slot(link), pageBytes);
-            DataPage.touchRecord(page, record, pageBytes);
-            int offset = DataPage.offset(record);
-            if (DataPage.isHead(record)
-                    || DataPage.headerInt(page, offset) != first
-                    || DataPage.recordBytes(page, record, pageBytes) != rowBytes) {
+            if (DataPage.isHead(record) || newBytes < header || rows.isRemoval(row)) {
                 return false;
             }
-            int header = RowFormat.headerBytes(first);
-            MEMORY.write(page, offset + header, rows.array(), rowOffset + header, rowBytes - header);
+            int offset = newBytes == oldBytes
+                    ? record
+                    : DataPage.resize(page, Link.slot(link), oldBytes, newBytes, pageBytes);
+            if (offset < 0) {
+                return false;
+            }
+            DataPage.putHeaderInt(page, offset, first);
+            if (RowFormat.isWide(first)) {
+                DataPage.putHeaderInt(page, offset + Integer.BYTES, second);
+            }
+            MEMORY.write(page, offset + header, rows.array(), rowOffset + header, newBytes - header);
             return true;
         } finally {
-            Latch.unlock(page);
+            if (newBytes == oldBytes) {
+                Latch.unlock(page);
+            } else {
+                placement.afterChange(Link.pageId(link));
+            }
         }
     }
 
@@ -108,8 +121,24 @@ public final class RowHeap {
         int record = DataPage.record(page, Link.slot(link), pageBytes);
         int firstFragment = DataPage.isHead(record) ? Fragments.firstFragment(page, DataPage.offset(record)) : NO_PAGE;
         DataPage.remove(page, Link.slot(link), pageBytes);
-        placement.afterRemoval(Link.pageId(link));
+        placement.afterChange(Link.pageId(link));
         fragments.freeChain(firstFragment);
+    }
+
+    /** Takes over the rows of a heap that no one is using, with their links, and all other pages of its owner. */
+    public void adopt(RowHeap other) {
+        other.placement.fileOpenPages();
+        owner.adopt(other.owner);
+        for (int pageId; (pageId = other.placement.buckets.takeFullest(0, 1)) != NO_PAGE; ) {
+            Latch.lock(pool.address(pageId));
+            placement.giveBack(pageId);
+        }
+    }
+
+    /** Returns about how many bytes compaction could win, or 0 if it is not worth trying. */
+    public long garbageBytes() {
+        long roomBytes = placement.buckets.roomBytes();
+        return placement.buckets.isCompacted() || roomBytes < placement.freshRoom() / 2 ? 0 : roomBytes;
     }
 
     /** Checks every page, and counts rows and pages. Writers must be stopped. */
@@ -136,47 +165,23 @@ public final class RowHeap {
         return pages;
     }
 
-    private int recordBytes(int rowBytes) {
+    int recordBytes(int rowBytes) {
         return rowBytes <= maxRecordBytes ? rowBytes : fragments.headBytes(rowBytes);
     }
 
-    private int writeFragments(RowList rows, int row) {
+    int writeFragments(RowList rows, int row) {
         int rowBytes = rows.rowBytes(row);
-        return rowBytes <= maxRecordBytes || rows.isRemoval(row)
-                ? NO_PAGE
-                : fragments.writeChain(rows.array(), rows.rowOffset(row), rowBytes);
+        return rowBytes <= maxRecordBytes ? NO_PAGE : fragments.writeChain(rows.array(), rows.rowOffset(row), rowBytes);
     }
 
-    /** Packs rows into one page under one latch, and returns the first row that did not fit. */
-    private int fillPage(RowList rows, int from, int to, long[] links) {
-        int pageId = placement.take(recordBytes(rows.rowBytes(from)));
-        try {
-            for (int row = from; row < to; row++) {
-                if (!rows.isRemoval(row)) {
-                    long link = place(pageId, rows, row, (int) -links[row]);
-                    if (link == Link.NONE) {
-                        return row;
-                    }
-                    links[row] = link;
-                }
-            }
-            return to;
-        } finally {
-            placement.giveBack(pageId);
-        }
-    }
-
-    /** Returns the row's link, or {@link Link#NONE} if the page has no room for it. */
-    private long place(int pageId, RowList rows, int row, int firstFragment) {
+    /** Adds a row to a locked page that has room for it, and returns its link. */
+    long place(int pageId, RowList rows, int row, int firstFragment) {
         long page = pool.address(pageId);
         int rowBytes = rows.rowBytes(row);
         int recordBytes = recordBytes(rowBytes);
-        if (recordBytes > DataPage.room(page)) {
-            return Link.NONE;
-        }
         boolean head = rowBytes > maxRecordBytes;
         // Pages trust the lengths in their rows, so a batch that another thread is changing must not get in.
-        checkUnchanged(rowBytes > 0 && head == (firstFragment != NO_PAGE));
+        checkUnchanged(rowBytes > 0 && recordBytes <= DataPage.spareBytes(page) && head == (firstFragment != NO_PAGE));
         int offset = DataPage.prepare(page, recordBytes, pageBytes);
         if (head) {
             checkUnchanged(fragments.rowBytesOf(firstFragment) == rowBytes);
@@ -192,17 +197,6 @@ public final class RowHeap {
         if (!unchanged) {
             throw new ConcurrentModificationException(
                     "The batch changed while it was being written. Use each batch from one thread at a time.");
-        }
-    }
-
-    private void rollBack(long[] links, int from, int to) {
-        for (int row = from; row < to; row++) {
-            if (links[row] > 0) {
-                remove(links[row]);
-            } else {
-                fragments.freeChain((int) -links[row]);
-            }
-            links[row] = Link.NONE;
         }
     }
 

@@ -12,6 +12,9 @@ final class Destination {
     final RawTable table;
     final LongAdder applied = new LongAdder();
     final LongAdder rolledBack = new LongAdder();
+    /** Whether anyone has ended a group, and so the rows come in groups. */
+    volatile boolean grouped;
+
     private final boolean onlyAbsent;
     private final AtomicReference<Throwable> firstFailure = new AtomicReference<>();
 

@@ -6,6 +6,7 @@ import dev.shardleaf.internal.raw.WriteScope;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,23 +34,13 @@ final class Lane {
     private long taken;
     private long awaited;
     private long written;
+    private long peakBytes;
     private boolean refusing;
     private boolean failed;
     private @Nullable Thread thread;
 
     /** Present while the thread is at work, and after a failure until its rows have been reported. */
     private @Nullable Buffers buffers;
-
-    private static final class Buffers {
-        WriteScope filling = new WriteScope();
-        WriteScope writing = new WriteScope();
-
-        void swap() {
-            WriteScope full = filling;
-            filling = writing;
-            writing = full;
-        }
-    }
 
     Lane(Destination destination, long budgetBytes) {
         long bufferBytes = budgetBytes / 2;
@@ -66,6 +57,22 @@ final class Lane {
         } finally {
             lock.unlock();
         }
+    }
+
+    void endGroup() {
+        locked(() -> {
+            if (buffers != null) {
+                buffers.groups.end();
+            }
+        });
+    }
+
+    long currentBytes() {
+        return readLocked(() -> buffers == null ? 0 : buffers.heapBytes());
+    }
+
+    long peakBytes() {
+        return readLocked(() -> Math.max(peakBytes, buffers == null ? 0 : buffers.peakBytes(destination.table)));
     }
 
     /** Has the rows taken so far written without lingering. */
@@ -99,9 +106,8 @@ final class Lane {
         joinThread();
         locked(() -> {
             if (buffers != null) {
-                addUnwritten(buffers.writing, unwrittenKeys);
-                addUnwritten(buffers.filling, unwrittenKeys);
-                buffers = null;
+                buffers.addUnwritten(unwrittenKeys);
+                dropBuffers();
             }
         });
     }
@@ -118,10 +124,11 @@ final class Lane {
         if (refusing) {
             return false;
         }
-        WriteScope filling = (buffers == null ? startThread() : buffers).filling;
-        filling.rows().add(row, 0);
+        Buffers own = buffers == null ? startThread() : buffers;
+        own.filling.rows().add(row, 0);
+        own.groups.add(row.rowBytes(0) + ROW_OVERHEAD_BYTES);
         taken++;
-        if (isFull(filling)) {
+        if (isFull(own.filling)) {
             due.signal();
         }
         return true;
@@ -182,10 +189,10 @@ final class Lane {
             progress.signalAll();
             linger(own.filling);
             if (own.filling.rows().size() == 0) {
-                buffers = null;
+                dropBuffers();
                 return false;
             }
-            own.swap();
+            own.swap(destination.grouped, refusing || awaited > written ? 0 : maxRowBytes);
             room.signal();
             return true;
         } finally {
@@ -224,11 +231,17 @@ final class Lane {
         }
     }
 
-    private static void addUnwritten(WriteScope batch, RowBuffer keys) {
-        for (int row = 0; row < batch.rows().size(); row++) {
-            if (!batch.isApplied(row)) {
-                keys.addRemoval(batch.rows(), row);
-            }
+    private void dropBuffers() {
+        peakBytes = peakBytes();
+        buffers = null;
+    }
+
+    private long readLocked(LongSupplier figure) {
+        lock.lock();
+        try {
+            return figure.getAsLong();
+        } finally {
+            lock.unlock();
         }
     }
 

@@ -42,6 +42,20 @@ public final class Load {
         return lanes.get(laneOf(row)).add(row);
     }
 
+    /** Ends the calling thread's group of related rows. */
+    public void endGroup() {
+        destination.grouped = true;
+        lanes.forEach(Lane::endGroup);
+    }
+
+    public long currentBytes() {
+        return lanes.stream().mapToLong(Lane::currentBytes).sum();
+    }
+
+    public long peakBytes() {
+        return lanes.stream().mapToLong(Lane::peakBytes).sum();
+    }
+
     /** Waits until the rows taken so far are written, or the load has failed. */
     public void flush() {
         lanes.forEach(Lane::hurry);

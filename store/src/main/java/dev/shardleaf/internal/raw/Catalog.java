@@ -4,7 +4,9 @@ import dev.shardleaf.PartitionState;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.PagePool;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,10 +17,13 @@ import org.jspecify.annotations.Nullable;
 public final class Catalog {
     private final long id = ThreadLocalRandom.current().nextLong() | 1;
     private final PagePool pool;
+    private final Compactor compactor;
     private final ConcurrentHashMap<String, RawTable> tables = new ConcurrentHashMap<>();
 
     public Catalog(long maxBytes, int pageBytes) {
         this.pool = new PagePool(maxBytes, pageBytes, "The store is closed. Open a new one.");
+        this.compactor = new Compactor(pool, this::usedPartitions);
+        pool.whenFull(compactor::makeRoom);
     }
 
     /** Returns a random number, never 0, by which other nodes tell this store from one that takes its place. */
@@ -67,15 +72,17 @@ public final class Catalog {
         }
     }
 
+    public void compact() {
+        compactor.compactAll();
+    }
+
     public void verify() {
         Closures.refuseIfInside();
         pool.writeGate().shut();
         try (var inside = Closures.enter()) { // A user's partitioner runs here.
             long pages = 0;
-            for (RawTable table : tables.values()) {
-                for (LocalPartition partition : table.usedPartitions()) {
-                    pages += partition.verify();
-                }
+            for (LocalPartition partition : usedPartitions()) {
+                pages += partition.verify();
             }
             pool.verify(pages);
         } catch (IllegalStateException damage) {
@@ -93,6 +100,12 @@ public final class Catalog {
         }
         tables.clear();
         forgetScratch();
+    }
+
+    private List<LocalPartition> usedPartitions() {
+        List<LocalPartition> used = new ArrayList<>();
+        tables.values().forEach(table -> used.addAll(table.usedPartitions()));
+        return used;
     }
 
     /** Pooled scopes still point at the partitions that they last used. */

@@ -6,11 +6,11 @@ import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.core.internal.RowSelection;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowPrefetcher;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,12 +31,7 @@ abstract class EntryWrite implements EntryUpdater {
     private final IndexScratch indexes;
     private final ChangeReporter reporter = new ChangeReporter();
     private final RowPrefetcher prefetcher = new RowPrefetcher();
-    private final RowSelection toCreate = new RowSelection();
-    private long[] links = {};
-
-    /** For each row, the link that was created ahead and that the index has not been given. */
-    private long[] created = {};
-
+    private final RowCreator creator = new RowCreator();
     private boolean[] applied = {};
     private @Nullable IntPredicate filter;
     private int unsettledBytes;
@@ -67,11 +62,9 @@ abstract class EntryWrite implements EntryUpdater {
     /** Starts on a range of a batch. The rows of each later call to {@link #write} must ascend strictly in the index's order. */
     final void begin(RowList batch, int from, int to) {
         if (applied.length < batch.size()) {
-            int capacity = Math.max(batch.size(), 2 * applied.length);
-            links = new long[capacity];
-            created = new long[capacity];
-            applied = new boolean[capacity];
+            applied = new boolean[Math.max(batch.size(), 2 * applied.length)];
         }
+        creator.makeRoom(batch.size());
         Arrays.fill(applied, from, to, false);
         rows = batch;
         changes = 0;
@@ -87,19 +80,62 @@ abstract class EntryWrite implements EntryUpdater {
         return filter == null || filter.test(row);
     }
 
+    /**
+     * Creates the rows of a share ahead, each group's together, whether or not their keys look new. If they do not fit,
+     * they are left for {@link #write} to create. Call {@link #endShare} even if this throws.
+     */
+    final void createInGroups(LocalPartition target, int from, int to, IntUnaryOperator groupOfRow) {
+        heap = target.holding().data().heap;
+        try {
+            creator.createInGroups(heap, rows, from, to, groupOfRow);
+        } catch (OutOfPagesException e) {
+            creator.rollBack(heap, from, to);
+        }
+    }
+
+    /** Has the new rows of the next calls to {@link #write}, which cover this range, placed as one group. */
+    final void beginShare(LocalPartition target, int from, int to, boolean related) {
+        heap = target.holding().data().heap;
+        creator.beginShare(heap, related, from, to);
+    }
+
+    /** Gives back what the share holds: its page, its extent and the rows that have no entry. */
+    final void endShare(int from, int to) {
+        rolledBack += creator.rollBack(heap, from, to);
+        creator.endShare();
+    }
+
     /** Writes some of the batch's rows. A lookahead, if given, shares our scratch and has just looked at them. */
     final void write(LocalPartition target, int from, int to, @Nullable Lookahead lookahead) {
         PartitionData data = target.holding().data();
         partition = target;
         heap = data.heap;
         long changesBefore = changes;
+        boolean createsRowsFirst = to - from > 1 || !canCreateLater();
+        boolean isShare = createsRowsFirst && !creator.isInShare();
         try {
-            createRows(from, to, lookahead);
+            if (isShare) {
+                creator.beginShare(heap, false, from, to);
+            }
+            if (createsRowsFirst) {
+                createRows(from, to, lookahead);
+            }
             indexes.of(data.index).update(data.index, rows, from, to, this, lookahead != null);
         } finally {
-            rollBackUnused(from, to);
+            if (isShare) {
+                creator.endShare();
+            }
+            rolledBack += creator.rollBack(heap, from, to);
             target.countChanges(changes - changesBefore);
         }
+    }
+
+    final long heapBytes() {
+        return applied.length + creator.heapBytes();
+    }
+
+    final int peakReservedPages() {
+        return creator.peakReservedPages();
     }
 
     /** Returns whether the row's key is as the write wanted it, whether or not that was a change. */
@@ -150,9 +186,8 @@ abstract class EntryWrite implements EntryUpdater {
      * or else the current row overwritten in place, or else a new row.
      */
     final long store(int row, long current, RowList source, int sourceRow) {
-        long ahead = created[row];
+        long ahead = creator.claim(row);
         if (ahead != Link.NONE) {
-            created[row] = Link.NONE;
             return ahead;
         }
         if (source.isRemoval(sourceRow)) {
@@ -166,7 +201,7 @@ abstract class EntryWrite implements EntryUpdater {
                 return current;
             }
         }
-        long link = heap.insertDataRow(source, sourceRow);
+        long link = creator.createNow(heap, row, current, source, sourceRow);
         unsettledBytes += current == Link.NONE ? 0 : source.rowBytes(sourceRow);
         return link;
     }
@@ -177,36 +212,17 @@ abstract class EntryWrite implements EntryUpdater {
     }
 
     private void createRows(int from, int to, @Nullable Lookahead lookahead) {
-        if (to - from == 1 && canCreateLater()) {
-            return;
-        }
-        toCreate.reset(rows);
         for (int row = from; row < to; row++) {
             if (createsAhead(lookahead != null && lookahead.looksAbsent(row))) {
-                toCreate.add(rows, row);
+                creator.want(rows, row);
             }
         }
         try {
-            heap.insertDataRows(toCreate, 0, toCreate.size(), links);
-            for (int i = 0; i < toCreate.size(); i++) {
-                created[toCreate.position(i)] = links[i];
-            }
+            creator.createWanted(to);
         } catch (OutOfPagesException e) {
             // One by one, the batch may still fit: its replaced rows make room, and its updates in place need none.
             if (!canCreateLater()) {
                 throw e;
-            }
-        } finally {
-            toCreate.clear();
-        }
-    }
-
-    private void rollBackUnused(int from, int to) {
-        for (int row = from; row < to; row++) {
-            if (created[row] != Link.NONE) {
-                heap.remove(created[row]);
-                created[row] = Link.NONE;
-                rolledBack++;
             }
         }
     }

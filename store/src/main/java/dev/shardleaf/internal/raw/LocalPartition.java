@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -295,11 +296,51 @@ public final class LocalPartition {
     /** For a pinned writer: waits for its turn if writers take turns, and returns whether it must {@link #endTurn}. */
     @SuppressWarnings("LockNotBeforeTry")
     boolean takeTurnIfOrdered() {
-        boolean ordered = hooks.length > 0 || holding.intake() != null;
+        boolean ordered = isOrdered();
         if (ordered) {
             turn.lock();
         }
         return ordered;
+    }
+
+    private boolean isOrdered() {
+        return hooks.length > 0 || holding.intake() != null;
+    }
+
+    /** Runs {@code step} as one more writer, whatever the state. */
+    void asWriter(Consumer<PartitionData> step) {
+        table.enterWrite();
+        pin();
+        try {
+            runInTurn(step, takeTurnIfOrdered());
+        } finally {
+            unpin();
+            table.leaveWrite();
+        }
+    }
+
+    /** Like {@link #asWriter}, for a caller who is inside the write gate. It does nothing if it would have to wait. */
+    void tryAsWriter(Consumer<PartitionData> step) {
+        if (pins.enterIfOpen()) {
+            try {
+                boolean ordered = isOrdered();
+                if (!ordered || turn.tryLock()) {
+                    runInTurn(step, ordered);
+                }
+            } finally {
+                unpin();
+            }
+        }
+    }
+
+    private void runInTurn(Consumer<PartitionData> step, boolean inTurn) {
+        try {
+            step.accept(holding.data());
+        } finally {
+            if (inTurn) {
+                endTurn();
+            }
+        }
     }
 
     void endTurn() {

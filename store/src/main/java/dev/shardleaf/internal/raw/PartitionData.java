@@ -15,9 +15,12 @@ final class PartitionData {
     final RowReader reader;
     final Index index;
 
+    /** The partition's position when compaction last went over the index for want of a page. */
+    long packedAtPosition;
+
     PartitionData(RawTable table) {
         this.owner = new PageOwner(table.pool());
-        this.heap = new RowHeap(owner);
+        this.heap = new RowHeap(owner, table.definition().options().fillFactor());
         this.reader = heap.reader();
         this.index = new Tree(owner);
     }

@@ -55,6 +55,11 @@ public final class ReadScope implements AutoCloseable {
 
     /** Looks up the only key. If it is present and {@code wantRow} is set, its row is the first of {@link #found()}. */
     public boolean find(RawTable table, boolean wantRow) {
+        return locate(table, wantRow) != Link.NONE;
+    }
+
+    /** Like {@link #find}, and returns where the key's row is, or {@link Link#NONE}. */
+    public long locate(RawTable table, boolean wantRow) {
         LocalPartition partition = table.partition(table.partitionOf(keys, 0));
         found.clear();
         table.pool().readGate().enter();
@@ -133,10 +138,10 @@ public final class ReadScope implements AutoCloseable {
             return link != Link.NONE;
         }
         found.truncate(rowsBefore);
-        return findOne(partitions[lane], lane, true);
+        return findOne(partitions[lane], lane, true) != Link.NONE;
     }
 
-    private boolean findOne(LocalPartition partition, int key, boolean wantRow) {
+    private long findOne(LocalPartition partition, int key, boolean wantRow) {
         fetch.rowsBefore = found.size();
         while (true) {
             LocalPartition.Holding holding = partition.readable();
@@ -145,7 +150,7 @@ public final class ReadScope implements AutoCloseable {
             long link = indexes.of(index)
                     .find(index, keys.array(), keys.keyOffset(key), keys.keyLength(key), wantRow ? fetch : null);
             if (partition.stillHas(holding)) {
-                return link != Link.NONE;
+                return link;
             }
         }
     }

@@ -48,6 +48,10 @@ final class Shares {
         return size;
     }
 
+    long heapBytes() {
+        return (long) (Long.BYTES + Integer.BYTES) * ends.length;
+    }
+
     LocalPartition partition(int share) {
         return partitions[share];
     }

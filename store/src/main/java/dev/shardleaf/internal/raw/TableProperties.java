@@ -18,6 +18,7 @@ public final class TableProperties {
     public static final String KEY_CODEC = "key codec";
     public static final String VALUE_CODEC = "value codec";
     public static final String METADATA = "metadata";
+    private static final String FILL_FACTOR = "fill factor";
     private static final String START_OWNING = "start owning";
 
     private TableProperties() {}
@@ -30,6 +31,9 @@ public final class TableProperties {
         properties.put(KEY_CODEC, table.keyCodec());
         properties.put(VALUE_CODEC, table.valueCodec());
         properties.put(START_OWNING, Boolean.toString(table.options().startOwning()));
+        if (table.options().fillFactor() < 1) {
+            properties.put(FILL_FACTOR, Double.toString(table.options().fillFactor()));
+        }
         if (!table.options().metadata().isEmpty()) {
             properties.put(METADATA, table.options().metadata());
         }
@@ -49,6 +53,7 @@ public final class TableProperties {
                 .partitions(Integer.parseInt(get(properties, PARTITIONS)))
                 .index(IndexKind.valueOf(get(properties, INDEX)))
                 .partitioner(builtIn != null ? builtIn : userPartitioner.apply(get(properties, PARTITIONER)))
+                .fillFactor(Double.parseDouble(properties.getOrDefault(FILL_FACTOR, "1")))
                 .metadata(properties.getOrDefault(METADATA, ""))
                 .startOwning(Boolean.parseBoolean(get(properties, START_OWNING)));
         return new TableDefinition(name, options, get(properties, KEY_CODEC), get(properties, VALUE_CODEC));

@@ -38,6 +38,10 @@ public final class WriteScope implements AutoCloseable {
     private @Nullable Lookahead lookahead;
     private int lookedAt;
 
+    // Which rows are to lie together: by default, all that go to one partition.
+    private boolean related = true;
+    private int @Nullable [] groupNumbers;
+
     // What the last write did: nothing past its rows, and of those all, or else the marked ones.
     private int writtenRows;
     private @Nullable BitSet partlyApplied;
@@ -55,6 +59,32 @@ public final class WriteScope implements AutoCloseable {
     /** Appends to {@link #rows()}. */
     public RowEncoder encoder() {
         return encoder;
+    }
+
+    /** Has the rows packed as tightly as they go, until {@link #clear}, because they have nothing to do with each other. */
+    public void placeUnrelated() {
+        related = false;
+    }
+
+    /** Has the rows of each group placed together, until {@link #clear}. The array has a group's number for each row. */
+    public void placeInGroups(int[] numbers) {
+        groupNumbers = numbers;
+    }
+
+    /** Returns the bytes of the arrays that grow with a batch. Any thread may ask, and may get an earlier figure. */
+    public long heapBytes() {
+        long ownBytes = rows.heapBytes()
+                + sorted.heapBytes()
+                + shares.heapBytes()
+                + (long) Integer.BYTES * partitionNumbers.length;
+        return ownBytes + overwrite.heapBytes() + preload.heapBytes() + compute.heapBytes();
+    }
+
+    /** Returns {@link #heapBytes}, which never falls, and the most bytes of pages that were ever held ahead of need. */
+    public long peakBytes(RawTable table) {
+        int pages = Math.max(
+                overwrite.peakReservedPages(), Math.max(preload.peakReservedPages(), compute.peakReservedPages()));
+        return heapBytes() + (long) pages * table.pageBytes();
     }
 
     /** Applies the batch's puts and removals, and returns how many keys changed. */
@@ -88,6 +118,8 @@ public final class WriteScope implements AutoCloseable {
 
     public void clear() {
         rows.clear();
+        related = true;
+        groupNumbers = null;
         writtenRows = 0;
     }
 
@@ -143,7 +175,21 @@ public final class WriteScope implements AutoCloseable {
             }
             // Key order may have put a put before the removal that makes room for it.
             writePass(write, Pass.REMAINING_REMOVALS);
-            writePass(write, Pass.REMAINING_PUTS);
+            writeRemainingPuts();
+        }
+    }
+
+    /** An allocation cannot move the rows of the index page that its own writer holds, but from here they can be moved. */
+    private void writeRemainingPuts() {
+        while (true) {
+            try {
+                writePass(overwrite, Pass.REMAINING_PUTS);
+                return;
+            } catch (OutOfPagesException e) {
+                if (!shares.partition(0).table().pool().makeRoom()) {
+                    throw e;
+                }
+            }
         }
     }
 
@@ -175,12 +221,25 @@ public final class WriteScope implements AutoCloseable {
         if (lookahead == null) {
             lookahead = new Lookahead(indexes);
         }
-        for (int from = shares.from(share), to; from < shares.to(share); from = to) {
-            if (from == lookedAt) {
-                lookedAt = lookahead.advance(distinct, shares, share, from);
+        LocalPartition partition = shares.partition(share);
+        int end = shares.to(share);
+        try {
+            int[] groups = groupNumbers;
+            if (groups != null) {
+                write.createInGroups(partition, shares.from(share), end, row -> groups[sorted.position(row, 0)]);
             }
-            to = Math.min(lookedAt, shares.to(share));
-            write.write(shares.partition(share), from, to, lookahead);
+            if (end - shares.from(share) > 1) {
+                write.beginShare(partition, shares.from(share), end, related);
+            }
+            for (int from = shares.from(share), to; from < end; from = to) {
+                if (from == lookedAt) {
+                    lookedAt = lookahead.advance(distinct, shares, share, from);
+                }
+                to = Math.min(lookedAt, end);
+                write.write(partition, from, to, lookahead);
+            }
+        } finally {
+            write.endShare(shares.from(share), end);
         }
     }
 

@@ -1,0 +1,70 @@
+package dev.shardleaf.freelist.internal;
+
+import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+
+import dev.shardleaf.core.internal.Damage;
+import dev.shardleaf.core.internal.Latch;
+import dev.shardleaf.core.internal.PagePool;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.function.IntConsumer;
+
+/**
+ * The pages that single rows go to in a large partition, where their writers would all queue at the buckets and then at
+ * one page. Each stripe of threads keeps a page <i>open</i>, outside the buckets, until it is full. A stripe changes only
+ * under the latch of its page.
+ */
+final class OpenPages {
+    static final int STRIPES =
+            Math.min(64, Integer.highestOneBit(Runtime.getRuntime().availableProcessors()) * 4);
+
+    /** Keeps the room in open pages near one percent of the partition. */
+    static final int MIN_PARTITION_PAGES = 64 * STRIPES;
+
+    private final PagePool pool;
+    private final AtomicIntegerArray pageIds = new AtomicIntegerArray(STRIPES);
+
+    OpenPages(PagePool pool) {
+        this.pool = pool;
+    }
+
+    static int stripeOfThread() {
+        return (int) Thread.currentThread().getId() & (STRIPES - 1);
+    }
+
+    /** Locks and returns the stripe's page, if it has one. */
+    int lock(int stripe) {
+        int pageId = pageIds.get(stripe);
+        if (pageId == NO_PAGE) {
+            return NO_PAGE;
+        }
+        Latch.lock(pool.address(pageId));
+        if (pageIds.get(stripe) == pageId) {
+            return pageId;
+        }
+        Latch.unlockUnchanged(pool.address(pageId));
+        return NO_PAGE;
+    }
+
+    /** Opens a taken page, unless another thread of the stripe was first. */
+    void offer(int stripe, int pageId) {
+        if (pageIds.compareAndSet(stripe, NO_PAGE, pageId)) {
+            Buckets.markOpen(pool.address(pageId), stripe);
+        }
+    }
+
+    /** Makes an open page, which the caller has locked, a taken one. */
+    void close(int pageId) {
+        pageIds.set(Buckets.stripeOf(pool.address(pageId)), NO_PAGE);
+        Buckets.markTaken(pool.address(pageId));
+    }
+
+    void verify(IntConsumer verifyPage) {
+        for (int stripe = 0; stripe < STRIPES; stripe++) {
+            int pageId = pageIds.get(stripe);
+            if (pageId != NO_PAGE) {
+                verifyPage.accept(pageId);
+                Damage.check(Buckets.stripeOf(pool.address(pageId)) == stripe, "a page is not marked as open", pageId);
+            }
+        }
+    }
+}

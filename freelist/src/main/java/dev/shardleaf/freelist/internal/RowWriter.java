@@ -1,0 +1,161 @@
+package dev.shardleaf.freelist.internal;
+
+import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+
+import dev.shardleaf.core.internal.Extent;
+import dev.shardleaf.core.internal.Latch;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.RowList;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One writer's place in a heap, from {@link #begin} to {@link #end}: the page that it is filling, and the extent that its
+ * next pages come from. No other writer adds a row to either. The rows in between are a <i>group</i>, which may arrive in
+ * several calls; if they are related, they go on as few pages as they can.
+ *
+ * <p>Reusable, for one thread at a time. It holds no latch between calls.
+ */
+public final class RowWriter {
+    /** From this many pages on, a group loses little by starting in a page that others have left part-filled. */
+    private static final int LONG_GROUP_PAGES = 8;
+
+    private final Extent extent = new Extent();
+    private @Nullable RowHeap current;
+    private boolean related;
+    private int pageId;
+    private boolean hasStarted;
+    private boolean fitsPage;
+    private boolean hasUsedHole;
+
+    /** Starts a group. Unrelated rows fill the smallest holes that they fit. */
+    public void begin(RowHeap heap, boolean relatedRows) {
+        current = heap;
+        related = relatedRows;
+        hasStarted = false;
+        hasUsedHole = false;
+    }
+
+    /** Gives back the page and what is left of the extent. It never throws, and ending again does nothing. */
+    public void end() {
+        RowHeap heap = current;
+        if (heap != null) {
+            current = null;
+            if (pageId != NO_PAGE) {
+                Latch.lock(heap.pool.address(pageId));
+                leavePage(heap);
+            }
+            extent.giveBack(heap.pool);
+        }
+    }
+
+    /** Returns the most pages that this writer has ever held ahead of need. */
+    public int peakReservedPages() {
+        return extent.peakPages();
+    }
+
+    /** Stores a range of rows as one whole group, as {@link #insertDataRows} does. */
+    public void insertGroup(RowHeap heap, boolean relatedRows, RowList rows, int from, int to, long[] links) {
+        begin(heap, relatedRows);
+        try {
+            insertDataRows(rows, from, to, links, 0);
+        } finally {
+            end();
+        }
+    }
+
+    /**
+     * Stores a range of rows, and puts their links at the same positions of {@code links}; a removal gets {@link
+     * Link#NONE}. On failure, no row of the range is left and those links are all {@code NONE}.
+     *
+     * @param laterRows about how many more rows like these the group will have
+     */
+    public void insertDataRows(RowList rows, int from, int to, long[] links, long laterRows) {
+        RowHeap heap = Objects.requireNonNull(current);
+        Arrays.fill(links, from, to, Link.NONE);
+        try {
+            long bytes = 0;
+            for (int row = from; row < to; row++) {
+                if (!rows.isRemoval(row)) {
+                    links[row] = -heap.writeFragments(rows, row); // Negative until the chain has a head.
+                    bytes += heap.recordBytes(rows.rowBytes(row)) + DataPage.SLOT_BYTES;
+                }
+            }
+            if (bytes > 0) {
+                placeRecords(heap, rows, from, to, links, bytes + bytes * laterRows / (to - from));
+            }
+        } catch (Throwable e) {
+            rollBack(heap, links, from, to);
+            throw e;
+        }
+    }
+
+    /** Fills each page under one latch. */
+    private void placeRecords(RowHeap heap, RowList rows, int from, int to, long[] links, long groupBytes) {
+        long bytesLeft = groupBytes;
+        if (pageId != NO_PAGE) {
+            Latch.lock(heap.pool.address(pageId));
+        }
+        try {
+            for (int row = from; row < to; row++) {
+                if (!rows.isRemoval(row)) {
+                    int recordBytes = heap.recordBytes(rows.rowBytes(row));
+                    if (pageId == NO_PAGE || !DataPage.hasRoom(heap.pool.address(pageId), recordBytes)) {
+                        leavePage(heap);
+                        pageId = nextPage(
+                                heap.placement, recordBytes, Math.max(recordBytes, bytesLeft - DataPage.SLOT_BYTES));
+                    }
+                    links[row] = heap.place(pageId, rows, row, (int) -links[row]);
+                    bytesLeft -= recordBytes + DataPage.SLOT_BYTES;
+                }
+            }
+        } finally {
+            if (pageId != NO_PAGE) {
+                Latch.unlock(heap.pool.address(pageId));
+            }
+        }
+    }
+
+    private int nextPage(Placement placement, int recordBytes, long groupBytes) {
+        long groupPages = placement.pagesFor(groupBytes);
+        fitsPage = hasStarted ? fitsPage : groupPages == 1;
+        int next = related
+                ? takeForRelated(placement, recordBytes, groupBytes, groupPages)
+                : placement.takeFullest(recordBytes, 1);
+        hasStarted = true;
+        return next != NO_PAGE ? next : placement.takeFresh(recordBytes, extent, groupPages);
+    }
+
+    /**
+     * The rest of a group goes whole into the fullest page that can take it, or else into a fresh one. That leaves holes,
+     * so once they are too many, the largest are filled first: but only one by a group that would fit a page.
+     */
+    private int takeForRelated(Placement placement, int recordBytes, long groupBytes, long groupPages) {
+        int next = groupPages == 1 ? placement.takeFullest((int) groupBytes, Placement.GROUP_CANDIDATES) : NO_PAGE;
+        boolean startsLongGroup = !hasStarted && groupPages >= LONG_GROUP_PAGES;
+        if (next == NO_PAGE && (startsLongGroup || (!(fitsPage && hasUsedHole) && placement.isWasteful()))) {
+            next = placement.takeEmptiest(recordBytes);
+            hasUsedHole = true;
+        }
+        return next;
+    }
+
+    private void leavePage(RowHeap heap) {
+        if (pageId != NO_PAGE) {
+            heap.placement.giveBack(pageId);
+            pageId = NO_PAGE;
+        }
+    }
+
+    private static void rollBack(RowHeap heap, long[] links, int from, int to) {
+        for (int row = from; row < to; row++) {
+            if (links[row] > 0) {
+                heap.remove(links[row]);
+            } else {
+                heap.fragments.freeChain((int) -links[row]);
+            }
+            links[row] = Link.NONE;
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package dev.shardleaf.internal.load;
+
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.raw.WriteScope;
+import java.util.List;
+
+/** A lane's two buffers: callers fill one while the lane's thread writes the other. Guarded by the lane's lock. */
+final class Buffers {
+    final Groups groups = new Groups();
+    WriteScope filling = new WriteScope();
+    WriteScope writing = new WriteScope();
+
+    /** Makes the filling buffer the one to write. Groups that have not ended may stay behind, up to so many bytes. */
+    void swap(boolean grouped, long maxWaitingBytes) {
+        WriteScope full = filling;
+        filling = writing;
+        writing = full;
+        if (grouped) {
+            groups.cut(writing, filling, maxWaitingBytes);
+        } else {
+            groups.dismiss(writing);
+        }
+    }
+
+    /** Appends the keys of the rows that have not been applied. */
+    void addUnwritten(RowBuffer keys) {
+        for (WriteScope batch : List.of(writing, filling)) {
+            for (int row = 0; row < batch.rows().size(); row++) {
+                if (!batch.isApplied(row)) {
+                    keys.addRemoval(batch.rows(), row);
+                }
+            }
+        }
+    }
+
+    long heapBytes() {
+        return filling.heapBytes() + writing.heapBytes() + groups.heapBytes();
+    }
+
+    long peakBytes(RawTable table) {
+        return filling.peakBytes(table) + writing.peakBytes(table) + groups.heapBytes();
+    }
+}
