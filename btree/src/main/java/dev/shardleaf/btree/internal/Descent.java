@@ -105,6 +105,27 @@ final class Descent {
         return positions[depth];
     }
 
+    /** Returns how many children of the leaf's parent come after it, or {@code Integer.MAX_VALUE} if more leaves do. */
+    int leavesAfter(Tree tree) {
+        return leavesBeside(tree, true);
+    }
+
+    /** The mirror of {@link #leavesAfter}. Both need the structure lock. */
+    int leavesBefore(Tree tree) {
+        return leavesBeside(tree, false);
+    }
+
+    private int leavesBeside(Tree tree, boolean after) {
+        int children = 0;
+        for (int depth = 0; depth < leafDepth; depth++) {
+            if (children > 0) {
+                return Integer.MAX_VALUE;
+            }
+            children = after ? Node.count(pages[depth], tree.pageBytes) - positions[depth] : positions[depth];
+        }
+        return children;
+    }
+
     /**
      * Copies the separator after the leaf, or the one before it, to {@link #bound()}. Returns its length, {@link
      * #UNBOUNDED} or {@link #STALE}.

@@ -79,6 +79,47 @@ final class Entries {
         add(children.keys, children.offsets[index], length, childId);
     }
 
+    /** Like {@link #addSeparator}, with the least key that can part two leaves, so that the right one covers the gap. */
+    void addLeastSeparator(Entries leaves, int index, int childId) {
+        int length = leaves.keyLength(index - 1);
+        if (length == Index.maxKeyBytes(pageBytes)) {
+            addSeparator(leaves, index, childId);
+            return;
+        }
+        makeRoom(length + 1);
+        System.arraycopy(leaves.keys, leaves.offsets[index - 1], keys, offsets[size], length);
+        keys[offsets[size] + length] = 0;
+        commit(length + 1, childId);
+    }
+
+    /** Like {@link #addSeparator}, with the greatest key that can part two leaves, so that the left one covers the gap. */
+    void addGreatestSeparator(Entries leaves, int index, int childId) {
+        add(leaves.keys, leaves.offsets[index], leaves.keyLength(index), childId);
+    }
+
+    void dropFirst(int count) {
+        int droppedBytes = offsets[count];
+        System.arraycopy(keys, droppedBytes, keys, 0, offsets[size] - droppedBytes);
+        size -= count;
+        System.arraycopy(values, count, values, 0, size);
+        for (int i = 0; i <= size; i++) {
+            offsets[i] = offsets[i + count] - droppedBytes;
+        }
+    }
+
+    /** Returns whether an entry can take the place of a node's, with no rewrite of the node. */
+    boolean canReplace(long page, int index) {
+        int suffixLength = keyLength(index) - Node.prefixLength(page, pageBytes);
+        return NodeSearch.hasPrefix(page, pageBytes, keys, offsets[index], keyLength(index))
+                && Node.entryBytes(suffixLength) <= Node.gapBytes(page, pageBytes) + Node.ENTRY_BYTES;
+    }
+
+    void replace(long page, int slot, int index) {
+        int skip = Node.prefixLength(page, pageBytes);
+        Node.remove(page, pageBytes, slot, slot + 1);
+        Node.insert(page, pageBytes, slot, keys, offsets[index] + skip, keyLength(index) - skip, values[index]);
+    }
+
     boolean fitOneNode() {
         return endOfFullNode(0) == size;
     }
@@ -93,6 +134,21 @@ final class Entries {
                 low = end;
             } else {
                 high = end - 1;
+            }
+        }
+        return low;
+    }
+
+    /** Returns the start of the longest run before {@code to} that fits a node. */
+    int startOfFullNode(int to) {
+        int unstored = firstStored(0);
+        int low = Math.max(0, to - unstored - maxKeys);
+        int high = Math.max(0, to - unstored - 1);
+        for (int start = low; low < high; start = (low + high) >>> 1) {
+            if (fits(firstStored(start), to)) {
+                high = start;
+            } else {
+                low = start + 1;
             }
         }
         return low;

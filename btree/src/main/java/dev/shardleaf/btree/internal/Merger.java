@@ -100,9 +100,8 @@ final class Merger {
 
     private boolean mergeIfSmall(Tree tree, long parent, int leftPosition) {
         int pageBytes = tree.pageBytes;
-        int rightId = Node.child(parent, leftPosition + 1);
         long left = tree.pool.address(Node.child(parent, leftPosition));
-        long right = tree.pool.address(rightId);
+        long right = tree.pool.address(Node.child(parent, leftPosition + 1));
         // Leave some room, or the next insert would split the node again.
         if (Node.usedBytes(left, pageBytes) + Node.usedBytes(right, pageBytes)
                 > Node.capacityBytes(pageBytes) * 7 / 8) {
@@ -112,15 +111,22 @@ final class Merger {
         if (!merged.fitOneNode()) {
             return false;
         }
+        absorbRightSibling(tree, parent, leftPosition, merged);
+        return true;
+    }
+
+    /** Gives a node the entries of both, which fit it, and frees its right sibling. Leaves must be reserved. */
+    static void absorbRightSibling(Tree tree, long parent, int position, Entries both) {
+        int rightId = Node.child(parent, position + 1);
+        long left = tree.pool.address(Node.child(parent, position));
         Latch.lock(parent);
         Latch.lock(left);
-        Latch.lock(right);
-        merged.write(left, 0, merged.size());
-        Node.removeChild(parent, pageBytes, leftPosition + 1);
+        Latch.lock(tree.pool.address(rightId));
+        both.write(left, 0, both.size());
+        Node.removeChild(parent, tree.pageBytes, position + 1);
         Latch.unlock(parent);
         Latch.unlock(left);
         tree.owner.freeLocked(rightId);
-        return true;
     }
 
     private void collect(Tree tree, long parent, int separatorSlot, long left, long right) {

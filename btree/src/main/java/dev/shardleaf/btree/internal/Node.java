@@ -23,6 +23,14 @@ import dev.shardleaf.core.internal.PageHeader;
  *
  * <p>The 48-bit value is a link in a leaf (level 0). In an inner node it is the child with the keys from this entry's
  * on, and the first child has those before. Low and high head bound the heads, as a hint for {@link NodeSearch}.
+ *
+ * <p>A leaf has no first child. It keeps hints for writers there, which are safe at any value: see {@link Trend} for the
+ * streak and {@link Packer} for the sweeps.
+ *
+ * <pre>
+ * 34                 35                      36            38          40
+ * | streak direction | sweeps at last insert | streak from | streak to |
+ * </pre>
  */
 final class Node {
     private static final int LEVEL = PageHeader.BYTES;
@@ -30,7 +38,11 @@ final class Node {
     private static final int PREFIX_LENGTH = COUNT + Short.BYTES;
     private static final int HEAP_START = PREFIX_LENGTH + Short.BYTES;
     private static final int TAIL_BYTES = HEAP_START + Short.BYTES;
-    private static final int FIRST_CHILD = TAIL_BYTES + 2 * Short.BYTES; // The padding aligns what follows.
+    private static final int STREAK_DIRECTION = TAIL_BYTES + Short.BYTES;
+    private static final int SWEEPS_AT_LAST_INSERT = STREAK_DIRECTION + 1;
+    private static final int FIRST_CHILD = SWEEPS_AT_LAST_INSERT + 1;
+    private static final int STREAK_FROM = FIRST_CHILD;
+    private static final int STREAK_TO = STREAK_FROM + Short.BYTES;
     private static final int LOW_HEAD = FIRST_CHILD + Integer.BYTES;
     private static final int HIGH_HEAD = LOW_HEAD + Long.BYTES;
     private static final int PREFIX_HEAD = HIGH_HEAD + Long.BYTES;
@@ -91,6 +103,30 @@ final class Node {
 
     static long highHead(long page) {
         return MEMORY.getLong(page, HIGH_HEAD);
+    }
+
+    static int streakFrom(long leaf) {
+        return MEMORY.getUnsignedShort(leaf, STREAK_FROM);
+    }
+
+    static int streakTo(long leaf) {
+        return MEMORY.getUnsignedShort(leaf, STREAK_TO);
+    }
+
+    static int streakDirection(long leaf) {
+        return MEMORY.getUnsignedByte(leaf, STREAK_DIRECTION);
+    }
+
+    static byte sweepsAtLastInsert(long leaf) {
+        return (byte) MEMORY.getUnsignedByte(leaf, SWEEPS_AT_LAST_INSERT);
+    }
+
+    /** Needs the reservation, and no latch, since readers use none of this. */
+    static void setStreak(long leaf, int fromSlot, int toSlot, int direction, byte sweeps) {
+        MEMORY.putByte(leaf, STREAK_DIRECTION, direction);
+        MEMORY.putByte(leaf, SWEEPS_AT_LAST_INSERT, sweeps);
+        MEMORY.putShort(leaf, STREAK_FROM, fromSlot);
+        MEMORY.putShort(leaf, STREAK_TO, toSlot);
     }
 
     static int usedBytes(long page, int pageBytes) {

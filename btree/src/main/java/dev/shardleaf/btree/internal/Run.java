@@ -17,6 +17,8 @@ final class Run {
     private int changes;
     private int inserts;
     private int removals;
+    private int firstInsertSlot;
+    private int lastInsertSlot;
 
     void start(int firstRow) {
         this.firstRow = firstRow;
@@ -51,7 +53,10 @@ final class Run {
             }
             decided[size] = updater.decide(row(size), previous[size]);
             changes += previous[size] != decided[size] ? 1 : 0;
-            inserts += isInsert(size) ? 1 : 0;
+            if (isInsert(size)) {
+                lastInsertSlot = slots[size];
+                firstInsertSlot = inserts++ == 0 ? lastInsertSlot : firstInsertSlot;
+            }
             removals += isRemoval(size) ? 1 : 0;
             size++;
         }
@@ -91,6 +96,15 @@ final class Run {
 
     int inserts() {
         return inserts;
+    }
+
+    /** Returns whether the run inserts at one place in the leaf, and removes nothing. */
+    boolean insertsAreAdjacent() {
+        return inserts > 0 && removals == 0 && firstInsertSlot == lastInsertSlot;
+    }
+
+    int firstInsertSlot() {
+        return firstInsertSlot;
     }
 
     int removals() {

@@ -11,24 +11,27 @@ import java.util.Arrays;
 final class Splitter {
     private final Entries children = new Entries();
     private final Entries parents = new Entries();
+    private final Cuts cuts = new Cuts();
     private int[] freshIds = new int[16];
     private int freshCount;
 
-    /**
-     * Puts {@code entries} in place of the leaf at the end of {@code path}, or into an empty tree.
-     *
-     * @param appending whether keys are being added past the end of the tree, where nodes are best left full
-     */
-    void split(Tree tree, Descent path, Entries entries, boolean appending) {
+    /** Puts {@code entries} in place of the leaf at the end of {@code path}, or into an empty tree. Returns how many leaves that takes. */
+    int split(Tree tree, Descent path, Entries entries, Trend trend) {
         int depth = path.leafDepth();
+        int leaves = 0;
         freshCount = 0;
         try {
-            // Each round writes one level, and leaves in parents the entries of the level above.
+            // Each round writes one level, and leaves in parents the entries of the level above. Inner nodes follow the
+            // leaf's trend, with the child that holds its tip as theirs.
             Entries level = entries;
+            int tip = trend.tip();
             do {
-                writeNodes(tree, level, appending);
+                cuts.plan(level, trend.direction(), tip);
+                writeNodes(tree, level, trend);
+                leaves += level.level() == 0 ? cuts.nodes() : 0;
                 depth--;
                 collectParents(tree, path, depth);
+                tip = cuts.nodeOf(tip) + (depth < 0 ? 0 : path.position(depth));
                 level = parents;
             } while (depth >= 0 ? !parents.fitOneNode() : parents.size() > 1);
         } catch (Throwable e) {
@@ -38,26 +41,28 @@ final class Splitter {
             throw e;
         }
         publish(tree, path, Math.max(depth, -1));
+        return leaves;
     }
 
     /** Writes the entries to fresh nodes, and lists those in {@link #children}. */
-    private void writeNodes(Tree tree, Entries entries, boolean appending) {
+    private void writeNodes(Tree tree, Entries entries, Trend trend) {
         children.reset(tree, entries.level() + 1);
-        int nodesLeft = appending ? 1 : nodesNeeded(entries);
-        for (int from = 0, to; from < entries.size(); from = to) {
-            int evenShare = (entries.size() - from + nodesLeft - 1) / nodesLeft;
-            to = Math.min(from + evenShare, entries.endOfFullNode(from));
-            nodesLeft = Math.max(1, nodesLeft - 1);
-            children.addSeparator(entries, from, writeNode(tree, entries, from, to));
+        for (int node = 0; node < cuts.nodes(); node++) {
+            int from = cuts.from(node);
+            int pageId = writeNode(tree, entries, from, cuts.to(node));
+            if (entries.level() == 0) {
+                trend.record(tree, tree.pool.address(pageId), from, cuts.to(node));
+            }
+            // The keys that have yet to come between two leaves belong to the one where the inserts are going.
+            boolean betweenLeaves = entries.level() == 0 && from > 0;
+            if (betweenLeaves && trend.growsUpTo(from)) {
+                children.addGreatestSeparator(entries, from, pageId);
+            } else if (betweenLeaves && trend.growsDownFrom(from)) {
+                children.addLeastSeparator(entries, from, pageId);
+            } else {
+                children.addSeparator(entries, from, pageId);
+            }
         }
-    }
-
-    private static int nodesNeeded(Entries entries) {
-        int nodes = 0;
-        for (int from = 0; from < entries.size(); from = entries.endOfFullNode(from)) {
-            nodes++;
-        }
-        return nodes;
     }
 
     private int writeNode(Tree tree, Entries entries, int from, int to) {

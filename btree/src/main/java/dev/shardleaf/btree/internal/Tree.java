@@ -20,7 +20,7 @@ import java.util.function.ObjLongConsumer;
  *
  * <ol>
  *   <li>A writer changes a leaf only while it holds the leaf's reservation, which it takes before validating the
- *       parent. The keys that a leaf covers shrink only when that leaf splits, and a split changes the parent. So a
+ *       parent. The keys that a leaf covers shrink only under its reservation, and that changes the parent. So a
  *       reserved leaf keeps covering its keys for as long as the writer likes. For an empty tree the structure lock
  *       stands in for the reservation.
  *   <li>Inner nodes change only under the structure lock. About one write in a hundred needs it, so writers still run
@@ -39,6 +39,11 @@ public final class Tree implements Index {
     final int maxKeysPerNode;
     final ReentrantLock structureLock = new ReentrantLock();
     final LongAdder size = new LongAdder();
+
+    /** For {@link Packer}, and changed under the structure lock. Writers may read a stale count of sweeps. */
+    byte sweeps;
+
+    int unsweptLeaves;
 
     /** A count of changes in the high half and the root's page id in the low, so that it validates like a parent. */
     private volatile long root = NO_PAGE;

@@ -20,11 +20,17 @@ public final class TreeWriter {
     /** From here on, rewriting a leaf is cheaper than shifting its entries for each insert. */
     private static final int MAX_INSERTS_IN_PLACE = 48;
 
+    /** Splits among this many leaves at an edge of the tree come from keys that are nearly in order. */
+    private static final int EDGE_LEAVES = 32;
+
     private final Descent path = new Descent();
     private final Entries entries = new Entries();
     private final Splitter splitter = new Splitter();
     private final Merger merger = new Merger();
     private final Run run = new Run();
+    private final Trend trend = new Trend();
+    private @Nullable Packer packer;
+    private boolean sweepIsDue;
 
     /** Decides and applies each key of a range, which must be strictly ascending and within the key limit. */
     public void update(Tree tree, RowList keys, int from, int to, EntryUpdater updater) {
@@ -34,8 +40,19 @@ public final class TreeWriter {
     /** The same, with probes of the first rows, if any, whose leaves then need no second descent. */
     public void update(Tree tree, RowList keys, int from, int to, EntryUpdater updater, @Nullable Probes probes) {
         for (int row = from; row < to; ) {
+            sweepIsDue = false;
             row = updateRun(tree, keys, row, Math.min(to, row + MAX_RUN_ROWS), updater, probes);
+            if (sweepIsDue) {
+                sweep(tree, keys, row - 1);
+            }
         }
+    }
+
+    private void sweep(Tree tree, RowList keys, int row) {
+        if (packer == null) {
+            packer = new Packer();
+        }
+        packer.sweep(tree, path, keys.array(), keys.keyOffset(row), keys.keyLength(row));
     }
 
     private int updateRun(Tree tree, RowList keys, int from, int to, EntryUpdater updater, @Nullable Probes probes) {
@@ -109,11 +126,16 @@ public final class TreeWriter {
             run.markAllApplied();
             return;
         }
+        long leaf = inLeaf ? path.leaf() : 0;
+        trend.observe(run, leaf, inLeaf ? Node.count(leaf, tree.pageBytes) : 0);
         int shift = inLeaf && isCheapInPlace(tree) ? applyInPlace(tree, keys) : 0;
         boolean leafStands = inLeaf;
         try {
             if (!run.isAllApplied()) {
                 leafStands = rebuild(tree, inLeaf, keys, shift);
+            }
+            if (leafStands && run.inserts() > 0) {
+                trend.record(tree, leaf);
             }
         } finally { // Removals may have emptied the leaf, even if a later insert failed.
             if (leafStands && run.removals() > 0) {
@@ -209,7 +231,14 @@ public final class TreeWriter {
         tree.structureLock.lock();
         try {
             path.toLeaf(tree, keys.array(), keys.keyOffset(row), keys.keyLength(row)); // Ancestors may have changed.
-            splitter.split(tree, path, entries, pastLeafEnd && path.copyBound(tree, true) == Descent.UNBOUNDED);
+            int leavesBefore = path.leavesBefore(tree);
+            int leavesAfter = path.leavesAfter(tree);
+            boolean beforeTree = leavesBefore == 0 && trend.startsLeaf();
+            boolean pastTree = leavesAfter == 0 && pastLeafEnd;
+            trend.decide(beforeTree, pastTree);
+            int newLeaves = splitter.split(tree, path, entries, trend) - 1;
+            boolean ordered = trend.isLong() || Math.min(leavesBefore, leavesAfter) < EDGE_LEAVES;
+            sweepIsDue = ordered && Packer.countNewLeaves(tree, newLeaves, beforeTree || pastTree);
         } finally {
             tree.structureLock.unlock();
         }
