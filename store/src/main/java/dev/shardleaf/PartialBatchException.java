@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells how far a failed {@code putAll}, {@code removeAll} or {@code invokeAll} got. It is never thrown: find it among
+ * Tells how far a failed {@code putAll}, {@code removeAll}, {@code invokeAll} or {@code appendAll} got. It is never thrown: find it among
  * the {@linkplain Throwable#getSuppressed() suppressed} exceptions of the one that was.
  */
 public final class PartialBatchException extends ShardleafException {
@@ -20,7 +20,7 @@ public final class PartialBatchException extends ShardleafException {
         this.appliedKeys = List.copyOf(appliedKeys);
     }
 
-    /** Returns the caller's own key objects that are wholly new, in the batch's order. They are not serialized. */
+    /** Returns the caller's own key objects that are wholly new, or the generated ids, in the batch's order. They are not serialized. */
     public List<Object> appliedKeys() {
         return appliedKeys == null ? List.of() : appliedKeys;
     }

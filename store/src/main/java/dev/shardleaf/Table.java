@@ -88,6 +88,31 @@ public sealed interface Table<K, V> permits TypedTable {
     void invokeAll(
             Collection<? extends K> keys, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure);
 
+    /**
+     * Puts the value under a generated key, and returns that id. The table's key codec must be {@link Codecs#LONG}.
+     *
+     * <p>Ids count up from 1. None is ever generated twice, whatever becomes of its row or its partition, and one is
+     * skipped if a caller has put a row under it, or if its partition is not {@code OWNING} here. This call reserves
+     * none ahead, so threads that append at once meet in one leaf: each is better off with an {@link #appender()}.
+     *
+     * @throws UnsupportedOperationException if the table has another key codec
+     * @throws PartitionStateException if no partition is {@code OWNING}
+     */
+    long append(V value);
+
+    /**
+     * Like {@link #append} for each value, as one batch. Returns the ids by position. They ascend, except where the id
+     * first chosen for a row turned out to be taken. If it fails, the suppressed {@link PartialBatchException} has the
+     * ids that were written; {@link Appender#appendAll(List, long[])} tells them by position.
+     */
+    long[] appendAll(List<? extends V> values);
+
+    /** Returns a writer of rows under generated keys, for one thread, with the default options. */
+    Appender<V> appender();
+
+    /** Returns an appender with these options. */
+    Appender<V> appender(AppenderOptions options);
+
     /** Returns an empty batch for this table. */
     Batch<K, V> newBatch();
 

@@ -1,5 +1,7 @@
 package dev.shardleaf.internal;
 
+import dev.shardleaf.Appender;
+import dev.shardleaf.AppenderOptions;
 import dev.shardleaf.Batch;
 import dev.shardleaf.Cursor;
 import dev.shardleaf.Loader;
@@ -116,6 +118,30 @@ public final class TypedTable<K, V> implements Table<K, V> {
     public void invokeAll(
             Collection<? extends K> keys, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure) {
         writes.invokeAll(keys, closure);
+    }
+
+    @Override
+    public long append(V value) {
+        try (Appender<V> appender = appender(TypedAppender.NO_RESERVATION)) {
+            return appender.append(value);
+        }
+    }
+
+    @Override
+    public long[] appendAll(List<? extends V> values) {
+        try (Appender<V> appender = appender(TypedAppender.NO_RESERVATION)) {
+            return appender.appendAll(values);
+        }
+    }
+
+    @Override
+    public Appender<V> appender() {
+        return appender(AppenderOptions.defaults());
+    }
+
+    @Override
+    public Appender<V> appender(AppenderOptions options) {
+        return new TypedAppender<>(schema, Objects.requireNonNull(options, "options"));
     }
 
     @Override

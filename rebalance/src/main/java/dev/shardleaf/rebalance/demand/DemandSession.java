@@ -156,6 +156,9 @@ final class DemandSession {
             return;
         }
         lane.position = section.value(0);
+        if (section.idBound() > 0) {
+            lane.intake.learnUsedIds(section.idBound());
+        }
         switch (section.kind()) {
             case BEGIN -> lane.intake.begin(section.value(1));
             case MATCH -> meter.countSkippedRows(section.value(1));

@@ -96,7 +96,8 @@ final class Feed implements ChangeHook {
         draft.sections()
                 .section(kind, table, partition.number(), 0)
                 .value(partition.position())
-                .value(partition.size());
+                .value(partition.size())
+                .value(partition.usedIds().bound());
     }
 
     /** Passes on later changes, if the copy has begun. No writer may get in between the copy and this. */
@@ -173,6 +174,11 @@ final class Feed implements ChangeHook {
     public void reached(long sourcePosition) {
         position = sourcePosition;
         outbox.addSection(SectionKind.CHANGES, table, partition.number(), position);
+    }
+
+    @Override
+    public void idsUsed(long bound) {
+        outbox.addSection(SectionKind.CHANGES, table, partition.number(), position, bound);
     }
 
     @Override

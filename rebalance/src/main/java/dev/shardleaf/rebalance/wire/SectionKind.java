@@ -1,18 +1,18 @@
 package dev.shardleaf.rebalance.wire;
 
-/** What a section says. Its values are listed in brackets. */
+/** What a section says. Its values are listed in brackets; one with a question mark may be absent. */
 public enum SectionKind {
-    /** Supply: forget what was supplied of this partition; a copy follows. [position, rows to expect] */
+    /** Supply: forget what was supplied of this partition; a copy follows. [position, rows to expect, id bound?] */
     BEGIN(1, 2),
     /** Supply: the partition's next rows, in its order. */
     ROWS(2, 0),
-    /** Supply: puts and removals of keys that the copy has passed, as they happened. [position] */
+    /** Supply: puts and removals of keys that the copy has passed, as they happened. [position, id bound?] */
     CHANGES(3, 1),
     /** Supply: remove every row. [position] */
     CLEAR(4, 1),
-    /** Supply: in place of BEGIN, when the demander already holds these very rows. [position, rows] */
+    /** Supply: in place of BEGIN, when the demander already holds these very rows. [position, rows, id bound?] */
     MATCH(5, 2),
-    /** Supply: the copy is complete. [position, rows] */
+    /** Supply: the copy is complete. [position, rows, id bound?] */
     END(6, 2),
     /** Supply: the source takes no more writes. [position, rows, digest] */
     SEALED(7, 3),

@@ -1,5 +1,7 @@
 package dev.shardleaf.rebalance.wire;
 
+import java.util.Arrays;
+
 /**
  * A cursor over the sections that fill the rest of a frame's fields. Sections divide the frame's rows among them, in
  * order.
@@ -66,6 +68,7 @@ public final class Sections {
         if (count < kind.minValues) {
             throw WireException.violation("a " + kind + " section has " + count + " values");
         }
+        Arrays.fill(values, 0);
         for (int i = 0; i < count; i++) {
             long value = fields.getLong();
             if (i < KNOWN_VALUES) { // A later version may add values, and this one skips them.
@@ -98,6 +101,15 @@ public final class Sections {
 
     public long value(int index) {
         return values[index];
+    }
+
+    /** A bound on the ids that were generated for the partition, or 0 if the section does not tell. */
+    public long idBound() {
+        return switch (kind) {
+            case BEGIN, MATCH, END -> values[2];
+            case CHANGES -> values[1];
+            default -> 0;
+        };
     }
 
     /** The exception for a section that has no place where it was found. */

@@ -16,6 +16,9 @@ public interface ChangeHook {
     /** The partition is a backup, and the changes so far have brought it to this position of its source. */
     default void reached(long sourcePosition) {}
 
+    /** The partition's {@link UsedIds} have this new bound. It comes before the rows that have those ids. */
+    default void idsUsed(long bound) {}
+
     /** The hook has missed a change, or the partition is gone, and it will hear no more. */
     void lost(Throwable cause);
 }

@@ -59,6 +59,9 @@ abstract class EntryWrite implements EntryUpdater {
         return true;
     }
 
+    /** Is called before rows are written to a partition, in the writer's turn, and possibly more than once. */
+    void enter(LocalPartition target) {}
+
     /** Starts on a range of a batch. The rows of each later call to {@link #write} must ascend strictly in the index's order. */
     final void begin(RowList batch, int from, int to) {
         if (applied.length < batch.size()) {
@@ -107,6 +110,7 @@ abstract class EntryWrite implements EntryUpdater {
 
     /** Writes some of the batch's rows. A lookahead, if given, shares our scratch and has just looked at them. */
     final void write(LocalPartition target, int from, int to, @Nullable Lookahead lookahead) {
+        enter(target);
         PartitionData data = target.holding().data();
         partition = target;
         heap = data.heap;

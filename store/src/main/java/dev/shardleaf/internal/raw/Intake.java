@@ -161,6 +161,18 @@ public final class Intake {
         }
     }
 
+    /** Takes over the bound of the source's {@link UsedIds}. */
+    public void learnUsedIds(long bound) {
+        partition.enterTurn();
+        try {
+            if (!detached) {
+                partition.usedIds().raiseTo(bound);
+            }
+        } finally {
+            partition.leaveTurn();
+        }
+    }
+
     /** Applies the source's clear, except to the keys that the host wrote. */
     public void clear(long newPosition) {
         whileAttached(() -> {

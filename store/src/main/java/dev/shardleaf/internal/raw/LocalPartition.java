@@ -41,6 +41,7 @@ public final class LocalPartition {
     private final Gate pins = new Gate("Partitions are never closed.");
     private final ReentrantLock turn = new ReentrantLock();
     private final LongAdder position = new LongAdder();
+    private final UsedIds usedIds = new UsedIds(this);
     private volatile Holding holding;
     private volatile ChangeHook[] hooks = NO_HOOKS;
 
@@ -77,6 +78,10 @@ public final class LocalPartition {
         return intake == null ? position.sum() : intake.position();
     }
 
+    public UsedIds usedIds() {
+        return usedIds;
+    }
+
     /** Returns whether a transfer is filling the partition, or keeping it current. */
     public boolean isReceiving() {
         return holding.intake() != null;
@@ -95,6 +100,9 @@ public final class LocalPartition {
         exclusively(() -> {
             if (state() == PartitionState.MOVING) {
                 throw table.refusal(number, state(), "owned");
+            }
+            if (state() == PartitionState.BACKUP || state() == PartitionState.RENTING) {
+                usedIds.skipUnseen();
             }
             stopReceiving(PartitionState.OWNING);
         });
@@ -238,6 +246,9 @@ public final class LocalPartition {
     void stopReceiving(PartitionState state) {
         Intake intake = holding.intake();
         position.add(position() - position.sum());
+        if (state == PartitionState.OWNING) {
+            usedIds.adopt();
+        }
         become(state, null);
         if (intake != null) {
             intake.detach();

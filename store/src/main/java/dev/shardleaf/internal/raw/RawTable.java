@@ -26,6 +26,7 @@ public final class RawTable {
     private final Partitioner partitioner;
     private final AtomicReferenceArray<LocalPartition> partitions;
     private final PartitionState initialState;
+    private final IdCounter ids = new IdCounter();
     private volatile boolean dropped;
 
     RawTable(TableDefinition definition, PagePool pool, PartitionState initialState) {
@@ -99,6 +100,14 @@ public final class RawTable {
         return size;
     }
 
+    /** Counts the pages of the indexes, by verifying them. No writer may be at work. */
+    public long countIndexPages() {
+        checkOpen();
+        return usedPartitions().stream()
+                .mapToLong(partition -> partition.holding().data().index.verify((key, link) -> {}))
+                .sum();
+    }
+
     public void clear() {
         Closures.refuseIfInside();
         checkOpen();
@@ -115,6 +124,15 @@ public final class RawTable {
 
     PagePool pool() {
         return pool;
+    }
+
+    IdCounter ids() {
+        return ids;
+    }
+
+    PartitionState stateOf(int number) {
+        LocalPartition partition = partitions.get(number);
+        return partition == null ? initialState : partition.state();
     }
 
     List<LocalPartition> usedPartitions() {

@@ -34,6 +34,7 @@ public final class WriteScope implements AutoCloseable {
     private final Overwrite overwrite = new Overwrite(indexes);
     private final Preload preload = new Preload(indexes);
     private final Compute compute = new Compute(indexes, sorted);
+    private final Append append = new Append(indexes, sorted);
     private int[] partitionNumbers = {};
     private @Nullable Lookahead lookahead;
     private int lookedAt;
@@ -109,6 +110,17 @@ public final class WriteScope implements AutoCloseable {
         } finally {
             compute.clear();
         }
+    }
+
+    /** Puts rows under generated keys that are less than {@code idBound}, and returns how many of those were taken. */
+    int append(RawTable table, long idBound) {
+        write(table, append.below(idBound));
+        return append.taken();
+    }
+
+    /** Returns whether the last {@link #append} put the row at this position of the batch. */
+    boolean isAppended(int position) {
+        return isApplied(position) && !append.refused(position);
     }
 
     /** Returns whether the last write applied the row at this position of the batch. */
