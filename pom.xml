@@ -21,6 +21,7 @@
     <module>core</module>
     <module>freelist</module>
     <module>btree</module>
+    <module>hashindex</module>
     <module>store</module>
     <module>rebalance</module>
     <module>cli</module>

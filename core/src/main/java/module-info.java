@@ -10,6 +10,7 @@ module dev.shardleaf.core {
     exports dev.shardleaf.core.internal to
             dev.shardleaf.freelist,
             dev.shardleaf.btree,
+            dev.shardleaf.hashindex,
             dev.shardleaf,
             dev.shardleaf.rebalance;
 }

@@ -7,5 +7,6 @@ module dev.shardleaf.freelist {
 
     exports dev.shardleaf.freelist;
     exports dev.shardleaf.freelist.internal to
+            dev.shardleaf.hashindex,
             dev.shardleaf;
 }

@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 module dev.shardleaf {
     requires dev.shardleaf.btree;
     requires dev.shardleaf.freelist;
+    requires dev.shardleaf.hashindex;
     requires jdk.management;
     requires static transitive org.jspecify;
 

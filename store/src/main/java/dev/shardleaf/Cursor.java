@@ -3,7 +3,7 @@ package dev.shardleaf;
 import dev.shardleaf.internal.TypedCursor;
 
 /**
- * Walks rows in key order, for one thread at a time. It returns each key that stays in the table exactly once, with a
+ * Walks rows in key order, or in no useful order for a hash table, for one thread at a time. It returns each key that stays in the table exactly once, with a
  * value that it had during the scan, and may or may not return keys that come or go meanwhile. It holds no lock and no
  * page between calls, so an abandoned cursor blocks nothing.
  *

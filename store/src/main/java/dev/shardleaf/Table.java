@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A batch needs no sorting, cannot deadlock with another, and has the effect of its operations in order. If it fails,
  * each key is wholly old or wholly new; {@link Batch#applied} or a suppressed {@link PartialBatchException} tells which.
  *
+ * <p>A table with a {@link IndexKind#HASH} index keeps no order of keys. It refuses any {@link Range} but {@link
+ * Range#all()}, and whatever else needs an order, with {@link UnsupportedOperationException}.
+ *
  * @param <K> the type of the keys
  * @param <V> the type of the values
  */
@@ -125,7 +128,7 @@ public sealed interface Table<K, V> permits TypedTable {
     /** Returns a loader with these options. */
     Loader<K, V> loader(LoaderOptions options);
 
-    /** Returns a cursor over the rows of every readable partition, in key order. */
+    /** Returns a cursor over the rows of every readable partition, in key order if the index is a tree. */
     Cursor<K, V> scan();
 
     /**
@@ -161,6 +164,8 @@ public sealed interface Table<K, V> permits TypedTable {
      * absent for lookups and removals. The functions of {@code compute}, {@code merge} and their kin are closures, as in
      * {@link #invoke}: they run at most once, and may not write. Iterators behave as a {@link Cursor} does, and so do
      * searches by order: they may miss a key that is put while they run. The {@code size} of a sub-map scans it.
+     *
+     * <p>A hash table's map is a {@code ConcurrentMap} only: it refuses sub-maps, searches by order and first and last keys.
      */
     ConcurrentNavigableMap<K, V> asMap();
 

@@ -13,12 +13,14 @@ public final class TableOptions {
     /** The most partitions that a table can have. */
     public static final int MAX_PARTITIONS = 1 << 16;
 
+    private static final int UNCHOSEN = 0;
+    private static final int HASH_PARTITIONS = 256;
     private static final int MAX_METADATA_BYTES = 60_000;
     private static final TableOptions DEFAULTS = new TableOptions(new Settings());
 
     /** Changed only before options are made of it. */
     private static final class Settings implements Cloneable {
-        int partitions = 1;
+        int partitions = UNCHOSEN;
         IndexKind index = IndexKind.TREE;
         Partitioner partitioner = Partitioner.hash();
         double fillFactor = 1;
@@ -54,9 +56,12 @@ public final class TableOptions {
         return with(copy -> copy.partitions = count);
     }
 
-    /** Returns the number of partitions. */
+    /** Returns the number of partitions. Unless it was set, that is 1 for a tree and 256 for a hash index. */
     public int partitions() {
-        return settings.partitions;
+        if (settings.partitions != UNCHOSEN) {
+            return settings.partitions;
+        }
+        return settings.index == IndexKind.HASH ? HASH_PARTITIONS : 1;
     }
 
     /** Sets the kind of index. */

@@ -23,16 +23,29 @@ class TableModelTest {
     private Table<Long, String> table;
     private int refusals;
 
-    @ParameterizedTest(name = "seed {0}: {1} partitions, {2}-byte pages, {3} pages")
-    @CsvSource({"1,1,512,99999", "2,7,512,99999", "3,64,4096,9999", "4,1,512,60", "5,5,1024,40"})
-    void agreesWithASortedMap(long seed, int partitions, int pageSize, int pages) {
+    @ParameterizedTest(name = "seed {0}: {1} partitions, {2}-byte pages, {3} pages, {4}")
+    @CsvSource({
+        "1,1,512,99999,TREE",
+        "2,7,512,99999,TREE",
+        "3,64,4096,9999,TREE",
+        "4,1,512,60,TREE",
+        "5,5,1024,40,TREE",
+        "6,1,512,99999,HASH",
+        "7,64,4096,9999,HASH",
+        "8,1,512,60,HASH",
+        "9,5,1024,40,HASH"
+    })
+    void agreesWithASortedMap(long seed, int partitions, int pageSize, int pages, IndexKind index) {
         random = new SplittableRandom(seed);
         try (Store store = Store.builder()
                 .pageSize(pageSize)
                 .maxMemory((long) pages * pageSize)
                 .open()) {
             table = store.table(
-                    "t", Codecs.LONG, Codecs.STRING, TableOptions.defaults().partitions(partitions));
+                    "t",
+                    Codecs.LONG,
+                    Codecs.STRING,
+                    TableOptions.defaults().partitions(partitions).index(index));
             for (int step = 0; step < STEPS; step++) {
                 switch (random.nextInt(15)) {
                     case 0 -> getAll();
@@ -46,7 +59,7 @@ class TableModelTest {
                 store.verify();
                 assertThat(table.size()).as("step %d", step).isEqualTo(model.size());
             }
-            assertScan(table.scan(), model);
+            assertScan(table.scan(), inScanOrder());
             assertThat(refusals > 0).isEqualTo(pages < 100);
             table.removeAll(model.keySet());
             assertThat(store.stats().usedBytes()).isZero();
@@ -135,8 +148,12 @@ class TableModelTest {
                 model.clear();
             }
             case 1, 2, 3, 4, 5, 6 -> {
-                assertThat(table.removeRange(Range.between(from, to)))
-                        .isEqualTo(model.subMap(from, to).size());
+                if (isOrdered()) {
+                    assertThat(table.removeRange(Range.between(from, to)))
+                            .isEqualTo(model.subMap(from, to).size());
+                } else {
+                    table.removeAll(model.subMap(from, to).keySet());
+                }
                 model.subMap(from, to).clear();
             }
             default -> {
@@ -147,7 +164,21 @@ class TableModelTest {
         }
     }
 
+    private boolean isOrdered() {
+        return table.options().index() == IndexKind.TREE;
+    }
+
+    private Map<Long, String> inScanOrder() {
+        var rows = new TreeMap<Long, String>(table.asMap().comparator());
+        rows.putAll(model);
+        return rows;
+    }
+
     private void scan() {
+        if (!isOrdered()) {
+            assertScan(table.scan(), inScanOrder());
+            return;
+        }
         long from = key();
         long to = from + random.nextInt(KEYS / 2);
         assertScan(table.scan(from, to), model.subMap(from, to));

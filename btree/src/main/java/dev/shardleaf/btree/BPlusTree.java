@@ -4,14 +4,14 @@ import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.btree.internal.RangeRemover;
 import dev.shardleaf.btree.internal.Tree;
 import dev.shardleaf.btree.internal.TreeVerifier;
+import dev.shardleaf.core.LinkUpdater;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.RowBatch;
-import dev.shardleaf.core.internal.Closures;
-import dev.shardleaf.core.internal.Index;
 import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.LinkKeeping;
 import dev.shardleaf.core.internal.Standalone;
-import java.util.Arrays;
+import dev.shardleaf.core.internal.StandaloneIndex;
 import java.util.Objects;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
@@ -32,11 +32,11 @@ public final class BPlusTree implements AutoCloseable {
     public static final long ABSENT = Link.NONE;
 
     /** The previous link of a row that a failed batch did not apply. */
-    public static final long NOT_APPLIED = -1;
+    public static final long NOT_APPLIED = StandaloneIndex.NOT_APPLIED;
 
     private final Standalone standalone;
     private final Tree tree;
-    private final int pageBytes;
+    private final StandaloneIndex calls;
 
     /** Creates an empty tree, which holds no page until it holds a key. */
     public BPlusTree(PageMemory memory) {
@@ -46,57 +46,37 @@ public final class BPlusTree implements AutoCloseable {
     BPlusTree(PageMemory memory, int maxKeysPerNode) {
         this.standalone = new Standalone(memory, "tree");
         this.tree = new Tree(standalone.owner(), maxKeysPerNode);
-        this.pageBytes = memory.pageSize();
+        this.calls = new StandaloneIndex(standalone, tree, LinkKeeping.IN_ENTRIES);
     }
 
     /** Returns the limit for keys, which is a quarter of a page. */
     public int maxKeyBytes() {
-        return Index.maxKeyBytes(pageBytes);
+        return calls.maxKeyBytes();
     }
 
     /** Returns the number of keys, which is exact while no one writes. */
     public long size() {
-        try (var pass = standalone.read()) {
-            return tree.size();
-        }
+        return calls.size();
     }
 
     /** Returns the key's link, or {@link #ABSENT}. */
     public long find(byte[] key) {
-        try (var calls = TreeCalls.forKey(key, pageBytes);
-                var pass = standalone.read()) {
-            return calls.find(tree, 0);
-        }
+        return calls.find(key);
     }
 
     /** Puts each key's link, or {@link #ABSENT}, into {@code links}. The lookups overlap their cache misses. */
     public void findAll(RowBatch keys, long[] links) {
-        checkLength(keys, links, "links");
-        try (var calls = TreeCalls.forKeys(keys, pageBytes);
-                var pass = standalone.read()) {
-            calls.findAll(tree, links);
-        }
+        calls.findAll(keys, links);
     }
 
     /** Gives the key this link, and returns the one that it had, or {@link #ABSENT}. */
     public long put(byte[] key, long link) {
-        try (var calls = TreeCalls.forKey(key, pageBytes);
-                var pass = standalone.write()) {
-            return calls.update(tree, (row, current) -> link);
-        }
+        return calls.put(key, link);
     }
 
     /** Gives each key its link, and puts the one that it had into {@code previous}, which must be another array. */
     public void putAll(RowBatch keys, long[] links, long[] previous) {
-        if (links == previous) {
-            throw new IllegalArgumentException("links and previous are the same array. Pass two.");
-        }
-        markNotApplied(keys, previous);
-        checkLength(keys, links, "links");
-        for (int row = 0; row < keys.size(); row++) {
-            TreeCalls.checkLink(links[row]);
-        }
-        updateAll(keys, (row, current) -> links[row], previous);
+        calls.putAll(keys, links, previous);
     }
 
     /** Removes the key, and returns the link that it had, or {@link #ABSENT}. */
@@ -106,8 +86,7 @@ public final class BPlusTree implements AutoCloseable {
 
     /** Removes each key, and puts the link that it had into {@code previous}. */
     public void removeAll(RowBatch keys, long[] previous) {
-        markNotApplied(keys, previous);
-        updateAll(keys, (row, current) -> ABSENT, previous);
+        calls.removeAll(keys, previous);
     }
 
     /**
@@ -115,23 +94,12 @@ public final class BPlusTree implements AutoCloseable {
      * closure runs exactly once, while other writers of that leaf wait. It may read, but a write from it is refused.
      */
     public long invoke(byte[] key, LongUnaryOperator closure) {
-        Objects.requireNonNull(closure, "closure");
-        try (var calls = TreeCalls.forKey(key, pageBytes);
-                var pass = standalone.write();
-                var inside = Closures.enter()) {
-            return calls.update(tree, (row, current) -> closure.applyAsLong(current));
-        }
+        return calls.invoke(key, closure);
     }
 
     /** Like {@link #invoke} for each row, in key order. The link that the closure got goes into {@code previous}. */
     public void invokeAll(RowBatch keys, LinkUpdater closure, long[] previous) {
-        markNotApplied(keys, previous);
-        Objects.requireNonNull(closure, "closure");
-        try (var calls = TreeCalls.forKeys(keys, pageBytes);
-                var pass = standalone.write();
-                var inside = Closures.enter()) {
-            calls.updateAll(tree, closure, previous);
-        }
+        calls.invokeAll(keys, closure, previous);
     }
 
     /**
@@ -153,12 +121,12 @@ public final class BPlusTree implements AutoCloseable {
 
     /** Returns a cursor over the keys from {@code from} up to but not including {@code to}, or to the end for null. */
     public TreeCursor cursor(byte[] from, byte @Nullable [] to) {
-        return new TreeCursor(standalone, tree, new KeyRange(from, to, false));
+        return new TreeCursor(calls, new KeyRange(from, to, false));
     }
 
     /** Returns a cursor over the same keys as {@link #cursor}, from the greatest to the least. */
     public TreeCursor descendingCursor(byte[] from, byte @Nullable [] to) {
-        return new TreeCursor(standalone, tree, new KeyRange(from, to, true));
+        return new TreeCursor(calls, new KeyRange(from, to, true));
     }
 
     /** Checks every node while writers wait, and throws {@link IllegalStateException} on damage or a leaked page. */
@@ -170,13 +138,6 @@ public final class BPlusTree implements AutoCloseable {
     @Override
     public void close() {
         standalone.close();
-    }
-
-    private void updateAll(RowBatch keys, LinkUpdater updater, long[] previous) {
-        try (var calls = TreeCalls.forKeys(keys, pageBytes);
-                var pass = standalone.write()) {
-            calls.updateAll(tree, updater, previous);
-        }
     }
 
     private static void report(RangeRemover remover, int to, LongConsumer removed) {
@@ -200,19 +161,6 @@ public final class BPlusTree implements AutoCloseable {
                     first.addSuppressed(later);
                 }
             }
-        }
-    }
-
-    /** Runs first, so that the array tells the truth however early the batch fails. */
-    private static void markNotApplied(RowBatch keys, long[] previous) {
-        checkLength(keys, previous, "previous");
-        Arrays.fill(previous, 0, keys.size(), NOT_APPLIED);
-    }
-
-    private static void checkLength(RowBatch keys, long[] array, String name) {
-        if (array.length < keys.size()) {
-            throw new IllegalArgumentException("The batch has %d rows, and %s has room for %d. Pass a longer array."
-                    .formatted(keys.size(), name, array.length));
         }
     }
 }

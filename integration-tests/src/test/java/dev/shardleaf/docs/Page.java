@@ -23,6 +23,7 @@ record Page(List<Example> examples) {
             "dev.shardleaf.btree",
             "dev.shardleaf.core",
             "dev.shardleaf.freelist",
+            "dev.shardleaf.hashindex",
             "dev.shardleaf.rebalance",
             "java.net",
             "java.nio",

@@ -27,7 +27,12 @@ record Schema<K, V>(RawTable table, Codec<K> keyCodec, Codec<V> valueCodec) {
         return valueCodec.decode(rows.array(), rows.valueOffset(row), rows.valueLength(row));
     }
 
+    /** Refuses any range but the whole table, ascending, if the table keeps no order. */
     KeyRange encode(Range<K> range) {
-        return ((Bounds<K>) Objects.requireNonNull(range, "range")).encode(keyCodec);
+        Bounds<K> bounds = (Bounds<K>) Objects.requireNonNull(range, "range");
+        if (!bounds.equals(Bounds.all())) {
+            table.checkOrdered();
+        }
+        return bounds.encode(keyCodec);
     }
 }

@@ -212,7 +212,7 @@ public final class TypedTable<K, V> implements Table<K, V> {
     @Override
     public ConcurrentNavigableMap<K, V> asMap() {
         table.checkOpen();
-        return new NavigableTableMap<>(this, schema.keyCodec(), schema.valueCodec());
+        return new NavigableTableMap<>(this, table, schema.keyCodec(), schema.valueCodec());
     }
 
     @Override

@@ -3,7 +3,7 @@ package dev.shardleaf.core.internal;
 import java.util.concurrent.locks.LockSupport;
 
 /** Waits for something that is about to happen and that no one will signal: spins, then yields, then parks. */
-final class Backoff {
+public final class Backoff {
     private static final int SPINS = 200;
     private static final int YIELDS = SPINS + 8;
     private static final long FIRST_PARK_NANOS = 16_000;
@@ -13,7 +13,7 @@ final class Backoff {
 
     /** Pauses for at most about a millisecond, and returns the value to pass next time. Start with 0. */
     @SuppressWarnings("ThreadPriorityCheck")
-    static int pause(int round) {
+    public static int pause(int round) {
         if (round < SPINS) {
             Thread.onSpinWait();
         } else if (round < YIELDS || Thread.currentThread().isInterrupted()) {

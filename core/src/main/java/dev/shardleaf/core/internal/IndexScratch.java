@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 public final class IndexScratch {
     private final @Nullable IndexAccess[] byOrder = new IndexAccess[KeyOrder.values().length];
 
+    @SuppressWarnings("EnumOrdinal") // An EnumMap, without its two extra loads.
     public IndexAccess of(Index index) {
         IndexAccess access = byOrder[index.order().ordinal()];
         if (access == null) {

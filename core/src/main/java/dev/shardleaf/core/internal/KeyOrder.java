@@ -9,7 +9,11 @@ public enum KeyOrder {
 
     /** Returns the hash from which a key's partition, rank and fingerprint are cut. */
     public static long hashOf(RowList rows, int row) {
-        return Hashing.hash(rows.array(), rows.keyOffset(row), rows.keyLength(row), 0);
+        return hashOf(rows.array(), rows.keyOffset(row), rows.keyLength(row));
+    }
+
+    public static long hashOf(byte[] key, int offset, int length) {
+        return Hashing.hash(key, offset, length, 0);
     }
 
     /** Returns the rank in {@link #HASH} order, from 0 to 2<sup>32</sup> - 1: the hash's low half, with its bits reversed. */
@@ -24,6 +28,11 @@ public enum KeyOrder {
     public int compare(RowList rows, int row, RowList other, int otherRow) {
         int byRank = Long.compare(rank(rows, row), rank(other, otherRow));
         return byRank != 0 ? byRank : rows.compareKeys(row, other, otherRow);
+    }
+
+    public int compareKey(RowList rows, int row, byte[] key) {
+        int byRank = this == BYTES ? 0 : Long.compare(rank(rows, row), rankOf(hashOf(key, 0, key.length)));
+        return byRank != 0 ? byRank : rows.compareKey(row, key, 0, key.length);
     }
 
     /** Returns where the strictly ascending run of rows that starts at {@code from} ends. */

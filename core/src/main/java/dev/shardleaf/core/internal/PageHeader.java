@@ -21,6 +21,8 @@ public final class PageHeader {
     public static final int DATA = 1;
     public static final int FRAGMENT = 2;
     public static final int NODE = 3;
+    public static final int BUCKET = 4;
+    public static final int DIRECTORY = 5;
 
     static final int VERSION = 0;
     static final int RESERVATION = VERSION + Long.BYTES;

@@ -92,6 +92,11 @@ public final class PagePool implements PageMemory {
         return (long) chunks.reservedPages() * pageBytes;
     }
 
+    /** Returns about how many pages are not in use, of all that the cap allows. */
+    public long freePageCount() {
+        return maxPages - pagesInUse.sum();
+    }
+
     /** Runs {@code hook} before each page allocation, so that a test can fail the one it chooses. */
     public void beforeAllocation(Runnable hook) {
         beforeAllocation = hook;

@@ -119,6 +119,13 @@ public final class RowBuffer extends RowList implements RowBatch {
         }
     }
 
+    /** Appends the removal of a row's key, given that row's header and key in reserved space. */
+    public void commitKeyOnly() {
+        int keyLength = RowFormat.keyLength(bytes, end);
+        System.arraycopy(bytes, RowFormat.keyOffset(bytes, end), bytes, end + SHORT_HEADER_BYTES, keyLength);
+        commitContent(keyLength, 0, true);
+    }
+
     /** Keeps only the first rows. */
     public void truncate(int rows) {
         if (rows < size) {

@@ -119,7 +119,8 @@ public final class RowFormat {
         return isWide(first) ? WIDE_HEADER_BYTES : SHORT_HEADER_BYTES;
     }
 
-    private static int keyLength(int first) {
+    /** Returns the length of the key, from the little-endian int that its header starts with. */
+    public static int keyLength(int first) {
         return isWide(first) ? first >>> 16 : (first >>> 8) & 0xFF;
     }
 }

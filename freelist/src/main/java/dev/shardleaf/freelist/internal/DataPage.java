@@ -2,6 +2,7 @@ package dev.shardleaf.freelist.internal;
 
 import static dev.shardleaf.core.internal.Memory.MEMORY;
 
+import dev.shardleaf.core.internal.Bytes;
 import dev.shardleaf.core.internal.Damage;
 import dev.shardleaf.core.internal.PageHeader;
 import dev.shardleaf.core.internal.Prefetcher;
@@ -126,6 +127,30 @@ final class DataPage {
         }
         int bytes = isHead(record) ? MEMORY.getUnsignedShort(page, offset) : rowBytes(page, offset, space);
         return bytes <= space ? bytes : -1;
+    }
+
+    /** Returns whether a record that is a whole row has this key. Safe on a torn page. */
+    static boolean hasKey(long page, int record, int pageBytes, byte[] key, int keyOffset, int length) {
+        int offset = offset(record);
+        if (offset > pageBytes - RowFormat.SHORT_HEADER_BYTES) {
+            return false;
+        }
+        int first = headerInt(page, offset);
+        int start = offset + RowFormat.headerBytes(first);
+        if (RowFormat.keyLength(first) != length || start + length > pageBytes) {
+            return false;
+        }
+        long differences = 0;
+        int at = 0;
+        for (; at <= length - Long.BYTES; at += Long.BYTES) {
+            long word = MEMORY.getLong(page, start + at);
+            differences |=
+                    (LITTLE_ENDIAN ? Long.reverseBytes(word) : word) ^ Bytes.getLongBigEndian(key, keyOffset + at);
+        }
+        for (; at < length; at++) {
+            differences |= MEMORY.getUnsignedByte(page, start + at) ^ (key[keyOffset + at] & 0xFF);
+        }
+        return differences == 0;
     }
 
     /** Starts to load a record's second and third cache lines, which would otherwise wait for its length, in the first. */

@@ -101,26 +101,29 @@ final class Fragments {
         }
     }
 
-    /** Appends the row with this head to {@code out}, unless the head's page has changed since {@code version}. */
-    boolean read(long page, long version, int headOffset, RowBuffer out) {
+    /**
+     * Copies up to {@code maxBytes} of the row with this head to reserved space of {@code out}, and returns how many.
+     * Returns -1 if the head's page has changed since {@code version}.
+     */
+    int copy(long page, long version, int headOffset, RowBuffer out, int maxBytes) {
         int pageId = firstFragment(page, headOffset);
         int rowBytes = pool.exists(pageId) ? rowBytesOf(pageId) : 0;
         if (!Latch.validate(page, version)) {
-            return false;
+            return -1;
         }
-        int at = out.reserve(rowBytes);
-        int done = bytesInHead(rowBytes);
+        int wanted = Math.min(rowBytes, maxBytes);
+        int at = out.reserve(wanted);
+        int done = Math.min(bytesInHead(rowBytes), wanted);
         MEMORY.read(page, headOffset + HEAD_CONTENT, out.array(), at, done);
-        for (; done < rowBytes; done += fragmentBytes) {
+        for (; done < wanted; done += fragmentBytes) {
             long fragment = pool.address(pageId);
-            MEMORY.read(fragment, CONTENT, out.array(), at + done, Math.min(fragmentBytes, rowBytes - done));
+            MEMORY.read(fragment, CONTENT, out.array(), at + done, Math.min(fragmentBytes, wanted - done));
             pageId = MEMORY.getInt(fragment, NEXT);
             if (!Latch.validate(page, version)) {
-                return false;
+                return -1;
             }
         }
-        out.commitRow(rowBytes);
-        return true;
+        return wanted;
     }
 
     /** Copies a head's part of its row, and the first fragment's, which between them hold the key. The head is locked. */

@@ -2,18 +2,22 @@ package dev.shardleaf.freelist.internal;
 
 import static dev.shardleaf.core.internal.Memory.MEMORY;
 
+import dev.shardleaf.core.internal.Index;
 import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.PageHeader;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowFormat;
 
 /**
  * Copies rows out of their pages, optimistically. Any link is safe to pass, and a row is never torn. But a slot is
  * reused, so a link that has gone stale may give another row: the caller checks that its index entry still stands.
  */
 public final class RowReader {
+
+    private static final int WHOLE_ROW = Integer.MAX_VALUE;
 
     private enum Attempt {
         COPIED,
@@ -39,19 +43,47 @@ public final class RowReader {
 
     /** Appends the row to {@code out}, or returns false if there is none at this link. */
     public boolean read(long link, RowBuffer out) {
+        return read(link, out, WHOLE_ROW);
+    }
+
+    /** Appends the row's key as a removal, or returns false if there is no row. The key must be one that an index takes. */
+    public boolean readKey(long link, RowBuffer out) {
+        return read(link, out, RowFormat.WIDE_HEADER_BYTES + Index.maxKeyBytes(pageBytes));
+    }
+
+    /** Returns whether there is a row at this link, with this key. */
+    public boolean hasKey(long link, byte[] key, int offset, int length) {
+        if (!mayExist(link)) {
+            return false;
+        }
+        long page = pool.address(Link.pageId(link));
+        long version = Latch.awaitVersion(page);
+        int record = recordOf(page, link);
+        if (record != DataPage.VACANT && !DataPage.isHead(record)) {
+            DataPage.touchRecord(page, record, pageBytes); // Whoever asks is about to read or write the value.
+            boolean same = DataPage.hasKey(page, record, pageBytes, key, offset, length);
+            if (Latch.validate(page, version)) {
+                return same;
+            }
+        }
+        RowBuffer stored = new RowBuffer();
+        return readKey(link, stored) && stored.compareKey(0, key, offset, length) == 0;
+    }
+
+    private boolean read(long link, RowBuffer out, int maxBytes) {
         if (!mayExist(link)) {
             return false;
         }
         long page = pool.address(Link.pageId(link));
         for (int i = 0; i < Latch.OPTIMISTIC_ATTEMPTS; i++) {
-            Attempt attempt = copy(page, Latch.awaitVersion(page), link, out);
+            Attempt attempt = copy(page, Latch.awaitVersion(page), link, out, maxBytes);
             if (attempt != Attempt.TORN) {
                 return attempt == Attempt.COPIED;
             }
         }
         long version = Latch.lock(page);
         try {
-            return copy(page, version, link, out) == Attempt.COPIED;
+            return copy(page, version, link, out, maxBytes) == Attempt.COPIED;
         } finally {
             Latch.unlockUnchanged(page);
         }
@@ -70,7 +102,7 @@ public final class RowReader {
         return owner.holds(page, PageHeader.DATA) ? DataPage.record(page, Link.slot(link), pageBytes) : DataPage.VACANT;
     }
 
-    private Attempt copy(long page, long version, long link, RowBuffer out) {
+    private Attempt copy(long page, long version, long link, RowBuffer out, int maxBytes) {
         int record = recordOf(page, link);
         DataPage.touchRecord(page, record, pageBytes);
         int recordBytes = record == DataPage.VACANT ? 0 : DataPage.recordBytes(page, record, pageBytes);
@@ -80,15 +112,21 @@ public final class RowReader {
         if (recordBytes <= 0) {
             return Attempt.NO_SUCH_ROW;
         }
+        int copiedBytes = Math.min(recordBytes, maxBytes);
         if (DataPage.isHead(record)) {
-            return fragments.read(page, version, DataPage.offset(record), out) ? Attempt.COPIED : Attempt.TORN;
+            copiedBytes = fragments.copy(page, version, DataPage.offset(record), out, maxBytes);
+        } else {
+            int at = out.reserve(copiedBytes);
+            MEMORY.read(page, DataPage.offset(record), out.array(), at, copiedBytes);
         }
-        int at = out.reserve(recordBytes);
-        MEMORY.read(page, DataPage.offset(record), out.array(), at, recordBytes);
-        if (!Latch.validate(page, version)) {
+        if (copiedBytes < 0 || !Latch.validate(page, version)) {
             return Attempt.TORN;
         }
-        out.commitRow(recordBytes);
+        if (maxBytes == WHOLE_ROW) {
+            out.commitRow(copiedBytes);
+        } else {
+            out.commitKeyOnly();
+        }
         return Attempt.COPIED;
     }
 }

@@ -1,5 +1,6 @@
 package dev.shardleaf.rebalance.demand;
 
+import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.rebalance.wire.FrameReader;
@@ -94,7 +95,7 @@ final class SupplyChecker {
             case ROWS -> {
                 require(count > 0, section);
                 checkKeys(section, rows, lane.table);
-                checkAscendingPuts(section, rows, lastKeys[index]);
+                checkAscendingPuts(section, rows, lane.table.order(), lastKeys[index]);
                 lastKeys[index] = rows.key(section.endRow() - 1);
             }
             case CHANGES -> checkKeys(section, rows, lane.table);
@@ -120,11 +121,12 @@ final class SupplyChecker {
         }
     }
 
-    private static void checkAscendingPuts(Sections section, RowList rows, byte @Nullable [] lastKey) {
+    private static void checkAscendingPuts(Sections section, RowList rows, KeyOrder order, byte @Nullable [] lastKey) {
         int first = section.firstRow();
-        boolean sound = lastKey == null || rows.compareKey(first, lastKey, 0, lastKey.length) > 0;
+        boolean sound = (lastKey == null || order.compareKey(rows, first, lastKey) > 0)
+                && order.endOfAscendingRun(rows, first, section.endRow()) == section.endRow();
         for (int row = first; sound && row < section.endRow(); row++) {
-            sound = !rows.isRemoval(row) && (row == first || rows.compareKeys(row, rows, row - 1) > 0);
+            sound = !rows.isRemoval(row);
         }
         if (!sound) {
             throw WireException.violation(

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shardleaf.Batch;
 import dev.shardleaf.Codecs;
 import dev.shardleaf.Cursor;
+import dev.shardleaf.IndexKind;
 import dev.shardleaf.Partition;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.PartitionStateException;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 
 /**
  * Writes to one table on both nodes as a host would, and keeps the model: what each source partition held at each of
@@ -44,8 +46,8 @@ final class Host {
     private final List<Map<Long, String>> heldAtStart = new ArrayList<>();
     private int version;
 
-    Host(Store sourceStore, Store copyStore, String name, int partitions, SplittableRandom random) {
-        TableOptions options = TableOptions.defaults().partitions(partitions);
+    Host(Store sourceStore, Store copyStore, String name, TableOptions options, SplittableRandom random) {
+        int partitions = options.partitions();
         this.source = sourceStore.table(name, Codecs.LONG, Codecs.STRING, options);
         this.copy = copyStore.table(name, Codecs.LONG, Codecs.STRING, options);
         this.random = random;
@@ -77,13 +79,23 @@ final class Host {
         } else if (choice < 93) {
             long from = random.nextLong(keys);
             long to = from + random.nextInt(keys / 2);
-            source.removeRange(Range.between(from, to));
-            recordRemovals(from, to);
+            removeRange(from, to);
         } else if (choice < 95) {
             source.clear();
             recordRemovals(Long.MIN_VALUE, Long.MAX_VALUE);
         } else if (choice < 96) {
             writeBurst();
+        }
+    }
+
+    private void removeRange(long from, long to) {
+        if (source.options().index() == IndexKind.TREE) {
+            source.removeRange(Range.between(from, to));
+            recordRemovals(from, to);
+        } else {
+            write(LongStream.range(from, to)
+                    .mapToObj(key -> new Write(key, null))
+                    .toList());
         }
     }
 

@@ -7,10 +7,12 @@ import static dev.shardleaf.PartitionState.RENTING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardleaf.Codecs;
+import dev.shardleaf.IndexKind;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.Store;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.Table;
+import dev.shardleaf.TableOptions;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.raw.LocalPartition;
 import dev.shardleaf.rebalance.TransferProgress;
@@ -48,8 +50,8 @@ final class Simulation implements AutoCloseable {
     private final ChunkPool chunks;
     private final Map<String, Long> tally;
     private final Network network;
-    private final Store sourceStore = Store.builder().maxMemory(16 << 20).open();
-    private final Store copyStore = Store.builder().maxMemory(5 << 20).open();
+    private final Store sourceStore;
+    private final Store copyStore;
     private final List<Host> hosts = new ArrayList<>();
     private final int partitions;
     private final boolean follow;
@@ -69,8 +71,13 @@ final class Simulation implements AutoCloseable {
         network = new Network(random);
         partitions = 1 + random.nextInt(5);
         follow = random.nextInt(3) > 0;
+        IndexKind index = seed % 3 == 2 ? IndexKind.HASH : IndexKind.TREE;
+        int pageBytes = index == IndexKind.HASH ? 512 : 4096; // So that buckets split and merge under the scans.
+        sourceStore = Store.builder().pageSize(pageBytes).maxMemory(16 << 20).open();
+        copyStore = Store.builder().pageSize(pageBytes).maxMemory(5 << 20).open();
+        TableOptions options = TableOptions.defaults().partitions(partitions).index(index);
         for (int table = random.nextInt(3) / 2; table >= 0; table--) {
-            hosts.add(new Host(sourceStore, copyStore, "table " + table, partitions, random));
+            hosts.add(new Host(sourceStore, copyStore, "table " + table, options, random));
         }
         suppliers = new Supplier[1 + random.nextInt(2)];
         for (int i = 0; i < suppliers.length; i++) {

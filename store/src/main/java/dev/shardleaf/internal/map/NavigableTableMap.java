@@ -3,7 +3,9 @@ package dev.shardleaf.internal.map;
 import dev.shardleaf.Codec;
 import dev.shardleaf.Cursor;
 import dev.shardleaf.Table;
+import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.internal.map.Window.Edge;
+import dev.shardleaf.internal.raw.RawTable;
 import java.util.Comparator;
 import java.util.NavigableSet;
 import java.util.NoSuchElementException;
@@ -15,16 +17,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Adds order to a {@link TableMap}. Each search is the first row of a narrower window, and each view is such a window. */
 public final class NavigableTableMap<K, V> extends TableMap<K, V> implements ConcurrentNavigableMap<K, V> {
-    public NavigableTableMap(Table<K, V> table, Codec<K> keyCodec, Codec<V> valueCodec) {
-        this(table, new Encoding<>(keyCodec), new Encoding<>(valueCodec), Window.WHOLE);
+    private final RawTable raw;
+
+    public NavigableTableMap(Table<K, V> table, RawTable raw, Codec<K> keyCodec, Codec<V> valueCodec) {
+        this(table, raw, new Encoding<>(keyCodec), new Encoding<>(valueCodec), Window.WHOLE);
     }
 
-    private NavigableTableMap(Table<K, V> table, Encoding<K> keys, Encoding<V> values, Window window) {
+    private NavigableTableMap(Table<K, V> table, RawTable raw, Encoding<K> keys, Encoding<V> values, Window window) {
         super(table, keys, values, window);
+        this.raw = raw;
     }
 
+    /** A hash table answers with the order of its scans, because sorted collections ask before they copy a map. */
     @Override
     public Comparator<K> comparator() {
+        if (raw.order() == KeyOrder.HASH) {
+            return Comparator.<K>comparingInt(table::partitionOf)
+                    .thenComparingLong(this::rank)
+                    .thenComparing(keys);
+        }
         return window.descending() ? keys.reversed() : keys;
     }
 
@@ -54,6 +65,7 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
 
     @Override
     public @Nullable Entry<K, V> pollFirstEntry() {
+        raw.checkOrdered();
         Set<K> missed = new TreeSet<>(keys);
         for (Cursor<K, V> row = scan(); row.next(); ) {
             K key = row.key();
@@ -117,6 +129,7 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
 
     @Override
     public ConcurrentNavigableMap<K, V> subMap(K from, boolean fromInclusive, K to, boolean toInclusive) {
+        raw.checkOrdered();
         if (comparator().compare(from, to) > 0) {
             throw new IllegalArgumentException("The view's first key comes after its last. Swap them.");
         }
@@ -169,7 +182,13 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
     }
 
     private ConcurrentNavigableMap<K, V> showing(Window other) {
-        return new NavigableTableMap<>(table, keys, values, other);
+        raw.checkOrdered();
+        return new NavigableTableMap<>(table, raw, keys, values, other);
+    }
+
+    private long rank(K key) {
+        byte[] bytes = keys.of(key);
+        return KeyOrder.rankOf(KeyOrder.hashOf(bytes, 0, bytes.length));
     }
 
     private Window after(K key, boolean inclusive) {
@@ -193,11 +212,13 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
     }
 
     private @Nullable K firstKeyIn(Window searched) {
+        raw.checkOrdered();
         Cursor<K, V> row = table.scan(searched.toRange());
         return row.next() ? row.key() : null;
     }
 
     private @Nullable Entry<K, V> firstEntryIn(Window searched) {
+        raw.checkOrdered();
         Cursor<K, V> row = table.scan(searched.toRange());
         return row.next() ? new Row<>(row.key(), row.value(), null) : null;
     }

@@ -5,6 +5,7 @@ import dev.shardleaf.btree.internal.TreeReader;
 import dev.shardleaf.btree.internal.TreeWriter;
 import dev.shardleaf.core.internal.EntryUpdater;
 import dev.shardleaf.core.internal.IndexAccess;
+import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
@@ -30,7 +31,7 @@ final class LocalKeys {
     /** Adds the keys that a write applied, out of a range of its rows. */
     void addApplied(EntryWrite write, int from, int to) {
         TreeWriter writer = WRITERS.borrow();
-        writer.update(tree, write.rows, from, to, new EntryUpdater() {
+        EntryUpdater updater = new EntryUpdater() {
             @Override
             public long decide(int row, long current) {
                 return write.isApplied(row) ? PRESENT : current;
@@ -38,7 +39,11 @@ final class LocalKeys {
 
             @Override
             public void settle(int row, long previous, long decided, boolean applied) {}
-        });
+        };
+        for (int start = from, end; start < to; start = end) { // A hash table's batch is in another order.
+            end = KeyOrder.BYTES.endOfAscendingRun(write.rows, start, to);
+            writer.update(tree, write.rows, start, end, updater);
+        }
         WRITERS.giveBack(writer);
     }
 

@@ -3,10 +3,12 @@ package dev.shardleaf.internal.raw;
 import dev.shardleaf.btree.internal.Tree;
 import dev.shardleaf.core.internal.Damage;
 import dev.shardleaf.core.internal.Index;
+import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowReader;
+import dev.shardleaf.hashindex.internal.HashTable;
 
 /** One partition's rows and their index, on pages of their own. Clearing a partition swaps this for an empty one. */
 final class PartitionData {
@@ -22,7 +24,7 @@ final class PartitionData {
         this.owner = new PageOwner(table.pool());
         this.heap = new RowHeap(owner, table.definition().options().fillFactor());
         this.reader = heap.reader();
-        this.index = new Tree(owner);
+        this.index = table.order() == KeyOrder.HASH ? new HashTable(owner, reader) : new Tree(owner);
     }
 
     /** Frees every page. No writer may be at work. */

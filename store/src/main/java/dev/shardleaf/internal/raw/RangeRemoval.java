@@ -4,6 +4,8 @@ import dev.shardleaf.PartitionState;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.btree.internal.RangeRemover;
 import dev.shardleaf.btree.internal.Tree;
+import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.Link;
 
 /** Removes a range of keys from a table's {@code OWNING} partitions. Other writers get in between two leaves. */
@@ -17,6 +19,12 @@ public final class RangeRemoval {
     /** Returns the number of rows removed. */
     public static long run(RawTable table, KeyRange range) {
         RangeRemoval removal = new RangeRemoval();
+        if (table.order() == KeyOrder.HASH) { // Its only range is all of it.
+            Closures.refuseIfInside();
+            table.checkOpen();
+            table.usedPartitions().forEach(removal::removeAllFrom);
+            return removal.removedRows;
+        }
         table.enterWrite();
         try {
             table.checkOpen();
@@ -27,6 +35,14 @@ public final class RangeRemoval {
             table.leaveWrite();
         }
         return removal.removedRows;
+    }
+
+    private void removeAllFrom(LocalPartition partition) {
+        partition.exclusively(() -> {
+            long rows = partition.size();
+            partition.clear();
+            removedRows += rows - partition.size();
+        });
     }
 
     /** Pins for one leaf at a time, so that a supplier who needs the partition does not wait for the whole range. */

@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.raw;
 
+import dev.shardleaf.IndexKind;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.Partitioner;
@@ -24,6 +25,7 @@ public final class RawTable {
     private final TableDefinition definition;
     private final PagePool pool;
     private final Partitioner partitioner;
+    private final KeyOrder order;
     private final AtomicReferenceArray<LocalPartition> partitions;
     private final PartitionState initialState;
     private final IdCounter ids = new IdCounter();
@@ -34,6 +36,7 @@ public final class RawTable {
         this.pool = pool;
         this.initialState = initialState;
         this.partitioner = definition.options().partitioner();
+        this.order = definition.options().index() == IndexKind.HASH ? KeyOrder.HASH : KeyOrder.BYTES;
         this.partitions = new AtomicReferenceArray<>(definition.options().partitions());
     }
 
@@ -55,7 +58,18 @@ public final class RawTable {
 
     /** Returns the order in which each partition's index takes batches and yields scans. */
     public KeyOrder order() {
-        return KeyOrder.BYTES;
+        return order;
+    }
+
+    /** Throws {@link UnsupportedOperationException} unless the table keeps its keys in the order of their bytes. */
+    public void checkOrdered() {
+        checkOpen();
+        if (order != KeyOrder.BYTES) {
+            throw new UnsupportedOperationException(
+                    ("Table '%s' has a HASH index, which keeps no order of keys. Scan all of it and filter, or create"
+                                    + " the table with IndexKind.TREE.")
+                            .formatted(name()));
+        }
     }
 
     public int partitionCount() {

@@ -2,6 +2,8 @@ package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.btree.internal.KeyRange;
+import dev.shardleaf.core.internal.IndexCursor;
+import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import java.util.ArrayList;
@@ -10,10 +12,11 @@ import java.util.List;
 import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
-/** Merges the scans of some partitions into one, in key order. The current row is valid until the next call. */
+/** Merges the scans of some partitions into one, in key order, or for a hash table puts them end to end. The current row is valid until the next call. */
 public final class RowScan {
     private final RawTable table;
     private final boolean skipUnreadable;
+    private final boolean merges;
     private final Comparator<PartitionScan> order;
     private final List<PartitionScan> unstarted = new ArrayList<>();
     private final PriorityQueue<PartitionScan> waiting;
@@ -26,11 +29,16 @@ public final class RowScan {
         table.checkOpen();
         this.table = table;
         this.skipUnreadable = skipUnreadable;
+        this.merges = table.order() == KeyOrder.BYTES;
         this.order = range.isDescending() ? (a, b) -> b.compareKeyTo(a) : PartitionScan::compareKeyTo;
         this.waiting = new PriorityQueue<>(order);
         RowFetcher fetcher = new RowFetcher();
-        for (LocalPartition partition : partitions) {
-            unstarted.add(new PartitionScan(partition, range.copy(range.isDescending()), fetcher, partitions.size()));
+        for (int i = partitions.size() - 1; i >= 0; i--) {
+            LocalPartition partition = partitions.get(i);
+            IndexCursor cursor = merges
+                    ? range.copy(range.isDescending())
+                    : partition.holding().data().index.cursor();
+            unstarted.add(new PartitionScan(partition, cursor, fetcher, merges ? partitions.size() : 1));
         }
     }
 
@@ -79,7 +87,8 @@ public final class RowScan {
             PartitionScan scan = current != null ? current : unstarted.remove(unstarted.size() - 1);
             current = scan;
             if (scan.advance()) {
-                if (unstarted.isEmpty() && (waiting.isEmpty() || order.compare(scan, waiting.peek()) < 0)) {
+                if (!merges
+                        || (unstarted.isEmpty() && (waiting.isEmpty() || order.compare(scan, waiting.peek()) < 0))) {
                     return scan;
                 }
                 waiting.add(scan);

@@ -1,10 +1,10 @@
-package dev.shardleaf.btree;
+package dev.shardleaf.core;
 
-/** The closure of {@link BPlusTree#invokeAll}. */
+/** The closure of an index's {@code invokeAll}. */
 @FunctionalInterface
 public interface LinkUpdater {
     /**
-     * Returns the link that a key is to have, or {@link BPlusTree#ABSENT} to remove it.
+     * Returns the link that a key is to have, or the index's {@code ABSENT} to remove it.
      *
      * @param row the key's position in the batch
      * @param link the link that it has now, or {@code ABSENT}

@@ -1,44 +1,34 @@
-package dev.shardleaf.btree;
+package dev.shardleaf.core.internal;
 
-import dev.shardleaf.btree.internal.Probes;
-import dev.shardleaf.btree.internal.Tree;
-import dev.shardleaf.btree.internal.TreeReader;
-import dev.shardleaf.btree.internal.TreeWriter;
+import dev.shardleaf.core.LinkUpdater;
 import dev.shardleaf.core.RowBatch;
-import dev.shardleaf.core.internal.EntryUpdater;
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.core.internal.ScratchPool;
-import dev.shardleaf.core.internal.SortedRows;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The scratch of one call to a {@link BPlusTree}. It works on its own copy of the keys, because the tree trusts their
+ * The scratch of one call to a {@link StandaloneIndex}. It works on its own copy of the keys, because the index trusts their
  * order and lengths, and the caller could change a batch meanwhile.
  */
-final class TreeCalls implements AutoCloseable {
-    private static final ScratchPool<TreeCalls> POOL = new ScratchPool<>(TreeCalls::new);
+final class IndexCalls implements AutoCloseable {
+    private static final ScratchPool<IndexCalls> POOL = new ScratchPool<>(IndexCalls::new);
     private static final int KEPT_BYTES = 1 << 20;
 
     private final RowBuffer keys = new RowBuffer();
     private final SortedRows sorted = new SortedRows();
-    private final Probes probes = new Probes();
-    private final TreeReader reader = new TreeReader();
-    private final TreeWriter writer = new TreeWriter();
+    private final IndexScratch indexes = new IndexScratch();
+    private final RowBuffer scratchRow = new RowBuffer();
     private final long[] onePrevious = new long[1];
     private long[] seen = {};
+    private @Nullable IndexProbes lastProbes;
 
-    static TreeCalls forKey(byte[] key, int pageBytes) {
+    static IndexCalls forKey(byte[] key, int pageBytes) {
         checkKey(key.length, pageBytes);
-        TreeCalls calls = POOL.borrow();
+        IndexCalls calls = POOL.borrow();
         calls.keys.remove(key);
         return calls;
     }
 
-    static TreeCalls forKeys(RowBatch batch, int pageBytes) {
-        TreeCalls calls = POOL.borrow();
+    static IndexCalls forKeys(RowBatch batch, int pageBytes) {
+        IndexCalls calls = POOL.borrow();
         for (int row = 0; row < batch.size(); row++) {
             calls.keys.addRemoval((RowBuffer) batch, row);
             checkKey(calls.keys.keyLength(row), pageBytes);
@@ -60,57 +50,63 @@ final class TreeCalls implements AutoCloseable {
         return link;
     }
 
-    long find(Tree tree, int row) {
-        return reader.find(tree, keys.array(), keys.keyOffset(row), keys.keyLength(row), null);
+    long find(StandaloneIndex in, int row) {
+        return in.keeping.find(indexes.of(in.index), in.index, keys, row, scratchRow);
     }
 
-    void findAll(Tree tree, long[] links) {
-        for (int from = 0; from < keys.size(); from += Probes.LANES) {
-            probe(tree, keys, from);
-            for (int lane = 0; lane < probes.lanes(); lane++) {
-                links[from + lane] = probes.link(lane) == Probes.UNKNOWN ? find(tree, from + lane) : probes.link(lane);
+    void findAll(StandaloneIndex in, long[] links) {
+        for (int from = 0; from < keys.size(); from += IndexProbes.LANES) {
+            IndexProbes probes = probe(in.index, keys, from);
+            in.keeping.collect(probes, keys, scratchRow, links, from);
+            for (int row = from; row < from + probes.lanes(); row++) {
+                links[row] = links[row] == IndexProbes.UNKNOWN ? find(in, row) : links[row];
             }
         }
     }
 
     /** Updates the only key, and returns the link that it had. */
-    long update(Tree tree, LinkUpdater updater) {
-        updateAll(tree, updater, onePrevious);
+    long update(StandaloneIndex in, LinkUpdater updater) {
+        updateAll(in, updater, onePrevious);
         return onePrevious[0];
     }
 
-    void updateAll(Tree tree, LinkUpdater updater, long[] previous) {
-
+    void updateAll(StandaloneIndex in, LinkUpdater updater, long[] previous) {
         if (seen.length < keys.size()) {
             seen = new long[keys.size()];
         }
-        sorted.sort(keys, null, KeyOrder.BYTES);
+        sorted.sort(keys, null, in.index.order());
         RowList distinct = sorted.distinct();
-        EntryUpdater entryUpdater = new RepeatsInOrder(updater, previous);
+        EntryUpdater entryUpdater = in.keeping.forEntries(new RepeatsInOrder(updater, previous), distinct, scratchRow);
+        IndexAccess access = indexes.of(in.index);
         if (distinct.size() == 1) {
-            writer.update(tree, distinct, 0, 1, entryUpdater);
+            access.update(in.index, distinct, 0, 1, entryUpdater, false);
             return;
         }
         for (int from = 0, to; from < distinct.size(); from = to) {
-            probe(tree, distinct, from);
-            to = Math.min(distinct.size(), from + probes.rowsCovered());
-            writer.update(tree, distinct, from, to, entryUpdater, probes);
+            to = Math.min(
+                    distinct.size(), from + probe(in.index, distinct, from).rowsCovered());
+            access.update(in.index, distinct, from, to, entryUpdater, true);
         }
     }
 
-    private void probe(Tree tree, RowList rows, int from) {
+    private IndexProbes probe(Index index, RowList rows, int from) {
+        IndexProbes probes = indexes.of(index).probes();
+        lastProbes = probes;
         probes.clear();
-        for (int row = from; row < Math.min(rows.size(), from + Probes.LANES); row++) {
-            probes.add(tree, rows, row);
+        for (int row = from; row < Math.min(rows.size(), from + IndexProbes.LANES); row++) {
+            probes.add(index, rows, row);
         }
         probes.run(rows);
+        return probes;
     }
 
     @Override
     public void close() {
         if (keys.bytes() <= KEPT_BYTES) {
             keys.clear();
-            probes.clear();
+            if (lastProbes != null) {
+                lastProbes.clear();
+            }
             POOL.giveBack(this);
         }
     }

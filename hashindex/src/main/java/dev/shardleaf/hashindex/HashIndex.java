@@ -1,0 +1,128 @@
+package dev.shardleaf.hashindex;
+
+import dev.shardleaf.core.LinkUpdater;
+import dev.shardleaf.core.PageMemory;
+import dev.shardleaf.core.RowBatch;
+import dev.shardleaf.core.internal.Damage;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.Standalone;
+import dev.shardleaf.core.internal.StandaloneCursor;
+import dev.shardleaf.core.internal.StandaloneIndex;
+import dev.shardleaf.freelist.internal.RowHeap;
+import dev.shardleaf.hashindex.internal.HashTable;
+import dev.shardleaf.hashindex.internal.Slots;
+import java.util.Objects;
+import java.util.function.LongUnaryOperator;
+
+/**
+ * An unordered index from byte keys to links, in page memory. It grows and shrinks a few pages at a time. Any number of
+ * threads may use it at once: readers take no lock, and writers take turns.
+ *
+ * <p>Keys are at most {@link #maxKeyBytes()} long, and the index keeps a copy of each. A link is any number from 1 to
+ * 2<sup>48</sup> - 1; the index never follows it. The hash has no secret, so keys can be made to collide. They then
+ * still work, at a cost in proportion to their number.
+ *
+ * <p>Batches need no sorting, use only the keys of their rows, and answer by position. A batch has the effect of its
+ * rows in order, and is atomic for each key. If one fails, as with {@link OutOfPagesException}, the rows that took no
+ * effect have {@link #NOT_APPLIED} as their previous link. Removals need no page, and never fail for lack of one.
+ */
+public final class HashIndex implements AutoCloseable {
+    /** The link of a key that is not in the index. Writing it removes the key. */
+    public static final long ABSENT = Link.NONE;
+
+    /** The previous link of a row that a failed batch did not apply. */
+    public static final long NOT_APPLIED = StandaloneIndex.NOT_APPLIED;
+
+    private final Standalone standalone;
+    private final RowHeap keyRows;
+    private final HashTable table;
+    private final StandaloneIndex calls;
+
+    /** Creates an empty index, which holds no page until it holds a key. */
+    public HashIndex(PageMemory memory) {
+        this(memory, Slots.forPages(Objects.requireNonNull(memory, "memory").pageSize()));
+    }
+
+    HashIndex(PageMemory memory, Slots slots) {
+        this.standalone = new Standalone(memory, "hash index");
+        this.keyRows = new RowHeap(standalone.owner(), 1);
+        this.table = new HashTable(standalone.owner(), keyRows.reader(), slots);
+        this.calls = new StandaloneIndex(standalone, table, new KeyRows(keyRows));
+    }
+
+    /** Returns the limit for keys, which is a quarter of a page. */
+    public int maxKeyBytes() {
+        return calls.maxKeyBytes();
+    }
+
+    /** Returns the number of keys, which is exact while no one writes. */
+    public long size() {
+        return calls.size();
+    }
+
+    /** Returns the key's link, or {@link #ABSENT}. */
+    public long find(byte[] key) {
+        return calls.find(key);
+    }
+
+    /** Puts each key's link, or {@link #ABSENT}, into {@code links}. The lookups overlap their cache misses. */
+    public void findAll(RowBatch keys, long[] links) {
+        calls.findAll(keys, links);
+    }
+
+    /** Gives the key this link, and returns the one that it had, or {@link #ABSENT}. */
+    public long put(byte[] key, long link) {
+        return calls.put(key, link);
+    }
+
+    /**
+     * Gives each key its link, and puts the one that it had into {@code previous}, which must be another array. The
+     * index is sized once for the new keys, and each of its pages takes them in one write.
+     */
+    public void putAll(RowBatch keys, long[] links, long[] previous) {
+        calls.putAll(keys, links, previous);
+    }
+
+    /** Removes the key, and returns the link that it had, or {@link #ABSENT}. */
+    public long remove(byte[] key) {
+        return calls.put(key, ABSENT);
+    }
+
+    /** Removes each key, and puts the link that it had into {@code previous}. */
+    public void removeAll(RowBatch keys, long[] previous) {
+        calls.removeAll(keys, previous);
+    }
+
+    /**
+     * Replaces the key's link by what the closure makes of it, and returns the link that it had. The closure runs
+     * exactly once, while the index's other writers wait. It may read, but a write from it is refused.
+     */
+    public long invoke(byte[] key, LongUnaryOperator closure) {
+        return calls.invoke(key, closure);
+    }
+
+    /** Like {@link #invoke} for each row, in no useful order of keys. The link that the closure got goes into {@code previous}. */
+    public void invokeAll(RowBatch keys, LinkUpdater closure, long[] previous) {
+        calls.invokeAll(keys, closure, previous);
+    }
+
+    /** Returns a cursor over all keys. */
+    public HashCursor cursor() {
+        return new HashCursor(new StandaloneCursor(calls, table.cursor()));
+    }
+
+    /** Checks every page while writers wait, and throws {@link IllegalStateException} on damage or a leaked page. */
+    public void verify() {
+        standalone.withoutWriters(() -> {
+            RowHeap.Census census = keyRows.verify();
+            standalone.owner().verify(census.pages() + table.verify((key, link) -> {}));
+            Damage.check(census.rows() == table.size(), "keys that have no entry", census.rows() - table.size());
+        });
+    }
+
+    /** Waits for operations in progress and frees all pages. Later calls throw {@link IllegalStateException}. */
+    @Override
+    public void close() {
+        standalone.close();
+    }
+}

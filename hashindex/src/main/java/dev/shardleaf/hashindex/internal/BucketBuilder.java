@@ -1,0 +1,150 @@
+package dev.shardleaf.hashindex.internal;
+
+import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+
+import dev.shardleaf.core.internal.Damage;
+import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.core.internal.Latch;
+import dev.shardleaf.core.internal.PageHeader;
+import java.util.Arrays;
+
+/**
+ * Rewrites buckets, from a copy of their entries and with pages that it already has, so that nothing can fail half-way.
+ * The caller holds the table's lock. Reusable, for one thread at a time.
+ */
+final class BucketBuilder {
+    /** What goes into a bucket: a range of the entries that were {@linkplain #gather gathered}, and one of new entries. */
+    record Content(int oldFrom, int oldTo, NewEntries added, int newFrom, int newTo) {
+        int size() {
+            return oldTo - oldFrom + newTo - newFrom;
+        }
+    }
+
+    private final EntryList gathered = new EntryList();
+    private final int[] counts = new int[Directory.MAX_PAGES_PER_BUCKET];
+    private final int[] primaryIds = new int[Directory.MAX_PAGES_PER_BUCKET];
+    private final long[] tails = new long[Directory.MAX_PAGES_PER_BUCKET];
+
+    /** Pages that are the table's and cover no rank, chained like overflow pages. */
+    private int firstSpare = NO_PAGE;
+
+    EntryList gathered() {
+        return gathered;
+    }
+
+    /** Appends a bucket's entries to those gathered, and returns how many pages it has, with its overflow pages. */
+    int gather(HashTable table, int bucket) {
+        int total = 0;
+        for (int i = 0, pages = table.directory.pages(bucket); i < pages; i++) {
+            for (long page = table.pool.address(table.directory.pageId(bucket, i));
+                    page != 0;
+                    page = table.next(page)) {
+                table.slots.copyEntries(page, 0, gathered);
+                total++;
+            }
+        }
+        return total;
+    }
+
+    /** Returns how many pages {@link #build} will take, with overflow pages. */
+    int pagesNeeded(HashTable table, int depth, int pages, Content content) {
+        Arrays.fill(counts, 0);
+        for (int i = content.oldFrom(); i < content.oldTo(); i++) {
+            counts[Buckets.pageOf(Tag.rank(gathered.tag(i)), depth, pages)]++;
+        }
+        for (int i = content.newFrom(); i < content.newTo(); i++) {
+            counts[Buckets.pageOf(KeyOrder.rankOf(content.added().hash(i)), depth, pages)]++;
+        }
+        int needed = pages;
+        for (int page = 0; page < pages; page++) {
+            needed += Math.max(0, counts[page] - 1) / table.slots.limit();
+        }
+        return needed;
+    }
+
+    void allocateSpare(HashTable table) {
+        spareLocked(table, table.owner.allocateLocked(PageHeader.BUCKET));
+    }
+
+    /** Makes a bucket's pages spares. Its readers wait until pages cover their ranks again. */
+    void retire(HashTable table, int bucket) {
+        for (int i = 0, pages = table.directory.pages(bucket); i < pages; i++) {
+            for (int pageId = table.directory.pageId(bucket, i), nextId; pageId != NO_PAGE; pageId = nextId) {
+                Latch.lock(table.pool.address(pageId));
+                nextId = BucketPage.next(table.pool.address(pageId));
+                spareLocked(table, pageId);
+            }
+        }
+    }
+
+    /** Writes a bucket to spare pages, and enters them in the directory. */
+    void build(HashTable table, int bucket, int depth, int pages, Content content) {
+        for (int i = 0; i < pages; i++) {
+            primaryIds[i] = takeSpareLocked(table);
+            tails[i] = table.pool.address(primaryIds[i]);
+            BucketPage.cover(
+                    tails[i],
+                    Buckets.firstRankOfPage(bucket, depth, pages, i),
+                    Buckets.firstRankOfPage(bucket, depth, pages, i + 1));
+        }
+        for (int i = content.oldFrom(); i < content.oldTo(); i++) {
+            add(table, depth, pages, gathered.tag(i), gathered.link(i));
+        }
+        for (int i = content.newFrom(); i < content.newTo(); i++) {
+            add(
+                    table,
+                    depth,
+                    pages,
+                    Tag.of(content.added().hash(i)),
+                    content.added().link(i));
+        }
+        for (int i = 0; i < pages; i++) {
+            table.directory.setPageId(bucket, i, primaryIds[i]);
+        }
+        table.directory.setShape(bucket, depth, pages);
+        for (int i = 0; i < pages; i++) {
+            Latch.unlock(table.pool.address(primaryIds[i]));
+        }
+    }
+
+    /** Returns how many there were. */
+    int freeSpares(HashTable table) {
+        int freed = 0;
+        for (; firstSpare != NO_PAGE; freed++) {
+            int pageId = firstSpare;
+            firstSpare = BucketPage.next(table.pool.address(pageId));
+            table.owner.free(pageId);
+        }
+        return freed;
+    }
+
+    private void add(HashTable table, int depth, int pages, long tag, long link) {
+        int page = Buckets.pageOf(Tag.rank(tag), depth, pages);
+        if (BucketPage.count(tails[page]) == table.slots.limit()) {
+            int overflowId = takeSpareLocked(table);
+            BucketPage.setNext(tails[page], overflowId);
+            tails[page] = table.pool.address(overflowId);
+            Latch.unlock(tails[page]);
+        }
+        table.slots.insert(tails[page], tag, link);
+    }
+
+    private void spareLocked(HashTable table, int pageId) {
+        long page = table.pool.address(pageId);
+        BucketPage.cover(page, 0, 0);
+        BucketPage.setNext(page, firstSpare);
+        Latch.unlock(page);
+        firstSpare = pageId;
+    }
+
+    private int takeSpareLocked(HashTable table) {
+        int pageId = firstSpare;
+        Damage.check(pageId != NO_PAGE, "a hash index changed between the plan of a merge and its commit", pageId);
+        long page = table.pool.address(pageId);
+        firstSpare = BucketPage.next(page);
+        Latch.lock(page);
+        table.slots.format(page);
+        table.pageWrites++;
+        return pageId;
+    }
+}

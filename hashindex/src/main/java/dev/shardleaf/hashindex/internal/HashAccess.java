@@ -1,0 +1,71 @@
+package dev.shardleaf.hashindex.internal;
+
+import dev.shardleaf.core.internal.EntryUpdater;
+import dev.shardleaf.core.internal.Index;
+import dev.shardleaf.core.internal.IndexAccess;
+import dev.shardleaf.core.internal.IndexCursor;
+import dev.shardleaf.core.internal.IndexProbes;
+import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowList;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The operations on hash tables. Each worker is made on first use, since most scopes need only one or two. */
+final class HashAccess implements IndexAccess {
+    private final Lookup lookup = new Lookup();
+    private @Nullable HashWriter writer;
+    private @Nullable HashProbes probes;
+    private @Nullable HashScanner scanner;
+
+    @Override
+    public long find(Index index, byte[] key, int offset, int length, @Nullable Fetcher fetcher) {
+        HashTable table = (HashTable) index;
+        long tag = Tag.of(KeyOrder.hashOf(key, offset, length));
+        for (int attempt = 0; lookup.open(table, tag, attempt); attempt++) {
+            try {
+                long link = lookup.nextWithKey(table, key, offset, length);
+                if (link > 0 && fetcher != null) {
+                    fetcher.fetch(link);
+                }
+                // A row is freed only after its entry has changed, so an unchanged page vouches for the row too.
+                if (link != Lookup.STALE && lookup.validate()) {
+                    return link;
+                }
+            } finally {
+                lookup.close();
+            }
+        }
+        return Link.NONE;
+    }
+
+    @Override
+    public IndexProbes probes() {
+        if (probes == null) {
+            probes = new HashProbes();
+        }
+        return probes;
+    }
+
+    @Override
+    public void update(Index index, RowList keys, int from, int to, EntryUpdater updater, boolean probed) {
+        if (writer == null) {
+            writer = new HashWriter();
+        }
+        writer.update((HashTable) index, keys, from, to, updater);
+    }
+
+    @Override
+    public void step(Index index, IndexCursor cursor, int limit, StepFetcher fetcher) {
+        if (scanner == null) {
+            scanner = new HashScanner();
+        }
+        scanner.step((HashTable) index, (RankCursor) cursor, limit, fetcher);
+    }
+
+    @Override
+    public void copyKey(int position, RowBuffer out) {
+        Objects.requireNonNull(scanner).copyKey(position, out);
+    }
+}

@@ -1,0 +1,103 @@
+package dev.shardleaf.hashindex.internal;
+
+import dev.shardleaf.core.internal.Index;
+import dev.shardleaf.core.internal.IndexProbes;
+import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.core.internal.Latch;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.Prefetcher;
+import dev.shardleaf.core.internal.RowList;
+import java.util.Arrays;
+
+/**
+ * Looks up scattered keys, in any hash tables: first all their pages, then all their slots, so that the cache misses
+ * overlap. It reads no row, so a lane's link is that of the first entry with the key's tag, which is almost always its own.
+ */
+final class HashProbes implements IndexProbes {
+    private static final int ALL_ROWS = 1 << 30;
+
+    private final HashTable[] tables = new HashTable[LANES];
+    private final long[] hashes = new long[LANES];
+    private final long[] tags = new long[LANES];
+    private final long[] links = new long[LANES];
+    private final long[] pages = new long[LANES];
+    private final long[] versions = new long[LANES];
+    private final Prefetcher lines = new Prefetcher();
+    private final Lookup lookup = new Lookup();
+    private int firstRow;
+    private int lanes;
+
+    @Override
+    public void clear() {
+        Arrays.fill(tables, 0, lanes, null);
+        lanes = 0;
+    }
+
+    @Override
+    public void add(Index index, RowList keys, int row) {
+        firstRow = row - lanes;
+        tables[lanes] = (HashTable) index;
+        hashes[lanes] = KeyOrder.hashOf(keys, row);
+        tags[lanes] = Tag.of(hashes[lanes]);
+        lanes++;
+    }
+
+    @Override
+    public void run(RowList keys) {
+        for (int lane = 0; lane < lanes; lane++) {
+            HashTable table = tables[lane];
+            int pageId = table.directory.pageIdOf(Tag.rank(tags[lane]));
+            links[lane] = pageId == Directory.EMPTY ? Link.NONE : UNKNOWN;
+            pages[lane] = table.pool.exists(pageId) ? table.pool.address(pageId) : 0;
+            if (pages[lane] != 0) {
+                lines.add(pages[lane], 0);
+                table.slots.prefetch(pages[lane], tags[lane], lines);
+            }
+        }
+        lines.fetch();
+        for (int lane = 0; lane < lanes; lane++) {
+            if (pages[lane] != 0 && lookup.openAt(tables[lane], tags[lane], pages[lane])) {
+                links[lane] = lookup.next(tables[lane]);
+                versions[lane] = lookup.version();
+            }
+        }
+    }
+
+    @Override
+    public int lanes() {
+        return lanes;
+    }
+
+    @Override
+    public int laneOf(int row) {
+        return row - firstRow;
+    }
+
+    @Override
+    public long link(int lane) {
+        return links[lane];
+    }
+
+    @Override
+    public long[] links() {
+        return links;
+    }
+
+    @Override
+    public boolean vouchesFor(int lane, RowList keys, RowList found) {
+        return Latch.validate(pages[lane], versions[lane])
+                && keys.compareKeys(firstRow + lane, found, found.size() - 1) == 0;
+    }
+
+    /** A table that has many of the lanes may have many more keys to come, and should get them all in one merge. */
+    @Override
+    @SuppressWarnings("ReferenceEquality")
+    public int rowsCovered() {
+        boolean inBulk = lanes >= HashWriter.BULK_KEYS && tables[lanes - HashWriter.BULK_KEYS] == tables[lanes - 1];
+        return inBulk ? ALL_ROWS : lanes;
+    }
+
+    long hash(int lane) {
+        return hashes[lane];
+    }
+}

@@ -1,0 +1,63 @@
+package dev.shardleaf.hashindex.internal;
+
+import dev.shardleaf.core.internal.EntryUpdater;
+import dev.shardleaf.core.internal.Link;
+
+/** The new keys of a write, which wait until all its keys are decided. As entries, it shows those that are selected. */
+final class Inserts implements NewEntries {
+    private int[] rows = {};
+    private long[] hashes = {};
+    private long[] links = {};
+    private int count;
+    private int firstSelected;
+    private int selected;
+
+    /** Allocates now, so that nothing can fail between a decision and its record. */
+    void reset(int maxCount) {
+        count = 0;
+        if (rows.length < maxCount) {
+            int capacity = Math.max(maxCount, 2 * rows.length);
+            hashes = new long[capacity];
+            links = new long[capacity];
+            rows = new int[capacity];
+        }
+    }
+
+    void add(int row, long hash, long link) {
+        rows[count] = row;
+        hashes[count] = hash;
+        links[count++] = link;
+    }
+
+    int count() {
+        return count;
+    }
+
+    Inserts select(int from, int to) {
+        firstSelected = from;
+        selected = to - from;
+        return this;
+    }
+
+    /** Tells the updater that the first keys got their entries, and that the rest did not. */
+    void settle(EntryUpdater updater, int applied) {
+        for (int i = 0; i < count; i++) {
+            updater.settle(rows[i], Link.NONE, links[i], i < applied);
+        }
+    }
+
+    @Override
+    public int size() {
+        return selected;
+    }
+
+    @Override
+    public long hash(int index) {
+        return hashes[firstSelected + index];
+    }
+
+    @Override
+    public long link(int index) {
+        return links[firstSelected + index];
+    }
+}

@@ -1,0 +1,13 @@
+package dev.shardleaf.hashindex.internal;
+
+/** Entries for keys that a table lacks: each key once, sorted by {@link KeyOrder#rankOf} their hashes. */
+public interface NewEntries {
+    NewEntries NONE = new Inserts();
+
+    int size();
+
+    /** Returns a key's {@link KeyOrder#hashOf hash}, of which only the low 40 bits matter. */
+    long hash(int index);
+
+    long link(int index);
+}

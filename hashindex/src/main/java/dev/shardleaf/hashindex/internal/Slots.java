@@ -1,0 +1,261 @@
+package dev.shardleaf.hashindex.internal;
+
+import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+
+import dev.shardleaf.core.internal.Damage;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.Prefetcher;
+import java.nio.ByteOrder;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The entries of a {@link BucketPage}, in slots of a few cache lines. A slot of 128 bytes has 11 places:
+ *
+ * <pre>
+ * 0              11       12     16     22
+ * | fingerprints | passed | rank | link | rank | link | ...
+ * </pre>
+ *
+ * An entry goes to the first slot with a vacant place, from its home slot on and round the page. Each slot counts the
+ * entries that have passed it, so a search stops at the first that none has, and a removal leaves no tombstone (as in
+ * Bronson and Shi's F14). Fingerprints are compared eight at a time; that of a vacant place is 0.
+ *
+ * <p>An entry is named by its slot and its place, in one int. Every read is safe on a torn page.
+ */
+public final class Slots {
+    public static final int DEFAULT_BYTES = 128;
+
+    static final int NO_ENTRY = -1;
+
+    private static final int RANK = 0;
+    private static final int LINK_HIGH = RANK + Integer.BYTES;
+    private static final int LINK_LOW = LINK_HIGH + Integer.BYTES;
+    private static final int ENTRY_BYTES = LINK_LOW + Short.BYTES;
+
+    private static final int PLACE_BITS = 6;
+    private static final int PLACE_MASK = (1 << PLACE_BITS) - 1;
+    private static final int CACHE_LINE_BYTES = 64;
+
+    /** A count that has come this far stays, until the page is rewritten. */
+    private static final int MAX_PASSED = 0xFF;
+
+    private static final long EACH_BYTE = 0x0101010101010101L;
+    private static final long LOW_SEVEN_BITS = 0x7F * EACH_BYTE;
+    private static final int GOLDEN_RATIO = 0x9E3779B9;
+    private static final boolean LITTLE_ENDIAN = ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN);
+
+    /** Shared, so that a lookup finds its layout in the cache whatever its partition. */
+    private static final Map<Integer, Slots> DEFAULTS = new ConcurrentHashMap<>();
+
+    private final int slotBytes;
+    private final int slots;
+    private final int firstSlot;
+    private final int places;
+    private final int limit;
+
+    /**
+     * Creates a layout.
+     *
+     * @param slotBytes a power of two from 64 to 512, and less than a page
+     * @param maxEntries lets a test fill a page within a few steps
+     */
+    public Slots(int pageBytes, int slotBytes, int maxEntries) {
+        this.slotBytes = slotBytes;
+        this.slots = (pageBytes - BucketPage.HEADER_BYTES) / slotBytes;
+        this.firstSlot = pageBytes - slots * slotBytes;
+        this.places = (slotBytes - 1) / (1 + ENTRY_BYTES);
+        this.limit = Math.min(maxEntries, slots * places - slots * places / 16);
+    }
+
+    public static Slots forPages(int pageBytes) {
+        return DEFAULTS.computeIfAbsent(pageBytes, bytes -> new Slots(bytes, DEFAULT_BYTES, Integer.MAX_VALUE));
+    }
+
+    /** Returns how many entries a page takes. A sixteenth of its places stay vacant, to keep searches short. */
+    int limit() {
+        return limit;
+    }
+
+    /** Makes a page empty, and the end of its chain. */
+    void format(long page) {
+        BucketPage.setNext(page, NO_PAGE);
+        BucketPage.setCount(page, 0);
+        for (int slot = 0; slot < slots; slot++) {
+            for (int word = 0; word <= places; word += Long.BYTES) {
+                MEMORY.putLong(page, offsetOf(slot) + word, 0);
+            }
+        }
+    }
+
+    /** Starts to load a tag's home slot, whose entries would otherwise wait for its fingerprints. */
+    void touch(long page, long tag) {
+        int offset = offsetOf(home(tag));
+        for (int line = 0; line < slotBytes; line += CACHE_LINE_BYTES) {
+            Prefetcher.touch(page, offset + line);
+        }
+    }
+
+    void prefetch(long page, long tag, Prefetcher lines) {
+        int offset = offsetOf(home(tag));
+        for (int line = 0; line < slotBytes; line += CACHE_LINE_BYTES) {
+            lines.add(page, offset + line);
+        }
+    }
+
+    /** Returns the next entry with this tag after {@code previous}, or the first for {@link #NO_ENTRY}. */
+    int find(long page, long tag, int previous) {
+        int home = home(tag);
+        int slot = previous == NO_ENTRY ? home : previous >>> PLACE_BITS;
+        int firstPlace = previous == NO_ENTRY ? 0 : (previous & PLACE_MASK) + 1;
+        do {
+            int offset = offsetOf(slot);
+            for (int word = 0; word < places; word += Long.BYTES) {
+                for (long hits = match(page, offset + word, Tag.fingerprint(tag)); hits != 0; hits &= hits - 1) {
+                    int place = word + firstOf(hits);
+                    if (place >= firstPlace && place < places && rank(page, offset, place) == Tag.rank(tag)) {
+                        return slot << PLACE_BITS | place;
+                    }
+                }
+            }
+            if (passed(page, offset) == 0) {
+                break;
+            }
+            slot = after(slot);
+            firstPlace = 0;
+        } while (slot != home);
+        return NO_ENTRY;
+    }
+
+    long link(long page, int entry) {
+        return linkAt(page, entryOffset(offsetOf(entry >>> PLACE_BITS), entry & PLACE_MASK));
+    }
+
+    void setLink(long page, int entry, long link) {
+        putLink(page, entryOffset(offsetOf(entry >>> PLACE_BITS), entry & PLACE_MASK), link);
+    }
+
+    /** Adds an entry to a page that is under its {@link #limit}. */
+    void insert(long page, long tag, long link) {
+        for (int slot = home(tag); ; slot = after(slot)) {
+            int offset = offsetOf(slot);
+            int place = firstVacant(page, offset);
+            if (place < places) {
+                MEMORY.putByte(page, offset + place, Tag.fingerprint(tag));
+                MEMORY.putInt(page, entryOffset(offset, place) + RANK, (int) Tag.rank(tag));
+                putLink(page, entryOffset(offset, place), link);
+                BucketPage.setCount(page, BucketPage.count(page) + 1);
+                return;
+            }
+            addPassed(page, offset, 1);
+        }
+    }
+
+    void remove(long page, long tag, int entry) {
+        for (int slot = home(tag); slot != entry >>> PLACE_BITS; slot = after(slot)) {
+            addPassed(page, offsetOf(slot), -1);
+        }
+        MEMORY.putByte(page, offsetOf(entry >>> PLACE_BITS) + (entry & PLACE_MASK), 0);
+        BucketPage.setCount(page, BucketPage.count(page) - 1);
+    }
+
+    /** Appends those of a page's entries that have at least this rank. */
+    void copyEntries(long page, long fromRank, EntryList out) {
+        out.makeRoom(slots * places);
+        for (int slot = 0; slot < slots; slot++) {
+            int offset = offsetOf(slot);
+            for (int place = 0; place < places; place++) {
+                int fingerprint = MEMORY.getUnsignedByte(page, offset + place);
+                long rank = rank(page, offset, place);
+                out.addIf(
+                        Math.min(fingerprint - 1, rank - fromRank) >= 0,
+                        Tag.of(rank, fingerprint),
+                        linkAt(page, entryOffset(offset, place)));
+            }
+        }
+    }
+
+    /** Checks the page's count, and that each slot knows how many entries have passed it. */
+    void verify(long page, int pageId) {
+        int[] passing = new int[slots];
+        int entries = 0;
+        for (int slot = 0; slot < slots; slot++) {
+            for (int place = 0; place < places; place++) {
+                if (MEMORY.getUnsignedByte(page, offsetOf(slot) + place) != 0) {
+                    entries++;
+                    for (int on = home(Tag.of(rank(page, offsetOf(slot), place), 1)); on != slot; on = after(on)) {
+                        passing[on]++;
+                    }
+                }
+            }
+        }
+        for (int slot = 0; slot < slots; slot++) {
+            int passed = passed(page, offsetOf(slot));
+            Damage.check(
+                    passed == passing[slot] || passed == MAX_PASSED, "a slot miscounts its overflow in page", pageId);
+        }
+        Damage.check(entries == BucketPage.count(page) && entries <= limit, "the count is wrong in page", pageId);
+    }
+
+    /** A page's ranks share their high bits, so all bits are mixed again. */
+    private int home(long tag) {
+        return (int) ((Integer.toUnsignedLong((int) Tag.rank(tag) * GOLDEN_RATIO) * slots) >>> Integer.SIZE);
+    }
+
+    private int after(int slot) {
+        return slot + 1 == slots ? 0 : slot + 1;
+    }
+
+    private int offsetOf(int slot) {
+        return firstSlot + slot * slotBytes;
+    }
+
+    private int entryOffset(int slotOffset, int place) {
+        return slotOffset + places + 1 + place * ENTRY_BYTES;
+    }
+
+    private long rank(long page, int slotOffset, int place) {
+        return Integer.toUnsignedLong(MEMORY.getInt(page, entryOffset(slotOffset, place) + RANK));
+    }
+
+    private int passed(long page, int slotOffset) {
+        return MEMORY.getUnsignedByte(page, slotOffset + places);
+    }
+
+    private void addPassed(long page, int slotOffset, int change) {
+        int passed = passed(page, slotOffset);
+        MEMORY.putByte(page, slotOffset + places, passed == MAX_PASSED ? passed : passed + change);
+    }
+
+    /** Returns at least {@code places} if the slot is full. */
+    private int firstVacant(long page, int slotOffset) {
+        for (int word = 0; word < places; word += Long.BYTES) {
+            long hits = match(page, slotOffset + word, 0);
+            if (hits != 0) {
+                return word + firstOf(hits);
+            }
+        }
+        return places;
+    }
+
+    /** Returns the top bit of each of eight bytes that equals the fingerprint. */
+    private static long match(long page, int offset, int fingerprint) {
+        long word = MEMORY.getLong(page, offset);
+        long differences = (LITTLE_ENDIAN ? word : Long.reverseBytes(word)) ^ (fingerprint * EACH_BYTE);
+        return ~(((differences & LOW_SEVEN_BITS) + LOW_SEVEN_BITS) | differences | LOW_SEVEN_BITS);
+    }
+
+    private static int firstOf(long hits) {
+        return Long.numberOfTrailingZeros(hits) >>> 3;
+    }
+
+    private static long linkAt(long page, int offset) {
+        return Link.of(MEMORY.getInt(page, offset + LINK_HIGH), MEMORY.getUnsignedShort(page, offset + LINK_LOW));
+    }
+
+    private static void putLink(long page, int offset, long link) {
+        MEMORY.putInt(page, offset + LINK_HIGH, Link.pageId(link));
+        MEMORY.putShort(page, offset + LINK_LOW, Link.slot(link));
+    }
+}
