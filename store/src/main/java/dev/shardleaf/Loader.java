@@ -29,9 +29,12 @@ public sealed interface Loader<K, V> extends AutoCloseable permits TypedLoader {
     void remove(K key);
 
     /**
-     * Ends a group of related rows, such as the lines of one order: those that this thread has put since it last called this.
-     * A group's rows of one partition are stored on as few pages as they can be. From the first call on, a group's rows
-     * wait for its end before they are written, but for at most a second, and not past a {@link #flush}.
+     * Ends a group of related rows, such as the lines of one order: those that this thread has put since it last called
+     * this. A group's rows of one partition are stored on as few pages as they can be. They wait for its end before they
+     * are written, but for at most a second, and not past a {@link #flush}.
+     *
+     * <p>The loader learns from the first call that its rows come in groups. Groups that began before that may be parted,
+     * so call this before the first row too.
      */
     void endGroup();
 

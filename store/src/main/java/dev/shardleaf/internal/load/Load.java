@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  *
  * <p>Where there are enough partitions, each belongs to one lane: lanes then never meet in a tree, and related rows
  * share a batch. Otherwise keys are dealt in blocks of neighbours, since two lanes that took turns along an ascending
- * run would split each other's full leaves.
+ * run would split each other's full leaves. That ends when rows start to come in groups, which must not be parted.
  */
 public final class Load {
     /** Keys that differ only in this many last bytes are one block. */
@@ -29,17 +29,32 @@ public final class Load {
     private final List<Lane> lanes;
     private final ReentrantLock finishing = new ReentrantLock();
     private final RowBuffer unwrittenKeys = new RowBuffer();
+    private volatile boolean dealsBlocks;
 
     public Load(RawTable table, LoaderOptions options) {
         this.destination = new Destination(table, options.isolated());
         this.lanes = Stream.generate(() -> new Lane(destination, options.bufferBytes() / options.parallelism()))
                 .limit(options.parallelism())
                 .toList();
+        this.dealsBlocks = table.partitionCount() < lanes.size();
     }
 
     /** Takes a list's only row, or returns false if the load has finished or failed. */
     public boolean add(RowList row) {
-        return lanes.get(laneOf(row)).add(row);
+        int partition = destination.table.partitionOf(row, 0);
+        if (dealsBlocks && !destination.grouped) {
+            Lane lane = lanes.get(laneOfBlock(row));
+            boolean taken = lane.add(row);
+            if (destination.grouped) {
+                lane.drain(); // The flush below may have missed this row.
+            }
+            return taken;
+        }
+        if (dealsBlocks) {
+            flush(); // Keys are about to change lanes, and must not overtake their earlier rows.
+            dealsBlocks = false;
+        }
+        return lanes.get(partition % lanes.size()).add(row);
     }
 
     /** Ends the calling thread's group of related rows. */
@@ -107,12 +122,7 @@ public final class Load {
         return failure;
     }
 
-    private int laneOf(RowList row) {
-        RawTable table = destination.table;
-        int partition = table.partitionOf(row, 0);
-        if (table.partitionCount() >= lanes.size()) {
-            return partition % lanes.size();
-        }
+    private int laneOfBlock(RowList row) {
         long block = Hashing.hash(row.array(), row.keyOffset(0), Math.max(0, row.keyLength(0) - BLOCK_BYTES), 0);
         return Math.floorMod(block, lanes.size());
     }
