@@ -27,8 +27,12 @@ class CompactionRaceTest {
     void noRowIsLostOrMisread(IndexKind index) throws Exception {
         try (Store store = Store.builder().pageSize(512).maxMemory(1 << 20).open()) {
             Table<Long, byte[]> table = store.table(
-                    "t", Codecs.LONG, Codecs.BYTES, TableOptions.defaults().index(index).partitions(3));
-            List<Long> steady = LongStream.range(0, STEADY_KEYS).map(i -> i << 32).boxed().toList();
+                    "t",
+                    Codecs.LONG,
+                    Codecs.BYTES,
+                    TableOptions.defaults().index(index).partitions(3));
+            List<Long> steady =
+                    LongStream.range(0, STEADY_KEYS).map(i -> i << 32).boxed().toList();
             steady.forEach(key -> table.put(key, Stamped.value(key, 0, 20)));
             var shrinks = new AtomicInteger();
             new Race()
@@ -56,7 +60,8 @@ class CompactionRaceTest {
                         while (true) {
                             long key = random.nextLong(STEADY_KEYS) << 32;
                             key += random.nextInt(8) == 0 ? 0 : 1 + writer + WRITERS * random.nextLong(1 << 20);
-                            byte[] value = Stamped.value(key, model.size(), random.nextInt((int) key == 0 ? 700 : largest));
+                            byte[] value =
+                                    Stamped.value(key, model.size(), random.nextInt((int) key == 0 ? 700 : largest));
                             table.invoke(key, (same, old) -> value);
                             if ((int) key != 0) {
                                 model.put(key, value);
@@ -64,8 +69,11 @@ class CompactionRaceTest {
                         }
                     })
                     .isInstanceOf(StoreFullException.class);
-            model.forEach((key, value) -> assertThat(Arrays.equals(table.get(key), value)).isTrue());
-            List<Long> doomed = model.keySet().stream().filter(key -> random.nextInt(10) > 0).toList();
+            model.forEach((key, value) ->
+                    assertThat(Arrays.equals(table.get(key), value)).isTrue());
+            List<Long> doomed = model.keySet().stream()
+                    .filter(key -> random.nextInt(10) > 0)
+                    .toList();
             table.removeAll(doomed);
             doomed.forEach(model::remove);
         }

@@ -2,7 +2,6 @@ package dev.shardleaf;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.util.ArrayList;
@@ -12,6 +11,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongPredicate;
+import java.util.function.LongToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -89,9 +89,11 @@ class CompactionTest {
         try (Loader<Long, byte[]> loader = table.loader()) {
             LongStream.range(0, 120_000).forEach(key -> loader.put(key, new byte[0]));
         }
-        table.removeAll(LongStream.range(0, 120_000).filter(key -> key % 3 > 0).boxed().toList());
+        table.removeAll(
+                LongStream.range(0, 120_000).filter(key -> key % 3 > 0).boxed().toList());
 
-        long largeBytes = (long) fill(table("large", IndexKind.TREE, 1), LARGE_BYTES).size() * LARGE_BYTES;
+        long largeBytes =
+                (long) fill(table("large", IndexKind.TREE, 1), LARGE_BYTES).size() * LARGE_BYTES;
 
         long rowsAndThirdFullLeaves = 40_000 * (14 + 3 * 16);
         assertThat(largeBytes).isGreaterThan(CAP - rowsAndThirdFullLeaves + 500_000);
@@ -101,11 +103,7 @@ class CompactionTest {
     @EnumSource(IndexKind.class)
     void compactGivesBackTheMemoryOfDroppedPartitionsAndTakesItAgain(IndexKind index) {
         Table<Long, byte[]> table = table("t", index, 20);
-        var keys = new ArrayList<Long>();
-        catchThrowable(() -> random.longs().forEach(key -> {
-            table.put(key, Stamped.value(key, 1, key % 100 == 0 ? 10_000 : 91));
-            keys.add(key);
-        }));
+        List<Long> keys = fill(table, key -> key % 100 == 0 ? 10_000 : 91);
         IntStream.range(2, 20).forEach(number -> table.partition(number).drop());
         assertThat(store.stats().reservedBytes()).isEqualTo(CAP);
         long digest = table.partition(0).digest();
@@ -113,7 +111,8 @@ class CompactionTest {
 
         store.compact();
 
-        assertThat(store.stats().reservedBytes()).isLessThanOrEqualTo(store.stats().usedBytes() + CAP / 16);
+        assertThat(store.stats().reservedBytes())
+                .isLessThanOrEqualTo(store.stats().usedBytes() + CAP / 16);
         assertThat(table.partition(0).digest()).isEqualTo(digest);
         assertThat(table.partition(0).position()).isEqualTo(position);
         keys.stream().filter(key -> table.partitionOf(key) < 2).forEach(key -> Stamped.check(key, table.get(key)));
@@ -148,14 +147,17 @@ class CompactionTest {
         var inside = new CountDownLatch(1);
         var refused = new CountDownLatch(1);
         new Race()
-                .workers(1, number -> small.invoke(held, (key, value) -> {
-                    inside.countDown();
-                    Uninterruptibles.awaitUninterruptibly(refused);
-                    return value;
-                }))
+                .workers(
+                        1,
+                        number -> small.invoke(held, (key, value) -> {
+                            inside.countDown();
+                            Uninterruptibles.awaitUninterruptibly(refused);
+                            return value;
+                        }))
                 .workers(1, number -> {
                     Uninterruptibles.awaitUninterruptibly(inside);
-                    assertThat(fill(table("large", IndexKind.TREE, 1), LARGE_BYTES)).hasSizeGreaterThan(30);
+                    assertThat(fill(table("large", IndexKind.TREE, 1), LARGE_BYTES))
+                            .hasSizeGreaterThan(30);
                     refused.countDown();
                 })
                 .finish();
@@ -179,11 +181,15 @@ class CompactionTest {
         return TableOptions.defaults().index(index).partitions(partitions);
     }
 
-    /** Puts random keys until the store is full, and returns them. */
     private List<Long> fill(Table<Long, byte[]> table, int extraBytes) {
+        return fill(table, key -> extraBytes);
+    }
+
+    /** Puts random keys until the store is full, and returns them. */
+    private List<Long> fill(Table<Long, byte[]> table, LongToIntFunction extraBytes) {
         var keys = new ArrayList<Long>();
         assertThatThrownBy(() -> random.longs().forEach(key -> {
-                    table.put(key, Stamped.value(key, 1, extraBytes));
+                    table.put(key, Stamped.value(key, 1, extraBytes.applyAsInt(key)));
                     keys.add(key);
                 }))
                 .isInstanceOf(StoreFullException.class);

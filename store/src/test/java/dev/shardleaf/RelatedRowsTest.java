@@ -57,7 +57,8 @@ class RelatedRowsTest {
     @ValueSource(booleans = {false, true})
     void throughOneLoaderWhoseBuffersFillInTheMiddleOfOrders(boolean isolated) throws Exception {
         openWithHoles(IndexKind.TREE);
-        var options = LoaderOptions.defaults().bufferBytes(256 << 10).parallelism(1).isolated(isolated);
+        var options =
+                LoaderOptions.defaults().bufferBytes(256 << 10).parallelism(1).isolated(isolated);
         try (Loader<Long, byte[]> loader = table.loader(options)) {
             loader.endGroup();
             writeOrders(lines -> {
@@ -113,7 +114,8 @@ class RelatedRowsTest {
 
     @Test
     void rowsGrowInTheirPageUnderAFillFactor() {
-        table = store.table("t", Codecs.LONG, Codecs.BYTES, TableOptions.defaults().fillFactor(0.8));
+        table = store.table(
+                "t", Codecs.LONG, Codecs.BYTES, TableOptions.defaults().fillFactor(0.8));
         List<Long> keys = LongStream.range(0, 5000).boxed().toList();
         keys.forEach(key -> table.put(key, LINE));
         List<Integer> before = keys.stream().map(this::pageOf).toList();
@@ -121,11 +123,16 @@ class RelatedRowsTest {
         table.invokeAll(keys, (key, line) -> new byte[110]);
 
         assertThat(keys.stream().map(this::pageOf)).containsExactlyElementsOf(before);
-        assertThat(store.table("t", Codecs.LONG, Codecs.BYTES).options().fillFactor()).isEqualTo(0.8);
+        assertThat(store.table("t", Codecs.LONG, Codecs.BYTES).options().fillFactor())
+                .isEqualTo(0.8);
     }
 
     private void openWithHoles(IndexKind index) {
-        table = store.table("t", Codecs.LONG, Codecs.BYTES, TableOptions.defaults().index(index).partitions(1));
+        table = store.table(
+                "t",
+                Codecs.LONG,
+                Codecs.BYTES,
+                TableOptions.defaults().index(index).partitions(1));
         LongStream.range(0, 20_000).forEach(key -> table.put(key, LINE));
         table.removeAll(new SplittableRandom(1).longs(1000, 0, 20_000).boxed().toList());
     }
@@ -136,7 +143,8 @@ class RelatedRowsTest {
                 .workers(WRITERS, writer -> {
                     var random = new SplittableRandom(100 + writer);
                     for (int order = 0; order < ORDERS_PER_WRITER; order++) {
-                        List<Long> lines = random.longs(random.nextInt(5, 16)).boxed().toList();
+                        List<Long> lines =
+                                random.longs(random.nextInt(5, 16)).boxed().toList();
                         write.accept(lines);
                         orders.add(lines);
                     }

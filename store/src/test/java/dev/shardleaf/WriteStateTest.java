@@ -55,7 +55,8 @@ class WriteStateTest {
         int budget = 256 << 10;
         new Race()
                 .workers(16, number -> {
-                    Loader<Long, byte[]> loader = table.loader(LoaderOptions.defaults().bufferBytes(budget).parallelism(1));
+                    Loader<Long, byte[]> loader = table.loader(
+                            LoaderOptions.defaults().bufferBytes(budget).parallelism(1));
                     new SplittableRandom(number).longs(5000).forEach(key -> loader.put(key, new byte[100]));
                     loader.close();
                     assertThat(loader.stats().currentBytes()).isZero();
@@ -106,7 +107,11 @@ class WriteStateTest {
             try (Store store = Store.builder().maxMemory(16 << 20).open()) {
                 long rows = 0;
                 for (int i = 0; i < 1000; i++) {
-                    var table = store.table("t" + i, Codecs.INT, Codecs.INT, TableOptions.defaults().partitions(1024));
+                    var table = store.table(
+                            "t" + i,
+                            Codecs.INT,
+                            Codecs.INT,
+                            TableOptions.defaults().partitions(1024));
                     table.put(i, i);
                     rows += table.stream().count();
                 }

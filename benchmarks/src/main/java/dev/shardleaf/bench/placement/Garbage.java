@@ -32,7 +32,11 @@ final class Garbage {
     static MarkdownTable cycles(long capBytes) {
         var table = new MarkdownTable(
                 "68 KB values that fit, as a share of those that fit a fresh store.",
-                "Compaction", "First cycle", "Worst", "Tenth", "µs for each");
+                "Compaction",
+                "First cycle",
+                "Worst",
+                "Tenth",
+                "µs for each");
         for (boolean compacts : new boolean[] {false, true}) {
             try (var site = new Site(capBytes, TableOptions.defaults().partitions(16))) {
                 if (!compacts) {
@@ -47,15 +51,22 @@ final class Garbage {
     static MarkdownTable residentMemory() throws IOException {
         var table = new MarkdownTable(
                 "8 million rows in 1,000 partitions, of which 900 are dropped.",
-                "After", "Used MiB", "Resident MiB fall by", "Share of what the partitions held");
+                "After",
+                "Used MiB",
+                "Resident MiB fall by",
+                "Share of what the partitions held");
         try (var site = new Site(4L << 30, TableOptions.defaults().partitions(PARTITIONS))) {
             try (Loader<Long, byte[]> loader = site.table.loader()) {
-                LongStream.range(0, RESIDENT_ROWS).map(Keys::at).forEach(key -> loader.put(key, Site.value(key, Site.VALUE_BYTES)));
+                LongStream.range(0, RESIDENT_ROWS)
+                        .map(Keys::at)
+                        .forEach(key -> loader.put(key, Site.value(key, Site.VALUE_BYTES)));
             }
             long usedBefore = site.usedBytes();
             long residentBefore = residentBytes();
             table.row("The load", mib(usedBefore), "", "");
-            IntStream.range(0, PARTITIONS).filter(number -> number % 10 > 0).forEach(number -> site.table.partition(number).drop());
+            IntStream.range(0, PARTITIONS)
+                    .filter(number -> number % 10 > 0)
+                    .forEach(number -> site.table.partition(number).drop());
             long held = usedBefore - site.usedBytes();
             long fall = residentBefore - residentBytes();
             table.row("Off: the drop", mib(site.usedBytes()), mib(fall), percent(fall, held));
@@ -79,7 +90,8 @@ final class Garbage {
                 }
             }
         }
-        var table = new MarkdownTable("A window of 500,000 rising keys slides ten times its length.", "Pages", "Fewest", "Most");
+        var table = new MarkdownTable(
+                "A window of 500,000 rising keys slides ten times its length.", "Pages", "Fewest", "Most");
         table.row("In use", "%,d".formatted(pages.getMin()), "%,d".formatted(pages.getMax()));
         return table;
     }

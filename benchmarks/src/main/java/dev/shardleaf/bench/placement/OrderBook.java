@@ -56,7 +56,11 @@ final class OrderBook implements AutoCloseable {
 
     LongSummaryStatistics pagesPerOrder(int fromOrder, int toOrder) {
         return IntStream.range(fromOrder, toOrder)
-                .mapToLong(order -> linesOf(order).map(site::pageOf).filter(page -> page > 0).distinct().count())
+                .mapToLong(order -> linesOf(order)
+                        .map(site::pageOf)
+                        .filter(page -> page > 0)
+                        .distinct()
+                        .count())
                 .summaryStatistics();
     }
 
@@ -92,8 +96,9 @@ final class OrderBook implements AutoCloseable {
 
     private void writeBatch(int order) {
         try (WriteScope scope = WriteScope.borrow()) {
-            linesOf(order).forEach(key -> scope.encoder()
-                    .addPut(site.raw, Codecs.LONG, key, Codecs.BYTES, Site.value(key, Site.VALUE_BYTES)));
+            linesOf(order)
+                    .forEach(key -> scope.encoder()
+                            .addPut(site.raw, Codecs.LONG, key, Codecs.BYTES, Site.value(key, Site.VALUE_BYTES)));
             if (writing == Writing.PLAIN_BATCHES) {
                 scope.placeUnrelated();
             }

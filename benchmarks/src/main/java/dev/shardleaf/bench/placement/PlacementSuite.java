@@ -39,13 +39,12 @@ public final class PlacementSuite {
     private void run() throws IOException {
         System.out.println(Setting.describe());
         for (Part part : parts) {
-            List<MarkdownTable> tables =
-                    switch (part) {
-                        case ORDERS -> List.of(RelatedRows.underChurn(orders));
-                        case GROWTH -> List.of(RelatedRows.underGrowth(orders));
-                        case WRITE_STATE -> List.of(WriteState.perPartition(), WriteState.loaders());
-                        case GARBAGE -> List.of(Garbage.cycles(capBytes), Garbage.residentMemory(), Garbage.window());
-                    };
+            List<MarkdownTable> tables = switch (part) {
+                case ORDERS -> List.of(RelatedRows.underChurn(orders));
+                case GROWTH -> List.of(RelatedRows.underGrowth(orders));
+                case WRITE_STATE -> List.of(WriteState.perPartition(), WriteState.loaders());
+                case GARBAGE -> List.of(Garbage.cycles(capBytes), Garbage.residentMemory(), Garbage.window());
+            };
             tables.forEach(System.out::println);
         }
     }

@@ -32,35 +32,56 @@ final class RelatedRows {
         for (Writing writing : Writing.values()) {
             var book = new OrderBook(writing, 1);
             book.add(0, orders);
-            var cells = new ArrayList<>(List.of(writing.label, describe(book.pagesPerOrder(0, orders)), bytesPerLine(book)));
-            book.site.table.removeAll(allLines(orders).filter(key -> Keys.pick(~key, 20) == 0).boxed().toList());
+            var cells = new ArrayList<>(
+                    List.of(writing.label, describe(book.pagesPerOrder(0, orders)), bytesPerLine(book)));
+            book.site.table.removeAll(allLines(orders)
+                    .filter(key -> Keys.pick(~key, 20) == 0)
+                    .boxed()
+                    .toList());
             book.add(orders, allOrders);
             cells.addAll(List.of(describe(book.pagesPerOrder(orders, allOrders)), bytesPerLine(book)));
             rows.put(book, cells);
         }
         var table = new MarkdownTable(
                 "Pages for an order, with the worst in brackets.",
-                "Cure", "Fresh: pages", "Bytes a line", "After churn: pages", "Bytes a line", "ns to read a new order");
+                "Cure",
+                "Fresh: pages",
+                "Bytes a line",
+                "After churn: pages",
+                "Bytes a line",
+                "ns to read a new order");
         return finish(table, rows, book -> book.timeReads(orders, allOrders, Site.VALUE_BYTES));
     }
 
     /** Writes the orders, and then grows every line by a tenth, in random order. */
     static MarkdownTable underGrowth(int orders) {
-        long[] keys = allLines(orders).boxed().sorted(Comparator.comparingLong(Keys::at)).mapToLong(Long::longValue).toArray();
+        long[] keys = allLines(orders)
+                .boxed()
+                .sorted(Comparator.comparingLong(Keys::at))
+                .mapToLong(Long::longValue)
+                .toArray();
         var rows = new LinkedHashMap<OrderBook, List<String>>();
         for (double fillFactor : new double[] {1, 0.8}) {
             var book = new OrderBook(Writing.BATCHES, fillFactor);
             book.add(0, orders);
-            long stayed = LongStream.of(keys).filter(key -> growsInPlace(book.site, key)).count();
-            rows.put(book, new ArrayList<>(List.of(
-                    Double.toString(fillFactor),
-                    Samples.format(100.0 * stayed / keys.length) + "%",
-                    describe(book.pagesPerOrder(0, orders)),
-                    bytesPerLine(book))));
+            long stayed = LongStream.of(keys)
+                    .filter(key -> growsInPlace(book.site, key))
+                    .count();
+            rows.put(
+                    book,
+                    new ArrayList<>(List.of(
+                            Double.toString(fillFactor),
+                            Samples.format(100.0 * stayed / keys.length) + "%",
+                            describe(book.pagesPerOrder(0, orders)),
+                            bytesPerLine(book))));
         }
         var table = new MarkdownTable(
                 "After every line has grown by a tenth.",
-                "Fill factor", "Stayed on their page", "Pages for an order", "Bytes a line", "ns to read an order");
+                "Fill factor",
+                "Stayed on their page",
+                "Pages for an order",
+                "Bytes a line",
+                "ns to read an order");
         return finish(table, rows, book -> book.timeReads(0, orders, GROWN_BYTES));
     }
 

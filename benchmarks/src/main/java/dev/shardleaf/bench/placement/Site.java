@@ -36,7 +36,8 @@ final class Site implements AutoCloseable {
     /** Runs the work on each of the writers' threads, given its number. */
     static void onAllWriters(IntConsumer work) {
         IntStream.range(0, WRITERS)
-                .mapToObj(writer -> CompletableFuture.runAsync(() -> work.accept(writer), task -> new Thread(task).start()))
+                .mapToObj(writer ->
+                        CompletableFuture.runAsync(() -> work.accept(writer), task -> new Thread(task).start()))
                 .toList()
                 .forEach(CompletableFuture::join);
     }

@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.function.BiConsumer;
-import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -34,7 +33,10 @@ final class WriteState {
             }
             List<Long> keys = List.copyOf(keyOf.values());
             String partitions = weigh(() -> write(site, keys).size());
-            table.row("Off: a write scope for each partition", weigh(() -> keys.stream().map(key -> write(site, List.of(key))).toList()));
+            table.row(
+                    "Off: a write scope for each partition",
+                    weigh(() ->
+                            keys.stream().map(key -> write(site, List.of(key))).toList()));
             table.row("On: one scope for the batch, its rows included", weigh(() -> write(site, keys)));
             table.row("A partition that holds rows, for as long as it does", partitions);
         }
@@ -45,7 +47,10 @@ final class WriteState {
     static MarkdownTable loaders() {
         var table = new MarkdownTable(
                 "16 writers, each with 250,000 ascending keys of its own.",
-                "Writers", "Pages in a contiguous run", "A loader's peak, KiB", "Reserved and unused at the end, MiB");
+                "Writers",
+                "Pages in a contiguous run",
+                "A loader's peak, KiB",
+                "Reserved and unused at the end, MiB");
         table.row(load("Off: single puts, 1 partition", 1, false));
         table.row(load("On: 16 loaders, 1 partition", 1, true));
         table.row(load("On: 16 loaders, 10,000 partitions", PARTITIONS, true));
@@ -56,7 +61,8 @@ final class WriteState {
         try (var site = new Site(4L << 30, TableOptions.defaults().partitions(partitions))) {
             var peakBytes = new LongAccumulator(Math::max, 0);
             Site.onAllWriters(writer -> {
-                Loader<Long, byte[]> loader = site.table.loader(LoaderOptions.defaults().parallelism(1));
+                Loader<Long, byte[]> loader =
+                        site.table.loader(LoaderOptions.defaults().parallelism(1));
                 BiConsumer<Long, byte[]> put = withLoaders ? loader::put : site.table::put;
                 keysOf(writer).forEach(key -> put.accept(key, Site.value(key, Site.VALUE_BYTES)));
                 loader.close();
@@ -77,7 +83,9 @@ final class WriteState {
         for (int writer = 0; writer < Site.WRITERS; writer++) {
             int[] ids = keysOf(writer).mapToInt(site::pageOf).distinct().toArray();
             pages += ids.length;
-            runs += IntStream.range(0, ids.length).filter(i -> i == 0 || ids[i] != ids[i - 1] + 1).count();
+            runs += IntStream.range(0, ids.length)
+                    .filter(i -> i == 0 || ids[i] != ids[i - 1] + 1)
+                    .count();
         }
         return pages / (double) runs;
     }
@@ -96,9 +104,11 @@ final class WriteState {
     private static String weigh(Supplier<Object> work) {
         long before = liveHeapBytes();
         Object held = work.get();
-        long bytes = liveHeapBytes() - before;
-        Reference.reachabilityFence(held);
-        return Samples.format(bytes / (double) PARTITIONS);
+        try {
+            return Samples.format((liveHeapBytes() - before) / (double) PARTITIONS);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
     }
 
     private static long liveHeapBytes() {
