@@ -128,6 +128,9 @@ public sealed interface Table<K, V> permits TypedTable {
     /** Returns a loader with these options. */
     Loader<K, V> loader(LoaderOptions options);
 
+    /** Starts a load of many rows that the table takes all at once, or not at all. */
+    BulkLoad<K, V> bulkLoad(BulkLoad.OnDuplicate onDuplicate);
+
     /** Returns a cursor over the rows of every readable partition, in key order if the index is a tree. */
     Cursor<K, V> scan();
 

@@ -3,6 +3,7 @@ package dev.shardleaf.internal;
 import dev.shardleaf.Appender;
 import dev.shardleaf.AppenderOptions;
 import dev.shardleaf.Batch;
+import dev.shardleaf.BulkLoad;
 import dev.shardleaf.Cursor;
 import dev.shardleaf.Loader;
 import dev.shardleaf.LoaderOptions;
@@ -163,6 +164,11 @@ public final class TypedTable<K, V> implements Table<K, V> {
     @Override
     public Loader<K, V> loader(LoaderOptions options) {
         return new TypedLoader<>(schema, Objects.requireNonNull(options, "options"));
+    }
+
+    @Override
+    public BulkLoad<K, V> bulkLoad(BulkLoad.OnDuplicate onDuplicate) {
+        return new TypedBulkLoad<>(schema, Objects.requireNonNull(onDuplicate, "onDuplicate"));
     }
 
     @Override

@@ -96,8 +96,12 @@ public final class Gate {
         awaitEmpty();
     }
 
+    public boolean isClosed() {
+        return state == State.CLOSED;
+    }
+
     public void checkNotClosed() {
-        if (state == State.CLOSED) {
+        if (isClosed()) {
             throw new IllegalStateException(closedMessage);
         }
     }

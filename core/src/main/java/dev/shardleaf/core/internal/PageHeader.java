@@ -23,6 +23,7 @@ public final class PageHeader {
     public static final int NODE = 3;
     public static final int BUCKET = 4;
     public static final int DIRECTORY = 5;
+    public static final int STAGE = 6;
 
     static final int VERSION = 0;
     static final int RESERVATION = VERSION + Long.BYTES;

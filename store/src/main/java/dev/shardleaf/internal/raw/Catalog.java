@@ -84,6 +84,11 @@ public final class Catalog {
             for (LocalPartition partition : usedPartitions()) {
                 pages += partition.verify();
             }
+            for (RawTable table : tables.values()) {
+                pages += table.pendingRows().stream()
+                        .mapToLong(PendingRows::verify)
+                        .sum();
+            }
             pool.verify(pages);
         } catch (IllegalStateException damage) {
             throw new ShardleafException(String.valueOf(damage.getMessage()), damage);

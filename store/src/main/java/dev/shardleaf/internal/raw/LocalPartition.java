@@ -108,6 +108,14 @@ public final class LocalPartition {
         });
     }
 
+    public void checkOwning() {
+        PartitionState state = state();
+        if (state != PartitionState.OWNING) {
+            table.checkOpen();
+            throw table.refusal(number, state, "bulk loaded");
+        }
+    }
+
     /** Throws unless the partition is complete, and so may be supplied. */
     public void checkComplete() {
         table.checkOpen();
@@ -200,14 +208,23 @@ public final class LocalPartition {
 
     /** Like {@link #exclusively}, for a caller who is inside the write gate. */
     void whileUnpinned(Runnable change) {
-        pins.shut();
-        exclusiveHolder = Thread.currentThread();
+        shutOut();
         try {
             change.run();
         } finally {
-            exclusiveHolder = null;
-            pins.reopen();
+            letIn();
         }
+    }
+
+    /** Waits for the writers to finish, and keeps new ones waiting until this thread calls {@link #letIn}. */
+    void shutOut() {
+        pins.shut();
+        exclusiveHolder = Thread.currentThread();
+    }
+
+    void letIn() {
+        exclusiveHolder = null;
+        pins.reopen();
     }
 
     /** Empties the partition if it is {@code OWNING}. */

@@ -15,6 +15,8 @@ import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.ScratchPool;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,7 @@ public final class RawTable {
     private final AtomicReferenceArray<LocalPartition> partitions;
     private final PartitionState initialState;
     private final IdCounter ids = new IdCounter();
+    private final Set<PendingRows> pendingRows = ConcurrentHashMap.newKeySet();
     private volatile boolean dropped;
 
     RawTable(TableDefinition definition, PagePool pool, PartitionState initialState) {
@@ -128,6 +131,15 @@ public final class RawTable {
         usedPartitions().forEach(LocalPartition::clear);
     }
 
+    /** Holds the open bulk loads, so that a check of the store counts their pages and a drop frees them. */
+    public Set<PendingRows> pendingRows() {
+        return pendingRows;
+    }
+
+    public boolean isOpen() {
+        return !dropped && !pool.readGate().isClosed();
+    }
+
     /** Throws {@link IllegalStateException} if the store is closed or the table dropped. */
     public void checkOpen() {
         pool.readGate().checkNotClosed();
@@ -136,7 +148,7 @@ public final class RawTable {
         }
     }
 
-    PagePool pool() {
+    public PagePool pool() {
         return pool;
     }
 
@@ -160,12 +172,12 @@ public final class RawTable {
         return used;
     }
 
-    void enterWrite() {
+    public void enterWrite() {
         Closures.refuseIfInside();
         pool.writeGate().enter();
     }
 
-    void leaveWrite() {
+    public void leaveWrite() {
         pool.writeGate().leave();
     }
 
@@ -175,6 +187,7 @@ public final class RawTable {
         for (LocalPartition partition : usedPartitions()) {
             partition.whileUnpinned(() -> partition.evict("the table was dropped"));
         }
+        pendingRows.forEach(PendingRows::release);
     }
 
     PartitionStateException refusal(int number, PartitionState state, String verb) {
@@ -189,7 +202,7 @@ public final class RawTable {
         return new PartitionStateException(message.formatted(number, name(), state, verb, cure), number, state);
     }
 
-    StoreFullException full(OutOfPagesException cause) {
+    public StoreFullException full(OutOfPagesException cause) {
         return new StoreFullException(
                 "Table '%s' has no room. %s No stored row was lost. Raise maxMemory or remove rows."
                         .formatted(name(), cause.getMessage()));

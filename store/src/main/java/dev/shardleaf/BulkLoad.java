@@ -1,0 +1,73 @@
+package dev.shardleaf;
+
+import dev.shardleaf.internal.TypedBulkLoad;
+
+/**
+ * Loads any number of rows into a table, all or none. Thread-safe: give each thread a {@link Writer}, close those, and
+ * {@link #commit}. Until then the rows are invisible and keep no one waiting. They take page memory, with a record of 21
+ * bytes each in a hash table, or of 16 bytes and the key in a tree; the heap that a load needs does not grow with them.
+ *
+ * <p>Each row has an <i>ordinal</i>, such as its line in a file. Ordinals alone say which row of a repeated key is the
+ * first, so if they differ, the result does not depend on threads. A row that the table already has comes before all.
+ *
+ * <p>Once a call fails for want of memory or by a partition's state, the load is rolled back, and {@code put} and
+ * {@code commit} throw that failure. A closure may not use a load.
+ *
+ * @param <K> the type of the keys
+ * @param <V> the type of the values
+ */
+public sealed interface BulkLoad<K, V> extends AutoCloseable permits TypedBulkLoad {
+    /** The greatest ordinal; the least is 0. */
+    long MAX_ORDINAL = (1L << 48) - 1;
+
+    /** What to do with a key that comes more than once, or that the table already has. */
+    enum OnDuplicate {
+        /** Load nothing, and throw {@link DuplicateKeyException}. */
+        FAIL,
+        /** Keep the table's row, or else the one with the least ordinal. */
+        FIRST,
+        /** Keep the row with the greatest ordinal, in place of the table's. */
+        LAST
+    }
+
+    /**
+     * Takes rows from one thread at a time.
+     *
+     * @param <K> the type of the keys
+     * @param <V> the type of the values
+     */
+    sealed interface Writer<K, V> extends AutoCloseable permits TypedBulkLoad.TypedWriter {
+        /** Takes a row with the ordinal after this writer's last, or 0 for its first. */
+        void put(K key, V value);
+
+        /** Takes a row, which is encoded before this returns. A row that a codec or a limit refuses is left out. */
+        void put(K key, V value, long ordinal);
+
+        /** Hands the last rows to the load. It does nothing if the writer is closed or the load has ended. */
+        @Override
+        void close();
+    }
+
+    /** Returns a new writer. */
+    Writer<K, V> writer();
+
+    /** Like {@link #commit(int)}, with a thread for each processor. */
+    long commit();
+
+    /**
+     * Puts the rows into the table, ends the load, and returns how many keys were added or replaced. If this throws, the
+     * table is as it was. Other writers of the same partitions wait meanwhile. Readers go on, and see each key old or
+     * new; they may glimpse rows that are taken back because memory or disk ran out, but none of a load that fails for
+     * a repeated key.
+     *
+     * @param threads the most threads to work on, the caller's included
+     * @throws DuplicateKeyException for the repeat with the least ordinal, if repeats are to fail
+     * @throws PartitionStateException if a partition that has rows in the load is not {@code OWNING}
+     * @throws IllegalStateException if a writer is still open; the load then stays open too
+     */
+    long commit(int threads);
+
+    /** Frees the rows, unless they were committed. A load that is abandoned frees them when it is garbage collected. */
+    @Override
+    void close();
+}

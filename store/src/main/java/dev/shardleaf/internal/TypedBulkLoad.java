@@ -1,0 +1,91 @@
+package dev.shardleaf.internal;
+
+import dev.shardleaf.BulkLoad;
+import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.OneThread;
+import dev.shardleaf.internal.bulk.Feeder;
+import dev.shardleaf.internal.bulk.OpenLoad;
+import java.io.Writer;
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
+
+/** A {@link BulkLoad}: encodes its rows, and rolls it back if the user lets go of it and of all its writers. */
+public final class TypedBulkLoad<K, V> implements BulkLoad<K, V> {
+    private static final Cleaner CLEANER = Cleaner.create();
+
+    private final Schema<K, V> schema;
+    private final OpenLoad load;
+    private final Cleaner.Cleanable rollback;
+
+    TypedBulkLoad(Schema<K, V> schema, OnDuplicate onDuplicate) {
+        this.schema = schema;
+        this.load = OpenLoad.begin(schema.table(), onDuplicate);
+        this.rollback = CLEANER.register(this, load::discard);
+    }
+
+    @Override
+    public Writer<K, V> writer() {
+        return new TypedWriter<>(this);
+    }
+
+    @Override
+    public long commit() {
+        return commit(Runtime.getRuntime().availableProcessors());
+    }
+
+    @Override
+    public long commit(int threads) {
+        if (threads < 1) {
+            throw new IllegalArgumentException("The thread count is %d. Use 1 or more.".formatted(threads));
+        }
+        try {
+            return load.commit(threads);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    @Override
+    public void close() {
+        Closures.refuseIfInside();
+        rollback.clean();
+    }
+
+    /** A {@link BulkLoad.Writer}. */
+    public static final class TypedWriter<K, V> implements Writer<K, V> {
+        private final TypedBulkLoad<K, V> owner;
+        private final Feeder feeder;
+        private final OneThread user = new OneThread("writer");
+        private long nextOrdinal;
+
+        private TypedWriter(TypedBulkLoad<K, V> owner) {
+            this.owner = owner;
+            this.feeder = owner.load.newFeeder();
+        }
+
+        @Override
+        public void put(K key, V value) {
+            put(key, value, nextOrdinal);
+        }
+
+        @Override
+        public void put(K key, V value, long ordinal) {
+            if (ordinal < 0 || ordinal > MAX_ORDINAL) {
+                throw new IllegalArgumentException(
+                        "The ordinal is %d. Use one from 0 to %d.".formatted(ordinal, MAX_ORDINAL));
+            }
+            try (var claim = user.claim()) {
+                owner.schema.addPut(feeder.encoder(), key, value);
+                feeder.take(ordinal);
+                nextOrdinal = ordinal + 1;
+            }
+        }
+
+        @Override
+        public void close() {
+            try (var claim = user.claim()) {
+                feeder.close();
+            }
+        }
+    }
+}

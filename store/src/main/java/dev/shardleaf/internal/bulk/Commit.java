@@ -1,0 +1,87 @@
+package dev.shardleaf.internal.bulk;
+
+import dev.shardleaf.BulkLoad.OnDuplicate;
+import dev.shardleaf.internal.raw.HeldPartition;
+import dev.shardleaf.internal.raw.RawTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+
+/** The steps of a commit, each over all partitions and on all threads. The caller is inside the write gate. */
+final class Commit {
+    /** Below this, starting a thread costs more than it saves. */
+    private static final int MIN_ROWS_PER_THREAD = 4 << 10;
+
+    private final RawTable table;
+    private final List<Share> shares;
+    private final int threads;
+    private final Repeats repeats;
+    private final List<Delivery> deliveries = new ArrayList<>();
+
+    /** Takes the shares in the order of their partitions. */
+    Commit(RawTable table, OnDuplicate onDuplicate, List<Share> shares, int maxThreads) {
+        this.table = table;
+        this.shares = shares;
+        this.repeats = new Repeats(onDuplicate);
+        long rows = shares.stream().mapToLong(Share::stagedRows).sum();
+        this.threads = (int) Math.min(maxThreads, 1 + rows / MIN_ROWS_PER_THREAD);
+    }
+
+    /** Returns how many keys changed. */
+    long run() {
+        sortChunks();
+        List<HeldPartition> held = new ArrayList<>(shares.size());
+        try {
+            for (Share share : shares) {
+                held.add(new HeldPartition(share.partition()));
+                table.checkOpen();
+                share.partition().checkOwning();
+                deliveries.add(new Delivery(share, held.get(held.size() - 1)));
+            }
+            forEach((delivery, scratch) -> delivery.settle(repeats, scratch));
+            repeats.throwIfAny(table.name());
+            enterRows();
+            forEach(Delivery::announce);
+            return deliveries.stream().mapToLong(Delivery::changes).sum();
+        } finally {
+            held.forEach(HeldPartition::close);
+        }
+    }
+
+    /** Each thread starts at a share of its own and then helps with the others, so one large share keeps all busy. */
+    private void sortChunks() {
+        var crew = new Crew();
+        var started = new AtomicLong();
+        crew.run(threads, () -> {
+            var scratch = new Scratch();
+            long first = started.getAndIncrement() * shares.size() / threads;
+            for (int i = 0; i < shares.size() && !crew.hasFailed(); ) {
+                i += shares.get((int) ((first + i) % shares.size())).sortChunk(scratch) ? 0 : 1;
+            }
+        });
+    }
+
+    /** The last step that can fail. Whatever is thrown in here leaves the table as it was. */
+    private void enterRows() {
+        try {
+            forEach((delivery, scratch) -> delivery.prepare());
+            forEach(Delivery::apply);
+        } catch (RuntimeException | Error e) {
+            forEach(Delivery::undo);
+            throw e;
+        }
+    }
+
+    private void forEach(BiConsumer<Delivery, Scratch> step) {
+        var crew = new Crew();
+        var next = new AtomicInteger();
+        crew.run(Math.min(threads, deliveries.size()), () -> {
+            var scratch = new Scratch();
+            for (int i; !crew.hasFailed() && (i = next.getAndIncrement()) < deliveries.size(); ) {
+                step.accept(deliveries.get(i), scratch);
+            }
+        });
+    }
+}

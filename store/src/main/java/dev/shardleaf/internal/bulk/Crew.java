@@ -1,0 +1,81 @@
+package dev.shardleaf.internal.bulk;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one piece of work on several threads, the caller's among them, and waits for all. It is used once. */
+public final class Crew {
+    /** Ample for what one thread of a load holds, so that a small heap gets fewer threads. */
+    private static final long HEAP_BYTES_PER_THREAD = 24 << 20;
+
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+
+    /** Throws the first failure, once every thread has ended. The wait is not interruptible. */
+    public void run(int threads, Runnable work) {
+        Runnable guarded = () -> {
+            try {
+                work.run();
+            } catch (RuntimeException | Error e) {
+                fail(e);
+            }
+        };
+        List<Thread> helpers =
+                start(Math.min(threads, Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_THREAD) - 1, guarded);
+        guarded.run();
+        join(helpers);
+        Throwable thrown = failure.get();
+        if (thrown != null) {
+            throw rethrow(thrown);
+        }
+    }
+
+    /** Tells the work to stop early. */
+    public boolean hasFailed() {
+        return failure.get() != null;
+    }
+
+    public void fail(Throwable cause) {
+        failure.compareAndSet(null, cause);
+    }
+
+    /** Throws an error, and returns any other unchecked throwable for the caller to throw. */
+    static RuntimeException rethrow(Throwable unchecked) {
+        if (unchecked instanceof Error error) {
+            throw error;
+        }
+        return (RuntimeException) unchecked;
+    }
+
+    private static List<Thread> start(long count, Runnable work) {
+        List<Thread> helpers = new ArrayList<>();
+        try {
+            while (helpers.size() < count) {
+                Thread helper = new Thread(work, "shardleaf-bulk-load");
+                helper.setDaemon(true);
+                helpers.add(helper);
+                helper.start();
+            }
+        } catch (OutOfMemoryError noMoreThreads) {
+            // Those that there are do all the work.
+        }
+        return helpers;
+    }
+
+    private static void join(List<Thread> helpers) {
+        boolean interrupted = false;
+        for (Thread helper : helpers) {
+            while (helper.isAlive()) {
+                try {
+                    helper.join();
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

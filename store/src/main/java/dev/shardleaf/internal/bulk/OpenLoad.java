@@ -1,0 +1,181 @@
+package dev.shardleaf.internal.bulk;
+
+import dev.shardleaf.BulkLoad.OnDuplicate;
+import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.internal.raw.LocalPartition;
+import dev.shardleaf.internal.raw.PendingRows;
+import dev.shardleaf.internal.raw.RawTable;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A bulk load from its start to its end, whichever that is: a commit, a failure, a rollback or a drop. Thread-safe. */
+public final class OpenLoad implements PendingRows {
+    private final RawTable table;
+    private final OnDuplicate onDuplicate;
+    private final AtomicReferenceArray<Share> shares;
+    private final AtomicInteger openFeeders = new AtomicInteger();
+
+    /** Feeders share it. Whatever ends the load takes it for itself. */
+    private final ReadWriteLock lock = new ReentrantReadWriteLock();
+
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    private volatile boolean ended;
+
+    private OpenLoad(RawTable table, OnDuplicate onDuplicate) {
+        this.table = table;
+        this.onDuplicate = onDuplicate;
+        this.shares = new AtomicReferenceArray<>(table.partitionCount());
+    }
+
+    public static OpenLoad begin(RawTable table, OnDuplicate onDuplicate) {
+        Closures.refuseIfInside();
+        table.checkOpen();
+        var load = new OpenLoad(table, onDuplicate);
+        table.pendingRows().add(load);
+        return load;
+    }
+
+    public Feeder newFeeder() {
+        Closures.refuseIfInside();
+        lock.readLock().lock();
+        try {
+            checkOpen();
+            var feeder = new Feeder(this, table);
+            openFeeders.incrementAndGet();
+            return feeder;
+        } finally {
+            lock.readLock().unlock();
+        }
+    }
+
+    public long commit(int threads) {
+        table.enterWrite();
+        lock.writeLock().lock();
+        try {
+            checkOpen();
+            if (openFeeders.get() > 0) {
+                throw new IllegalStateException(
+                        "%d of the load's writers are open, and may still hold rows. Close them before the commit."
+                                .formatted(openFeeders.get()));
+            }
+            return commitAndEnd(threads);
+        } finally {
+            lock.writeLock().unlock();
+            table.leaveWrite();
+        }
+    }
+
+    /** Rolls the load back, unless it has ended. A closed store has freed the pages already. */
+    public void discard() {
+        if (table.pool().writeGate().tryEnter()) {
+            try {
+                release();
+            } finally {
+                table.leaveWrite();
+            }
+        }
+    }
+
+    @Override
+    public void release() {
+        lock.writeLock().lock();
+        try {
+            if (!ended) {
+                ended = true;
+                usedShares().forEach(Share::release);
+                table.pendingRows().remove(this);
+            }
+        } finally {
+            lock.writeLock().unlock();
+        }
+    }
+
+    @Override
+    public long verify() {
+        return usedShares().stream().mapToLong(Share::verify).sum();
+    }
+
+    boolean isOpen() {
+        return !ended && failure.get() == null && table.isOpen();
+    }
+
+    void checkOpen() {
+        table.checkOpen();
+        Throwable thrown = failure.get();
+        if (thrown != null) {
+            throw Crew.rethrow(thrown);
+        }
+        if (ended) {
+            throw new IllegalStateException("The bulk load has ended. Start a new one.");
+        }
+    }
+
+    /** Runs a feeder's work on the shares. If that fails, its rows are partly stored, so the whole load ends. */
+    void feed(Runnable work) {
+        table.enterWrite();
+        try {
+            if (!tryFeed(work)) {
+                release();
+                checkOpen();
+            }
+        } finally {
+            table.leaveWrite();
+        }
+    }
+
+    void feederClosed() {
+        openFeeders.decrementAndGet();
+    }
+
+    Share share(int number) {
+        Share share = shares.get(number);
+        if (share == null) {
+            LocalPartition partition = table.partition(number);
+            partition.checkOwning(); // The commit checks again; this spares the user the wait.
+            shares.compareAndSet(number, null, new Share(partition));
+            share = shares.get(number);
+        }
+        return share;
+    }
+
+    private boolean tryFeed(Runnable work) {
+        lock.readLock().lock();
+        try {
+            if (!isOpen()) {
+                return false;
+            }
+            work.run();
+            return true;
+        } catch (RuntimeException | Error e) {
+            failure.compareAndSet(null, e instanceof OutOfPagesException full ? table.full(full) : e);
+            return false;
+        } finally {
+            lock.readLock().unlock();
+        }
+    }
+
+    private long commitAndEnd(int threads) {
+        try {
+            return new Commit(table, onDuplicate, usedShares(), threads).run();
+        } catch (OutOfPagesException e) {
+            throw table.full(e);
+        } finally {
+            release();
+        }
+    }
+
+    private List<Share> usedShares() {
+        return IntStream.range(0, shares.length())
+                .mapToObj(shares::get)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+}

@@ -1,0 +1,18 @@
+package dev.shardleaf.internal.bulk;
+
+import dev.shardleaf.core.internal.IndexScratch;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowSelection;
+import dev.shardleaf.core.internal.RowSorter;
+
+/** The working memory of one thread of a commit. */
+final class Scratch {
+    /** How many bytes of records pass through the heap at a time, when they are not being sorted. */
+    static final int SLICE_BYTES = 64 << 10;
+
+    final RowBuffer chunk = new RowBuffer();
+    final RowSorter sorter = new RowSorter();
+    final RowSelection sorted = new RowSelection();
+    final RowBuffer slice = new RowBuffer();
+    final IndexScratch indexes = new IndexScratch();
+}
