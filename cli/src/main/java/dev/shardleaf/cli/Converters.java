@@ -1,10 +1,17 @@
 package dev.shardleaf.cli;
 
+import dev.shardleaf.BulkLoad.OnDuplicate;
+import dev.shardleaf.IndexKind;
 import dev.shardleaf.cli.console.Sizes;
 import dev.shardleaf.cli.console.Text;
-import dev.shardleaf.cli.input.ValueSize;
+import dev.shardleaf.cli.input.InputOptions.Format;
+import dev.shardleaf.cli.load.ValueSize;
 import dev.shardleaf.cli.node.NodeSettings.Strategy;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -29,12 +36,40 @@ final class Converters {
     static final class ToStrategy implements ITypeConverter<Strategy> {
         @Override
         public Strategy convert(String text) {
-            for (Strategy strategy : Strategy.values()) {
-                if (strategy.toString().equalsIgnoreCase(text)) {
-                    return strategy;
-                }
+            return choose(text, Strategy.values());
+        }
+    }
+
+    static final class ToIndex implements ITypeConverter<IndexKind> {
+        @Override
+        public IndexKind convert(String text) {
+            return choose(text, IndexKind.values());
+        }
+    }
+
+    static final class ToOnDuplicate implements ITypeConverter<OnDuplicate> {
+        @Override
+        public OnDuplicate convert(String text) {
+            return choose(text, OnDuplicate.values());
+        }
+    }
+
+    static final class ToFormat implements ITypeConverter<Format> {
+        @Override
+        public Format convert(String text) {
+            return choose(text, Format.values());
+        }
+    }
+
+    static final class ToEncoding implements ITypeConverter<Charset> {
+        @Override
+        public Charset convert(String text) {
+            try {
+                return Charset.forName(text);
+            } catch (IllegalArgumentException e) {
+                throw new TypeConversionException(
+                        Text.quote(text) + " is not an encoding. Give one such as utf-8, utf-16le or windows-1252.");
             }
-            throw new TypeConversionException(Text.quote(text) + " is not a strategy. Give batch or single.");
         }
     }
 
@@ -44,12 +79,24 @@ final class Converters {
             if (text.equals("tab") || text.equals("\\t")) {
                 return '\t';
             }
-            if (!text.matches("[^\"\\r\\n]") || text.length() > 1) {
-                throw new TypeConversionException(
-                        Text.quote(text) + " cannot separate fields. Give one character other than a quote, or tab.");
+            if (!text.matches("[\\x01-\\x7F&&[^\"\\r\\n]]")) {
+                throw new TypeConversionException(Text.quote(text)
+                        + " cannot separate fields. Give one character of ASCII other than a quote, or tab.");
             }
             return text.charAt(0);
         }
+    }
+
+    private static <E extends Enum<E>> E choose(String text, E[] choices) {
+        List<String> names = Stream.of(choices)
+                .map(choice -> choice.name().toLowerCase(Locale.ROOT))
+                .toList();
+        int chosen = names.indexOf(text.toLowerCase(Locale.ROOT));
+        if (chosen < 0) {
+            throw new TypeConversionException(
+                    Text.quote(text) + " is not one of the choices. Give " + String.join(" or ", names) + ".");
+        }
+        return choices[chosen];
     }
 
     private static <T> T parse(String text, Function<String, T> parser) {

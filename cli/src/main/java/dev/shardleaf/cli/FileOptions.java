@@ -1,15 +1,25 @@
 package dev.shardleaf.cli;
 
+import dev.shardleaf.BulkLoad.OnDuplicate;
 import dev.shardleaf.cli.console.CommandException;
-import dev.shardleaf.cli.data.RowSource;
-import dev.shardleaf.cli.input.CsvOptions;
-import dev.shardleaf.cli.input.CsvSource;
+import dev.shardleaf.cli.console.Progress;
+import dev.shardleaf.cli.input.InputFile;
+import dev.shardleaf.cli.input.InputOptions;
+import dev.shardleaf.cli.input.InputOptions.Format;
+import dev.shardleaf.cli.load.FileLoad;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that say how to read a file. */
 final class FileOptions {
+    private static final int MAX_THREADS = 1024;
+
     @Option(names = "--key", paramLabel = "COLUMN", description = "FILE's key column: a name, or a number from 1.")
     @Nullable
     String keyColumn;
@@ -18,22 +28,86 @@ final class FileOptions {
     boolean noHeader;
 
     @Option(
+            names = "--on-duplicate",
+            paramLabel = "fail|first|last",
+            converter = Converters.ToOnDuplicate.class,
+            description = "Which row of a repeated key to keep. Default: fail, naming both lines.")
+    @Nullable
+    OnDuplicate onDuplicate;
+
+    @Option(
+            names = "--format",
+            paramLabel = "csv|tsv|jsonl",
+            converter = Converters.ToFormat.class,
+            description = "Default: as FILE's name and first lines show.")
+    @Nullable
+    Format format;
+
+    @Option(
             names = "--delimiter",
             paramLabel = "CHAR",
             converter = Converters.ToDelimiter.class,
-            description = "What separates FILE's fields: a character, or tab. Default: a comma.")
+            description =
+                    "What separates the fields: a character, or tab. Default: a comma, semicolon, tab or pipe, as the first lines show.")
     @Nullable
     Character delimiter;
 
+    @Option(
+            names = "--encoding",
+            paramLabel = "NAME",
+            converter = Converters.ToEncoding.class,
+            description = "The encoding of a file without a byte order mark, such as windows-1252. Default: UTF-8.")
+    @Nullable
+    Charset encoding;
+
+    @Option(
+            names = "--skip-lines",
+            paramLabel = "N",
+            description = "How many lines come before the header. Default: titles and comments are recognised.")
+    @Nullable
+    Integer skipLines;
+
+    @Option(names = "--no-quotes", description = "A quote is a character like any other.")
+    boolean noQuotes;
+
+    @Option(
+            names = "--columns",
+            paramLabel = "NAME",
+            split = ",",
+            description = "The members of JSON objects. Default: those in the first 64 KiB.")
+    @Nullable
+    List<String> columns;
+
+    @Option(names = "--threads", paramLabel = "N", description = "Threads that load FILE. Default: one for each core.")
+    @Nullable
+    Integer threads;
+
     boolean anyGiven() {
-        return keyColumn != null || noHeader || delimiter != null;
+        return noHeader
+                || noQuotes
+                || Stream.of(keyColumn, onDuplicate, format, delimiter, encoding, skipLines, columns, threads)
+                        .anyMatch(Objects::nonNull);
     }
 
-    RowSource open(Path file, long maxMemoryBytes) {
+    /** Opens the file, which the caller closes, and reads as far as its header. */
+    FileLoad open(Path file, Progress progress) {
         if (keyColumn == null) {
             throw CommandException.badInput(
                     "Say which column of %s holds the key: --key NAME, or --key NUMBER from 1.".formatted(file));
         }
-        return new CsvSource(file, new CsvOptions(keyColumn, !noHeader, delimiter), maxMemoryBytes);
+        if (columns != null && Set.copyOf(columns).size() < columns.size()) {
+            throw CommandException.badInput("--columns has a name twice. Give each once.");
+        }
+        int threadCount = Objects.requireNonNullElse(
+                threads, Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors()));
+        Checks.range("--threads", threadCount, 1, MAX_THREADS);
+        Checks.range("--skip-lines", Objects.requireNonNullElse(skipLines, 0), 0, Integer.MAX_VALUE);
+        var options =
+                new InputOptions(keyColumn, !noHeader, !noQuotes, format, delimiter, encoding, skipLines, columns);
+        return new FileLoad(
+                new InputFile(file, options),
+                Objects.requireNonNullElse(onDuplicate, OnDuplicate.FAIL),
+                threadCount,
+                progress);
     }
 }

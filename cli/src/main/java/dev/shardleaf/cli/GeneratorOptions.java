@@ -2,8 +2,8 @@ package dev.shardleaf.cli;
 
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.data.RowSource;
-import dev.shardleaf.cli.input.GeneratedSource;
-import dev.shardleaf.cli.input.ValueSize;
+import dev.shardleaf.cli.load.GeneratedSource;
+import dev.shardleaf.cli.load.ValueSize;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

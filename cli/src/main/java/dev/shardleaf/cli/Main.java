@@ -42,6 +42,7 @@ public final class Main {
     static int run(String[] args, PrintWriter out, PrintWriter err) {
         var progress = new Progress(err, Boolean.getBoolean("shardleaf.terminal"));
         var commandLine = new CommandLine(new Main())
+                .addSubcommand(new LoadCommand(out, progress))
                 .addSubcommand(new RebalanceCommand(out, progress))
                 .setOut(out)
                 .setErr(err)

@@ -1,16 +1,15 @@
 package dev.shardleaf.cli;
 
-import com.sun.management.OperatingSystemMXBean;
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Progress;
-import dev.shardleaf.cli.console.Sizes;
 import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.data.RowSource;
+import dev.shardleaf.cli.input.InputFile;
+import dev.shardleaf.cli.load.FileSource;
 import dev.shardleaf.cli.node.NodeSettings;
 import dev.shardleaf.cli.node.NodeSettings.Strategy;
 import dev.shardleaf.cli.output.OutputFile;
 import java.io.PrintWriter;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -30,9 +29,8 @@ final class RebalanceCommand implements Runnable {
     private static final int MAX_PARTITIONS = 16_384;
 
     private static final int MAX_WRITERS = 256;
-    private static final long MIN_MEMORY_BYTES = 1 << 20;
 
-    @Parameters(arity = "0..1", paramLabel = "FILE", description = "A CSV file in UTF-8. Default: generated entries.")
+    @Parameters(arity = "0..1", paramLabel = "FILE", description = "A file, as for load. Default: generated entries.")
     @Nullable
     Path file;
 
@@ -73,7 +71,7 @@ final class RebalanceCommand implements Runnable {
             paramLabel = "SIZE",
             converter = Converters.ToBytes.class,
             description = "Each node's page memory, such as 4g. Default: a quarter of the machine's memory.")
-    long maxMemoryBytes = quarterOfMachineMemory();
+    long maxMemoryBytes = Checks.defaultMaxMemory();
 
     @Option(
             names = "--out",
@@ -100,7 +98,8 @@ final class RebalanceCommand implements Runnable {
     public void run() {
         NodeSettings settings = checkedSettings();
         try (RowSource source = openSource()) {
-            OutputFile outFile = outPath == null ? null : OutputFile.checked(outPath, file, source.layout(), raw);
+            OutputFile outFile =
+                    outPath == null ? null : OutputFile.checked(outPath, inputPath(), source.layout(), raw);
             RebalanceResult result = new Rebalance(settings, progress).run(source, outFile);
             out.println(json ? result.toJson() : result.toText());
             if (!result.nodesAgree()) {
@@ -114,19 +113,16 @@ final class RebalanceCommand implements Runnable {
             throw CommandException.badInput(
                     "--index %s is not available. The only index is tree.".formatted(Text.quote(index)));
         }
-        checkRange("--partitions", partitions, 1, MAX_PARTITIONS);
-        checkRange("--writers", writers, 0, MAX_WRITERS);
-        if (maxMemoryBytes < MIN_MEMORY_BYTES) {
-            throw CommandException.badInput("--max-memory is %s. Give at least %s, with a unit as in 512m or 4g."
-                    .formatted(Sizes.format(maxMemoryBytes), Sizes.format(MIN_MEMORY_BYTES)));
-        }
+        Checks.range("--partitions", partitions, 1, MAX_PARTITIONS);
+        Checks.range("--writers", writers, 0, MAX_WRITERS);
+        Checks.maxMemory(maxMemoryBytes);
         return new NodeSettings(partitions, maxMemoryBytes, strategy, writers, maxBytesPerSecond);
     }
 
     private RowSource openSource() {
         if (file == null) {
             if (fileOptions.anyGiven()) {
-                throw CommandException.badInput("--key, --no-header and --delimiter describe a file. Name one.");
+                throw CommandException.badInput("--key and the other input options describe a file. Name one.");
             }
             return generatorOptions.open(maxMemoryBytes);
         }
@@ -134,17 +130,10 @@ final class RebalanceCommand implements Runnable {
             throw CommandException.badInput(
                     "--entries and --value-size describe generated data. Leave them out, or leave out the file.");
         }
-        return fileOptions.open(file, maxMemoryBytes);
+        return new FileSource(fileOptions.open(file, progress), maxMemoryBytes);
     }
 
-    private static void checkRange(String option, int value, int min, int max) {
-        if (value < min || value > max) {
-            throw CommandException.badInput(
-                    "%s is %s. Give a number from %s to %s.".formatted(option, value, min, max));
-        }
-    }
-
-    private static long quarterOfMachineMemory() {
-        return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize() / 4;
+    private @Nullable Path inputPath() {
+        return file == null || InputFile.isStandardInput(file) ? null : file;
     }
 }

@@ -1,7 +1,5 @@
 package dev.shardleaf.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.shardleaf.cli.console.Sizes;
 import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.node.NodePair.Move;
@@ -30,13 +28,13 @@ record RebalanceResult(NodeSettings settings, Move move, NodeReport supplier, No
                 seconds(),
                 settings.strategy());
         return summary
-                + line("entries/s", Sizes.count(Math.round(perSecond((double) demander.entries()))))
-                + line("MB/s", decimal(perSecond(megabytes()), 1))
-                + line("bytes per entry", decimal(perEntry(demander.usedBytes()), 1))
-                + (settings.writers() > 0 ? line("writes meanwhile", Sizes.count(move.writes())) : "")
-                + line("rows rolled back", Sizes.count(move.rolledBack()))
-                + line("supplier digest", digest(supplier))
-                + line("demander digest", digest(demander) + (nodesAgree() ? " (equal)" : " (THE NODES DIFFER)"));
+                + Text.line("entries/s", Sizes.count(Math.round(perSecond((double) demander.entries()))))
+                + Text.line("MB/s", decimal(perSecond(megabytes()), 1))
+                + Text.line("bytes per entry", decimal(perEntry(demander.usedBytes()), 1))
+                + (settings.writers() > 0 ? Text.line("writes meanwhile", Sizes.count(move.writes())) : "")
+                + Text.line("rows rolled back", Sizes.count(move.rolledBack()))
+                + Text.line("supplier digest", digest(supplier))
+                + Text.line("demander digest", digest(demander) + (nodesAgree() ? " (equal)" : " (THE NODES DIFFER)"));
     }
 
     String toJson() {
@@ -59,9 +57,7 @@ record RebalanceResult(NodeSettings settings, Move move, NodeReport supplier, No
         json.put("strategy", Text.json(settings.strategy().toString()));
         json.put("writers", settings.writers());
         json.put("writes", move.writes());
-        return json.entrySet().stream()
-                .map(member -> Text.json(member.getKey()) + ": " + member.getValue())
-                .collect(joining(", ", "{", "}"));
+        return Text.jsonObject(json);
     }
 
     private double seconds() {
@@ -86,9 +82,5 @@ record RebalanceResult(NodeSettings settings, Move move, NodeReport supplier, No
 
     private static String decimal(double number, int places) {
         return String.format(Locale.ROOT, "%." + places + "f", number);
-    }
-
-    private static String line(String label, String value) {
-        return String.format(Locale.ROOT, "%n  %-18s%s", label, value);
     }
 }

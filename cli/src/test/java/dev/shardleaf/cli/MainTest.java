@@ -21,6 +21,15 @@ class MainTest {
     @CsvSource(delimiter = '|', textBlock = """
             ''                                           | Missing required subcommand
             rebalanse                                    | Did you mean: shardleaf rebalance
+            load                                         | Missing required parameter: 'FILE'
+            load DIR/in.csv                              | --key NAME
+            load DIR/in.csv --key id --index heap        | is not one of the choices
+            load DIR/in.csv --key id --on-duplicate both | Give fail or first or last
+            load DIR/in.csv --key id --encoding ansi     | is not an encoding
+            load DIR/in.csv --key id --threads 0         | from 1 to 1024
+            load DIR/in.csv --key id --skip-lines -1     | from 0 to
+            load DIR/in.csv --key id --partitions 0      | from 1 to 65536
+            load DIR/in.csv --key id --columns a,a       | a name twice
             rebalance --fast                             | Unknown option
             rebalance --entries many                     | --entries
             rebalance --entries -1                       | Give 0 or more

@@ -1,5 +1,6 @@
 package dev.shardleaf.cli.console;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
@@ -31,9 +32,8 @@ public final class CommandException extends RuntimeException {
     }
 
     public static CommandException outOfRoom(long maxMemoryBytes) {
-        return failed(
-                "The data does not fit in %s, the most that each node may use. Raise --max-memory, or use less data."
-                        .formatted(Sizes.format(maxMemoryBytes)));
+        return failed("The data does not fit in %s of page memory. Raise --max-memory, or use less data."
+                .formatted(Sizes.format(maxMemoryBytes)));
     }
 
     /** Returns why a file operation failed. The commonest exceptions carry only the file's name. */
@@ -43,6 +43,9 @@ public final class CommandException extends RuntimeException {
         }
         if (e instanceof AccessDeniedException) {
             return "permission denied";
+        }
+        if (e instanceof EOFException) {
+            return "it ends too early";
         }
         String reason = e instanceof FileSystemException refusal ? refusal.getReason() : e.getMessage();
         return Objects.requireNonNullElse(reason, e.toString());

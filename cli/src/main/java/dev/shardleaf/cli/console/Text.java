@@ -1,6 +1,10 @@
 package dev.shardleaf.cli.console;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Map;
 
 /** Quotes users' text, so that it stays text wherever we write it. */
 public final class Text {
@@ -34,5 +38,17 @@ public final class Text {
             }
         }
         return json.append('"').toString();
+    }
+
+    /** Returns a JSON object on one line, of members whose values print as JSON. */
+    public static String jsonObject(Map<String, Object> members) {
+        return members.entrySet().stream()
+                .map(member -> json(member.getKey()) + ": " + member.getValue())
+                .collect(joining(", ", "{", "}"));
+    }
+
+    /** Returns a line of a result, to follow its summary. */
+    public static String line(String label, String value) {
+        return String.format(Locale.ROOT, "%n  %-18s%s", label, value);
     }
 }

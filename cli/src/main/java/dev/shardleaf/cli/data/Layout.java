@@ -2,10 +2,19 @@ package dev.shardleaf.cli.data;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.ByteArrayOutputStream;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.LineDelimiter;
+import java.io.StringWriter;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Maps a line's fields to a row and back. The key is one field. The value is the others in UTF-8, with the byte 0xFF
@@ -15,24 +24,61 @@ import java.util.List;
  * @param keyIndex the key's place among the columns, from 0
  */
 public record Layout(List<String> columns, boolean hasHeader, int keyIndex, KeyType keyType) {
-    private static final byte SEPARATOR = (byte) 0xFF;
+    public static final byte SEPARATOR = (byte) 0xFF;
+
+    /** The first line of a table's metadata. A header follows as a CSV record. This is a stored format. */
+    private static final String METADATA = "shardleaf text rows 1; columns %d; key %d\n";
+
+    private static final Pattern METADATA_PATTERN = Pattern.compile(METADATA.replace("%d", "([1-9]\\d{0,4})"));
 
     public Layout {
         columns = List.copyOf(columns);
     }
 
-    public Row encode(List<String> fields) {
-        var value = new ByteArrayOutputStream();
-        int written = 0;
-        for (int i = 0; i < fields.size(); i++) {
-            if (i != keyIndex) {
-                if (written++ > 0) {
-                    value.write(SEPARATOR);
-                }
-                value.writeBytes(fields.get(i).getBytes(UTF_8));
-            }
+    /** Returns the names of columns that have no header. */
+    public static List<String> numbers(int count) {
+        return IntStream.rangeClosed(1, count).mapToObj(Integer::toString).toList();
+    }
+
+    /** Returns the layout that a table keeps, or null if its metadata is something else. */
+    public static @Nullable Layout fromMetadata(String metadata) {
+        Matcher start = METADATA_PATTERN.matcher(metadata);
+        if (!start.lookingAt()) {
+            return null;
         }
-        return new Row(keyType.encode(fields.get(keyIndex)), value.toByteArray());
+        int count = Integer.parseInt(start.group(1));
+        int key = Integer.parseInt(start.group(2));
+        boolean hasHeader = start.end() < metadata.length();
+        try {
+            List<String> columns = hasHeader
+                    ? CsvReader.builder()
+                            .skipEmptyLines(false)
+                            .ofSingleCsvRecord(metadata.substring(start.end()))
+                            .getFields()
+                    : numbers(count);
+            return columns.size() == count && key <= count
+                    ? new Layout(columns, hasHeader, key - 1, KeyType.TEXT)
+                    : null;
+        } catch (CsvParseException e) {
+            return null;
+        }
+    }
+
+    /** Returns the text that a table with text keys keeps, so that its rows can be read without the file. */
+    public String toMetadata() {
+        var text = new StringWriter().append(String.format(Locale.ROOT, METADATA, columns.size(), keyIndex + 1));
+        if (hasHeader) {
+            CsvWriter.builder()
+                    .lineDelimiter(LineDelimiter.LF)
+                    .bufferSize(0)
+                    .build(text)
+                    .writeRecord(columns);
+        }
+        return text.toString();
+    }
+
+    public String keyName() {
+        return columns.get(keyIndex);
     }
 
     public List<String> decode(Row row) {
@@ -59,10 +105,6 @@ public record Layout(List<String> columns, boolean hasHeader, int keyIndex, KeyT
 
         public static byte[] encode(long number) {
             return ByteBuffer.allocate(Long.BYTES).putLong(number).array();
-        }
-
-        byte[] encode(String key) {
-            return this == TEXT ? key.getBytes(UTF_8) : encode(Long.parseLong(key));
         }
 
         String decode(byte[] key) {

@@ -1,5 +1,6 @@
 package dev.shardleaf.cli.output;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -7,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.data.Layout;
 import dev.shardleaf.cli.data.Layout.KeyType;
+import dev.shardleaf.cli.data.Row;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -59,7 +61,7 @@ class OutputFileTest {
 
         assertThatIllegalStateException()
                 .isThrownBy(() -> file.write(sink -> {
-                    sink.accept(LAYOUT.encode(List.of("1", "x".repeat(100_000))));
+                    sink.accept(row(LAYOUT, "1", "x".repeat(100_000)));
                     throw new IllegalStateException();
                 }));
         assertThat(path).hasContent("old");
@@ -109,7 +111,13 @@ class OutputFileTest {
 
     private String write(String name, Layout layout, boolean raw, String... fields) throws IOException {
         Path path = dir.resolve(name);
-        OutputFile.checked(path, null, layout, raw).write(sink -> sink.accept(layout.encode(List.of(fields))));
+        OutputFile.checked(path, null, layout, raw).write(sink -> sink.accept(row(layout, fields)));
         return Files.readString(path);
+    }
+
+    /** Takes at most one field besides the key. */
+    private static Row row(Layout layout, String... fields) {
+        String value = fields.length == 1 ? "" : fields[1 - layout.keyIndex()];
+        return new Row(fields[layout.keyIndex()].getBytes(UTF_8), value.getBytes(UTF_8));
     }
 }

@@ -50,7 +50,7 @@ class StoppingIT {
     @Test
     void aNodeDiesWhileTheInputStalls() throws Exception {
         try (Run run = Run.rebalance(dir, "/dev/stdin", "--key", "id")) {
-            run.process().getOutputStream().write("id\n1\n".getBytes(UTF_8));
+            run.process().getOutputStream().write(("id\n" + "1\n".repeat(40_000)).getBytes(UTF_8));
             run.process().getOutputStream().flush();
             findNodes(run, "Loading");
             node("demander").destroyForcibly();

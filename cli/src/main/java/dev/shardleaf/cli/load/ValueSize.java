@@ -1,4 +1,4 @@
-package dev.shardleaf.cli.input;
+package dev.shardleaf.cli.load;
 
 import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.data.Row;

@@ -1,4 +1,4 @@
-package dev.shardleaf.cli.input;
+package dev.shardleaf.cli.load;
 
 import dev.shardleaf.cli.console.Sizes;
 import dev.shardleaf.cli.data.Layout;

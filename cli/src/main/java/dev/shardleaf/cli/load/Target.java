@@ -1,0 +1,106 @@
+package dev.shardleaf.cli.load;
+
+import dev.shardleaf.Codecs;
+import dev.shardleaf.IndexKind;
+import dev.shardleaf.ShardleafException;
+import dev.shardleaf.Store;
+import dev.shardleaf.Table;
+import dev.shardleaf.TableOptions;
+import dev.shardleaf.cli.console.CommandException;
+import dev.shardleaf.cli.console.Text;
+import dev.shardleaf.cli.data.Layout;
+import dev.shardleaf.cli.input.InputFile;
+import dev.shardleaf.internal.raw.TableDefinition;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table that a file is to go into. A new one keeps the file's layout, and one that exists must have it.
+ *
+ * @param index null if the user named none, and likewise {@code partitions}
+ */
+public record Target(
+        String name, @Nullable IndexKind index, @Nullable Integer partitions) {
+    private static final int TREE_PARTITIONS = 32;
+    private static final int HASH_PARTITIONS = 256;
+
+    public Target {
+        try {
+            TableDefinition.checkName("table", name);
+        } catch (IllegalArgumentException e) {
+            throw CommandException.badInput(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** Loads the file, or leaves the store as it was. */
+    public LoadResult load(Store store, FileLoad load, long startNanos) {
+        boolean isNew = !store.tableNames().contains(name);
+        Table<?, ?> table = isNew ? create(store, load.file().shape().layout()) : open(store, load.file());
+        long entriesBefore = table.size();
+        try {
+            FileLoad.Counts counts = load.into(store, name);
+            long added = table.size() - entriesBefore;
+            return new LoadResult(
+                    name,
+                    counts.rows(),
+                    added,
+                    counts.changes() - added,
+                    table.size(),
+                    store.stats().usedBytes(),
+                    Duration.ofNanos(System.nanoTime() - startNanos));
+        } catch (RuntimeException e) {
+            if (isNew) {
+                dropDespite(store, e);
+            }
+            throw e;
+        }
+    }
+
+    private Table<?, ?> create(Store store, Layout layout) {
+        IndexKind kind = Objects.requireNonNullElse(index, IndexKind.TREE);
+        TableOptions options = TableOptions.defaults()
+                .index(kind)
+                .partitions(Objects.requireNonNullElse(
+                        partitions, kind == IndexKind.TREE ? TREE_PARTITIONS : HASH_PARTITIONS));
+        try {
+            options = options.metadata(layout.toMetadata());
+        } catch (IllegalArgumentException e) {
+            throw CommandException.badInput(
+                    "The names of the columns are too long to keep with the table. " + e.getMessage());
+        }
+        return store.table(name, Codecs.STRING, Codecs.BYTES, options);
+    }
+
+    private Table<?, ?> open(Store store, InputFile file) {
+        Table<?, ?> table =
+                store.table(name, file.shape().keyCodec(), file.shape().valueCodec());
+        Layout layout = Layout.fromMetadata(table.options().metadata());
+        if (layout == null) {
+            throw CommandException.badInput(
+                    "Table %s was not loaded from a file, so it has no columns. Load into another --table."
+                            .formatted(Text.quote(name)));
+        }
+        checkSame("--index", index, table.options().index());
+        checkSame("--partitions", partitions, table.options().partitions());
+        file.conformTo(layout, name);
+        return table;
+    }
+
+    private void checkSame(String option, @Nullable Object given, Object own) {
+        if (given != null && !given.equals(own)) {
+            throw CommandException.badInput(
+                    "Table %s was made with %s %s. Leave the option out, or load into another --table."
+                            .formatted(Text.quote(name), option, own.toString().toLowerCase(Locale.ROOT)));
+        }
+    }
+
+    private void dropDespite(Store store, RuntimeException failure) {
+        try {
+            store.dropTable(name);
+        } catch (ShardleafException e) {
+            failure.addSuppressed(e);
+        }
+    }
+}

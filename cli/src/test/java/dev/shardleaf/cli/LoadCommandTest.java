@@ -1,0 +1,77 @@
+package dev.shardleaf.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.shardleaf.IndexKind;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class LoadCommandTest {
+    private final StringWriter out = new StringWriter();
+    private final StringWriter err = new StringWriter();
+
+    @TempDir
+    Path dir;
+
+    @ParameterizedTest
+    @EnumSource(IndexKind.class)
+    void loadsAFileAndSaysWhatItAssumed(IndexKind index) throws IOException {
+        assertThat(load("Title\nid;a\n007;x\n7;y\n7;z\n", "--index", index.name(), "--on-duplicate", "last", "--json"))
+                .isZero();
+
+        JsonNode result = result();
+        assertThat(Stream.of("rows", "added", "dropped", "entries")
+                        .map(key -> result.get(key).asInt()))
+                .containsExactly(3, 2, 1, 2);
+        assertThat(result.get("seconds").asDouble()).isPositive();
+        assertThat(result.get("usedBytes").asLong()).isPositive();
+        assertThat(err.toString()).contains("in.csv (delimiter ';', header on line 2)");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1", "4"})
+    void namesBothLinesOfTheFirstRepeat(String threads) throws IOException {
+        String text = "id,a\nk\033,\"x\ny\"\n" + numberedRows(0, 60_000) + "k\033,\n" + numberedRows(0, 10);
+        assertThat(load(text, "--threads", threads)).isEqualTo(2);
+        assertThat(err.toString())
+                .contains("in.csv, line 60004: the key \"k\\u001b\" is also on line 2.", "--on-duplicate");
+        assertThat(out.toString()).isEmpty();
+    }
+
+    @Test
+    void namesTheCureWhenTheRowsDoNotFit() throws IOException {
+        assertThat(load("id,a\n" + numberedRows(0, 100_000), "--max-memory", "1m"))
+                .isEqualTo(1);
+        assertThat(err.toString()).contains("does not fit in 1 MiB", "--max-memory");
+    }
+
+    private static String numberedRows(int from, int to) {
+        return IntStream.range(from, to).mapToObj(i -> i + ",value\n").collect(Collectors.joining());
+    }
+
+    private JsonNode result() throws IOException {
+        return new ObjectMapper().readTree(out.toString());
+    }
+
+    private int load(String text, String... options) throws IOException {
+        out.getBuffer().setLength(0);
+        err.getBuffer().setLength(0);
+        Path file = Files.writeString(dir.resolve("in.csv"), text);
+        String[] args = Stream.concat(Stream.of("load", file.toString(), "--key", "id"), Stream.of(options))
+                .toArray(String[]::new);
+        return Main.run(args, new PrintWriter(out, true), new PrintWriter(err, true));
+    }
+}

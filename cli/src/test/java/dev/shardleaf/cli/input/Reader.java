@@ -1,0 +1,107 @@
+package dev.shardleaf.cli.input;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.shardleaf.cli.console.CommandException;
+import dev.shardleaf.cli.console.Progress;
+import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.cli.input.InputOptions.Format;
+import dev.shardleaf.internal.raw.RowEncoder;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Consumer;
+
+/** Reads content as the command would, with blocks of any size, and gives back its rows in the order of their lines. */
+final class Reader {
+    private final Path dir;
+    private String name = "in.csv";
+    private String key = "id";
+    private boolean hasHeader = true;
+    private boolean quoted = true;
+    private Format format;
+    private Character delimiter;
+    private Charset encoding;
+    private Integer skipLines;
+    private List<String> columns;
+
+    /** Takes options as on the command line, and a file name. */
+    Reader(Path dir, String options) {
+        this.dir = dir;
+        for (var words = new ArrayDeque<>(List.of(options.split(" ", -1))); !words.isEmpty(); ) {
+            String word = words.pop();
+            switch (word) {
+                case "" -> {}
+                case "--key" -> key = words.pop();
+                case "--no-header" -> hasHeader = false;
+                case "--no-quotes" -> quoted = false;
+                case "--format" -> format = Format.valueOf(words.pop());
+                case "--delimiter" -> delimiter = words.pop().charAt(0);
+                case "--encoding" -> encoding = Charset.forName(words.pop());
+                case "--skip-lines" -> skipLines = Integer.valueOf(words.pop());
+                case "--columns" -> columns = List.of(words.pop().split(",", -1));
+                default -> name = word;
+            }
+        }
+    }
+
+    InputFile open(byte[] content) throws IOException {
+        return new InputFile(
+                Files.write(dir.resolve(name), content),
+                new InputOptions(key, hasHeader, quoted, format, delimiter, encoding, skipLines, columns));
+    }
+
+    List<List<String>> rows(String text) throws IOException {
+        return rows(text.getBytes(UTF_8));
+    }
+
+    /** Checks that tiny blocks on several threads give what one block does. */
+    List<List<String>> rows(byte[] content) throws IOException {
+        Map<Long, List<String>> rows = rowsByLine(content, 1, 1 << 16);
+        assertThat(rowsByLine(content, 3, 5)).isEqualTo(rows);
+        return List.copyOf(rows.values());
+    }
+
+    /** Returns the message, which must be the same however the file is cut. */
+    String refusal(byte[] content) {
+        String message = refusal(content, 1, 1 << 16);
+        assertThat(refusal(content, 3, 5)).isEqualTo(message);
+        return message;
+    }
+
+    String refusal(byte[] content, int threads, int blockBytes) {
+        CommandException refusal =
+                catchThrowableOfType(CommandException.class, () -> rowsByLine(content, threads, blockBytes));
+        assertThat(refusal).returns(CommandException.BAD_INPUT, CommandException::exitStatus);
+        return refusal.getMessage();
+    }
+
+    Map<Long, List<String>> rowsByLine(byte[] content, int threads, int blockBytes) throws IOException {
+        try (InputFile file = open(content)) {
+            return rowsByLine(file, threads, blockBytes);
+        }
+    }
+
+    static Map<Long, List<String>> rowsByLine(InputFile file, int threads, int blockBytes) {
+        var rows = new ConcurrentSkipListMap<Long, List<String>>();
+        RowShape shape = file.shape();
+        Consumer<Fields> sink = fields -> rows.put(
+                fields.line(),
+                shape.layout()
+                        .decode(new Row(
+                                RowEncoder.toBytes(shape.keyCodec(), fields),
+                                RowEncoder.toBytes(shape.valueCodec(), fields))));
+        var progress = new Progress(new PrintWriter(new StringWriter()), false);
+        assertThat(file.read(threads, blockBytes, () -> sink, progress)).isEqualTo(rows.size());
+        return rows;
+    }
+}
