@@ -1,8 +1,8 @@
 package dev.shardleaf.cli;
 
+import dev.shardleaf.IndexKind;
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Progress;
-import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.data.RowSource;
 import dev.shardleaf.cli.input.InputFile;
 import dev.shardleaf.cli.load.FileSource;
@@ -43,8 +43,12 @@ final class RebalanceCommand implements Runnable {
     @Option(names = "--partitions", paramLabel = "N", description = "Default: ${DEFAULT-VALUE}.")
     int partitions = 1024;
 
-    @Option(names = "--index", paramLabel = "tree", description = "The kind of index: a B+ tree.")
-    String index = "tree";
+    @Option(
+            names = "--index",
+            paramLabel = "tree|hash",
+            converter = Converters.ToIndex.class,
+            description = "The kind of index. Default: tree.")
+    IndexKind index = IndexKind.TREE;
 
     @Option(
             names = "--strategy",
@@ -109,14 +113,10 @@ final class RebalanceCommand implements Runnable {
     }
 
     private NodeSettings checkedSettings() {
-        if (!index.equalsIgnoreCase("tree")) {
-            throw CommandException.badInput(
-                    "--index %s is not available. The only index is tree.".formatted(Text.quote(index)));
-        }
         Checks.range("--partitions", partitions, 1, MAX_PARTITIONS);
         Checks.range("--writers", writers, 0, MAX_WRITERS);
         Checks.maxMemory(maxMemoryBytes);
-        return new NodeSettings(partitions, maxMemoryBytes, strategy, writers, maxBytesPerSecond);
+        return new NodeSettings(partitions, index, maxMemoryBytes, strategy, writers, maxBytesPerSecond);
     }
 
     private RowSource openSource() {

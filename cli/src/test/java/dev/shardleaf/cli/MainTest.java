@@ -38,7 +38,7 @@ class MainTest {
             rebalance --partitions 0                     | from 1 to 16384
             rebalance --writers -1                       | from 0 to 256
             rebalance --strategy quick                   | Give batch or single
-            rebalance --index hash                       | The only index is tree
+            rebalance --index heap                       | Give tree or hash
             rebalance --max-memory lots                  | such as 512m or 4g
             rebalance --max-memory 512                   | at least 1 MiB
             rebalance --throttle 0                       | above zero

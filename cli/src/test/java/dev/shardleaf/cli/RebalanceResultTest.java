@@ -2,6 +2,7 @@ package dev.shardleaf.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardleaf.IndexKind;
 import dev.shardleaf.cli.node.NodePair.Move;
 import dev.shardleaf.cli.node.NodeReport;
 import dev.shardleaf.cli.node.NodeSettings;
@@ -10,7 +11,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class RebalanceResultTest {
-    private static final NodeSettings SETTINGS = new NodeSettings(8, 1 << 30, Strategy.BATCH, 0, 0);
+    private static final NodeSettings SETTINGS = new NodeSettings(8, IndexKind.TREE, 1 << 30, Strategy.BATCH, 0, 0);
     private static final Move MOVE = new Move(Duration.ofMillis(500), 7, 0);
     private static final NodeReport SUPPLIER = new NodeReport(10_000, 2_000_000, 9_000_000, -2, 2_500);
 

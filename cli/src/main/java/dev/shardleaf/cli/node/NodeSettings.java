@@ -1,5 +1,6 @@
 package dev.shardleaf.cli.node;
 
+import dev.shardleaf.IndexKind;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -10,7 +11,7 @@ import java.util.stream.Stream;
  * @param maxBytesPerSecond 0 for no limit
  */
 public record NodeSettings(
-        int partitions, long maxMemoryBytes, Strategy strategy, int writers, long maxBytesPerSecond) {
+        int partitions, IndexKind index, long maxMemoryBytes, Strategy strategy, int writers, long maxBytesPerSecond) {
 
     /** How the demander stores what it receives. */
     public enum Strategy {
@@ -24,7 +25,7 @@ public record NodeSettings(
     }
 
     List<String> toArguments() {
-        return Stream.of(partitions, maxMemoryBytes, strategy.name(), writers, maxBytesPerSecond)
+        return Stream.of(partitions, index, maxMemoryBytes, strategy.name(), writers, maxBytesPerSecond)
                 .map(Object::toString)
                 .toList();
     }
@@ -32,9 +33,10 @@ public record NodeSettings(
     static NodeSettings fromArguments(List<String> arguments) {
         return new NodeSettings(
                 Integer.parseInt(arguments.get(0)),
-                Long.parseLong(arguments.get(1)),
-                Strategy.valueOf(arguments.get(2)),
-                Integer.parseInt(arguments.get(3)),
-                Long.parseLong(arguments.get(4)));
+                IndexKind.valueOf(arguments.get(1)),
+                Long.parseLong(arguments.get(2)),
+                Strategy.valueOf(arguments.get(3)),
+                Integer.parseInt(arguments.get(4)),
+                Long.parseLong(arguments.get(5)));
     }
 }

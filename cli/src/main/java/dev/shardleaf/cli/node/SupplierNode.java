@@ -24,7 +24,10 @@ final class SupplierNode {
         this.store = store;
         this.pipe = pipe;
         table = store.table(
-                Node.TABLE, Codecs.BYTES, Codecs.BYTES, TableOptions.defaults().partitions(settings.partitions()));
+                Node.TABLE,
+                Codecs.BYTES,
+                Codecs.BYTES,
+                TableOptions.defaults().index(settings.index()).partitions(settings.partitions()));
         loader = table.loader();
         writers = new Writers(table, settings.writers(), pipe);
     }

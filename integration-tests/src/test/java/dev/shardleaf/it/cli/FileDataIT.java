@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,6 +67,18 @@ class FileDataIT {
 
             assertThat(readJsonLines("copy.jsonl")).containsExactlyInAnyOrderElementsOf(Run.JSON.readTree("""
                     [{"1": "=A1", "2": "007", "3": ""}, {"1": "x\\r\\ny", "2": "7", "3": "é"}]"""));
+        }
+    }
+
+    @Test
+    void readsGzipFromStandardInputIntoHashTables() throws Exception {
+        try (Run run = Run.rebalance(
+                dir, "-", "--key", "id", "--index", "hash", "--on-duplicate", "last", "--out", "copy.csv")) {
+            try (var in = new GZIPOutputStream(run.process().getOutputStream())) {
+                in.write("{\"id\": 7, \"a\": \"old\"}\n{\"a\": \"=1+1\", \"id\": 7}\n".getBytes(UTF_8));
+            }
+            run.assertExit(0);
+            assertThat(dir.resolve("copy.csv")).hasContent("id,a\n7,'=1+1\n");
         }
     }
 

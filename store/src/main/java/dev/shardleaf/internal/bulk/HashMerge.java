@@ -81,7 +81,10 @@ final class HashMerge implements IndexMerge {
                 long link = Records.link(records, record);
                 long previous = Records.tag(records, record);
                 entries.replace(
-                        table, Records.hash(records, record), toLoadedRows ? previous : link, toLoadedRows ? link : previous);
+                        table,
+                        Records.hash(records, record),
+                        toLoadedRows ? previous : link,
+                        toLoadedRows ? link : previous);
             }
         });
     }
@@ -92,8 +95,8 @@ final class HashMerge implements IndexMerge {
 
     private boolean hasKeyOf(long loadedLink, RowReader reader, long link) {
         key.clear();
-        loaded.keys().copyKey(loadedLink, key);
-        return reader.keys().hasKey(link, key.array(), key.keyOffset(0), key.keyLength(0));
+        loaded.readKey(loadedLink, key);
+        return reader.hasKey(link, key.array(), key.keyOffset(0), key.keyLength(0));
     }
 
     /** A run's records by position. All have one length, so every page but the last holds as many. */
