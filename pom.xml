@@ -22,6 +22,7 @@
     <module>freelist</module>
     <module>btree</module>
     <module>hashindex</module>
+    <module>durability</module>
     <module>store</module>
     <module>rebalance</module>
     <module>cli</module>

@@ -11,6 +11,7 @@ module dev.shardleaf.core {
             dev.shardleaf.freelist,
             dev.shardleaf.btree,
             dev.shardleaf.hashindex,
+            dev.shardleaf.durability,
             dev.shardleaf,
             dev.shardleaf.rebalance;
 }

@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.shardleaf {
     requires dev.shardleaf.btree;
+    requires dev.shardleaf.durability;
     requires dev.shardleaf.freelist;
     requires dev.shardleaf.hashindex;
     requires jdk.management;

@@ -4,8 +4,15 @@ import com.sun.management.OperatingSystemMXBean;
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.durable.DirectorySettings;
+import dev.shardleaf.internal.durable.DurableCatalog;
+import dev.shardleaf.internal.durable.Salvaged;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tables in off-heap memory, under one cap. Thread-safe. Only {@link #close} and {@link #compact} give memory back to the system.
@@ -21,6 +28,16 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
     /** Returns a builder with the default settings. */
     static Builder builder() {
         return new Builder();
+    }
+
+    /**
+     * Copies all that is readable in a damaged store's directory to a new one, and changes nothing in the old. Where
+     * something is lost, a key may be missing, have an earlier value, or be back after its removal.
+     *
+     * @param to a directory that is empty or missing
+     */
+    static SalvageReport salvage(Path from, Path to) {
+        return Salvaged.run(Objects.requireNonNull(from, "from"), Objects.requireNonNull(to, "to"));
     }
 
     /**
@@ -58,14 +75,32 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
     void compact();
 
     /**
-     * Checks every page, row and index entry, and that no page has leaked. Writers wait meanwhile; readers go on.
+     * Checks every page, row and index entry, and that no page has leaked. Writers wait meanwhile; readers go on. It then
+     * reads the files of a directory, beside both.
      *
      * @throws ShardleafException on damage
      */
     void verify();
 
+    /** Returns once every write so far would survive a power cut, whatever the {@link Durability}. Without a directory it does nothing. */
+    void sync();
+
     /**
-     * Waits for the operations in progress, and frees the memory. Every later use of the store or its tables throws
+     * Writes the changed partitions and deletes the log up to now, beside readers and writers. The store does this by
+     * itself when it is due. Without a directory it does nothing.
+     */
+    void checkpoint();
+
+    /**
+     * Copies the store to a directory that is empty or missing, beside readers and writers, and checks the copy. That
+     * opens as the store would after a crash at one moment during the call, with every write that had returned before.
+     *
+     * @throws IllegalStateException if the store has no directory
+     */
+    void backup(Path target);
+
+    /**
+     * Waits for the operations in progress, syncs any directory, and frees the memory. Every later use of the store or its tables throws
      * {@link IllegalStateException}. Closing again does nothing.
      */
     @Override
@@ -74,7 +109,12 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
     /** The settings of a new store. */
     final class Builder {
         private long maxMemory;
-        private int pageSize = PageMemory.DEFAULT_PAGE_SIZE;
+        private int pageSize;
+        private @Nullable Path directory;
+        private boolean readOnly;
+        private Durability durability = Durability.SYNCED;
+        private Duration syncInterval = Duration.ofMillis(100);
+        private long checkpointAfter = 64 << 20;
 
         private Builder() {}
 
@@ -90,15 +130,77 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
             return this;
         }
 
-        /** Sets the page size: a power of two from 512 to 32,768, and 4,096 by default. A key takes at most a quarter. */
+        /**
+         * Sets the page size: a power of two from 512 to 32,768. The default is 4,096, or the one that the directory was
+         * last opened with. A key takes at most a quarter.
+         */
         public Builder pageSize(int bytes) {
             this.pageSize = PagePool.checkPageSize(bytes);
             return this;
         }
 
-        /** Opens an empty store. */
+        /** Keeps the store in a directory, so that it outlasts the process. The directory is created if it is missing. */
+        public Builder directory(Path path) {
+            this.directory = DirectorySettings.checkLocal(Objects.requireNonNull(path, "path"));
+            return this;
+        }
+
+        /** Sets how safe a write is when it returns. The default is {@link Durability#SYNCED}. */
+        public Builder durability(Durability mode) {
+            this.durability = Objects.requireNonNull(mode, "mode");
+            return this;
+        }
+
+        /** Sets how often writes that did not wait for it are synced: from 1 ms to an hour, and 100 ms by default. */
+        public Builder syncInterval(Duration interval) {
+            if (interval.compareTo(Duration.ofMillis(1)) < 0 || interval.compareTo(Duration.ofHours(1)) > 0) {
+                throw new IllegalArgumentException("syncInterval is " + interval + ". Use one from 1 ms to an hour.");
+            }
+            this.syncInterval = interval;
+            return this;
+        }
+
+        /**
+         * Sets how large the log must be for a checkpoint; the default is 64 MiB. One also waits until the log is as large
+         * as what it would write again.
+         */
+        public Builder checkpointAfter(long logBytes) {
+            if (logBytes <= 0) {
+                throw new IllegalArgumentException(
+                        "checkpointAfter is " + logBytes + ". Give a positive number of bytes.");
+            }
+            this.checkpointAfter = logBytes;
+            return this;
+        }
+
+        /**
+         * Opens the directory without changing or creating anything. Other read-only stores can share it, and every write
+         * throws {@link IllegalStateException}.
+         */
+        public Builder readOnly(boolean onlyRead) {
+            this.readOnly = onlyRead;
+            return this;
+        }
+
+        /**
+         * Opens an empty store, or the one in the directory. If that is refused, the directory is as it was.
+         *
+         * @throws DirectoryInUseException if another store has the directory open
+         * @throws DamagedStoreException if one of its files is damaged or missing
+         * @throws StoreFullException if its rows do not fit {@link #maxMemory}
+         * @throws StorageException if it has a newer format, or cannot be read or written
+         */
         public Store open() {
-            return new LocalStore(maxMemory > 0 ? maxMemory : machineMemory() / 4, pageSize);
+            long maxBytes = maxMemory > 0 ? maxMemory : machineMemory() / 4;
+            if (directory != null) {
+                DirectorySettings settings =
+                        DirectorySettings.local(directory, readOnly, durability, syncInterval, checkpointAfter);
+                return new LocalStore(DurableCatalog.open(settings, maxBytes, pageSize));
+            }
+            if (readOnly) {
+                throw new IllegalStateException("A read-only store would stay empty. Give it a directory.");
+            }
+            return new LocalStore(maxBytes, pageSize > 0 ? pageSize : PageMemory.DEFAULT_PAGE_SIZE);
         }
 
         private static long machineMemory() {

@@ -9,4 +9,10 @@ public sealed interface StoreStats permits MemoryFigures {
 
     /** Returns the bytes taken from the system, which never pass the cap. */
     long reservedBytes();
+
+    /** Returns about the bytes of the store's files, or 0 without a directory. */
+    long diskBytes();
+
+    /** Returns the bytes of log that opening the directory would replay, or 0 without one. */
+    long logBytes();
 }

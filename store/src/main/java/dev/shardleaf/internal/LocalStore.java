@@ -5,18 +5,30 @@ import dev.shardleaf.Store;
 import dev.shardleaf.StoreStats;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
+import dev.shardleaf.internal.durable.DirectorySettings;
+import dev.shardleaf.internal.durable.DurableCatalog;
 import dev.shardleaf.internal.raw.Catalog;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.TableDefinition;
+import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link Store}: gives the catalog's tables their codecs. */
 public final class LocalStore implements Store {
     private final Catalog catalog;
+    private final @Nullable DurableCatalog directory;
 
+    /** Creates a store in memory alone. */
     public LocalStore(long maxBytes, int pageBytes) {
         this.catalog = new Catalog(maxBytes, pageBytes);
+        this.directory = null;
+    }
+
+    public LocalStore(DurableCatalog directory) {
+        this.catalog = directory.catalog();
+        this.directory = directory;
     }
 
     /** Returns a store's tables as bytes. */
@@ -47,7 +59,11 @@ public final class LocalStore implements Store {
 
     @Override
     public StoreStats stats() {
-        return new MemoryFigures(catalog.pool().usedBytes(), catalog.pool().reservedBytes());
+        return new MemoryFigures(
+                catalog.pool().usedBytes(),
+                catalog.pool().reservedBytes(),
+                directory == null ? 0 : directory.diskBytes(),
+                directory == null ? 0 : directory.logBytes());
     }
 
     @Override
@@ -58,16 +74,47 @@ public final class LocalStore implements Store {
     @Override
     public void verify() {
         catalog.verify();
+        if (directory != null) {
+            directory.verifyFiles();
+        }
+    }
+
+    @Override
+    public void sync() {
+        catalog.pool().readGate().checkNotClosed();
+        catalog.journal().sync();
+    }
+
+    @Override
+    public void checkpoint() {
+        catalog.pool().readGate().checkNotClosed();
+        if (directory != null) {
+            directory.checkpoint();
+        }
+    }
+
+    @Override
+    public void backup(Path target) {
+        Path checked = DirectorySettings.checkLocal(Objects.requireNonNull(target, "target"));
+        if (directory == null) {
+            throw new IllegalStateException("The store has no directory to back up. Open it with one.");
+        }
+        directory.backup(checked);
     }
 
     @Override
     public void close() {
-        catalog.close();
+        if (directory != null) {
+            directory.close();
+        } else {
+            catalog.close();
+        }
     }
 
     private static <K, V> Table<K, V> open(
             RawTable table, Codec<K> keyCodec, Codec<V> valueCodec, TableOptions options) {
         table.definition().checkMatches(define(table.name(), keyCodec, valueCodec, options));
+        table.supplyPartitioner(options.partitioner());
         return new TypedTable<>(new Schema<>(table, keyCodec, valueCodec));
     }
 

@@ -18,6 +18,8 @@ public final class TypedBulkLoad<K, V> implements BulkLoad<K, V> {
     private final Cleaner.Cleanable rollback;
 
     TypedBulkLoad(Schema<K, V> schema, OnDuplicate onDuplicate) {
+        schema.table().checkCanPlaceKeys();
+        schema.table().journal().pace();
         this.schema = schema;
         this.load = OpenLoad.begin(schema.table(), onDuplicate);
         this.rollback = CLEANER.register(this, load::discard);

@@ -70,6 +70,7 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
         checkUsable();
         load.flush();
         throwIfFailed();
+        schema.table().journal().sync();
     }
 
     @Override
@@ -85,6 +86,7 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
         load.finish();
         if (first) {
             throwIfFailed();
+            schema.table().journal().sync();
         }
     }
 
@@ -108,6 +110,7 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
         if (load.hasFailed()) {
             List<K> unwritten = decodedKeys(schema, load.finish());
             RuntimeException failure = load.describeFailure();
+            schema.table().acknowledgeDespite(failure);
             failure.addSuppressed(new PartialLoadException(load.appliedRows(), unwritten));
             throw failure;
         }

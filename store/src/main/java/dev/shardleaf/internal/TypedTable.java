@@ -223,6 +223,7 @@ public final class TypedTable<K, V> implements Table<K, V> {
 
     @Override
     public int partitionOf(K key) {
+        table.checkCanPlaceKeys();
         return reads.partitionOf(key);
     }
 

@@ -18,7 +18,7 @@ import java.util.function.IntConsumer;
  */
 public final class PagePool implements PageMemory {
     private static final int MIN_PAGE_BYTES = 512;
-    private static final int MAX_PAGE_BYTES = 32 << 10;
+    public static final int MAX_PAGE_BYTES = 32 << 10;
     private static final int MIN_PAGES = 4;
     private static final int MAX_PAGES = 1 << 30;
 

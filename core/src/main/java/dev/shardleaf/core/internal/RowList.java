@@ -30,6 +30,15 @@ public abstract sealed class RowList permits RowBuffer, RowSelection {
         return RowFormat.rowBytes(bytes, rowOffset(row));
     }
 
+    /** Returns the length of a range of rows together. */
+    public final long bytes(int from, int to) {
+        long total = 0;
+        for (int row = from; row < to; row++) {
+            total += rowBytes(row);
+        }
+        return total;
+    }
+
     public final boolean isRemoval(int row) {
         return RowFormat.isRemoval(bytes, offsets[checkRow(row)]);
     }

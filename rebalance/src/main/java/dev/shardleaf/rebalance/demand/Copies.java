@@ -6,6 +6,7 @@ import dev.shardleaf.PartitionState;
 import dev.shardleaf.internal.raw.Catalog;
 import dev.shardleaf.internal.raw.CopyCursor;
 import dev.shardleaf.internal.raw.Intake;
+import dev.shardleaf.internal.raw.Journal;
 import dev.shardleaf.internal.raw.PartitionGroup;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.RunningDigest;
@@ -45,6 +46,7 @@ final class Copies {
                 byPartition[number] = open(number, replace, opened);
                 all.add(byPartition[number]);
             }
+            journal().sync();
         } catch (RuntimeException | Error e) { // A writer or another transfer got in since the check.
             opened.forEach(Intake::undo);
             throw e;
@@ -87,6 +89,10 @@ final class Copies {
 
     List<RawTable> tables() {
         return tables;
+    }
+
+    Journal journal() {
+        return tables.get(0).journal();
     }
 
     List<Copy> all() {

@@ -1,7 +1,10 @@
 package dev.shardleaf.rebalance.demand;
 
 import dev.shardleaf.PartitionState;
+import dev.shardleaf.internal.raw.Intake;
 import dev.shardleaf.internal.raw.PartitionGroup;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** One partition of every table in a transfer. Its lanes become complete together, and are owned together. */
@@ -70,7 +73,7 @@ final class Copy {
 
     /** Makes every lane {@code BACKUP} of a partition in this store. */
     void follow(long storeId) {
-        finishTogether(lane -> {
+        finishTogether(PartitionState.BACKUP, lane -> {
             lane.intake.follow(lane.position);
             lane.completePosition = lane.position;
             lane.followedStore = storeId;
@@ -81,16 +84,18 @@ final class Copy {
 
     /** Makes every lane {@code OWNING}. */
     void own() {
-        finishTogether(lane -> lane.intake.own(lane.position));
+        finishTogether(PartitionState.OWNING, lane -> lane.intake.own(lane.position));
         stopDigests();
         stage = Stage.FINISHED;
     }
 
-    private void finishTogether(Consumer<Lane> finish) {
+    private void finishTogether(PartitionState state, Consumer<Lane> finish) {
+        Map<Intake, Long> positions = new LinkedHashMap<>();
+        for (Lane lane : lanes) {
+            positions.put(lane.intake, lane.position);
+        }
         partitions.exclusively(() -> {
-            for (Lane lane : lanes) {
-                lane.intake.checkSound();
-            }
+            Intake.commit(positions, state);
             for (Lane lane : lanes) {
                 finish.accept(lane);
             }

@@ -147,6 +147,9 @@ final class DemandSession {
                 apply(section, frame.rows(), copy, handoff);
             }
         }
+        if (!unreported.isEmpty()) {
+            copies.journal().acknowledge(); // A position is reported only when it is as safe as a write here would be.
+        }
     }
 
     private void apply(Sections section, RowList rows, Copy copy, Handoff handoff) {

@@ -102,7 +102,7 @@ final class Source {
 
     /** Seals every table's partition, or none. Their digests must be known. */
     void seal(long transferId) {
-        exclusively(() -> {
+        partitions.durably(() -> {
             for (Feed feed : feeds) {
                 feed.partition().checkSealable(transferId);
             }
@@ -124,7 +124,7 @@ final class Source {
     }
 
     void unseal(long transferId) {
-        exclusively(() -> {
+        partitions.durably(() -> {
             for (Feed feed : feeds) {
                 feed.unseal(transferId);
             }

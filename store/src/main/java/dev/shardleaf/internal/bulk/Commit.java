@@ -2,6 +2,7 @@ package dev.shardleaf.internal.bulk;
 
 import dev.shardleaf.BulkLoad.OnDuplicate;
 import dev.shardleaf.internal.raw.HeldPartition;
+import dev.shardleaf.internal.raw.LoadJournal;
 import dev.shardleaf.internal.raw.RawTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,9 +66,11 @@ final class Commit {
 
     /** The last step that can fail. Whatever is thrown in here leaves the table as it was. */
     private void enterRows() {
-        try {
+        try (LoadJournal journal = table.tableJournal().beginLoad()) {
             forEach((delivery, scratch) -> delivery.prepare());
+            forEach((delivery, scratch) -> delivery.record(journal, scratch));
             forEach(Delivery::apply);
+            journal.commit();
         } catch (RuntimeException | Error e) {
             forEach(Delivery::undo);
             throw e;

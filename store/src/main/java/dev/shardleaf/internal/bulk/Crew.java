@@ -52,7 +52,7 @@ public final class Crew {
         List<Thread> helpers = new ArrayList<>();
         try {
             while (helpers.size() < count) {
-                Thread helper = new Thread(work, "shardleaf-bulk-load");
+                Thread helper = new Thread(work, "shardleaf-worker");
                 helper.setDaemon(true);
                 helpers.add(helper);
                 helper.start();
@@ -63,7 +63,8 @@ public final class Crew {
         return helpers;
     }
 
-    private static void join(List<Thread> helpers) {
+    /** Waits for threads to end, and keeps an interrupt for later. */
+    public static void join(List<Thread> helpers) {
         boolean interrupted = false;
         for (Thread helper : helpers) {
             while (helper.isAlive()) {

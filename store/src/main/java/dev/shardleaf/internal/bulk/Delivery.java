@@ -1,6 +1,9 @@
 package dev.shardleaf.internal.bulk;
 
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.freelist.internal.RowReader;
 import dev.shardleaf.internal.raw.HeldPartition;
+import dev.shardleaf.internal.raw.LoadJournal;
 
 /** One share on its way into its partition, which is held. The methods are the steps, each on any one thread. */
 final class Delivery {
@@ -34,6 +37,15 @@ final class Delivery {
         index.prepare();
     }
 
+    void record(LoadJournal journal, Scratch scratch) {
+        if (changes() > 0) {
+            journal.write(partition.partition(), partition.partition().position() + changes(), out -> {
+                added.forEachSlice(scratch.slice, records -> copyRows(records, scratch, out));
+                replacing.forEachSlice(scratch.slice, records -> copyRows(records, scratch, out));
+            });
+        }
+    }
+
     void apply(Scratch scratch) {
         partition.heap().adopt(share.heap()); // First, because a reader checks whose page a link leads to.
         adopted = true;
@@ -55,6 +67,23 @@ final class Delivery {
             forEachRow(replacing, scratch, partition::report);
         }
         forEachRow(replacing, scratch, (previous, link) -> partition.heap().remove(previous));
+    }
+
+    /** The rows lie in the order of their arrival, so their cache misses are overlapped. */
+    private void copyRows(RowList records, Scratch scratch, LoadJournal.Rows out) {
+        RowReader reader = share.heap().reader();
+        for (int from = 0; from < records.size(); from += scratch.links.length) {
+            int count = Math.min(scratch.links.length, records.size() - from);
+            for (int i = 0; i < count; i++) {
+                scratch.links[i] = Records.link(records, from + i);
+            }
+            scratch.prefetcher.fetch(reader.pool(), scratch.links, 0, count);
+            for (int i = 0; i < count; i++) {
+                scratch.row.clear();
+                reader.read(scratch.links[i], scratch.row);
+                out.add(scratch.row, 0, 1);
+            }
+        }
     }
 
     private interface RowAction {

@@ -4,6 +4,7 @@ import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowSelection;
 import dev.shardleaf.core.internal.RowSorter;
+import dev.shardleaf.freelist.internal.RowPrefetcher;
 
 /** The working memory of one thread of a commit. */
 final class Scratch {
@@ -14,5 +15,8 @@ final class Scratch {
     final RowSorter sorter = new RowSorter();
     final RowSelection sorted = new RowSelection();
     final RowBuffer slice = new RowBuffer();
+    final RowBuffer row = new RowBuffer();
+    final RowPrefetcher prefetcher = new RowPrefetcher();
+    final long[] links = new long[RowPrefetcher.MAX_LINKS];
     final IndexScratch indexes = new IndexScratch();
 }

@@ -8,8 +8,8 @@ import java.util.List;
 /** A lane's two buffers: callers fill one while the lane's thread writes the other. Guarded by the lane's lock. */
 final class Buffers {
     final Groups groups = new Groups();
-    WriteScope filling = new WriteScope();
-    WriteScope writing = new WriteScope();
+    WriteScope filling = WriteScope.unacknowledged();
+    WriteScope writing = WriteScope.unacknowledged();
 
     /** Makes the filling buffer the one to write. Groups that have not ended may stay behind, up to so many bytes. */
     void swap(boolean grouped, long maxWaitingBytes) {

@@ -1,8 +1,10 @@
 package dev.shardleaf.internal.load;
 
+import dev.shardleaf.DiskFullException;
 import dev.shardleaf.LoaderOptions;
 import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.ShardleafException;
+import dev.shardleaf.StorageException;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.core.internal.Hashing;
 import dev.shardleaf.core.internal.RowBuffer;
@@ -113,12 +115,18 @@ public final class Load {
             failure = new StoreFullException(message);
         } else if (cause instanceof PartitionStateException refusal) {
             failure = new PartitionStateException(message, refusal.partition(), refusal.state());
+        } else if (cause instanceof DiskFullException) {
+            failure = new DiskFullException(message, cause);
+        } else if (cause instanceof StorageException) {
+            failure = new StorageException(message, cause);
         } else if (cause instanceof IllegalStateException) {
             failure = new IllegalStateException(message);
         } else {
             failure = new ShardleafException("The loader could not write a batch: " + cause);
         }
-        failure.initCause(cause);
+        if (failure.getCause() == null) {
+            failure.initCause(cause);
+        }
         return failure;
     }
 

@@ -45,7 +45,7 @@ final class Append extends EntryWrite {
     }
 
     @Override
-    boolean createsAhead(boolean looksAbsent) {
+    boolean createsAhead(int row, boolean looksAbsent) {
         return looksAbsent;
     }
 

@@ -11,16 +11,27 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** A store's tables by name, and the memory that they share. Thread-safe. */
 public final class Catalog {
     private final long id = ThreadLocalRandom.current().nextLong() | 1;
     private final PagePool pool;
+    private final Journal journal;
+
+    /** Held to add or remove a table, so that the journal sees a name come and go in order. */
+    private final ReentrantLock naming = new ReentrantLock();
+
     private final Compactor compactor;
     private final ConcurrentHashMap<String, RawTable> tables = new ConcurrentHashMap<>();
 
     public Catalog(long maxBytes, int pageBytes) {
+        this(maxBytes, pageBytes, Journal.NONE);
+    }
+
+    public Catalog(long maxBytes, int pageBytes, Journal journal) {
+        this.journal = journal;
         this.pool = new PagePool(maxBytes, pageBytes, "The store is closed. Open a new one.");
         this.compactor = new Compactor(pool, this::usedPartitions);
         pool.whenFull(compactor::makeRoom);
@@ -33,6 +44,10 @@ public final class Catalog {
 
     public PagePool pool() {
         return pool;
+    }
+
+    public Journal journal() {
+        return journal;
     }
 
     public @Nullable RawTable find(String name) {
@@ -48,8 +63,26 @@ public final class Catalog {
 
     /** Like {@link #findOrCreate(TableDefinition)}, with a new table's partitions in this state whatever its options. */
     public RawTable findOrCreate(TableDefinition definition, PartitionState initialState) {
-        pool.readGate().checkNotClosed();
-        return tables.computeIfAbsent(definition.name(), name -> new RawTable(definition, pool, initialState));
+        RawTable table = find(definition.name());
+        if (table != null) {
+            return table;
+        }
+        naming.lock();
+        try {
+            table = find(definition.name());
+            table = table != null ? table : add(definition, initialState, journal.create(definition, initialState));
+        } finally {
+            naming.unlock();
+        }
+        journal.sync();
+        return table;
+    }
+
+    /** Adds a table that the journal has already. */
+    public RawTable add(TableDefinition definition, PartitionState initialState, TableJournal tableJournal) {
+        RawTable table = new RawTable(definition, pool, initialState, journal, tableJournal);
+        tables.put(definition.name(), table);
+        return table;
     }
 
     public Set<String> names() {
@@ -59,17 +92,19 @@ public final class Catalog {
 
     public boolean drop(String name) {
         Closures.refuseIfInside();
+        RawTable table;
         pool.writeGate().enter();
         try {
-            RawTable table = tables.remove(name);
+            table = remove(name);
             if (table != null) {
                 table.drop();
                 forgetScratch();
             }
-            return table != null;
         } finally {
             pool.writeGate().leave();
         }
+        journal.sync();
+        return table != null;
     }
 
     public void compact() {
@@ -103,8 +138,28 @@ public final class Catalog {
         for (RawTable table : tables.values()) {
             table.usedPartitions().forEach(partition -> partition.loseHooks(closed));
         }
-        tables.clear();
+        naming.lock(); // Waits for a table that is being created.
+        try {
+            tables.clear();
+        } finally {
+            naming.unlock();
+        }
         forgetScratch();
+    }
+
+    /** The journal hears first, so that a checkpoint never takes a table that is being emptied for one that stays. */
+    private @Nullable RawTable remove(String name) {
+        naming.lock();
+        try {
+            RawTable table = tables.get(name);
+            if (table != null) {
+                journal.admit();
+                table.tableJournal().dropped();
+            }
+            return tables.remove(name);
+        } finally {
+            naming.unlock();
+        }
     }
 
     private List<LocalPartition> usedPartitions() {

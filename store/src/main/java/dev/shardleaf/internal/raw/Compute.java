@@ -5,6 +5,7 @@ import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.SortedRows;
+import java.util.Arrays;
 
 /** Changes keys by a {@link RowRule}, which a repeated key goes through once for each repeat. */
 final class Compute extends EntryWrite {
@@ -17,6 +18,10 @@ final class Compute extends EntryWrite {
     private final RowBuffer next = new RowBuffer();
     private final RowEncoder encoder = new RowEncoder(next);
     private RowRule rule = KEEP;
+
+    // What the keys of a journaled share became.
+    private final RowBuffer results = new RowBuffer();
+    private int[] resultOfRow = {};
 
     Compute(IndexScratch indexes, SortedRows sorted) {
         super(indexes);
@@ -34,10 +39,11 @@ final class Compute extends EntryWrite {
         stored.clearAndShrink(KEPT_BYTES);
         latest.clearAndShrink(KEPT_BYTES);
         next.clearAndShrink(KEPT_BYTES);
+        results.clearAndShrink(4 * KEPT_BYTES);
     }
 
     @Override
-    boolean createsAhead(boolean looksAbsent) {
+    boolean createsAhead(int row, boolean looksAbsent) {
         return false;
     }
 
@@ -57,9 +63,40 @@ final class Compute extends EntryWrite {
                 result = latest;
             }
         }
-        if (result.size() == 0) {
-            return Link.NONE;
+        if (result.size() == 0 ? stored.size() == 0 : stored.size() > 0 && result.sameRow(0, stored, 0)) {
+            return current;
         }
-        return stored.size() > 0 && result.sameRow(0, stored, 0) ? current : store(row, current, result, 0);
+        if (isJournaled()) {
+            keep(row, result);
+        }
+        return result.size() == 0 ? Link.NONE : store(row, current, result, 0);
+    }
+
+    @Override
+    void record(LocalPartition target, int from, int to, long position) {
+        super.record(target, from, to, position);
+        results.clear();
+    }
+
+    @Override
+    RowList newRows() {
+        return results;
+    }
+
+    @Override
+    int newRow(int row) {
+        return resultOfRow[row];
+    }
+
+    private void keep(int row, RowList result) {
+        if (resultOfRow.length <= row) {
+            resultOfRow = Arrays.copyOf(resultOfRow, rows.size());
+        }
+        resultOfRow[row] = results.size();
+        if (result.size() == 0) {
+            results.addRemoval(rows, row);
+        } else {
+            results.add(result, 0);
+        }
     }
 }

@@ -32,8 +32,10 @@ abstract class EntryWrite implements EntryUpdater {
     private final ChangeReporter reporter = new ChangeReporter();
     private final RowPrefetcher prefetcher = new RowPrefetcher();
     private final RowCreator creator = new RowCreator();
+    private final ChangedRows changedRows = new ChangedRows();
     private boolean[] applied = {};
     private @Nullable IntPredicate filter;
+    private boolean journaled;
     private int unsettledBytes;
     private long changes;
     private long rolledBack;
@@ -52,7 +54,7 @@ abstract class EntryWrite implements EntryUpdater {
     }
 
     /** Returns whether a put's row is to be created ahead of its entry, given a guess at whether its key is absent. */
-    abstract boolean createsAhead(boolean looksAbsent);
+    abstract boolean createsAhead(int row, boolean looksAbsent);
 
     /** Returns whether the write can go on without the rows that it wanted to create ahead. */
     boolean canCreateLater() {
@@ -114,6 +116,10 @@ abstract class EntryWrite implements EntryUpdater {
         PartitionData data = target.holding().data();
         partition = target;
         heap = data.heap;
+        journaled = target.isJournaled();
+        if (journaled) {
+            changedRows.makeRoom(rows.size());
+        }
         long changesBefore = changes;
         boolean createsRowsFirst = to - from > 1 || !canCreateLater();
         boolean isShare = createsRowsFirst && !creator.isInShare();
@@ -132,6 +138,26 @@ abstract class EntryWrite implements EntryUpdater {
             rolledBack += creator.rollBack(heap, from, to);
             target.countChanges(changes - changesBefore);
         }
+    }
+
+    /** Has the journal record, as one change, all that has changed within a range since the last call. It never throws. */
+    void record(LocalPartition target, int from, int to, long position) {
+        changedRows.record(this, target, from, to, position);
+    }
+
+    /** Returns whether the partition that is being written has a journal. */
+    final boolean isJournaled() {
+        return journaled;
+    }
+
+    /** Returns the list that has what the changed keys became. */
+    RowList newRows() {
+        return rows;
+    }
+
+    /** Returns where in {@link #newRows} a changed key is. */
+    int newRow(int row) {
+        return row;
     }
 
     final long heapBytes() {
@@ -173,7 +199,7 @@ abstract class EntryWrite implements EntryUpdater {
             return;
         }
         if (inIndex) {
-            changes++;
+            countChange(row);
             reporter.saveBefore(partition, previous);
             reporter.report(partition, decided);
         } else if (decided != Link.NONE) {
@@ -200,7 +226,7 @@ abstract class EntryWrite implements EntryUpdater {
         if (current != Link.NONE) {
             reporter.saveBefore(partition, current);
             if (heap.update(current, source, sourceRow)) {
-                changes++;
+                countChange(row);
                 reporter.report(partition, current);
                 return current;
             }
@@ -215,9 +241,16 @@ abstract class EntryWrite implements EntryUpdater {
         heap.reader().read(current, out);
     }
 
+    private void countChange(int row) {
+        changes++;
+        if (journaled) {
+            changedRows.mark(row);
+        }
+    }
+
     private void createRows(int from, int to, @Nullable Lookahead lookahead) {
         for (int row = from; row < to; row++) {
-            if (createsAhead(lookahead != null && lookahead.looksAbsent(row))) {
+            if (createsAhead(row, lookahead != null && lookahead.looksAbsent(row))) {
                 creator.want(rows, row);
             }
         }

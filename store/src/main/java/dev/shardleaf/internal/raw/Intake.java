@@ -6,6 +6,9 @@ import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.RowList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +61,7 @@ public final class Intake {
 
     /** Throws if the partition is being received already, or holds rows and {@code replace} is not set. */
     public static void checkCanOpen(LocalPartition partition, boolean replace) {
+        partition.table().checkCanPlaceKeys();
         if (partition.holding().intake() != null) {
             throw partition.refusal("is being received by another transfer. Close that one first.");
         }
@@ -66,15 +70,19 @@ public final class Intake {
         }
     }
 
-    /** Makes a partition {@code MOVING}, if {@link #checkCanOpen} allows it. */
+    /** Makes a partition {@code MOVING}, if {@link #checkCanOpen} allows it. The caller syncs the journal. */
     public static Intake open(LocalPartition partition, boolean replace, Scratch scratch) {
         Intake intake = new Intake(partition, scratch);
         partition.exclusively(() -> {
             checkCanOpen(partition, replace);
+            intake.table.journal().admit();
             intake.completeState = partition.state();
             intake.position = partition.position();
             intake.heldRows = partition.size() > 0;
             partition.startReceiving(intake);
+            if (!intake.heldRows) {
+                partition.journal().became(PartitionState.EVICTED, 0, 0);
+            }
         });
         return intake;
     }
@@ -116,10 +124,12 @@ public final class Intake {
         whileAttached(() -> {
             checkSound();
             partition.startReceiving(this);
+            partition.journal().beginCopy();
             if (mayMatch()) {
                 setAside();
             } else {
                 removeSupplied();
+                recordRowsInPlace();
             }
             partition.holding().data().index.reserve(expectedRows);
             partial = true;
@@ -146,17 +156,17 @@ public final class Intake {
 
     /** Applies the source's puts and removals, in their order, except to the keys that the host wrote. */
     public void applyChanges(RowList rows, int from, int to, long newPosition) {
+        table.journal().pace();
+        long journalBytes = 0;
         partition.enterTurn();
         try {
             if (!detached) {
                 checkSound();
-                for (int start = from, end; start < to; start = end) {
-                    end = table.order().endOfAscendingRun(rows, start, to);
-                    write(scratch.overwrite, rows, start, end, filter(rows, null));
-                }
-                advanceTo(newPosition);
+                journalBytes = partial || !partition.isJournaled() ? 0 : table.reserveJournal(rows.bytes(from, to), 1);
+                applyInOrder(rows, from, to, newPosition);
             }
         } finally {
+            table.journal().unreserve(journalBytes);
             partition.leaveTurn();
         }
     }
@@ -177,9 +187,30 @@ public final class Intake {
     public void clear(long newPosition) {
         whileAttached(() -> {
             checkSound();
+            table.journal().admit();
             removeSupplied();
             advanceTo(newPosition);
         });
+    }
+
+    /**
+     * Makes whole copies durable together, at these positions, before they {@link #follow} or {@link #own}. The caller
+     * holds their partitions exclusively from before this call until after those.
+     */
+    public static void commit(Map<Intake, Long> positions, PartitionState state) {
+        List<Intake> attached =
+                positions.keySet().stream().filter(intake -> !intake.detached).toList();
+        attached.forEach(Intake::checkSound);
+        attached.forEach(intake -> intake.partition.journal().syncCopy());
+        if (!attached.isEmpty()) {
+            attached.get(0)
+                    .table
+                    .journal()
+                    .commit(() -> attached.forEach(intake -> intake.partition
+                            .journal()
+                            .completeCopy(
+                                    state, Objects.requireNonNull(positions.get(intake)), intake.partition.size())));
+        }
     }
 
     /** Makes the copy complete and {@code BACKUP}, at its source's position. The supply goes on. */
@@ -200,7 +231,12 @@ public final class Intake {
 
     /** Ends an intake that was supplied nothing, and gives the partition its old state back. */
     public void undo() {
-        whileAttached(() -> partition.stopReceiving(completeState));
+        whileAttached(() -> {
+            partition.stopReceiving(completeState);
+            if (!heldRows) {
+                recordRowsInPlace();
+            }
+        });
     }
 
     /**
@@ -217,12 +253,13 @@ public final class Intake {
         }
     }
 
-    /** Throws if a key that the host wrote could not be remembered. */
+    /** Throws if a key that the host wrote could not be remembered, or the copy could not be written to the disk. */
     public void checkSound() {
         RuntimeException cause = failure;
         if (cause != null) {
             throw cause;
         }
+        partition.journal().checkCopy();
     }
 
     /** Called within the host's turn, after its write. A key that cannot be remembered fails the transfer instead. */
@@ -245,6 +282,12 @@ public final class Intake {
             }
         }
         return true;
+    }
+
+    /** Returns the last complete rows, or null if there are none. The caller has the partition's turn. */
+    @Nullable
+    PartitionData completeRows() {
+        return setAside != null ? setAside : heldRows ? partition.holding().data() : null;
     }
 
     /** The position of the last complete rows. The host's own writes do not count: the source counts those. */
@@ -288,6 +331,7 @@ public final class Intake {
     private void advanceTo(long newPosition) {
         if (!partial) {
             position = newPosition;
+            partition.journal().reached(newPosition);
             for (ChangeHook hook : partition.hooks()) {
                 hook.reached(newPosition);
             }
@@ -313,11 +357,16 @@ public final class Intake {
     }
 
     private void setAside() {
-        PartitionData old = partition.swapData(new PartitionData(table));
+        PartitionData old = partition.holding().data();
         try {
+            partition.swapData(new PartitionData(table));
             copyLocalWrites(old);
         } catch (RuntimeException | Error e) {
-            partition.swapData(old).release();
+            partition.journal().abandonCopy();
+            PartitionData fresh = partition.swapData(old);
+            if (fresh != old) {
+                fresh.release();
+            }
             throw e;
         }
         setAside = old;
@@ -328,6 +377,7 @@ public final class Intake {
             removeSupplied(); // Makes room for the host's writes.
         }
         PartitionData abandoned = partition.swapData(old);
+        partition.journal().abandonCopy();
         setAside = null;
         try {
             copyLocalWrites(abandoned);
@@ -359,7 +409,47 @@ public final class Intake {
         }
     }
 
+    /** The journal gets all of the changes at once, with the position that they lead to. */
+    private void applyInOrder(RowList rows, int from, int to, long newPosition) {
+        long reached = position;
+        try {
+            for (int start = from, end; start < to; start = end) {
+                end = table.order().endOfAscendingRun(rows, start, to);
+                writeUnrecorded(scratch.overwrite, rows, start, end, filter(rows, null));
+            }
+            reached = newPosition;
+        } finally {
+            record(scratch.overwrite, from, to, reached);
+        }
+        advanceTo(newPosition);
+    }
+
+    /** Tells the journal of rows that the host wrote while it ignored the partition. */
+    private void recordRowsInPlace() {
+        if (partition.isJournaled() && partition.size() > 0) {
+            new KeptRows()
+                    .read(
+                            partition,
+                            partition.holding().data(),
+                            rows -> partition.journal().changed(rows, position));
+        }
+    }
+
+    private void record(EntryWrite write, int from, int to, long reached) {
+        if (partition.isJournaled() && from < to) {
+            write.record(partition, from, to, reached);
+        }
+    }
+
     private void write(EntryWrite write, RowList rows, int from, int to, @Nullable IntPredicate filter) {
+        try {
+            writeUnrecorded(write, rows, from, to, filter);
+        } finally {
+            record(write, from, to, position);
+        }
+    }
+
+    private void writeUnrecorded(EntryWrite write, RowList rows, int from, int to, @Nullable IntPredicate filter) {
         write.begin(rows, from, to);
         write.admitting(filter);
         try {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A writer <i>pins</i> the partition for its whole operation. Pins are shared, and whatever changes the state, the
  * data or the hooks waits until there are none. Pinned writers work side by side, unless something needs their order:
- * while the partition is watched or being received, they <i>take turns</i>.
+ * while the partition is journaled, watched or being received, they <i>take turns</i>.
  *
  * <p>A reader takes no lock. It reads the {@link Holding}, looks up, and starts again if the holding has been replaced.
  */
@@ -38,6 +38,7 @@ public final class LocalPartition {
 
     private final RawTable table;
     private final int number;
+    private final PartitionJournal journal;
     private final Gate pins = new Gate("Partitions are never closed.");
     private final ReentrantLock turn = new ReentrantLock();
     private final LongAdder position = new LongAdder();
@@ -54,6 +55,7 @@ public final class LocalPartition {
     LocalPartition(RawTable table, int number, PartitionState state) {
         this.table = table;
         this.number = number;
+        this.journal = table.tableJournal().partition(number);
         this.holding = new Holding(state, new PartitionData(table), null);
     }
 
@@ -78,6 +80,10 @@ public final class LocalPartition {
         return intake == null ? position.sum() : intake.position();
     }
 
+    public PartitionJournal journal() {
+        return journal;
+    }
+
     public UsedIds usedIds() {
         return usedIds;
     }
@@ -97,7 +103,7 @@ public final class LocalPartition {
     }
 
     public void own() {
-        exclusively(() -> {
+        durably(() -> {
             if (state() == PartitionState.MOVING) {
                 throw table.refusal(number, state(), "owned");
             }
@@ -131,12 +137,13 @@ public final class LocalPartition {
         }
     }
 
-    /** Makes the partition {@code RENTING}, once its writers have finished, if {@link #checkSealable} allows it. */
+    /** Makes the partition {@code RENTING}, once its writers have finished, if {@link #checkSealable} allows it. See {@link PartitionGroup#durably}. */
     public void seal(long transferId) {
         exclusively(() -> {
             checkSealable(transferId);
             sealedFor = transferId;
             become(PartitionState.RENTING, null);
+            recordState();
         });
     }
 
@@ -145,6 +152,7 @@ public final class LocalPartition {
         exclusively(() -> {
             if (isSealedFor(transferId)) {
                 become(PartitionState.OWNING, null);
+                recordState();
             }
         });
     }
@@ -154,7 +162,7 @@ public final class LocalPartition {
     }
 
     public void drop() {
-        exclusively(() -> evict("the partition was dropped"));
+        durably(() -> evict("the partition was dropped"));
     }
 
     /** Has {@code hook} hear of every later change, and makes writers take turns. */
@@ -231,6 +239,7 @@ public final class LocalPartition {
     void clear() {
         exclusively(() -> {
             if (state() == PartitionState.OWNING && size() > 0) {
+                table.journal().admit();
                 clearRows();
             }
         });
@@ -240,6 +249,7 @@ public final class LocalPartition {
     void clearRows() {
         swapData(new PartitionData(table)).release();
         position.increment();
+        journal.cleared(position());
         for (ChangeHook hook : hooks) {
             hook.cleared();
         }
@@ -267,8 +277,20 @@ public final class LocalPartition {
             usedIds.adopt();
         }
         become(state, null);
+        recordState();
         if (intake != null) {
             intake.detach();
+        }
+    }
+
+    /** Takes what a recovery has found, before anyone uses the partition. */
+    void restore(PartitionState state, long foundPosition, long foundSealedFor) {
+        position.add(foundPosition - position.sum());
+        sealedFor = foundSealedFor;
+        become(state, null);
+        journal.restored(state, foundSealedFor);
+        if (state == PartitionState.OWNING || state == PartitionState.RENTING) {
+            usedIds.adopt();
         }
     }
 
@@ -332,7 +354,7 @@ public final class LocalPartition {
     }
 
     private boolean isOrdered() {
-        return hooks.length > 0 || holding.intake() != null;
+        return hooks.length > 0 || holding.intake() != null || isJournaled();
     }
 
     /** Runs {@code step} as one more writer, whatever the state. */
@@ -371,6 +393,14 @@ public final class LocalPartition {
         }
     }
 
+    boolean isJournaled() {
+        return journal != PartitionJournal.NONE;
+    }
+
+    boolean hasTurn() {
+        return turn.isHeldByCurrentThread();
+    }
+
     void endTurn() {
         turn.unlock();
     }
@@ -397,6 +427,18 @@ public final class LocalPartition {
     long verify() {
         Intake intake = holding.intake();
         return holding.data().verify(table, number) + (intake == null ? 0 : intake.verify());
+    }
+
+    private void durably(Runnable change) {
+        exclusively(() -> {
+            table.journal().admit();
+            change.run();
+        });
+        table.journal().sync();
+    }
+
+    private void recordState() {
+        journal.became(state(), position(), sealedFor);
     }
 
     private void dismissHooks(String why) {

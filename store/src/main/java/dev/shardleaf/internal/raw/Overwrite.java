@@ -9,7 +9,7 @@ final class Overwrite extends EntryWrite {
     }
 
     @Override
-    boolean createsAhead(boolean looksAbsent) {
+    boolean createsAhead(int row, boolean looksAbsent) {
         return looksAbsent;
     }
 

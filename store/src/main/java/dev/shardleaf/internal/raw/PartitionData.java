@@ -43,7 +43,10 @@ final class PartitionData {
                     Damage.check(reader.read(link, row), "an entry links to no row", link);
                     Damage.check(
                             row.compareKey(0, key, 0, key.length) == 0, "an entry links to another key's row", link);
-                    Damage.check(table.partitionOf(row, 0) == partition, "a row is in the wrong partition", link);
+                    Damage.check(
+                            !table.canPlaceKeys() || table.partitionOf(row, 0) == partition,
+                            "a row is in the wrong partition",
+                            link);
                 });
         Damage.check(census.rows() == index.size(), "rows that have no entry", census.rows() - index.size());
         owner.verify(pages);

@@ -25,6 +25,16 @@ public final class PartitionGroup {
         partitions[0].exclusively(() -> holdFrom(1, action));
     }
 
+    /** Like {@link #exclusively}, for seals. They survive a crash together, and are synced when this returns. */
+    public void durably(Runnable action) {
+        Journal journal = partitions[0].table().journal();
+        exclusively(() -> {
+            journal.admit();
+            journal.atomically(action);
+        });
+        journal.sync();
+    }
+
     private void holdFrom(int index, Runnable action) {
         if (index == partitions.length) {
             action.run();

@@ -10,7 +10,7 @@ final class Preload extends EntryWrite {
     }
 
     @Override
-    boolean createsAhead(boolean looksAbsent) {
+    boolean createsAhead(int row, boolean looksAbsent) {
         return true;
     }
 

@@ -1,17 +1,20 @@
 package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.PartitionState;
+import dev.shardleaf.ShardleafException;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.btree.internal.RangeRemover;
 import dev.shardleaf.btree.internal.Tree;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.RowBuffer;
 
 /** Removes a range of keys from a table's {@code OWNING} partitions. Other writers get in between two leaves. */
 public final class RangeRemoval {
     private final RangeRemover remover = new RangeRemover();
     private final ChangeReporter reporter = new ChangeReporter();
+    private final RowBuffer removals = new RowBuffer();
     private long removedRows;
 
     private RangeRemoval() {}
@@ -19,22 +22,33 @@ public final class RangeRemoval {
     /** Returns the number of rows removed. */
     public static long run(RawTable table, KeyRange range) {
         RangeRemoval removal = new RangeRemoval();
+        try {
+            removal.removeFrom(table, range);
+        } catch (ShardleafException e) {
+            table.acknowledgeDespite(e);
+            throw e;
+        }
+        table.journal().acknowledge();
+        return removal.removedRows;
+    }
+
+    private void removeFrom(RawTable table, KeyRange range) {
         if (table.order() == KeyOrder.HASH) { // Its only range is all of it.
             Closures.refuseIfInside();
             table.checkOpen();
-            table.usedPartitions().forEach(removal::removeAllFrom);
-            return removal.removedRows;
+            table.usedPartitions().forEach(this::removeAllFrom);
+            return;
         }
+        table.journal().pace();
         table.enterWrite();
         try {
             table.checkOpen();
             for (LocalPartition partition : table.usedPartitions()) {
-                removal.removeFrom(partition, range.copy(false));
+                removeFrom(partition, range.copy(false));
             }
         } finally {
             table.leaveWrite();
         }
-        return removal.removedRows;
     }
 
     private void removeAllFrom(LocalPartition partition) {
@@ -59,7 +73,13 @@ public final class RangeRemoval {
                     }
                     return;
                 }
-                removeFromLeaf(partition, range);
+                long journalBytes =
+                        partition.table().reserveJournal(partition.table().pageBytes(), 1);
+                try {
+                    removeFromLeaf(partition, range);
+                } finally {
+                    partition.table().journal().unreserve(journalBytes);
+                }
             } finally {
                 if (inTurn) {
                     partition.endTurn();
@@ -72,12 +92,27 @@ public final class RangeRemoval {
     private void removeFromLeaf(LocalPartition partition, KeyRange range) {
         PartitionData data = partition.holding().data();
         int count = remover.step((Tree) data.index, range);
+        partition.countChanges(count);
+        if (partition.isJournaled() && count > 0) {
+            record(partition, count);
+        }
         for (int i = 0; i < count; i++) {
             reporter.saveBefore(partition, remover.removedLink(i));
             reporter.report(partition, Link.NONE);
             data.heap.remove(remover.removedLink(i));
         }
-        partition.countChanges(count);
         removedRows += count;
+    }
+
+    private void record(LocalPartition partition, int count) {
+        try {
+            removals.clear();
+            for (int i = 0; i < count; i++) {
+                partition.holding().data().reader.readKey(remover.removedLink(i), removals);
+            }
+            partition.journal().changed(removals, partition.position());
+        } catch (OutOfMemoryError e) {
+            partition.journal().missed(e);
+        }
     }
 }

@@ -4,6 +4,7 @@ import dev.shardleaf.IndexKind;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.Partitioner;
+import dev.shardleaf.StorageException;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.Closures;
@@ -22,11 +23,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A table as bytes: its definition, and those of its partitions that have ever been used. Thread-safe. */
 public final class RawTable {
+    private static final int JOURNAL_BYTES_PER_SHARE = 48;
     private static final ScratchPool<byte[]> KEY_COPIES = new ScratchPool<>(() -> new byte[RowFormat.MAX_KEY_BYTES]);
 
-    private final TableDefinition definition;
+    private final Journal journal;
+    private final TableJournal tableJournal;
     private final PagePool pool;
-    private final Partitioner partitioner;
     private final KeyOrder order;
     private final AtomicReferenceArray<LocalPartition> partitions;
     private final PartitionState initialState;
@@ -34,7 +36,18 @@ public final class RawTable {
     private final Set<PendingRows> pendingRows = ConcurrentHashMap.newKeySet();
     private volatile boolean dropped;
 
-    RawTable(TableDefinition definition, PagePool pool, PartitionState initialState) {
+    // These change only when a missing partitioner is supplied.
+    private volatile TableDefinition definition;
+    private volatile Partitioner partitioner;
+
+    RawTable(
+            TableDefinition definition,
+            PagePool pool,
+            PartitionState initialState,
+            Journal journal,
+            TableJournal tableJournal) {
+        this.journal = journal;
+        this.tableJournal = tableJournal;
         this.definition = definition;
         this.pool = pool;
         this.initialState = initialState;
@@ -45,6 +58,38 @@ public final class RawTable {
 
     public TableDefinition definition() {
         return definition;
+    }
+
+    /** Returns the store's journal. */
+    public Journal journal() {
+        return journal;
+    }
+
+    public TableJournal tableJournal() {
+        return tableJournal;
+    }
+
+    /** Takes a partitioner of the right name, if the table was recovered without its own. */
+    public void supplyPartitioner(Partitioner supplied) {
+        if (partitioner instanceof MissingPartitioner) {
+            TableDefinition old = definition;
+            definition = new TableDefinition(
+                    old.name(), old.options().partitioner(supplied), old.keyCodec(), old.valueCodec());
+            partitioner = supplied;
+        }
+    }
+
+    /** Returns false while the table lacks its partitioner, so that {@link #partitionOf} finds only keys that it has. */
+    public boolean canPlaceKeys() {
+        return partitions.length() == 1 || !(partitioner instanceof MissingPartitioner);
+    }
+
+    public void checkCanPlaceKeys() {
+        if (!canPlaceKeys()) {
+            throw new IllegalStateException(
+                    "Table '%s' needs its partitioner '%s' for this. Open it with options that have it."
+                            .formatted(name(), partitioner.name()));
+        }
     }
 
     public String name() {
@@ -129,6 +174,7 @@ public final class RawTable {
         Closures.refuseIfInside();
         checkOpen();
         usedPartitions().forEach(LocalPartition::clear);
+        journal.acknowledge();
     }
 
     /** Holds the open bulk loads, so that a check of the store counts their pages and a drop frees them. */
@@ -181,6 +227,22 @@ public final class RawTable {
         pool.writeGate().leave();
     }
 
+    /** Admits rows to the journal, and returns the bytes to {@link Journal#unreserve}. The caller is in the write gate. */
+    long reserveJournal(long rowBytes, int rows) {
+        long bytes = rowBytes + (long) JOURNAL_BYTES_PER_SHARE * Math.min(rows, partitions.length());
+        journal.reserve(bytes);
+        return bytes;
+    }
+
+    /** Waits for what a write did before it failed. Its failure is the one that the caller must see. */
+    public void acknowledgeDespite(Throwable failure) {
+        try {
+            journal.acknowledge();
+        } catch (StorageException e) {
+            failure.addSuppressed(e);
+        }
+    }
+
     /** Frees every partition. A writer checks that the table is open after it pins, so none can slip in behind. */
     void drop() {
         dropped = true;
@@ -210,6 +272,9 @@ public final class RawTable {
 
     /** Lends the partitioner a copy, because the write path trusts the bytes around the key. */
     private int askUserPartitioner(RowList rows, int row) {
+        if (!canPlaceKeys()) {
+            return MissingPartitioner.find(this, rows, row);
+        }
         byte[] copy = KEY_COPIES.borrow();
         System.arraycopy(rows.array(), rows.keyOffset(row), copy, 0, rows.keyLength(row));
         int number = partitioner.partitionOf(copy, 0, rows.keyLength(row), partitions.length());

@@ -21,12 +21,18 @@ public final class RowFetcher implements IndexAccess.StepFetcher {
     private int budgetBytes;
     private boolean keysForLargeRows;
     private boolean anyState;
+    private @Nullable PartitionData onlyData;
 
     /** Returns a fetcher that also reads partitions that are not readable, for a caller who holds off their writers. */
     static RowFetcher inAnyState() {
         RowFetcher fetcher = new RowFetcher();
         fetcher.anyState = true;
         return fetcher;
+    }
+
+    /** Has the fetcher read these rows, even if their partition comes to have others. */
+    void readOnlyFrom(PartitionData rows) {
+        onlyData = rows;
     }
 
     /**
@@ -61,7 +67,7 @@ public final class RowFetcher implements IndexAccess.StepFetcher {
 
     private void step(LocalPartition partition, IndexCursor range, int maxRows) {
         LocalPartition.Holding holding = holdingOf(partition);
-        data = holding.data();
+        data = onlyData != null ? onlyData : holding.data();
         rowsBefore = out.size();
         if (!range.isEmpty()) {
             indexes.of(data.index).step(data.index, range, maxRows, this);

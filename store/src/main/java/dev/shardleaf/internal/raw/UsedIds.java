@@ -26,10 +26,16 @@ public final class UsedIds {
     void raiseTo(long wanted) {
         long newBound = Math.min(wanted, IdCounter.LIMIT);
         if (newBound > bound() && bound.getAndAccumulate(newBound, Math::max) < newBound) {
+            partition.journal().idsUsed(newBound);
             for (ChangeHook hook : partition.hooks()) {
                 hook.idsUsed(newBound);
             }
         }
+    }
+
+    /** Takes the bound that a recovery has found. */
+    void restore(long found) {
+        bound.set(Math.min(found, IdCounter.LIMIT));
     }
 
     /** Allows for ids that another owner used, and of which no word has come. */

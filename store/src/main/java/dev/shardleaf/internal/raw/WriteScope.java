@@ -19,12 +19,6 @@ public final class WriteScope implements AutoCloseable {
     private static final int KEPT_BYTES = 1 << 20;
     private static final int KEPT_ROWS = 16 << 10;
 
-    private enum Pass {
-        ALL,
-        REMAINING_REMOVALS,
-        REMAINING_PUTS
-    }
-
     private final RowBuffer rows = new RowBuffer();
     private final RowEncoder encoder = new RowEncoder(rows);
     private final SortedRows sorted = new SortedRows();
@@ -38,6 +32,7 @@ public final class WriteScope implements AutoCloseable {
     private int[] partitionNumbers = {};
     private @Nullable Lookahead lookahead;
     private int lookedAt;
+    private boolean awaitsJournal = true;
 
     // Which rows are to lie together: by default, all that go to one partition.
     private boolean related = true;
@@ -50,6 +45,13 @@ public final class WriteScope implements AutoCloseable {
     /** Returns a pooled scope, which closing gives back. One that is made with {@code new} needs no closing. */
     public static WriteScope borrow() {
         return POOL.borrow();
+    }
+
+    /** Returns a scope of the caller's own, whose writes return before they are durable. The caller syncs the journal. */
+    public static WriteScope unacknowledged() {
+        WriteScope scope = new WriteScope();
+        scope.awaitsJournal = false;
+        return scope;
     }
 
     /** Holds the batch. Its keys must be within the table's limit. */
@@ -146,21 +148,41 @@ public final class WriteScope implements AutoCloseable {
     private long write(RawTable table, EntryWrite write) {
         writtenRows = 0;
         partlyApplied = null;
+        table.checkCanPlaceKeys();
         sort(table);
         if (write == preload) {
             sorted.preferFirstRows();
         }
         write.begin(sorted.distinct(), 0, sorted.distinct().size());
+        Journal journal = table.journal();
+        try {
+            journal.pace();
+            writePinned(table, write);
+        } catch (RuntimeException | Error e) {
+            if (write.changes() > 0) {
+                table.acknowledgeDespite(e);
+            }
+            throw e;
+        }
+        if (awaitsJournal) {
+            journal.acknowledge();
+        }
+        return write.changes();
+    }
+
+    private void writePinned(RawTable table, EntryWrite write) {
+        long journalBytes = 0;
         table.enterWrite();
         try (var inside = write == compute ? Closures.enter() : null) {
+            journalBytes = table.reserveJournal(rows.bytes(), rows.size());
             shares.pin(table, sorted, partitionNumbers, write == overwrite);
             writeShares(write);
             writtenRows = rows.size();
-            return write.changes();
         } catch (OutOfPagesException e) {
             throw table.full(e);
         } finally {
             shares.unpin();
+            table.journal().unreserve(journalBytes);
             table.leaveWrite();
             if (writtenRows < rows.size()) {
                 recordPartialWrite(write);
@@ -179,46 +201,50 @@ public final class WriteScope implements AutoCloseable {
     }
 
     private void writeShares(EntryWrite write) {
-        try {
-            writePass(write, Pass.ALL);
-        } catch (OutOfPagesException e) {
-            if (write != overwrite) {
-                throw e;
+        lookedAt = 0;
+        for (int share = 0; share < shares.size(); share++) {
+            shares.partition(share).takeTurnIfOrdered();
+            try {
+                writeShare(write, share);
+            } catch (OutOfPagesException e) {
+                if (write != overwrite) {
+                    throw e;
+                }
+                writeRest(share);
+                return;
+            } finally {
+                endTurn(write, share);
             }
-            // Key order may have put a put before the removal that makes room for it.
-            writePass(write, Pass.REMAINING_REMOVALS);
-            writeRemainingPuts();
+        }
+    }
+
+    /**
+     * Key order may have put a put before the removal that makes room for it. All turns are kept through both passes, so
+     * that each share is still one change. The caller has the first.
+     */
+    private void writeRest(int first) {
+        try {
+            for (int share = first + 1; share < shares.size(); share++) {
+                shares.partition(share).takeTurnIfOrdered();
+            }
+            writeRemaining(first, true);
+            writeRemainingPuts(first);
+        } finally {
+            for (int share = first + 1; share < shares.size(); share++) {
+                endTurn(overwrite, share);
+            }
         }
     }
 
     /** An allocation cannot move the rows of the index page that its own writer holds, but from here they can be moved. */
-    private void writeRemainingPuts() {
+    private void writeRemainingPuts(int first) {
         while (true) {
             try {
-                writePass(overwrite, Pass.REMAINING_PUTS);
+                writeRemaining(first, false);
                 return;
             } catch (OutOfPagesException e) {
                 if (!shares.partition(0).table().pool().makeRoom()) {
                     throw e;
-                }
-            }
-        }
-    }
-
-    private void writePass(EntryWrite write, Pass pass) {
-        lookedAt = 0;
-        for (int share = 0; share < shares.size(); share++) {
-            LocalPartition partition = shares.partition(share);
-            boolean inTurn = partition.takeTurnIfOrdered();
-            try {
-                if (pass == Pass.ALL) {
-                    writeShare(write, share);
-                } else {
-                    writeRemaining(write, share, pass == Pass.REMAINING_REMOVALS);
-                }
-            } finally {
-                if (inTurn) {
-                    endTurn(partition, write, share);
                 }
             }
         }
@@ -255,16 +281,25 @@ public final class WriteScope implements AutoCloseable {
         }
     }
 
-    private void writeRemaining(EntryWrite write, int share, boolean removals) {
-        for (int row = shares.from(share); row < shares.to(share); row++) {
-            if (!write.isApplied(row) && sorted.distinct().isRemoval(row) == removals) {
-                write.write(shares.partition(share), row, row + 1, null);
+    private void writeRemaining(int first, boolean removals) {
+        for (int share = first; share < shares.size(); share++) {
+            for (int row = shares.from(share); row < shares.to(share); row++) {
+                if (!overwrite.isApplied(row) && sorted.distinct().isRemoval(row) == removals) {
+                    overwrite.write(shares.partition(share), row, row + 1, null);
+                }
             }
         }
     }
 
-    private void endTurn(LocalPartition partition, EntryWrite write, int share) {
+    private void endTurn(EntryWrite write, int share) {
+        LocalPartition partition = shares.partition(share);
+        if (!partition.hasTurn()) {
+            return;
+        }
         try {
+            if (partition.isJournaled()) {
+                write.record(partition, shares.from(share), shares.to(share), partition.position());
+            }
             Intake intake = partition.holding().intake();
             if (intake != null) {
                 intake.rememberLocalWrites(write, shares.from(share), shares.to(share));

@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.shardleaf</groupId>
+    <artifactId>shardleaf-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>shardleaf-durability</artifactId>
+  <description>The log and the checkpoint files of a store in a directory.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.shardleaf</groupId>
+      <artifactId>shardleaf-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,343 @@
+package dev.shardleaf.durability;
+
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.durability.disk.DiskException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The log of an open directory. Thread-safe. A writer takes four steps:
+ *
+ * <ol>
+ *   <li>{@link #reserve} room in the file, which is where a full or failed disk refuses it, with nothing changed;
+ *   <li>change its memory, and {@link #appendRows append} what it changed, which never throws;
+ *   <li>{@link #unreserve};
+ *   <li>with its locks released, wait until the log is as safe as it has promised.
+ * </ol>
+ *
+ * A frame that cannot be written stays first in line, and {@link #reserve} refuses everyone until it has been. So the
+ * log is always a prefix of what happened in memory. Writers do the I/O themselves, which saves them two thread switches.
+ */
+public final class Log {
+    /** Room that rows may not take, so that tables can still be dropped and cleared on a full disk. */
+    public static final int MARGIN_BYTES = 32 << 10;
+
+    private static final int MAX_GROWTH_BYTES = 1 << 20;
+
+    /** What was true at a point of the log. */
+    record Cut<T>(long file, long offset, T seen) {}
+
+    private record Written(
+            long appends, LogFile file, long end, @Nullable DiskException failure) {}
+
+    private final Folder folder;
+    private final Backlog backlog;
+    private final GroupSync syncs = new GroupSync();
+    private final ReentrantLock writeLock = new ReentrantLock();
+    private final EntryWriter ownFrame = new EntryWriter();
+
+    /** The file's room, less what has been appended or reserved. */
+    private final AtomicLong room = new AtomicLong();
+
+    private LogFile file;
+    private volatile long written;
+    private volatile long writtenBytes;
+
+    Log(Folder folder, Contents contents, LogFile file) {
+        this.folder = folder;
+        this.backlog = new Backlog(folder, contents, room);
+        this.file = file;
+    }
+
+    /** Sets room aside, and leaves {@code margin} more for others. If this throws, none has been set aside. */
+    public void reserve(long bytes, int margin) {
+        folder.checkNotStopped();
+        if (room.addAndGet(-bytes) < margin || backlog.isOverdue()) {
+            try {
+                makeRoom(margin);
+            } catch (RuntimeException | Error e) {
+                unreserve(bytes);
+                throw e;
+            }
+        }
+    }
+
+    public void unreserve(long bytes) {
+        room.addAndGet(bytes);
+    }
+
+    /** Appends puts and removals that bring a partition to this position. They survive a crash together or not at all. */
+    public void appendRows(int table, int partition, long position, RowList rows) {
+        backlog.appendRows(table, partition, position, rows);
+    }
+
+    /**
+     * Appends entries about a table, unless it has been dropped. They survive a crash together or not at all. The
+     * function is called twice.
+     */
+    public void append(int table, Consumer<Entries> entries) {
+        backlog.append(table, entries);
+    }
+
+    /** Appends those of the settings that are new, if the disk has room for them. */
+    public void appendSettings(Map<String, String> settings) {
+        if (inspect(contents -> contents.settings().entrySet().containsAll(settings.entrySet()))) {
+            return;
+        }
+        try {
+            makeRoom(MARGIN_BYTES);
+        } catch (DiskException e) {
+            return; // A store on a full disk must still open.
+        }
+        backlog.append(Backlog.NO_TABLE, entries -> new TreeMap<>(settings).forEach(entries::setting));
+    }
+
+    /** Appends a table's creation, and returns its id. */
+    public int appendTable(String name, Map<String, String> properties, StoredState initialState) {
+        return inspect(contents -> {
+            int id = contents.nextTableId();
+            backlog.append(Backlog.NO_TABLE, entries -> entries.table(id, name, properties, initialState));
+            return id;
+        });
+    }
+
+    /** Makes all that an action appends survive a crash together or not at all. It must neither reserve nor wait. */
+    public void atomically(Runnable action) {
+        backlog.group(action);
+    }
+
+    /** Returns once all that has been appended has its room on the disk, so that a later write will not lack it. */
+    public void awaitRoom() {
+        folder.checkNotStopped();
+        if (room.get() < 0) {
+            makeRoom(0);
+        }
+    }
+
+    /** Returns once all that has been appended would survive a crash of the process. */
+    public void awaitWritten() {
+        long target = backlog.appends();
+        if (written < target) {
+            whileWriting(() -> writeUpTo(target));
+        }
+        folder.checkNotStopped();
+    }
+
+    /** Returns once all that has been appended would survive a power cut. */
+    public void awaitSynced() {
+        long target = backlog.appends();
+        if (syncs.synced() < target && syncs.lead(target)) {
+            writeAndSync(target);
+        }
+    }
+
+    /** Like {@link #awaitSynced}, for a caller who takes its change back on failure: no write can follow the entry then. */
+    public void awaitSyncedOrStop() {
+        try {
+            awaitSynced();
+        } catch (RuntimeException | Error e) {
+            throw folder.stop(e);
+        }
+    }
+
+    /** Refuses all later writes, because a change was made that the log will never have. */
+    public void stop(Throwable cause) {
+        folder.stop(cause);
+    }
+
+    /** Returns how many bytes of frames have been written since the log was opened. */
+    long writtenBytes() {
+        return writtenBytes;
+    }
+
+    /** Runs an action while no one appends. */
+    <T> T inspect(Function<Contents, T> action) {
+        return backlog.inspect(action);
+    }
+
+    /** Says in the file that its last entries are synced, if nothing does yet. Damage to them is then told from a tear. */
+    void vouch() {
+        whileWriting(() -> {
+            if (file.canVouch() && !backlog.isOverdue() && !folder.isStopped()) {
+                ownFrame.clear();
+                changingRoom(() -> file.write(ownFrame));
+            }
+        });
+    }
+
+    /** Writes all that has been appended, and runs an action at that point of the log. */
+    <T> Cut<T> cut(Function<Contents, T> action) {
+        writeLock.lock();
+        try {
+            writeUpTo(backlog.appends()); // Most of it, while others can still append.
+            return inspect(contents -> {
+                writeUpTo(backlog.appends());
+                return new Cut<>(file.number(), file.end(), action.apply(contents));
+            });
+        } finally {
+            writeLock.unlock();
+        }
+    }
+
+    /**
+     * Goes on in a new file, and runs an action at that point of the log. The new file exists before the old one names
+     * it, and the old one is synced before the new one gets a frame.
+     */
+    <T> Cut<T> roll(Function<Contents, T> action) {
+        syncs.lead(Long.MAX_VALUE);
+        long reached = 0;
+        writeLock.lock();
+        try {
+            writeUpTo(backlog.appends());
+            changingRoom(file::trim); // On a full disk, this pays for the new file and the manifest.
+            LogFile next = LogFile.create(folder, file.number() + 1);
+            T seen = switchTo(next, action);
+            reached = written;
+            return new Cut<>(next.number(), next.end(), seen);
+        } finally {
+            writeLock.unlock();
+            syncs.resign(reached);
+        }
+    }
+
+    /** Syncs what it can, and closes the file. No one may append any more. */
+    void close() {
+        try {
+            if (folder.isStopped()) {
+                writeWhatIsLeft();
+            }
+            awaitSynced();
+            finishFile();
+        } finally {
+            syncs.lead(Long.MAX_VALUE);
+            whileWriting(() -> file.close());
+            syncs.resign(0);
+        }
+    }
+
+    private void writeWhatIsLeft() {
+        whileWriting(() -> {
+            while (writeOldest()) {}
+        });
+    }
+
+    private void finishFile() {
+        try {
+            vouch();
+            folder.checkNotStopped();
+            whileWriting(() -> {
+                changingRoom(file::trim);
+                file.sync(file.end());
+            });
+        } catch (DiskException e) {
+            // Every entry is synced, so this was only for tidiness.
+        }
+    }
+
+    private <T> T switchTo(LogFile next, Function<Contents, T> action) {
+        LogFile old = file;
+        try {
+            T seen = cut(contents -> {
+                        ownFrame.clear();
+                        ownFrame.end(next.number());
+                        changingRoom(() -> {
+                            old.write(ownFrame);
+                            file = next;
+                        });
+                        return action.apply(contents);
+                    })
+                    .seen();
+            old.sync(old.end());
+            return seen;
+        } catch (RuntimeException | Error e) {
+            throw file == next ? folder.stop(e) : e instanceof DiskException failure ? failure : folder.stop(e);
+        } finally {
+            (file == next ? old : next).close();
+        }
+    }
+
+    /** As the leader, syncs all that can be written, and throws if that falls short. Others can write while it syncs. */
+    private void writeAndSync(long target) {
+        long reached = 0;
+        try {
+            Written upTo = writeAll();
+            if (upTo.appends() > syncs.synced()) {
+                upTo.file().sync(upTo.end());
+                reached = upTo.appends();
+            }
+            if (upTo.appends() < target) {
+                throw Objects.requireNonNull(upTo.failure());
+            }
+        } finally {
+            syncs.resign(reached);
+        }
+    }
+
+    private Written writeAll() {
+        writeLock.lock();
+        try {
+            writeUpTo(backlog.appends());
+            return new Written(written, file, file.end(), null);
+        } catch (DiskException e) {
+            return new Written(written, file, file.end(), e);
+        } finally {
+            writeLock.unlock();
+        }
+    }
+
+    private void writeUpTo(long target) {
+        folder.checkNotStopped();
+        while (written < target && writeOldest()) {}
+        folder.checkNotStopped();
+    }
+
+    private boolean writeOldest() {
+        Backlog.Frame frame = backlog.oldest();
+        if (frame == null) {
+            return false;
+        }
+        long roomBefore = file.room();
+        int frameBytes = FrameHeader.BYTES + frame.entries.bodyBytes();
+        file.write(frame.entries);
+        room.addAndGet(file.room() - roomBefore + frameBytes); // Its appends have been taken off already.
+        writtenBytes = writtenBytes() + frameBytes;
+        written = frame.appends;
+        backlog.removeOldest();
+        return true;
+    }
+
+    private void makeRoom(int margin) {
+        whileWriting(() -> {
+            while (backlog.isOverdue() && writeOldest()) {}
+            long lacking = margin - room.get();
+            if (lacking > 0) {
+                long ample = Math.min(MAX_GROWTH_BYTES, Math.max(MARGIN_BYTES, writtenBytes));
+                changingRoom(() -> file.grow(lacking, lacking + ample));
+            }
+        });
+    }
+
+    private void changingRoom(Runnable change) {
+        long before = file.room();
+        try {
+            change.run();
+        } finally {
+            room.addAndGet(file.room() - before);
+        }
+    }
+
+    private void whileWriting(Runnable action) {
+        writeLock.lock();
+        try {
+            action.run();
+        } finally {
+            writeLock.unlock();
+        }
+    }
+}

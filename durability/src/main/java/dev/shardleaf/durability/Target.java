@@ -1,0 +1,55 @@
+package dev.shardleaf.durability;
+
+import dev.shardleaf.durability.disk.Disk;
+import dev.shardleaf.durability.disk.DiskException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The new directory of a backup or a salvage. Its manifest is written last, so a part of one never opens. */
+final class Target {
+    private Target() {}
+
+    /** Has a directory filled, which must be empty or missing. If that fails, it is emptied again. */
+    static void fill(Folder folder, Runnable filler) {
+        Disk disk = folder.disk;
+        Map<String, Long> existing = disk.list(folder.path);
+        if (existing == null) {
+            disk.createDirectory(folder.path);
+        } else if (!Set.of("lost+found").containsAll(existing.keySet())) {
+            throw DiskException.other(
+                    folder.path, folder.path + " is not empty. Name an empty or a new directory.", null);
+        }
+        Disk.Lock lock = Directory.lock(disk, folder.path, false);
+        boolean filled = false;
+        try {
+            filler.run();
+            Manifest.renewSpare(folder);
+            folder.syncDirectory();
+            filled = true;
+        } finally {
+            try {
+                if (!filled) {
+                    empty(folder);
+                }
+            } finally {
+                lock.release(!filled);
+            }
+        }
+    }
+
+    private static void empty(Folder folder) {
+        try {
+            for (String name : List.of(Folder.MANIFEST, Folder.SPARE_MANIFEST, Folder.NEW_MANIFEST)) {
+                folder.disk.delete(folder.path.resolve(name));
+            }
+            for (FileId.Kind kind : List.of(FileId.Kind.LOG, FileId.Kind.ROWS)) {
+                folder.list(kind)
+                        .keySet()
+                        .forEach(number -> folder.disk.delete(folder.pathOf(folder.id(kind, number))));
+            }
+        } catch (DiskException e) {
+            // The failure that led here says more.
+        }
+    }
+}

@@ -1,0 +1,13 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The log and the checkpoint files of a store in a directory. */
+@NullMarked
+module dev.shardleaf.durability {
+    requires transitive dev.shardleaf.core;
+    requires static transitive org.jspecify;
+
+    exports dev.shardleaf.durability to
+            dev.shardleaf;
+    exports dev.shardleaf.durability.disk to
+            dev.shardleaf;
+}

@@ -1,0 +1,13 @@
+package dev.shardleaf;
+
+import org.jspecify.annotations.Nullable;
+
+/** The disk has no room. No acknowledged write is lost, reads go on, and writes work again once there is room. */
+public final class DiskFullException extends StorageException {
+    private static final long serialVersionUID = 1;
+
+    /** Creates the exception with its message and what led to it. */
+    public DiskFullException(String message, @Nullable Throwable cause) {
+        super(message, cause);
+    }
+}

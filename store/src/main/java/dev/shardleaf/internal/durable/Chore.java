@@ -1,0 +1,84 @@
+package dev.shardleaf.internal.durable;
+
+import dev.shardleaf.internal.bulk.Crew;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/** A daemon thread that does one thing at intervals. After a failure it may wait longer, and it reports the first of a series. */
+final class Chore {
+    private final Thread thread;
+    private final String what;
+    private final Runnable work;
+    private final long intervalNanos;
+    private final long maxDelayNanos;
+    private volatile boolean stopped;
+    private volatile boolean wanted;
+
+    Chore(String name, String what, Duration interval, Duration maxDelay, Runnable work) {
+        this.what = what;
+        this.work = work;
+        this.intervalNanos = interval.toNanos();
+        this.maxDelayNanos = maxDelay.toNanos();
+        this.thread = new Thread(null, this::run, name, 0, false);
+        thread.setDaemon(true);
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    /** Has the work done now, unless it failed last time. */
+    void wake() {
+        if (!wanted) {
+            wanted = true;
+            LockSupport.unpark(thread);
+        }
+    }
+
+    /** Waits for any work in progress. The wait is not interruptible. */
+    void stop() {
+        stopped = true;
+        LockSupport.unpark(thread);
+        Crew.join(List.of(thread));
+    }
+
+    private void run() {
+        boolean failing = false;
+        long due = System.nanoTime() + intervalNanos;
+        for (long delay = intervalNanos; sleepUntil(due, failing); ) {
+            long started = System.nanoTime();
+            try {
+                wanted = false;
+                work.run();
+                failing = false;
+                delay = intervalNanos;
+                due = started + delay;
+            } catch (RuntimeException | Error e) {
+                if (!failing) {
+                    report(e);
+                }
+                failing = true;
+                delay = Math.min(2 * delay, maxDelayNanos);
+                due = System.nanoTime() + delay;
+            }
+        }
+    }
+
+    private boolean sleepUntil(long due, boolean failing) {
+        while (!stopped && (failing || !wanted) && due - System.nanoTime() > 0) {
+            Thread.interrupted(); // It would end every park at once.
+            LockSupport.parkNanos(due - System.nanoTime());
+        }
+        return !stopped;
+    }
+
+    private void report(Throwable cause) {
+        try {
+            System.getLogger("dev.shardleaf").log(Level.WARNING, "Could not " + what + ": " + cause.getMessage());
+        } catch (OutOfMemoryError e) {
+            // The thread must live to try again.
+        }
+    }
+}

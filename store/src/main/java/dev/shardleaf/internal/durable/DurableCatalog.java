@@ -1,0 +1,220 @@
+package dev.shardleaf.internal.durable;
+
+import dev.shardleaf.Durability;
+import dev.shardleaf.StorageException;
+import dev.shardleaf.StoreFullException;
+import dev.shardleaf.core.PageMemory;
+import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.durability.Directory;
+import dev.shardleaf.durability.disk.DiskException;
+import dev.shardleaf.internal.raw.Catalog;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+
+/** A catalog in a directory, from its recovery to its close. Thread-safe. */
+public final class DurableCatalog {
+    private static final String PAGE_SIZE = "page size";
+    private static final String MEMORY_CAP = "memory cap";
+    private static final Duration UPKEEP_INTERVAL = Duration.ofMillis(100);
+    private static final Duration MAX_UPKEEP_DELAY = Duration.ofSeconds(10);
+
+    private final DirectorySettings settings;
+    private final Directory directory;
+    private final StoreLog journal;
+    private final Catalog catalog;
+    private final List<Chore> chores = new ArrayList<>();
+    private final ReentrantLock closing = new ReentrantLock();
+    private boolean closed;
+
+    private DurableCatalog(DirectorySettings settings, Directory directory, long maxBytes, int pageBytes) {
+        this.settings = settings;
+        this.directory = directory;
+        this.journal = new StoreLog(settings);
+        this.catalog = recover(maxBytes, pageBytes);
+    }
+
+    /** Opens the store in a directory, or creates one. A page size of 0 stands for the one that it had last. */
+    public static DurableCatalog open(DirectorySettings settings, long maxBytes, int pageBytes) {
+        try {
+            return openDirectory(settings, maxBytes, pageBytes);
+        } catch (DiskException e) {
+            throw Terms.failure(e);
+        }
+    }
+
+    private static DurableCatalog openDirectory(DirectorySettings settings, long maxBytes, int pageBytes) {
+        int newPageBytes = pageBytes > 0 ? pageBytes : PageMemory.DEFAULT_PAGE_SIZE;
+        Directory directory = settings.readOnly()
+                ? Directory.openToRead(settings.disk(), settings.path())
+                : Directory.openToWrite(settings.disk(), settings.path(), describe(maxBytes, newPageBytes));
+        DurableCatalog opened = null;
+        try {
+            int stored = (int) setting(directory, PAGE_SIZE, PagePool.MAX_PAGE_BYTES);
+            opened = new DurableCatalog(settings, directory, maxBytes, pageBytes > 0 ? pageBytes : stored);
+            if (!settings.readOnly()) {
+                opened.startWriting(maxBytes);
+            }
+            return opened;
+        } catch (RuntimeException | Error e) {
+            if (opened != null) {
+                opened.chores.forEach(Chore::stop);
+                opened.catalog.close();
+            }
+            directory.closeAfter(e);
+            throw e;
+        }
+    }
+
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    public long diskBytes() {
+        return directory.diskBytes();
+    }
+
+    public long logBytes() {
+        return directory.logBytes();
+    }
+
+    public void checkpoint() {
+        whileOpen(() -> journal.upkeep().checkpoint());
+    }
+
+    public void backup(Path target) {
+        whileOpen(() -> directory.backup(target));
+    }
+
+    public void verifyFiles() {
+        whileOpen(directory::verify);
+    }
+
+    /** Does at once what the background threads do at intervals. */
+    void doChores() {
+        whileOpen(directory::flush);
+        whileOpen(() -> journal.upkeep().doWhatIsDue());
+    }
+
+    public void close() {
+        Closures.refuseIfInside();
+        closing.lock();
+        try {
+            if (!closed) {
+                closed = true;
+                shutDown();
+            }
+        } finally {
+            closing.unlock();
+        }
+    }
+
+    private Catalog recover(long maxBytes, int pageBytes) {
+        try {
+            return recover(maxBytes, pageBytes, Recovery::fast);
+        } catch (StoreFullException e) {
+            long lastCap = setting(directory, MEMORY_CAP, 0);
+            long baseBytes = directory.survey().contents().partitions().stream()
+                    .mapToLong(Recovery::baseBytes)
+                    .sum();
+            try {
+                if (maxBytes < lastCap && maxBytes < baseBytes) {
+                    throw e;
+                }
+                return recover(maxBytes, pageBytes, Recovery::frugal);
+            } catch (StoreFullException stillFull) {
+                String message =
+                        "The store in %s does not fit a maxMemory of %,d bytes. It has %,d bytes on the disk, and"
+                                + " last had a maxMemory of %,d. Nothing was changed. Raise maxMemory.";
+                throw new StoreFullException(message.formatted(settings.path(), maxBytes, diskBytes(), lastCap));
+            }
+        }
+    }
+
+    private Catalog recover(long maxBytes, int pageBytes, Consumer<Recovery> way) {
+        Catalog fresh = new Catalog(maxBytes, pageBytes, journal);
+        try {
+            way.accept(new Recovery(directory.survey(), fresh, journal, settings.path()));
+            return fresh;
+        } catch (RuntimeException | Error e) {
+            fresh.close();
+            throw e;
+        }
+    }
+
+    private void startWriting(long maxBytes) {
+        Directory.Writing writing = directory.start(new PartitionImages(catalog, journal), settings.checkpointAfter());
+        writing.log().appendSettings(describe(maxBytes, catalog.pool().pageSize()));
+        if (!settings.background()) {
+            journal.start(writing, () -> {});
+            return;
+        }
+        Chore upkeep = new Chore(
+                "shardleaf-checkpoint",
+                "checkpoint " + settings.path(),
+                UPKEEP_INTERVAL,
+                MAX_UPKEEP_DELAY,
+                writing.upkeep()::doWhatIsDue);
+        Duration interval = settings.syncInterval();
+        chores.add(upkeep);
+        chores.add(new Chore("shardleaf-sync", "sync " + settings.path(), interval, interval, directory::flush));
+        journal.start(writing, upkeep::wake);
+        chores.forEach(Chore::start);
+    }
+
+    private void shutDown() {
+        try {
+            if (!settings.readOnly()) {
+                checkpointIfWorthwhile();
+            }
+        } finally {
+            chores.forEach(Chore::stop);
+            catalog.close();
+            journal.windUp();
+            closeDirectory();
+        }
+    }
+
+    private void checkpointIfWorthwhile() {
+        try {
+            journal.upkeep().prepareForClose();
+        } catch (DiskException e) {
+            // The log has it all.
+        }
+    }
+
+    /** What a synced store fails to write now, it never acknowledged. */
+    private void closeDirectory() {
+        try {
+            directory.close();
+        } catch (DiskException e) {
+            boolean isKept = settings.durability() == Durability.SYNCED
+                    || (settings.durability() == Durability.WRITTEN && e.kind() == DiskException.Kind.FULL);
+            if (!isKept) {
+                throw new StorageException(
+                        "The store is closed, but its last writes may be lost. " + e.getMessage(), e.getCause());
+            }
+        }
+    }
+
+    private void whileOpen(Runnable action) {
+        Closures.refuseIfInside();
+        catalog.pool().readGate().checkNotClosed();
+        Terms.onDisk(action);
+    }
+
+    private static Map<String, String> describe(long maxBytes, int pageBytes) {
+        return Map.of(PAGE_SIZE, Integer.toString(pageBytes), MEMORY_CAP, Long.toString(maxBytes));
+    }
+
+    /** A salvage may have lost the settings. */
+    private static long setting(Directory directory, String name, long otherwise) {
+        String value = directory.survey().contents().settings().get(name);
+        return value != null && value.matches("[0-9]{1,18}") ? Long.parseLong(value) : otherwise;
+    }
+}

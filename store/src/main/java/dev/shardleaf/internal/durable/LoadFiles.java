@@ -1,0 +1,62 @@
+package dev.shardleaf.internal.durable;
+
+import dev.shardleaf.durability.Run;
+import dev.shardleaf.durability.RunFiles;
+import dev.shardleaf.durability.RunWriter;
+import dev.shardleaf.durability.Upkeep;
+import dev.shardleaf.internal.raw.LoadJournal;
+import dev.shardleaf.internal.raw.LocalPartition;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** A bulk load on its way to the disk: a run for each partition, and one record that names them all. */
+final class LoadFiles implements LoadJournal {
+    private record Written(Run run, long position) {}
+
+    private final TableLog table;
+    private final RunFiles files;
+    private final Map<LocalPartition, Written> runs = new ConcurrentHashMap<>();
+    private boolean committed;
+
+    LoadFiles(TableLog table) {
+        this.table = table;
+        this.files = table.store.upkeep().newRunFiles();
+    }
+
+    @Override
+    public void write(LocalPartition partition, long position, Consumer<Rows> source) {
+        Terms.onDisk(() -> {
+            RunWriter writer = files.start();
+            source.accept(writer::add);
+            Run run = files.finish(writer);
+            if (run != null && runs.put(partition, new Written(run, position)) != null) {
+                throw new AssertionError("A load writes each partition once.");
+            }
+        });
+    }
+
+    @Override
+    public void commit() {
+        Terms.onDisk(files::sync);
+        table.store.commit(() -> {
+            files.keep();
+            runs.forEach((partition, written) -> {
+                table.append(entries -> entries.run(table.id, partition.number(), written.run()));
+                partition.journal().reached(written.position());
+            });
+        });
+        committed = true;
+        Upkeep upkeep = table.store.upkeep();
+        upkeep.wantSweep();
+        runs.keySet().forEach(partition -> upkeep.reviewRuns(table.id, partition.number(), partition.size()));
+    }
+
+    @Override
+    public void close() {
+        if (!committed) {
+            table.failedLoads.incrementAndGet();
+        }
+        files.close();
+    }
+}

@@ -1,0 +1,160 @@
+package dev.shardleaf.internal.durable;
+
+import dev.shardleaf.Durability;
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.durability.Entries;
+import dev.shardleaf.durability.Run;
+import dev.shardleaf.internal.raw.PartitionJournal;
+import org.jspecify.annotations.Nullable;
+
+/** A partition's part of a {@link StoreLog}. Guarded by the partition's turn. */
+final class PartitionLog implements PartitionJournal {
+    private static final long ID_LEASE = 1 << 24;
+
+    private final TableLog table;
+    private final int number;
+    private PartitionState state;
+    private long sealedFor;
+    private long idBound;
+    private long leasedIds;
+    private volatile @Nullable CopyFile copy;
+
+    PartitionLog(TableLog table, int number, PartitionState state) {
+        this.table = table;
+        this.number = number;
+        this.state = state;
+    }
+
+    @Override
+    public void changed(RowList rows, long position) {
+        CopyFile file = copy;
+        if (file != null) {
+            file.add(rows);
+        } else if (state != PartitionState.EVICTED) {
+            table.store.log().appendRows(table.id, number, position, rows);
+        }
+    }
+
+    @Override
+    public void cleared(long position) {
+        if (copy != null) {
+            beginCopy();
+        } else if (state != PartitionState.EVICTED) {
+            replaceRows(null, position);
+        }
+    }
+
+    @Override
+    public void reached(long position) {
+        table.append(entries -> describe(entries, position));
+    }
+
+    @Override
+    public void became(PartitionState newState, long position, long newSealedFor) {
+        boolean hadRows = state != PartitionState.EVICTED;
+        restored(newState, newSealedFor);
+        if (newState != PartitionState.EVICTED) {
+            reached(position);
+            return;
+        }
+        abandonCopy();
+        if (hadRows) {
+            replaceRows(null, 0);
+        }
+    }
+
+    /** Where a crash can lose acknowledged rows, it must not lose their ids, so a synced lease runs ahead of them. */
+    @Override
+    public void idsUsed(long bound) {
+        idBound = bound;
+        if (table.store.durability() == Durability.SYNCED) {
+            recordIds(bound);
+        } else if (bound > leasedIds) {
+            leasedIds = bound + ID_LEASE;
+            table.leases.add(this);
+            recordIds(leasedIds);
+            table.store.syncBeforeAcknowledging();
+        }
+    }
+
+    /** Gives back the rest of the lease, once no one can write any more. */
+    void endLease() {
+        recordIds(idBound);
+    }
+
+    @Override
+    public void restored(PartitionState newState, long newSealedFor) {
+        state = newState;
+        sealedFor = newState == PartitionState.RENTING ? newSealedFor : 0;
+    }
+
+    @Override
+    public void missed(Throwable cause) {
+        table.store.log().stop(cause);
+    }
+
+    @Override
+    public void beginCopy() {
+        CopyFile fresh = new CopyFile(table.store);
+        abandonCopy();
+        copy = fresh;
+    }
+
+    @Override
+    public void checkCopy() {
+        CopyFile file = copy;
+        if (file != null) {
+            file.check();
+        }
+    }
+
+    @Override
+    public void syncCopy() {
+        CopyFile file = copy;
+        if (file != null) {
+            file.sync();
+        }
+    }
+
+    @Override
+    public void completeCopy(PartitionState newState, long position, long rows) {
+        restored(newState, 0);
+        CopyFile file = copy;
+        if (file == null) {
+            reached(position);
+            return;
+        }
+        replaceRows(file.keep(), position);
+        abandonCopy();
+        table.store.upkeep().reviewRuns(table.id, number, rows);
+    }
+
+    @Override
+    public void abandonCopy() {
+        CopyFile file = copy;
+        copy = null;
+        if (file != null) {
+            file.close();
+        }
+    }
+
+    private void recordIds(long bound) {
+        table.append(entries -> entries.nextId(table.id, number, bound));
+    }
+
+    private void replaceRows(@Nullable Run run, long position) {
+        table.append(entries -> {
+            entries.reset(table.id, number);
+            if (run != null) {
+                entries.run(table.id, number, run);
+            }
+            describe(entries, position);
+        });
+        table.store.upkeep().wantSweep();
+    }
+
+    private void describe(Entries entries, long position) {
+        entries.state(table.id, number, Terms.stored(state), position, sealedFor);
+    }
+}

@@ -1,0 +1,162 @@
+package dev.shardleaf.internal.durable;
+
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.StorageException;
+import dev.shardleaf.TableOptions;
+import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.durability.Run;
+import dev.shardleaf.durability.RunReader;
+import dev.shardleaf.durability.StoredPartition;
+import dev.shardleaf.durability.StoredTable;
+import dev.shardleaf.durability.Survey;
+import dev.shardleaf.internal.bulk.Crew;
+import dev.shardleaf.internal.raw.Catalog;
+import dev.shardleaf.internal.raw.LocalPartition;
+import dev.shardleaf.internal.raw.MissingPartitioner;
+import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.raw.Restore;
+import dev.shardleaf.internal.raw.TableDefinition;
+import dev.shardleaf.internal.raw.TableProperties;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Fills an empty catalog from a directory. Threads first load the partitions' base runs, the largest first, and then
+ * each replays the log for a share of the partitions.
+ *
+ * <p>That can take more pages than the store ever held: the log splits the full leaves that the runs build, and
+ * partitions that were large at different times may now be so at once. A {@link #frugal} recovery is slower, and holds
+ * nothing but the final rows.
+ */
+final class Recovery {
+    private static final long MAX_STAGE_BYTES = 128 << 20;
+
+    private final Survey survey;
+    private final Map<Integer, RawTable> tables = new HashMap<>();
+    private final List<StoredPartition> partitions;
+    private final int threads = Runtime.getRuntime().availableProcessors();
+
+    /** Creates the tables. */
+    Recovery(Survey survey, Catalog catalog, StoreLog store, Path directory) {
+        this.survey = survey;
+        this.partitions = survey.contents().partitions();
+        for (StoredTable table : survey.contents().tables()) {
+            PartitionState state = Terms.live(table.initialState());
+            TableDefinition definition = define(table, directory);
+            tables.put(table.id(), catalog.add(definition, state, store.register(table.id(), table.name(), state)));
+        }
+    }
+
+    void fast() {
+        List<StoredPartition> largestFirst = partitions.stream()
+                .filter(partition -> !partition.baseRuns().isEmpty())
+                .sorted(Comparator.comparingLong(Recovery::baseBytes).reversed())
+                .toList();
+        inParallel(largestFirst, () -> {
+            RunReader reader = survey.runReader();
+            Restore restore = new Restore();
+            return partition -> loadBaseRuns(partition, reader, restore);
+        });
+        List<List<StoredPartition>> shares = shares(
+                partitions.stream().filter(StoredPartition::hasLoggedRows).toList(), threads);
+        long heapBytes = stageBytes(Math.min(threads, shares.size()));
+        inParallel(shares, () -> share -> new Replay(survey, share, this::live, heapBytes).applyLog());
+        restoreStates();
+    }
+
+    void frugal() {
+        shares(partitions, 1).forEach(share -> new Replay(survey, share, this::live, stageBytes(1)).applyFrugally());
+        restoreStates();
+    }
+
+    static long baseBytes(StoredPartition partition) {
+        return partition.baseRuns().stream().mapToLong(Run::bytes).sum();
+    }
+
+    private void loadBaseRuns(StoredPartition stored, RunReader reader, Restore restore) {
+        LocalPartition partition = live(stored);
+        for (Run run : stored.baseRuns()) {
+            Restore.expect(partition, partition.size() + run.rows());
+            reader.read(stored, run, (unused, rows) -> restore.apply(partition, rows, 0, rows.size()));
+        }
+    }
+
+    private void restoreStates() {
+        for (StoredPartition stored : partitions) {
+            Restore.state(
+                    live(stored), Terms.live(stored.state()), stored.position(), stored.sealedFor(), stored.nextId());
+        }
+    }
+
+    /** Deals the partitions of each kind of index to at most so many shares. */
+    private List<List<StoredPartition>> shares(List<StoredPartition> all, int count) {
+        Map<KeyOrder, List<StoredPartition>> byOrder = new EnumMap<>(KeyOrder.class);
+        all.forEach(stored -> byOrder.computeIfAbsent(live(stored).table().order(), order -> new ArrayList<>())
+                .add(stored));
+        List<List<StoredPartition>> shares = new ArrayList<>();
+        for (List<StoredPartition> kind : byOrder.values()) {
+            shares.addAll(IntStream.range(0, kind.size())
+                    .boxed()
+                    .collect(Collectors.groupingBy(i -> i % count, Collectors.mapping(kind::get, Collectors.toList())))
+                    .values());
+        }
+        return shares;
+    }
+
+    private <T> void inParallel(List<T> tasks, Supplier<Consumer<T>> newWorker) {
+        Queue<T> queue = new ConcurrentLinkedQueue<>(tasks);
+        Crew crew = new Crew();
+        crew.run(Math.min(threads, tasks.size()), () -> {
+            Consumer<T> worker = newWorker.get();
+            for (T task; !crew.hasFailed() && (task = queue.poll()) != null; ) {
+                worker.accept(task);
+            }
+        });
+    }
+
+    private static long stageBytes(int stages) {
+        return Math.min(MAX_STAGE_BYTES, Runtime.getRuntime().maxMemory() / 8 / Math.max(1, stages));
+    }
+
+    private LocalPartition live(StoredPartition stored) {
+        return Objects.requireNonNull(tables.get(stored.table())).partition(stored.number());
+    }
+
+    /** A property that this version would not write may change what the rows mean, so it cannot be passed over. */
+    private static TableDefinition define(StoredTable table, Path directory) {
+        try {
+            TableDefinition definition = table.properties().isEmpty()
+                    ? new TableDefinition(
+                            table.name(),
+                            TableOptions.defaults(),
+                            TableDefinition.USER_CODEC,
+                            TableDefinition.USER_CODEC)
+                    : TableProperties.define(table.name(), table.properties(), MissingPartitioner::new);
+            for (String property : table.properties().keySet()) {
+                if (!TableProperties.of(definition).containsKey(property)) {
+                    throw new IllegalArgumentException("it has the option '" + property + "'");
+                }
+            }
+            if (table.partitions().stream()
+                    .anyMatch(stored -> stored.number() >= definition.options().partitions())) {
+                throw new IllegalArgumentException("it has more partitions than its options say");
+            }
+            return definition;
+        } catch (IllegalArgumentException e) {
+            String message = "This Shardleaf cannot read table '%s' in %s: %s. Open it with a newer one.";
+            throw new StorageException(message.formatted(table.name(), directory, e.getMessage()), e);
+        }
+    }
+}

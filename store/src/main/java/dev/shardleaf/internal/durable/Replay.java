@@ -1,0 +1,86 @@
+package dev.shardleaf.internal.durable;
+
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.durability.RunReader;
+import dev.shardleaf.durability.StoredPartition;
+import dev.shardleaf.durability.Survey;
+import dev.shardleaf.internal.raw.LocalPartition;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Brings the stored rows of some partitions, whose indexes have one order, into memory. One thread at a time. */
+final class Replay {
+    private final Survey survey;
+    private final List<StoredPartition> stored;
+    private final Map<StoredPartition, Integer> slots = new HashMap<>();
+    private final Stage stage;
+
+    // The keys of the current pass of a frugal replay: above one bound, and up to the other.
+    private Stage.@Nullable Bound lower;
+    private Stage.@Nullable Bound upper;
+
+    Replay(
+            Survey survey,
+            List<StoredPartition> stored,
+            Function<StoredPartition, LocalPartition> live,
+            long heapBytes) {
+        this.survey = survey;
+        this.stored = stored;
+        this.stage = new Stage(stored.stream().map(live).toList(), heapBytes);
+        stored.forEach(partition -> slots.put(partition, slots.size()));
+    }
+
+    /** Applies what follows the base runs, which are in memory, in as few sorted batches as the heap allows. */
+    void applyLog() {
+        survey.readLog(stored, (partition, rows) -> {
+            int slot = slotOf(partition);
+            for (int row = 0; row < rows.size(); row++) {
+                stage.add(slot, rows, row);
+            }
+            if (stage.isFull()) {
+                stage.apply();
+            }
+        });
+        stage.apply();
+    }
+
+    /**
+     * Loads empty partitions with each key's last row and no other, in order, which takes the fewest pages. It reads
+     * everything once for each range of keys that fits the heap.
+     */
+    void applyFrugally() {
+        RunReader runs = survey.runReader();
+        do {
+            lower = upper;
+            upper = null;
+            for (int slot = lower == null ? 0 : lower.slot;
+                    slot < stored.size() && (upper == null || slot <= upper.slot);
+                    slot++) {
+                StoredPartition partition = stored.get(slot);
+                partition.baseRuns().forEach(run -> runs.read(partition, run, this::stageWithinBounds));
+            }
+            survey.readLog(stored, this::stageWithinBounds);
+            stage.apply();
+        } while (upper != null);
+    }
+
+    private void stageWithinBounds(StoredPartition partition, RowList rows) {
+        int slot = slotOf(partition);
+        for (int row = 0; row < rows.size(); row++) {
+            if ((lower == null || lower.isBelow(slot, rows, row))
+                    && (upper == null || !upper.isBelow(slot, rows, row))) {
+                stage.add(slot, rows, row);
+                Stage.Bound cut = stage.isFull() ? stage.halve() : null;
+                upper = cut != null ? cut : upper;
+            }
+        }
+    }
+
+    private int slotOf(StoredPartition partition) {
+        return Objects.requireNonNull(slots.get(partition));
+    }
+}

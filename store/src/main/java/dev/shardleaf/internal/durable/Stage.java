@@ -1,0 +1,98 @@
+package dev.shardleaf.internal.durable;
+
+import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.SortedRows;
+import dev.shardleaf.internal.raw.LocalPartition;
+import dev.shardleaf.internal.raw.Restore;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows of several partitions, gathered on the heap so that each index gets them in its order, and each key only once.
+ * The partitions go by slots, and their indexes have one order. One thread at a time.
+ */
+final class Stage {
+    /** What sorting takes for each row. */
+    private static final int BYTES_PER_ROW = 64;
+
+    private final List<LocalPartition> partitions;
+    private final KeyOrder order;
+    private final long budgetBytes;
+    private final SortedRows sorted = new SortedRows();
+    private final Restore restore = new Restore();
+    private RowBuffer rows = new RowBuffer();
+    private int[] slots = new int[64];
+
+    Stage(List<LocalPartition> partitions, long budgetBytes) {
+        this.partitions = partitions;
+        this.order = partitions.get(0).table().order();
+        this.budgetBytes = budgetBytes;
+    }
+
+    void add(int slot, RowList source, int row) {
+        if (rows.size() == slots.length) {
+            slots = Arrays.copyOf(slots, 2 * slots.length);
+        }
+        slots[rows.size()] = slot;
+        rows.add(source, row);
+    }
+
+    boolean isFull() {
+        return weight() >= budgetBytes;
+    }
+
+    /** Applies the last row of each key, and empties the stage. */
+    void apply() {
+        sorted.sort(rows, slots, order);
+        RowList distinct = sorted.distinct();
+        for (int from = 0, to; from < distinct.size(); from = to) {
+            int slot = slots[sorted.position(from, 0)];
+            for (to = from + 1; to < distinct.size() && slots[sorted.position(to, 0)] == slot; ) {
+                to++;
+            }
+            restore.apply(partitions.get(slot), distinct, from, to);
+        }
+        rows.clear();
+    }
+
+    /** Keeps the last row of each of the least keys, up to half the budget. Returns the greatest kept, if any was not. */
+    @Nullable
+    Bound halve() {
+        sorted.sort(rows, slots, order);
+        RowList distinct = sorted.distinct();
+        int[] unsortedSlots = slots;
+        rows = new RowBuffer();
+        slots = new int[64];
+        for (int row = 0; row < distinct.size() && (row == 0 || weight() < budgetBytes / 2); row++) {
+            add(unsortedSlots[sorted.position(row, 0)], distinct, row);
+        }
+        boolean keptAll = rows.size() == distinct.size();
+        sorted.clear();
+        return keptAll ? null : new Bound(slots[rows.size() - 1], rows, rows.size() - 1, order);
+    }
+
+    private long weight() {
+        return rows.bytes() + (long) BYTES_PER_ROW * rows.size();
+    }
+
+    /** A key of a partition, in the order of a stage. */
+    static final class Bound {
+        final int slot;
+
+        private final RowBuffer key = new RowBuffer();
+        private final KeyOrder order;
+
+        Bound(int slot, RowList rows, int row, KeyOrder order) {
+            this.slot = slot;
+            this.order = order;
+            key.addRemoval(rows, row);
+        }
+
+        boolean isBelow(int otherSlot, RowList rows, int row) {
+            return slot != otherSlot ? slot < otherSlot : order.compare(key, 0, rows, row) < 0;
+        }
+    }
+}

@@ -1,0 +1,199 @@
+package dev.shardleaf.internal.durable;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.shardleaf.Durability;
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.ShardleafException;
+import dev.shardleaf.StorageException;
+import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.durability.Directory;
+import dev.shardleaf.durability.Log;
+import dev.shardleaf.durability.Upkeep;
+import dev.shardleaf.durability.disk.DiskException;
+import dev.shardleaf.internal.raw.Journal;
+import dev.shardleaf.internal.raw.TableDefinition;
+import dev.shardleaf.internal.raw.TableJournal;
+import dev.shardleaf.internal.raw.TableProperties;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link Journal} of a store in a directory. It refuses all changes until it is started, as a read-only one never is. */
+final class StoreLog implements Journal {
+    private static final int ENTRY_BYTES = 64;
+
+    private final DirectorySettings settings;
+    private final Map<Integer, TableLog> tables = new ConcurrentHashMap<>();
+    private final Set<CopyFile> copies = ConcurrentHashMap.newKeySet();
+    private final AtomicLong syncsWanted = new AtomicLong();
+    private final AtomicLong syncsDone = new AtomicLong();
+
+    // Set before the store is handed to anyone.
+    private Directory.@Nullable Writing writing;
+    private Runnable whenCheckpointIsDue = () -> {};
+
+    StoreLog(DirectorySettings settings) {
+        this.settings = settings;
+    }
+
+    void start(Directory.Writing parts, Runnable wakeUpkeep) {
+        writing = parts;
+        whenCheckpointIsDue = wakeUpkeep;
+    }
+
+    Log log() {
+        return writing().log();
+    }
+
+    Upkeep upkeep() {
+        return writing().upkeep();
+    }
+
+    Durability durability() {
+        return settings.durability();
+    }
+
+    /** The live tables by their ids. */
+    Map<Integer, TableLog> tables() {
+        return tables;
+    }
+
+    /** The copies that have begun, and have not ended. */
+    Set<CopyFile> copies() {
+        return copies;
+    }
+
+    /** Lets no write be acknowledged until what has been recorded so far is synced, whatever the mode. */
+    void syncBeforeAcknowledging() {
+        syncsWanted.incrementAndGet();
+    }
+
+    /** Ends what is still under way, once no one can write any more. */
+    void windUp() {
+        List.copyOf(copies).forEach(CopyFile::close);
+        tables.values().forEach(table -> table.leases.forEach(PartitionLog::endLease));
+    }
+
+    TableLog register(int id, String name, PartitionState initialState) {
+        TableLog table = new TableLog(this, id, name, initialState);
+        tables.put(id, table);
+        return table;
+    }
+
+    @Override
+    public TableJournal create(TableDefinition definition, PartitionState initialState) {
+        Map<String, String> properties = TableProperties.of(definition);
+        checkStorable(definition.name());
+        properties.values().forEach(StoreLog::checkStorable);
+        admit();
+        return register(
+                log().appendTable(definition.name(), properties, Terms.stored(initialState)),
+                definition.name(),
+                initialState);
+    }
+
+    @Override
+    public void admit() {
+        reserve(ENTRY_BYTES, 0);
+        unreserve(ENTRY_BYTES);
+    }
+
+    @Override
+    public void pace() {
+        Closures.refuseIfInside();
+        Upkeep upkeep = upkeep();
+        if (upkeep.isCheckpointOverdue()) {
+            whenCheckpointIsDue.run();
+        }
+        upkeep.pace();
+    }
+
+    @Override
+    public void reserve(long bytes) {
+        reserve(bytes, Log.MARGIN_BYTES);
+    }
+
+    @Override
+    public void unreserve(long bytes) {
+        if (bytes > 0) {
+            log().unreserve(bytes);
+        }
+    }
+
+    @Override
+    public void atomically(Runnable action) {
+        log().atomically(action);
+    }
+
+    @Override
+    public void acknowledge() {
+        try {
+            long wanted = syncsWanted.get();
+            if (wanted > syncsDone.get()) {
+                log().awaitSynced();
+                syncsDone.accumulateAndGet(wanted, Math::max);
+            }
+            switch (settings.durability()) {
+                case SYNCED -> log().awaitSynced();
+                case WRITTEN -> log().awaitWritten();
+                case BACKGROUND -> log().awaitRoom();
+            }
+        } catch (DiskException e) {
+            throw unacknowledged(e);
+        }
+    }
+
+    @Override
+    public void sync() {
+        try {
+            if (writing != null) {
+                log().awaitSynced();
+            }
+        } catch (DiskException e) {
+            throw unacknowledged(e);
+        }
+    }
+
+    @Override
+    public void commit(Runnable action) {
+        admit();
+        log().atomically(action);
+        Terms.onDisk(log()::awaitSyncedOrStop);
+    }
+
+    private void reserve(long bytes, int margin) {
+        try {
+            log().reserve(bytes, margin);
+        } catch (DiskException e) {
+            if (e.kind() == DiskException.Kind.FULL) {
+                upkeep().wantRoom();
+            }
+            throw Terms.failure(e);
+        }
+    }
+
+    private Directory.Writing writing() {
+        if (writing == null) {
+            throw new IllegalStateException(
+                    "The store in " + settings.path() + " is read-only. Open it without readOnly to change it.");
+        }
+        return writing;
+    }
+
+    private static StorageException unacknowledged(DiskException e) {
+        StorageException failure = Terms.failure(e);
+        failure.addSuppressed(new ShardleafException("The change shows in memory, but a crash may lose it."));
+        return failure;
+    }
+
+    private static void checkStorable(String text) {
+        if (!UTF_8.newEncoder().canEncode(text)) {
+            throw new IllegalArgumentException(
+                    "'" + text + "' has half of a surrogate pair, which cannot be stored. Use well-formed text.");
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.shardleaf.internal.durable;
+
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.durability.Entries;
+import dev.shardleaf.internal.raw.LoadJournal;
+import dev.shardleaf.internal.raw.PartitionJournal;
+import dev.shardleaf.internal.raw.TableJournal;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+
+/** A table's part of a {@link StoreLog}. */
+final class TableLog implements TableJournal {
+    final StoreLog store;
+    final int id;
+    final String name;
+
+    /** Counts the bulk loads that failed. Their rows were in memory for a while, and never in the log. */
+    final AtomicLong failedLoads = new AtomicLong();
+
+    /** The partitions that have leased ids. */
+    final Set<PartitionLog> leases = ConcurrentHashMap.newKeySet();
+
+    private final PartitionState initialState;
+
+    TableLog(StoreLog store, int id, String name, PartitionState initialState) {
+        this.store = store;
+        this.id = id;
+        this.name = name;
+        this.initialState = initialState;
+    }
+
+    @Override
+    public PartitionJournal partition(int number) {
+        return new PartitionLog(this, number, initialState);
+    }
+
+    @Override
+    public void dropped() {
+        append(entries -> entries.dropTable(id));
+        store.tables().remove(id);
+        store.upkeep().wantSweep();
+    }
+
+    @Override
+    public LoadJournal beginLoad() {
+        store.admit();
+        return new LoadFiles(this);
+    }
+
+    void append(Consumer<Entries> entries) {
+        store.log().append(id, entries);
+    }
+}

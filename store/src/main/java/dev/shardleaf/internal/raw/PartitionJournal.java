@@ -1,0 +1,48 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.core.internal.RowList;
+
+/**
+ * A partition's part of a {@link Journal}. Its caller has the partition's turn, or holds it exclusively.
+ *
+ * <p>The journal keeps the last complete rows, and their state. So it never hears of {@code MOVING}, and ignores rows
+ * while it has the partition as {@code EVICTED}. During a copy, changes go to the copy's own file instead.
+ */
+public interface PartitionJournal {
+    PartitionJournal NONE = new PartitionJournal() {};
+
+    /** Records puts and removals that survive a crash together. */
+    default void changed(RowList rows, long position) {}
+
+    default void cleared(long position) {}
+
+    /** Records a position that came with no change. */
+    default void reached(long position) {}
+
+    /** Records a state. {@code EVICTED} also gives up the rows, and any copy. */
+    default void became(PartitionState state, long position, long sealedFor) {}
+
+    /** Records a number above every id that was generated. */
+    default void idsUsed(long bound) {}
+
+    /** Notes the state that a recovery has found. */
+    default void restored(PartitionState state, long sealedFor) {}
+
+    /** A change was made and cannot be recorded, so the store must take no more. */
+    default void missed(Throwable cause) {}
+
+    /** Starts a copy with no rows, in place of any that has begun. */
+    default void beginCopy() {}
+
+    /** Throws if the copy could not be written. */
+    default void checkCopy() {}
+
+    /** Syncs the copy, if there is one. */
+    default void syncCopy() {}
+
+    /** Records that a synced copy, if there is one, replaces the rows. */
+    default void completeCopy(PartitionState state, long position, long rows) {}
+
+    default void abandonCopy() {}
+}

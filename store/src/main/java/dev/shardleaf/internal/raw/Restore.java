@@ -1,0 +1,90 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.StorageException;
+import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.IndexScratch;
+import dev.shardleaf.core.internal.RowList;
+
+/** The write path of a recovery: puts and removes keys, and records nothing. Reusable, for one thread at a time. */
+public final class Restore {
+    private static final int SLICE_ROWS = 4096;
+    private static final int SLICE_BYTES = 256 << 10;
+
+    private final Write write = new Write();
+
+    /** Gives a partition that no one uses yet what its journal has of it. */
+    public static void state(
+            LocalPartition partition, PartitionState state, long position, long sealedFor, long idBound) {
+        partition.usedIds().restore(idBound);
+        partition.restore(state, position, sealedFor);
+        partition.holding().data().index.reserve(0);
+        partition.holding().data().owner.returnSpares();
+    }
+
+    /** Sizes an empty partition's index for the rows that are to come in its order. */
+    public static void expect(LocalPartition partition, long rows) {
+        partition.asWriter(data -> data.index.reserve(rows));
+    }
+
+    /** Applies rows in their order. It is fastest if they ascend. */
+    public void apply(LocalPartition partition, RowList rows, int from, int to) {
+        RawTable table = partition.table();
+        write.begin(rows, from, to);
+        try {
+            partition.asWriter(data -> {
+                for (int start = from, end; start < to; start = end) {
+                    int sliceEnd = endOfSlice(table, rows, start, to);
+                    for (end = start; end < sliceEnd; ) {
+                        end = writeAscending(partition, rows, end, sliceEnd);
+                    }
+                }
+            });
+        } catch (OutOfPagesException e) {
+            throw table.full(e);
+        }
+    }
+
+    private int writeAscending(LocalPartition partition, RowList rows, int from, int to) {
+        int end = partition.table().order().endOfAscendingRun(rows, from, to);
+        long sizeBefore = partition.size();
+        write.mostlyNew |= sizeBefore == 0;
+        write.write(partition, from, end, null);
+        write.mostlyNew = 2 * (partition.size() - sizeBefore) >= end - from;
+        return end;
+    }
+
+    private static int endOfSlice(RawTable table, RowList rows, int from, int to) {
+        int maxKeyBytes = table.maxKeyBytes();
+        int end = from;
+        for (int bytes = 0; end < to && end - from < SLICE_ROWS && bytes < SLICE_BYTES; bytes += rows.rowBytes(end++)) {
+            if (rows.keyLength(end) > maxKeyBytes) {
+                String message =
+                        "Table '%s' has a key of %,d bytes, and pages of %,d bytes allow %,d. Open the store with"
+                                + " a larger pageSize, or with none to get the one that it had.";
+                throw new StorageException(
+                        message.formatted(table.name(), rows.keyLength(end), table.pageBytes(), maxKeyBytes), null);
+            }
+        }
+        return end;
+    }
+
+    /** Guesses from the last rows whether the next are new, and so worth creating ahead. */
+    private static final class Write extends EntryWrite {
+        boolean mostlyNew;
+
+        Write() {
+            super(new IndexScratch());
+        }
+
+        @Override
+        boolean createsAhead(int row, boolean looksAbsent) {
+            return mostlyNew && !rows.isRemoval(row);
+        }
+
+        @Override
+        public long decide(int row, long current) {
+            return store(row, current, rows, row);
+        }
+    }
+}

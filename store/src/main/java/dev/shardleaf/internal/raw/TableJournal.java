@@ -1,0 +1,19 @@
+package dev.shardleaf.internal.raw;
+
+/** A table's part of a {@link Journal}. */
+public interface TableJournal {
+    TableJournal NONE = new TableJournal() {};
+
+    /** Returns a new journal for a partition that is in its initial state. */
+    default PartitionJournal partition(int number) {
+        return PartitionJournal.NONE;
+    }
+
+    /** Records the table's end. What is recorded of it later is ignored. */
+    default void dropped() {}
+
+    /** Admits a bulk load. Hold its partitions exclusively from before this call until the result is closed. */
+    default LoadJournal beginLoad() {
+        return LoadJournal.NONE;
+    }
+}

@@ -1,0 +1,323 @@
+package dev.shardleaf.internal.durable;
+
+import dev.shardleaf.Batch;
+import dev.shardleaf.Codecs;
+import dev.shardleaf.IndexKind;
+import dev.shardleaf.Partition;
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.Range;
+import dev.shardleaf.Store;
+import dev.shardleaf.Table;
+import dev.shardleaf.TableOptions;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.SortedRows;
+import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.raw.Intake;
+import dev.shardleaf.internal.raw.PartitionGroup;
+import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.raw.RowEncoder;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Random operations on a store, beside a model of what each partition must come back as. */
+final class Workload {
+    static final int PARTITIONS = 3;
+    static final List<String> TABLES = List.of("tree", "hash");
+
+    private static final int KEYS = 150;
+
+    /** One partition as a recovery should find it. The rows are never changed. */
+    record Kept(PartitionState state, long position, Map<Long, String> rows) {
+        static final Kept EVICTED = new Kept(PartitionState.EVICTED, 0, Map.of());
+
+        @Override
+        public String toString() {
+            return state + " at " + position + " with " + rows.keySet();
+        }
+    }
+
+    private final Store store;
+    private final SplittableRandom random;
+    private final Map<String, List<Kept>> model = new HashMap<>();
+    private final Runnable afterChange;
+    private boolean mayCheckpoint = true;
+    private int serial;
+
+    /** Calls {@code afterChange} after each operation that is atomic for every partition. */
+    Workload(Store store, SplittableRandom random, Runnable afterChange) {
+        this.store = store;
+        this.random = random;
+        this.afterChange = afterChange;
+    }
+
+    /** Returns each table's partitions. */
+    Map<String, List<Kept>> model() {
+        Map<String, List<Kept>> copy = new HashMap<>();
+        model.forEach((name, partitions) -> copy.put(name, List.copyOf(partitions)));
+        return copy;
+    }
+
+    static Map<String, List<Kept>> observe(Store store) {
+        Map<String, List<Kept>> found = new HashMap<>();
+        for (String name : store.tableNames()) {
+            Table<Long, String> table = store.table(name, Codecs.LONG, Codecs.STRING);
+            found.put(
+                    name,
+                    IntStream.range(0, PARTITIONS)
+                            .mapToObj(table::partition)
+                            .map(Workload::observe)
+                            .toList());
+        }
+        return found;
+    }
+
+    private static Kept observe(Partition<Long, String> partition) {
+        boolean isEmpty = partition.state() == PartitionState.EVICTED && partition.size() == 0;
+        return new Kept(
+                partition.state(), partition.position(), isEmpty ? Map.of() : FakeStore.rowsOf(partition.scan()));
+    }
+
+    /** Takes a step from within a checkpoint, and so starts none. */
+    void stepBesideCheckpoint() {
+        mayCheckpoint = false;
+        step();
+        mayCheckpoint = true;
+    }
+
+    void step() {
+        String name = TABLES.get(random.nextInt(3) / 2);
+        if (!model.containsKey(name)) {
+            create(name);
+            return;
+        }
+        Table<Long, String> table = store.table(name, Codecs.LONG, Codecs.STRING);
+        int number = random.nextInt(PARTITIONS);
+        if (table.partition(number).state() != PartitionState.OWNING && random.nextBoolean()) {
+            table.partition(number).own();
+            keep(table, number, kept(table, number).rows());
+        } else {
+            switch (random.nextInt(24)) {
+                case 0 -> dropTable(name);
+                case 1 -> change(table, Map::clear, table::clear);
+                case 2 -> dropPartition(table, number);
+                case 3 -> seal(table, number);
+                case 4, 5, 6 -> receive(table, number);
+                case 7 -> removeRange(table);
+                case 8, 9, 10 -> invokeAll(table);
+                case 11, 12, 13 -> write(table, 1);
+                case 14, 15, 16 -> bulkLoad(table);
+                default -> write(table, 1 + random.nextInt(KEYS));
+            }
+        }
+        afterChange.run();
+    }
+
+    private void create(String name) {
+        IndexKind index = name.equals("tree") ? IndexKind.TREE : IndexKind.HASH;
+        store.table(
+                name,
+                Codecs.LONG,
+                Codecs.STRING,
+                TableOptions.defaults().index(index).partitions(PARTITIONS));
+        model.put(name, new ArrayList<>(Collections.nCopies(PARTITIONS, new Kept(PartitionState.OWNING, 0, Map.of()))));
+        afterChange.run();
+    }
+
+    private void dropTable(String name) {
+        store.dropTable(name);
+        model.remove(name);
+    }
+
+    private void dropPartition(Table<Long, String> table, int number) {
+        table.partition(number).drop();
+        keep(table, number, Map.of());
+    }
+
+    private void seal(Table<Long, String> table, int number) {
+        if (table.partition(number).state() == PartitionState.OWNING) {
+            new PartitionGroup(List.of(raw(table)), number)
+                    .durably(() -> raw(table).partition(number).seal(7));
+            keep(table, number, kept(table, number).rows());
+        }
+    }
+
+    private void write(Table<Long, String> table, int count) {
+        Batch<Long, String> batch = table.newBatch();
+        Map<Long, @Nullable String> changes = new HashMap<>();
+        for (long key : ownedKeys(table, count)) {
+            String value = random.nextInt(5) == 0 ? null : value();
+            changes.put(key, value);
+            if (value == null) {
+                batch.remove(key);
+            } else {
+                batch.put(key, value);
+            }
+        }
+        change(
+                table,
+                rows -> changes.forEach((key, value) -> rows.compute(key, (k, old) -> value)),
+                () -> table.write(batch));
+    }
+
+    private void bulkLoad(Table<Long, String> table) {
+        Map<Long, String> loaded = new HashMap<>();
+        ownedKeys(table, 60).forEach(key -> loaded.put(key, value()));
+        change(table, rows -> rows.putAll(loaded), () -> FakeStore.bulkLoad(table, loaded));
+    }
+
+    private void invokeAll(Table<Long, String> table) {
+        List<Long> keys = ownedKeys(table, 20);
+        String suffix = value();
+        BiFunction<Long, @Nullable String, @Nullable String> closure =
+                (key, old) -> key % 5 == 0 ? null : key % 5 == 1 ? old : key + suffix;
+        change(table, rows -> keys.forEach(key -> rows.compute(key, closure)), () -> table.invokeAll(keys, closure));
+    }
+
+    /** A partition's keys fit one leaf, so that this is atomic too. */
+    private void removeRange(Table<Long, String> table) {
+        long from = random.nextInt(KEYS);
+        if (table.options().index() == IndexKind.TREE) {
+            change(
+                    table,
+                    rows -> rows.keySet().removeIf(key -> key >= from && key < from + 30),
+                    () -> table.removeRange(Range.between(from, from + 30)));
+        }
+    }
+
+    /** Receives a copy, with a write of the host's and changes of the source's, and then owns, follows or gives it up. */
+    private void receive(Table<Long, String> table, int number) {
+        Kept old = kept(table, number);
+        Intake intake = Intake.open(raw(table).partition(number), true, new Intake.Scratch());
+        raw(table).journal().sync();
+        Objects.requireNonNull(model.get(table.name())).set(number, old.rows().isEmpty() ? Kept.EVICTED : old);
+        afterChange.run();
+
+        Map<Long, String> rows = new TreeMap<>();
+        keysOf(table, number).forEach(key -> rows.put(key, value()));
+        long hostKey = keysOf(table, number).get(0);
+        intake.begin(rows.size());
+        table.put(hostKey, "host");
+        RowList supplied = encode(table, rows);
+        intake.preload(supplied, 0, supplied.size(), null);
+        rows.put(hostKey, "host");
+        supplyChange(intake, table, rows, 500);
+        if (mayCheckpoint && random.nextBoolean()) {
+            store.checkpoint();
+        }
+        if (random.nextInt(3) == 0) {
+            giveUp(intake, table, old, hostKey);
+        } else {
+            complete(intake, table, rows);
+        }
+    }
+
+    private void giveUp(Intake intake, Table<Long, String> table, Kept old, long hostKey) {
+        intake.close();
+        raw(table).journal().sync();
+        Map<Long, String> rows = new TreeMap<>(old.rows());
+        if (!rows.isEmpty()) {
+            rows.put(hostKey, "host");
+        }
+        keep(table, intake.partition().number(), rows);
+    }
+
+    private void complete(Intake intake, Table<Long, String> table, Map<Long, String> rows) {
+        int number = intake.partition().number();
+        boolean follows = random.nextBoolean();
+        new PartitionGroup(List.of(raw(table)), number).exclusively(() -> {
+            Intake.commit(Map.of(intake, 1000L), follows ? PartitionState.BACKUP : PartitionState.OWNING);
+            if (follows) {
+                intake.follow(1000);
+            } else {
+                intake.own(1000);
+            }
+        });
+        keep(table, number, new TreeMap<>(rows));
+        if (follows) {
+            afterChange.run();
+            supplyChange(intake, table, rows, 1002);
+            raw(table).journal().acknowledge();
+            intake.close();
+            keep(table, number, rows);
+        }
+    }
+
+    /** Changes two keys, the greater first, so that they take two passes. */
+    private void supplyChange(Intake intake, Table<Long, String> table, Map<Long, String> rows, long position) {
+        RowBuffer changes = new RowBuffer();
+        for (long key : keysOf(table, intake.partition().number()).subList(1, 3)) {
+            rows.put(key, value());
+        }
+        RowList ascending = encode(table, rows);
+        for (int row = ascending.size() - 1; row >= 0; row--) {
+            changes.add(ascending, row);
+        }
+        intake.applyChanges(changes, 0, changes.size(), position);
+    }
+
+    private RowList encode(Table<Long, String> table, Map<Long, String> rows) {
+        RowEncoder encoder = new RowEncoder(new RowBuffer());
+        rows.forEach((key, value) -> encoder.addPut(raw(table), Codecs.LONG, key, Codecs.STRING, value));
+        SortedRows sorted = new SortedRows();
+        sorted.sort(encoder.rows(), null, raw(table).order());
+        return sorted.distinct();
+    }
+
+    /** Makes a change in the store, and in the model of each partition that is owned. */
+    private void change(Table<Long, String> table, Consumer<Map<Long, String>> inModel, Runnable inStore) {
+        inStore.run();
+        for (int i = 0; i < PARTITIONS; i++) {
+            int number = i;
+            if (kept(table, number).state() == PartitionState.OWNING) {
+                Map<Long, String> rows = new TreeMap<>(kept(table, number).rows());
+                inModel.accept(rows);
+                rows.keySet().removeIf(key -> table.partitionOf(key) != number);
+                keep(table, number, rows);
+            }
+        }
+    }
+
+    private void keep(Table<Long, String> table, int number, Map<Long, String> rows) {
+        Partition<Long, String> partition = table.partition(number);
+        Objects.requireNonNull(model.get(table.name()))
+                .set(number, new Kept(partition.state(), partition.position(), rows));
+    }
+
+    private Kept kept(Table<Long, String> table, int number) {
+        return Objects.requireNonNull(model.get(table.name())).get(number);
+    }
+
+    private List<Long> ownedKeys(Table<Long, String> table, int count) {
+        return random.longs(count, 0, KEYS)
+                .filter(key -> kept(table, table.partitionOf(key)).state() == PartitionState.OWNING)
+                .boxed()
+                .toList();
+    }
+
+    private static List<Long> keysOf(Table<Long, String> table, int number) {
+        return LongStream.range(0, KEYS)
+                .filter(key -> table.partitionOf(key) == number)
+                .boxed()
+                .toList();
+    }
+
+    private String value() {
+        return serial++ + "x".repeat(random.nextInt(30) == 0 ? 6000 : random.nextInt(20));
+    }
+
+    private RawTable raw(Table<Long, String> table) {
+        return Objects.requireNonNull(LocalStore.catalogOf(store).find(table.name()));
+    }
+}
