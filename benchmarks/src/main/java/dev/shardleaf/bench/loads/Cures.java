@@ -23,7 +23,7 @@ enum Cures {
     }
 
     Fork fork(int rows) throws IOException {
-        List<String> flags = new ArrayList<>(Setting.jvmFlags("1g"));
+        List<String> flags = new ArrayList<>(Setting.jvmFlags("256m"));
         switches.forEach(name -> flags.add("-Dshardleaf.internal." + name + "=true"));
         return new Fork(label, flags, LoadRun.class, rows);
     }

@@ -20,7 +20,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 
-/** A forked JVM that runs each {@link Load} that it is asked for in a fresh store, checks it, and reports. */
+/** A forked JVM that runs each {@link Load} that it is asked for in a fresh table, checks it, and reports. Loads reuse the memory of those before, since its first touch is slow and erratic. */
 public final class LoadRun {
     static final String NANOS_PER_ROW = "nanos";
     static final String STORE_BYTES = "store";
@@ -32,11 +32,15 @@ public final class LoadRun {
 
     public static void main(String[] args) {
         int rows = Integer.parseInt(args[0]);
-        Forked.run(() -> Forked.serve(command -> measure(Load.parse(command), rows)));
+        Forked.run(() -> {
+            try (Store store = Store.builder().maxMemory((64 << 20) + 256L * rows).open()) {
+                Forked.serve(command -> measure(store, Load.parse(command), rows));
+            }
+        });
     }
 
-    static Map<String, Double> measure(Load load, int rows) throws Exception {
-        try (Store store = Store.builder().maxMemory((64 << 20) + 256L * rows).open()) {
+    static Map<String, Double> measure(Store store, Load load, int rows) throws Exception {
+        try {
             TableOptions options = TableOptions.defaults().partitions(load.partitions());
             Table<Long, byte[]> table = store.table(TABLE, Codecs.LONG, Codecs.BYTES, options);
             var blocks = new AtomicLong();
@@ -60,6 +64,8 @@ public final class LoadRun {
                     (double) store.stats().usedBytes(),
                     TREE_BYTES,
                     (double) raw.countIndexPages() * raw.pageBytes());
+        } finally {
+            store.dropTable(TABLE);
         }
     }
 

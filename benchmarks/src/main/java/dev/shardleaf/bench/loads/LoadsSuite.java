@@ -27,7 +27,7 @@ import java.util.Objects;
 public final class LoadsSuite {
     private static final String USAGE = """
             Usage: ./shardleaf-bench loads [options]
-              --entries N     rows of each load (2000000)
+              --entries N     rows of each load (1000000)
               --parts LIST    any of space,fill,time
               --samples N     samples for each time (5)
             """;
@@ -49,7 +49,7 @@ public final class LoadsSuite {
     private final Map<List<Object>, Map<String, Double>> sizes = new HashMap<>();
 
     private LoadsSuite(Options options) {
-        entries = options.number("--entries", 32_000, 2_000_000);
+        entries = options.number("--entries", 32_000, 1_000_000);
         parts = options.choices("--parts", Part.class);
         samples = options.number("--samples", 1, 5);
     }
