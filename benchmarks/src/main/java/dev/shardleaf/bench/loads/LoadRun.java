@@ -33,7 +33,8 @@ public final class LoadRun {
     public static void main(String[] args) {
         int rows = Integer.parseInt(args[0]);
         Forked.run(() -> {
-            try (Store store = Store.builder().maxMemory((64 << 20) + 256L * rows).open()) {
+            try (Store store =
+                    Store.builder().maxMemory((64 << 20) + 256L * rows).open()) {
                 Forked.serve(command -> measure(store, Load.parse(command), rows));
             }
         });

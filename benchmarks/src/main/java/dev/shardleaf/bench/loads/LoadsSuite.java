@@ -22,13 +22,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 
 /** Compares 16 writers with one, in space and time, with the tree's cures off and on. */
 public final class LoadsSuite {
     private static final String USAGE = """
             Usage: ./shardleaf-bench loads [options]
               --entries N     rows of each load (1000000)
-              --parts LIST    any of space,fill,time
+              --parts LIST    any of space,fill,time,time-others,time-random
               --samples N     samples for each time (5)
             """;
     private static final int[] FACTORS = {1, 10, 100, 1000};
@@ -39,7 +40,9 @@ public final class LoadsSuite {
     private enum Part {
         SPACE,
         FILL,
-        TIME
+        TIME,
+        TIME_OTHERS,
+        TIME_RANDOM
     }
 
     private final int entries;
@@ -69,7 +72,9 @@ public final class LoadsSuite {
                         switch (part) {
                             case SPACE -> space();
                             case FILL -> fill();
-                            case TIME -> time() + "\n" + randomTime();
+                            case TIME -> time(load -> load.workload().reserves() && load.partitions() == 1);
+                            case TIME_OTHERS -> time(load -> !load.workload().reserves() || load.partitions() > 1);
+                            case TIME_RANDOM -> randomTime();
                         });
             }
         } finally {
@@ -144,20 +149,23 @@ public final class LoadsSuite {
         return Objects.requireNonNull(sizes.get(key).get(figure));
     }
 
-    private MarkdownTable time() throws IOException {
+    private MarkdownTable time(Predicate<Load> chosen) throws IOException {
+        List<Load> loads = concurrentLoads().stream().filter(chosen).toList();
         var table = new MarkdownTable("Nanoseconds of wall time for a row.", "Load", "1 thread", "16 threads", "Ratio");
         Map<Load, Results> results = new LinkedHashMap<>();
-        for (Load load : concurrentLoads()) {
+        for (Load load : loads) {
             results.putIfAbsent(load.alone(), new Results());
             results.put(load, new Results());
         }
-        ask(Cures.ALL, Load.byMany(Workload.MIXED_APPENDS, 10)); // Warms up.
+        for (Load warmUp : results.keySet()) {
+            ask(Cures.ALL, warmUp);
+        }
         for (int round = 0; round < samples; round++) {
             for (var load : Turns.of(List.copyOf(results.entrySet()), round)) {
                 load.getValue().add(ask(Cures.ALL, load.getKey()));
             }
         }
-        for (Load load : concurrentLoads()) {
+        for (Load load : loads) {
             Samples one = Objects.requireNonNull(results.get(load.alone())).get(NANOS_PER_ROW);
             Samples many = Objects.requireNonNull(results.get(load)).get(NANOS_PER_ROW);
             table.row(load.label(), one.withSpread(), many.withSpread(), many.over(one));
