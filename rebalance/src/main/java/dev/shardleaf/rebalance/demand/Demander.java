@@ -26,8 +26,8 @@ public final class Demander implements Machine {
     /** How often a transfer starts over, with no partition completed in between, before it fails. */
     private static final int MAX_FRUITLESS_RESTARTS = 5;
 
-    private static final String SILENT = "the supplier is silent";
-    private static final String NO_GREETING = "; is it a supply server, and does only one side use TLS?";
+    static final String SILENT = "the supplier is silent";
+    static final String NO_GREETING = "; is it a supply server, and does only one side use TLS?";
     private static final long IDLE_NANOS = 60_000_000_000L;
 
     private final Catalog store;

@@ -17,6 +17,7 @@ import dev.shardleaf.rebalance.wire.WireException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -91,6 +92,10 @@ public final class Supplier implements Machine, Acceptor {
         Session session = new Session(connection, hello, tables, outbox, scratch, backups, scheduler);
         sessions.add(session);
         return session;
+    }
+
+    Set<String> tableNames() {
+        return store.names();
     }
 
     long storeId() {

@@ -7,10 +7,12 @@ import dev.shardleaf.rebalance.transport.Connection;
 import dev.shardleaf.rebalance.transport.Link;
 import dev.shardleaf.rebalance.transport.Reasons;
 import dev.shardleaf.rebalance.transport.Scheduler;
+import dev.shardleaf.rebalance.wire.FieldWriter;
 import dev.shardleaf.rebalance.wire.FrameReader;
 import dev.shardleaf.rebalance.wire.FrameType;
 import dev.shardleaf.rebalance.wire.Goodbye;
 import dev.shardleaf.rebalance.wire.Hello;
+import dev.shardleaf.rebalance.wire.TableNames;
 import dev.shardleaf.rebalance.wire.Token;
 import dev.shardleaf.rebalance.wire.Welcome;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,7 @@ final class SupplierConnection extends Connection {
     private final long acceptedAt;
     private final byte[] nonce;
     private int attempt;
+    private boolean listed;
     private @Nullable Session session;
 
     SupplierConnection(Supplier supplier, SupplierSettings settings, Scheduler scheduler, Link link) {
@@ -45,12 +48,29 @@ final class SupplierConnection extends Connection {
 
     @Override
     protected void handshake(FrameReader frame) {
-        if (frame.type() != FrameType.HELLO) {
+        if (frame.type() != FrameType.HELLO && frame.type() != FrameType.LIST) {
             return;
         }
-        Token token = settings.token();
         byte[] demanderNonce = frame.fields().getBytes();
-        token.check(frame.fields().getBytes(), FrameType.HELLO, nonce, demanderNonce);
+        settings.token().check(frame.fields().getBytes(), frame.type(), nonce, demanderNonce);
+        if (frame.type() == FrameType.HELLO) {
+            welcome(frame, demanderNonce);
+        } else {
+            listTables(demanderNonce);
+        }
+    }
+
+    /** The demander ends the connection once it has read the names. It is answered only once. */
+    private void listTables(byte[] demanderNonce) {
+        if (!listed) {
+            listed = true;
+            FieldWriter fields = fields().putBytes(settings.token().proof(FrameType.TABLES, nonce, demanderNonce));
+            send(TableNames.writeTo(fields, supplier.tableNames()).toFrame(FrameType.TABLES, 0, 0));
+        }
+    }
+
+    private void welcome(FrameReader frame, byte[] demanderNonce) {
+        Token token = settings.token();
         Hello hello = Hello.readFrom(frame.fields());
         attempt = hello.attempt();
 

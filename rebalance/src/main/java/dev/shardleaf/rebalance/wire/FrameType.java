@@ -15,7 +15,11 @@ public enum FrameType {
     /** Numbered sections and their rows from the supplier. */
     SUPPLY(6),
     /** What either side has applied and sent. Also the heartbeat and, from the demander, the grant of credits. */
-    ACK(7);
+    ACK(7),
+    /** In place of a {@link Hello}: asks which tables there are. */
+    LIST(8),
+    /** The supplier's answer to that: {@link TableNames}. */
+    TABLES(9);
 
     private static final FrameType[] ALL = values();
 

@@ -43,6 +43,8 @@ final class Frames {
             case REQUEST -> 5;
             case SUPPLY -> 6;
             case ACK -> 7;
+            case LIST -> 8;
+            case TABLES -> 9;
         };
     }
 
