@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,9 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 @Timeout(120)
 class AppendTest {
@@ -43,6 +47,31 @@ class AppendTest {
         table.partition(0).drop();
         table.partition(0).own();
         assertThat(table("log", 1).append("f")).isEqualTo(6);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aRestartReusesNoId(IndexKind index, @TempDir Path directory) {
+        Store.Builder builder = Store.builder().directory(directory.resolve("store"));
+        var options = TableOptions.defaults().index(index).partitions(4);
+        try (Store first = builder.open()) {
+            Table<Long, String> log = first.table("log", Codecs.LONG, Codecs.STRING, options);
+            log.put(5L, "mine");
+            log.appendAll(values(9));
+            first.backup(directory.resolve("crashed"));
+            log.clear();
+            log.partition(log.partitionOf(10L)).drop();
+        }
+        try (Store second = builder.open()) {
+            assertThat(second.table("log", Codecs.LONG, Codecs.STRING).append("next"))
+                    .isGreaterThan(10);
+        }
+        try (Store crashed = builder.directory(directory.resolve("crashed")).open()) {
+            Table<Long, String> log = crashed.table("log", Codecs.LONG, Codecs.STRING);
+            assertThat(log.get(5L)).isEqualTo("mine");
+            log.clear();
+            assertThat(log.append("next")).isGreaterThan(10);
+        }
     }
 
     @Test
