@@ -7,6 +7,8 @@ import dev.shardleaf.cli.input.InputFile;
 import dev.shardleaf.cli.input.InputOptions;
 import dev.shardleaf.cli.input.InputOptions.Format;
 import dev.shardleaf.cli.load.FileLoad;
+import dev.shardleaf.cli.options.Checks;
+import dev.shardleaf.cli.options.Converters;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.List;

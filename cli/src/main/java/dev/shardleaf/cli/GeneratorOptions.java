@@ -4,6 +4,7 @@ import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.data.RowSource;
 import dev.shardleaf.cli.load.GeneratedSource;
 import dev.shardleaf.cli.load.ValueSize;
+import dev.shardleaf.cli.options.Converters;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

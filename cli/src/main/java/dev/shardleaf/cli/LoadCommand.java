@@ -10,6 +10,8 @@ import dev.shardleaf.cli.input.InputFile;
 import dev.shardleaf.cli.load.FileLoad;
 import dev.shardleaf.cli.load.LoadResult;
 import dev.shardleaf.cli.load.Target;
+import dev.shardleaf.cli.options.Checks;
+import dev.shardleaf.cli.options.Converters;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.Objects;

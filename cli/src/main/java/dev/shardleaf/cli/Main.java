@@ -2,8 +2,11 @@ package dev.shardleaf.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.shardleaf.StorageException;
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Progress;
+import dev.shardleaf.cli.directory.DirectoryCommand;
+import dev.shardleaf.rebalance.TransferException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -43,7 +46,9 @@ public final class Main {
         var progress = new Progress(err, Boolean.getBoolean("shardleaf.terminal"));
         var commandLine = new CommandLine(new Main())
                 .addSubcommand(new LoadCommand(out, progress))
-                .addSubcommand(new RebalanceCommand(out, progress))
+                .addSubcommand(new RebalanceCommand(out, progress));
+        DirectoryCommand.all(out, progress).forEach(commandLine::addSubcommand);
+        commandLine
                 .setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false) // A column may be named "@id".
@@ -67,11 +72,15 @@ public final class Main {
         return CommandException.BAD_INPUT;
     }
 
-    /** Anything but a {@link CommandException} is our own mistake, and gets its stack trace. */
+    /** What is not a refusal, or a fault of the disk or the network, is our own mistake, and gets its stack trace. */
     private static int reportFailure(Exception e, Progress progress) throws Exception {
         if (e instanceof CommandException failure) {
             progress.say(PREFIX + failure.getMessage());
             return failure.exitStatus();
+        }
+        if (e instanceof StorageException || e instanceof TransferException) {
+            progress.say(PREFIX + e.getMessage());
+            return CommandException.FAILED;
         }
         throw e;
     }

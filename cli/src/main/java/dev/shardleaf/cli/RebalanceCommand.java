@@ -8,6 +8,8 @@ import dev.shardleaf.cli.input.InputFile;
 import dev.shardleaf.cli.load.FileSource;
 import dev.shardleaf.cli.node.NodeSettings;
 import dev.shardleaf.cli.node.NodeSettings.Strategy;
+import dev.shardleaf.cli.options.Checks;
+import dev.shardleaf.cli.options.Converters;
 import dev.shardleaf.cli.output.OutputFile;
 import java.io.PrintWriter;
 import java.nio.file.Path;

@@ -170,7 +170,7 @@ public final class Directory {
     }
 
     /** Throws if it holds a part of one. A crash during creation leaves at most the first log file's header. */
-    private static boolean holdsStore(Disk disk, Path path) {
+    public static boolean holdsStore(Disk disk, Path path) {
         Map<String, Long> names = Objects.requireNonNullElse(disk.list(path), Map.of());
         if (names.containsKey(Folder.MANIFEST)) {
             return true;

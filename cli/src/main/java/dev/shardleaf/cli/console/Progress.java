@@ -41,6 +41,15 @@ public final class Progress {
         drawnAtNanos = now;
     }
 
+    /** Removes the running count, so that a result can follow. */
+    public synchronized void endCount() {
+        if (countShown) {
+            err.print(ERASE_LINE);
+            err.flush();
+            countShown = false;
+        }
+    }
+
     private static String bar(long entries, long total) {
         if (total == 0) {
             return "";

@@ -1,45 +1,46 @@
 package dev.shardleaf.cli.output;
 
 import dev.shardleaf.cli.console.CommandException;
-import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.data.Layout;
 import dev.shardleaf.cli.data.Row;
 import java.io.IOException;
-import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.HashSet;
-import java.util.Locale;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A file that rows will be written to: as JSON Lines if its name ends in {@code .jsonl}, and otherwise as CSV. */
+/** A file that rows will be written to. */
 public final class OutputFile {
     private final Path path;
     private final Layout layout;
+    private final RecordFormat format;
     private final boolean raw;
 
-    private OutputFile(Path path, Layout layout, boolean raw) {
+    private OutputFile(Path path, Layout layout, RecordFormat format, boolean raw) {
         this.path = path;
         this.layout = layout;
+        this.format = format;
         this.raw = raw;
     }
 
-    /** Refuses now whatever would stop the file from being written after the work is done. Changes nothing. */
+    /** Like the other {@code checked}, in the format that the name implies. */
     public static OutputFile checked(Path path, @Nullable Path input, Layout layout, boolean raw) {
-        var file = new OutputFile(path, layout, raw);
+        return checked(path, input, layout, RecordFormat.of(path), raw);
+    }
+
+    /** Refuses now whatever would stop the file from being written after the work is done. Changes nothing. */
+    public static OutputFile checked(Path path, @Nullable Path input, Layout layout, RecordFormat format, boolean raw) {
+        var file = new OutputFile(path, layout, format, raw);
         try {
             file.checkWhatIsThere(input);
             new AtomicFile(path).close();
         } catch (IOException e) {
             throw file.refusal(CommandException.reason(e));
         }
-        if (file.isJsonLines()) {
-            file.checkNamesDiffer();
-        }
+        format.check(layout, path);
         return file;
     }
 
@@ -50,7 +51,7 @@ public final class OutputFile {
     /** Writes every row that {@code producer} hands to the consumer it is given, from one thread at a time. */
     public void write(Consumer<Consumer<Row>> producer) {
         try (var file = new AtomicFile(path)) {
-            RecordWriter records = begin(file.writer());
+            RecordWriter records = format.begin(file.writer(), layout, raw);
             producer.accept(row -> {
                 try {
                     records.write(layout.decode(row));
@@ -62,21 +63,6 @@ public final class OutputFile {
         } catch (IOException e) {
             throw failure(e);
         }
-    }
-
-    private RecordWriter begin(Writer out) throws IOException {
-        if (isJsonLines()) {
-            return new JsonLinesWriter(out, layout.columns());
-        }
-        var csv = new CsvRecordWriter(out, raw);
-        if (layout.hasHeader()) {
-            csv.write(layout.columns());
-        }
-        return csv;
-    }
-
-    private boolean isJsonLines() {
-        return path.toString().toLowerCase(Locale.ROOT).endsWith(".jsonl");
     }
 
     private void checkWhatIsThere(@Nullable Path input) throws IOException {
@@ -97,18 +83,6 @@ public final class OutputFile {
         }
         if (!Files.isWritable(path)) {
             throw refusal("it is read-only");
-        }
-    }
-
-    /** JSON readers keep only one of two fields with the same name. */
-    private void checkNamesDiffer() {
-        var names = new HashSet<String>();
-        for (String name : layout.columns()) {
-            if (!names.add(name)) {
-                throw CommandException.badInput(
-                        "Cannot write %s: the header line names two columns %s. Rename one, or write CSV."
-                                .formatted(path, Text.quote(name)));
-            }
         }
     }
 

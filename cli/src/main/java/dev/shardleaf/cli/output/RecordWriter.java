@@ -4,6 +4,6 @@ import java.io.IOException;
 import java.util.List;
 
 /** Writes one record's fields in some format. */
-interface RecordWriter {
+public interface RecordWriter {
     void write(List<String> fields) throws IOException;
 }

@@ -1,5 +1,5 @@
 /**
- * Writes rows to a file as CSV or JSON Lines. The file appears whole or not at all.
+ * Writes rows as CSV or JSON Lines. A file appears whole or not at all.
  */
 @NullMarked
 package dev.shardleaf.cli.output;

@@ -8,6 +8,7 @@ import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.durability.Directory;
 import dev.shardleaf.durability.disk.DiskException;
+import dev.shardleaf.durability.disk.LocalDisk;
 import dev.shardleaf.internal.raw.Catalog;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -68,6 +69,15 @@ public final class DurableCatalog {
             }
             directory.closeAfter(e);
             throw e;
+        }
+    }
+
+    /** Returns whether a directory of this machine has no store, not even a damaged one. */
+    public static boolean isAbsent(Path path) {
+        try {
+            return !Directory.holdsStore(new LocalDisk(), path);
+        } catch (DiskException e) {
+            return false; // Opening it will say what is wrong.
         }
     }
 

@@ -1,4 +1,4 @@
-package dev.shardleaf.cli;
+package dev.shardleaf.cli.options;
 
 import dev.shardleaf.BulkLoad.OnDuplicate;
 import dev.shardleaf.IndexKind;
@@ -7,6 +7,7 @@ import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.input.InputOptions.Format;
 import dev.shardleaf.cli.load.ValueSize;
 import dev.shardleaf.cli.node.NodeSettings.Strategy;
+import dev.shardleaf.cli.output.RecordFormat;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Locale;
@@ -16,52 +17,59 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
 /** Reads the values of options. Picocli puts the option's name before each refusal. */
-final class Converters {
+public final class Converters {
     private Converters() {}
 
-    static final class ToBytes implements ITypeConverter<Long> {
+    public static final class ToBytes implements ITypeConverter<Long> {
         @Override
         public Long convert(String text) {
             return parse(text, Sizes::parse);
         }
     }
 
-    static final class ToValueSize implements ITypeConverter<ValueSize> {
+    public static final class ToValueSize implements ITypeConverter<ValueSize> {
         @Override
         public ValueSize convert(String text) {
             return parse(text, ValueSize::parse);
         }
     }
 
-    static final class ToStrategy implements ITypeConverter<Strategy> {
+    public static final class ToStrategy implements ITypeConverter<Strategy> {
         @Override
         public Strategy convert(String text) {
             return choose(text, Strategy.values());
         }
     }
 
-    static final class ToIndex implements ITypeConverter<IndexKind> {
+    public static final class ToIndex implements ITypeConverter<IndexKind> {
         @Override
         public IndexKind convert(String text) {
             return choose(text, IndexKind.values());
         }
     }
 
-    static final class ToOnDuplicate implements ITypeConverter<OnDuplicate> {
+    public static final class ToOnDuplicate implements ITypeConverter<OnDuplicate> {
         @Override
         public OnDuplicate convert(String text) {
             return choose(text, OnDuplicate.values());
         }
     }
 
-    static final class ToFormat implements ITypeConverter<Format> {
+    public static final class ToFormat implements ITypeConverter<Format> {
         @Override
         public Format convert(String text) {
             return choose(text, Format.values());
         }
     }
 
-    static final class ToEncoding implements ITypeConverter<Charset> {
+    public static final class ToRecordFormat implements ITypeConverter<RecordFormat> {
+        @Override
+        public RecordFormat convert(String text) {
+            return choose(text, RecordFormat.values());
+        }
+    }
+
+    public static final class ToEncoding implements ITypeConverter<Charset> {
         @Override
         public Charset convert(String text) {
             try {
@@ -73,7 +81,7 @@ final class Converters {
         }
     }
 
-    static final class ToDelimiter implements ITypeConverter<Character> {
+    public static final class ToDelimiter implements ITypeConverter<Character> {
         @Override
         public Character convert(String text) {
             if (text.equals("tab") || text.equals("\\t")) {

@@ -1,0 +1,37 @@
+package dev.shardleaf.cli.directory;
+
+import dev.shardleaf.Store;
+import dev.shardleaf.cli.console.Progress;
+import dev.shardleaf.cli.console.Sizes;
+import dev.shardleaf.cli.console.Text;
+import java.io.PrintWriter;
+import java.util.LinkedHashMap;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "backup", description = "Copy a store to a new directory, and check the copy.")
+final class BackupCommand extends StoreCommand {
+    @Mixin
+    CopyTarget target = new CopyTarget();
+
+    BackupCommand(PrintWriter out, Progress progress) {
+        super(out, progress);
+    }
+
+    @Override
+    public void run() {
+        checkHoldsStore();
+        target.check(this);
+        try (Store store = openToRead()) {
+            progress.say("Copying " + directory + " to " + target.path);
+            long entries = target.fill(progress, path -> {
+                store.backup(path);
+                return TextTable.all(store).stream().mapToLong(TextTable::size).sum();
+            });
+            var members = new LinkedHashMap<String, Object>();
+            members.put("entries", entries);
+            members.put("directory", Text.json(target.path.toString()));
+            print("Copied %s entries to %s".formatted(Sizes.count(entries), target.path), members);
+        }
+    }
+}

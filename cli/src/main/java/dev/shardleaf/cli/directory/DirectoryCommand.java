@@ -1,0 +1,77 @@
+package dev.shardleaf.cli.directory;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shardleaf.cli.console.CommandException;
+import dev.shardleaf.cli.console.Progress;
+import dev.shardleaf.cli.console.Text;
+import dev.shardleaf.internal.durable.DurableCatalog;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** What these commands share: {@code --dir}, {@code --json}, and where their output goes. */
+@Command(sortOptions = false, abbreviateSynopsis = true, usageHelpWidth = 100)
+public abstract class DirectoryCommand implements Runnable {
+    @Option(names = "--dir", paramLabel = "DIR", required = true, description = "The store's directory.")
+    Path directory = Path.of("");
+
+    @Option(names = "--json", description = "Print the result as one JSON object.")
+    boolean json;
+
+    final PrintWriter out;
+    final Progress progress;
+
+    DirectoryCommand(PrintWriter out, Progress progress) {
+        this.out = out;
+        this.progress = progress;
+    }
+
+    /** Returns one of each command. */
+    public static List<DirectoryCommand> all(PrintWriter out, Progress progress) {
+        return List.of(
+                new ExportCommand(out, progress),
+                new GetCommand(out, progress),
+                new ServeCommand(out, progress),
+                new PullCommand(out, progress),
+                new VerifyCommand(out, progress),
+                new StatsCommand(out, progress),
+                new BackupCommand(out, progress),
+                new SalvageCommand(out, progress));
+    }
+
+    final void print(String text, Map<String, Object> members) {
+        out.println(json ? Text.jsonObject(members) : text);
+    }
+
+    /** Tells a wrong path, which is a wrong call, from a store that cannot be read. */
+    final void checkHoldsStore() {
+        if (!Files.isDirectory(directory)) {
+            throw CommandException.badInput("%s is not a directory. Check --dir.".formatted(directory));
+        }
+        if (DurableCatalog.isAbsent(directory)) {
+            throw CommandException.badInput("%s holds no Shardleaf store. Check --dir.".formatted(directory));
+        }
+    }
+
+    /** Refuses to write into a directory that is only to be read. */
+    final void checkOutside(Path target, String option) {
+        try {
+            Path existing = target.toAbsolutePath();
+            while (!Files.exists(existing)) {
+                existing = requireNonNull(existing.getParent());
+            }
+            if (existing.toRealPath().startsWith(directory.toRealPath())) {
+                throw CommandException.badInput(
+                        "%s lies in the store's directory. Choose another %s.".formatted(target, option));
+            }
+        } catch (IOException e) {
+            throw CommandException.badInput("Cannot use %s: %s.".formatted(target, CommandException.reason(e)));
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package dev.shardleaf.cli.directory;
+
+import dev.shardleaf.Store;
+import dev.shardleaf.cli.console.CommandException;
+import dev.shardleaf.cli.console.Progress;
+import dev.shardleaf.cli.console.StopHook;
+import dev.shardleaf.cli.console.Text;
+import dev.shardleaf.cli.options.Checks;
+import dev.shardleaf.rebalance.SupplyServer;
+import java.io.PrintWriter;
+import java.net.InetSocketAddress;
+import java.util.LinkedHashMap;
+import java.util.Set;
+import javax.net.ssl.SSLContext;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "serve", description = "Let other nodes pull a store's tables, until stopped. The store is only read.")
+final class ServeCommand extends StoreCommand {
+    @Option(names = "--port", paramLabel = "N", required = true, description = "0 takes a free one.")
+    int port;
+
+    @Option(
+            names = "--bind",
+            paramLabel = "HOST",
+            description = "Where to listen. Beyond loopback, this needs a token or TLS. Default: ${DEFAULT-VALUE}.")
+    String host = "127.0.0.1";
+
+    @Mixin
+    Credentials credentials = new Credentials();
+
+    @Option(names = "--allow-insecure", description = "Let anyone who can reach the port read every table.")
+    boolean allowInsecure;
+
+    ServeCommand(PrintWriter out, Progress progress) {
+        super(out, progress);
+    }
+
+    @Override
+    public void run() {
+        Checks.range("--port", port, 0, Addresses.MAX_PORT);
+        InetSocketAddress address = Addresses.resolve(host, port);
+        String token = credentials.readToken();
+        SSLContext tls = credentials.readTls();
+        if (!address.getAddress().isLoopbackAddress() && token == null && tls == null && !allowInsecure) {
+            throw CommandException.badInput(
+                    "Anyone who can reach %s could read the store. Give --token-file or the --tls options, or else --allow-insecure."
+                            .formatted(host));
+        }
+        try (Store store = openToRead()) {
+            SupplyServer.Builder builder =
+                    SupplyServer.builder(store).bind(address).allowInsecure(allowInsecure);
+            if (token != null) {
+                builder.token(token);
+            }
+            if (tls != null) {
+                builder.tls(tls);
+            }
+            serve(builder, store.tableNames());
+        }
+    }
+
+    private void serve(SupplyServer.Builder builder, Set<String> tables) {
+        try (var stop = StopHook.interrupting();
+                SupplyServer server = builder.start()) {
+            var members = new LinkedHashMap<String, Object>();
+            members.put("host", Text.json(server.address().getAddress().getHostAddress()));
+            members.put("port", server.address().getPort());
+            members.put("tables", tables.stream().map(Text::json).toList());
+            print("Serving %s on %s".formatted(directory, Addresses.format(server.address())), members);
+            progress.say((tables.isEmpty() ? "No tables" : "Tables: " + TextTable.quote(tables)) + ". Ctrl-C stops.");
+            StopHook.awaitInterrupt();
+            progress.say("Stopped.");
+        }
+    }
+}

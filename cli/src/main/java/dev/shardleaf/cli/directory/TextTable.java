@@ -1,0 +1,145 @@
+package dev.shardleaf.cli.directory;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shardleaf.Codec;
+import dev.shardleaf.Cursor;
+import dev.shardleaf.Partition;
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.Store;
+import dev.shardleaf.Table;
+import dev.shardleaf.cli.console.CommandException;
+import dev.shardleaf.cli.console.Text;
+import dev.shardleaf.cli.data.Layout;
+import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.raw.TableDefinition;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Any table, as columns of text. One that was loaded from a file has that file's columns. Any other has a key and a
+ * value, each as its built-in codec reads it, or else in hexadecimal.
+ */
+final class TextTable {
+    /** What {@code load} calls a table unless told otherwise. */
+    private static final String USUAL_NAME = "rows";
+
+    private static final int MAX_NAMES_SHOWN = 20;
+    private static final Codec<byte[]> ANY = Codec.of(bytes -> bytes, bytes -> bytes);
+    private static final Layout KEY_AND_VALUE = new Layout(List.of("key", "value"), true, 0, Layout.KeyType.TEXT);
+
+    private final Table<byte[], byte[]> table;
+    private final TableDefinition definition;
+    private final @Nullable Layout fileLayout;
+    private final Notation keys;
+    private final Notation values;
+
+    TextTable(Store store, String name) {
+        table = store.table(name, ANY, ANY);
+        definition = requireNonNull(LocalStore.catalogOf(store).find(name)).definition();
+        fileLayout = Layout.fromMetadata(table.options().metadata());
+        keys = Notation.of(definition.keyCodec());
+        values = Notation.of(definition.valueCodec());
+    }
+
+    /** Opens the table of this name. Without one, that is the store's only table, or else the usual one. */
+    static TextTable choose(Store store, @Nullable String name) {
+        Set<String> names = store.tableNames();
+        String chosen =
+                name != null ? name : names.size() == 1 ? names.iterator().next() : USUAL_NAME;
+        if (names.isEmpty()) {
+            throw CommandException.badInput("The store has no tables. Load or pull one first.");
+        }
+        if (!names.contains(chosen)) {
+            String fault = name == null ? "several tables" : "no table " + Text.quote(name);
+            throw CommandException.badInput(
+                    "The store has %s. Give --table with one of %s.".formatted(fault, quote(names)));
+        }
+        return new TextTable(store, chosen);
+    }
+
+    static List<TextTable> all(Store store) {
+        return store.tableNames().stream()
+                .map(name -> new TextTable(store, name))
+                .toList();
+    }
+
+    static String quote(Collection<String> names) {
+        return names.stream().limit(MAX_NAMES_SHOWN).map(Text::quote).collect(Collectors.joining(", "))
+                + (names.size() > MAX_NAMES_SHOWN ? " and " + (names.size() - MAX_NAMES_SHOWN) + " more" : "");
+    }
+
+    TableDefinition definition() {
+        return definition;
+    }
+
+    String name() {
+        return definition.name();
+    }
+
+    long size() {
+        return table.size();
+    }
+
+    Layout layout() {
+        return fileLayout != null ? fileLayout : KEY_AND_VALUE;
+    }
+
+    /** Counts the partitions in each state that some have. */
+    Map<PartitionState, Integer> states() {
+        Map<PartitionState, Integer> counts = new EnumMap<>(PartitionState.class);
+        partitions().forEach(partition -> counts.merge(partition.state(), 1, Integer::sum));
+        return counts;
+    }
+
+    /** Returns whether any of these partitions has rows. None stands for all. */
+    boolean hasRowsIn(List<Integer> numbers) {
+        return numbers.isEmpty()
+                ? size() > 0
+                : numbers.stream()
+                        .anyMatch(number -> number < table.options().partitions()
+                                && table.partition(number).size() > 0);
+    }
+
+    /** Returns a hash of the rows that are here, whatever their order and partitions. */
+    long digest() {
+        return partitions()
+                .filter(partition -> partition.size() > 0)
+                .mapToLong(Partition::digest)
+                .sum();
+    }
+
+    /** Returns the key's row in the {@link #layout()}, or null. */
+    @Nullable
+    Row get(String key) {
+        byte[] encoded = keys.parse(key);
+        byte[] value = encoded.length > table.maxKeyBytes() ? null : table.get(encoded);
+        return value == null ? null : asText(encoded, value);
+    }
+
+    /** Passes on each row, in the {@link #layout()}. */
+    void forEach(Consumer<Row> consumer) {
+        try (Cursor<byte[], byte[]> cursor = table.scan()) {
+            while (cursor.next()) {
+                consumer.accept(asText(cursor.key(), cursor.value()));
+            }
+        }
+    }
+
+    private Stream<Partition<byte[], byte[]>> partitions() {
+        return IntStream.range(0, table.options().partitions()).mapToObj(table::partition);
+    }
+
+    private Row asText(byte[] key, byte[] value) {
+        return fileLayout != null ? new Row(key, value) : new Row(keys.format(key), values.format(value));
+    }
+}
