@@ -95,6 +95,25 @@ class RelatedRowsTest {
     }
 
     @Test
+    void aGroupThatWaitsForItsEndIsNotOvertakenOnOneOfItsKeys() throws Exception {
+        table = store.table("t", Codecs.LONG, Codecs.BYTES);
+        try (Loader<Long, byte[]> loader = table.loader(LoaderOptions.defaults().parallelism(1))) {
+            loader.endGroup();
+            loader.remove(1L);
+            new Race()
+                    .workers(1, writer -> {
+                        loader.put(1L, LINE);
+                        loader.endGroup();
+                    })
+                    .finish();
+            while (!table.containsKey(1L)) {
+                Thread.sleep(20);
+            }
+        }
+        assertThat(table.containsKey(1L)).isTrue();
+    }
+
+    @Test
     void aGroupThatNeverEndsIsWrittenByAFlushOrAfterAWhile() throws InterruptedException {
         table = store.table("t", Codecs.LONG, Codecs.BYTES);
         try (Loader<Long, byte[]> loader = table.loader()) {

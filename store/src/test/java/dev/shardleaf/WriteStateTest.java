@@ -2,6 +2,7 @@ package dev.shardleaf;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.sun.management.ThreadMXBean;
@@ -64,6 +65,16 @@ class WriteStateTest {
                 })
                 .finish();
         assertThat(table.size()).isEqualTo(80_000);
+    }
+
+    @Test
+    void aClosureCannotAskALoaderThatMayBeWaitingForIt() {
+        Table<Long, Long> table = store.table("t", Codecs.LONG, Codecs.LONG);
+        try (Loader<Long, Long> loader = table.loader()) {
+            assertThatThrownBy(
+                            () -> table.invoke(1L, (key, old) -> loader.stats().currentBytes()))
+                    .isInstanceOf(IllegalStateException.class);
+        }
     }
 
     @Test

@@ -62,6 +62,7 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
 
     @Override
     public WriteStats stats() {
+        Closures.refuseIfInside(); // A lane that writes a large row is locked meanwhile.
         return new WriteFigures(load.currentBytes(), load.peakBytes());
     }
 

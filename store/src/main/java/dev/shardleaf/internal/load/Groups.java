@@ -1,10 +1,13 @@
 package dev.shardleaf.internal.load;
 
+import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.internal.raw.WriteScope;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -54,8 +57,12 @@ final class Groups {
      * the next buffer, as many as fit {@code maxWaitingBytes}.
      */
     void cut(WriteScope writing, WriteScope filling, long maxWaitingBytes) {
-        chooseWaiting(maxWaitingBytes);
         RowBuffer rows = writing.rows();
+        chooseWaiting(maxWaitingBytes);
+        if (overtakesWaiting(rows)) {
+            open.values().forEach(group -> group.waits = false);
+            open.clear();
+        }
         if (numbers.length < rows.size()) {
             numbers = new int[Math.max(rows.size(), 2 * numbers.length)];
         }
@@ -83,5 +90,18 @@ final class Groups {
             bytesLeft -= group.waits ? group.bytes : 0;
         }
         open.values().removeIf(group -> !group.waits);
+    }
+
+    /** Returns whether a row that is to be written seems to have the key of an earlier one that is to wait. */
+    private boolean overtakesWaiting(RowBuffer rows) {
+        Set<Long> waitingHashes = new HashSet<>();
+        for (int row = 0; row < rows.size(); row++) {
+            if (groupOfRow.get(row).waits) {
+                waitingHashes.add(KeyOrder.hashOf(rows, row));
+            } else if (!waitingHashes.isEmpty() && waitingHashes.contains(KeyOrder.hashOf(rows, row))) {
+                return true;
+            }
+        }
+        return false;
     }
 }
