@@ -9,12 +9,14 @@ final class Inserts implements NewEntries {
     private long[] hashes = {};
     private long[] links = {};
     private int count;
+    private int settled;
     private int firstSelected;
     private int selected;
 
     /** Allocates now, so that nothing can fail between a decision and its record. */
     void reset(int maxCount) {
         count = 0;
+        settled = 0;
         if (rows.length < maxCount) {
             int capacity = Math.max(maxCount, 2 * rows.length);
             hashes = new long[capacity];
@@ -39,10 +41,18 @@ final class Inserts implements NewEntries {
         return this;
     }
 
-    /** Tells the updater that the first keys got their entries, and that the rest did not. */
+    /** Tells the updater that the first keys got their entries, unless it has been told. */
+    void settleApplied(EntryUpdater updater, int applied) {
+        while (settled < applied) {
+            settleNext(updater, true);
+        }
+    }
+
+    /** The same, and that the rest did not. */
     void settle(EntryUpdater updater, int applied) {
-        for (int i = 0; i < count; i++) {
-            updater.settle(rows[i], Link.NONE, links[i], i < applied);
+        settleApplied(updater, applied);
+        while (settled < count) {
+            settleNext(updater, false);
         }
     }
 
@@ -59,5 +69,10 @@ final class Inserts implements NewEntries {
     @Override
     public long link(int index) {
         return links[firstSelected + index];
+    }
+
+    private void settleNext(EntryUpdater updater, boolean applied) {
+        int index = settled++;
+        updater.settle(rows[index], Link.NONE, links[index], applied);
     }
 }
