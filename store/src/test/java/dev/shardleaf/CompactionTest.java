@@ -84,6 +84,21 @@ class CompactionTest {
     }
 
     @Test
+    void anAppendMovesEvenTheRowsOfTheLeafThatItNeeds() {
+        try (Store tiny = Store.builder().maxMemory(40 * 4096).open()) {
+            Table<Long, byte[]> table = tiny.table("t", Codecs.LONG, Codecs.BYTES, options(IndexKind.TREE, 1));
+            removeIf(table, fill(table, 980), key -> random.nextInt(4) > 0);
+            long rows = table.size();
+
+            assertThat(table.append(Stamped.value(1, 1, 24 * 4096))).isEqualTo(1);
+
+            Stamped.check(1, table.get(1L));
+            assertThat(table.size()).isEqualTo(rows + 1);
+            tiny.verify();
+        }
+    }
+
+    @Test
     void sparseLeavesAreGarbageToo() {
         Table<Long, byte[]> table = table("t", IndexKind.TREE, 1);
         try (Loader<Long, byte[]> loader = table.loader()) {

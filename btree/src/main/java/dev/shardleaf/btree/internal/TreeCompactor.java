@@ -7,6 +7,7 @@ import dev.shardleaf.core.internal.IndexCompactor;
 import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.PageHeader;
 import dev.shardleaf.core.internal.Reservation;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
@@ -41,6 +42,11 @@ final class TreeCompactor implements IndexCompactor {
         } finally {
             Reservation.release(leaf);
         }
+    }
+
+    @Override
+    public ReentrantLock shapeLock() {
+        return tree.structureLock;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.shardleaf.core.internal;
 
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongUnaryOperator;
 
 /**
@@ -13,6 +14,9 @@ public interface IndexCompactor {
      * link or a writer is at its entry.
      */
     boolean tryRelink(byte[] key, int offset, int length, long link, LongUnaryOperator move);
+
+    /** Returns the lock under which writers change the index's shape. While any has it, {@link #pack} does nothing. */
+    ReentrantLock shapeLock();
 
     /** Merges sparse pages, allocating none, and returns how many that freed. */
     int pack();

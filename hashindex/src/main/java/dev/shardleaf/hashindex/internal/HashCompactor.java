@@ -6,6 +6,7 @@ import dev.shardleaf.core.internal.IndexCompactor;
 import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.PageHeader;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntConsumer;
 import java.util.function.LongUnaryOperator;
 
@@ -21,6 +22,11 @@ final class HashCompactor implements IndexCompactor {
     @Override
     public boolean tryRelink(byte[] key, int offset, int length, long link, LongUnaryOperator move) {
         return entries.tryRelink(table, KeyOrder.hashOf(key, offset, length), link, move);
+    }
+
+    @Override
+    public ReentrantLock shapeLock() {
+        return table.lock;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.raw;
 
+import dev.shardleaf.core.internal.Backoff;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.IndexCompactor;
 import dev.shardleaf.core.internal.PageHeader;
@@ -13,7 +14,9 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a store's garbage into free pages, for a write that has found none, and for {@code Store.compact}. Thread-safe.
@@ -28,6 +31,9 @@ final class Compactor {
 
     private static final long PAUSE_NANOS = 500_000;
 
+    /** How long to wait for a writer who holds a whole partition. It is bounded because that one may be waiting for us. */
+    private static final long PATIENCE_NANOS = 500_000_000;
+
     private record Candidate(LocalPartition partition, double garbageShare) {}
 
     private final PagePool pool;
@@ -39,7 +45,10 @@ final class Compactor {
 
     private final Evacuator roomEvacuator = new Evacuator();
     private final AtomicLong pagesMade = new AtomicLong();
+
+    // What the last round left behind: any garbage, and the sparsest partition that a writer kept it out of.
     private boolean leftGarbage;
+    private @Nullable LocalPartition leftBusy;
 
     Compactor(PagePool pool, Supplier<List<LocalPartition>> partitions) {
         this.pool = pool;
@@ -50,18 +59,24 @@ final class Compactor {
     boolean makeRoom() {
         long madeBefore = pagesMade.get();
         for (int round = 1; ; round++) {
+            LocalPartition busy;
             makingRoom.lock();
             try {
                 if (pagesMade.get() == madeBefore) {
                     freeSomePages();
                 }
-                if (pagesMade.get() != madeBefore || !leftGarbage || round == ROUNDS) {
+                busy = leftBusy;
+                leftBusy = null;
+                if (pagesMade.get() != madeBefore || (!leftGarbage && busy == null) || round == ROUNDS) {
                     return pagesMade.get() != madeBefore;
                 }
             } finally {
                 makingRoom.unlock();
             }
             LockSupport.parkNanos(PAUSE_NANOS);
+            if (busy != null) {
+                freePagesAfterWriter(busy, madeBefore);
+            }
         }
     }
 
@@ -84,20 +99,54 @@ final class Compactor {
         for (Candidate candidate : sparsestFirst()) {
             LocalPartition partition = candidate.partition();
             if (pagesMade.get() < goal) {
-                partition.tryAsWriter(data -> pagesMade.addAndGet(freePages(partition, data)));
-                leftGarbage |= partition.holding().data().heap.garbageBytes() > 0;
+                partition.tryAsWriter(() -> false, data -> freePages(partition, data));
+                boolean hasGarbage = partition.holding().data().heap.garbageBytes() > 0;
+                leftGarbage |= hasGarbage;
+                if (leftBusy == null && (hasGarbage || isWorthPacking(partition)) && !partition.isStuck()) {
+                    leftBusy = partition;
+                }
             }
         }
     }
 
-    private int freePages(LocalPartition partition, PartitionData data) {
+    /** Waits, without {@link #makingRoom}, for the writer who has the partition's turn or its whole index. */
+    private void freePagesAfterWriter(LocalPartition partition, long madeBefore) {
+        long deadline = System.nanoTime() + PATIENCE_NANOS;
+        BooleanSupplier patient =
+                () -> pagesMade.get() == madeBefore && !partition.isStuck() && System.nanoTime() - deadline < 0;
+        partition.tryAsWriter(patient, data -> {
+            ReentrantLock shapeLock = data.index.newCompactor().shapeLock();
+            for (int round = 0; isHeldByAnother(shapeLock) && patient.getAsBoolean(); ) {
+                round = Backoff.pause(round);
+            }
+            makingRoom.lock();
+            try {
+                freePages(partition, data);
+            } finally {
+                makingRoom.unlock();
+            }
+        });
+        if (pagesMade.get() == madeBefore) {
+            partition.markStuck();
+        }
+    }
+
+    private void freePages(LocalPartition partition, PartitionData data) {
         IndexCompactor index = data.index.newCompactor();
+        boolean busy = isHeldByAnother(index.shapeLock());
         int freed = roomEvacuator.emptyWorstPages(data.heap, index, PAGES_PER_STEP);
-        if (freed == 0 && isWorthPacking(partition)) {
+        if (freed == 0 && isWorthPacking(partition) && !index.shapeLock().isLocked()) {
             data.packedAtPosition = partition.position();
             freed = index.pack();
         }
-        return freed;
+        if (freed == 0 && !busy && !isHeldByAnother(index.shapeLock())) {
+            partition.markStuck();
+        }
+        pagesMade.addAndGet(freed);
+    }
+
+    private static boolean isHeldByAnother(ReentrantLock lock) {
+        return lock.isLocked() && !lock.isHeldByCurrentThread();
     }
 
     /** Packing reads a whole index, so it must be paid for by changes since the last time. */

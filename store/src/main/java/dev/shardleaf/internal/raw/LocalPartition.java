@@ -9,8 +9,10 @@ import dev.shardleaf.core.internal.RowList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -369,18 +371,43 @@ public final class LocalPartition {
         }
     }
 
-    /** Like {@link #asWriter}, for a caller who is inside the write gate. It does nothing if it would have to wait. */
-    void tryAsWriter(Consumer<PartitionData> step) {
+    /** Like {@link #asWriter}, for a caller who is inside the write gate. It waits only for its turn, while it is patient. */
+    void tryAsWriter(BooleanSupplier patient, Consumer<PartitionData> step) {
         if (pins.enterIfOpen()) {
             try {
                 boolean ordered = isOrdered();
-                if (!ordered || turn.tryLock()) {
+                if (!ordered || turn.tryLock() || awaitTurn(patient)) {
                     runInTurn(step, ordered);
                 }
             } finally {
                 unpin();
             }
         }
+    }
+
+    private boolean awaitTurn(BooleanSupplier patient) {
+        boolean taken = false;
+        boolean interrupted = false;
+        while (!taken && patient.getAsBoolean()) {
+            try {
+                taken = turn.tryLock(1, TimeUnit.MILLISECONDS);
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        return taken;
+    }
+
+    /** Says that compaction would gain nothing by waiting for this partition's writers, until its next change. */
+    void markStuck() {
+        holding.data().stuckAtPosition = position();
+    }
+
+    boolean isStuck() {
+        return holding.data().stuckAtPosition == position();
     }
 
     private void runInTurn(Consumer<PartitionData> step, boolean inTurn) {

@@ -20,6 +20,9 @@ final class PartitionData {
     /** The partition's position when compaction last went over the index for want of a page. */
     long packedAtPosition;
 
+    /** See {@link LocalPartition#markStuck}. */
+    volatile long stuckAtPosition = -1;
+
     PartitionData(RawTable table) {
         this.owner = new PageOwner(table.pool());
         this.heap = new RowHeap(owner, table.definition().options().fillFactor());

@@ -207,10 +207,10 @@ public final class WriteScope implements AutoCloseable {
             try {
                 writeShare(write, share);
             } catch (OutOfPagesException e) {
-                if (write != overwrite) {
-                    throw e;
+                if (write != overwrite && write != append) {
+                    throw e; // A closure must not run twice, and a preload has created its rows with no page held.
                 }
-                writeRest(share);
+                writeRest(write, share);
                 return;
             } finally {
                 endTurn(write, share);
@@ -222,25 +222,27 @@ public final class WriteScope implements AutoCloseable {
      * Key order may have put a put before the removal that makes room for it. All turns are kept through both passes, so
      * that each share is still one change. The caller has the first.
      */
-    private void writeRest(int first) {
+    private void writeRest(EntryWrite write, int first) {
         try {
             for (int share = first + 1; share < shares.size(); share++) {
+                shares.partition(share - 1)
+                        .markStuck(); // Or the next one's writer might wait for its garbage, as we wait.
                 shares.partition(share).takeTurnIfOrdered();
             }
-            writeRemaining(first, true);
-            writeRemainingPuts(first);
+            writeRemaining(write, first, true);
+            writeRemainingPuts(write, first);
         } finally {
             for (int share = first + 1; share < shares.size(); share++) {
-                endTurn(overwrite, share);
+                endTurn(write, share);
             }
         }
     }
 
     /** An allocation cannot move the rows of the index page that its own writer holds, but from here they can be moved. */
-    private void writeRemainingPuts(int first) {
+    private void writeRemainingPuts(EntryWrite write, int first) {
         while (true) {
             try {
-                writeRemaining(first, false);
+                writeRemaining(write, first, false);
                 return;
             } catch (OutOfPagesException e) {
                 if (!shares.partition(0).table().pool().makeRoom()) {
@@ -281,11 +283,11 @@ public final class WriteScope implements AutoCloseable {
         }
     }
 
-    private void writeRemaining(int first, boolean removals) {
+    private void writeRemaining(EntryWrite write, int first, boolean removals) {
         for (int share = first; share < shares.size(); share++) {
             for (int row = shares.from(share); row < shares.to(share); row++) {
-                if (!overwrite.isApplied(row) && sorted.distinct().isRemoval(row) == removals) {
-                    overwrite.write(shares.partition(share), row, row + 1, null);
+                if (!write.isApplied(row) && sorted.distinct().isRemoval(row) == removals) {
+                    write.write(shares.partition(share), row, row + 1, null);
                 }
             }
         }
