@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardleaf.core.PageMemory;
+import dev.shardleaf.core.internal.IndexCompactor;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.freelist.internal.Evacuator;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowWriter;
 import java.util.ArrayList;
@@ -16,6 +18,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
@@ -172,6 +176,41 @@ class PlacementTest {
         assertThat(heap.verify().rows()).isEqualTo(201);
         owner.verify(heap.verify().pages());
         memory.verify(owner.pagesInUse());
+    }
+
+    @Test
+    void garbageThatIsMadeDuringAFruitlessCompactionIsNotForgotten() {
+        var heap = new RowHeap(new PageOwner(memory), 1);
+        long[] links = new long[400];
+        new RowWriter().insertGroup(heap, false, rows(links.length, 980), 0, links.length, links);
+        LongStream.of(links).filter(link -> Link.slot(link) == 3).forEach(heap::remove);
+        IndexCompactor busyRemover = new IndexCompactor() {
+            @Override
+            public boolean tryRelink(byte[] key, int offset, int length, long link, LongUnaryOperator move) {
+                if (Link.slot(link) == 0) {
+                    heap.remove(link + 1);
+                    heap.remove(link + 2);
+                }
+                return true; // As when the target has no room after all.
+            }
+
+            @Override
+            public ReentrantLock shapeLock() {
+                return new ReentrantLock();
+            }
+
+            @Override
+            public int pack() {
+                return 0;
+            }
+
+            @Override
+            public void drain() {}
+        };
+
+        assertThat(new Evacuator().emptyWorstPages(heap, busyRemover, 1)).isZero();
+
+        assertThat(heap.garbageBytes()).isGreaterThan(memory.usedBytes() / 2);
     }
 
     private void removeAtRandom(FreeList list, List<Long> links, double share) {

@@ -34,6 +34,7 @@ final class Buckets {
     private long roomBytes;
     private int pages;
     private boolean compacted;
+    private int refilings;
 
     Buckets(PagePool pool) {
         this.pool = pool;
@@ -109,8 +110,14 @@ final class Buckets {
         return compacted;
     }
 
-    synchronized void markCompacted() {
-        compacted = true;
+    /** Returns a number that changes whenever a removal or an update may have made garbage. */
+    synchronized int refilings() {
+        return refilings;
+    }
+
+    /** Marks the heap as compacted, unless it has gained garbage since compaction began. */
+    synchronized void markCompacted(int refilingsBefore) {
+        compacted = refilings == refilingsBefore;
     }
 
     /** Gives back a taken page, which the caller has locked. */
@@ -142,6 +149,7 @@ final class Buckets {
             return false;
         }
         synchronized (this) {
+            refilings++;
             if (bucketOf(page) == TAKEN) {
                 return false;
             }

@@ -36,6 +36,7 @@ public final class Evacuator {
         start(rows, false);
         Placement placement = heap.placement;
         placement.fileOpenPages();
+        int refilings = placement.buckets.refilings();
         int emptied = 0;
         int failures = 0;
         try {
@@ -52,7 +53,7 @@ public final class Evacuator {
             }
         }
         if (emptied < wanted && !metWriter) {
-            placement.buckets.markCompacted();
+            placement.buckets.markCompacted(refilings);
         }
         return emptied;
     }
