@@ -75,6 +75,18 @@
           <artifactId>h2</artifactId>
           <version>2.5.252</version>
         </dependency>
+        <dependency>
+          <groupId>net.openhft</groupId>
+          <artifactId>chronicle-map</artifactId>
+          <version>2026.1</version>
+          <exclusions>
+            <!-- It reports usage over the network. -->
+            <exclusion>
+              <groupId>net.openhft</groupId>
+              <artifactId>chronicle-analytics</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
       </dependencies>
       <build>
         <!-- Apart from the default build's output, so that neither makes the other stale. -->

@@ -11,19 +11,19 @@ import java.nio.file.Path;
 import java.util.Map;
 
 /** One contender's turn at single keys: it is loaded, read and overwritten by one thread. */
-final class SingleKeyRun {
-    static final String PUT_NEW = "put new";
-    static final String GET = "get";
-    static final String OVERWRITE = "overwrite";
-    static final String COLLECTION_MILLIS = "collection";
+public final class SingleKeyRun {
+    public static final String PUT_NEW = "put new";
+    public static final String GET = "get";
+    public static final String OVERWRITE = "overwrite";
+    public static final String COLLECTION_MILLIS = "collection";
 
-    private static final int OVERWRITTEN = Values.LOADED + 1;
+    public static final int OVERWRITTEN = Values.LOADED + 1;
 
     private final KeyValueStore store;
     private final int entries;
     private final byte[] value = new byte[VALUE_BYTES];
 
-    SingleKeyRun(KeyValueStore store, int entries) {
+    public SingleKeyRun(KeyValueStore store, int entries) {
         this.store = store;
         this.entries = entries;
     }
@@ -37,7 +37,7 @@ final class SingleKeyRun {
     }
 
     /** Returns nanoseconds per operation, and the time that the collector took in all. */
-    Map<String, Double> measure() throws Exception {
+    public Map<String, Double> measure() throws Exception {
         int operations = entries / 5;
         double putNew = nanosEach(entries, this::load);
         store.fillCaches();

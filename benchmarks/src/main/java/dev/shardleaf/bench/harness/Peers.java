@@ -30,14 +30,35 @@ public final class Peers {
             "jdk.internal.jvmstat/sun.jvmstat.monitor",
             "jdk.management/com.sun.management.internal");
 
+    private static final List<String> CHRONICLE_OPENS = List.of(
+            "java.base/java.io",
+            "java.base/java.lang",
+            "java.base/java.lang.reflect",
+            "java.base/java.util",
+            "java.base/jdk.internal.misc",
+            "java.base/jdk.internal.ref",
+            "java.base/sun.nio.ch",
+            "jdk.compiler/com.sun.tools.javac",
+            "jdk.compiler/com.sun.tools.javac.file",
+            "jdk.unsupported/sun.misc");
+
     private Peers() {}
 
     /** Creates the adapter of this name, which keeps any files in the directory. */
     public static <T> T open(String adapter, Class<T> type, Path directory) throws ReflectiveOperationException {
-        return Class.forName("dev.shardleaf.bench.peers." + adapter)
-                .asSubclass(type)
-                .getConstructor(Path.class)
-                .newInstance(directory);
+        return load(adapter, type).getConstructor(Path.class).newInstance(directory);
+    }
+
+    /** Creates the adapter of a peer that must know its number of entries in advance. */
+    public static <T> T openSized(String adapter, Class<T> type, int entries) throws ReflectiveOperationException {
+        return load(adapter, type).getConstructor(int.class).newInstance(entries);
+    }
+
+    public static List<String> chronicleFlags() {
+        List<String> flags = flagsOpening(CHRONICLE_OPENS);
+        flags.addAll(List.of("-Dchronicle.analytics.disable=true", "-Dchronicle.announcer.disable=true"));
+        flags.add("-Djvm.resource.tracing=false");
+        return flags;
     }
 
     public static List<String> igniteFlags() {
@@ -49,6 +70,10 @@ public final class Peers {
 
     public static List<String> lmdbFlags() {
         return flagsOpening(List.of("java.base/java.nio", "java.base/sun.nio.ch"));
+    }
+
+    private static <T> Class<? extends T> load(String adapter, Class<T> type) throws ClassNotFoundException {
+        return Class.forName("dev.shardleaf.bench.peers." + adapter).asSubclass(type);
     }
 
     private static List<String> flagsOpening(List<String> packages) {

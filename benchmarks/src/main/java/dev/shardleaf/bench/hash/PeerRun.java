@@ -1,0 +1,63 @@
+package dev.shardleaf.bench.hash;
+
+import dev.shardleaf.Table;
+import dev.shardleaf.bench.embedded.SingleKeyRun;
+import dev.shardleaf.bench.harness.Forked;
+import dev.shardleaf.bench.harness.Keys;
+import dev.shardleaf.bench.harness.Peers;
+import dev.shardleaf.bench.harness.Values;
+import java.util.HashMap;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** One contender's turn: the single-key workload, and for Shardleaf then batches of reads. */
+final class PeerRun {
+    static final String BYTES_PER_ENTRY = "bytes";
+    static final String GET_ALL = "getAll";
+
+    private static final int BATCH = 1_000;
+
+    enum Contender {
+        SHARDLEAF,
+        CHRONICLE
+    }
+
+    private PeerRun() {}
+
+    /** Takes the contender and the entry count. */
+    public static void main(String[] args) {
+        Forked.run(() -> {
+            int entries = Integer.parseInt(args[1]);
+            HashStore store = Contender.valueOf(args[0]) == Contender.SHARDLEAF
+                    ? new ShardleafHashStore()
+                    : Peers.openSized("ChronicleStore", HashStore.class, entries);
+            var figures = new HashMap<>(new SingleKeyRun(store, entries).measure());
+            figures.put(BYTES_PER_ENTRY, store.usedBytes() / (double) entries);
+            if (store instanceof ShardleafHashStore ours) {
+                timeGetAll(ours.table, entries); // Warms the JIT.
+                figures.put(GET_ALL, timeGetAll(ours.table, entries));
+            }
+            Forked.report(figures);
+        });
+    }
+
+    /** Reads the random keys that the workload has overwritten. The clock covers only the calls. */
+    private static double timeGetAll(Table<Long, byte[]> table, int entries) {
+        int batches = entries / 5 / BATCH;
+        long nanos = 0;
+        for (int batch = 0; batch < batches; batch++) {
+            long firstDraw = 2L * (entries / 5) + (long) batch * BATCH;
+            List<Long> keys = LongStream.range(firstDraw, firstDraw + BATCH)
+                    .mapToObj(draw -> Keys.at(Keys.pick(draw, entries)))
+                    .toList();
+            long start = System.nanoTime();
+            List<byte @Nullable []> values = table.getAll(keys);
+            nanos += System.nanoTime() - start;
+            for (int i = 0; i < BATCH; i++) {
+                Values.check(values.get(i), HashStore.VALUE_BYTES, keys.get(i), SingleKeyRun.OVERWRITTEN);
+            }
+        }
+        return nanos / (double) (batches * BATCH);
+    }
+}
