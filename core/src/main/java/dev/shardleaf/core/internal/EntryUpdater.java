@@ -5,6 +5,9 @@ public interface EntryUpdater {
     /** Shows the current links of up to 64 keys that are about to be decided, so that their rows can be fetched together. */
     default void preview(long[] links, int from, int to) {}
 
+    /** Says that a single key is being looked up, so that whatever its new row would touch can be fetched meanwhile. */
+    default void previewInsert() {}
+
     /**
      * Returns the link that the key is to have, given the one it has; {@code Link.NONE} is an absent key. No other
      * writer can change the key meanwhile. If this throws, the rows before it are still applied.

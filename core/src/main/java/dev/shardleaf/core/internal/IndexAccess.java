@@ -7,10 +7,11 @@ public interface IndexAccess {
     /** Copies what the link of one lookup points to. */
     interface Fetcher {
         /**
-         * Fetches the row, in place of any that an earlier call fetched for this lookup. The link may be stale, and a
-         * page may be latched, so this must not run user code.
+         * Fetches the row, in place of any that an earlier call fetched for this lookup, and returns a list that ends with
+         * it, or null if there is none. The link may be stale, and a page may be latched, so this must not run user code.
          */
-        void fetch(long link);
+        @Nullable
+        RowList fetch(long link);
     }
 
     /** Copies what the links of one step of a scan point to. */

@@ -9,6 +9,10 @@ import static dev.shardleaf.core.internal.Memory.MEMORY;
  */
 public final class Prefetcher {
     private static final int MAX_LINES = 256;
+    private static final long UNLIKELY = 0x5DEECE66D1F3A97BL;
+
+    @SuppressWarnings("UnusedVariable")
+    private static boolean sawUnlikely;
 
     private long[] addresses = {};
     private int size;
@@ -16,9 +20,14 @@ public final class Prefetcher {
     @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping the reads.
     private int sum;
 
-    /** Starts to load one cache line. The read is volatile only so that the JIT keeps it. */
+    /**
+     * Starts to load one cache line. The JIT drops a read that nothing uses, even a volatile one, so this one feeds a branch
+     * that is as good as never taken.
+     */
     public static void touch(long page, int offset) {
-        MEMORY.getIntVolatile(page, offset & -Integer.BYTES);
+        if (MEMORY.getLong(page, offset & -Long.BYTES) == UNLIKELY) {
+            sawUnlikely = true;
+        }
     }
 
     /** Adds an offset within a page. It may fetch at once, and the caller must {@link #fetch} before leaving its gate. */

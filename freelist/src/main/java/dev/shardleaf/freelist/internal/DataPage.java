@@ -153,6 +153,13 @@ final class DataPage {
         return differences == 0;
     }
 
+    /** Starts to load the end of the gap, where the next record goes. Safe on a torn page. */
+    static void touchGap(long page, int pageBytes) {
+        int heapStart = Math.min(MEMORY.getUnsignedShort(page, HEAP_START), pageBytes);
+        Prefetcher.touch(page, Math.max(0, heapStart - CACHE_LINE_BYTES));
+        Prefetcher.touch(page, Math.max(0, heapStart - 2 * CACHE_LINE_BYTES));
+    }
+
     /** Starts to load a record's second and third cache lines, which would otherwise wait for its length, in the first. */
     static void touchRecord(long page, int record, int pageBytes) {
         Prefetcher.touch(page, lineOf(record, 1, pageBytes));

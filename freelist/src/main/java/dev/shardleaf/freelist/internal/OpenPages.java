@@ -9,26 +9,40 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.function.IntConsumer;
 
 /**
- * The pages that single rows go to in a large partition, where their writers would all queue at the buckets and then at
- * one page. Each stripe of threads keeps a page <i>open</i>, outside the buckets, until it is full. A stripe changes only
+ * The pages that single rows go to in all but small partitions. Their writers would otherwise take and file a page for
+ * each row, and queue at the buckets and then at one page. Each stripe of threads keeps a page <i>open</i>, outside the buckets, until it is full. A stripe changes only
  * under the latch of its page.
  */
 final class OpenPages {
     static final int STRIPES =
             Math.min(64, Integer.highestOneBit(Runtime.getRuntime().availableProcessors()) * 4);
 
-    /** Keeps the room in open pages near one percent of the partition. */
-    static final int MIN_PARTITION_PAGES = 64 * STRIPES;
+    /** From this size on, a partition keeps one page open, which all threads share. */
+    static final int MIN_PARTITION_PAGES = 16;
+
+    /** From this size on, each stripe has its own. That keeps the room in open pages near one percent of the partition. */
+    private static final int MIN_STRIPED_PAGES = 64 * STRIPES;
 
     private final PagePool pool;
     private final AtomicIntegerArray pageIds = new AtomicIntegerArray(STRIPES);
+    private volatile int stripeMask;
 
     OpenPages(PagePool pool) {
         this.pool = pool;
     }
 
-    static int stripeOfThread() {
-        return (int) Thread.currentThread().getId() & (STRIPES - 1);
+    void notePartitionPages(int pages) {
+        if (stripeMask == 0 && pages >= MIN_STRIPED_PAGES) {
+            stripeMask = STRIPES - 1;
+        }
+    }
+
+    int stripeOfThread() {
+        return (int) Thread.currentThread().getId() & stripeMask;
+    }
+
+    int peek(int stripe) {
+        return pageIds.get(stripe);
     }
 
     /** Locks and returns the stripe's page, if it has one. */

@@ -98,8 +98,9 @@ final class Placement {
 
     /** Takes a new page or, if memory is full, any that has room for the record. */
     int takeFresh(int recordBytes, @Nullable Extent extent, long expectedPages) {
-        if (openPages == null && owner.pagesInUse() >= OpenPages.MIN_PARTITION_PAGES) {
-            startOpenPages();
+        int pages = owner.pagesInUse();
+        if (pages >= OpenPages.MIN_PARTITION_PAGES) {
+            startOpenPages().notePartitionPages(pages);
         }
         try {
             return format(
@@ -122,10 +123,16 @@ final class Placement {
         return pageId == NO_PAGE ? NO_PAGE : format(pageId);
     }
 
+    /** Returns the page that {@link #takeForOne} would try first, if any, without taking it. */
+    int peekOpenPage() {
+        OpenPages open = openPages;
+        return open == null ? NO_PAGE : open.peek(open.stripeOfThread());
+    }
+
     /** Takes a page for a single row. */
     int takeForOne(int recordBytes) {
         OpenPages open = openPages;
-        int stripe = OpenPages.stripeOfThread();
+        int stripe = open == null ? 0 : open.stripeOfThread();
         int pageId = open == null ? NO_PAGE : open.lock(stripe);
         if (pageId != NO_PAGE) {
             if (DataPage.hasRoom(pool.address(pageId), recordBytes)) {
@@ -222,9 +229,10 @@ final class Placement {
         return pageId;
     }
 
-    private synchronized void startOpenPages() {
+    private synchronized OpenPages startOpenPages() {
         if (openPages == null) {
             openPages = new OpenPages(pool);
         }
+        return openPages;
     }
 }

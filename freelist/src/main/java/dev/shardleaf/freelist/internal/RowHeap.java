@@ -78,6 +78,14 @@ public final class RowHeap {
         }
     }
 
+    /** Starts to load the place where this thread's next single row is likely to go. */
+    public void touchOpenPage() {
+        int pageId = placement.peekOpenPage();
+        if (pageId != NO_PAGE) {
+            DataPage.touchGap(pool.address(pageId), pageBytes);
+        }
+    }
+
     /** Overwrites a row, keeping its link, if both it and the new one lie within its page. */
     public boolean update(long link, RowList rows, int row) {
         // Pages trust the lengths in their rows, so the header is read once: another thread may be changing the batch.
@@ -190,7 +198,11 @@ public final class RowHeap {
             MEMORY.write(page, offset, rows.array(), rows.rowOffset(row), rowBytes);
             checkUnchanged(DataPage.recordBytes(page, offset, pageBytes) == rowBytes);
         }
-        return Link.of(pageId, DataPage.add(page, offset, head));
+        int slot = DataPage.add(page, offset, head);
+        if (slot == 0) {
+            reader.expectRecordsOf(recordBytes);
+        }
+        return Link.of(pageId, slot);
     }
 
     private static void checkUnchanged(boolean unchanged) {

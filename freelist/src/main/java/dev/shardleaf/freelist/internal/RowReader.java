@@ -8,6 +8,7 @@ import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.PageHeader;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.Prefetcher;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowFormat;
 
@@ -29,6 +30,9 @@ public final class RowReader {
     private final PagePool pool;
     private final int pageBytes;
     private final Fragments fragments;
+
+    /** The length of a recent record. Any value is safe, so threads may race on it. */
+    private int usualRecordBytes;
 
     RowReader(PageOwner owner, Fragments fragments) {
         this.owner = owner;
@@ -57,6 +61,7 @@ public final class RowReader {
             return false;
         }
         long page = pool.address(Link.pageId(link));
+        touch(link);
         long version = Latch.awaitVersion(page);
         int record = recordOf(page, link);
         if (record != DataPage.VACANT && !DataPage.isHead(record)) {
@@ -89,9 +94,26 @@ public final class RowReader {
         }
     }
 
+    /**
+     * Starts to load the row of a validated link, from where it would be among rows of one length. Its cache misses then
+     * overlap that of its slot.
+     */
+    public void touch(long link) {
+        long page = pool.address(Link.pageId(link));
+        int offset = Math.max(0, pageBytes - (Link.slot(link) + 1) * usualRecordBytes);
+        Prefetcher.touch(page, 0);
+        Prefetcher.touch(page, Math.min(DataPage.slotOffset(Link.slot(link)), pageBytes - 1));
+        Prefetcher.touch(page, DataPage.lineOf(offset, 0, pageBytes));
+        DataPage.touchRecord(page, offset, pageBytes);
+    }
+
     /** Returns whether the row seems to take more than a page. It is only a hint, because it is not validated. */
     public boolean isFragmented(long link) {
         return DataPage.isHead(DataPage.record(pool.address(Link.pageId(link)), Link.slot(link), pageBytes));
+    }
+
+    void expectRecordsOf(int recordBytes) {
+        usualRecordBytes = recordBytes;
     }
 
     boolean mayExist(long link) {

@@ -21,9 +21,11 @@ final class BucketBuilder {
     }
 
     private final EntryList gathered = new EntryList();
-    private final int[] counts = new int[Directory.MAX_PAGES_PER_BUCKET];
-    private final int[] primaryIds = new int[Directory.MAX_PAGES_PER_BUCKET];
-    private final long[] tails = new long[Directory.MAX_PAGES_PER_BUCKET];
+    private final int[] counts = new int[BucketDirectory.MAX_PAGES_PER_BUCKET];
+    private final int[] primaryIds = new int[BucketDirectory.MAX_PAGES_PER_BUCKET];
+    private final long[] tails = new long[BucketDirectory.MAX_PAGES_PER_BUCKET];
+
+    private byte[][] fills = new byte[BucketDirectory.MAX_PAGES_PER_BUCKET][0];
 
     /** Pages that are the table's and cover no rank, chained like overflow pages. */
     private int firstSpare = NO_PAGE;
@@ -34,6 +36,9 @@ final class BucketBuilder {
 
     /** Appends a bucket's entries to those gathered, and returns how many pages it has, with its overflow pages. */
     int gather(HashTable table, int bucket) {
+        if (fills[0].length < table.slots.perPage()) { // Every build follows a gather, and must not fail.
+            fills = new byte[BucketDirectory.MAX_PAGES_PER_BUCKET][table.slots.perPage()];
+        }
         int total = 0;
         for (int i = 0, pages = table.directory.pages(bucket); i < pages; i++) {
             for (long page = table.pool.address(table.directory.pageId(bucket, i));
@@ -81,7 +86,7 @@ final class BucketBuilder {
     void build(HashTable table, int bucket, int depth, int pages, Content content) {
         for (int i = 0; i < pages; i++) {
             primaryIds[i] = takeSpareLocked(table);
-            tails[i] = table.pool.address(primaryIds[i]);
+            startTail(table, i, primaryIds[i]);
             BucketPage.cover(
                     tails[i],
                     Buckets.firstRankOfPage(bucket, depth, pages, i),
@@ -99,6 +104,7 @@ final class BucketBuilder {
                     content.added().link(i));
         }
         for (int i = 0; i < pages; i++) {
+            BucketPage.setCount(tails[i], counts[i]);
             table.directory.setPageId(bucket, i, primaryIds[i]);
         }
         table.directory.setShape(bucket, depth, pages);
@@ -120,13 +126,21 @@ final class BucketBuilder {
 
     private void add(HashTable table, int depth, int pages, long tag, long link) {
         int page = Buckets.pageOf(Tag.rank(tag), depth, pages);
-        if (BucketPage.count(tails[page]) == table.slots.limit()) {
+        if (counts[page] == table.slots.limit()) {
             int overflowId = takeSpareLocked(table);
+            BucketPage.setCount(tails[page], counts[page]);
             BucketPage.setNext(tails[page], overflowId);
-            tails[page] = table.pool.address(overflowId);
+            startTail(table, page, overflowId);
             Latch.unlock(tails[page]);
         }
-        table.slots.insert(tails[page], tag, link);
+        counts[page]++;
+        table.slots.append(tails[page], fills[page], tag, link);
+    }
+
+    private void startTail(HashTable table, int page, int pageId) {
+        tails[page] = table.pool.address(pageId);
+        counts[page] = 0;
+        Arrays.fill(fills[page], (byte) 0);
     }
 
     private void spareLocked(HashTable table, int pageId) {

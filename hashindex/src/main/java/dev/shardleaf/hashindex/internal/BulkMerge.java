@@ -209,7 +209,7 @@ public final class BulkMerge {
     private int pagesAfterOverflow(int bucket, int entries) {
         int pages = table.directory.pages(bucket);
         boolean nearlyFull = pages > 0 && 3L * entries >= 2L * pages * table.slots.limit();
-        return Math.min(Directory.MAX_PAGES_PER_BUCKET, nearlyFull ? pages + 1 : pages);
+        return Math.min(BucketDirectory.MAX_PAGES_PER_BUCKET, nearlyFull ? pages + 1 : pages);
     }
 
     private void write(int bucket, int depth, int leastPages, Content content) {

@@ -25,10 +25,9 @@ final class HashAccess implements IndexAccess {
         long tag = Tag.of(KeyOrder.hashOf(key, offset, length));
         for (int attempt = 0; lookup.open(table, tag, attempt); attempt++) {
             try {
-                long link = lookup.nextWithKey(table, key, offset, length);
-                if (link > 0 && fetcher != null) {
-                    fetcher.fetch(link);
-                }
+                long link = fetcher == null
+                        ? lookup.nextWithKey(table, key, offset, length)
+                        : fetchRowOfKey(table, key, offset, length, fetcher);
                 // A row is freed only after its entry has changed, so an unchanged page vouches for the row too.
                 if (link != Lookup.STALE && lookup.validate()) {
                     return link;
@@ -67,5 +66,16 @@ final class HashAccess implements IndexAccess {
     @Override
     public void copyKey(int position, RowBuffer out) {
         Objects.requireNonNull(scanner).copyKey(position, out);
+    }
+
+    private long fetchRowOfKey(HashTable table, byte[] key, int offset, int length, Fetcher fetcher) {
+        long link = lookup.next(table);
+        for (; link > 0; link = lookup.next(table)) {
+            RowList fetched = fetcher.fetch(link);
+            if (fetched != null && fetched.compareKey(fetched.size() - 1, key, offset, length) == 0) {
+                break;
+            }
+        }
+        return link;
     }
 }

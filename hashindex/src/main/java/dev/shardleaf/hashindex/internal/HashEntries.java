@@ -68,9 +68,13 @@ public final class HashEntries {
 
     // The rest is for a caller who holds the lock.
 
-    /** Goes to a key's entry, and returns its link or {@link Link#NONE}. */
-    long seek(HashTable table, long hash, RowList keys, int row) {
+    /** Starts to load the slot of a hash. */
+    void start(HashTable table, long hash) {
         lookup.openLocked(table, Tag.of(hash));
+    }
+
+    /** Goes on to the entry of the key with that hash, and returns its link or {@link Link#NONE}. */
+    long seek(HashTable table, RowList keys, int row) {
         return lookup.nextWithKey(table, keys.array(), keys.keyOffset(row), keys.keyLength(row));
     }
 

@@ -47,11 +47,16 @@ final class HashProbes implements IndexProbes {
         for (int lane = 0; lane < lanes; lane++) {
             HashTable table = tables[lane];
             int pageId = table.directory.pageIdOf(Tag.rank(tags[lane]));
-            links[lane] = pageId == Directory.EMPTY ? Link.NONE : UNKNOWN;
+            links[lane] = pageId == BucketDirectory.EMPTY ? Link.NONE : UNKNOWN;
             pages[lane] = table.pool.exists(pageId) ? table.pool.address(pageId) : 0;
             if (pages[lane] != 0) {
-                lines.add(pages[lane], 0);
                 table.slots.prefetch(pages[lane], tags[lane], lines);
+            }
+        }
+        lines.fetch();
+        for (int lane = 0; lane < lanes; lane++) {
+            if (pages[lane] != 0) {
+                tables[lane].slots.prefetchOverflow(pages[lane], tags[lane], lines);
             }
         }
         lines.fetch();

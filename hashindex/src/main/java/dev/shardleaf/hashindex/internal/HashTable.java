@@ -28,7 +28,7 @@ import java.util.function.ObjLongConsumer;
  *
  * <ol>
  *   <li>A page says which ranks it covers. A reader who validates a page of this table that covers its rank has the
- *       right page, however it came there. So the {@link Directory} needs no latch, and a wrong hint costs a retry.
+ *       right page, however it came there. So the {@link BucketDirectory} needs no latch, and a wrong hint costs a retry.
  *   <li>A page stops covering before any of its entries changes elsewhere. While a bucket splits, its old pages and the
  *       new ones agree on every key that it had.
  *   <li>A new page stays latched until the directory leads to it, so no reader sees a key that a later one misses.
@@ -42,7 +42,7 @@ public final class HashTable implements Index {
     final PagePool pool;
     final RowReader rows;
     final Slots slots;
-    final Directory directory;
+    final BucketDirectory directory;
     final ReentrantLock lock = new ReentrantLock();
 
     // Guarded by the lock.
@@ -63,7 +63,7 @@ public final class HashTable implements Index {
         this.pool = owner.pool();
         this.rows = rows;
         this.slots = slots;
-        this.directory = new Directory(owner);
+        this.directory = new BucketDirectory(owner);
     }
 
     @Override
@@ -136,13 +136,13 @@ public final class HashTable implements Index {
 
     int pagesFor(long entries) {
         long pages = entries <= slots.limit() ? 1 : (entries + usualEntries() - 1) / usualEntries();
-        return (int) Math.min(Directory.MAX_PAGES_PER_BUCKET, pages);
+        return (int) Math.min(BucketDirectory.MAX_PAGES_PER_BUCKET, pages);
     }
 
     /** Returns the address of a rank's primary page, or 0 if the table is empty. The caller holds the lock. */
     long primaryOf(long rank) {
         int pageId = directory.pageIdOf(rank);
-        return pageId == Directory.EMPTY ? 0 : pool.address(pageId);
+        return pageId == BucketDirectory.EMPTY ? 0 : pool.address(pageId);
     }
 
     /** Returns the address of the next page in a chain, or 0. The caller holds the lock. */

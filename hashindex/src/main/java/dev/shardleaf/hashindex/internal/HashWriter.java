@@ -64,7 +64,14 @@ final class HashWriter {
     }
 
     private void decide(HashTable table, RowList keys, int row, long hash, boolean mayExist, EntryUpdater updater) {
-        long current = mayExist ? entries.seek(table, hash, keys, row) : Link.NONE;
+        long current = Link.NONE;
+        if (mayExist) {
+            entries.start(table, hash);
+            if (keys.size() == 1) {
+                updater.previewInsert();
+            }
+            current = entries.seek(table, keys, row);
+        }
         long decided;
         table.linkInHand = current;
         try {

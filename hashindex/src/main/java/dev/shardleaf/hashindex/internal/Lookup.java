@@ -37,7 +37,7 @@ final class Lookup {
     boolean open(HashTable table, long newTag, int attempt) {
         for (int round = 0; ; round = Backoff.pause(round)) {
             int pageId = table.directory.pageIdOf(Tag.rank(newTag));
-            if (pageId == Directory.EMPTY) {
+            if (pageId == BucketDirectory.EMPTY) {
                 return false;
             }
             if (table.pool.exists(pageId)) {

@@ -60,7 +60,7 @@ final class Shrinker {
     }
 
     private void mergeBuckets(HashTable table) {
-        Directory directory = table.directory;
+        BucketDirectory directory = table.directory;
         while (directory.buckets() > table.bucketsFor(2 * table.size()) && mergeLastBucket(table)) {
             directory.trim();
         }
@@ -73,12 +73,12 @@ final class Shrinker {
 
     /** Returns false if one of the two is still too full, as when keys are removed in the order of a scan. */
     private boolean mergeLastBucket(HashTable table) {
-        Directory directory = table.directory;
+        BucketDirectory directory = table.directory;
         int last = directory.buckets() - 1;
         int parent = Buckets.parent(last);
         int held = table.pagesOf(parent) + table.pagesOf(last);
         int wanted = table.pagesFor(2L * Math.max(table.entriesOf(parent), table.entriesOf(last)));
-        if (wanted > held || wanted == Directory.MAX_PAGES_PER_BUCKET) {
+        if (wanted > held || wanted == BucketDirectory.MAX_PAGES_PER_BUCKET) {
             return false;
         }
         int depth = directory.depth(last) - 1;

@@ -43,6 +43,7 @@ public final class Slots {
 
     private static final long EACH_BYTE = 0x0101010101010101L;
     private static final long LOW_SEVEN_BITS = 0x7F * EACH_BYTE;
+    private static final long GATHER_TOP_BITS = 0x0002040810204081L;
     private static final int GOLDEN_RATIO = 0x9E3779B9;
     private static final boolean LITTLE_ENDIAN = ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN);
 
@@ -78,6 +79,10 @@ public final class Slots {
         return limit;
     }
 
+    int perPage() {
+        return slots;
+    }
+
     /** Makes a page empty, and the end of its chain. */
     void format(long page) {
         BucketPage.setNext(page, NO_PAGE);
@@ -89,18 +94,28 @@ public final class Slots {
         }
     }
 
-    /** Starts to load a tag's home slot, whose entries would otherwise wait for its fingerprints. */
+    /** Starts to load a page's header and a tag's home slot, which would otherwise wait for each other. */
     void touch(long page, long tag) {
         int offset = offsetOf(home(tag));
-        for (int line = 0; line < slotBytes; line += CACHE_LINE_BYTES) {
+        Prefetcher.touch(page, 0);
+        Prefetcher.touch(page, offset);
+        Prefetcher.touch(page, offset + slotBytes / 2);
+        for (int line = CACHE_LINE_BYTES; slotBytes > 2 * CACHE_LINE_BYTES && line < slotBytes; line += CACHE_LINE_BYTES) {
             Prefetcher.touch(page, offset + line);
         }
     }
 
+    /** Adds a page's header and a tag's home slot. */
     void prefetch(long page, long tag, Prefetcher lines) {
+        lines.add(page, 0);
+        prefetchSlot(page, home(tag), lines);
+    }
+
+    /** Adds the slot after a tag's home, if a search will go on to it. */
+    void prefetchOverflow(long page, long tag, Prefetcher lines) {
         int offset = offsetOf(home(tag));
-        for (int line = 0; line < slotBytes; line += CACHE_LINE_BYTES) {
-            lines.add(page, offset + line);
+        if (match(page, offset, Tag.fingerprint(tag)) == 0 && passed(page, offset) != 0) {
+            prefetchSlot(page, after(home(tag)), lines);
         }
     }
 
@@ -108,22 +123,20 @@ public final class Slots {
     int find(long page, long tag, int previous) {
         int home = home(tag);
         int slot = previous == NO_ENTRY ? home : previous >>> PLACE_BITS;
-        int firstPlace = previous == NO_ENTRY ? 0 : (previous & PLACE_MASK) + 1;
+        long unseen = previous == NO_ENTRY ? -1L : -2L << (previous & PLACE_MASK);
         do {
             int offset = offsetOf(slot);
-            for (int word = 0; word < places; word += Long.BYTES) {
-                for (long hits = match(page, offset + word, Tag.fingerprint(tag)); hits != 0; hits &= hits - 1) {
-                    int place = word + firstOf(hits);
-                    if (place >= firstPlace && place < places && rank(page, offset, place) == Tag.rank(tag)) {
-                        return slot << PLACE_BITS | place;
-                    }
+            for (long hits = match(page, offset, Tag.fingerprint(tag)) & unseen; hits != 0; hits &= hits - 1) {
+                int place = Long.numberOfTrailingZeros(hits);
+                if (rank(page, offset, place) == Tag.rank(tag)) {
+                    return slot << PLACE_BITS | place;
                 }
             }
             if (passed(page, offset) == 0) {
                 break;
             }
             slot = after(slot);
-            firstPlace = 0;
+            unseen = -1L;
         } while (slot != home);
         return NO_ENTRY;
     }
@@ -138,18 +151,29 @@ public final class Slots {
 
     /** Adds an entry to a page that is under its {@link #limit}. */
     void insert(long page, long tag, long link) {
-        for (int slot = home(tag); ; slot = after(slot)) {
-            int offset = offsetOf(slot);
-            int place = firstVacant(page, offset);
-            if (place < places) {
-                MEMORY.putByte(page, offset + place, Tag.fingerprint(tag));
-                MEMORY.putInt(page, entryOffset(offset, place) + RANK, (int) Tag.rank(tag));
-                putLink(page, entryOffset(offset, place), link);
-                BucketPage.setCount(page, BucketPage.count(page) + 1);
-                return;
-            }
-            addPassed(page, offset, 1);
+        int slot = home(tag);
+        long vacant = match(page, offsetOf(slot), 0);
+        while (vacant == 0) {
+            addPassed(page, offsetOf(slot), 1);
+            slot = after(slot);
+            vacant = match(page, offsetOf(slot), 0);
         }
+        put(page, slot, Long.numberOfTrailingZeros(vacant), tag, link);
+        BucketPage.setCount(page, BucketPage.count(page) + 1);
+    }
+
+    /**
+     * Like {@link #insert}, for a page that is being built, and without counting the entry. It does not read back the
+     * fingerprints that it has just written, which stalls the processor.
+     *
+     * @param fills how many entries each slot of the page has
+     */
+    void append(long page, byte[] fills, long tag, long link) {
+        int slot = home(tag);
+        for (; fills[slot] == places; slot = after(slot)) {
+            addPassed(page, offsetOf(slot), 1);
+        }
+        put(page, slot, fills[slot]++, tag, link);
     }
 
     void remove(long page, long tag, int entry) {
@@ -198,6 +222,12 @@ public final class Slots {
         Damage.check(entries == BucketPage.count(page) && entries <= limit, "the count is wrong in page", pageId);
     }
 
+    private void prefetchSlot(long page, int slot, Prefetcher lines) {
+        for (int line = 0; line < slotBytes; line += CACHE_LINE_BYTES) {
+            lines.add(page, offsetOf(slot) + line);
+        }
+    }
+
     /** A page's ranks share their high bits, so all bits are mixed again. */
     private int home(long tag) {
         return (int) ((Integer.toUnsignedLong((int) Tag.rank(tag) * GOLDEN_RATIO) * slots) >>> Integer.SIZE);
@@ -228,26 +258,27 @@ public final class Slots {
         MEMORY.putByte(page, slotOffset + places, passed == MAX_PASSED ? passed : passed + change);
     }
 
-    /** Returns at least {@code places} if the slot is full. */
-    private int firstVacant(long page, int slotOffset) {
-        for (int word = 0; word < places; word += Long.BYTES) {
-            long hits = match(page, slotOffset + word, 0);
-            if (hits != 0) {
-                return word + firstOf(hits);
-            }
-        }
-        return places;
+    private void put(long page, int slot, int place, long tag, long link) {
+        int offset = offsetOf(slot);
+        MEMORY.putByte(page, offset + place, Tag.fingerprint(tag));
+        MEMORY.putInt(page, entryOffset(offset, place) + RANK, (int) Tag.rank(tag));
+        putLink(page, entryOffset(offset, place), link);
     }
 
-    /** Returns the top bit of each of eight bytes that equals the fingerprint. */
-    private static long match(long page, int offset, int fingerprint) {
+    /** Returns a bit for each place of a slot that has this fingerprint. */
+    private long match(long page, int slotOffset, int fingerprint) {
+        long hits = matchEight(page, slotOffset, fingerprint) | matchEight(page, slotOffset + Long.BYTES, fingerprint) << Byte.SIZE;
+        for (int place = 2 * Long.BYTES; place < places; place += Long.BYTES) {
+            hits |= matchEight(page, slotOffset + place, fingerprint) << place;
+        }
+        return hits & ~(-1L << places);
+    }
+
+    private static long matchEight(long page, int offset, int fingerprint) {
         long word = MEMORY.getLong(page, offset);
         long differences = (LITTLE_ENDIAN ? word : Long.reverseBytes(word)) ^ (fingerprint * EACH_BYTE);
-        return ~(((differences & LOW_SEVEN_BITS) + LOW_SEVEN_BITS) | differences | LOW_SEVEN_BITS);
-    }
-
-    private static int firstOf(long hits) {
-        return Long.numberOfTrailingZeros(hits) >>> 3;
+        long topBitOfEachZero = ~(((differences & LOW_SEVEN_BITS) + LOW_SEVEN_BITS) | differences | LOW_SEVEN_BITS);
+        return (topBitOfEachZero * GATHER_TOP_BITS) >>> (Long.SIZE - Byte.SIZE);
     }
 
     private static long linkAt(long page, int offset) {

@@ -187,6 +187,11 @@ abstract class EntryWrite implements EntryUpdater {
     }
 
     @Override
+    public final void previewInsert() {
+        heap.touchOpenPage();
+    }
+
+    @Override
     public final boolean needsSettling() {
         return unsettledBytes > MAX_UNSETTLED_BYTES;
     }

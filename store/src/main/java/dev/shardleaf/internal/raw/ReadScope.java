@@ -162,9 +162,10 @@ public final class ReadScope implements AutoCloseable {
         int rowsBefore;
 
         @Override
-        public void fetch(long link) {
+        public @Nullable RowList fetch(long link) {
             found.truncate(rowsBefore);
-            Objects.requireNonNull(rows).read(link, found);
+            Objects.requireNonNull(rows).touch(link);
+            return rows.read(link, found) ? found : null;
         }
     }
 }

@@ -25,7 +25,7 @@ import java.util.function.IntUnaryOperator;
  * It changes under the table's lock and no latch. To readers it is only a hint: whatever they read here, be it from a
  * page that has been freed, leads to some page of the pool, and that page says whether it is the right one.
  */
-final class Directory {
+final class BucketDirectory {
     static final int MAX_PAGES_PER_BUCKET = 15;
 
     /** What {@link #pageIdOf} returns if the index is empty. */
@@ -45,10 +45,13 @@ final class Directory {
     /** The height in the high half and the page id in the low, so that a reader sees both together. A leaf has height 0. */
     private volatile long root = NO_PAGE;
 
+    /** The address of the root while it is the only leaf, and otherwise 0: a short cut for lookups. */
+    private volatile long onlyLeaf;
+
     private volatile int buckets = 1;
     private int leaves;
 
-    Directory(PageOwner owner) {
+    BucketDirectory(PageOwner owner) {
         this.owner = owner;
         this.pool = owner.pool();
         this.recordsPerLeaf = (pool.pageSize() - CONTENT) / RECORD_BYTES;
@@ -68,11 +71,10 @@ final class Directory {
     /** Returns the primary page for a rank, or {@link #EMPTY}. For a reader it may be any number that is not negative. */
     int pageIdOf(long rank) {
         for (int bucket = Buckets.of(rank, buckets); bucket > 0; bucket = Buckets.parent(bucket)) {
-            int leafId = leafOf(bucket);
-            if (!pool.exists(leafId)) {
+            long leaf = leafOf(bucket);
+            if (leaf == 0) {
                 return NO_PAGE;
             }
-            long leaf = pool.address(leafId);
             int record = recordOffset(bucket);
             int shape = MEMORY.getInt(leaf, record);
             if (shape != 0) {
@@ -130,6 +132,7 @@ final class Directory {
     void abandon() {
         firstRecord[0] = 0;
         setBuckets(1);
+        setRoot(NO_PAGE, 0);
     }
 
     /** Passes each of the directory's pages through {@code mover}, which returns the id that the page has now. */
@@ -154,14 +157,14 @@ final class Directory {
     private int get(int bucket, int field) {
         return bucket == 0
                 ? firstRecord[field]
-                : MEMORY.getInt(pool.address(leafOf(bucket)), recordOffset(bucket) + field * Integer.BYTES);
+                : MEMORY.getInt(leafOf(bucket), recordOffset(bucket) + field * Integer.BYTES);
     }
 
     private void set(int bucket, int field, int value) {
         if (bucket == 0) {
             firstRecord[field] = value;
         } else {
-            MEMORY.putInt(pool.address(leafOf(bucket)), recordOffset(bucket) + field * Integer.BYTES, value);
+            MEMORY.putInt(leafOf(bucket), recordOffset(bucket) + field * Integer.BYTES, value);
         }
     }
 
@@ -169,13 +172,18 @@ final class Directory {
         return CONTENT + (bucket <= recordsPerLeaf ? bucket - 1 : (bucket - 1) % recordsPerLeaf) * RECORD_BYTES;
     }
 
-    private int leafOf(int bucket) {
+    /** Returns the address of a page or, only to a reader, 0. */
+    private long leafOf(int bucket) {
+        long leaf = onlyLeaf;
+        if (leaf != 0) {
+            return leaf;
+        }
         long top = root;
         int pageId = (int) top;
         for (int height = height(top); height > 0 && pool.exists(pageId); height--) {
             pageId = child(pageId, positionOf((bucket - 1) / recordsPerLeaf, height));
         }
-        return pageId;
+        return pool.exists(pageId) ? pool.address(pageId) : 0;
     }
 
     /** Counts the leaf first, so that {@link #trim} finds whatever a failure leaves. */
@@ -254,6 +262,7 @@ final class Directory {
     }
 
     private void setRoot(int pageId, int height) {
+        onlyLeaf = height == 0 && pageId != NO_PAGE ? pool.address(pageId) : 0;
         root = (long) height << Integer.SIZE | pageId;
     }
 }
