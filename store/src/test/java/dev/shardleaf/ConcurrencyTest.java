@@ -12,6 +12,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ConcurrencyTest {
@@ -27,12 +29,14 @@ class ConcurrencyTest {
     }
 
     /** Slots are reused at once, so a reader that missed a validation would see a torn row, or another key's. */
-    @ParameterizedTest(name = "values of up to {0} bytes")
-    @ValueSource(ints = {1, 3, 1500})
-    void readersSeeOnlyWholeValuesOfTheirOwnKeys(int maxExtraBytes) throws Exception {
-        Table<Long, byte[]> table = store.table("t", Codecs.LONG, Codecs.BYTES);
+    @ParameterizedTest(name = "values of up to {0} bytes, {1}")
+    @CsvSource({"1,TREE", "3,TREE", "1500,TREE", "1500,HASH"})
+    void readersSeeOnlyWholeValuesOfTheirOwnKeys(int maxExtraBytes, IndexKind index) throws Exception {
+        Table<Long, byte[]> table = table("t", index);
         List<Long> keys = LongStream.range(0, 6).boxed().toList();
         keys.forEach(key -> table.put(key, Stamped.value(key, 0, 200)));
+        List<Long> inScanOrder =
+                keys.stream().sorted(table.asMap().comparator()).toList();
         new Race()
                 .workers(2, number -> {
                     var random = new SplittableRandom(number);
@@ -46,7 +50,7 @@ class ConcurrencyTest {
                     List<byte[]> values = table.getAll(keys);
                     keys.forEach(key -> Stamped.check(key, values.get(key.intValue())));
                 })
-                .meanwhile(() -> assertThat(scan(table.scan())).isEqualTo(keys))
+                .meanwhile(() -> assertThat(scan(table.scan())).isEqualTo(inScanOrder))
                 .finish();
     }
 
@@ -106,10 +110,10 @@ class ConcurrencyTest {
         assertThat(store.stats().usedBytes()).isZero();
     }
 
-    @Test
-    void readersOfAClearedTableNeverSeeTheTableThatGotItsPages() throws Exception {
-        List<Table<Long, byte[]>> tables =
-                List.of(store.table("a", Codecs.LONG, Codecs.BYTES), store.table("b", Codecs.LONG, Codecs.BYTES));
+    @ParameterizedTest
+    @EnumSource
+    void readersOfAClearedTableNeverSeeTheTableThatGotItsPages(IndexKind index) throws Exception {
+        List<Table<Long, byte[]>> tables = List.of(table("a", index), table("b", index));
         List<Long> keys = LongStream.range(0, 200).boxed().toList();
         Race race = new Race().workers(2, number -> {
             Batch<Long, byte[]> batch = tables.get(number).newBatch();
@@ -147,6 +151,14 @@ class ConcurrencyTest {
                 })
                 .finish();
         assertThat(scan(table.scan())).isNotEmpty();
+    }
+
+    private Table<Long, byte[]> table(String name, IndexKind index) {
+        return store.table(
+                name,
+                Codecs.LONG,
+                Codecs.BYTES,
+                TableOptions.defaults().index(index).partitions(1));
     }
 
     private static List<Long> scan(Cursor<Long, byte[]> cursor) {

@@ -28,8 +28,8 @@ final class KeyRows implements LinkKeeping {
 
     @Override
     public long find(IndexAccess access, Index index, RowList keys, int key, RowBuffer row) {
-        long entry =
-                access.find(index, keys.array(), keys.keyOffset(key), keys.keyLength(key), found -> read(found, row) ? row : null);
+        long entry = access.find(
+                index, keys.array(), keys.keyOffset(key), keys.keyLength(key), found -> read(found, row) ? row : null);
         return entry == Link.NONE ? Link.NONE : linkOfLast(row);
     }
 

@@ -72,15 +72,21 @@ public final class HashSuite {
         Results ours = Objects.requireNonNull(results.get(Contender.SHARDLEAF));
         Results theirs = Objects.requireNonNull(results.get(Contender.CHRONICLE));
         var table = new MarkdownTable(
-                count(entries) + " random 8-byte keys with 100-byte values, on one thread. A ratio above 1 favours Shardleaf.",
+                count(entries)
+                        + " random 8-byte keys with 100-byte values, on one thread. A ratio above 1 favours Shardleaf.",
                 "Figure",
                 "Shardleaf",
                 "Chronicle Map",
                 "Ratio");
         compare(table, "`get`, ns", ours.get(SingleKeyRun.GET), theirs.get(SingleKeyRun.GET));
         compare(table, "`put`, new keys, ns", ours.get(SingleKeyRun.PUT_NEW), theirs.get(SingleKeyRun.PUT_NEW));
+        compare(table, "The same in a fresh JVM, ns", ours.get(PeerRun.COLD_PUT), theirs.get(PeerRun.COLD_PUT));
         compare(table, "`put`, overwriting, ns", ours.get(SingleKeyRun.OVERWRITE), theirs.get(SingleKeyRun.OVERWRITE));
-        compare(table, "`getAll` of 1,000 against its `get`, ns a key", ours.get(PeerRun.GET_ALL), theirs.get(SingleKeyRun.GET));
+        compare(
+                table,
+                "`getAll` of 1,000 against its `get`, ns a key",
+                ours.get(PeerRun.GET_ALL),
+                theirs.get(SingleKeyRun.GET));
         compare(table, "Bytes per entry", ours.get(PeerRun.BYTES_PER_ENTRY), theirs.get(PeerRun.BYTES_PER_ENTRY));
         return table;
     }
@@ -98,13 +104,14 @@ public final class HashSuite {
                 "Find, absent",
                 "Probe, 64 at once",
                 "Index bytes per entry");
-        alternate(SLOT_BYTES, SlotRun.class, entries).forEach((slotBytes, its) -> table.row(
-                slotBytes.toString(),
-                its.get(SlotRun.INSERT).withSpread(),
-                its.get(SlotRun.HIT).withSpread(),
-                its.get(SlotRun.MISS).withSpread(),
-                its.get(SlotRun.PROBE).withSpread(),
-                Samples.format(its.get(SlotRun.BYTES_PER_ENTRY).median())));
+        alternate(SLOT_BYTES, SlotRun.class, entries)
+                .forEach((slotBytes, its) -> table.row(
+                        slotBytes.toString(),
+                        its.get(SlotRun.INSERT).withSpread(),
+                        its.get(SlotRun.HIT).withSpread(),
+                        its.get(SlotRun.MISS).withSpread(),
+                        its.get(SlotRun.PROBE).withSpread(),
+                        Samples.format(its.get(SlotRun.BYTES_PER_ENTRY).median())));
         return table;
     }
 
@@ -145,7 +152,8 @@ public final class HashSuite {
         for (int round = 0; round < forks; round++) {
             for (T contender : Turns.of(contenders, round)) {
                 List<String> flags = contender == Contender.CHRONICLE ? Peers.chronicleFlags() : FLAGS;
-                results.computeIfAbsent(contender, unused -> new Results()).add(fork(flags, mainClass, contender, size));
+                results.computeIfAbsent(contender, unused -> new Results())
+                        .add(fork(flags, mainClass, contender, size));
             }
         }
         return results;

@@ -11,9 +11,10 @@ import java.util.List;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** One contender's turn: the single-key workload, and for Shardleaf then batches of reads. */
+/** One contender's turn: a first load, which also warms the JIT, then the single-key workload on a second store, and for Shardleaf batches of reads. */
 final class PeerRun {
     static final String BYTES_PER_ENTRY = "bytes";
+    static final String COLD_PUT = "cold put";
     static final String GET_ALL = "getAll";
 
     private static final int BATCH = 1_000;
@@ -29,10 +30,11 @@ final class PeerRun {
     public static void main(String[] args) {
         Forked.run(() -> {
             int entries = Integer.parseInt(args[1]);
-            HashStore store = Contender.valueOf(args[0]) == Contender.SHARDLEAF
-                    ? new ShardleafHashStore()
-                    : Peers.openSized("ChronicleStore", HashStore.class, entries);
+            Contender contender = Contender.valueOf(args[0]);
+            double coldPut = new SingleKeyRun(open(contender, entries), entries).measureLoad();
+            HashStore store = open(contender, entries);
             var figures = new HashMap<>(new SingleKeyRun(store, entries).measure());
+            figures.put(COLD_PUT, coldPut);
             figures.put(BYTES_PER_ENTRY, store.usedBytes() / (double) entries);
             if (store instanceof ShardleafHashStore ours) {
                 timeGetAll(ours.table, entries); // Warms the JIT.
@@ -40,6 +42,12 @@ final class PeerRun {
             }
             Forked.report(figures);
         });
+    }
+
+    private static HashStore open(Contender contender, int entries) throws ReflectiveOperationException {
+        return contender == Contender.SHARDLEAF
+                ? new ShardleafHashStore()
+                : Peers.openSized("ChronicleStore", HashStore.class, entries);
     }
 
     /** Reads the random keys that the workload has overwritten. The clock covers only the calls. */

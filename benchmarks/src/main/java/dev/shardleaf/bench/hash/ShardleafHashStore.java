@@ -13,8 +13,8 @@ final class ShardleafHashStore implements HashStore {
     private final Store store = Store.builder().open();
     private final ByteBuffer value = ByteBuffer.allocate(VALUE_BYTES);
 
-    final Table<Long, byte[]> table =
-            store.table("bench", Codecs.LONG, Codecs.BYTES, TableOptions.defaults().index(IndexKind.HASH));
+    final Table<Long, byte[]> table = store.table(
+            "bench", Codecs.LONG, Codecs.BYTES, TableOptions.defaults().index(IndexKind.HASH));
 
     @Override
     public void put(long key, byte[] bytes) {

@@ -100,7 +100,9 @@ public final class Slots {
         Prefetcher.touch(page, 0);
         Prefetcher.touch(page, offset);
         Prefetcher.touch(page, offset + slotBytes / 2);
-        for (int line = CACHE_LINE_BYTES; slotBytes > 2 * CACHE_LINE_BYTES && line < slotBytes; line += CACHE_LINE_BYTES) {
+        for (int line = CACHE_LINE_BYTES;
+                slotBytes > 2 * CACHE_LINE_BYTES && line < slotBytes;
+                line += CACHE_LINE_BYTES) {
             Prefetcher.touch(page, offset + line);
         }
     }
@@ -267,7 +269,8 @@ public final class Slots {
 
     /** Returns a bit for each place of a slot that has this fingerprint. */
     private long match(long page, int slotOffset, int fingerprint) {
-        long hits = matchEight(page, slotOffset, fingerprint) | matchEight(page, slotOffset + Long.BYTES, fingerprint) << Byte.SIZE;
+        long hits = matchEight(page, slotOffset, fingerprint)
+                | matchEight(page, slotOffset + Long.BYTES, fingerprint) << Byte.SIZE;
         for (int place = 2 * Long.BYTES; place < places; place += Long.BYTES) {
             hits |= matchEight(page, slotOffset + place, fingerprint) << place;
         }

@@ -1,0 +1,55 @@
+package dev.shardleaf.rebalance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shardleaf.Codecs;
+import dev.shardleaf.IndexKind;
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.Table;
+import dev.shardleaf.TableOptions;
+import java.io.IOException;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+/** Hash tables over real sockets, at sizes that need many frames. The simulation covers their faults. */
+class HashTransferTest extends TwoNodes {
+    private static final int ROWS = 30_000;
+
+    private final Table<Long, String> users = source.table(
+            USERS,
+            Codecs.LONG,
+            Codecs.STRING,
+            TableOptions.defaults().index(IndexKind.HASH).partitions(2));
+
+    HashTransferTest() {
+        users.putAll(LongStream.range(0, ROWS).boxed().collect(Collectors.toMap(key -> key, TwoNodes::valueOf)));
+    }
+
+    /** Rows in hash order that met an index which was not sized first would leave it with chains and empty pages. */
+    @Test
+    void aCopyResumesAndIsAsSmallAsItsSource() throws IOException {
+        Relay relay = closeLater(new Relay(server.address(), Relay.Fault.CUT, 1_200_000));
+        Transfer transfer = run(Transfer.builder(target, relay.address(), USERS));
+
+        assertSame(users, users(target));
+        assertThat(users(target).options()).isEqualTo(users.options());
+        assertThat(transfer.progress().resumes()).isPositive();
+        assertThat(target.stats().usedBytes())
+                .isLessThanOrEqualTo(source.stats().usedBytes() + 4 * 4096);
+    }
+
+    @Test
+    void aBackupFollowsSplitsAndMergesAndTakesOver() {
+        Transfer transfer = start(pull().follow(true).maxBytesPerSecond(2_000_000));
+        waitUntil(() -> transfer.progress().rows() > 0);
+        LongStream.range(ROWS, ROWS + 8000).forEach(key -> users.put(key, "new"));
+        users.removeAll(LongStream.range(0, ROWS).boxed().toList());
+        transfer.maxBytesPerSecond(Long.MAX_VALUE);
+        transfer.handoff(WAIT);
+
+        assertSame(users, users(target));
+        assertThat(users(target).size()).isEqualTo(8000);
+        assertThat(states(users(target))).containsOnly(PartitionState.OWNING);
+    }
+}
