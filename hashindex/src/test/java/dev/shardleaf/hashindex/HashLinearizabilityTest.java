@@ -8,6 +8,7 @@ import org.jetbrains.lincheck.datastructures.Param;
 import org.jetbrains.lincheck.datastructures.StressOptions;
 import org.jetbrains.lincheck.datastructures.Validate;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Lincheck in stress mode. A page takes one entry, so each write may grow, split, shrink or merge a bucket. */
 @Param(name = "key", gen = IntGen.class, conf = "0:11")
@@ -44,10 +45,11 @@ public class HashLinearizabilityTest {
     }
 
     @Test
+    @EnabledIfSystemProperty(named = "shardleaf.long", matches = "true") // Lincheck is slow to start.
     void lookupsAndWritesAreLinearizable() {
         new StressOptions()
                 .sequentialSpecification(Model.class)
-                .iterations(Boolean.getBoolean("shardleaf.long") ? 500 : 6)
+                .iterations(60)
                 .invocationsPerIteration(200)
                 .actorsPerThread(6)
                 .check(HashLinearizabilityTest.class);

@@ -162,11 +162,11 @@ class HashTableTest implements EntryUpdater {
     }
 
     @Test
-    void keysWithOneHashWorkAndTakeNoMoreSpaceThanOthers() {
+    void keysWithOneHashWorkAndTakeSpaceInProportion() {
         open();
         assertThat(hashOf(CollidingKeys.of(1, 0))).isEqualTo(hashOf(CollidingKeys.of(2, 0)));
         put(0, 1500, id -> CollidingKeys.of(id, 0));
-        assertThat(indexPages()).isLessThanOrEqualTo(2 * 1500 / 300 + 1);
+        assertThat(indexPages()).isLessThan(3 * 1500 / 300);
 
         var scanned = new RowBuffer();
         for (IndexCursor cursor = table.cursor(); !cursor.isEmpty(); ) {

@@ -7,7 +7,11 @@ import dev.shardleaf.IndexKind;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
+import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.internal.raw.RowEncoder;
 import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -51,5 +55,22 @@ class HashTransferTest extends TwoNodes {
         assertSame(users, users(target));
         assertThat(users(target).size()).isEqualTo(8000);
         assertThat(states(users(target))).containsOnly(PartitionState.OWNING);
+    }
+
+    /** Each of these rows travels alone, so the copy's cursor stops between two keys of one rank. */
+    @Test
+    void keysOfEqualRankAreEachSentOnce() {
+        var firstWithRank = new HashMap<Long, Long>();
+        int pairs = 0;
+        for (long key = ROWS; pairs < 2; key++) {
+            byte[] bytes = RowEncoder.toBytes(Codecs.LONG, key);
+            Long twin = firstWithRank.putIfAbsent(KeyOrder.rankOf(KeyOrder.hashOf(bytes, 0, bytes.length)), key);
+            if (twin != null && users.partitionOf(twin) == users.partitionOf(key)) {
+                users.putAll(Map.of(twin, "t".repeat(400_000), key, "k".repeat(400_000)));
+                pairs++;
+            }
+        }
+        assertThat(run(pull()).progress().rows()).isEqualTo(users.size());
+        assertSame(users, users(target));
     }
 }

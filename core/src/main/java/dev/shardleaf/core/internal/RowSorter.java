@@ -16,7 +16,11 @@ public final class RowSorter {
         words.reset(size);
         for (int i = 0; i < size; i++) {
             long partition = partitions == null ? 0 : partitions[i];
-            words.set(i, keyOrder == KeyOrder.BYTES ? partition : partition << Integer.SIZE | keyOrder.rank(rows, i));
+            words.set(
+                    i,
+                    keyOrder == KeyOrder.BYTES || size == 1
+                            ? partition
+                            : partition << Integer.SIZE | keyOrder.rank(rows, i));
         }
         words.sort(0, size);
         sortTies(rows, 0, size, 0);

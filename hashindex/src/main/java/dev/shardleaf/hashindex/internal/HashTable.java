@@ -36,7 +36,7 @@ import java.util.function.ObjLongConsumer;
  */
 public final class HashTable implements Index {
     /** The pages of the average bucket. More would fill them better, and make each growth of a bucket copy more. */
-    private static final int PAGES_PER_BUCKET = 6;
+    private static final int PAGES_PER_BUCKET = 4;
 
     final PageOwner owner;
     final PagePool pool;
