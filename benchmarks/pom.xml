@@ -18,7 +18,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.shardleaf</groupId>
-      <artifactId>shardleaf-rebalance</artifactId>
+      <artifactId>shardleaf-cli</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
