@@ -4,13 +4,13 @@ import dev.shardleaf.internal.TypedBulkLoad;
 
 /**
  * Loads any number of rows into a table, all or none. Thread-safe: give each thread a {@link Writer}, close those, and
- * {@link #commit}. Until then the rows are invisible and keep no one waiting. They take page memory, with a record of 21
- * bytes each in a hash table, or of 16 bytes and the key in a tree; the heap that a load needs does not grow with them.
+ * {@link #commit}. Until then the rows are invisible and keep no one waiting. They take page memory, with 16 bytes more
+ * for each, and in a tree a copy of the key; the heap that a load needs does not grow with them.
  *
  * <p>Each row has an <i>ordinal</i>, such as its line in a file. Ordinals alone say which row of a repeated key is the
  * first, so if they differ, the result does not depend on threads. A row that the table already has comes before all.
  *
- * <p>Once a call fails for want of memory or by a partition's state, the load is rolled back, and {@code put} and
+ * <p>Once a call fails for want of memory, by a partition's state or in a partitioner, the load is rolled back, and {@code put} and
  * {@code commit} throw that failure. A closure may not use a load.
  *
  * @param <K> the type of the keys
@@ -18,7 +18,7 @@ import dev.shardleaf.internal.TypedBulkLoad;
  */
 public sealed interface BulkLoad<K, V> extends AutoCloseable permits TypedBulkLoad {
     /** The greatest ordinal; the least is 0. */
-    long MAX_ORDINAL = (1L << 48) - 1;
+    long MAX_ORDINAL = (1L << 40) - 1;
 
     /** What to do with a key that comes more than once, or that the table already has. */
     enum OnDuplicate {

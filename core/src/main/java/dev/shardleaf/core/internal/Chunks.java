@@ -68,6 +68,18 @@ final class Chunks {
         }
     }
 
+    /** Takes a page's chunk from the system ahead of need, and returns whether it is there. */
+    boolean tryReserve(int pageId) {
+        try {
+            if (chunks[chunkOf(pageId)] == null) {
+                reserve(chunkOf(pageId));
+            }
+            return true;
+        } catch (OutOfPagesException refused) {
+            return false;
+        }
+    }
+
     /** Gives back each chunk that has none of these pages. No thread may be touching any page. */
     @SuppressWarnings("NonAtomicVolatileUpdate") // One thread at a time.
     void releaseAllBut(BitSet pageIds) {

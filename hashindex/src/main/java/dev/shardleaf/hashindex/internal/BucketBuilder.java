@@ -3,7 +3,6 @@ package dev.shardleaf.hashindex.internal;
 import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
 
 import dev.shardleaf.core.internal.Damage;
-import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.PageHeader;
 import java.util.Arrays;
@@ -58,7 +57,7 @@ final class BucketBuilder {
             counts[Buckets.pageOf(Tag.rank(gathered.tag(i)), depth, pages)]++;
         }
         for (int i = content.newFrom(); i < content.newTo(); i++) {
-            counts[Buckets.pageOf(KeyOrder.rankOf(content.added().hash(i)), depth, pages)]++;
+            counts[Buckets.pageOf(content.added().rank(i), depth, pages)]++;
         }
         int needed = pages;
         for (int page = 0; page < pages; page++) {

@@ -1,6 +1,5 @@
 package dev.shardleaf.hashindex.internal;
 
-import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.hashindex.internal.BucketBuilder.Content;
 
@@ -242,6 +241,6 @@ public final class BulkMerge {
     }
 
     private long rank(int index) {
-        return KeyOrder.rankOf(added.hash(index));
+        return added.rank(index);
     }
 }

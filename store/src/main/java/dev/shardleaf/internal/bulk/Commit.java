@@ -26,13 +26,13 @@ final class Commit {
         this.table = table;
         this.shares = shares;
         this.repeats = new Repeats(onDuplicate);
-        long rows = shares.stream().mapToLong(Share::stagedRows).sum();
+        long rows = shares.stream().mapToLong(share -> share.stage().size()).sum();
         this.threads = (int) Math.min(maxThreads, 1 + rows / MIN_ROWS_PER_THREAD);
     }
 
     /** Returns how many keys changed. */
     long run() {
-        sortChunks();
+        presort();
         List<HeldPartition> held = new ArrayList<>(shares.size());
         try {
             for (Share share : shares) {
@@ -52,14 +52,14 @@ final class Commit {
     }
 
     /** Each thread starts at a share of its own and then helps with the others, so one large share keeps all busy. */
-    private void sortChunks() {
+    private void presort() {
         var crew = new Crew();
         var started = new AtomicLong();
         crew.run(threads, () -> {
             var scratch = new Scratch();
             long first = started.getAndIncrement() * shares.size() / threads;
             for (int i = 0; i < shares.size() && !crew.hasFailed(); ) {
-                i += shares.get((int) ((first + i) % shares.size())).sortChunk(scratch) ? 0 : 1;
+                i += shares.get((int) ((first + i) % shares.size())).stage().presort(scratch) ? 0 : 1;
             }
         });
     }

@@ -1,47 +1,48 @@
 package dev.shardleaf.internal.bulk;
 
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.freelist.internal.RowReader;
+import dev.shardleaf.internal.bulk.Stage.RowAction;
 import dev.shardleaf.internal.raw.HeldPartition;
 import dev.shardleaf.internal.raw.LoadJournal;
 
 /** One share on its way into its partition, which is held. The methods are the steps, each on any one thread. */
 final class Delivery {
+    /** From here on, an index takes enough new pages for it to pay to have more ready. */
+    private static final int MIN_ROWS_TO_PREFAULT = 16 << 10;
+
     private final Share share;
+    private final Stage stage;
     private final HeldPartition partition;
-    private final IndexMerge index;
-
-    /** The settled records of keys that the partition lacks, and of those that it has, each in the index's order. */
-    private final Run added;
-
-    private final Run replacing;
     private boolean adopted;
 
     Delivery(Share share, HeldPartition partition) {
         this.share = share;
+        this.stage = share.stage();
         this.partition = partition;
-        this.added = share.newRun();
-        this.replacing = share.newRun();
-        this.index = IndexMerge.of(partition, share.heap(), added, replacing);
     }
 
     long changes() {
-        return added.size() + replacing.size();
+        return stage.settledRows();
     }
 
     void settle(Repeats repeats, Scratch scratch) {
-        new Settler(share.heap(), index, repeats, scratch).settle(share.merge(scratch), added, replacing);
+        stage.settle(partition, repeats, scratch);
     }
 
     void prepare() {
-        index.prepare();
+        stage.prepare(partition.index());
+        if (changes() >= MIN_ROWS_TO_PREFAULT) {
+            share.partition().table().pool().prefault();
+        }
     }
 
     void record(LoadJournal journal, Scratch scratch) {
         if (changes() > 0) {
-            journal.write(partition.partition(), partition.partition().position() + changes(), out -> {
-                added.forEachSlice(scratch.slice, records -> copyRows(records, scratch, out));
-                replacing.forEachSlice(scratch.slice, records -> copyRows(records, scratch, out));
+            journal.write(share.partition(), share.partition().position() + changes(), out -> {
+                var copier = new RowCopier(share.heap().reader(), out, scratch);
+                forEachRow(scratch, copier);
+                copier.flush();
             });
         }
     }
@@ -49,52 +50,62 @@ final class Delivery {
     void apply(Scratch scratch) {
         partition.heap().adopt(share.heap()); // First, because a reader checks whose page a link leads to.
         adopted = true;
-        index.apply(scratch);
+        stage.apply(partition, scratch);
     }
 
     void undo(Scratch scratch) {
-        index.undo(scratch);
+        stage.undo(partition, scratch);
         if (adopted) {
-            forEachRow(added, scratch, (previous, link) -> partition.heap().remove(link));
-            forEachRow(replacing, scratch, (previous, link) -> partition.heap().remove(link));
+            forEachRow(scratch, (previous, link) -> partition.heap().remove(link));
         }
     }
 
     void announce(Scratch scratch) {
         partition.countChanges(changes());
         if (partition.isWatched()) {
-            forEachRow(added, scratch, partition::report);
-            forEachRow(replacing, scratch, partition::report);
+            forEachRow(scratch, partition::report);
         }
-        forEachRow(replacing, scratch, (previous, link) -> partition.heap().remove(previous));
+        stage.forEachReplacing(scratch, (previous, link) -> partition.heap().remove(previous));
     }
 
-    /** The rows lie in the order of their arrival, so their cache misses are overlapped. */
-    private void copyRows(RowList records, Scratch scratch, LoadJournal.Rows out) {
-        RowReader reader = share.heap().reader();
-        for (int from = 0; from < records.size(); from += scratch.links.length) {
-            int count = Math.min(scratch.links.length, records.size() - from);
-            for (int i = 0; i < count; i++) {
-                scratch.links[i] = Records.link(records, from + i);
+    private void forEachRow(Scratch scratch, RowAction action) {
+        stage.forEachAdded(scratch, action);
+        stage.forEachReplacing(scratch, action);
+    }
+
+    /** Copies rows to the journal. They lie in the order of their arrival, so it overlaps their cache misses. */
+    private static final class RowCopier implements RowAction {
+        private final RowReader reader;
+        private final LoadJournal.Rows out;
+        private final Scratch scratch;
+        private int count;
+
+        RowCopier(RowReader reader, LoadJournal.Rows out, Scratch scratch) {
+            this.reader = reader;
+            this.out = out;
+            this.scratch = scratch;
+        }
+
+        @Override
+        public void accept(long previousLink, long link) {
+            scratch.links[count++] = link;
+            if (count == scratch.links.length) {
+                flush();
             }
+        }
+
+        void flush() {
+            RowBuffer rows = scratch.row;
             scratch.prefetcher.fetch(reader.pool(), scratch.links, 0, count);
+            rows.clear();
             for (int i = 0; i < count; i++) {
-                scratch.row.clear();
-                reader.read(scratch.links[i], scratch.row);
-                out.add(scratch.row, 0, 1);
+                reader.read(scratch.links[i], rows);
+                if (i == count - 1 || rows.bytes() >= Scratch.SLICE_BYTES) {
+                    out.add(rows, 0, rows.size());
+                    rows.clear();
+                }
             }
+            count = 0;
         }
-    }
-
-    private interface RowAction {
-        void accept(long previousLink, long link);
-    }
-
-    private static void forEachRow(Run run, Scratch scratch, RowAction action) {
-        run.forEachSlice(scratch.slice, records -> {
-            for (int record = 0; record < records.size(); record++) {
-                action.accept(Records.tag(records, record), Records.link(records, record));
-            }
-        });
     }
 }

@@ -131,6 +131,12 @@ public final class OpenLoad implements PendingRows {
         }
     }
 
+    /** Ends the load, because a feeder cannot pass on the rows that it has taken. */
+    void fail(Throwable cause) {
+        noteFailure(cause);
+        discard();
+    }
+
     void feederClosed() {
         openFeeders.decrementAndGet();
     }
@@ -155,11 +161,15 @@ public final class OpenLoad implements PendingRows {
             work.run();
             return true;
         } catch (RuntimeException | Error e) {
-            failure.compareAndSet(null, e instanceof OutOfPagesException full ? table.full(full) : e);
+            noteFailure(e);
             return false;
         } finally {
             lock.readLock().unlock();
         }
+    }
+
+    private void noteFailure(Throwable cause) {
+        failure.compareAndSet(null, cause instanceof OutOfPagesException full ? table.full(full) : cause);
     }
 
     private long commitAndEnd(int threads) {

@@ -5,45 +5,57 @@ import dev.shardleaf.DuplicateKeyException;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.freelist.internal.RowHeap;
 
-/** The rule for repeated keys and, if they are to fail, the earliest one found in any partition. Thread-safe. */
+/**
+ * The rule for repeated keys and, if they are to fail, the earliest one in any partition. That is always among the pairs
+ * that meet here, because a key's first row wins whenever it is met. Thread-safe.
+ */
 final class Repeats {
     /** The ordinal of a row that the table has already. */
-    static final long STORED = -1;
+    private static final long STORED = -1;
 
     private final OnDuplicate rule;
+    private final RowBuffer key = new RowBuffer();
     private volatile long ordinal = Long.MAX_VALUE;
     private long earlierOrdinal;
-    private final RowBuffer row = new RowBuffer();
 
     Repeats(OnDuplicate rule) {
         this.rule = rule;
     }
 
-    /**
-     * Notes that two rows have one key, and returns whether the later one wins. The earliest repeat is always among the
-     * pairs noted, because a key's first row wins whenever it is met.
-     *
-     * @param link where in {@code heap} either row is
-     */
-    boolean laterWins(long earlier, long later, RowHeap heap, long link) {
-        if (rule == OnDuplicate.FAIL && later <= ordinal) {
-            note(earlier, later, heap, link);
+    /** Frees the loser of two loaded rows with one key, and returns whether that is the rival. */
+    boolean beats(RowHeap heap, long link, long rowOrdinal, long rivalLink, long rivalOrdinal) {
+        note(Math.min(rowOrdinal, rivalOrdinal), Math.max(rowOrdinal, rivalOrdinal), heap, link);
+        boolean wins = rule == OnDuplicate.LAST ? rowOrdinal >= rivalOrdinal : rowOrdinal < rivalOrdinal;
+        heap.remove(wins ? rivalLink : link);
+        return wins;
+    }
+
+    /** Returns whether a loaded row is to replace the table's, and frees it if not. */
+    boolean beatsStored(RowHeap heap, long link, long rowOrdinal) {
+        note(STORED, rowOrdinal, heap, link);
+        if (rule != OnDuplicate.LAST) {
+            heap.remove(link);
         }
         return rule == OnDuplicate.LAST;
     }
 
     synchronized void throwIfAny(String table) {
-        if (row.size() > 0) {
-            throw new DuplicateKeyException(table, row.key(0), ordinal, earlierOrdinal);
+        if (key.size() > 0) {
+            throw new DuplicateKeyException(table, key.key(0), ordinal, earlierOrdinal);
         }
     }
 
-    private synchronized void note(long earlier, long later, RowHeap heap, long link) {
-        if (later < ordinal || (later == ordinal && earlier < earlierOrdinal)) {
-            row.clear();
-            heap.reader().read(link, row);
-            earlierOrdinal = earlier;
-            ordinal = later;
+    private void note(long earlier, long later, RowHeap heap, long link) {
+        if (rule != OnDuplicate.FAIL || later > ordinal) {
+            return;
+        }
+        synchronized (this) {
+            if (later < ordinal || (later == ordinal && earlier < earlierOrdinal)) {
+                key.clear();
+                heap.reader().readKey(link, key);
+                earlierOrdinal = earlier;
+                ordinal = later;
+            }
         }
     }
 }

@@ -8,12 +8,12 @@ import java.util.List;
 /** Takes the records of sorted runs in one order, and frees their pages as it goes. One thread at a time. */
 final class RunMerger {
     private static final class Cursor {
-        final Run run;
+        final RecordQueue run;
         final RowBuffer page = new RowBuffer();
         int record = -1;
         long head;
 
-        Cursor(Run run) {
+        Cursor(RecordQueue run) {
             this.run = run;
         }
 
@@ -39,7 +39,7 @@ final class RunMerger {
 
     private int size;
 
-    RunMerger(List<Run> runs) {
+    RunMerger(List<RecordQueue> runs) {
         cursors = runs.stream().map(Cursor::new).filter(Cursor::advance).toArray(Cursor[]::new);
         size = cursors.length;
         for (int i = size / 2 - 1; i >= 0; i--) {

@@ -5,6 +5,7 @@ import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowSelection;
 import dev.shardleaf.core.internal.RowSorter;
 import dev.shardleaf.freelist.internal.RowPrefetcher;
+import dev.shardleaf.hashindex.internal.HashEntries;
 
 /** The working memory of one thread of a commit. */
 final class Scratch {
@@ -12,11 +13,14 @@ final class Scratch {
     static final int SLICE_BYTES = 64 << 10;
 
     final RowBuffer chunk = new RowBuffer();
-    final RowSorter sorter = new RowSorter();
+    final RowSorter rowSorter = new RowSorter();
     final RowSelection sorted = new RowSelection();
     final RowBuffer slice = new RowBuffer();
     final RowBuffer row = new RowBuffer();
     final RowPrefetcher prefetcher = new RowPrefetcher();
     final long[] links = new long[RowPrefetcher.MAX_LINKS];
+    final RowBuffer otherSlice = new RowBuffer();
+    final EntrySorter entrySorter = new EntrySorter();
+    final HashEntries entries = new HashEntries();
     final IndexScratch indexes = new IndexScratch();
 }

@@ -58,17 +58,17 @@ public final class BuiltInPartitioner implements Partitioner {
     public int partitionOf(byte[] key, int offset, int length, int partitions) {
         int counted = Math.min(length, maxBytes);
         if (!delimited) {
-            return spread(key, offset, counted, partitions);
+            return spread(Hashing.hash(key, offset, counted, 0), partitions);
         }
         byte[] part = PARTS.borrow();
         int partLength = Escapes.unescape(key, offset, Escapes.lengthBeforeEnd(key, offset, counted), part);
-        int partition = spread(part, 0, partLength, partitions);
+        int partition = spread(Hashing.hash(part, 0, partLength, 0), partitions);
         PARTS.giveBack(part);
         return partition;
     }
 
     /** Scales the hash's high half, which leaves the low half for an index to use. */
-    private static int spread(byte[] bytes, int offset, int length, int partitions) {
-        return (int) (((Hashing.hash(bytes, offset, length, 0) >>> Integer.SIZE) * partitions) >>> Integer.SIZE);
+    static int spread(long hash, int partitions) {
+        return (int) (((hash >>> Integer.SIZE) * partitions) >>> Integer.SIZE);
     }
 }

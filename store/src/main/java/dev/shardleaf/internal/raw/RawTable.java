@@ -133,6 +133,13 @@ public final class RawTable {
                 : askUserPartitioner(rows, row);
     }
 
+    /** The same, for a caller who has the key's {@linkplain KeyOrder#hashOf hash}. */
+    public int partitionOf(RowList rows, int row, long hash) {
+        return partitioner == BuiltInPartitioner.WHOLE_KEY
+                ? BuiltInPartitioner.spread(hash, partitions.length())
+                : partitionOf(rows, row);
+    }
+
     /** Returns a partition, creating its object if this is its first use. */
     public LocalPartition partition(int number) {
         LocalPartition partition = partitions.get(number);

@@ -1,0 +1,100 @@
+package dev.shardleaf.internal.bulk;
+
+import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowSelection;
+import dev.shardleaf.internal.raw.RawTable;
+import java.util.Arrays;
+
+/** A writer's batch of rows, which it can group by partition. Reusable, for one thread at a time. */
+final class Arrivals {
+    final RowBuffer rows = new RowBuffer();
+
+    /** The rows by partition. The methods that take a position count in this order, and so do the links. */
+    final RowSelection grouped = new RowSelection();
+
+    long[] links = {};
+
+    /** Lent to a stage, and left empty. */
+    final RowBuffer records = new RowBuffer();
+
+    private final RawTable table;
+
+    /** For each partition, the position after its last row. */
+    private final int[] ends;
+
+    private long[] ordinals = {};
+    private long[] hashes = {};
+    private int[] partitions = {};
+    private int[] order = {};
+
+    Arrivals(RawTable table) {
+        this.table = table;
+        this.ends = new int[table.partitionCount()];
+    }
+
+    /** Gives the last row its ordinal. */
+    void number(long ordinal) {
+        if (rows.size() > ordinals.length) {
+            ordinals = Arrays.copyOf(ordinals, Math.max(16, 2 * ordinals.length));
+        }
+        ordinals[rows.size() - 1] = ordinal;
+    }
+
+    /** A counting sort. It may run a user's partitioner. */
+    void group() {
+        if (order.length < rows.size()) {
+            links = new long[ordinals.length];
+            hashes = new long[ordinals.length];
+            partitions = new int[ordinals.length];
+            order = new int[ordinals.length];
+        }
+        countPartitions();
+        for (int partition = 0, start = 0; partition < ends.length; partition++) {
+            int count = ends[partition];
+            ends[partition] = start;
+            start += count;
+        }
+        orderByPartition();
+        select();
+    }
+
+    int endOf(int partition) {
+        return ends[partition];
+    }
+
+    long ordinal(int position) {
+        return ordinals[order[position]];
+    }
+
+    long hash(int position) {
+        return hashes[order[position]];
+    }
+
+    void clear(int keptBytes) {
+        grouped.clear();
+        rows.clearAndShrink(keptBytes);
+    }
+
+    private void countPartitions() {
+        Arrays.fill(ends, 0);
+        for (int row = 0; row < rows.size(); row++) {
+            hashes[row] = KeyOrder.hashOf(rows, row);
+            partitions[row] = table.partitionOf(rows, row, hashes[row]);
+            ends[partitions[row]]++;
+        }
+    }
+
+    private void orderByPartition() {
+        for (int row = 0; row < rows.size(); row++) {
+            order[ends[partitions[row]]++] = row;
+        }
+    }
+
+    private void select() {
+        grouped.reset(rows);
+        for (int position = 0; position < rows.size(); position++) {
+            grouped.add(rows, order[position]);
+        }
+    }
+}

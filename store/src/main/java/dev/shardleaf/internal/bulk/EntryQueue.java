@@ -1,0 +1,156 @@
+package dev.shardleaf.internal.bulk;
+
+import static dev.shardleaf.core.internal.Memory.MEMORY;
+
+import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.PageOwner;
+import dev.shardleaf.hashindex.internal.NewEntries;
+
+/**
+ * A queue of what stands for rows in a hash index's stage: two words each, whose heads are in the index's order.
+ *
+ * <pre>
+ * head: | rank: 32 | more of the hash: 8 | high ordinal: 24 |
+ * tail: | low ordinal: 16 | link: 48 |
+ * </pre>
+ *
+ * These 40 bits of the hash are all that the index keeps, and two keys may share them.
+ */
+final class EntryQueue extends PageQueue {
+    static final int HASH_BITS = 40;
+
+    private static final int ENTRY_BYTES = 2 * Long.BYTES;
+    private static final int HIGH_ORDINAL_BITS = Long.SIZE - HASH_BITS;
+    private static final int LOW_ORDINAL_BITS = Long.numberOfLeadingZeros(Link.MAX);
+
+    interface Action {
+        void accept(long head, long tail);
+    }
+
+    EntryQueue(PageOwner owner) {
+        super(owner);
+    }
+
+    static long head(long hash, long ordinal) {
+        return KeyOrder.rankOf(hash) << Integer.SIZE
+                | (hash >>> Integer.SIZE & 0xFF) << HIGH_ORDINAL_BITS
+                | ordinal >>> LOW_ORDINAL_BITS;
+    }
+
+    static long tail(long link, long ordinal) {
+        return ordinal << (Long.SIZE - LOW_ORDINAL_BITS) | link;
+    }
+
+    static boolean haveSameHash(long head, long otherHead) {
+        return (head ^ otherHead) >>> HIGH_ORDINAL_BITS == 0;
+    }
+
+    /** Returns the hash's low 40 bits. Reversing the rank gives them back. */
+    static long hashOf(long head) {
+        return (head >>> HIGH_ORDINAL_BITS & 0xFF) << Integer.SIZE | KeyOrder.rankOf(head >>> Integer.SIZE);
+    }
+
+    static long linkOf(long tail) {
+        return tail & Link.MAX;
+    }
+
+    static long ordinalOf(long head, long tail) {
+        return (head << HASH_BITS | tail >>> HIGH_ORDINAL_BITS) >>> HIGH_ORDINAL_BITS;
+    }
+
+    void add(long head, long tail) {
+        makeRoom(ENTRY_BYTES);
+        int at = claim(ENTRY_BYTES);
+        MEMORY.putLong(lastPage, at, head);
+        MEMORY.putLong(lastPage, at + Long.BYTES, tail);
+        size++;
+    }
+
+    int entriesPerPage() {
+        return capacity / ENTRY_BYTES;
+    }
+
+    /** Moves the first page's entries into two arrays, from a position on, and returns where they end. */
+    int takePage(long[] heads, long[] tails, int from) {
+        long page = firstPage();
+        int count = usedBytes(page) / ENTRY_BYTES;
+        for (int i = 0; i < count; i++) {
+            heads[from + i] = headAt(page, i);
+            tails[from + i] = tailAt(page, i);
+        }
+        size -= count;
+        freeFirstPage();
+        return from + count;
+    }
+
+    void forEach(Action action) {
+        pages().forEach(page -> {
+            for (int i = 0, count = usedBytes(page) / ENTRY_BYTES; i < count; i++) {
+                action.accept(headAt(page, i), tailAt(page, i));
+            }
+        });
+    }
+
+    /** Returns the entries by position, for as long as the queue stays as it is. */
+    NewEntries view() {
+        return new View(pages().toArray(), entriesPerPage(), Math.toIntExact(size));
+    }
+
+    private static long headAt(long page, int entry) {
+        return MEMORY.getLong(page, CONTENT + entry * ENTRY_BYTES);
+    }
+
+    private static long tailAt(long page, int entry) {
+        return MEMORY.getLong(page, CONTENT + entry * ENTRY_BYTES + Long.BYTES);
+    }
+
+    private static final class View implements NewEntries {
+        private final long[] pages;
+        private final int perPage;
+        private final int size;
+
+        /** The page last read, which spares most reads a division. */
+        private long page;
+
+        private int firstOnPage;
+
+        View(long[] pages, int perPage, int size) {
+            this.pages = pages;
+            this.perPage = perPage;
+            this.size = size;
+            this.firstOnPage = -perPage;
+        }
+
+        @Override
+        public int size() {
+            return size;
+        }
+
+        @Override
+        public long rank(int index) {
+            int entry = seek(index);
+            return headAt(page, entry) >>> Integer.SIZE;
+        }
+
+        @Override
+        public long hash(int index) {
+            int entry = seek(index);
+            return hashOf(headAt(page, entry));
+        }
+
+        @Override
+        public long link(int index) {
+            int entry = seek(index);
+            return linkOf(tailAt(page, entry));
+        }
+
+        private int seek(int index) {
+            if (index < firstOnPage || index - firstOnPage >= perPage) {
+                page = pages[index / perPage];
+                firstOnPage = index - index % perPage;
+            }
+            return index - firstOnPage;
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package dev.shardleaf.internal.bulk;
+
+import static dev.shardleaf.internal.bulk.EntryQueue.haveSameHash;
+import static dev.shardleaf.internal.bulk.EntryQueue.linkOf;
+import static dev.shardleaf.internal.bulk.EntryQueue.ordinalOf;
+
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.freelist.internal.RowHeap;
+import dev.shardleaf.freelist.internal.RowReader;
+import dev.shardleaf.hashindex.internal.HashEntries;
+import dev.shardleaf.hashindex.internal.HashTable;
+import dev.shardleaf.internal.raw.HeldPartition;
+import java.util.Arrays;
+import java.util.function.LongPredicate;
+
+/** Settles a hash stage's entries as they come in order. It reads rows only where 40 bits of two hashes agree. */
+final class HashSettler {
+    private final HashStage stage;
+    private final RowHeap heap;
+    private final HashTable table;
+    private final boolean tableHasRows;
+    private final Repeats repeats;
+    private final HashEntries entries = new HashEntries();
+    private final RowBuffer key = new RowBuffer();
+    private final LongPredicate storesSoughtKey;
+    private long soughtLink;
+
+    /** The best entry so far of each key that has the last hash. There is nearly always one. */
+    private long[] heads = new long[1];
+
+    private long[] tails = new long[1];
+    private int winners;
+
+    HashSettler(HashStage stage, RowHeap heap, HeldPartition partition, Repeats repeats) {
+        this.stage = stage;
+        this.heap = heap;
+        this.table = (HashTable) partition.index();
+        this.tableHasRows = table.size() > 0;
+        this.repeats = repeats;
+        RowReader stored = partition.heap().reader();
+        this.storesSoughtKey = link -> haveSameKey(soughtLink, stored, link);
+    }
+
+    void take(long[] nextHeads, long[] nextTails, int count) {
+        for (int i = 0; i < count; i++) {
+            if (winners > 0 && haveSameHash(nextHeads[i], heads[0])) {
+                contest(nextHeads[i], nextTails[i]);
+            } else {
+                fileWinners();
+                heads[0] = nextHeads[i];
+                tails[0] = nextTails[i];
+                winners = 1;
+            }
+        }
+    }
+
+    /** Hands the last hash's keys to the stage. */
+    void fileWinners() {
+        for (int i = 0; i < winners; i++) {
+            soughtLink = linkOf(tails[i]);
+            long stored = tableHasRows ? entries.find(table, EntryQueue.hashOf(heads[i]), storesSoughtKey) : Link.NONE;
+            if (stored == Link.NONE || repeats.beatsStored(heap, soughtLink, ordinalOf(heads[i], tails[i]))) {
+                stage.file(heads[i], soughtLink, stored);
+            }
+        }
+        winners = 0;
+    }
+
+    private void contest(long head, long tail) {
+        int rival = 0;
+        while (rival < winners && !haveSameKey(linkOf(tail), heap.reader(), linkOf(tails[rival]))) {
+            rival++;
+        }
+        if (rival == winners) {
+            heads = Arrays.copyOf(heads, ++winners);
+            tails = Arrays.copyOf(tails, winners);
+        } else if (!repeats.beats(
+                heap, linkOf(tail), ordinalOf(head, tail), linkOf(tails[rival]), ordinalOf(heads[rival], tails[rival]))) {
+            return;
+        }
+        heads[rival] = head;
+        tails[rival] = tail;
+    }
+
+    private boolean haveSameKey(long loadedLink, RowReader reader, long link) {
+        key.clear();
+        heap.reader().readKey(loadedLink, key);
+        return reader.hasKey(link, key.array(), key.keyOffset(0), key.keyLength(0));
+    }
+}

@@ -1,0 +1,103 @@
+package dev.shardleaf.internal.bulk;
+
+import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+
+import dev.shardleaf.core.internal.Latch;
+import dev.shardleaf.core.internal.PageHeader;
+import dev.shardleaf.core.internal.PageOwner;
+import dev.shardleaf.core.internal.PagePool;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/**
+ * A chain of pages that is filled at its end and emptied from its start. No item is split over two. One thread at a time.
+ *
+ * <pre>
+ * 0        28     32           40
+ * | header | next | used bytes | item | item | ...
+ * </pre>
+ */
+abstract class PageQueue {
+    private static final int NEXT = PageHeader.BYTES + 3; // The padding aligns the ints.
+    private static final int USED_BYTES = NEXT + Integer.BYTES;
+    static final int CONTENT = USED_BYTES + 2 * Integer.BYTES; // The padding aligns longs.
+
+    /** The bytes of items that a page holds. */
+    final int capacity;
+
+    long lastPage;
+    long size;
+
+    private final PageOwner owner;
+    private final PagePool pool;
+    private int firstId = NO_PAGE;
+    private int lastId = NO_PAGE;
+    private int lastUsedBytes;
+
+    PageQueue(PageOwner owner) {
+        this.owner = owner;
+        this.pool = owner.pool();
+        this.capacity = pool.pageSize() - CONTENT;
+        this.lastUsedBytes = capacity;
+    }
+
+    /** Returns the number of items. */
+    final long size() {
+        return size;
+    }
+
+    /** Returns the addresses of the pages, in order. */
+    final LongStream pages() {
+        return IntStream.iterate(firstId, pageId -> pageId != NO_PAGE, this::nextOf).mapToLong(pool::address);
+    }
+
+    final int usedBytes(long page) {
+        return page == lastPage ? lastUsedBytes : MEMORY.getInt(page, USED_BYTES);
+    }
+
+    /** Returns the room in the last page, after adding a page if it has less than this. */
+    final int makeRoom(int bytes) {
+        if (capacity - lastUsedBytes < bytes) {
+            addPage();
+        }
+        return capacity - lastUsedBytes;
+    }
+
+    /** Takes some of that room, and returns its offset in {@link #lastPage}. */
+    final int claim(int bytes) {
+        lastUsedBytes += bytes;
+        return CONTENT + lastUsedBytes - bytes;
+    }
+
+    final long firstPage() {
+        return pool.address(firstId);
+    }
+
+    final void freeFirstPage() {
+        int pageId = firstId;
+        firstId = nextOf(pageId);
+        if (pageId == lastId) {
+            lastUsedBytes = capacity;
+        }
+        owner.free(pageId);
+    }
+
+    private int nextOf(int pageId) {
+        return pageId == lastId ? NO_PAGE : MEMORY.getInt(pool.address(pageId), NEXT);
+    }
+
+    private void addPage() {
+        int pageId = owner.allocateLocked(PageHeader.STAGE);
+        Latch.unlock(pool.address(pageId));
+        if (firstId == NO_PAGE) {
+            firstId = pageId;
+        } else {
+            MEMORY.putInt(lastPage, NEXT, pageId);
+            MEMORY.putInt(lastPage, USED_BYTES, lastUsedBytes);
+        }
+        lastId = pageId;
+        lastPage = pool.address(pageId);
+        lastUsedBytes = 0;
+    }
+}
