@@ -121,11 +121,22 @@ class BulkLoadTest {
     }
 
     @Test
+    void settlesOneKeyThatFillsManyChunks() {
+        List<Map.Entry<Long, String>> input =
+                IntStream.range(0, 20_000).mapToObj(i -> Map.entry(i % 100 == 0 ? i : 1L, "row " + i)).toList();
+        Table<Long, String> table = table(1);
+        assertThat(load(table, OnDuplicate.LAST, input, 2)).isEqualTo(201);
+        assertThat(table.getAll(List.of(1L, 300L))).containsExactly("row 19999", "row 300");
+    }
+
+    @Test
     void leavesTheTableAsItWasWhicheverPageIsRefused() {
         Table<Long, String> table = table(3);
         load(table, OnDuplicate.FAIL, rows(0, 200, "old"), 1);
         Map<Long, String> before = contents(table);
         PagePool pool = LocalStore.catalogOf(store).pool();
+        List<Map.Entry<Long, String>> input = new ArrayList<>(rows(300, 400, "repeated"));
+        input.addAll(rows(150, 600, "new"));
         int failures = 0;
         for (boolean loaded = false; !loaded; ) {
             var pagesLeft = new AtomicInteger(failures);
@@ -135,7 +146,7 @@ class BulkLoadTest {
                 }
             });
             try {
-                loaded = load(table, OnDuplicate.LAST, rows(150, 600, "new"), 1) == 450;
+                loaded = load(table, OnDuplicate.LAST, input, 1) == 450;
             } catch (StoreFullException e) {
                 failures++;
                 assertThat(contents(table)).isEqualTo(before);

@@ -35,6 +35,13 @@ final class LoadCommand implements Runnable {
     @Mixin
     FileOptions fileOptions = new FileOptions();
 
+    @Option(
+            names = "--dir",
+            paramLabel = "DIR",
+            description = "The store to load into, which is created if need be. Default: one in memory, for the length of the command.")
+    @Nullable
+    Path directory;
+
     @Option(names = "--table", paramLabel = "NAME", description = "Default: ${DEFAULT-VALUE}.")
     String table = "rows";
 
@@ -79,12 +86,17 @@ final class LoadCommand implements Runnable {
         long startNanos = System.nanoTime();
         FileLoad load = fileOptions.open(file, progress);
         try (InputFile input = load.file();
-                Store store = Store.builder().maxMemory(maxMemoryBytes).open()) {
+                Store store = openStore()) {
             progress.say("Loading " + input.description());
             LoadResult result = target.load(store, load, startNanos);
             out.println(json ? result.toJson() : result.toText());
         } catch (StoreFullException e) {
             throw CommandException.outOfRoom(maxMemoryBytes);
         }
+    }
+
+    private Store openStore() {
+        Store.Builder builder = Store.builder().maxMemory(maxMemoryBytes);
+        return (directory == null ? builder : builder.directory(directory)).open();
     }
 }

@@ -35,7 +35,7 @@ public final class LoadRun {
             long keys = Long.parseLong(args[1]);
             Path first = Path.of(args[2]);
             Store.Builder builder = Store.builder().maxMemory((64 << 20) + 120 * keys);
-            try (Store store = builder.open()) {
+            try (Store store = (args[4].isEmpty() ? builder : builder.directory(Path.of(args[4]))).open()) {
                 long writtenBefore = bytesWritten();
                 LoadResult firstLoad = load(store, first);
                 long written = bytesWritten() - writtenBefore;

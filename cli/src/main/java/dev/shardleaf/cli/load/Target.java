@@ -2,6 +2,7 @@ package dev.shardleaf.cli.load;
 
 import dev.shardleaf.Codecs;
 import dev.shardleaf.IndexKind;
+import dev.shardleaf.PartitionState;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
@@ -14,6 +15,7 @@ import dev.shardleaf.internal.raw.TableDefinition;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +38,9 @@ public record Target(
 
     /** Loads the file, or leaves the store as it was. */
     public LoadResult load(Store store, FileLoad load, long startNanos) {
+        if (store.tableNames().contains(name) && isLeftOver(store.table(name, load.file().shape().keyCodec(), load.file().shape().valueCodec()))) {
+            store.dropTable(name);
+        }
         boolean isNew = !store.tableNames().contains(name);
         Table<?, ?> table = isNew ? create(store, load.file().shape().layout()) : open(store, load.file());
         long entriesBefore = table.size();
@@ -56,6 +61,14 @@ public record Target(
             }
             throw e;
         }
+    }
+
+    /** A first load that is killed leaves its table behind, without a row. That must not dictate the next one's columns. */
+    private static boolean isLeftOver(Table<?, ?> table) {
+        return Layout.fromMetadata(table.options().metadata()) != null
+                && IntStream.range(0, table.options().partitions())
+                        .mapToObj(table::partition)
+                        .allMatch(partition -> partition.state() == PartitionState.OWNING && partition.position() == 0 && partition.size() == 0);
     }
 
     private Table<?, ?> create(Store store, Layout layout) {

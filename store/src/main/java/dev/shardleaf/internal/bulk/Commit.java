@@ -67,7 +67,6 @@ final class Commit {
     /** The last step that can fail. Whatever is thrown in here leaves the table as it was. */
     private void enterRows() {
         try (LoadJournal journal = table.tableJournal().beginLoad()) {
-            forEach((delivery, scratch) -> delivery.prepare());
             forEach((delivery, scratch) -> delivery.record(journal, scratch));
             forEach(Delivery::apply);
             journal.commit();

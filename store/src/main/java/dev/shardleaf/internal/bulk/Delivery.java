@@ -8,9 +8,6 @@ import dev.shardleaf.internal.raw.LoadJournal;
 
 /** One share on its way into its partition, which is held. The methods are the steps, each on any one thread. */
 final class Delivery {
-    /** From here on, an index takes enough new pages for it to pay to have more ready. */
-    private static final int MIN_ROWS_TO_PREFAULT = 16 << 10;
-
     private final Share share;
     private final Stage stage;
     private final HeldPartition partition;
@@ -30,13 +27,6 @@ final class Delivery {
         stage.settle(partition, repeats, scratch);
     }
 
-    void prepare() {
-        stage.prepare(partition.index());
-        if (changes() >= MIN_ROWS_TO_PREFAULT) {
-            share.partition().table().pool().prefault();
-        }
-    }
-
     void record(LoadJournal journal, Scratch scratch) {
         if (changes() > 0) {
             journal.write(share.partition(), share.partition().position() + changes(), out -> {
@@ -54,9 +44,8 @@ final class Delivery {
     }
 
     void undo(Scratch scratch) {
-        stage.undo(partition, scratch);
         if (adopted) {
-            forEachRow(scratch, (previous, link) -> partition.heap().remove(link));
+            stage.undo(partition, scratch);
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.shardleaf.internal.bulk;
 
-import dev.shardleaf.core.internal.Index;
 import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.PageOwner;
@@ -8,8 +7,6 @@ import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.hashindex.internal.BulkMerge;
 import dev.shardleaf.hashindex.internal.HashTable;
 import dev.shardleaf.internal.raw.HeldPartition;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** Stages hashes and links, while keys stay in their rows. They enter the index in one pass over its pages. */
 final class HashStage implements Stage {
@@ -21,8 +18,13 @@ final class HashStage implements Stage {
     /** Holds the link of the row to replace in place of the head, because there is no room for both. */
     private final EntryQueue replacing;
 
-    private @Nullable BulkMerge prepared;
-    private boolean applied;
+    /**
+     * Every row, as runs of links: the first, and how many. Undoing needs only these, so the added entries are freed as
+     * soon as they are merged, and the next partition's index grows into their pages.
+     */
+    private final EntryQueue spans;
+
+    private long settledRows;
 
     HashStage(PageOwner owner, RowHeap heap) {
         this.owner = owner;
@@ -30,13 +32,19 @@ final class HashStage implements Stage {
         unsorted = new EntryQueue(owner);
         added = new EntryQueue(owner);
         replacing = new EntryQueue(owner);
+        spans = new EntryQueue(owner);
     }
 
     @Override
     public synchronized void add(Arrivals batch, int from, int to) {
-        for (int i = from; i < to; i++) {
+        long[] links = batch.links;
+        for (int i = from, spanStart = from; i < to; i++) {
             long ordinal = batch.ordinal(i);
-            unsorted.add(EntryQueue.head(batch.hash(i), ordinal), EntryQueue.tail(batch.links[i], ordinal));
+            unsorted.add(EntryQueue.head(batch.hash(i), ordinal), EntryQueue.tail(links[i], ordinal));
+            if (i + 1 == to || links[i + 1] != links[i] + 1) {
+                spans.add(links[spanStart], i + 1 - spanStart);
+                spanStart = i + 1;
+            }
         }
     }
 
@@ -47,7 +55,7 @@ final class HashStage implements Stage {
 
     @Override
     public synchronized long pageCount() {
-        return unsorted.pages().count();
+        return unsorted.pages().count() + spans.pages().count();
     }
 
     @Override
@@ -55,6 +63,7 @@ final class HashStage implements Stage {
         var settler = new HashSettler(this, heap, partition, repeats);
         scratch.entrySorter.sort(unsorted, owner, settler);
         settler.fileWinners();
+        settledRows = added.size() + replacing.size();
     }
 
     void file(long head, long link, long storedLink) {
@@ -67,7 +76,7 @@ final class HashStage implements Stage {
 
     @Override
     public long settledRows() {
-        return added.size() + replacing.size();
+        return settledRows;
     }
 
     @Override
@@ -81,33 +90,33 @@ final class HashStage implements Stage {
     }
 
     @Override
-    public void prepare(Index index) {
-        prepared = BulkMerge.prepare((HashTable) index, added.view());
-    }
-
-    @Override
     public void apply(HeldPartition partition, Scratch scratch) {
-        BulkMerge merge = Objects.requireNonNull(prepared);
-        prepared = null;
-        applied = true;
-        merge.commit();
+        BulkMerge.prepare((HashTable) partition.index(), added.view()).commit();
         forEachReplacing(scratch, (previous, link) -> relink(partition, scratch, previous, link));
+        if (!partition.isWatched()) {
+            added.clear();
+        }
     }
 
     @Override
     public void undo(HeldPartition partition, Scratch scratch) {
-        if (prepared != null) {
-            prepared.cancel();
-        } else if (applied) {
-            HashTable table = (HashTable) partition.index();
-            added.forEach((head, link) -> scratch.entries.replace(table, EntryQueue.hashOf(head), link, Link.NONE));
-            forEachReplacing(scratch, (previous, link) -> relink(partition, scratch, link, previous));
-        }
+        forEachReplacing(scratch, (previous, link) -> relink(partition, scratch, link, previous));
+        spans.forEach((firstLink, count) -> {
+            for (long link = firstLink; link < firstLink + count; link++) {
+                if (relink(partition, scratch, link, Link.NONE)) {
+                    partition.heap().remove(link);
+                }
+            }
+        });
     }
 
-    private static void relink(HeldPartition partition, Scratch scratch, long fromLink, long toLink) {
+    /** Points the entry of a row, if it has one, elsewhere. Returns false if the row is gone, having lost to a repeat. */
+    private static boolean relink(HeldPartition partition, Scratch scratch, long link, long newLink) {
         scratch.row.clear();
-        partition.heap().reader().readKey(toLink, scratch.row);
-        scratch.entries.replace((HashTable) partition.index(), KeyOrder.hashOf(scratch.row, 0), fromLink, toLink);
+        boolean exists = partition.heap().reader().readKey(link, scratch.row);
+        if (exists) {
+            scratch.entries.replace((HashTable) partition.index(), KeyOrder.hashOf(scratch.row, 0), link, newLink);
+        }
+        return exists;
     }
 }

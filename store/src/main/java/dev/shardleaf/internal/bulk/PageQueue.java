@@ -83,6 +83,13 @@ abstract class PageQueue {
         owner.free(pageId);
     }
 
+    final void clear() {
+        while (firstId != NO_PAGE) {
+            freeFirstPage();
+        }
+        size = 0;
+    }
+
     private int nextOf(int pageId) {
         return pageId == lastId ? NO_PAGE : MEMORY.getInt(pool.address(pageId), NEXT);
     }

@@ -1,6 +1,5 @@
 package dev.shardleaf.internal.bulk;
 
-import dev.shardleaf.core.internal.Index;
 import dev.shardleaf.internal.raw.HeldPartition;
 
 /**
@@ -38,11 +37,9 @@ interface Stage {
     /** Shows the other rows, in the index's order. */
     void forEachReplacing(Scratch scratch, RowAction action);
 
-    /** Takes the pages that {@link #apply} will need, if they can be known. Readers see no change. */
-    default void prepare(Index index) {}
-
+    /** Enters the rows, which the partition has adopted. Unless it is watched, the added ones cannot be shown again. */
     void apply(HeldPartition partition, Scratch scratch);
 
-    /** Takes back as much as was prepared and applied. It needs no page. */
+    /** Takes back as much as was applied, and frees the rows. It needs no page. */
     void undo(HeldPartition partition, Scratch scratch);
 }

@@ -33,7 +33,6 @@ final class TreeStage implements Stage {
     private final ArrayDeque<RecordQueue> runs = new ArrayDeque<>();
     private final RecordQueue added;
     private final RecordQueue replacing;
-    private boolean applying;
 
     TreeStage(PageOwner owner, RowHeap heap) {
         int pageBytes = owner.pool().pageSize();
@@ -123,15 +122,15 @@ final class TreeStage implements Stage {
 
     @Override
     public void apply(HeldPartition partition, Scratch scratch) {
-        applying = true;
         relink(partition.index(), scratch, true);
     }
 
     @Override
     public void undo(HeldPartition partition, Scratch scratch) {
-        if (applying) {
-            relink(partition.index(), scratch, false);
-        }
+        relink(partition.index(), scratch, false);
+        RowAction free = (previous, link) -> partition.heap().remove(link);
+        forEachAdded(scratch, free);
+        forEachReplacing(scratch, free);
     }
 
     private synchronized boolean takeChunk(RowBuffer chunk) {
