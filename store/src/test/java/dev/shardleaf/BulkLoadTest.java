@@ -122,8 +122,9 @@ class BulkLoadTest {
 
     @Test
     void settlesOneKeyThatFillsManyChunks() {
-        List<Map.Entry<Long, String>> input =
-                IntStream.range(0, 20_000).mapToObj(i -> Map.entry(i % 100 == 0 ? i : 1L, "row " + i)).toList();
+        List<Map.Entry<Long, String>> input = IntStream.range(0, 20_000)
+                .mapToObj(i -> Map.entry(i % 100 == 0 ? i : 1L, "row " + i))
+                .toList();
         Table<Long, String> table = table(1);
         assertThat(load(table, OnDuplicate.LAST, input, 2)).isEqualTo(201);
         assertThat(table.getAll(List.of(1L, 300L))).containsExactly("row 19999", "row 300");

@@ -38,7 +38,8 @@ final class LoadCommand implements Runnable {
     @Option(
             names = "--dir",
             paramLabel = "DIR",
-            description = "The store to load into, which is created if need be. Default: one in memory, for the length of the command.")
+            description =
+                    "The store to load into, which is created if need be. Default: one in memory, for the length of the command.")
     @Nullable
     Path directory;
 

@@ -64,7 +64,8 @@ class LoadCommandTest {
         String store = dir.resolve("store").toString();
         assertThat(load("id,a\n1,x\n1,y\n", "--dir", store)).isEqualTo(2);
         assertThat(load("id,other\n", "--dir", store)).isZero();
-        assertThat(load("id,a\n1,one\n2,two\n", "--dir", store, "--index", index.name())).isZero();
+        assertThat(load("id,a\n1,one\n2,two\n", "--dir", store, "--index", index.name()))
+                .isZero();
 
         assertThat(load("id,a\n3,x\n2,x\n", "--dir", store)).isEqualTo(2);
         assertThat(err.toString()).contains("line 3: the key \"2\" is already in table \"rows\"");
@@ -74,9 +75,12 @@ class LoadCommandTest {
         assertThat(load("id,a\n3,x\n", "--dir", store, "--partitions", "3")).isEqualTo(2);
         assertThat(err.toString()).contains("was made with --partitions");
 
-        assertThat(load("A;ID\nkept;1\nthree;3\n", "--dir", store, "--on-duplicate", "first")).isZero();
-        assertThat(load("{\"id\": 2}", "--dir", store, "--on-duplicate", "last", "--json")).isZero();
-        assertThat(Stream.of("replaced", "entries").map(result()::get).map(JsonNode::asInt)).containsExactly(1, 3);
+        assertThat(load("A;ID\nkept;1\nthree;3\n", "--dir", store, "--on-duplicate", "first"))
+                .isZero();
+        assertThat(load("{\"id\": 2}", "--dir", store, "--on-duplicate", "last", "--json"))
+                .isZero();
+        assertThat(Stream.of("replaced", "entries").map(result()::get).map(JsonNode::asInt))
+                .containsExactly(1, 3);
         assertThat(run("export", "--dir", store)).isZero();
         assertThat(out.toString().lines()).containsExactlyInAnyOrder("id,a", "1,one", "2,", "3,three");
     }
@@ -91,7 +95,8 @@ class LoadCommandTest {
 
     private int load(String text, String... options) throws IOException {
         Path file = Files.writeString(dir.resolve("in.csv"), text);
-        return run(Stream.concat(Stream.of("load", file.toString(), "--key", "id"), Stream.of(options)).toArray(String[]::new));
+        return run(Stream.concat(Stream.of("load", file.toString(), "--key", "id"), Stream.of(options))
+                .toArray(String[]::new));
     }
 
     private int run(String... args) {

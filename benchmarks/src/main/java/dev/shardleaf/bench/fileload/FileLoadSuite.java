@@ -1,7 +1,5 @@
 package dev.shardleaf.bench.fileload;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
-
 import dev.shardleaf.bench.harness.Fork;
 import dev.shardleaf.bench.harness.MarkdownTable;
 import dev.shardleaf.bench.harness.Options;
@@ -67,7 +65,8 @@ public final class FileLoadSuite {
             Path second = kind.write(files.directory().resolve("second.csv"), keys + 1L, keys);
             for (int round = 0; round < rounds; round++) {
                 for (Contender contender : Turns.of(contenders, round)) {
-                    results.computeIfAbsent(contender, unused -> new Results()).add(load(contender, kind, first, second));
+                    results.computeIfAbsent(contender, unused -> new Results())
+                            .add(load(contender, kind, first, second));
                 }
             }
         }
@@ -81,7 +80,8 @@ public final class FileLoadSuite {
                 return kuzu.copy(store, kind, keys, first, second);
             }
             Object directory = contender == Contender.DIRECTORY ? store : "";
-            try (Fork fork = new Fork("the load", Setting.jvmFlags("128m"), LoadRun.class, kind, keys, first, second, directory)) {
+            try (Fork fork = new Fork(
+                    "the load", Setting.jvmFlags("128m"), LoadRun.class, kind, keys, first, second, directory)) {
                 return fork.report();
             }
         }
@@ -107,7 +107,9 @@ public final class FileLoadSuite {
                     figures.get("second").over(figures.get("first")),
                     ours && peer != null ? peer.get("first").over(figures.get("first")) : "",
                     ours ? Samples.format(figures.get("bytesPerKey").median()) : "",
-                    contender == Contender.DIRECTORY ? Samples.format(figures.get("written").median()) + "x" : "");
+                    contender == Contender.DIRECTORY
+                            ? Samples.format(figures.get("written").median()) + "x"
+                            : "");
         });
         System.out.println(table);
     }

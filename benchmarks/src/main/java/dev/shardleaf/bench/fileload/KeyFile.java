@@ -22,7 +22,9 @@ enum KeyFile {
 
     /** Returns the key of this number, from 1. */
     String key(long number) {
-        return this == INTEGERS ? Long.toString(number) : "user-" + HexFormat.of().toHexDigits(Keys.at(number));
+        return this == INTEGERS
+                ? Long.toString(number)
+                : "user-" + HexFormat.of().toHexDigits(Keys.at(number));
     }
 
     Path write(Path file, long firstNumber, int count) throws IOException {

@@ -43,8 +43,9 @@ record Kuzu(String python) {
                 .start();
         List<String> lines = process.inputReader(UTF_8).lines().toList();
         if (process.onExit().join().exitValue() != 0) {
-            throw new IOException("Kuzu failed in '%s'; its error is above. It is installed by: pip install kuzu==0.11.3"
-                    .formatted(python));
+            throw new IOException(
+                    "Kuzu failed in '%s'; its error is above. It is installed by: pip install kuzu==0.11.3"
+                            .formatted(python));
         }
         return lines;
     }

@@ -72,7 +72,8 @@ public final class LoadRun {
     /** Returns what this process has passed to write calls, or 0 where the system does not tell. */
     private static long bytesWritten() throws IOException {
         Path counters = Path.of("/proc/self/io");
-        Matcher written = Pattern.compile("wchar: (\\d+)").matcher(Files.exists(counters) ? Files.readString(counters) : "");
+        Matcher written =
+                Pattern.compile("wchar: (\\d+)").matcher(Files.exists(counters) ? Files.readString(counters) : "");
         return written.find() ? Long.parseLong(written.group(1)) : 0;
     }
 }

@@ -38,7 +38,11 @@ public record Target(
 
     /** Loads the file, or leaves the store as it was. */
     public LoadResult load(Store store, FileLoad load, long startNanos) {
-        if (store.tableNames().contains(name) && isLeftOver(store.table(name, load.file().shape().keyCodec(), load.file().shape().valueCodec()))) {
+        if (store.tableNames().contains(name)
+                && isLeftOver(store.table(
+                        name,
+                        load.file().shape().keyCodec(),
+                        load.file().shape().valueCodec()))) {
             store.dropTable(name);
         }
         boolean isNew = !store.tableNames().contains(name);
@@ -68,7 +72,9 @@ public record Target(
         return Layout.fromMetadata(table.options().metadata()) != null
                 && IntStream.range(0, table.options().partitions())
                         .mapToObj(table::partition)
-                        .allMatch(partition -> partition.state() == PartitionState.OWNING && partition.position() == 0 && partition.size() == 0);
+                        .allMatch(partition -> partition.state() == PartitionState.OWNING
+                                && partition.position() == 0
+                                && partition.size() == 0);
     }
 
     private Table<?, ?> create(Store store, Layout layout) {

@@ -64,6 +64,10 @@ public final class RowFormat {
         return Bytes.getIntLittleEndian(bytes, row + Integer.BYTES);
     }
 
+    public static boolean isShortPut(int first) {
+        return (first & 0xFF) == 0;
+    }
+
     /** Returns whether a header that starts with this little-endian int has a second one. */
     public static boolean isWide(int first) {
         return (first & WIDE) != 0;

@@ -4,9 +4,11 @@ import static dev.shardleaf.core.internal.Memory.MEMORY;
 
 import dev.shardleaf.core.internal.Bytes;
 import dev.shardleaf.core.internal.Damage;
+import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.PageHeader;
 import dev.shardleaf.core.internal.Prefetcher;
 import dev.shardleaf.core.internal.RowFormat;
+import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.ScratchPool;
 import java.nio.ByteOrder;
 import java.util.BitSet;
@@ -65,6 +67,10 @@ final class DataPage {
 
     static int recordCount(long page) {
         return MEMORY.getUnsignedShort(page, RECORD_COUNT);
+    }
+
+    static int freeBytes(long page) {
+        return MEMORY.getUnsignedShort(page, FREE_BYTES);
     }
 
     /** Returns the length of the longest record that fits, kept bytes included. */
@@ -214,6 +220,41 @@ final class DataPage {
         MEMORY.putShort(page, HEAP_START, offset);
         addFreeBytes(page, -usedBytes);
         return slot;
+    }
+
+    /**
+     * Adds rows for as long as each is a short put that fits the gap, with the page's counters written once for all.
+     * Sets their links, and returns the first row that it left.
+     */
+    static int addShortRows(long page, int pageId, RowList rows, int from, int to, long[] links) {
+        int firstSlot = slotCount(page);
+        int oldHeapStart = MEMORY.getUnsignedShort(page, HEAP_START);
+        int room = firstSlot == recordCount(page) ? Math.min(room(page), oldHeapStart - slotOffset(firstSlot + 1)) : 0;
+        byte[] bytes = rows.array();
+        int heapStart = oldHeapStart;
+        int slot = firstSlot;
+        try {
+            for (int row = from; row < to && links[row] == Link.NONE; row++, slot++) {
+                int rowOffset = rows.rowOffset(row);
+                int header = Bytes.getIntLittleEndian(bytes, rowOffset);
+                int rowBytes = RowFormat.rowBytes(header, 0);
+                if (!RowFormat.isShortPut(header) || rowBytes > room) {
+                    break;
+                }
+                MEMORY.write(page, heapStart - rowBytes, bytes, rowOffset, rowBytes);
+                heapStart -= rowBytes;
+                putHeaderInt(page, heapStart, header); // The one that was measured, should the batch have changed.
+                setSlot(page, slot, heapStart);
+                links[row] = Link.of(pageId, slot);
+                room -= rowBytes + SLOT_BYTES;
+            }
+        } finally {
+            MEMORY.putShort(page, SLOT_COUNT, slot);
+            MEMORY.putShort(page, RECORD_COUNT, recordCount(page) + slot - firstSlot);
+            MEMORY.putShort(page, HEAP_START, heapStart);
+            addFreeBytes(page, heapStart - oldHeapStart - (slot - firstSlot) * SLOT_BYTES);
+        }
+        return from + slot - firstSlot;
     }
 
     /** Gives a whole row's slot a record of another length, and returns where to write it, or -1 if it does not fit. */

@@ -107,7 +107,10 @@ public final class RowWriter {
                                 heap.placement, recordBytes, Math.max(recordBytes, bytesLeft - DataPage.SLOT_BYTES));
                     }
                     links[row] = heap.place(pageId, rows, row, (int) -links[row]);
-                    bytesLeft -= recordBytes + DataPage.SLOT_BYTES;
+                    long page = heap.pool.address(pageId);
+                    int freeBytes = DataPage.freeBytes(page);
+                    row = DataPage.addShortRows(page, pageId, rows, row + 1, to, links) - 1;
+                    bytesLeft -= recordBytes + DataPage.SLOT_BYTES + freeBytes - DataPage.freeBytes(page);
                 }
             }
         } finally {

@@ -16,7 +16,7 @@ public final class BulkMerge {
     private static final int OVERDUE_SPLITS = 2;
 
     private final BucketBuilder builder = new BucketBuilder();
-    private NewEntries added = NewEntries.NONE;
+    private NewEntries added = Inserts.NONE;
     private int oldBuckets;
     private int newBuckets;
     private boolean rehearsing;

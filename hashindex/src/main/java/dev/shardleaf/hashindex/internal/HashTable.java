@@ -99,7 +99,7 @@ public final class HashTable implements Index {
             boolean useful = keys > slots.limit() && keys / usualEntries() < pool.freePageCount();
             reservedKeys = useful ? keys : 0;
             if (useful) {
-                BulkMerge.prepare(this, NewEntries.NONE).commit();
+                BulkMerge.prepare(this, Inserts.NONE).commit();
             } else {
                 new Shrinker().shrinkSparse(this);
             }

@@ -5,6 +5,8 @@ import dev.shardleaf.core.internal.Link;
 
 /** The new keys of a write, which wait until all its keys are decided. As entries, it shows those that are selected. */
 final class Inserts implements NewEntries {
+    static final NewEntries NONE = new Inserts();
+
     private int[] rows = {};
     private long[] hashes = {};
     private long[] links = {};

@@ -4,8 +4,6 @@ import dev.shardleaf.core.internal.KeyOrder;
 
 /** Entries for keys that a table lacks: each key once, sorted by {@link KeyOrder#rankOf} their hashes. */
 public interface NewEntries {
-    NewEntries NONE = new Inserts();
-
     int size();
 
     /** Returns a key's {@link KeyOrder#hashOf hash}, of which only the low 40 bits matter. */

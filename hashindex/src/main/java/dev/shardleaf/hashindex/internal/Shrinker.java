@@ -105,6 +105,6 @@ final class Shrinker {
     }
 
     private Content gathered() {
-        return new Content(0, builder.gathered().size(), NewEntries.NONE, 0, 0);
+        return new Content(0, builder.gathered().size(), Inserts.NONE, 0, 0);
     }
 }

@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.bulk;
 
+import dev.shardleaf.BulkLoad;
 import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowSelection;
@@ -8,6 +9,8 @@ import java.util.Arrays;
 
 /** A writer's batch of rows, which it can group by partition. Reusable, for one thread at a time. */
 final class Arrivals {
+    private static final int ROW_BITS = Long.numberOfLeadingZeros(BulkLoad.MAX_ORDINAL);
+
     final RowBuffer rows = new RowBuffer();
 
     /** The rows by partition. The methods that take a position count in this order, and so do the links. */
@@ -26,7 +29,9 @@ final class Arrivals {
     private long[] ordinals = {};
     private long[] hashes = {};
     private int[] partitions = {};
-    private int[] order = {};
+
+    /** For each position its hash, and then its ordinal above its row, so that reading them misses no cache line. */
+    private long[] placed = {};
 
     Arrivals(RawTable table) {
         this.table = table;
@@ -43,11 +48,11 @@ final class Arrivals {
 
     /** A counting sort. It may run a user's partitioner. */
     void group() {
-        if (order.length < rows.size()) {
+        if (links.length < rows.size()) {
             links = new long[ordinals.length];
             hashes = new long[ordinals.length];
             partitions = new int[ordinals.length];
-            order = new int[ordinals.length];
+            placed = new long[2 * ordinals.length];
         }
         countPartitions();
         for (int partition = 0, start = 0; partition < ends.length; partition++) {
@@ -64,11 +69,11 @@ final class Arrivals {
     }
 
     long ordinal(int position) {
-        return ordinals[order[position]];
+        return placed[2 * position + 1] >>> ROW_BITS;
     }
 
     long hash(int position) {
-        return hashes[order[position]];
+        return placed[2 * position];
     }
 
     void clear(int keptBytes) {
@@ -87,14 +92,16 @@ final class Arrivals {
 
     private void orderByPartition() {
         for (int row = 0; row < rows.size(); row++) {
-            order[ends[partitions[row]]++] = row;
+            int position = ends[partitions[row]]++;
+            placed[2 * position] = hashes[row];
+            placed[2 * position + 1] = ordinals[row] << ROW_BITS | row;
         }
     }
 
     private void select() {
         grouped.reset(rows);
         for (int position = 0; position < rows.size(); position++) {
-            grouped.add(rows, order[position]);
+            grouped.add(rows, (int) placed[2 * position + 1] & ((1 << ROW_BITS) - 1));
         }
     }
 }

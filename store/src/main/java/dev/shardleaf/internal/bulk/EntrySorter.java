@@ -24,7 +24,8 @@ final class EntrySorter {
 
     /** Empties the queue into the settler, in order. The pieces take their pages from {@code owner}. */
     void sort(EntryQueue queue, PageOwner owner, HashSettler settler) {
-        int capacity = (int) Math.min(queue.size(), Math.min(PAGES_PER_PIECE * queue.entriesPerPage(), 1 << MAX_DIGIT_BITS));
+        int capacity =
+                (int) Math.min(queue.size(), Math.min(PAGES_PER_PIECE * queue.entriesPerPage(), 1 << MAX_DIGIT_BITS));
         if (heads.length < capacity) {
             heads = new long[capacity];
             tails = new long[capacity];

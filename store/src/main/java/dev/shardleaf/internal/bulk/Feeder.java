@@ -8,7 +8,7 @@ import dev.shardleaf.internal.raw.RowEncoder;
 /** Gathers one writer's rows into batches, and hands each partition's rows to its share. One thread at a time. */
 public final class Feeder {
     private static final int BATCH_BYTES = 1 << 20;
-    private static final int BATCH_ROWS = Integer.getInteger("batch", 32 << 10);
+    private static final int BATCH_ROWS = 16 << 10;
 
     private final OpenLoad load;
     private final RawTable table;

@@ -26,7 +26,7 @@ final class HashSettler {
     private final LongPredicate storesSoughtKey;
     private long soughtLink;
 
-    /** The best entry so far of each key that has the last hash. There is nearly always one. */
+    /** The best entry so far of each key that has the last hash, if that was shared or may yet be. */
     private long[] heads = new long[1];
 
     private long[] tails = new long[1];
@@ -44,13 +44,13 @@ final class HashSettler {
 
     void take(long[] nextHeads, long[] nextTails, int count) {
         for (int i = 0; i < count; i++) {
-            if (winners > 0 && haveSameHash(nextHeads[i], heads[0])) {
-                contest(nextHeads[i], nextTails[i]);
-            } else {
+            if (winners > 0 && !haveSameHash(nextHeads[i], heads[0])) {
                 fileWinners();
-                heads[0] = nextHeads[i];
-                tails[0] = nextTails[i];
-                winners = 1;
+            }
+            if (winners == 0 && i + 1 < count && !haveSameHash(nextHeads[i], nextHeads[i + 1])) {
+                file(nextHeads[i], nextTails[i]);
+            } else {
+                contest(nextHeads[i], nextTails[i]);
             }
         }
     }
@@ -58,13 +58,17 @@ final class HashSettler {
     /** Hands the last hash's keys to the stage. */
     void fileWinners() {
         for (int i = 0; i < winners; i++) {
-            soughtLink = linkOf(tails[i]);
-            long stored = tableHasRows ? entries.find(table, EntryQueue.hashOf(heads[i]), storesSoughtKey) : Link.NONE;
-            if (stored == Link.NONE || repeats.beatsStored(heap, soughtLink, ordinalOf(heads[i], tails[i]))) {
-                stage.file(heads[i], soughtLink, stored);
-            }
+            file(heads[i], tails[i]);
         }
         winners = 0;
+    }
+
+    private void file(long head, long tail) {
+        soughtLink = linkOf(tail);
+        long stored = tableHasRows ? entries.find(table, EntryQueue.hashOf(head), storesSoughtKey) : Link.NONE;
+        if (stored == Link.NONE || repeats.beatsStored(heap, linkOf(tail), ordinalOf(head, tail))) {
+            stage.file(head, linkOf(tail), stored);
+        }
     }
 
     private void contest(long head, long tail) {
@@ -73,10 +77,16 @@ final class HashSettler {
             rival++;
         }
         if (rival == winners) {
-            heads = Arrays.copyOf(heads, ++winners);
-            tails = Arrays.copyOf(tails, winners);
+            if (winners++ == heads.length) {
+                heads = Arrays.copyOf(heads, 2 * winners);
+                tails = Arrays.copyOf(tails, 2 * winners);
+            }
         } else if (!repeats.beats(
-                heap, linkOf(tail), ordinalOf(head, tail), linkOf(tails[rival]), ordinalOf(heads[rival], tails[rival]))) {
+                heap,
+                linkOf(tail),
+                ordinalOf(head, tail),
+                linkOf(tails[rival]),
+                ordinalOf(heads[rival], tails[rival]))) {
             return;
         }
         heads[rival] = head;

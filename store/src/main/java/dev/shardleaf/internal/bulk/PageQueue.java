@@ -49,7 +49,8 @@ abstract class PageQueue {
 
     /** Returns the addresses of the pages, in order. */
     final LongStream pages() {
-        return IntStream.iterate(firstId, pageId -> pageId != NO_PAGE, this::nextOf).mapToLong(pool::address);
+        return IntStream.iterate(firstId, pageId -> pageId != NO_PAGE, this::nextOf)
+                .mapToLong(pool::address);
     }
 
     final int usedBytes(long page) {

@@ -37,7 +37,8 @@ final class Records {
     }
 
     static long tag(RowList records, int record) {
-        return Bytes.getLongBigEndian(records.array(), records.valueOffset(record) + VALUE_BYTES - Long.BYTES) & TAG_MASK;
+        return Bytes.getLongBigEndian(records.array(), records.valueOffset(record) + VALUE_BYTES - Long.BYTES)
+                & TAG_MASK;
     }
 
     /** Two words that overlap. */

@@ -188,7 +188,8 @@ final class TreeStage implements Stage {
             }
         };
         for (RecordQueue queue : List.of(added, replacing)) {
-            queue.forEachSlice(records, () -> scratch.indexes.of(tree).update(tree, records, 0, records.size(), updater, false));
+            queue.forEachSlice(
+                    records, () -> scratch.indexes.of(tree).update(tree, records, 0, records.size(), updater, false));
         }
     }
 
