@@ -15,7 +15,11 @@ public final class Scratch implements AutoCloseable {
     private final Thread cleaner = new Thread(this::delete);
 
     public Scratch() throws IOException {
-        Path parent = Files.isWritable(SHARED_MEMORY) ? SHARED_MEMORY : Path.of(System.getProperty("java.io.tmpdir"));
+        this(Files.isWritable(SHARED_MEMORY) ? SHARED_MEMORY : Path.of(System.getProperty("java.io.tmpdir")));
+    }
+
+    /** Creates the directory within a given one, for a suite that measures a disk. */
+    public Scratch(Path parent) throws IOException {
         directory = Files.createTempDirectory(parent, "shardleaf-bench");
         Runtime.getRuntime().addShutdownHook(cleaner);
     }

@@ -55,6 +55,10 @@ public final class RocksDbStore implements KeyValueStore {
     /** Flushes, and waits for the compactions that RocksDB itself finds due. */
     @Override
     public void settle() throws RocksDBException, InterruptedException {
+        settle(database);
+    }
+
+    static void settle(RocksDB database) throws RocksDBException, InterruptedException {
         try (var flush = new FlushOptions()) {
             database.flush(flush.setWaitForFlush(true));
         }
