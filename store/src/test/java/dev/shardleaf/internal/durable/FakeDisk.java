@@ -105,6 +105,14 @@ final class FakeDisk implements Disk {
         return disk;
     }
 
+    /** Returns the disk after a power cut that keeps nothing but what is synced. */
+    synchronized FakeDisk synced() {
+        FakeDisk disk = new FakeDisk();
+        disk.directories.addAll(directories);
+        syncedNames.forEach((name, content) -> disk.put(name, content.synced));
+        return disk;
+    }
+
     private static byte[] tear(Content content, double survival, SplittableRandom random) {
         byte[] bytes = content.synced;
         for (Change change : content.unsynced) {

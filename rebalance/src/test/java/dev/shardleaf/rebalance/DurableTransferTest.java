@@ -1,0 +1,124 @@
+package dev.shardleaf.rebalance;
+
+import static dev.shardleaf.PartitionState.BACKUP;
+import static dev.shardleaf.PartitionState.EVICTED;
+import static dev.shardleaf.PartitionState.OWNING;
+import static dev.shardleaf.PartitionState.RENTING;
+import static dev.shardleaf.PartitionState.BACKUP;
+import static dev.shardleaf.PartitionState.EVICTED;
+import static dev.shardleaf.PartitionState.OWNING;
+import static dev.shardleaf.PartitionState.RENTING;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shardleaf.Durability;
+import dev.shardleaf.Store;
+import dev.shardleaf.Table;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Transfers between stores in directories. The stores sync only when they must, and a copy of their files stands for
+ * what a killed process would leave.
+ */
+class DurableTransferTest extends TwoNodes {
+    @TempDir
+    Path parent;
+
+    private int crashes;
+
+    private Store open(String name, Durability durability) {
+        return newStore(Store.builder().directory(parent.resolve(name)).durability(durability).syncInterval(Duration.ofHours(1)));
+    }
+
+    private Table<Long, String> afterCrash(String name) {
+        Path copy = parent.resolve("crash-" + ++crashes);
+        try (Stream<Path> files = Files.list(parent.resolve(name))) {
+            Files.createDirectory(copy);
+            for (Path file : files.toList()) {
+                copyIfThere(file, copy.resolve(file.getFileName()));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return users(newStore(Store.builder().directory(copy)));
+    }
+
+    private static void copyIfThere(Path from, Path to) throws IOException {
+        try {
+            Files.copy(from, to);
+        } catch (java.nio.file.NoSuchFileException e) {
+            // The store has just deleted a file that it no longer needs.
+        }
+    }
+
+    @Test
+    void aCopyBypassesTheLogAndIsDurableOnceOwned() {
+        Table<Long, String> users = load(source, 4, 10_000);
+        Store durable = open("b", Durability.BACKGROUND);
+        run(Transfer.builder(durable, server.address(), USERS));
+
+        assertThat(durable.stats().logBytes()).isLessThan(2_000);
+        assertThat(durable.stats().diskBytes()).isBetween(1_080_000L, 1_150_000L);
+        Table<Long, String> recovered = afterCrash("b");
+        assertThat(states(recovered)).containsOnly(OWNING);
+        assertSame(users, recovered);
+    }
+
+    @Test
+    void aHalfReceivedPartitionComesBackEvictedOrWithItsOldRows() {
+        load(source, 1, 50_000);
+        for (int oldRows : new int[] {0, 10}) {
+            Store durable = open("b" + oldRows, Durability.BACKGROUND);
+            Table<Long, String> copy = load(durable, 1, oldRows);
+            Map<Long, String> old = contents(copy);
+            try (Transfer transfer = Transfer.builder(durable, server.address(), USERS).replace(true).maxBytesPerSecond(100_000).start()) {
+                waitUntil(() -> copy.partition(0).size() > 10);
+                durable.checkpoint();
+                Table<Long, String> recovered = afterCrash("b" + oldRows);
+                assertThat(transfer.completion()).isNotDone();
+                assertThat(states(recovered)).containsOnly(oldRows == 0 ? EVICTED : OWNING);
+                assertThat(contents(recovered)).isEqualTo(old);
+            }
+        }
+    }
+
+    @Test
+    void aFollowerReportsOnlyWhatItsModeKeeps() {
+        Table<Long, String> users = load(source, 2, 1_000);
+        Store durable = open("b", Durability.WRITTEN);
+        Transfer transfer = run(Transfer.builder(durable, server.address(), USERS).follow(true));
+        List<Runnable> writes = List.of(() -> users.putAll(Map.of(1L, "a", 2L, "b", 3L, "c")), users::clear, () -> users.append("d"));
+        for (Runnable write : writes) {
+            write.run();
+            transfer.await(WAIT);
+            Table<Long, String> recovered = afterCrash("b");
+            assertThat(states(recovered)).containsOnly(BACKUP);
+            assertSame(users, recovered);
+        }
+    }
+
+    @Test
+    void bothSidesOfAHandoffKeepTheirStates() {
+        Store supplier = open("a", Durability.BACKGROUND);
+        Table<Long, String> users = load(supplier, 3, 1_000);
+        long id = users.append("generated");
+        users.remove(id);
+        SupplyServer durableServer = closeLater(SupplyServer.builder(supplier).start());
+        start(Transfer.builder(open("b", Durability.BACKGROUND), durableServer.address(), USERS).follow(true)).handoff(WAIT);
+
+        Table<Long, String> sealed = afterCrash("a");
+        Table<Long, String> owned = afterCrash("b");
+        assertThat(states(sealed)).containsOnly(RENTING);
+        assertThat(states(owned)).containsOnly(OWNING);
+        assertSame(sealed, owned);
+        assertThat(owned.append("next")).isGreaterThan(id);
+    }
+}
