@@ -128,7 +128,7 @@ class DirectoryTest {
         assertThatThrownBy(builder().readOnly(true)::open).isInstanceOf(StorageException.class).hasMessageContaining("no Shardleaf store");
         assertThat(parent).isEmptyDirectory();
         try (Store store = builder().open()) {
-            table(store).put(1L, "one");
+            table(store).putAll(Map.of(1L, "one", 5L, "x".repeat(20_000)));
         }
         Path log = parent.resolve("a/store/0000000001.log");
         Files.write(log, new byte[] {1, 2, 3}, java.nio.file.StandardOpenOption.APPEND);
@@ -151,7 +151,7 @@ class DirectoryTest {
             assertThat(table.get(1L)).isEqualTo(table(second).get(1L)).isEqualTo("one");
             store.verify();
         }
-        assertThatThrownBy(builder().maxMemory(4096)::open).isInstanceOf(StoreFullException.class);
+        assertThatThrownBy(builder().maxMemory(16 << 10)::open).isInstanceOf(StoreFullException.class);
         assertThat(everyByte()).isEqualTo(before);
     }
 

@@ -115,7 +115,16 @@ public final class Directory {
 
     /** Copies the store, as it is at one point of its log, into an empty directory, and checks the copy. */
     public void backup(Path target) {
-        atOnePoint((firstLog, cut) -> Backup.copy(folder, firstLog, cut, target));
+        atOnePoint((firstLog, cut) -> {
+            try {
+                Backup.copy(folder, firstLog, cut, target);
+            } catch (DiskException e) {
+                if (e.kind() == DiskException.Kind.DAMAGED) {
+                    verify(); // Names our own file, if that is where the damage came from.
+                }
+                throw e;
+            }
+        });
     }
 
     /** Syncs the log and lets go of the directory. One that was never started is left as it was found. */

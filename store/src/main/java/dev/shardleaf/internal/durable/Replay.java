@@ -1,15 +1,18 @@
 package dev.shardleaf.internal.durable;
 
+import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.durability.RunReader;
 import dev.shardleaf.durability.StoredPartition;
 import dev.shardleaf.durability.Survey;
 import dev.shardleaf.internal.raw.LocalPartition;
+import dev.shardleaf.internal.raw.Restore;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Brings the stored rows of some partitions, whose indexes have one order, into memory. One thread at a time. */
@@ -17,7 +20,10 @@ final class Replay {
     private final Survey survey;
     private final List<StoredPartition> stored;
     private final Map<StoredPartition, Integer> slots = new HashMap<>();
+    private final List<LocalPartition> partitions;
+    private final KeyOrder order;
     private final Stage stage;
+    private final Restore restore = new Restore();
 
     // The keys of the current pass of a frugal replay: above one bound, and up to the other.
     private Stage.@Nullable Bound lower;
@@ -30,7 +36,9 @@ final class Replay {
             long heapBytes) {
         this.survey = survey;
         this.stored = stored;
-        this.stage = new Stage(stored.stream().map(live).toList(), heapBytes);
+        this.partitions = stored.stream().map(live).toList();
+        this.order = partitions.get(0).table().order();
+        this.stage = new Stage(order, heapBytes);
         stored.forEach(partition -> slots.put(partition, slots.size()));
     }
 
@@ -42,10 +50,10 @@ final class Replay {
                 stage.add(slot, rows, row);
             }
             if (stage.isFull()) {
-                stage.apply();
+                stage.drainTo(this::apply);
             }
         });
-        stage.apply();
+        stage.drainTo(this::apply);
     }
 
     /**
@@ -53,6 +61,24 @@ final class Replay {
      * everything once for each range of keys that fits the heap.
      */
     void applyFrugally() {
+        long[] sizes = new long[stored.size()];
+        if (order == KeyOrder.HASH) { // It must be sized first.
+            readLastRows((slot, rows, from, to) ->
+                    sizes[slot] += IntStream.range(from, to).filter(row -> !rows.isRemoval(row)).count());
+        }
+        readLastRows((slot, rows, from, to) -> {
+            if (partitions.get(slot).size() == 0) {
+                Restore.expect(partitions.get(slot), sizes[slot]);
+            }
+            apply(slot, rows, from, to);
+        });
+    }
+
+    private void apply(int slot, RowList rows, int from, int to) {
+        restore.apply(partitions.get(slot), rows, from, to);
+    }
+
+    private void readLastRows(Stage.Sink sink) {
         RunReader runs = survey.runReader();
         do {
             lower = upper;
@@ -64,7 +90,7 @@ final class Replay {
                 partition.baseRuns().forEach(run -> runs.read(partition, run, this::stageWithinBounds));
             }
             survey.readLog(stored, this::stageWithinBounds);
-            stage.apply();
+            stage.drainTo(sink);
         } while (upper != null);
     }
 

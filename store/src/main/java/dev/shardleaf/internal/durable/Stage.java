@@ -4,10 +4,7 @@ import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.SortedRows;
-import dev.shardleaf.internal.raw.LocalPartition;
-import dev.shardleaf.internal.raw.Restore;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,20 +12,22 @@ import org.jspecify.annotations.Nullable;
  * The partitions go by slots, and their indexes have one order. One thread at a time.
  */
 final class Stage {
+    /** Takes one partition's rows, which ascend. */
+    interface Sink {
+        void accept(int slot, RowList rows, int from, int to);
+    }
+
     /** What sorting takes for each row. */
     private static final int BYTES_PER_ROW = 64;
 
-    private final List<LocalPartition> partitions;
     private final KeyOrder order;
     private final long budgetBytes;
     private final SortedRows sorted = new SortedRows();
-    private final Restore restore = new Restore();
     private RowBuffer rows = new RowBuffer();
     private int[] slots = new int[64];
 
-    Stage(List<LocalPartition> partitions, long budgetBytes) {
-        this.partitions = partitions;
-        this.order = partitions.get(0).table().order();
+    Stage(KeyOrder order, long budgetBytes) {
+        this.order = order;
         this.budgetBytes = budgetBytes;
     }
 
@@ -44,8 +43,8 @@ final class Stage {
         return weight() >= budgetBytes;
     }
 
-    /** Applies the last row of each key, and empties the stage. */
-    void apply() {
+    /** Hands over the last row of each key, and empties the stage. */
+    void drainTo(Sink sink) {
         sorted.sort(rows, slots, order);
         RowList distinct = sorted.distinct();
         for (int from = 0, to; from < distinct.size(); from = to) {
@@ -53,7 +52,7 @@ final class Stage {
             for (to = from + 1; to < distinct.size() && slots[sorted.position(to, 0)] == slot; ) {
                 to++;
             }
-            restore.apply(partitions.get(slot), distinct, from, to);
+            sink.accept(slot, distinct, from, to);
         }
         rows.clear();
     }
