@@ -30,6 +30,9 @@ public final class Log {
 
     private static final int MAX_GROWTH_BYTES = 1 << 20;
 
+    /** So little that its sync fits between two of a writer's. */
+    private static final int AHEAD_BYTES = 256 << 10;
+
     /** What was true at a point of the log. */
     record Cut<T>(long file, long offset, T seen) {}
 
@@ -133,7 +136,7 @@ public final class Log {
     public void awaitSynced() {
         long target = backlog.appends();
         if (syncs.synced() < target && syncs.lead(target)) {
-            writeAndSync(target);
+            writeAndSync(target, false);
         }
     }
 
@@ -159,6 +162,23 @@ public final class Log {
     /** Runs an action while no one appends. */
     <T> T inspect(Function<Contents, T> action) {
         return backlog.inspect(action);
+    }
+
+    /** Returns whether enough is being written for {@link #growAhead} to pay, and the room runs low. */
+    public boolean wantsToGrow() {
+        return writtenBytes >= MAX_GROWTH_BYTES && room.get() < MAX_GROWTH_BYTES;
+    }
+
+    /** Adds a little room and syncs it, so that the writers' own syncs carry neither zeros nor a new size. */
+    public void growAhead() {
+        try {
+            folder.checkNotStopped();
+            whileWriting(() -> changingRoom(() -> file.grow(AHEAD_BYTES, AHEAD_BYTES)));
+        } catch (DiskException e) {
+            return; // A writer who needs the room will try, and be told.
+        }
+        syncs.lead(Long.MAX_VALUE);
+        writeAndSync(0, true);
     }
 
     /** Says in the file that its last entries are synced, if nothing does yet. Damage to them is then told from a tear. */
@@ -263,11 +283,11 @@ public final class Log {
     }
 
     /** As the leader, syncs all that can be written, and throws if that falls short. Others can write while it syncs. */
-    private void writeAndSync(long target) {
+    private void writeAndSync(long target, boolean evenIfNothingIsNew) {
         long reached = 0;
         try {
             Written upTo = writeAll();
-            if (upTo.appends() > syncs.synced()) {
+            if (evenIfNothingIsNew || upTo.appends() > syncs.synced()) {
                 upTo.file().sync(upTo.end());
                 reached = upTo.appends();
             }

@@ -33,14 +33,18 @@ final class Placement {
 
     private final PageOwner owner;
     private final PagePool pool;
-    private final int keptBytes;
+    private int keptBytes;
     private volatile @Nullable OpenPages openPages;
 
     Placement(PageOwner owner, double fillFactor) {
         this.owner = owner;
         this.pool = owner.pool();
         this.buckets = new Buckets(pool);
-        this.keptBytes = (int) Math.round((1 - fillFactor) * DataPage.maxRecordBytes(pool.pageSize()));
+        setFillFactor(fillFactor);
+    }
+
+    void setFillFactor(double fillFactor) {
+        keptBytes = (int) Math.round((1 - fillFactor) * DataPage.maxRecordBytes(pool.pageSize()));
     }
 
     /** Returns the room that a fresh page has for new rows. */

@@ -42,6 +42,11 @@ public final class RowHeap {
         this.reader = new RowReader(owner, fragments);
     }
 
+    /** Sets the fill factor of the pages that are taken from now on. No writer may be at work. */
+    public void setFillFactor(double fillFactor) {
+        placement.setFillFactor(fillFactor);
+    }
+
     /** Returns a fill factor that came from a user, if it is valid. */
     public static double checkFillFactor(double fillFactor) {
         if (fillFactor >= 0.1 && fillFactor <= 1) {

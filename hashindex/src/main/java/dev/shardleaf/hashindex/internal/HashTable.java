@@ -111,6 +111,20 @@ public final class HashTable implements Index {
     }
 
     @Override
+    public boolean squeeze() {
+        lock.lock();
+        try {
+            Shrinker shrinker = new Shrinker();
+            for (int bucket = 0; bucket < directory.buckets() && shrinker.pagesFreed() <= directory.buckets() / 8; bucket++) {
+                shrinker.squeeze(this, bucket);
+            }
+            return shrinker.pagesFreed() > 0;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
     public void abandon() {
         directory.abandon();
     }

@@ -2,6 +2,7 @@ package dev.shardleaf.internal.durable;
 
 import dev.shardleaf.internal.bulk.Crew;
 import java.lang.System.Logger.Level;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -16,12 +17,12 @@ final class Chore {
     private volatile boolean stopped;
     private volatile boolean wanted;
 
-    Chore(String name, String what, Duration interval, Duration maxDelay, Runnable work) {
-        this.what = what;
+    Chore(String verb, Path directory, Duration interval, Duration maxDelay, Runnable work) {
+        this.what = verb + " " + directory;
         this.work = work;
         this.intervalNanos = interval.toNanos();
         this.maxDelayNanos = maxDelay.toNanos();
-        this.thread = new Thread(null, this::run, name, 0, false);
+        this.thread = new Thread(null, this::run, "shardleaf-" + verb, 0, false);
         thread.setDaemon(true);
     }
 

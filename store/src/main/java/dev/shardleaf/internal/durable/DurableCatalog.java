@@ -107,7 +107,7 @@ public final class DurableCatalog {
 
     /** Does at once what the background threads do at intervals. */
     void doChores() {
-        whileOpen(directory::flush);
+        whileOpen(this::tendLog);
         whileOpen(() -> journal.upkeep().doWhatIsDue());
     }
 
@@ -160,21 +160,21 @@ public final class DurableCatalog {
     private void startWriting(long maxBytes) {
         Directory.Writing writing = directory.start(new PartitionImages(catalog, journal), settings.checkpointAfter());
         writing.log().appendSettings(describe(maxBytes, catalog.pool().pageSize()));
-        if (!settings.background()) {
-            journal.start(writing, () -> {});
-            return;
-        }
-        Chore upkeep = new Chore(
-                "shardleaf-checkpoint",
-                "checkpoint " + settings.path(),
-                UPKEEP_INTERVAL,
-                MAX_UPKEEP_DELAY,
-                writing.upkeep()::doWhatIsDue);
         Duration interval = settings.syncInterval();
-        chores.add(upkeep);
-        chores.add(new Chore("shardleaf-sync", "sync " + settings.path(), interval, interval, directory::flush));
-        journal.start(writing, upkeep::wake);
-        chores.forEach(Chore::start);
+        Chore upkeep = new Chore("checkpoint", settings.path(), UPKEEP_INTERVAL, MAX_UPKEEP_DELAY, writing.upkeep()::doWhatIsDue);
+        Chore sync = new Chore("sync", settings.path(), interval, interval, this::tendLog);
+        journal.start(writing, upkeep::wake, sync::wake);
+        if (settings.background()) {
+            chores.addAll(List.of(upkeep, sync));
+            chores.forEach(Chore::start);
+        }
+    }
+
+    private void tendLog() {
+        if (settings.durability() == Durability.SYNCED && journal.log().wantsToGrow()) {
+            journal.log().growAhead();
+        }
+        directory.flush();
     }
 
     private void shutDown() {

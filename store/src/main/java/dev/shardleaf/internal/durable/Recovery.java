@@ -112,7 +112,7 @@ final class Recovery {
                     .collect(Collectors.groupingBy(i -> i % count, Collectors.mapping(kind::get, Collectors.toList())))
                     .values());
         }
-        return shares;
+        return shares; // Hash tables come last, so that a frugal recovery can squeeze them.
     }
 
     private <T> void inParallel(List<T> tasks, Supplier<Consumer<T>> newWorker) {

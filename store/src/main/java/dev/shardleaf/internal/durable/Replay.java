@@ -70,7 +70,10 @@ final class Replay {
             if (partitions.get(slot).size() == 0) {
                 Restore.expect(partitions.get(slot), sizes[slot]);
             }
-            apply(slot, rows, from, to);
+            restore.applyDensely(partitions.get(slot), rows, from, to, partitions);
+            if (partitions.get(slot).size() == sizes[slot]) {
+                Restore.pack(partitions.get(slot));
+            }
         });
     }
 

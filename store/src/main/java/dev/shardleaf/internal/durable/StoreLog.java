@@ -35,12 +35,14 @@ final class StoreLog implements Journal {
     // Set before the store is handed to anyone.
     private Directory.@Nullable Writing writing;
     private Runnable whenCheckpointIsDue = () -> {};
+    private Runnable whenRoomIsLow = () -> {};
 
     StoreLog(DirectorySettings settings) {
         this.settings = settings;
     }
 
-    void start(Directory.Writing parts, Runnable wakeUpkeep) {
+    void start(Directory.Writing parts, Runnable wakeUpkeep, Runnable wakeSync) {
+        whenRoomIsLow = wakeSync;
         writing = parts;
         whenCheckpointIsDue = wakeUpkeep;
     }
@@ -138,7 +140,7 @@ final class StoreLog implements Journal {
                 syncsDone.accumulateAndGet(wanted, Math::max);
             }
             switch (settings.durability()) {
-                case SYNCED -> log().awaitSynced();
+                case SYNCED -> awaitSynced();
                 case WRITTEN -> log().awaitWritten();
                 case BACKGROUND -> log().awaitRoom();
             }
@@ -163,6 +165,13 @@ final class StoreLog implements Journal {
         admit();
         log().atomically(action);
         Terms.onDisk(log()::awaitSyncedOrStop);
+    }
+
+    private void awaitSynced() {
+        log().awaitSynced();
+        if (log().wantsToGrow()) {
+            whenRoomIsLow.run();
+        }
     }
 
     private void reserve(long bytes, int margin) {

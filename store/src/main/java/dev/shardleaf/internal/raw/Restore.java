@@ -5,6 +5,8 @@ import dev.shardleaf.StorageException;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.RowList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /** The write path of a recovery: puts and removes keys, and records nothing. Reusable, for one thread at a time. */
 public final class Restore {
@@ -18,8 +20,18 @@ public final class Restore {
             LocalPartition partition, PartitionState state, long position, long sealedFor, long idBound) {
         partition.usedIds().restore(idBound);
         partition.restore(state, position, sealedFor);
-        partition.holding().data().index.reserve(0);
-        partition.holding().data().owner.returnSpares();
+        PartitionData data = partition.holding().data();
+        data.heap.setFillFactor(partition.table().definition().options().fillFactor());
+        data.index.reserve(0);
+        data.owner.returnSpares();
+    }
+
+    /** Frees what a partition's index can spare, once it has all its rows. */
+    public static void pack(LocalPartition partition) {
+        partition.asWriter(data -> {
+            data.index.reserve(0);
+            data.index.newCompactor().pack();
+        });
     }
 
     /** Sizes an empty partition's index for the rows that are to come in its order. */
@@ -43,6 +55,58 @@ public final class Restore {
         } catch (OutOfPagesException e) {
             throw table.full(e);
         }
+    }
+
+    /**
+     * Applies ascending rows in as few pages as it can, whatever the fill factor: the longest are placed first, each in
+     * the smallest hole that it fits. As a last resort it squeezes the indexes of all the partitions, which no other
+     * thread may be using.
+     */
+    public void applyDensely(LocalPartition partition, RowList rows, int from, int to, List<LocalPartition> all) {
+        write.begin(rows, from, to);
+        write.mostlyNew = false;
+        partition.asWriter(data -> {
+            data.heap.setFillFactor(1);
+            for (int start = from, end; start < to; start = end) {
+                end = endOfSlice(partition.table(), rows, start, to);
+                if (!tryLongestFirst(partition, rows, start, end)) {
+                    writeSingly(partition, data, start, end, () -> partition.table().pool().makeRoom() || squeeze(all));
+                }
+            }
+        });
+    }
+
+    private boolean tryLongestFirst(LocalPartition partition, RowList rows, int from, int to) {
+        int pageBytes = partition.table().pageBytes();
+        try {
+            // Each row is a group of its own. Only the remainder of a long one shares a page.
+            write.createInGroups(partition, from, to, row -> (pageBytes - rows.rowBytes(row) % pageBytes) * SLICE_ROWS + row - from);
+            write.write(partition, from, to, null);
+            return true;
+        } catch (OutOfPagesException e) {
+            return false;
+        } finally {
+            write.endShare(from, to);
+        }
+    }
+
+    private void writeSingly(LocalPartition partition, PartitionData data, int from, int to, BooleanSupplier makeRoom) {
+        for (int row = from; row < to; row++) {
+            while (!write.isApplied(row)) {
+                try {
+                    write.write(partition, row, row + 1, null);
+                } catch (OutOfPagesException e) {
+                    data.index.reserve(0);
+                    if (data.index.newCompactor().pack() == 0 && !makeRoom.getAsBoolean()) {
+                        throw partition.table().full(e);
+                    }
+                }
+            }
+        }
+    }
+
+    private static boolean squeeze(List<LocalPartition> partitions) {
+        return partitions.stream().anyMatch(partition -> partition.holding().data().index.squeeze());
     }
 
     private int writeAscending(LocalPartition partition, RowList rows, int from, int to) {
