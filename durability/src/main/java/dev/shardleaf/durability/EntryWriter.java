@@ -73,6 +73,7 @@ final class EntryWriter extends FrameBuffer implements Entries {
         putNumber(run.offset());
         putNumber(run.bytes());
         putNumber(run.rows());
+        putNumber(run.distinct() ? 1 : 0);
     }
 
     @Override

@@ -214,8 +214,10 @@ public final class Log {
         long reached = 0;
         writeLock.lock();
         try {
-            writeUpTo(backlog.appends());
-            changingRoom(file::trim); // On a full disk, this pays for the new file and the manifest.
+            cut(contents -> {
+                changingRoom(file::trim); // On a full disk, this pays for the new file and the manifest.
+                return contents;
+            });
             LogFile next = LogFile.create(folder, file.number() + 1);
             T seen = switchTo(next, action);
             reached = written;

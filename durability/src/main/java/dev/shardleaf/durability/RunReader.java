@@ -2,6 +2,8 @@ package dev.shardleaf.durability;
 
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.durability.disk.DiskException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** Reads runs, a block at a time. One thread at a time. */
@@ -34,6 +36,22 @@ public final class RunReader {
         }
     }
 
+    /** Cuts a run between blocks, into at most so many pieces of about one size. */
+    public List<Run> split(Run run, int count) {
+        List<Run> pieces = new ArrayList<>();
+        FileId id = folder.id(FileId.Kind.ROWS, run.file());
+        try (FileWindow file = folder.read(id)) {
+            file.endAt(run.end());
+            FrameReader frames = new FrameReader(file, id);
+            for (long from = run.offset(), to; from < run.end(); from = to) {
+                long found = frames.search(from + run.bytes() / count + 1);
+                to = found == FrameReader.NONE ? run.end() : found;
+                pieces.add(new Run(run.file(), from, to - from, Run.UNCOUNTED, run.distinct()));
+            }
+        }
+        return pieces;
+    }
+
     private void checkHeader(FileWindow file, FileId id) {
         try {
             id.check(file);
@@ -58,7 +76,7 @@ public final class RunReader {
             rowCount += rows.size();
             sink.accept(partition, rows);
         }
-        if (sound && rowCount != run.rows()) {
+        if (sound && rowCount != run.rows() && run.rows() != Run.UNCOUNTED) {
             onDamage.accept(
                     frames.file.damage(run.offset(), "a run has %d rows, not %d".formatted(rowCount, run.rows())));
         }

@@ -54,7 +54,7 @@ public final class RunWriter {
         if (block.size() > 0) {
             writeBlock();
         }
-        Run run = rowCount == 0 ? null : new Run(id.number(), start, end - start, rowCount);
+        Run run = rowCount == 0 ? null : new Run(id.number(), start, end - start, rowCount, false);
         start = end;
         rowCount = 0;
         return run;

@@ -68,7 +68,7 @@ class ReaderFuzzTest {
     }
 
     private static Run runOf(byte[] block) {
-        return new Run(1, FileId.HEADER_BYTES, FrameHeader.BYTES + (long) block.length, someRows(1).size());
+        return new Run(1, FileId.HEADER_BYTES, FrameHeader.BYTES + (long) block.length, someRows(1).size(), true);
     }
 
     static Stream<byte[]> logEntries() {

@@ -45,7 +45,7 @@ final class Shrinker {
     void squeeze(HashTable table, int bucket) {
         int held = table.pagesOf(bucket);
         if (held > 1 && table.entriesOf(bucket) <= (long) (held - 1) * table.slots.limit()) {
-            rewriteIfSmaller(table, bucket, Math.min(held - 1, Directory.MAX_PAGES_PER_BUCKET), 1);
+            rewriteIfSmaller(table, bucket, Math.min(held - 1, BucketDirectory.MAX_PAGES_PER_BUCKET), 1);
         }
     }
 

@@ -30,7 +30,7 @@ final class LoadFiles implements LoadJournal {
             RunWriter writer = files.start();
             source.accept(writer::add);
             Run run = files.finish(writer);
-            if (run != null && runs.put(partition, new Written(run, position)) != null) {
+            if (run != null && runs.put(partition, new Written(run.asDistinct(), position)) != null) {
                 throw new AssertionError("A load writes each partition once.");
             }
         });

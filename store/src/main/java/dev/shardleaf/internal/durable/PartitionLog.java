@@ -125,7 +125,8 @@ final class PartitionLog implements PartitionJournal {
             reached(position);
             return;
         }
-        replaceRows(file.keep(), position);
+        Run run = file.keep();
+        replaceRows(run != null && run.rows() == rows ? run.asDistinct() : run, position);
         abandonCopy();
         table.store.upkeep().reviewRuns(table.id, number, rows);
     }

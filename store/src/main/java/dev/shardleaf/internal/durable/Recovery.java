@@ -9,7 +9,6 @@ import dev.shardleaf.durability.RunReader;
 import dev.shardleaf.durability.StoredPartition;
 import dev.shardleaf.durability.StoredTable;
 import dev.shardleaf.durability.Survey;
-import dev.shardleaf.internal.bulk.Crew;
 import dev.shardleaf.internal.raw.Catalog;
 import dev.shardleaf.internal.raw.LocalPartition;
 import dev.shardleaf.internal.raw.MissingPartitioner;
@@ -25,16 +24,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
  * Fills an empty catalog from a directory. Threads first load the partitions' base runs, the largest first, and then
- * each replays the log for a share of the partitions.
+ * each replays the log for a share of the partitions. Where a tree's partition is too large for one, they share its keys.
  *
  * <p>That can take more pages than the store ever held: the log splits the full leaves that the runs build, and
  * partitions that were large at different times may now be so at once. A {@link #frugal} recovery is slower, and holds
@@ -42,6 +37,14 @@ import java.util.stream.IntStream;
  */
 final class Recovery {
     private static final long MAX_STAGE_BYTES = 128 << 20;
+
+    private static final long MIN_PIECE_BYTES = 256 << 10;
+
+    private record Piece(StoredPartition partition, Run run) {
+        long bytes() {
+            return run.bytes();
+        }
+    }
 
     private final Survey survey;
     private final Map<Integer, RawTable> tables = new HashMap<>();
@@ -60,19 +63,18 @@ final class Recovery {
     }
 
     void fast() {
-        List<StoredPartition> largestFirst = partitions.stream()
-                .filter(partition -> !partition.baseRuns().isEmpty())
-                .sorted(Comparator.comparingLong(Recovery::baseBytes).reversed())
-                .toList();
-        inParallel(largestFirst, () -> {
-            RunReader reader = survey.runReader();
-            Restore restore = new Restore();
-            return partition -> loadBaseRuns(partition, reader, restore);
-        });
+        int mostRuns = partitions.stream().mapToInt(stored -> stored.baseRuns().size()).max().orElse(0);
+        for (int depth = 0; depth < mostRuns; depth++) {
+            Workers.run(threads, pieces(depth), () -> {
+                RunReader reader = survey.runReader();
+                Restore restore = new Restore();
+                return piece -> load(piece, reader, restore);
+            });
+        }
         List<List<StoredPartition>> shares = shares(
                 partitions.stream().filter(StoredPartition::hasLoggedRows).toList(), threads);
         long heapBytes = stageBytes(Math.min(threads, shares.size()));
-        inParallel(shares, () -> share -> new Replay(survey, share, this::live, heapBytes).applyLog());
+        Workers.run(threads, shares, () -> share -> new Replay(survey, share, this::live, heapBytes).applyLog(threads / shares.size()));
         restoreStates();
     }
 
@@ -85,12 +87,32 @@ final class Recovery {
         return partition.baseRuns().stream().mapToLong(Run::bytes).sum();
     }
 
-    private void loadBaseRuns(StoredPartition stored, RunReader reader, Restore restore) {
-        LocalPartition partition = live(stored);
-        for (Run run : stored.baseRuns()) {
-            Restore.expect(partition, partition.size() + run.rows());
-            reader.read(stored, run, (unused, rows) -> restore.apply(partition, rows, 0, rows.size()));
+    /** Returns each partition's base run at this depth, the largest first, and cut up where one would keep others waiting. */
+    private List<Piece> pieces(int depth) {
+        List<Piece> runs = partitions.stream()
+                .filter(stored -> stored.baseRuns().size() > depth)
+                .map(stored -> new Piece(stored, stored.baseRuns().get(depth)))
+                .toList();
+        long evenBytes = Math.max(MIN_PIECE_BYTES, runs.stream().mapToLong(Piece::bytes).sum() / threads);
+        List<Piece> pieces = new ArrayList<>();
+        for (Piece whole : runs) {
+            int count = (int) Math.min(threads, (whole.bytes() + evenBytes / 2) / evenBytes);
+            if (count > 1 && whole.run().distinct() && live(whole.partition()).table().order() == KeyOrder.BYTES) {
+                survey.runReader().split(whole.run(), count).forEach(run -> pieces.add(new Piece(whole.partition(), run)));
+            } else {
+                pieces.add(whole);
+            }
         }
+        pieces.sort(Comparator.comparingLong(Piece::bytes).reversed());
+        return pieces;
+    }
+
+    private void load(Piece piece, RunReader reader, Restore restore) {
+        LocalPartition partition = live(piece.partition());
+        if (partition.table().order() == KeyOrder.HASH) {
+            Restore.expect(partition, partition.size() + piece.run().rows());
+        }
+        reader.read(piece.partition(), piece.run(), (unused, rows) -> restore.apply(partition, rows, 0, rows.size()));
     }
 
     private void restoreStates() {
@@ -113,17 +135,6 @@ final class Recovery {
                     .values());
         }
         return shares; // Hash tables come last, so that a frugal recovery can squeeze them.
-    }
-
-    private <T> void inParallel(List<T> tasks, Supplier<Consumer<T>> newWorker) {
-        Queue<T> queue = new ConcurrentLinkedQueue<>(tasks);
-        Crew crew = new Crew();
-        crew.run(Math.min(threads, tasks.size()), () -> {
-            Consumer<T> worker = newWorker.get();
-            for (T task; !crew.hasFailed() && (task = queue.poll()) != null; ) {
-                worker.accept(task);
-            }
-        });
     }
 
     private static long stageBytes(int stages) {

@@ -12,11 +12,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Brings the stored rows of some partitions, whose indexes have one order, into memory. One thread at a time. */
 final class Replay {
+    private static final int MIN_ROWS_PER_THREAD = 4 << 10;
+
     private final Survey survey;
     private final List<StoredPartition> stored;
     private final Map<StoredPartition, Integer> slots = new HashMap<>();
@@ -43,17 +46,18 @@ final class Replay {
     }
 
     /** Applies what follows the base runs, which are in memory, in as few sorted batches as the heap allows. */
-    void applyLog() {
+    void applyLog(int threads) {
+        Stage.Sink sink = (slot, rows, from, to) -> apply(partitions.get(slot), rows, from, to, threads);
         survey.readLog(stored, (partition, rows) -> {
             int slot = slotOf(partition);
             for (int row = 0; row < rows.size(); row++) {
                 stage.add(slot, rows, row);
             }
             if (stage.isFull()) {
-                stage.drainTo(this::apply);
+                stage.drainTo(sink);
             }
         });
-        stage.drainTo(this::apply);
+        stage.drainTo(sink);
     }
 
     /**
@@ -77,8 +81,15 @@ final class Replay {
         });
     }
 
-    private void apply(int slot, RowList rows, int from, int to) {
-        restore.apply(partitions.get(slot), rows, from, to);
+    private void apply(LocalPartition partition, RowList rows, int from, int to, int threads) {
+        int parts = order == KeyOrder.BYTES ? Math.min(threads, (to - from) / MIN_ROWS_PER_THREAD) : 1;
+        if (parts <= 1) {
+            restore.apply(partition, rows, from, to);
+            return;
+        }
+        IntUnaryOperator start = part -> from + (int) ((long) (to - from) * part / parts);
+        Workers.run(parts, IntStream.range(0, parts).boxed().toList(), () -> part ->
+                new Restore().apply(partition, rows, start.applyAsInt(part), start.applyAsInt(part + 1)));
     }
 
     private void readLastRows(Stage.Sink sink) {

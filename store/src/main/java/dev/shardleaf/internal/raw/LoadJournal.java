@@ -7,7 +7,7 @@ import java.util.function.Consumer;
 public interface LoadJournal extends AutoCloseable {
     LoadJournal NONE = new LoadJournal() {};
 
-    /** Takes one partition's puts and removals, of which the later wins. */
+    /** Takes one partition's puts and removals, each key once. */
     interface Rows {
         void add(RowList rows, int from, int to);
     }

@@ -4,7 +4,9 @@ import dev.shardleaf.PartitionState;
 import dev.shardleaf.StorageException;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.IndexScratch;
+import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.RowSelection;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
@@ -13,6 +15,7 @@ public final class Restore {
     private static final int SLICE_ROWS = 4096;
     private static final int SLICE_BYTES = 256 << 10;
 
+    private final RowSelection slice = new RowSelection();
     private final Write write = new Write();
 
     /** Gives a partition that no one uses yet what its journal has of it. */
@@ -39,21 +42,23 @@ public final class Restore {
         partition.asWriter(data -> data.index.reserve(rows));
     }
 
-    /** Applies rows in their order. It is fastest if they ascend. */
+    /** Applies rows in their order, which is fastest if they ascend. Other threads may apply other keys to a tree. */
     public void apply(LocalPartition partition, RowList rows, int from, int to) {
         RawTable table = partition.table();
-        write.begin(rows, from, to);
+        table.enterWrite();
+        partition.pin();
         try {
-            partition.asWriter(data -> {
-                for (int start = from, end; start < to; start = end) {
-                    int sliceEnd = endOfSlice(table, rows, start, to);
-                    for (end = start; end < sliceEnd; ) {
-                        end = writeAscending(partition, rows, end, sliceEnd);
-                    }
+            for (int start = from, end; start < to; start = end) {
+                end = beginSlice(table, rows, start, to);
+                for (int row = 0; row < slice.size(); ) {
+                    row = writeAscending(partition, row);
                 }
-            });
+            }
         } catch (OutOfPagesException e) {
             throw table.full(e);
+        } finally {
+            partition.unpin();
+            table.leaveWrite();
         }
     }
 
@@ -63,35 +68,34 @@ public final class Restore {
      * thread may be using.
      */
     public void applyDensely(LocalPartition partition, RowList rows, int from, int to, List<LocalPartition> all) {
-        write.begin(rows, from, to);
         write.mostlyNew = false;
         partition.asWriter(data -> {
             data.heap.setFillFactor(1);
             for (int start = from, end; start < to; start = end) {
-                end = endOfSlice(partition.table(), rows, start, to);
-                if (!tryLongestFirst(partition, rows, start, end)) {
-                    writeSingly(partition, data, start, end, () -> partition.table().pool().makeRoom() || squeeze(all));
+                end = beginSlice(partition.table(), rows, start, to);
+                if (!tryLongestFirst(partition)) {
+                    writeSingly(partition, data, () -> partition.table().pool().makeRoom() || squeeze(all));
                 }
             }
         });
     }
 
-    private boolean tryLongestFirst(LocalPartition partition, RowList rows, int from, int to) {
+    private boolean tryLongestFirst(LocalPartition partition) {
         int pageBytes = partition.table().pageBytes();
         try {
             // Each row is a group of its own. Only the remainder of a long one shares a page.
-            write.createInGroups(partition, from, to, row -> (pageBytes - rows.rowBytes(row) % pageBytes) * SLICE_ROWS + row - from);
-            write.write(partition, from, to, null);
+            write.createInGroups(partition, 0, slice.size(), row -> (pageBytes - slice.rowBytes(row) % pageBytes) * SLICE_ROWS + row);
+            write.write(partition, 0, slice.size(), null);
             return true;
         } catch (OutOfPagesException e) {
             return false;
         } finally {
-            write.endShare(from, to);
+            write.endShare(0, slice.size());
         }
     }
 
-    private void writeSingly(LocalPartition partition, PartitionData data, int from, int to, BooleanSupplier makeRoom) {
-        for (int row = from; row < to; row++) {
+    private void writeSingly(LocalPartition partition, PartitionData data, BooleanSupplier makeRoom) {
+        for (int row = 0; row < slice.size(); row++) {
             while (!write.isApplied(row)) {
                 try {
                     write.write(partition, row, row + 1, null);
@@ -109,16 +113,18 @@ public final class Restore {
         return partitions.stream().anyMatch(partition -> partition.holding().data().index.squeeze());
     }
 
-    private int writeAscending(LocalPartition partition, RowList rows, int from, int to) {
-        int end = partition.table().order().endOfAscendingRun(rows, from, to);
-        long sizeBefore = partition.size();
-        write.mostlyNew |= sizeBefore == 0;
+    private int writeAscending(LocalPartition partition, int from) {
+        int end = partition.table().order().endOfAscendingRun(slice, from, slice.size());
+        write.mostlyNew |= partition.size() == 0;
+        write.newKeys = 0;
         write.write(partition, from, end, null);
-        write.mostlyNew = 2 * (partition.size() - sizeBefore) >= end - from;
+        write.mostlyNew = 2 * write.newKeys >= end - from;
         return end;
     }
 
-    private static int endOfSlice(RawTable table, RowList rows, int from, int to) {
+    /** Makes the next few rows the write's batch, which bounds its scratch, and returns where they end. */
+    private int beginSlice(RawTable table, RowList rows, int from, int to) {
+        slice.reset(rows);
         int maxKeyBytes = table.maxKeyBytes();
         int end = from;
         for (int bytes = 0; end < to && end - from < SLICE_ROWS && bytes < SLICE_BYTES; bytes += rows.rowBytes(end++)) {
@@ -129,13 +135,16 @@ public final class Restore {
                 throw new StorageException(
                         message.formatted(table.name(), rows.keyLength(end), table.pageBytes(), maxKeyBytes), null);
             }
+            slice.add(rows, end);
         }
+        write.begin(slice, 0, slice.size());
         return end;
     }
 
     /** Guesses from the last rows whether the next are new, and so worth creating ahead. */
     private static final class Write extends EntryWrite {
         boolean mostlyNew;
+        int newKeys;
 
         Write() {
             super(new IndexScratch());
@@ -148,6 +157,7 @@ public final class Restore {
 
         @Override
         public long decide(int row, long current) {
+            newKeys += current == Link.NONE ? 1 : 0;
             return store(row, current, rows, row);
         }
     }

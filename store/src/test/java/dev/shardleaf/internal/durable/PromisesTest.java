@@ -11,10 +11,14 @@ import dev.shardleaf.Durability;
 import dev.shardleaf.IndexKind;
 import dev.shardleaf.Loader;
 import dev.shardleaf.Range;
+import dev.shardleaf.Store;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.durability.Directory;
+import dev.shardleaf.durability.Survey;
+import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.Restore;
 import dev.shardleaf.internal.raw.RowEncoder;
@@ -23,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -120,6 +125,46 @@ class PromisesTest {
                 assertThat(crashed.rows()).isEqualTo(FakeStore.rows(1000, 1010, 900));
                 assertThat(crashed.store().table("u", Codecs.LONG, Codecs.STRING).size()).isEqualTo(700);
                 crashed.store().verify();
+            }
+        }
+    }
+
+    @Test
+    void threadsShareTheRecoveryOfOneLargeTree() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            Table<Long, String> table = store.table();
+            table.putAll(FakeStore.rows(0, 20_000, 60));
+            store.store().checkpoint();
+            table.putAll(FakeStore.rows(15_000, 30_000, 5));
+            table.removeRange(Range.between(9_000L, 16_000L));
+            try (FakeStore crashed = afterPowerCut(FakeStore.MEMORY)) {
+                assertThat(crashed.table().partition(0).digest()).isEqualTo(table.partition(0).digest());
+                assertThat(crashed.table().partition(0).position()).isEqualTo(42_000);
+                crashed.store().verify();
+            }
+        }
+    }
+
+    /** A heap that holds a few rows at a time stands for a log that is far larger than the heap. */
+    @ParameterizedTest
+    @EnumSource
+    void bothKindsOfReplayWorkInManySteps(IndexKind index) {
+        try (FakeStore store = FakeStore.open(disk)) {
+            TableOptions options = TableOptions.defaults().index(index).partitions(3);
+            Table<Long, String> table = store.store().table("t", Codecs.LONG, Codecs.STRING, options);
+            for (int round = 0; round < 5; round++) {
+                table.putAll(FakeStore.rows(100L * round, 100L * round + 200, round));
+                table.removeAll(random.longs(50, 0, 600).boxed().toList());
+            }
+            Survey survey = Directory.openToRead(disk.synced(), FakeStore.DIRECTORY).survey();
+            for (Consumer<Replay> way : List.<Consumer<Replay>>of(replay -> replay.applyLog(1), Replay::applyFrugally)) {
+                try (Store memory = Store.builder().open()) {
+                    Table<Long, String> copy = memory.table("t", Codecs.LONG, Codecs.STRING, options);
+                    RawTable raw = Objects.requireNonNull(LocalStore.catalogOf(memory).find("t"));
+                    way.accept(new Replay(survey, survey.contents().partitions(), stored -> raw.partition(stored.number()), 4_000));
+                    assertThat(FakeStore.rowsOf(copy.scan())).isEqualTo(store.rows());
+                    memory.verify();
+                }
             }
         }
     }
