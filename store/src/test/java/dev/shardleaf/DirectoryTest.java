@@ -65,28 +65,41 @@ class DirectoryTest {
 
     @Test
     void tablesComeBackWithTheirOptionsAndPageSize() {
-        TableOptions options = TableOptions.defaults().index(IndexKind.HASH).partitions(7).fillFactor(0.8).metadata("columns: ü");
+        TableOptions options = TableOptions.defaults()
+                .index(IndexKind.HASH)
+                .partitions(7)
+                .fillFactor(0.8)
+                .metadata("columns: ü");
         String longKey = "k".repeat(4000);
         String largest = "x".repeat(16 << 20);
         try (Store store = builder().pageSize(16 << 10).open()) {
             store.table("näme/..", Codecs.STRING, Codecs.STRING, options).putAll(Map.of(longKey, "", "", largest));
-            store.table("absent", Codecs.LONG, Codecs.LONG, TableOptions.defaults().startOwning(false));
+            store.table(
+                    "absent", Codecs.LONG, Codecs.LONG, TableOptions.defaults().startOwning(false));
             table(store).put(1L, "dropped");
             store.dropTable("t");
             table(store).put(2L, "anew");
-            assertThatThrownBy(() -> store.table("half \uD800", Codecs.LONG, Codecs.LONG)).isInstanceOf(IllegalArgumentException.class);
+            assertThatThrownBy(() -> store.table("half \uD800", Codecs.LONG, Codecs.LONG))
+                    .isInstanceOf(IllegalArgumentException.class);
         }
         try (Store store = builder().open()) {
             assertThat(store.tableNames()).containsExactly("absent", "näme/..", "t");
             Table<String, String> table = store.table("näme/..", Codecs.STRING, Codecs.STRING);
             assertThat(table.options()).isEqualTo(options);
-            assertThat(table.getAll(List.of(longKey, "")).equals(List.of("", largest))).isTrue();
+            assertThat(table.getAll(List.of(longKey, "")).equals(List.of("", largest)))
+                    .isTrue();
             assertThat(table(store).asMap()).isEqualTo(Map.of(2L, "anew"));
-            assertThat(store.table("absent", Codecs.LONG, Codecs.LONG).partition(0).state()).isEqualTo(PartitionState.EVICTED);
-            assertThatThrownBy(() -> store.table("t", Codecs.INT, Codecs.STRING)).hasMessageContaining("LONG");
+            assertThat(store.table("absent", Codecs.LONG, Codecs.LONG)
+                            .partition(0)
+                            .state())
+                    .isEqualTo(PartitionState.EVICTED);
+            assertThatThrownBy(() -> store.table("t", Codecs.INT, Codecs.STRING))
+                    .hasMessageContaining("LONG");
             store.verify();
         }
-        assertThatThrownBy(builder().pageSize(4096)::open).isInstanceOf(StorageException.class).hasMessageContaining("pageSize");
+        assertThatThrownBy(builder().pageSize(4096)::open)
+                .isInstanceOf(StorageException.class)
+                .hasMessageContaining("pageSize");
     }
 
     @Test
@@ -101,7 +114,9 @@ class DirectoryTest {
             assertThat(new TreeMap<>(table.asMap())).isEqualTo(rows);
             assertThat(table.getAll(List.of(8L, 3L))).containsExactly("eight", null);
             assertThat(store.table("t", ANY_BYTES, ANY_BYTES).stream()).hasSize(3);
-            assertThatThrownBy(() -> table.put(3L, "three")).isInstanceOf(IllegalStateException.class).hasMessageContaining("last-byte");
+            assertThatThrownBy(() -> table.put(3L, "three"))
+                    .isInstanceOf(IllegalStateException.class)
+                    .hasMessageContaining("last-byte");
             store.checkpoint();
             store.verify();
 
@@ -116,8 +131,10 @@ class DirectoryTest {
         try (Store store = builder().open()) {
             Path link = Files.createSymbolicLink(parent.resolve("link"), parent.resolve("a/store"));
             assertThatThrownBy(builder()::open).isInstanceOf(DirectoryInUseException.class);
-            assertThatThrownBy(builder().directory(link).readOnly(true)::open).isInstanceOf(DirectoryInUseException.class);
-            assertThatThrownBy(() -> Store.salvage(link, parent.resolve("copy"))).isInstanceOf(DirectoryInUseException.class);
+            assertThatThrownBy(builder().directory(link).readOnly(true)::open)
+                    .isInstanceOf(DirectoryInUseException.class);
+            assertThatThrownBy(() -> Store.salvage(link, parent.resolve("copy")))
+                    .isInstanceOf(DirectoryInUseException.class);
             table(store).put(1L, "unharmed");
         }
         builder().open().close();
@@ -125,7 +142,9 @@ class DirectoryTest {
 
     @Test
     void readOnlyStoresAndFailedOpensChangeNothing() throws IOException {
-        assertThatThrownBy(builder().readOnly(true)::open).isInstanceOf(StorageException.class).hasMessageContaining("no Shardleaf store");
+        assertThatThrownBy(builder().readOnly(true)::open)
+                .isInstanceOf(StorageException.class)
+                .hasMessageContaining("no Shardleaf store");
         assertThat(parent).isEmptyDirectory();
         try (Store store = builder().open()) {
             table(store).putAll(Map.of(1L, "one", 5L, "x".repeat(20_000)));
@@ -147,7 +166,9 @@ class DirectoryTest {
                     () -> store.dropTable("t"),
                     () -> store.table("new", Codecs.LONG, Codecs.LONG),
                     store::checkpoint);
-            writes.forEach(write -> assertThatThrownBy(write::run).isInstanceOf(IllegalStateException.class).hasMessageContaining("read-only"));
+            writes.forEach(write -> assertThatThrownBy(write::run)
+                    .isInstanceOf(IllegalStateException.class)
+                    .hasMessageContaining("read-only"));
             assertThat(table.get(1L)).isEqualTo(table(second).get(1L)).isEqualTo("one");
             store.verify();
         }
@@ -161,11 +182,15 @@ class DirectoryTest {
         try (Store store = builder().directory(parent).open()) {
             table(store).put(1L, "one");
             store.checkpoint();
-            assertThatThrownBy(() -> store.backup(parent)).isInstanceOf(StorageException.class).hasMessageContaining("not empty");
+            assertThatThrownBy(() -> store.backup(parent))
+                    .isInstanceOf(StorageException.class)
+                    .hasMessageContaining("not empty");
             store.verify();
         }
         assertThat(notes).hasContent("mine");
-        assertThatThrownBy(builder().directory(notes)::open).isExactlyInstanceOf(StorageException.class).hasMessageContaining("notes.log");
+        assertThatThrownBy(builder().directory(notes)::open)
+                .isExactlyInstanceOf(StorageException.class)
+                .hasMessageContaining("notes.log");
     }
 
     @Test
@@ -186,9 +211,13 @@ class DirectoryTest {
 
     @Test
     void aBackgroundWriteReachesTheFileByItself() throws IOException {
-        try (Store store = builder().durability(Durability.BACKGROUND).syncInterval(Duration.ofMillis(5)).open()) {
+        try (Store store = builder()
+                .durability(Durability.BACKGROUND)
+                .syncInterval(Duration.ofMillis(5))
+                .open()) {
             table(store).put(1L, "needle");
-            while (!Files.readString(parent.resolve("a/store/0000000001.log"), StandardCharsets.ISO_8859_1).contains("needle")) {
+            while (!Files.readString(parent.resolve("a/store/0000000001.log"), StandardCharsets.ISO_8859_1)
+                    .contains("needle")) {
                 assertThat(Thread.currentThread().isInterrupted()).isFalse();
                 LockSupport.parkNanos(1_000_000);
             }
@@ -202,8 +231,15 @@ class DirectoryTest {
         int rounds = Boolean.getBoolean("shardleaf.long") ? 5_000 : 120;
         AtomicLong[] acknowledged = {new AtomicLong(), new AtomicLong()};
         AtomicLong backups = new AtomicLong();
-        try (Store store = builder().durability(Durability.WRITTEN).checkpointAfter(1 << 10).open()) {
-            Table<Long, String> table = store.table("t", Codecs.LONG, Codecs.STRING, TableOptions.defaults().index(index).partitions(2));
+        try (Store store = builder()
+                .durability(Durability.WRITTEN)
+                .checkpointAfter(1 << 10)
+                .open()) {
+            Table<Long, String> table = store.table(
+                    "t",
+                    Codecs.LONG,
+                    Codecs.STRING,
+                    TableOptions.defaults().index(index).partitions(2));
             new Race()
                     .workers(2, writer -> {
                         for (int round = 1; round <= rounds; round++) {
@@ -241,7 +277,9 @@ class DirectoryTest {
                 String value = table.get(key);
                 long round = value == null ? 0 : Long.parseLong(value.substring(0, value.indexOf(' ')));
                 assertThat(round).isGreaterThanOrEqualTo(leastRounds[(int) key % 2]);
-                assertThat(roundOfShare.computeIfAbsent(List.of(key % 2, (long) table.partitionOf(key)), share -> round)).isEqualTo(round);
+                assertThat(roundOfShare.computeIfAbsent(
+                                List.of(key % 2, (long) table.partitionOf(key)), share -> round))
+                        .isEqualTo(round);
             }
             store.verify();
         }
@@ -253,17 +291,20 @@ class DirectoryTest {
         Store store = builder().checkpointAfter(1 << 10).open();
         Table<Long, String> table = table(store);
         new Race()
-                .workers(4, writer -> assertThatThrownBy(() -> {
-                            for (long key = writer; ; key += 4) {
-                                table.put(key, "v");
-                                if (acknowledged.add(key) && acknowledged.size() > 300) {
-                                    store.close();
-                                }
-                            }
-                        })
-                        .isInstanceOf(IllegalStateException.class))
+                .workers(
+                        4,
+                        writer -> assertThatThrownBy(() -> {
+                                    for (long key = writer; ; key += 4) {
+                                        table.put(key, "v");
+                                        if (acknowledged.add(key) && acknowledged.size() > 300) {
+                                            store.close();
+                                        }
+                                    }
+                                })
+                                .isInstanceOf(IllegalStateException.class))
                 .finish();
-        assertThat(Thread.getAllStackTraces().keySet()).noneMatch(thread -> thread.getName().matches("shardleaf-(sync|checkpoint)"));
+        assertThat(Thread.getAllStackTraces().keySet())
+                .noneMatch(thread -> thread.getName().matches("shardleaf-(sync|checkpoint)"));
         assertThatThrownBy(store::checkpoint).isInstanceOf(IllegalStateException.class);
         try (Store reopened = builder().open()) {
             assertThat(new TreeSet<>(table(reopened).asMap().keySet())).isEqualTo(acknowledged);

@@ -24,14 +24,16 @@ class StoredDirectoryTest {
 
     @Test
     void aDirectoryOfTheFirstFormatOpensAndTakesWrites() throws IOException, URISyntaxException {
-        try (Stream<Path> files = Files.list(Path.of(StoredDirectoryTest.class.getResource("/format-1").toURI()))) {
+        try (Stream<Path> files = Files.list(
+                Path.of(StoredDirectoryTest.class.getResource("/format-1").toURI()))) {
             for (Path file : files.toList()) {
                 Files.copy(file, directory.resolve(file.getFileName().toString()));
             }
         }
         try (Store store = Store.builder().directory(directory).open()) {
             check(store);
-            assertThat(store.table("events", Codecs.LONG, Codecs.STRING).append("later")).isEqualTo(4);
+            assertThat(store.table("events", Codecs.LONG, Codecs.STRING).append("later"))
+                    .isEqualTo(4);
             store.checkpoint();
         }
         try (Store store = Store.builder().directory(directory).open()) {
@@ -43,7 +45,8 @@ class StoredDirectoryTest {
         assertThat(store.tableNames()).containsExactly("events", "states", "users", "wörds");
 
         Table<Long, String> users = store.table("users", Codecs.LONG, Codecs.STRING);
-        assertThat(users.options()).isEqualTo(TableOptions.defaults().partitions(2).fillFactor(0.9).metadata("id,name"));
+        assertThat(users.options())
+                .isEqualTo(TableOptions.defaults().partitions(2).fillFactor(0.9).metadata("id,name"));
         assertThat(users.maxKeyBytes()).isEqualTo(2048);
         assertThat(new TreeMap<>(users.asMap()))
                 .isEqualTo(Map.of(-1L, "", 1L, "Ada!", 3L, "x".repeat(300), 4L, "loaded", 5L, "last"));
@@ -55,8 +58,10 @@ class StoredDirectoryTest {
                 .containsExactly("0", "39", "v", "wide");
 
         Table<Long, String> states = store.table("states", Codecs.LONG, Codecs.STRING);
-        assertThat(IntStream.range(0, 4).mapToObj(number -> states.partition(number).state()))
-                .containsExactly(PartitionState.OWNING, PartitionState.BACKUP, PartitionState.RENTING, PartitionState.EVICTED);
+        assertThat(IntStream.range(0, 4)
+                        .mapToObj(number -> states.partition(number).state()))
+                .containsExactly(
+                        PartitionState.OWNING, PartitionState.BACKUP, PartitionState.RENTING, PartitionState.EVICTED);
         assertThat(states.partition(1).position()).isEqualTo(1234);
         store.verify();
     }

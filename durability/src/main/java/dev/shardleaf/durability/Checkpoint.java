@@ -68,7 +68,8 @@ final class Checkpoint {
         RunWriter writer = files.start();
         images.copy(partition.table, partition.number, writer);
         Run run = files.finish(writer);
-        manifest.partition(partition.table, partition.number).runs = run == null ? List.of() : List.of(run.asDistinct());
+        manifest.partition(partition.table, partition.number).runs =
+                run == null ? List.of() : List.of(run.asDistinct());
     }
 
     private Contents end(Contents contents, boolean committed) {

@@ -56,7 +56,8 @@ final class EntryReader {
             case EntryType.ROWS -> readRows(table(), partition(), number());
             case EntryType.STATE -> handler.state(table(), partition(), StoredState.of(number()), number(), number());
             case EntryType.RESET -> handler.reset(table(), partition());
-            case EntryType.RUN -> handler.run(table(), partition(), new Run(size(), size(), size(), size(), number(0, 1) == 1));
+            case EntryType.RUN ->
+                handler.run(table(), partition(), new Run(size(), size(), size(), size(), number(0, 1) == 1));
             case EntryType.NEXT_ID -> handler.nextId(table(), partition(), number(0, Long.MAX_VALUE));
             case EntryType.TABLE -> readTable(table(), StoredState.of(number()), text());
             case EntryType.DROP_TABLE -> handler.dropTable(table());

@@ -33,7 +33,10 @@ class ReaderFuzzTest {
     private static final FileId MANIFEST = new FileId(FileId.Kind.MANIFEST, 7, 0);
 
     private static RowBuffer someRows(int valueBytes) {
-        RowBuffer rows = new RowBuffer().put(new byte[300], new byte[0]).remove(new byte[] {1}).put(new byte[20], new byte[2]);
+        RowBuffer rows = new RowBuffer()
+                .put(new byte[300], new byte[0])
+                .remove(new byte[] {1})
+                .put(new byte[20], new byte[2]);
         for (int key = 0; key < 12; key++) {
             rows.put(new byte[] {(byte) key}, new byte[valueBytes]);
         }
@@ -68,7 +71,12 @@ class ReaderFuzzTest {
     }
 
     private static Run runOf(byte[] block) {
-        return new Run(1, FileId.HEADER_BYTES, FrameHeader.BYTES + (long) block.length, someRows(1).size(), true);
+        return new Run(
+                1,
+                FileId.HEADER_BYTES,
+                FrameHeader.BYTES + (long) block.length,
+                someRows(1).size(),
+                true);
     }
 
     static Stream<byte[]> logEntries() {
@@ -113,7 +121,10 @@ class ReaderFuzzTest {
 
     @Test
     void theSeedsAreSound() {
-        assertThat(check(file(MANIFEST, manifestOf(someBlock(1))), file(LOG, someLogEntries()), file(ROWS, someBlock(1))))
+        assertThat(check(
+                        file(MANIFEST, manifestOf(someBlock(1))),
+                        file(LOG, someLogEntries()),
+                        file(ROWS, someBlock(1))))
                 .isEqualTo(3L * someRows(1).size());
     }
 
@@ -121,7 +132,8 @@ class ReaderFuzzTest {
     private static long check(byte[] manifest, byte[] log, byte[] rows) {
         ByteDisk disk = new ByteDisk();
         Folder folder = new Folder(disk, DIRECTORY, LOG.storeId());
-        disk.files.putAll(Map.of(DIRECTORY.resolve(Folder.MANIFEST), manifest, folder.pathOf(LOG), log, folder.pathOf(ROWS), rows));
+        disk.files.putAll(Map.of(
+                DIRECTORY.resolve(Folder.MANIFEST), manifest, folder.pathOf(LOG), log, folder.pathOf(ROWS), rows));
         long found = -1;
         try {
             found = countRows(disk, DIRECTORY);

@@ -4,10 +4,6 @@ import static dev.shardleaf.PartitionState.BACKUP;
 import static dev.shardleaf.PartitionState.EVICTED;
 import static dev.shardleaf.PartitionState.OWNING;
 import static dev.shardleaf.PartitionState.RENTING;
-import static dev.shardleaf.PartitionState.BACKUP;
-import static dev.shardleaf.PartitionState.EVICTED;
-import static dev.shardleaf.PartitionState.OWNING;
-import static dev.shardleaf.PartitionState.RENTING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardleaf.Durability;
@@ -35,7 +31,10 @@ class DurableTransferTest extends TwoNodes {
     private int crashes;
 
     private Store open(String name, Durability durability) {
-        return newStore(Store.builder().directory(parent.resolve(name)).durability(durability).syncInterval(Duration.ofHours(1)));
+        return newStore(Store.builder()
+                .directory(parent.resolve(name))
+                .durability(durability)
+                .syncInterval(Duration.ofHours(1)));
     }
 
     private Table<Long, String> afterCrash(String name) {
@@ -79,7 +78,10 @@ class DurableTransferTest extends TwoNodes {
             Store durable = open("b" + oldRows, Durability.BACKGROUND);
             Table<Long, String> copy = load(durable, 1, oldRows);
             Map<Long, String> old = contents(copy);
-            try (Transfer transfer = Transfer.builder(durable, server.address(), USERS).replace(true).maxBytesPerSecond(100_000).start()) {
+            try (Transfer transfer = Transfer.builder(durable, server.address(), USERS)
+                    .replace(true)
+                    .maxBytesPerSecond(100_000)
+                    .start()) {
                 waitUntil(() -> copy.partition(0).size() > 10);
                 durable.checkpoint();
                 Table<Long, String> recovered = afterCrash("b" + oldRows);
@@ -94,8 +96,10 @@ class DurableTransferTest extends TwoNodes {
     void aFollowerReportsOnlyWhatItsModeKeeps() {
         Table<Long, String> users = load(source, 2, 1_000);
         Store durable = open("b", Durability.WRITTEN);
-        Transfer transfer = run(Transfer.builder(durable, server.address(), USERS).follow(true));
-        List<Runnable> writes = List.of(() -> users.putAll(Map.of(1L, "a", 2L, "b", 3L, "c")), users::clear, () -> users.append("d"));
+        Transfer transfer =
+                run(Transfer.builder(durable, server.address(), USERS).follow(true));
+        List<Runnable> writes =
+                List.of(() -> users.putAll(Map.of(1L, "a", 2L, "b", 3L, "c")), users::clear, () -> users.append("d"));
         for (Runnable write : writes) {
             write.run();
             transfer.await(WAIT);
@@ -112,7 +116,9 @@ class DurableTransferTest extends TwoNodes {
         long id = users.append("generated");
         users.remove(id);
         SupplyServer durableServer = closeLater(SupplyServer.builder(supplier).start());
-        start(Transfer.builder(open("b", Durability.BACKGROUND), durableServer.address(), USERS).follow(true)).handoff(WAIT);
+        start(Transfer.builder(open("b", Durability.BACKGROUND), durableServer.address(), USERS)
+                        .follow(true))
+                .handoff(WAIT);
 
         Table<Long, String> sealed = afterCrash("a");
         Table<Long, String> owned = afterCrash("b");

@@ -56,17 +56,18 @@ final class DurableRun {
 
     public static void main(String[] args) {
         var run = new DurableRun(Contender.valueOf(args[1]), Integer.parseInt(args[2]), Path.of(args[3]));
-        Forked.run(() -> Forked.report(switch (Job.valueOf(args[0])) {
-            case SYNCED_BATCHES -> run.batches(true);
-            case WRITTEN_BATCHES -> run.batches(false);
-            case CRASH -> run.crash();
-            case CLOSE -> run.close();
-            case SINGLE_PUTS -> run.singlePuts();
-            case BULK_LOAD -> run.bulkLoad(VALUE_BYTES);
-            case TINY_BULK_LOAD -> run.bulkLoad(0);
-            case REOPEN -> run.reopen();
-            case SORTED_LOAD -> run.sortedLoad();
-        }));
+        Forked.run(() -> Forked.report(
+                switch (Job.valueOf(args[0])) {
+                    case SYNCED_BATCHES -> run.batches(true);
+                    case WRITTEN_BATCHES -> run.batches(false);
+                    case CRASH -> run.crash();
+                    case CLOSE -> run.close();
+                    case SINGLE_PUTS -> run.singlePuts();
+                    case BULK_LOAD -> run.bulkLoad(VALUE_BYTES);
+                    case TINY_BULK_LOAD -> run.bulkLoad(0);
+                    case REOPEN -> run.reopen();
+                    case SORTED_LOAD -> run.sortedLoad();
+                }));
     }
 
     private Map<String, Double> batches(boolean synced) throws Exception {
@@ -115,7 +116,8 @@ final class DurableRun {
         AtomicLong next = new AtomicLong();
         putsPerSecond(store, THREADS, next); // For the compiler.
         putsPerSecond(store, THREADS, next);
-        Map<String, Double> figures = Map.of("one", putsPerSecond(store, 1, next), "many", putsPerSecond(store, THREADS, next));
+        Map<String, Double> figures =
+                Map.of("one", putsPerSecond(store, 1, next), "many", putsPerSecond(store, THREADS, next));
         for (long index = 0; index < next.get(); index++) {
             Values.check(store.get(Keys.at(index)), VALUE_BYTES, Keys.at(index), Values.LOADED);
         }

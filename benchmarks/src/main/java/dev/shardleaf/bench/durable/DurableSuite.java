@@ -70,7 +70,8 @@ public final class DurableSuite {
         for (Part part : parts) {
             for (int round = 0; round < (part == Part.BULK ? 1 : forks); round++) { // Bytes do not vary.
                 for (Contender contender : Turns.of(contendersOf(part), round)) {
-                    System.err.printf("Running %s, %s, round %d%n", Options.label(part), Options.label(contender), round + 1);
+                    System.err.printf(
+                            "Running %s, %s, round %d%n", Options.label(part), Options.label(contender), round + 1);
                     measure(part, contender);
                 }
             }
@@ -111,8 +112,10 @@ public final class DurableSuite {
     }
 
     private void fork(String figure, Job job, Contender contender, Scratch scratch) throws IOException {
-        try (var fork = new Fork(figure, Setting.jvmFlags("1g"), DurableRun.class, job, contender, entries, scratch.directory())) {
-            results.computeIfAbsent(new Series(figure, contender), unused -> new Results()).add(fork.report());
+        try (var fork = new Fork(
+                figure, Setting.jvmFlags("1g"), DurableRun.class, job, contender, entries, scratch.directory())) {
+            results.computeIfAbsent(new Series(figure, contender), unused -> new Results())
+                    .add(fork.report());
         }
     }
 
@@ -129,7 +132,12 @@ public final class DurableSuite {
     private MarkdownTable batches(String figure, String promise) {
         var table = new MarkdownTable(
                 "Batches of 1,000 on one thread, " + promise + ", in ns a row. A ratio above 1 is faster than RocksDB.",
-                "Store", "Writing", "Ratio", "Settled and closed", "Ratio", "Bytes written / payload");
+                "Store",
+                "Writing",
+                "Ratio",
+                "Settled and closed",
+                "Ratio",
+                "Bytes written / payload");
         for (Contender contender : contenders) {
             table.row(
                     contender.title,
@@ -149,7 +157,8 @@ public final class DurableSuite {
     }
 
     private MarkdownTable groups() {
-        var table = new MarkdownTable("Synced single puts a second.", "Store", "1 thread", DurableRun.THREADS + " threads", "Ratio");
+        var table = new MarkdownTable(
+                "Synced single puts a second.", "Store", "1 thread", DurableRun.THREADS + " threads", "Ratio");
         for (Contender contender : contendersOf(Part.GROUP)) {
             Samples one = get("group", contender, "one");
             Samples many = get("group", contender, "many");
@@ -159,9 +168,13 @@ public final class DurableSuite {
     }
 
     private MarkdownTable bulkLoads() {
-        var table = new MarkdownTable("Bytes that a bulk load writes, over its payload.", "Store", "100-byte values", "Empty values");
+        var table = new MarkdownTable(
+                "Bytes that a bulk load writes, over its payload.", "Store", "100-byte values", "Empty values");
         for (Contender contender : contendersOf(Part.BULK)) {
-            table.row(contender.title, get("bulk", contender, "bytes").withSpread(), get("tiny", contender, "bytes").withSpread());
+            table.row(
+                    contender.title,
+                    get("bulk", contender, "bytes").withSpread(),
+                    get("tiny", contender, "bytes").withSpread());
         }
         return table;
     }
@@ -169,7 +182,13 @@ public final class DurableSuite {
     private MarkdownTable reopening() {
         var table = new MarkdownTable(
                 "Opening the directory, in ms, over a sorted load of a tree in memory.",
-                "Store", "Sorted load", "After a close", "Ratio", "After a crash", "Ratio", "Its log, MB");
+                "Store",
+                "Sorted load",
+                "After a close",
+                "Ratio",
+                "After a crash",
+                "Ratio",
+                "Its log, MB");
         for (Contender contender : contendersOf(Part.REOPEN)) {
             Samples sorted = get("sorted", contender, "millis");
             Samples closed = get("closed", contender, "millis");
@@ -187,6 +206,7 @@ public final class DurableSuite {
     }
 
     private Samples get(String figure, Contender contender, String name) {
-        return Objects.requireNonNull(results.get(new Series(figure, contender))).get(name);
+        return Objects.requireNonNull(results.get(new Series(figure, contender)))
+                .get(name);
     }
 }

@@ -30,12 +30,16 @@ final class ShardleafDirectory implements DurableStore {
     }
 
     static Table<Long, byte[]> tableOf(Store store, IndexKind index) {
-        return store.table("bench", Codecs.LONG, Codecs.BYTES, TableOptions.defaults().index(index));
+        return store.table(
+                "bench", Codecs.LONG, Codecs.BYTES, TableOptions.defaults().index(index));
     }
 
     @Override
     public void open(boolean synced) {
-        store = Store.builder().directory(directory).durability(synced ? Durability.SYNCED : Durability.WRITTEN).open();
+        store = Store.builder()
+                .directory(directory)
+                .durability(synced ? Durability.SYNCED : Durability.WRITTEN)
+                .open();
         table = tableOf(store, index);
         batch = table.newBatch();
     }

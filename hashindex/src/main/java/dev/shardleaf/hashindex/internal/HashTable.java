@@ -115,7 +115,9 @@ public final class HashTable implements Index {
         lock.lock();
         try {
             Shrinker shrinker = new Shrinker();
-            for (int bucket = 0; bucket < directory.buckets() && shrinker.pagesFreed() <= directory.buckets() / 8; bucket++) {
+            for (int bucket = 0;
+                    bucket < directory.buckets() && shrinker.pagesFreed() <= directory.buckets() / 8;
+                    bucket++) {
                 shrinker.squeeze(this, bucket);
             }
             return shrinker.pagesFreed() > 0;

@@ -35,20 +35,30 @@ class KillIT {
         long acknowledged = 0;
         for (int kill = 0; kill < KILLS; kill++) {
             acknowledged = runAndKill(kill % 2 == 0 ? Durability.SYNCED : Durability.WRITTEN, acknowledged + 1);
-            try (Store store = Store.builder().directory(directory).readOnly(true).open()) {
+            try (Store store =
+                    Store.builder().directory(directory).readOnly(true).open()) {
                 check(Writer.table(store), acknowledged);
                 store.verify();
             }
         }
-        assertThat(directory.resolve("0000000001.log")).as("checkpoints have run").doesNotExist();
+        assertThat(directory.resolve("0000000001.log"))
+                .as("checkpoints have run")
+                .doesNotExist();
     }
 
     /** Returns the last batch that the process acknowledged. */
     private long runAndKill(Durability durability, long first) throws IOException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         Process process = new ProcessBuilder(
-                        java, "-Xmx64m", "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"),
-                        Writer.class.getName(), directory.toString(), durability.name(), Long.toString(first))
+                        java,
+                        "-Xmx64m",
+                        "-XX:TieredStopAtLevel=1",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Writer.class.getName(),
+                        directory.toString(),
+                        durability.name(),
+                        Long.toString(first))
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         try (BufferedReader output = process.inputReader(UTF_8)) {

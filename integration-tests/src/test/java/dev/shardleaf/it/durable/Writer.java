@@ -23,7 +23,8 @@ final class Writer {
     private Writer() {}
 
     static Table<Long, String> table(Store store) {
-        return store.table("t", Codecs.LONG, Codecs.STRING, TableOptions.defaults().partitions(4));
+        return store.table(
+                "t", Codecs.LONG, Codecs.STRING, TableOptions.defaults().partitions(4));
     }
 
     static boolean isBulkLoad(long batch) {
@@ -31,12 +32,19 @@ final class Writer {
     }
 
     static List<Long> keysOf(long batch) {
-        return LongStream.range(0, KEYS_PER_SLOT).map(i -> i * SLOTS + batch % SLOTS).boxed().toList();
+        return LongStream.range(0, KEYS_PER_SLOT)
+                .map(i -> i * SLOTS + batch % SLOTS)
+                .boxed()
+                .toList();
     }
 
     /** Takes the directory, the durability and the first number. */
     public static void main(String[] args) {
-        Store store = Store.builder().directory(Path.of(args[0])).durability(Durability.valueOf(args[1])).checkpointAfter(1).open();
+        Store store = Store.builder()
+                .directory(Path.of(args[0]))
+                .durability(Durability.valueOf(args[1]))
+                .checkpointAfter(1)
+                .open();
         Table<Long, String> table = table(store);
         for (long batch = Long.parseLong(args[2]); !System.out.checkError(); batch++) {
             Map<Long, String> rows = new HashMap<>();

@@ -161,7 +161,8 @@ public final class DurableCatalog {
         Directory.Writing writing = directory.start(new PartitionImages(catalog, journal), settings.checkpointAfter());
         writing.log().appendSettings(describe(maxBytes, catalog.pool().pageSize()));
         Duration interval = settings.syncInterval();
-        Chore upkeep = new Chore("checkpoint", settings.path(), UPKEEP_INTERVAL, MAX_UPKEEP_DELAY, writing.upkeep()::doWhatIsDue);
+        Chore upkeep = new Chore(
+                "checkpoint", settings.path(), UPKEEP_INTERVAL, MAX_UPKEEP_DELAY, writing.upkeep()::doWhatIsDue);
         Chore sync = new Chore("sync", settings.path(), interval, interval, this::tendLog);
         journal.start(writing, upkeep::wake, sync::wake);
         if (settings.background()) {

@@ -63,7 +63,10 @@ final class Recovery {
     }
 
     void fast() {
-        int mostRuns = partitions.stream().mapToInt(stored -> stored.baseRuns().size()).max().orElse(0);
+        int mostRuns = partitions.stream()
+                .mapToInt(stored -> stored.baseRuns().size())
+                .max()
+                .orElse(0);
         for (int depth = 0; depth < mostRuns; depth++) {
             Workers.run(threads, pieces(depth), () -> {
                 RunReader reader = survey.runReader();
@@ -74,7 +77,10 @@ final class Recovery {
         List<List<StoredPartition>> shares = shares(
                 partitions.stream().filter(StoredPartition::hasLoggedRows).toList(), threads);
         long heapBytes = stageBytes(Math.min(threads, shares.size()));
-        Workers.run(threads, shares, () -> share -> new Replay(survey, share, this::live, heapBytes).applyLog(threads / shares.size()));
+        Workers.run(
+                threads,
+                shares,
+                () -> share -> new Replay(survey, share, this::live, heapBytes).applyLog(threads / shares.size()));
         restoreStates();
     }
 
@@ -93,12 +99,17 @@ final class Recovery {
                 .filter(stored -> stored.baseRuns().size() > depth)
                 .map(stored -> new Piece(stored, stored.baseRuns().get(depth)))
                 .toList();
-        long evenBytes = Math.max(MIN_PIECE_BYTES, runs.stream().mapToLong(Piece::bytes).sum() / threads);
+        long evenBytes =
+                Math.max(MIN_PIECE_BYTES, runs.stream().mapToLong(Piece::bytes).sum() / threads);
         List<Piece> pieces = new ArrayList<>();
         for (Piece whole : runs) {
             int count = (int) Math.min(threads, (whole.bytes() + evenBytes / 2) / evenBytes);
-            if (count > 1 && whole.run().distinct() && live(whole.partition()).table().order() == KeyOrder.BYTES) {
-                survey.runReader().split(whole.run(), count).forEach(run -> pieces.add(new Piece(whole.partition(), run)));
+            if (count > 1
+                    && whole.run().distinct()
+                    && live(whole.partition()).table().order() == KeyOrder.BYTES) {
+                survey.runReader()
+                        .split(whole.run(), count)
+                        .forEach(run -> pieces.add(new Piece(whole.partition(), run)));
             } else {
                 pieces.add(whole);
             }

@@ -67,8 +67,9 @@ final class Replay {
     void applyFrugally() {
         long[] sizes = new long[stored.size()];
         if (order == KeyOrder.HASH) { // It must be sized first.
-            readLastRows((slot, rows, from, to) ->
-                    sizes[slot] += IntStream.range(from, to).filter(row -> !rows.isRemoval(row)).count());
+            readLastRows((slot, rows, from, to) -> sizes[slot] += IntStream.range(from, to)
+                    .filter(row -> !rows.isRemoval(row))
+                    .count());
         }
         readLastRows((slot, rows, from, to) -> {
             if (partitions.get(slot).size() == 0) {
@@ -88,8 +89,10 @@ final class Replay {
             return;
         }
         IntUnaryOperator start = part -> from + (int) ((long) (to - from) * part / parts);
-        Workers.run(parts, IntStream.range(0, parts).boxed().toList(), () -> part ->
-                new Restore().apply(partition, rows, start.applyAsInt(part), start.applyAsInt(part + 1)));
+        Workers.run(
+                parts,
+                IntStream.range(0, parts).boxed().toList(),
+                () -> part -> new Restore().apply(partition, rows, start.applyAsInt(part), start.applyAsInt(part + 1)));
     }
 
     private void readLastRows(Stage.Sink sink) {

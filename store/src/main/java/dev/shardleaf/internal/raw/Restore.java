@@ -84,7 +84,11 @@ public final class Restore {
         int pageBytes = partition.table().pageBytes();
         try {
             // Each row is a group of its own. Only the remainder of a long one shares a page.
-            write.createInGroups(partition, 0, slice.size(), row -> (pageBytes - slice.rowBytes(row) % pageBytes) * SLICE_ROWS + row);
+            write.createInGroups(
+                    partition,
+                    0,
+                    slice.size(),
+                    row -> (pageBytes - slice.rowBytes(row) % pageBytes) * SLICE_ROWS + row);
             write.write(partition, 0, slice.size(), null);
             return true;
         } catch (OutOfPagesException e) {
@@ -110,7 +114,8 @@ public final class Restore {
     }
 
     private static boolean squeeze(List<LocalPartition> partitions) {
-        return partitions.stream().anyMatch(partition -> partition.holding().data().index.squeeze());
+        return partitions.stream()
+                .anyMatch(partition -> partition.holding().data().index.squeeze());
     }
 
     private int writeAscending(LocalPartition partition, int from) {

@@ -59,7 +59,9 @@ class DamageTest {
 
     private FakeDisk changed(Path file, UnaryOperator<byte[]> change) {
         FakeDisk copy = disk.afterProcessCrash();
-        copy.put(file, change.apply(Objects.requireNonNull(disk.files().get(file)).clone()));
+        copy.put(
+                file,
+                change.apply(Objects.requireNonNull(disk.files().get(file)).clone()));
         return copy;
     }
 
@@ -74,7 +76,9 @@ class DamageTest {
         damaged.observer = (operation, file) -> {
             throw new AssertionError("A failed open did " + operation + " " + file);
         };
-        Throwable thrown = catchThrowable(() -> FakeStore.open(damaged, FakeStore.DIRECTORY, Durability.SYNCED, maxMemory).close());
+        Throwable thrown =
+                catchThrowable(() -> FakeStore.open(damaged, FakeStore.DIRECTORY, Durability.SYNCED, maxMemory)
+                        .close());
         damaged.observer = (operation, file) -> {};
         assertThat(thrown).isExactlyInstanceOf(type);
         assertThat(damaged.openFiles).isZero();
@@ -90,7 +94,11 @@ class DamageTest {
         try (FakeStore store = FakeStore.open(damaged, SALVAGED, Durability.SYNCED, FakeStore.MEMORY)) {
             store.store().verify();
             Map<Long, String> found = new TreeMap<>();
-            store.store().tableNames().forEach(name -> found.putAll(FakeStore.rowsOf(store.store().table(name, Codecs.LONG, Codecs.STRING).scan())));
+            store.store()
+                    .tableNames()
+                    .forEach(name -> found.putAll(FakeStore.rowsOf(store.store()
+                            .table(name, Codecs.LONG, Codecs.STRING)
+                            .scan())));
             return found;
         }
     }
@@ -100,7 +108,9 @@ class DamageTest {
         write().close();
         disk.files().forEach((file, bytes) -> {
             // The log's last frame is empty, and only vouches for the others.
-            int counted = file.toString().endsWith(".spare") ? 0 : bytes.length - (file.toString().endsWith(".log") ? 20 : 0);
+            int counted = file.toString().endsWith(".spare")
+                    ? 0
+                    : bytes.length - (file.toString().endsWith(".log") ? 20 : 0);
             for (int offset = 0; offset < counted; offset++) {
                 FakeDisk damaged = flipped(file, offset);
                 DamagedStoreException damage = damage(damaged);
@@ -108,13 +118,19 @@ class DamageTest {
                 assertThat(damage.offset()).isBetween(Math.max(0L, offset - 250), (long) offset);
                 assertThat(damage).hasMessageContaining(file + " is damaged at offset " + damage.offset());
                 if (offset % 7 == 0) {
-                    Map<Long, String> saved = salvage(damaged, report -> assertThat(report.losses()).singleElement().asString().contains(file.toString()));
+                    Map<Long, String> saved = salvage(
+                            damaged,
+                            report -> assertThat(report.losses())
+                                    .singleElement()
+                                    .asString()
+                                    .contains(file.toString()));
                     assertThat(rows).containsAllEntriesOf(saved);
                     assertThat(saved).hasSizeGreaterThanOrEqualTo(rows.size() - 4);
                 }
             }
         });
-        assertThat(salvage(disk, report -> assertThat(report.losses()).isEmpty())).isEqualTo(rows);
+        assertThat(salvage(disk, report -> assertThat(report.losses()).isEmpty()))
+                .isEqualTo(rows);
     }
 
     @Test
@@ -125,9 +141,13 @@ class DamageTest {
                 FakeDisk lacking = disk.afterProcessCrash();
                 lacking.delete(file);
                 assertThat(damage(lacking).file()).isEqualTo(file);
-                assertThat(salvage(lacking, report -> assertThat(report.losses()).isNotEmpty())).isNotEmpty();
+                assertThat(salvage(
+                                lacking, report -> assertThat(report.losses()).isNotEmpty()))
+                        .isNotEmpty();
                 int length = file.toString().endsWith(".log") ? 10 : 50;
-                assertThat(damage(changed(file, bytes -> Arrays.copyOf(bytes, length))).file()).isEqualTo(file);
+                assertThat(damage(changed(file, bytes -> Arrays.copyOf(bytes, length)))
+                                .file())
+                        .isEqualTo(file);
             }
         }
     }
@@ -175,7 +195,8 @@ class DamageTest {
         }
         assertThat(FakeStore.rowsIn(disk.afterProcessCrash())).isEqualTo(rows);
         Path older = file("0000000002.log");
-        assertThat(damage(changed(older, bytes -> Arrays.copyOf(bytes, 100))).file()).isEqualTo(older);
+        assertThat(damage(changed(older, bytes -> Arrays.copyOf(bytes, 100))).file())
+                .isEqualTo(older);
         disk.delete(file("0000000003.log"));
         assertThat(damage(disk)).hasMessageContaining("0000000003.log").hasMessageContaining("missing");
     }
@@ -186,7 +207,9 @@ class DamageTest {
             Path file = file("0000000001.rows");
             disk.put(file, Objects.requireNonNull(flipped(file, 60).files().get(file)));
             assertThatThrownBy(store.store()::verify).isInstanceOf(DamagedStoreException.class);
-            assertThatThrownBy(() -> store.store().backup(SALVAGED)).isInstanceOf(DamagedStoreException.class).hasMessageContaining(file.toString());
+            assertThatThrownBy(() -> store.store().backup(SALVAGED))
+                    .isInstanceOf(DamagedStoreException.class)
+                    .hasMessageContaining(file.toString());
             assertThat(disk.list(SALVAGED)).isNullOrEmpty();
         }
     }
@@ -197,7 +220,9 @@ class DamageTest {
             store.table(3).putAll(noting(0));
         }
         FakeDisk damaged = flipped(file("0000000001.log"), 70);
-        assertThat(salvage(damaged, report -> assertThat(report.losses()).anyMatch(loss -> loss.contains("salvaged-1")))).isEqualTo(rows);
+        assertThat(salvage(
+                        damaged, report -> assertThat(report.losses()).anyMatch(loss -> loss.contains("salvaged-1"))))
+                .isEqualTo(rows);
     }
 
     @Test
@@ -211,7 +236,8 @@ class DamageTest {
             return bytes;
         });
         assertThat(refusal(newer, FakeStore.MEMORY, StorageException.class)).hasMessageContaining("format version 2");
-        assertThatThrownBy(() -> Salvaged.run(newer, FakeStore.DIRECTORY, SALVAGED)).hasMessageContaining("format version 2");
+        assertThatThrownBy(() -> Salvaged.run(newer, FakeStore.DIRECTORY, SALVAGED))
+                .hasMessageContaining("format version 2");
     }
 
     @Test
@@ -221,7 +247,8 @@ class DamageTest {
         try (FakeStore store = FakeStore.open(disk)) {
             ((StoreLog) store.catalog().catalog().journal()).log().appendTable("t", properties, StoredState.OWNING);
         }
-        assertThat(refusal(disk.afterProcessCrash(), FakeStore.MEMORY, StorageException.class)).hasMessageContaining("from the future");
+        assertThat(refusal(disk.afterProcessCrash(), FakeStore.MEMORY, StorageException.class))
+                .hasMessageContaining("from the future");
     }
 
     @Test
@@ -229,6 +256,8 @@ class DamageTest {
         try (FakeStore store = FakeStore.open(disk)) {
             store.table().putAll(FakeStore.rows(0, 3000, 100));
         }
-        assertThat(refusal(disk.afterProcessCrash(), 128 << 10, StoreFullException.class)).hasMessageContaining("131,072").hasMessageContaining("Raise maxMemory");
+        assertThat(refusal(disk.afterProcessCrash(), 128 << 10, StoreFullException.class))
+                .hasMessageContaining("131,072")
+                .hasMessageContaining("Raise maxMemory");
     }
 }

@@ -43,10 +43,12 @@ class FullDiskTest {
             assertThat(acknowledged).hasSizeGreaterThan(400);
             assertThat(store.rows()).isEqualTo(acknowledged);
             assertThatThrownBy(store.store()::checkpoint).isInstanceOf(DiskFullException.class);
-            assertThatThrownBy(() -> FakeStore.bulkLoad(table, FakeStore.rows(0, 2000, 99))).isInstanceOf(DiskFullException.class);
+            assertThatThrownBy(() -> FakeStore.bulkLoad(table, FakeStore.rows(0, 2000, 99)))
+                    .isInstanceOf(DiskFullException.class);
             assertThat(store.rows()).isEqualTo(acknowledged);
             store.store().sync();
-            assertThat(FakeStore.rowsIn(disk.afterPowerCut(new SplittableRandom(1)))).isEqualTo(acknowledged);
+            assertThat(FakeStore.rowsIn(disk.afterPowerCut(new SplittableRandom(1))))
+                    .isEqualTo(acknowledged);
 
             disk.capacity = 400_000;
             int before = acknowledged.size();
@@ -85,7 +87,8 @@ class FullDiskTest {
             assertThatThrownBy(() -> table.invoke(2L, (key, old) -> large)).isInstanceOf(DiskFullException.class);
             assertThatThrownBy(() -> table.remove(1L)).isInstanceOf(DiskFullException.class);
             assertThatThrownBy(store.store()::sync).isInstanceOf(DiskFullException.class);
-            assertThat(FakeStore.rowsIn(disk.afterPowerCut(new SplittableRandom(2)))).isEqualTo(Map.of(1L, "one"));
+            assertThat(FakeStore.rowsIn(disk.afterPowerCut(new SplittableRandom(2))))
+                    .isEqualTo(Map.of(1L, "one"));
 
             disk.capacity = 1 << 20;
             table.put(3L, "three");
@@ -121,7 +124,8 @@ class FullDiskTest {
             Table<Long, String> table = store.table();
             table.putAll(kept);
             int last = failing.syncs + number;
-            failing.observer = (operation, file) -> failing.failsNextSync = operation.equals("sync") && failing.syncs + 1 == last;
+            failing.observer =
+                    (operation, file) -> failing.failsNextSync = operation.equals("sync") && failing.syncs + 1 == last;
             Throwable failure = catchThrowable(() -> {
                 table.putAll(FakeStore.rows(10, 20, 20));
                 kept.putAll(FakeStore.rows(10, 20, 20));
@@ -135,17 +139,23 @@ class FullDiskTest {
                 return false;
             }
             assertThat(failure).isExactlyInstanceOf(StorageException.class).hasMessageContaining("no more writes");
-            for (Runnable write : List.<Runnable>of(() -> table.put(-1L, "no"), table::clear, store.store()::checkpoint, () -> store.store().dropTable("t"))) {
+            for (Runnable write : List.<Runnable>of(
+                    () -> table.put(-1L, "no"),
+                    table::clear,
+                    store.store()::checkpoint,
+                    () -> store.store().dropTable("t"))) {
                 assertThatThrownBy(write::run).isExactlyInstanceOf(StorageException.class);
             }
             assertThat(store.rows()).containsAllEntriesOf(kept).doesNotContainKey(-1L);
             store.close();
             assertThat(failing.syncs).as("no sync is tried again").isEqualTo(last);
         }
-        assertThat(FakeStore.rowsIn(failing.afterPowerCut(new SplittableRandom(number)))).containsAllEntriesOf(kept);
+        assertThat(FakeStore.rowsIn(failing.afterPowerCut(new SplittableRandom(number))))
+                .containsAllEntriesOf(kept);
         try (FakeStore reopened = FakeStore.open(failing)) { // The system still shows what it failed to write.
             reopened.table().put(-2L, "later");
-            assertThat(FakeStore.rowsIn(failing.afterPowerCut(new SplittableRandom(number)))).isEqualTo(reopened.rows());
+            assertThat(FakeStore.rowsIn(failing.afterPowerCut(new SplittableRandom(number))))
+                    .isEqualTo(reopened.rows());
         }
         return true;
     }

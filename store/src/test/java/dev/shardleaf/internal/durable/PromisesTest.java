@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -93,7 +94,12 @@ class PromisesTest {
     void aStoreAtItsCapKeepsWhatItAppliedAndOpensUnderThatCap(IndexKind index) {
         long cap = 256 << 10;
         try (FakeStore store = FakeStore.open(disk, FakeStore.DIRECTORY, Durability.SYNCED, cap)) {
-            Table<Long, String> table = store.store().table("t", Codecs.LONG, Codecs.STRING, TableOptions.defaults().index(index).partitions(2));
+            Table<Long, String> table = store.store()
+                    .table(
+                            "t",
+                            Codecs.LONG,
+                            Codecs.STRING,
+                            TableOptions.defaults().index(index).partitions(2));
             int failures = 0;
             for (int step = 0; failures < 12; step++) {
                 Batch<Long, String> batch = table.newBatch();
@@ -123,7 +129,10 @@ class PromisesTest {
             FakeStore.bulkLoad(store.store().table("u", Codecs.LONG, Codecs.STRING), FakeStore.rows(0, 700, 900));
             try (FakeStore crashed = afterPowerCut(cap)) {
                 assertThat(crashed.rows()).isEqualTo(FakeStore.rows(1000, 1010, 900));
-                assertThat(crashed.store().table("u", Codecs.LONG, Codecs.STRING).size()).isEqualTo(700);
+                assertThat(crashed.store()
+                                .table("u", Codecs.LONG, Codecs.STRING)
+                                .size())
+                        .isEqualTo(700);
                 crashed.store().verify();
             }
         }
@@ -138,7 +147,8 @@ class PromisesTest {
             table.putAll(FakeStore.rows(15_000, 30_000, 5));
             table.removeRange(Range.between(9_000L, 16_000L));
             try (FakeStore crashed = afterPowerCut(FakeStore.MEMORY)) {
-                assertThat(crashed.table().partition(0).digest()).isEqualTo(table.partition(0).digest());
+                assertThat(crashed.table().partition(0).digest())
+                        .isEqualTo(table.partition(0).digest());
                 assertThat(crashed.table().partition(0).position()).isEqualTo(42_000);
                 crashed.store().verify();
             }
@@ -156,12 +166,16 @@ class PromisesTest {
                 table.putAll(FakeStore.rows(100L * round, 100L * round + 200, round));
                 table.removeAll(random.longs(50, 0, 600).boxed().toList());
             }
-            Survey survey = Directory.openToRead(disk.synced(), FakeStore.DIRECTORY).survey();
-            for (Consumer<Replay> way : List.<Consumer<Replay>>of(replay -> replay.applyLog(1), Replay::applyFrugally)) {
+            Survey survey =
+                    Directory.openToRead(disk.synced(), FakeStore.DIRECTORY).survey();
+            for (Consumer<Replay> way :
+                    List.<Consumer<Replay>>of(replay -> replay.applyLog(1), Replay::applyFrugally)) {
                 try (Store memory = Store.builder().open()) {
                     Table<Long, String> copy = memory.table("t", Codecs.LONG, Codecs.STRING, options);
-                    RawTable raw = Objects.requireNonNull(LocalStore.catalogOf(memory).find("t"));
-                    way.accept(new Replay(survey, survey.contents().partitions(), stored -> raw.partition(stored.number()), 4_000));
+                    RawTable raw =
+                            Objects.requireNonNull(LocalStore.catalogOf(memory).find("t"));
+                    way.accept(new Replay(
+                            survey, survey.contents().partitions(), stored -> raw.partition(stored.number()), 4_000));
                     assertThat(FakeStore.rowsOf(copy.scan())).isEqualTo(store.rows());
                     memory.verify();
                 }
@@ -175,11 +189,13 @@ class PromisesTest {
             Table<Long, String> table = store.table();
             disk.observer = (operation, file) -> {
                 while (operation.equals("sync") && table.size() < 16) {
-                    Thread.yield();
+                    LockSupport.parkNanos(100_000);
                 }
             };
             int before = disk.syncs;
-            List<Thread> writers = LongStream.range(0, 16).mapToObj(key -> new Thread(() -> table.put(key, "v"))).toList();
+            List<Thread> writers = LongStream.range(0, 16)
+                    .mapToObj(key -> new Thread(() -> table.put(key, "v")))
+                    .toList();
             writers.forEach(Thread::start);
             for (Thread writer : writers) {
                 writer.join();
@@ -212,7 +228,12 @@ class PromisesTest {
             RawTable table = Objects.requireNonNull(store.catalog().catalog().find("t"));
             RowEncoder phantom = new RowEncoder(new RowBuffer());
             phantom.addPut(table, Codecs.LONG, 200L, Codecs.STRING, "never committed");
-            phantom.addPut(table, Codecs.LONG, 200L, Codecs.STRING, Objects.requireNonNull(store.table().get(200L)));
+            phantom.addPut(
+                    table,
+                    Codecs.LONG,
+                    200L,
+                    Codecs.STRING,
+                    Objects.requireNonNull(store.table().get(200L)));
             int[] writes = {0}; // The file's header, and then blocks of 130 rows.
             disk.observer = (operation, file) -> {
                 int write = operation.equals("write") && file.toString().endsWith(".rows") ? ++writes[0] : 0;
@@ -225,7 +246,9 @@ class PromisesTest {
             };
             store.store().checkpoint();
             assertThat(writes[0]).isGreaterThan(4);
-            assertThat(FakeStore.rowsIn(disk.synced()).get(200L)).isEqualTo(store.table().get(200L)).hasSize(1000);
+            assertThat(FakeStore.rowsIn(disk.synced()).get(200L))
+                    .isEqualTo(store.table().get(200L))
+                    .hasSize(1000);
         }
     }
 
