@@ -13,7 +13,22 @@ import java.util.Arrays;
  */
 final class BucketBuilder {
     /** What goes into a bucket: a range of the entries that were {@linkplain #gather gathered}, and one of new entries. */
-    record Content(int oldFrom, int oldTo, NewEntries added, int newFrom, int newTo) {
+    static final class Content {
+        int oldFrom;
+        int oldTo;
+        NewEntries added = Inserts.NONE;
+        int newFrom;
+        int newTo;
+
+        Content set(int firstOld, int endOfOld, NewEntries entries, int firstNew, int endOfNew) {
+            oldFrom = firstOld;
+            oldTo = endOfOld;
+            added = entries;
+            newFrom = firstNew;
+            newTo = endOfNew;
+            return this;
+        }
+
         int size() {
             return oldTo - oldFrom + newTo - newFrom;
         }
@@ -53,11 +68,11 @@ final class BucketBuilder {
     /** Returns how many pages {@link #build} will take, with overflow pages. */
     int pagesNeeded(HashTable table, int depth, int pages, Content content) {
         Arrays.fill(counts, 0);
-        for (int i = content.oldFrom(); i < content.oldTo(); i++) {
+        for (int i = content.oldFrom; i < content.oldTo; i++) {
             counts[Buckets.pageOf(Tag.rank(gathered.tag(i)), depth, pages)]++;
         }
-        for (int i = content.newFrom(); i < content.newTo(); i++) {
-            counts[Buckets.pageOf(content.added().rank(i), depth, pages)]++;
+        for (int i = content.newFrom; i < content.newTo; i++) {
+            counts[Buckets.pageOf(content.added.rank(i), depth, pages)]++;
         }
         int needed = pages;
         for (int page = 0; page < pages; page++) {
@@ -91,16 +106,16 @@ final class BucketBuilder {
                     Buckets.firstRankOfPage(bucket, depth, pages, i),
                     Buckets.firstRankOfPage(bucket, depth, pages, i + 1));
         }
-        for (int i = content.oldFrom(); i < content.oldTo(); i++) {
+        for (int i = content.oldFrom; i < content.oldTo; i++) {
             add(table, depth, pages, gathered.tag(i), gathered.link(i));
         }
-        for (int i = content.newFrom(); i < content.newTo(); i++) {
+        for (int i = content.newFrom; i < content.newTo; i++) {
             add(
                     table,
                     depth,
                     pages,
-                    Tag.of(content.added().hash(i)),
-                    content.added().link(i));
+                    Tag.of(content.added.hash(i)),
+                    content.added.link(i));
         }
         for (int i = 0; i < pages; i++) {
             BucketPage.setCount(tails[i], counts[i]);

@@ -11,7 +11,9 @@ package dev.shardleaf.hashindex.internal;
  */
 final class Buckets {
     /** Leaves each bucket enough ranks to tell its pages apart. Past this, buckets only get more pages. */
-    static final int MAX = 1 << 24;
+    static final int MAX_DEPTH = 24;
+
+    static final int MAX = 1 << MAX_DEPTH;
 
     private Buckets() {}
 

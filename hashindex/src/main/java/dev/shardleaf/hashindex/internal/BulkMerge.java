@@ -2,6 +2,7 @@ package dev.shardleaf.hashindex.internal;
 
 import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.hashindex.internal.BucketBuilder.Content;
+import java.util.stream.Stream;
 
 /**
  * Adds sorted entries to a table. It sizes the table once, and then splits and merges in one pass: a bucket that splits
@@ -16,6 +17,10 @@ public final class BulkMerge {
     private static final int OVERDUE_SPLITS = 2;
 
     private final BucketBuilder builder = new BucketBuilder();
+
+    /** One for each depth of splitting, so that a commit needs nothing from the heap either. */
+    private final Content[] contents = Stream.generate(Content::new).limit(Buckets.MAX_DEPTH + 1).toArray(Content[]::new);
+
     private NewEntries added = Inserts.NONE;
     private int oldBuckets;
     private int newBuckets;
@@ -177,11 +182,11 @@ public final class BulkMerge {
     private void rewrite(int bucket, int depth, int from, int to) {
         builder.gathered().clear();
         int oldPages = builder.gather(table, bucket);
-        Content content = new Content(0, builder.gathered().size(), added, from, to);
+        Content content = contents[0].set(0, builder.gathered().size(), added, from, to);
         int leastPages = firstNewChild(bucket) < newBuckets ? 1 : pagesAfterOverflow(bucket, content.size());
         int ownDepth = depth;
         for (; bucket + (1 << ownDepth) < newBuckets; ownDepth++) {
-            content = splitOff(bucket, ownDepth, content);
+            splitOff(bucket, ownDepth, content);
         }
         if (!rehearsing) {
             builder.retire(table, bucket); // Last, because readers of the children come here until those are written.
@@ -190,18 +195,19 @@ public final class BulkMerge {
         write(bucket, ownDepth, leastPages, content);
     }
 
-    /** Writes the upper half of a bucket, as its child and all that splits from that. Returns the lower half. */
-    private Content splitOff(int bucket, int depth, Content whole) {
+    /** Writes the upper half of a bucket, as its child and all that splits from that. Leaves the lower half. */
+    private void splitOff(int bucket, int depth, Content whole) {
         int child = bucket + (1 << depth);
-        int oldCut = builder.gathered().partition(whole.oldFrom(), whole.oldTo(), Buckets.firstRank(child));
-        int newCut = search(whole.newFrom(), whole.newTo(), Buckets.firstRank(child));
-        Content upper = new Content(oldCut, whole.oldTo(), added, newCut, whole.newTo());
+        int oldCut = builder.gathered().partition(whole.oldFrom, whole.oldTo, Buckets.firstRank(child));
+        int newCut = search(whole.newFrom, whole.newTo, Buckets.firstRank(child));
+        Content upper = contents[depth + 1].set(oldCut, whole.oldTo, added, newCut, whole.newTo);
         int childDepth = depth + 1;
         for (; child + (1 << childDepth) < newBuckets; childDepth++) {
-            upper = splitOff(child, childDepth, upper);
+            splitOff(child, childDepth, upper);
         }
         write(child, childDepth, 1, upper);
-        return new Content(whole.oldFrom(), oldCut, added, whole.newFrom(), newCut);
+        whole.oldTo = oldCut;
+        whole.newTo = newCut;
     }
 
     /** A page may overflow by chance in a bucket that is nearly full. In one that is not, more pages would not help. */

@@ -11,6 +11,7 @@ final class Shrinker {
     private static final int CHECK_INTERVAL = 16;
 
     private final BucketBuilder builder = new BucketBuilder();
+    private final Content content = new Content();
     private int pagesFreed;
 
     void afterRemoval(HashTable table, long rank, int entriesLeftInPage) {
@@ -122,6 +123,6 @@ final class Shrinker {
     }
 
     private Content gathered() {
-        return new Content(0, builder.gathered().size(), Inserts.NONE, 0, 0);
+        return content.set(0, builder.gathered().size(), Inserts.NONE, 0, 0);
     }
 }
