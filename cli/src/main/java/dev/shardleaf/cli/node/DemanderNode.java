@@ -35,7 +35,10 @@ final class DemanderNode {
         this.store = store;
         this.settings = settings;
         this.pipe = pipe;
-        var options = TableOptions.defaults().partitions(settings.partitions()).startOwning(false);
+        var options = TableOptions.defaults()
+                .index(settings.index())
+                .partitions(settings.partitions())
+                .startOwning(false);
         table = store.table(Node.TABLE, Codecs.BYTES, Codecs.BYTES, options);
     }
 

@@ -110,12 +110,7 @@ final class BucketBuilder {
             add(table, depth, pages, gathered.tag(i), gathered.link(i));
         }
         for (int i = content.newFrom; i < content.newTo; i++) {
-            add(
-                    table,
-                    depth,
-                    pages,
-                    Tag.of(content.added.hash(i)),
-                    content.added.link(i));
+            add(table, depth, pages, Tag.of(content.added.hash(i)), content.added.link(i));
         }
         for (int i = 0; i < pages; i++) {
             BucketPage.setCount(tails[i], counts[i]);

@@ -19,7 +19,8 @@ public final class BulkMerge {
     private final BucketBuilder builder = new BucketBuilder();
 
     /** One for each depth of splitting, so that a commit needs nothing from the heap either. */
-    private final Content[] contents = Stream.generate(Content::new).limit(Buckets.MAX_DEPTH + 1).toArray(Content[]::new);
+    private final Content[] contents =
+            Stream.generate(Content::new).limit(Buckets.MAX_DEPTH + 1).toArray(Content[]::new);
 
     private NewEntries added = Inserts.NONE;
     private int oldBuckets;

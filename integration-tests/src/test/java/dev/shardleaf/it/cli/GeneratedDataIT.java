@@ -10,7 +10,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class GeneratedDataIT {
     @TempDir
@@ -76,10 +76,21 @@ class GeneratedDataIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"batch", "single"})
-    void rollsBackRowsThatWritersBeatAndStillAgrees(String strategy) throws Exception {
+    @CsvSource({"batch, tree", "single, tree", "batch, hash"})
+    void rollsBackRowsThatWritersBeatAndStillAgrees(String strategy, String index) throws Exception {
         try (Run run = Run.rebalance(
-                dir, "--entries", "100000", "--writers", "3", "--throttle", "20m", "--strategy", strategy, "--json")) {
+                dir,
+                "--entries",
+                "100000",
+                "--writers",
+                "3",
+                "--throttle",
+                "20m",
+                "--strategy",
+                strategy,
+                "--index",
+                index,
+                "--json")) {
             JsonNode result = run.result();
 
             assertThat(result.get("writes").asLong()).isPositive();
