@@ -13,6 +13,7 @@ import dev.shardleaf.cli.load.Target;
 import dev.shardleaf.cli.options.Checks;
 import dev.shardleaf.cli.options.Converters;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -83,6 +84,10 @@ final class LoadCommand implements Runnable {
     public void run() {
         Checks.maxMemory(maxMemoryBytes);
         Checks.range("--partitions", Objects.requireNonNullElse(partitions, 1), 1, TableOptions.MAX_PARTITIONS);
+        if (directory != null && Files.exists(directory) && !Files.isDirectory(directory)) {
+            throw CommandException.badInput(
+                    "--dir %s is not a directory. Name one, or a new path.".formatted(directory));
+        }
         var target = new Target(table, index, partitions);
         long startNanos = System.nanoTime();
         FileLoad load = fileOptions.open(file, progress);

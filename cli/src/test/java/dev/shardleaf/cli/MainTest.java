@@ -26,6 +26,7 @@ class MainTest {
             load DIR/in.csv --key id --index heap        | is not one of the choices
             load DIR/in.csv --key id --on-duplicate both | Give fail or first or last
             load DIR/in.csv --key id --encoding ansi     | is not an encoding
+            load DIR/in.csv --key id --dir DIR/in.csv    | is not a directory
             load DIR/in.csv --key id --threads 0         | from 1 to 1024
             load DIR/in.csv --key id --skip-lines -1     | from 0 to
             load DIR/in.csv --key id --partitions 0      | from 1 to 65536

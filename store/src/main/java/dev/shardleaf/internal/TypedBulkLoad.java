@@ -30,6 +30,11 @@ public final class TypedBulkLoad<K, V> implements BulkLoad<K, V> {
         return new TypedWriter<>(this);
     }
 
+    /** Returns a writer for rows that are bytes already. The caller must keep hold of this load. */
+    public Feeder newFeeder() {
+        return load.newFeeder();
+    }
+
     @Override
     public long commit() {
         return commit(Runtime.getRuntime().availableProcessors());

@@ -1,5 +1,7 @@
 package dev.shardleaf.bench.fileload;
 
+import static dev.shardleaf.core.internal.Memory.MEMORY;
+
 import dev.shardleaf.bench.harness.Fork;
 import dev.shardleaf.bench.harness.MarkdownTable;
 import dev.shardleaf.bench.harness.Options;
@@ -81,7 +83,7 @@ public final class FileLoadSuite {
             }
             Object directory = contender == Contender.DIRECTORY ? store : "";
             try (Fork fork = new Fork(
-                    "the load", Setting.jvmFlags("128m"), LoadRun.class, kind, keys, first, second, directory)) {
+                    "the load", Setting.jvmFlags("1g"), LoadRun.class, kind, keys, first, second, directory)) {
                 return fork.report();
             }
         }

@@ -2,26 +2,24 @@ package dev.shardleaf.cli.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.shardleaf.ByteSink;
 import dev.shardleaf.cli.console.Sizes;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** One record's fields, as ranges of its block. A parser reuses it for every record. */
-public final class Fields {
+final class Fields {
     static final int MAX_COUNT = 16_384;
 
     private byte[] bytes = {};
     private int[] starts = new int[8];
     private int[] ends = new int[8];
     private int count;
+    private int totalLength;
     private long line;
 
-    Fields() {}
-
     /** Returns the line on which the record starts, from 1. */
-    public long line() {
+    long line() {
         return line;
     }
 
@@ -29,6 +27,7 @@ public final class Fields {
         bytes = block;
         line = firstLine;
         count = 0;
+        totalLength = 0;
     }
 
     void add(int start, int end) {
@@ -38,7 +37,9 @@ public final class Fields {
         set(count++, start, end);
     }
 
+    /** Fills a field that was added empty. */
     void set(int field, int start, int end) {
+        totalLength += end - start;
         starts[field] = start;
         ends[field] = end;
     }
@@ -52,15 +53,13 @@ public final class Fields {
     }
 
     int totalLength() {
-        int total = 0;
-        for (int field = 0; field < count; field++) {
-            total += length(field);
-        }
-        return total;
+        return totalLength;
     }
 
-    void write(int field, ByteSink sink) {
-        sink.putBytes(bytes, starts[field], length(field));
+    /** Returns where the copy ends. */
+    int copy(int field, byte[] target, int at) {
+        System.arraycopy(bytes, starts[field], target, at, length(field));
+        return at + length(field);
     }
 
     List<String> texts() {

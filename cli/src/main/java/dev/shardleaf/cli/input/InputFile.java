@@ -7,7 +7,6 @@ import dev.shardleaf.cli.data.Layout;
 import dev.shardleaf.cli.data.Layout.KeyType;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -52,16 +51,20 @@ public final class InputFile implements AutoCloseable {
     /** Names the file and how it is read, so that the user can see what was assumed. */
     public String description() {
         String start = options.hasHeader() && !dialect.json() ? "header on" : "rows from";
-        return "%s (%s, %s line %d)"
+        Layout layout = shape.layout();
+        boolean mayBeData =
+                layout.hasHeader() && !dialect.json() && layout.keyName().matches("-?[\\d.]+");
+        return "%s (%s, %s line %d%s)"
                 .formatted(
                         name(),
                         dialect.json() ? "JSON Lines" : "delimiter " + Dialect.nameOf(dialect.delimiter()),
                         start,
-                        firstLine);
+                        firstLine,
+                        mayBeData ? "; its key is a number, so give --no-header if that line is data" : "");
     }
 
-    public RowShape shape() {
-        return shape;
+    public Layout layout() {
+        return shape.layout();
     }
 
     /**
@@ -92,11 +95,11 @@ public final class InputFile implements AutoCloseable {
     }
 
     /** Hands each row to the sink of one of several threads, and returns how many there were. */
-    public long read(int threads, Supplier<Consumer<Fields>> sinks, Progress progress) {
+    public long read(int threads, Supplier<RowSink> sinks, Progress progress) {
         return read(threads, BLOCK_BYTES, sinks, progress);
     }
 
-    long read(int threads, int blockBytes, Supplier<Consumer<Fields>> sinks, Progress progress) {
+    long read(int threads, int blockBytes, Supplier<RowSink> sinks, Progress progress) {
         var reading = new Reading(cutter, dialect, shape, rows -> {
             double fraction = source.fractionRead();
             progress.count(rows, fraction == 0 ? 0 : Math.round(rows / fraction));
@@ -105,6 +108,10 @@ public final class InputFile implements AutoCloseable {
             return reading.run(threads, blockBytes, sinks);
         } catch (Fault fault) {
             throw fault.in(name());
+        } catch (OutOfMemoryError e) {
+            throw CommandException.failed(
+                    "Java's heap is too small for the longest rows of %s. Raise it, as with JAVA_TOOL_OPTIONS=-Xmx192m."
+                            .formatted(name()));
         }
     }
 

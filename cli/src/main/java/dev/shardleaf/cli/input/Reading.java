@@ -1,10 +1,10 @@
 package dev.shardleaf.cli.input;
 
+import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.internal.bulk.Crew;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +18,7 @@ final class Reading {
     private final Dialect dialect;
     private final RowShape shape;
     private final LongConsumer onProgress;
-    private final AtomicLong rows = new AtomicLong();
+    private final AtomicLong rowsRead = new AtomicLong();
     private final AtomicReference<@Nullable Fault> firstFault = new AtomicReference<>();
     private final Crew crew = new Crew();
 
@@ -29,16 +29,16 @@ final class Reading {
         this.onProgress = onProgress;
     }
 
-    long run(int threads, int blockBytes, Supplier<Consumer<Fields>> sinks) {
+    long run(int threads, int blockBytes, Supplier<RowSink> sinks) {
         try {
             crew.run(threads, () -> work(new Block(blockBytes), sinks.get()));
         } catch (RuntimeException e) {
             throw Objects.requireNonNullElse(firstFault.get(), e);
         }
-        return rows.get();
+        return rowsRead.get();
     }
 
-    private void work(Block block, Consumer<Fields> sink) {
+    private void work(Block block, RowSink sink) {
         Parser parser = dialect.json() ? new JsonParser(shape.layout().columns(), false) : new CsvParser(dialect, true);
         try {
             while (cutAndParseIfLarge(block, parser, sink)) {
@@ -51,7 +51,7 @@ final class Reading {
     }
 
     /** A block that has grown is parsed and let go before the next is cut, so that the heap never holds two. */
-    private synchronized boolean cutAndParseIfLarge(Block block, Parser parser, Consumer<Fields> sink) {
+    private synchronized boolean cutAndParseIfLarge(Block block, Parser parser, RowSink sink) {
         try {
             if (crew.hasFailed() || !cutter.next(block, dialect)) {
                 return false;
@@ -68,12 +68,14 @@ final class Reading {
         }
     }
 
-    private void parse(Block block, Parser parser, Consumer<Fields> sink) {
+    private void parse(Block block, Parser parser, RowSink sink) {
+        RowBuffer rows = sink.rows();
+        int maxKeyBytes = sink.maxKeyBytes();
         int count = 0;
         for (parser.start(block); parser.next(); count++) {
-            shape.check(parser.fields);
-            sink.accept(parser.fields);
+            shape.write(parser.fields, maxKeyBytes, rows);
+            sink.take(parser.fields.line());
         }
-        onProgress.accept(rows.addAndGet(count));
+        onProgress.accept(rowsRead.addAndGet(count));
     }
 }

@@ -1,18 +1,14 @@
 package dev.shardleaf.cli.input;
 
-import dev.shardleaf.ByteSink;
-import dev.shardleaf.Codec;
 import dev.shardleaf.cli.console.Sizes;
 import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.data.Layout;
 import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.core.internal.RowBuffer;
 import java.util.stream.IntStream;
 
 /** Checks that a record can be a row, and writes it as one straight from its block, as its {@link Layout} has it. */
-public final class RowShape {
-    /** What a table with pages of the default size takes. */
-    static final int MAX_KEY_BYTES = 1024;
-
+final class RowShape {
     private final Layout layout;
     private final Dialect dialect;
     private final long firstLine;
@@ -28,29 +24,33 @@ public final class RowShape {
         valueFields = IntStream.of(places).filter(place -> place != keyField).toArray();
     }
 
-    public Layout layout() {
+    Layout layout() {
         return layout;
     }
 
-    public Codec<Fields> keyCodec() {
-        return new FieldCodec(new int[] {keyField});
-    }
-
-    public Codec<Fields> valueCodec() {
-        return new FieldCodec(valueFields);
-    }
-
-    void check(Fields fields) {
+    /** Appends a record as a row. */
+    void write(Fields fields, int maxKeyBytes, RowBuffer rows) {
         if (fields.count() != valueFields.length + 1) {
             throw ragged(fields);
         }
         int keyBytes = fields.length(keyField);
-        if (keyBytes == 0 || keyBytes > MAX_KEY_BYTES) {
-            throw badKey(fields.line(), keyBytes);
+        if (keyBytes == 0 || keyBytes > maxKeyBytes) {
+            throw badKey(fields.line(), keyBytes, maxKeyBytes);
         }
-        if (fields.totalLength() - keyBytes + valueFields.length - 1 > Row.MAX_VALUE_BYTES) {
+        int valueBytes = fields.totalLength() - keyBytes + Math.max(0, valueFields.length - 1);
+        if (valueBytes > Row.MAX_VALUE_BYTES) {
             throw Fault.tooLarge(fields.line());
         }
+        int start = rows.reserveContent(keyBytes + valueBytes);
+        byte[] target = rows.array();
+        int at = fields.copy(keyField, target, start);
+        for (int i = 0; i < valueFields.length; i++) {
+            if (i > 0) {
+                target[at++] = Layout.SEPARATOR;
+            }
+            at = fields.copy(valueFields[i], target, at);
+        }
+        rows.commitContent(keyBytes, valueBytes, false);
     }
 
     private Fault ragged(Fields fields) {
@@ -67,33 +67,13 @@ public final class RowShape {
                                 delimiter));
     }
 
-    private Fault badKey(long line, int keyBytes) {
+    private Fault badKey(long line, int keyBytes, int maxKeyBytes) {
         return new Fault(
                 line,
                 keyBytes == 0
                         ? "the key, in column %s, is empty. Fill it in, or choose another --key."
                                 .formatted(Text.quote(layout.keyName()))
                         : "the key has %s bytes, and the limit is %s. Shorten it, or choose another --key."
-                                .formatted(Sizes.count(keyBytes), Sizes.count(MAX_KEY_BYTES)));
-    }
-
-    private static final class FieldCodec implements Codec<Fields> {
-        private final int[] chosen;
-
-        FieldCodec(int[] chosen) {
-            this.chosen = chosen;
-        }
-
-        @Override
-        public void encode(Fields fields, ByteSink sink) {
-            for (int i = 0; i < chosen.length; i++) {
-                fields.write(chosen[i], i == 0 ? sink : sink.putByte(Layout.SEPARATOR));
-            }
-        }
-
-        @Override
-        public Fields decode(byte[] bytes, int offset, int length) {
-            throw new UnsupportedOperationException("Rows are read back by their layout.");
-        }
+                                .formatted(Sizes.count(keyBytes), Sizes.count(maxKeyBytes)));
     }
 }

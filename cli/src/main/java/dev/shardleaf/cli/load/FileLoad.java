@@ -2,45 +2,43 @@ package dev.shardleaf.cli.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.shardleaf.BulkLoad;
 import dev.shardleaf.BulkLoad.OnDuplicate;
 import dev.shardleaf.DuplicateKeyException;
-import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Progress;
 import dev.shardleaf.cli.console.Sizes;
 import dev.shardleaf.cli.console.Text;
-import dev.shardleaf.cli.input.Fields;
 import dev.shardleaf.cli.input.InputFile;
+import dev.shardleaf.cli.input.RowSink;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.internal.TypedBulkLoad;
+import dev.shardleaf.internal.bulk.Feeder;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Loads a file into a table, all or nothing. A row's ordinal is its line, so the file alone settles repeated keys. */
 public record FileLoad(InputFile file, OnDuplicate onDuplicate, int threads, Progress progress) {
     /** How many rows the file had, and how many keys they added or replaced. */
     public record Counts(long rows, long changes) {}
 
-    /** Takes a table that exists, and whose rows have the file's layout. */
-    public Counts into(Store store, String tableName) {
-        Table<Fields, Fields> table =
-                store.table(tableName, file.shape().keyCodec(), file.shape().valueCodec());
-        try (BulkLoad<Fields, Fields> load = table.bulkLoad(onDuplicate)) {
-            Queue<BulkLoad.Writer<Fields, Fields>> writers = new ConcurrentLinkedQueue<>();
-            long rows = file.read(threads, () -> sinkOf(load.writer(), writers), progress);
-            writers.forEach(BulkLoad.Writer::close);
+    /** Takes a table whose rows have the file's layout. They go in as bytes, past its codecs. */
+    public Counts into(Table<?, ?> table) {
+        try (var load = (TypedBulkLoad<?, ?>) table.bulkLoad(onDuplicate)) {
+            Queue<Feeder> feeders = new ConcurrentLinkedQueue<>();
+            Supplier<RowSink> sinks = () -> {
+                Feeder feeder = load.newFeeder();
+                feeders.add(feeder);
+                return new FeederSink(feeder, table.maxKeyBytes());
+            };
+            long rows = file.read(threads, sinks, progress);
+            feeders.forEach(Feeder::close);
             progress.say("Indexing " + Sizes.count(rows) + " rows");
             return new Counts(rows, load.commit(threads));
         } catch (DuplicateKeyException e) {
-            throw repeated(e, tableName);
+            throw repeated(e, table.name());
         }
-    }
-
-    private static Consumer<Fields> sinkOf(
-            BulkLoad.Writer<Fields, Fields> writer, Queue<BulkLoad.Writer<Fields, Fields>> writers) {
-        writers.add(writer);
-        return fields -> writer.put(fields, fields, fields.line());
     }
 
     private CommandException repeated(DuplicateKeyException e, String tableName) {
@@ -51,5 +49,17 @@ public record FileLoad(InputFile file, OnDuplicate onDuplicate, int threads, Pro
                         .formatted(Text.quote(tableName));
         return CommandException.badInput("%s, line %d: the key %s %s"
                 .formatted(file.name(), e.ordinal(), Text.quote(new String(e.key(), UTF_8)), problem));
+    }
+
+    private record FeederSink(Feeder feeder, int maxKeyBytes) implements RowSink {
+        @Override
+        public RowBuffer rows() {
+            return feeder.rows();
+        }
+
+        @Override
+        public void take(long line) {
+            feeder.take(line);
+        }
     }
 }

@@ -41,7 +41,7 @@ public final class FileSource implements RowSource {
 
     @Override
     public Layout layout() {
-        return load.file().shape().layout();
+        return load.file().layout();
     }
 
     @Override
@@ -71,7 +71,7 @@ public final class FileSource implements RowSource {
         Table<byte[], byte[]> table = store.table(
                 TABLE, Codecs.BYTES, Codecs.BYTES, TableOptions.defaults().partitions(PARTITIONS));
         try {
-            expectedRows = load.into(store, TABLE).changes();
+            expectedRows = load.into(table).changes();
         } catch (StoreFullException e) {
             throw CommandException.outOfRoom(maxMemoryBytes);
         }

@@ -1,5 +1,6 @@
 package dev.shardleaf.cli.load;
 
+import dev.shardleaf.Codec;
 import dev.shardleaf.Codecs;
 import dev.shardleaf.IndexKind;
 import dev.shardleaf.PartitionState;
@@ -28,6 +29,9 @@ public record Target(
     private static final int TREE_PARTITIONS = 32;
     private static final int HASH_PARTITIONS = 256;
 
+    /** A table opens with it whichever codecs it was made with. */
+    private static final Codec<byte[]> ANY_CODEC = Codec.of(bytes -> bytes, bytes -> bytes);
+
     public Target {
         try {
             TableDefinition.checkName("table", name);
@@ -38,18 +42,15 @@ public record Target(
 
     /** Loads the file, or leaves the store as it was. */
     public LoadResult load(Store store, FileLoad load, long startNanos) {
-        if (store.tableNames().contains(name)
-                && isLeftOver(store.table(
-                        name,
-                        load.file().shape().keyCodec(),
-                        load.file().shape().valueCodec()))) {
+        Table<?, ?> existing = store.tableNames().contains(name) ? store.table(name, ANY_CODEC, ANY_CODEC) : null;
+        if (existing != null && isLeftOver(existing)) {
             store.dropTable(name);
+            existing = null;
         }
-        boolean isNew = !store.tableNames().contains(name);
-        Table<?, ?> table = isNew ? create(store, load.file().shape().layout()) : open(store, load.file());
+        Table<?, ?> table = existing == null ? create(store, load.file().layout()) : conform(load.file(), existing);
         long entriesBefore = table.size();
         try {
-            FileLoad.Counts counts = load.into(store, name);
+            FileLoad.Counts counts = load.into(table);
             long added = table.size() - entriesBefore;
             return new LoadResult(
                     name,
@@ -60,7 +61,7 @@ public record Target(
                     store.stats().usedBytes(),
                     Duration.ofNanos(System.nanoTime() - startNanos));
         } catch (RuntimeException e) {
-            if (isNew) {
+            if (existing == null) {
                 dropDespite(store, e);
             }
             throw e;
@@ -92,9 +93,7 @@ public record Target(
         return store.table(name, Codecs.STRING, Codecs.BYTES, options);
     }
 
-    private Table<?, ?> open(Store store, InputFile file) {
-        Table<?, ?> table =
-                store.table(name, file.shape().keyCodec(), file.shape().valueCodec());
+    private Table<?, ?> conform(InputFile file, Table<?, ?> table) {
         Layout layout = Layout.fromMetadata(table.options().metadata());
         if (layout == null) {
             throw CommandException.badInput(

@@ -130,6 +130,13 @@ class CsvTest {
     }
 
     @Test
+    void pointsOutAHeaderThatLooksLikeData() throws IOException {
+        try (InputFile file = new Reader(dir, "--key 1").open("17,Ada\n18,Grace\n".getBytes(UTF_8))) {
+            assertThat(file.description()).contains("header on line 1", "--no-header");
+        }
+    }
+
+    @Test
     void isNotMisledByDelimitersInTheData() throws IOException {
         assertThat(new Reader(dir, "--key 1").rows("id;price\n1;2,5\n2;3,5\n").get(0))
                 .containsExactly("1", "2,5");
@@ -143,7 +150,7 @@ class CsvTest {
     @CsvSource({"id, 1", "ID, 0", "name, 2", "1, 3", "2, 1"})
     void findsTheKeyByExactNameThenLooseNameThenNumber(String key, int index) throws IOException {
         try (InputFile file = new Reader(dir, "--key " + key).open("ID,id, Name ,1\n".getBytes(UTF_8))) {
-            assertThat(file.shape().layout().keyIndex()).isEqualTo(index);
+            assertThat(file.layout().keyIndex()).isEqualTo(index);
         }
     }
 

@@ -6,9 +6,10 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Progress;
+import dev.shardleaf.cli.data.Layout;
 import dev.shardleaf.cli.data.Row;
 import dev.shardleaf.cli.input.InputOptions.Format;
-import dev.shardleaf.internal.raw.RowEncoder;
+import dev.shardleaf.core.internal.RowBuffer;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -19,7 +20,6 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.function.Consumer;
 
 /** Reads content as the command would, with blocks of any size, and gives back its rows in the order of their lines. */
 final class Reader {
@@ -93,15 +93,22 @@ final class Reader {
 
     static Map<Long, List<String>> rowsByLine(InputFile file, int threads, int blockBytes) {
         var rows = new ConcurrentSkipListMap<Long, List<String>>();
-        RowShape shape = file.shape();
-        Consumer<Fields> sink = fields -> rows.put(
-                fields.line(),
-                shape.layout()
-                        .decode(new Row(
-                                RowEncoder.toBytes(shape.keyCodec(), fields),
-                                RowEncoder.toBytes(shape.valueCodec(), fields))));
         var progress = new Progress(new PrintWriter(new StringWriter()), false);
-        assertThat(file.read(threads, blockBytes, () -> sink, progress)).isEqualTo(rows.size());
+        assertThat(file.read(threads, blockBytes, () -> new Collector(file.layout(), new RowBuffer(), rows), progress))
+                .isEqualTo(rows.size());
         return rows;
+    }
+
+    private record Collector(Layout layout, RowBuffer rows, Map<Long, List<String>> byLine) implements RowSink {
+        @Override
+        public int maxKeyBytes() {
+            return 1024;
+        }
+
+        @Override
+        public void take(long line) {
+            byLine.put(line, layout.decode(new Row(rows.key(0), rows.value(0))));
+            rows.clear();
+        }
     }
 }

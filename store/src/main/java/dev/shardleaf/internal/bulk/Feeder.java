@@ -1,6 +1,7 @@
 package dev.shardleaf.internal.bulk;
 
 import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.freelist.internal.RowWriter;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.RowEncoder;
@@ -31,6 +32,11 @@ public final class Feeder {
         }
         load.checkOpen();
         return encoder;
+    }
+
+    /** Like {@link #encoder}, for a caller who appends puts itself, and vouches for their sizes and ordinals. */
+    public RowBuffer rows() {
+        return batch.rows;
     }
 
     public void take(long ordinal) {
