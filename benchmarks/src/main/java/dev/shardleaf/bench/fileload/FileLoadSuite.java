@@ -1,7 +1,5 @@
 package dev.shardleaf.bench.fileload;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
-
 import dev.shardleaf.bench.harness.Fork;
 import dev.shardleaf.bench.harness.MarkdownTable;
 import dev.shardleaf.bench.harness.Options;
@@ -82,8 +80,8 @@ public final class FileLoadSuite {
                 return kuzu.copy(store, kind, keys, first, second);
             }
             Object directory = contender == Contender.DIRECTORY ? store : "";
-            try (Fork fork = new Fork(
-                    "the load", Setting.jvmFlags("1g"), LoadRun.class, kind, keys, first, second, directory)) {
+            try (Fork fork =
+                    new Fork("the load", Setting.jvmFlags("1g"), LoadRun.class, kind, keys, first, second, directory)) {
                 return fork.report();
             }
         }
