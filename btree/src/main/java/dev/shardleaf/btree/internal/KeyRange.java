@@ -35,6 +35,11 @@ public final class KeyRange implements IndexCursor {
         return copy;
     }
 
+    /** Returns whether the range has two ends. */
+    public boolean isBounded() {
+        return fromLength > 0 && to != null;
+    }
+
     public boolean isDescending() {
         return descending;
     }

@@ -3,6 +3,7 @@ package dev.shardleaf.internal.raw;
 import dev.shardleaf.core.internal.IndexCursor;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.ScratchPool;
 
 /**
  * Scans one partition through a buffer. It reads few rows at first, for callers who want only one, and doubles that.
@@ -13,19 +14,24 @@ final class PartitionScan {
     private static final int MIN_BUFFER_BYTES = 2 << 10;
     private static final int MAX_ROWS = 1024;
 
+    /** A range with two ends is usually read to its end, and often short. */
+    private static final int FIRST_ROWS_OF_BOUNDED = 32;
+
+    /** Lent for one read at a time, since setting one up costs more than a short scan. */
+    private static final ScratchPool<RowFetcher> FETCHERS = new ScratchPool<>(RowFetcher::new);
+
     private final LocalPartition partition;
     private final IndexCursor range;
-    private final RowFetcher fetcher;
     private final int bufferBytes;
     private final RowBuffer buffer = new RowBuffer();
-    private int rowsToRead = 2;
+    private int rowsToRead;
     private int row = -1;
 
-    /** Creates one of {@code scans} that share a fetcher and a buffer budget. */
-    PartitionScan(LocalPartition partition, IndexCursor range, RowFetcher fetcher, int scans) {
+    /** Creates one of {@code scans} that share a buffer budget. */
+    PartitionScan(LocalPartition partition, IndexCursor range, boolean bounded, int scans) {
         this.partition = partition;
         this.range = range;
-        this.fetcher = fetcher;
+        this.rowsToRead = bounded ? FIRST_ROWS_OF_BOUNDED : 2;
         this.bufferBytes = Math.max(MIN_BUFFER_BYTES, TOTAL_BUFFER_BYTES / scans);
     }
 
@@ -35,7 +41,9 @@ final class PartitionScan {
             buffer.clear();
             row = 0;
             if (!range.isEmpty()) {
+                RowFetcher fetcher = FETCHERS.borrow();
                 fetcher.copyRows(partition, range, buffer, rowsToRead, bufferBytes, true);
+                FETCHERS.giveBack(fetcher);
                 rowsToRead = Math.min(2 * rowsToRead, MAX_ROWS);
             }
         }

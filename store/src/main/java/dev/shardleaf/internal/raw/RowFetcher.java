@@ -13,10 +13,12 @@ import org.jspecify.annotations.Nullable;
 /** Copies the rows of a scan's step into a buffer, up to a budget, with their cache misses overlapped. */
 public final class RowFetcher implements IndexAccess.StepFetcher {
 
+    private static final RowBuffer NO_ROWS = new RowBuffer();
+
     private final IndexScratch indexes = new IndexScratch();
     private final RowPrefetcher prefetcher = new RowPrefetcher();
     private @Nullable PartitionData data;
-    private RowBuffer out = new RowBuffer();
+    private RowBuffer out = NO_ROWS;
     private int rowsBefore;
     private int budgetBytes;
     private boolean keysForLargeRows;
@@ -62,6 +64,8 @@ public final class RowFetcher implements IndexAccess.StepFetcher {
             } while (!range.isEmpty() && target.size() < endRows && target.bytes() < maxBytes);
         } finally {
             gate.leave();
+            data = null;
+            out = NO_ROWS;
         }
     }
 

@@ -32,13 +32,12 @@ public final class RowScan {
         this.merges = table.order() == KeyOrder.BYTES;
         this.order = range.isDescending() ? (a, b) -> b.compareKeyTo(a) : PartitionScan::compareKeyTo;
         this.waiting = new PriorityQueue<>(order);
-        RowFetcher fetcher = new RowFetcher();
         for (int i = partitions.size() - 1; i >= 0; i--) {
             LocalPartition partition = partitions.get(i);
             IndexCursor cursor = merges
                     ? range.copy(range.isDescending())
                     : partition.holding().data().index.cursor();
-            unstarted.add(new PartitionScan(partition, cursor, fetcher, merges ? partitions.size() : 1));
+            unstarted.add(new PartitionScan(partition, cursor, range.isBounded(), merges ? partitions.size() : 1));
         }
     }
 
