@@ -62,7 +62,7 @@ class GeneratedKeysTest extends TwoNodes {
         users.appendAll(ROWS);
 
         users(third).partition(0).own();
-        assertThat(users(third).append("next")).isEqualTo(101 + (1L << 32));
+        assertThat(users(third).append("next")).isBetween(101 + (1L << 32), 101 + (1L << 44));
     }
 
     @Test

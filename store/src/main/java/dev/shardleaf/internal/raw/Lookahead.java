@@ -9,7 +9,7 @@ import dev.shardleaf.freelist.internal.RowPrefetcher;
 /**
  * Runs ahead of a batch's writes, across its partitions. It finds the index pages and fetches the rows that they will need,
  * with the cache misses overlapped, and guesses which keys are new, so that their rows can be created together. The
- * guesses only affect speed.
+ * guesses only affect speed and where rows lie.
  */
 final class Lookahead {
     private final IndexScratch indexes;
@@ -17,6 +17,8 @@ final class Lookahead {
 
     @SuppressWarnings("NullAway.Init") // Set by each advance.
     private IndexProbes probes;
+
+    private boolean lastLookedAbsent;
 
     Lookahead(IndexScratch indexes) {
         this.indexes = indexes;
@@ -40,8 +42,13 @@ final class Lookahead {
         return Math.min(from + probes.rowsCovered(), shares.to(current));
     }
 
-    /** Rows past the lanes are clustered with them, and are taken to be like the last. */
+    /**
+     * Rows are asked about in order. Those past the lanes are clustered with them, and are taken to be like the last, and a
+     * lane that met a writer is taken to be like the one before.
+     */
     boolean looksAbsent(int row) {
-        return probes.link(Math.min(probes.laneOf(row), probes.lanes() - 1)) == Link.NONE;
+        long link = probes.link(Math.min(probes.laneOf(row), probes.lanes() - 1));
+        lastLookedAbsent = link == IndexProbes.UNKNOWN ? row == 0 || lastLookedAbsent : link == Link.NONE;
+        return lastLookedAbsent;
     }
 }

@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.raw;
 
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -9,6 +10,8 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class UsedIds {
     /** More ids than an owner is likely to have used without its backup hearing of them. */
     private static final long UNSEEN = 1L << 32;
+
+    private static final long MAX_SKIP = 1L << 44;
 
     private final LocalPartition partition;
     private final AtomicLong bound = new AtomicLong();
@@ -38,9 +41,12 @@ public final class UsedIds {
         bound.set(Math.min(found, IdCounter.LIMIT));
     }
 
-    /** Allows for ids that another owner used, and of which no word has come. */
+    /**
+     * Allows for ids that another owner used, and of which no word has come. That owner may have skipped from the same
+     * bound, so the skip is random.
+     */
     void skipUnseen() {
-        raiseTo(bound() + UNSEEN);
+        raiseTo(bound() + ThreadLocalRandom.current().nextLong(UNSEEN, MAX_SKIP));
     }
 
     /** Makes this store's writers go on above the bound. Call it before they can write to the partition. */
