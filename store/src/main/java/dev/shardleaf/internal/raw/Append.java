@@ -50,6 +50,11 @@ final class Append extends EntryWrite {
     }
 
     @Override
+    boolean canBeRetried() {
+        return true;
+    }
+
+    @Override
     public long decide(int row, long current) {
         if (current == Link.NONE && IdWriter.idOf(rows, row) >= idFloor) {
             return store(row, current, rows, row);

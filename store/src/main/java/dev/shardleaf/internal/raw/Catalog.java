@@ -136,7 +136,7 @@ public final class Catalog {
         pool.close();
         ShardleafException closed = new ShardleafException("The store was closed.");
         for (RawTable table : tables.values()) {
-            table.usedPartitions().forEach(partition -> partition.loseHooks(closed));
+            table.usedPartitions().forEach(partition -> partition.watchers.loseAll(closed));
         }
         naming.lock(); // Waits for a table that is being created.
         try {

@@ -11,30 +11,30 @@ final class ChangeReporter {
 
     /** Saves the row that is about to be overwritten or freed, if any. It never throws. */
     void saveBefore(LocalPartition partition, long link) {
-        if (partition.hooks().length > 0) {
+        if (partition.watchers.hooks().length > 0) {
             try {
                 before.clear();
                 partition.holding().data().reader.read(link, before);
             } catch (OutOfMemoryError e) {
-                partition.loseHooks(e);
+                partition.watchers.loseAll(e);
             }
         }
     }
 
     /** Reports that the saved row has become the one at this link, or is removed. It never throws. */
     void report(LocalPartition partition, long link) {
-        if (partition.hooks().length == 0) {
+        if (partition.watchers.hooks().length == 0) {
             return;
         }
         try {
             if (!partition.holding().data().reader.read(link, after)) {
                 after.addRemoval(before, 0);
             }
-            for (ChangeHook hook : partition.hooks()) {
+            for (ChangeHook hook : partition.watchers.hooks()) {
                 hook.changed(before, after);
             }
         } catch (RuntimeException | Error e) {
-            partition.loseHooks(e); // The write has happened, so it is the watchers that fail.
+            partition.watchers.loseAll(e); // The write has happened, so it is the watchers that fail.
         } finally {
             before.clearAndShrink(KEPT_BYTES);
             after.clearAndShrink(KEPT_BYTES);

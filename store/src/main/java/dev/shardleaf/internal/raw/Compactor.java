@@ -99,7 +99,7 @@ final class Compactor {
         for (Candidate candidate : sparsestFirst()) {
             LocalPartition partition = candidate.partition();
             if (pagesMade.get() < goal) {
-                partition.tryAsWriter(() -> false, data -> freePages(partition, data));
+                partition.locks.tryAsWriter(() -> false, data -> freePages(partition, data));
                 boolean hasGarbage = partition.holding().data().heap.garbageBytes() > 0;
                 leftGarbage |= hasGarbage;
                 if (leftBusy == null && (hasGarbage || isWorthPacking(partition)) && !partition.isStuck()) {
@@ -114,7 +114,7 @@ final class Compactor {
         long deadline = System.nanoTime() + PATIENCE_NANOS;
         BooleanSupplier patient =
                 () -> pagesMade.get() == madeBefore && !partition.isStuck() && System.nanoTime() - deadline < 0;
-        partition.tryAsWriter(patient, data -> {
+        partition.locks.tryAsWriter(patient, data -> {
             ReentrantLock shapeLock = data.index.newCompactor().shapeLock();
             for (int round = 0; isHeldByAnother(shapeLock) && patient.getAsBoolean(); ) {
                 round = Backoff.pause(round);
@@ -172,9 +172,10 @@ final class Compactor {
         // Other writers may make garbage as fast as it goes, so the steps are counted.
         int steps = partition.holding().data().owner.pagesInUse() / PAGES_PER_STEP + ROUNDS;
         while (steps-- > 0 && partition.holding().data().heap.garbageBytes() > 0) {
-            partition.asWriter(data -> evacuator.emptyWorstPages(data.heap, data.index.newCompactor(), PAGES_PER_STEP));
+            partition.locks.asWriter(
+                    data -> evacuator.emptyWorstPages(data.heap, data.index.newCompactor(), PAGES_PER_STEP));
         }
-        partition.asWriter(data -> data.index.newCompactor().pack());
+        partition.locks.asWriter(data -> data.index.newCompactor().pack());
     }
 
     private void drain(int highestId, Evacuator evacuator) {
@@ -182,13 +183,13 @@ final class Compactor {
             Map<Integer, LocalPartition> byOwner = new HashMap<>();
             for (LocalPartition partition : partitions.get()) {
                 byOwner.put(partition.holding().data().owner.id(), partition);
-                partition.asWriter(data -> data.index.newCompactor().drain());
+                partition.locks.asWriter(data -> data.index.newCompactor().drain());
             }
             for (int next = 1; next <= highestId; next++) {
                 int pageId = next;
                 LocalPartition partition = byOwner.get(pool.ownerOf(pageId, PageHeader.DATA));
                 if (partition != null) {
-                    partition.asWriter(data -> evacuator.drain(data.heap, data.index.newCompactor(), pageId));
+                    partition.locks.asWriter(data -> evacuator.drain(data.heap, data.index.newCompactor(), pageId));
                 }
             }
         }

@@ -64,6 +64,14 @@ abstract class EntryWrite implements EntryUpdater {
     /** Is called before rows are written to a partition, in the writer's turn, and possibly more than once. */
     void enter(LocalPartition target) {}
 
+    /**
+     * Returns whether rows that found no page are worth another try. A closure must not run twice, and a preload has
+     * created its rows with no index page held.
+     */
+    boolean canBeRetried() {
+        return false;
+    }
+
     /** Starts on a range of a batch. The rows of each later call to {@link #write} must ascend strictly in the index's order. */
     final void begin(RowList batch, int from, int to) {
         if (applied.length < batch.size()) {

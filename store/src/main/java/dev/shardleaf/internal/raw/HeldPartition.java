@@ -13,7 +13,7 @@ public final class HeldPartition implements AutoCloseable {
 
     public HeldPartition(LocalPartition partition) {
         this.partition = partition;
-        partition.shutOut();
+        partition.locks.shutOut();
     }
 
     public LocalPartition partition() {
@@ -33,7 +33,7 @@ public final class HeldPartition implements AutoCloseable {
     }
 
     public boolean isWatched() {
-        return partition.hooks().length > 0;
+        return partition.watchers.hooks().length > 0;
     }
 
     /** Tells the hooks that a key's row, if it had one, has become another. Both must still exist. It never throws. */
@@ -44,6 +44,6 @@ public final class HeldPartition implements AutoCloseable {
 
     @Override
     public void close() {
-        partition.letIn();
+        partition.locks.letIn();
     }
 }

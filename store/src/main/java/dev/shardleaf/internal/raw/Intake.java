@@ -73,7 +73,7 @@ public final class Intake {
     /** Makes a partition {@code MOVING}, if {@link #checkCanOpen} allows it. The caller syncs the journal. */
     public static Intake open(LocalPartition partition, boolean replace, Scratch scratch) {
         Intake intake = new Intake(partition, scratch);
-        partition.exclusively(() -> {
+        partition.locks.exclusively(() -> {
             checkCanOpen(partition, replace);
             intake.table.journal().admit();
             intake.completeState = partition.state();
@@ -98,11 +98,11 @@ public final class Intake {
 
     /** Returns false if the copy should have exactly its source's rows, and has another number of them. */
     public boolean agreesWithCount(long sourceRows) {
-        partition.enterTurn(); // A write of the host's changes the size before its key is remembered.
+        partition.locks.enterTurn(); // A write of the host's changes the size before its key is remembered.
         try {
             return detached || localKeys != null || refusedRows || partition.size() == sourceRows;
         } finally {
-            partition.leaveTurn();
+            partition.locks.leaveTurn();
         }
     }
 
@@ -143,14 +143,14 @@ public final class Intake {
      * The rows must be puts of this partition, strictly ascending in the table's order, with keys within the table's limit.
      */
     public void preload(RowList rows, int from, int to, @Nullable IntPredicate initializer) {
-        partition.enterTurn();
+        partition.locks.enterTurn();
         try {
             if (!detached) {
                 checkSound();
                 write(scratch.preload, rows, from, to, filter(rows, initializer));
             }
         } finally {
-            partition.leaveTurn();
+            partition.locks.leaveTurn();
         }
     }
 
@@ -158,7 +158,7 @@ public final class Intake {
     public void applyChanges(RowList rows, int from, int to, long newPosition) {
         table.journal().pace();
         long journalBytes = 0;
-        partition.enterTurn();
+        partition.locks.enterTurn();
         try {
             if (!detached) {
                 checkSound();
@@ -167,19 +167,19 @@ public final class Intake {
             }
         } finally {
             table.journal().unreserve(journalBytes);
-            partition.leaveTurn();
+            partition.locks.leaveTurn();
         }
     }
 
     /** Takes over the bound of the source's {@link UsedIds}. */
     public void learnUsedIds(long bound) {
-        partition.enterTurn();
+        partition.locks.enterTurn();
         try {
             if (!detached) {
                 partition.usedIds().raiseTo(bound);
             }
         } finally {
-            partition.leaveTurn();
+            partition.locks.leaveTurn();
         }
     }
 
@@ -310,7 +310,7 @@ public final class Intake {
     }
 
     private void whileAttached(Runnable change) {
-        partition.exclusively(() -> {
+        partition.locks.exclusively(() -> {
             if (!detached) {
                 change.run();
             }
@@ -332,7 +332,7 @@ public final class Intake {
         if (!partial) {
             position = newPosition;
             partition.journal().reached(newPosition);
-            for (ChangeHook hook : partition.hooks()) {
+            for (ChangeHook hook : partition.watchers.hooks()) {
                 hook.reached(newPosition);
             }
         }

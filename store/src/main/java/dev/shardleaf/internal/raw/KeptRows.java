@@ -24,18 +24,18 @@ public final class KeptRows {
      */
     public void read(LocalPartition partition, Consumer<RowList> sink) {
         PartitionData data;
-        partition.enterTurn();
+        partition.locks.enterTurn();
         try {
             Intake intake = partition.holding().intake();
             data = intake == null ? partition.holding().data() : intake.completeRows();
         } finally {
-            partition.leaveTurn();
+            partition.locks.leaveTurn();
         }
         if (data != null) {
             read(partition, data, sink);
         }
-        partition.enterTurn();
-        partition.leaveTurn();
+        partition.locks.enterTurn();
+        partition.locks.leaveTurn();
     }
 
     void read(LocalPartition partition, PartitionData data, Consumer<RowList> sink) {

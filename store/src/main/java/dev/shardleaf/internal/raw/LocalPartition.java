@@ -3,31 +3,17 @@ package dev.shardleaf.internal.raw;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.ShardleafException;
-import dev.shardleaf.core.internal.Gate;
 import dev.shardleaf.core.internal.Hashing;
 import dev.shardleaf.core.internal.RowList;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One partition in this store: its state, its data, and the locks that guard them.
- *
- * <p>A writer <i>pins</i> the partition for its whole operation. Pins are shared, and whatever changes the state, the
- * data or the hooks waits until there are none. Pinned writers work side by side, unless something needs their order:
- * while the partition is journaled, watched or being received, they <i>take turns</i>.
+ * One partition in this store: its state and its data, which its {@link PartitionLocks} guard.
  *
  * <p>A reader takes no lock. It reads the {@link Holding}, looks up, and starts again if the holding has been replaced.
  */
 public final class LocalPartition {
-    private static final ChangeHook[] NO_HOOKS = {};
-
     /** A state, with the data that it applies to and the intake that is filling it. */
     record Holding(
             PartitionState state,
@@ -38,18 +24,15 @@ public final class LocalPartition {
         }
     }
 
+    final PartitionLocks locks;
+    final Watchers watchers = new Watchers();
+
     private final RawTable table;
     private final int number;
     private final PartitionJournal journal;
-    private final Gate pins = new Gate("Partitions are never closed.");
-    private final ReentrantLock turn = new ReentrantLock();
     private final LongAdder position = new LongAdder();
     private final UsedIds usedIds = new UsedIds(this);
     private volatile Holding holding;
-    private volatile ChangeHook[] hooks = NO_HOOKS;
-
-    /** The thread that keeps writers out, if any. Other threads may read a stale value, but never their own. */
-    private @Nullable Thread exclusiveHolder;
 
     /** The transfer that made the partition {@code RENTING}. */
     private long sealedFor;
@@ -57,6 +40,7 @@ public final class LocalPartition {
     LocalPartition(RawTable table, int number, PartitionState state) {
         this.table = table;
         this.number = number;
+        this.locks = new PartitionLocks(this, table);
         this.journal = table.tableJournal().partition(number);
         this.holding = new Holding(state, new PartitionData(table), null);
     }
@@ -141,7 +125,7 @@ public final class LocalPartition {
 
     /** Makes the partition {@code RENTING}, once its writers have finished, if {@link #checkSealable} allows it. See {@link PartitionGroup#durably}. */
     public void seal(long transferId) {
-        exclusively(() -> {
+        locks.exclusively(() -> {
             checkSealable(transferId);
             sealedFor = transferId;
             become(PartitionState.RENTING, null);
@@ -151,7 +135,7 @@ public final class LocalPartition {
 
     /** Takes back this transfer's seal, if that is still in place. */
     public void unseal(long transferId) {
-        exclusively(() -> {
+        locks.exclusively(() -> {
             if (isSealedFor(transferId)) {
                 become(PartitionState.OWNING, null);
                 recordState();
@@ -169,77 +153,17 @@ public final class LocalPartition {
 
     /** Has {@code hook} hear of every later change, and makes writers take turns. */
     public void watch(ChangeHook hook) {
-        exclusively(() -> addHook(hook));
-    }
-
-    private synchronized void addHook(ChangeHook hook) {
-        ChangeHook[] more = Arrays.copyOf(hooks, hooks.length + 1);
-        more[hooks.length] = hook;
-        hooks = more;
+        locks.exclusively(() -> watchers.add(hook));
     }
 
     /** Waits for no writer, so the hook may still hear from one who is at work. It works on a closed store too. */
-    public synchronized void unwatch(ChangeHook hook) {
-        List<ChangeHook> rest = new ArrayList<>(Arrays.asList(hooks));
-        rest.remove(hook);
-        hooks = rest.toArray(NO_HOOKS);
-    }
-
-    /** Steps in between two writers of a partition that is watched or being received, until {@link #leaveTurn}. */
-    @SuppressWarnings("LockNotBeforeTry")
-    void enterTurn() {
-        table.enterWrite();
-        pin();
-        turn.lock();
-    }
-
-    void leaveTurn() {
-        turn.unlock();
-        unpin();
-        table.leaveWrite();
-    }
-
-    /** Runs {@code change} while no writer has the partition pinned. Calls may nest. */
-    void exclusively(Runnable change) {
-        if (exclusiveHolder == Thread.currentThread()) {
-            change.run();
-            return;
-        }
-        table.enterWrite();
-        try {
-            whileUnpinned(() -> {
-                table.checkOpen();
-                change.run();
-            });
-        } finally {
-            table.leaveWrite();
-        }
-    }
-
-    /** Like {@link #exclusively}, for a caller who is inside the write gate. */
-    void whileUnpinned(Runnable change) {
-        shutOut();
-        try {
-            change.run();
-        } finally {
-            letIn();
-        }
-    }
-
-    /** Waits for the writers to finish, and keeps new ones waiting until this thread calls {@link #letIn}. */
-    void shutOut() {
-        pins.shut();
-        exclusiveHolder = Thread.currentThread();
-    }
-
-    void letIn() {
-        exclusiveHolder = null;
-        pins.reopen();
+    public void unwatch(ChangeHook hook) {
+        watchers.remove(hook);
     }
 
     /** Empties the partition if it is {@code OWNING}. */
     void clear() {
-        exclusively(() -> {
+        locks.exclusively(() -> {
             if (state() == PartitionState.OWNING && size() > 0) {
                 table.journal().admit();
                 clearRows();
@@ -252,7 +176,7 @@ public final class LocalPartition {
         swapData(new PartitionData(table)).release();
         position.increment();
         journal.cleared(position());
-        for (ChangeHook hook : hooks) {
+        for (ChangeHook hook : watchers.hooks()) {
             hook.cleared();
         }
     }
@@ -337,68 +261,9 @@ public final class LocalPartition {
         return current;
     }
 
-    void pin() {
-        pins.enter();
-    }
-
-    void unpin() {
-        pins.leave();
-    }
-
-    /** For a pinned writer: waits for its turn if writers take turns, and returns whether it must {@link #endTurn}. */
-    @SuppressWarnings("LockNotBeforeTry")
-    boolean takeTurnIfOrdered() {
-        boolean ordered = isOrdered();
-        if (ordered) {
-            turn.lock();
-        }
-        return ordered;
-    }
-
-    private boolean isOrdered() {
-        return hooks.length > 0 || holding.intake() != null || isJournaled();
-    }
-
-    /** Runs {@code step} as one more writer, whatever the state. */
-    void asWriter(Consumer<PartitionData> step) {
-        table.enterWrite();
-        pin();
-        try {
-            runInTurn(step, takeTurnIfOrdered());
-        } finally {
-            unpin();
-            table.leaveWrite();
-        }
-    }
-
-    /** Like {@link #asWriter}, for a caller who is inside the write gate. It waits only for its turn, while it is patient. */
-    void tryAsWriter(BooleanSupplier patient, Consumer<PartitionData> step) {
-        if (pins.enterIfOpen()) {
-            try {
-                boolean ordered = isOrdered();
-                if (!ordered || turn.tryLock() || awaitTurn(patient)) {
-                    runInTurn(step, ordered);
-                }
-            } finally {
-                unpin();
-            }
-        }
-    }
-
-    private boolean awaitTurn(BooleanSupplier patient) {
-        boolean taken = false;
-        boolean interrupted = false;
-        while (!taken && patient.getAsBoolean()) {
-            try {
-                taken = turn.tryLock(1, TimeUnit.MILLISECONDS);
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
-        return taken;
+    /** Returns whether writers must take turns. */
+    boolean isOrdered() {
+        return watchers.hooks().length > 0 || holding.intake() != null || isJournaled();
     }
 
     /** Says that compaction would gain nothing by waiting for this partition's writers, until its next change. */
@@ -410,38 +275,8 @@ public final class LocalPartition {
         return holding.data().stuckAtPosition == position();
     }
 
-    private void runInTurn(Consumer<PartitionData> step, boolean inTurn) {
-        try {
-            step.accept(holding.data());
-        } finally {
-            if (inTurn) {
-                endTurn();
-            }
-        }
-    }
-
     boolean isJournaled() {
         return journal != PartitionJournal.NONE;
-    }
-
-    boolean hasTurn() {
-        return turn.isHeldByCurrentThread();
-    }
-
-    void endTurn() {
-        turn.unlock();
-    }
-
-    ChangeHook[] hooks() {
-        return hooks;
-    }
-
-    synchronized void loseHooks(Throwable cause) {
-        ChangeHook[] lost = hooks;
-        hooks = NO_HOOKS;
-        for (ChangeHook hook : lost) {
-            hook.lost(cause);
-        }
     }
 
     void countChanges(long changes) {
@@ -457,7 +292,7 @@ public final class LocalPartition {
     }
 
     private void durably(Runnable change) {
-        exclusively(() -> {
+        locks.exclusively(() -> {
             table.journal().admit();
             change.run();
         });
@@ -469,8 +304,8 @@ public final class LocalPartition {
     }
 
     private void dismissHooks(String why) {
-        if (hooks.length > 0) {
-            loseHooks(new ShardleafException(
+        if (watchers.hooks().length > 0) {
+            watchers.loseAll(new ShardleafException(
                     "Partition %d of table '%s' is gone: %s.".formatted(number, table.name(), why)));
         }
     }

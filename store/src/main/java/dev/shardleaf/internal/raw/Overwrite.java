@@ -14,6 +14,11 @@ final class Overwrite extends EntryWrite {
     }
 
     @Override
+    boolean canBeRetried() {
+        return true;
+    }
+
+    @Override
     public long decide(int row, long current) {
         return admits(row) ? store(row, current, rows, row) : current;
     }

@@ -22,7 +22,7 @@ public final class PartitionGroup {
 
     /** Runs {@code action} while no writer has any of them pinned. It may watch, seal and finish them. */
     public void exclusively(Runnable action) {
-        partitions[0].exclusively(() -> holdFrom(1, action));
+        partitions[0].locks.exclusively(() -> holdFrom(1, action));
     }
 
     /** Like {@link #exclusively}, for seals. They survive a crash together, and are synced when this returns. */
@@ -39,7 +39,7 @@ public final class PartitionGroup {
         if (index == partitions.length) {
             action.run();
         } else {
-            partitions[index].whileUnpinned(() -> {
+            partitions[index].locks.whileUnpinned(() -> {
                 partitions[index].table().checkOpen();
                 holdFrom(index + 1, action);
             });

@@ -52,7 +52,7 @@ public final class RangeRemoval {
     }
 
     private void removeAllFrom(LocalPartition partition) {
-        partition.exclusively(() -> {
+        partition.locks.exclusively(() -> {
             long rows = partition.size();
             partition.clear();
             removedRows += rows - partition.size();
@@ -62,8 +62,8 @@ public final class RangeRemoval {
     /** Pins for one leaf at a time, so that a supplier who needs the partition does not wait for the whole range. */
     private void removeFrom(LocalPartition partition, KeyRange range) {
         for (boolean begun = false; !range.isEmpty(); begun = true) {
-            partition.pin();
-            boolean inTurn = partition.takeTurnIfOrdered();
+            partition.locks.pin();
+            boolean inTurn = partition.locks.takeTurnIfOrdered();
             try {
                 PartitionState state = partition.state();
                 if (state != PartitionState.OWNING) {
@@ -82,9 +82,9 @@ public final class RangeRemoval {
                 }
             } finally {
                 if (inTurn) {
-                    partition.endTurn();
+                    partition.locks.endTurn();
                 }
-                partition.unpin();
+                partition.locks.unpin();
             }
         }
     }

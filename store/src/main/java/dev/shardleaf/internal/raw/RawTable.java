@@ -254,7 +254,7 @@ public final class RawTable {
     void drop() {
         dropped = true;
         for (LocalPartition partition : usedPartitions()) {
-            partition.whileUnpinned(() -> partition.evict("the table was dropped"));
+            partition.locks.whileUnpinned(() -> partition.evict("the table was dropped"));
         }
         pendingRows.forEach(PendingRows::release);
     }

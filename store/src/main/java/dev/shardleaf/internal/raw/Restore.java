@@ -31,7 +31,7 @@ public final class Restore {
 
     /** Frees what a partition's index can spare, once it has all its rows. */
     public static void pack(LocalPartition partition) {
-        partition.asWriter(data -> {
+        partition.locks.asWriter(data -> {
             data.index.reserve(0);
             data.index.newCompactor().pack();
         });
@@ -39,14 +39,14 @@ public final class Restore {
 
     /** Sizes an empty partition's index for the rows that are to come in its order. */
     public static void expect(LocalPartition partition, long rows) {
-        partition.asWriter(data -> data.index.reserve(rows));
+        partition.locks.asWriter(data -> data.index.reserve(rows));
     }
 
     /** Applies rows in their order, which is fastest if they ascend. Other threads may apply other keys to a tree. */
     public void apply(LocalPartition partition, RowList rows, int from, int to) {
         RawTable table = partition.table();
         table.enterWrite();
-        partition.pin();
+        partition.locks.pin();
         try {
             for (int start = from, end; start < to; start = end) {
                 end = beginSlice(table, rows, start, to);
@@ -57,7 +57,7 @@ public final class Restore {
         } catch (OutOfPagesException e) {
             throw table.full(e);
         } finally {
-            partition.unpin();
+            partition.locks.unpin();
             table.leaveWrite();
         }
     }
@@ -69,7 +69,7 @@ public final class Restore {
      */
     public void applyDensely(LocalPartition partition, RowList rows, int from, int to, List<LocalPartition> all) {
         write.mostlyNew = false;
-        partition.asWriter(data -> {
+        partition.locks.asWriter(data -> {
             data.heap.setFillFactor(1);
             for (int start = from, end; start < to; start = end) {
                 end = beginSlice(partition.table(), rows, start, to);

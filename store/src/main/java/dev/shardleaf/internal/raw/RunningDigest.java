@@ -37,7 +37,7 @@ public final class RunningDigest implements ChangeHook {
         if (cursor.isAtEnd()) {
             return true;
         }
-        partition.enterTurn();
+        partition.locks.enterTurn();
         try {
             RowList rows = cursor.next(SLICE_BYTES, true);
             long slice = 0;
@@ -47,7 +47,7 @@ public final class RunningDigest implements ChangeHook {
             add(slice);
             return cursor.isAtEnd();
         } finally {
-            partition.leaveTurn();
+            partition.locks.leaveTurn();
         }
     }
 

@@ -40,7 +40,7 @@ final class Shares {
 
     void unpin() {
         while (size > 0) {
-            partitions[--size].unpin();
+            partitions[--size].locks.unpin();
         }
     }
 
@@ -69,7 +69,7 @@ final class Shares {
             ends = Arrays.copyOf(ends, 2 * size);
             partitions = Arrays.copyOf(partitions, 2 * size);
         }
-        partition.pin();
+        partition.locks.pin();
         partitions[size] = partition;
         ends[size++] = end;
     }

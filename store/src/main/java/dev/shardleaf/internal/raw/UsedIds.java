@@ -30,7 +30,7 @@ public final class UsedIds {
         long newBound = Math.min(wanted, IdCounter.LIMIT);
         if (newBound > bound() && bound.getAndAccumulate(newBound, Math::max) < newBound) {
             partition.journal().idsUsed(newBound);
-            for (ChangeHook hook : partition.hooks()) {
+            for (ChangeHook hook : partition.watchers.hooks()) {
                 hook.idsUsed(newBound);
             }
         }

@@ -4,7 +4,6 @@ import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.ScratchPool;
 import dev.shardleaf.core.internal.SortedRows;
 import java.util.BitSet;
@@ -25,18 +24,13 @@ public final class WriteScope implements AutoCloseable {
     private final Shares shares = new Shares();
 
     private final IndexScratch indexes = new IndexScratch();
+    private final ShareWriter shareWriter = new ShareWriter(sorted, shares, indexes);
     private final Overwrite overwrite = new Overwrite(indexes);
     private final Preload preload = new Preload(indexes);
     private final Compute compute = new Compute(indexes, sorted);
     private final Append append = new Append(indexes, sorted);
     private int[] partitionNumbers = {};
-    private @Nullable Lookahead lookahead;
-    private int lookedAt;
     private boolean awaitsJournal = true;
-
-    // Which rows are to lie together: by default, all that go to one partition.
-    private boolean related = true;
-    private int @Nullable [] groupNumbers;
 
     // What the last write did: nothing past its rows, and of those all, or else the marked ones.
     private int writtenRows;
@@ -66,12 +60,12 @@ public final class WriteScope implements AutoCloseable {
 
     /** Has the rows packed as tightly as they go, until {@link #clear}, because they have nothing to do with each other. */
     public void placeUnrelated() {
-        related = false;
+        shareWriter.place(false, null);
     }
 
     /** Has the rows of each group placed together, until {@link #clear}. The array has a group's number for each row. */
     public void placeInGroups(int[] numbers) {
-        groupNumbers = numbers;
+        shareWriter.place(true, numbers);
     }
 
     /** Returns the bytes of the arrays that grow with a batch. Any thread may ask, and may get an earlier figure. */
@@ -132,8 +126,7 @@ public final class WriteScope implements AutoCloseable {
 
     public void clear() {
         rows.clear();
-        related = true;
-        groupNumbers = null;
+        shareWriter.place(true, null);
         writtenRows = 0;
     }
 
@@ -176,7 +169,7 @@ public final class WriteScope implements AutoCloseable {
         try (var inside = write == compute ? Closures.enter() : null) {
             journalBytes = table.reserveJournal(rows.bytes(), rows.size());
             shares.pin(table, sorted, partitionNumbers, write == overwrite);
-            writeShares(write);
+            shareWriter.writeShares(write);
             writtenRows = rows.size();
         } catch (OutOfPagesException e) {
             throw table.full(e);
@@ -198,117 +191,6 @@ public final class WriteScope implements AutoCloseable {
             partitionNumbers[row] = table.partitionOf(rows, row);
         }
         sorted.sort(rows, partitionNumbers, table.order());
-    }
-
-    private void writeShares(EntryWrite write) {
-        lookedAt = 0;
-        for (int share = 0; share < shares.size(); share++) {
-            shares.partition(share).takeTurnIfOrdered();
-            try {
-                writeShare(write, share);
-            } catch (OutOfPagesException e) {
-                if (write != overwrite && write != append) {
-                    throw e; // A closure must not run twice, and a preload has created its rows with no page held.
-                }
-                writeRest(write, share);
-                return;
-            } finally {
-                endTurn(write, share);
-            }
-        }
-    }
-
-    /**
-     * Key order may have put a put before the removal that makes room for it. All turns are kept through both passes, so
-     * that each share is still one change. The caller has the first.
-     */
-    private void writeRest(EntryWrite write, int first) {
-        try {
-            for (int share = first + 1; share < shares.size(); share++) {
-                shares.partition(share - 1)
-                        .markStuck(); // Or the next one's writer might wait for its garbage, as we wait.
-                shares.partition(share).takeTurnIfOrdered();
-            }
-            writeRemaining(write, first, true);
-            writeRemainingPuts(write, first);
-        } finally {
-            for (int share = first + 1; share < shares.size(); share++) {
-                endTurn(write, share);
-            }
-        }
-    }
-
-    /** An allocation cannot move the rows of the index page that its own writer holds, but from here they can be moved. */
-    private void writeRemainingPuts(EntryWrite write, int first) {
-        while (true) {
-            try {
-                writeRemaining(write, first, false);
-                return;
-            } catch (OutOfPagesException e) {
-                if (!shares.partition(0).table().pool().makeRoom()) {
-                    throw e;
-                }
-            }
-        }
-    }
-
-    private void writeShare(EntryWrite write, int share) {
-        RowList distinct = sorted.distinct();
-        if (distinct.size() == 1) {
-            write.write(shares.partition(share), 0, 1, null);
-            return;
-        }
-        if (lookahead == null) {
-            lookahead = new Lookahead(indexes);
-        }
-        LocalPartition partition = shares.partition(share);
-        int end = shares.to(share);
-        try {
-            int[] groups = groupNumbers;
-            if (groups != null) {
-                write.createInGroups(partition, shares.from(share), end, row -> groups[sorted.position(row, 0)]);
-            }
-            if (end - shares.from(share) > 1) {
-                write.beginShare(partition, shares.from(share), end, related);
-            }
-            for (int from = shares.from(share), to; from < end; from = to) {
-                if (from == lookedAt) {
-                    lookedAt = lookahead.advance(distinct, shares, share, from);
-                }
-                to = Math.min(lookedAt, end);
-                write.write(partition, from, to, lookahead);
-            }
-        } finally {
-            write.endShare(shares.from(share), end);
-        }
-    }
-
-    private void writeRemaining(EntryWrite write, int first, boolean removals) {
-        for (int share = first; share < shares.size(); share++) {
-            for (int row = shares.from(share); row < shares.to(share); row++) {
-                if (!write.isApplied(row) && sorted.distinct().isRemoval(row) == removals) {
-                    write.write(shares.partition(share), row, row + 1, null);
-                }
-            }
-        }
-    }
-
-    private void endTurn(EntryWrite write, int share) {
-        LocalPartition partition = shares.partition(share);
-        if (!partition.hasTurn()) {
-            return;
-        }
-        try {
-            if (partition.isJournaled()) {
-                write.record(partition, shares.from(share), shares.to(share), partition.position());
-            }
-            Intake intake = partition.holding().intake();
-            if (intake != null) {
-                intake.rememberLocalWrites(write, shares.from(share), shares.to(share));
-            }
-        } finally {
-            partition.endTurn();
-        }
     }
 
     private void recordPartialWrite(EntryWrite write) {

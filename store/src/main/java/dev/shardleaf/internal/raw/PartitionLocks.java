@@ -1,0 +1,160 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.core.internal.Gate;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What keeps one partition's writers from each other, and from changes of its state.
+ *
+ * <p>A writer <i>pins</i> the partition for its whole operation. Pins are shared, and whatever changes the state, the
+ * data or the hooks waits until there are none. Pinned writers work side by side, unless something needs their order:
+ * while the partition is journaled, watched or being received, they <i>take turns</i>.
+ */
+final class PartitionLocks {
+    private final LocalPartition partition;
+    private final RawTable table;
+    private final Gate pins = new Gate("Partitions are never closed.");
+    private final ReentrantLock turn = new ReentrantLock();
+
+    /** The thread that keeps writers out, if any. Other threads may read a stale value, but never their own. */
+    private @Nullable Thread exclusiveHolder;
+
+    PartitionLocks(LocalPartition partition, RawTable table) {
+        this.partition = partition;
+        this.table = table;
+    }
+
+    void pin() {
+        pins.enter();
+    }
+
+    void unpin() {
+        pins.leave();
+    }
+
+    /** For a pinned writer: waits for its turn if writers take turns, and returns whether it must {@link #endTurn}. */
+    @SuppressWarnings("LockNotBeforeTry")
+    boolean takeTurnIfOrdered() {
+        boolean ordered = partition.isOrdered();
+        if (ordered) {
+            turn.lock();
+        }
+        return ordered;
+    }
+
+    boolean hasTurn() {
+        return turn.isHeldByCurrentThread();
+    }
+
+    void endTurn() {
+        turn.unlock();
+    }
+
+    /** Steps in between two writers of a partition that is watched or being received, until {@link #leaveTurn}. */
+    @SuppressWarnings("LockNotBeforeTry")
+    void enterTurn() {
+        table.enterWrite();
+        pin();
+        turn.lock();
+    }
+
+    void leaveTurn() {
+        turn.unlock();
+        unpin();
+        table.leaveWrite();
+    }
+
+    /** Runs {@code change} while no writer has the partition pinned. Calls may nest. */
+    void exclusively(Runnable change) {
+        if (exclusiveHolder == Thread.currentThread()) {
+            change.run();
+            return;
+        }
+        table.enterWrite();
+        try {
+            whileUnpinned(() -> {
+                table.checkOpen();
+                change.run();
+            });
+        } finally {
+            table.leaveWrite();
+        }
+    }
+
+    /** Like {@link #exclusively}, for a caller who is inside the write gate. */
+    void whileUnpinned(Runnable change) {
+        shutOut();
+        try {
+            change.run();
+        } finally {
+            letIn();
+        }
+    }
+
+    /** Waits for the writers to finish, and keeps new ones waiting until this thread calls {@link #letIn}. */
+    void shutOut() {
+        pins.shut();
+        exclusiveHolder = Thread.currentThread();
+    }
+
+    void letIn() {
+        exclusiveHolder = null;
+        pins.reopen();
+    }
+
+    /** Runs {@code step} as one more writer, whatever the state. */
+    void asWriter(Consumer<PartitionData> step) {
+        table.enterWrite();
+        pin();
+        try {
+            runInTurn(step, takeTurnIfOrdered());
+        } finally {
+            unpin();
+            table.leaveWrite();
+        }
+    }
+
+    /** Like {@link #asWriter}, for a caller who is inside the write gate. It waits only for its turn, while it is patient. */
+    void tryAsWriter(BooleanSupplier patient, Consumer<PartitionData> step) {
+        if (pins.enterIfOpen()) {
+            try {
+                boolean ordered = partition.isOrdered();
+                if (!ordered || turn.tryLock() || awaitTurn(patient)) {
+                    runInTurn(step, ordered);
+                }
+            } finally {
+                unpin();
+            }
+        }
+    }
+
+    private boolean awaitTurn(BooleanSupplier patient) {
+        boolean taken = false;
+        boolean interrupted = false;
+        while (!taken && patient.getAsBoolean()) {
+            try {
+                taken = turn.tryLock(1, TimeUnit.MILLISECONDS);
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        return taken;
+    }
+
+    private void runInTurn(Consumer<PartitionData> step, boolean inTurn) {
+        try {
+            step.accept(partition.holding().data());
+        } finally {
+            if (inTurn) {
+                endTurn();
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.IndexScratch;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.SortedRows;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a sorted batch through the write path, one partition's share at a time and each in its turn. Reusable, for one
+ * thread at a time.
+ */
+final class ShareWriter {
+    private final SortedRows sorted;
+    private final Shares shares;
+    private final IndexScratch indexes;
+    private @Nullable Lookahead lookahead;
+    private int lookedAt;
+
+    // Which rows are to lie together: by default, all that go to one partition.
+    private boolean related = true;
+    private int @Nullable [] groupNumbers;
+
+    ShareWriter(SortedRows sorted, Shares shares, IndexScratch indexes) {
+        this.sorted = sorted;
+        this.shares = shares;
+        this.indexes = indexes;
+    }
+
+    /** Says whether rows belong together at all and, if not all of a share do, gives each row of the batch its group. */
+    void place(boolean relatedRows, int @Nullable [] groups) {
+        related = relatedRows;
+        groupNumbers = groups;
+    }
+
+    /** Writes every share. The caller has pinned their partitions. */
+    void writeShares(EntryWrite write) {
+        lookedAt = 0;
+        for (int share = 0; share < shares.size(); share++) {
+            shares.partition(share).locks.takeTurnIfOrdered();
+            try {
+                writeShare(write, share);
+            } catch (OutOfPagesException e) {
+                if (!write.canBeRetried()) {
+                    throw e;
+                }
+                writeRest(write, share);
+                return;
+            } finally {
+                endTurn(write, share);
+            }
+        }
+    }
+
+    /**
+     * Key order may have put a put before the removal that makes room for it. All turns are kept through both passes, so
+     * that each share is still one change. The caller has the first.
+     */
+    private void writeRest(EntryWrite write, int first) {
+        try {
+            for (int share = first + 1; share < shares.size(); share++) {
+                shares.partition(share - 1)
+                        .markStuck(); // Or the next one's writer might wait for its garbage, as we wait.
+                shares.partition(share).locks.takeTurnIfOrdered();
+            }
+            writeRemaining(write, first, true);
+            writeRemainingPuts(write, first);
+        } finally {
+            for (int share = first + 1; share < shares.size(); share++) {
+                endTurn(write, share);
+            }
+        }
+    }
+
+    /** An allocation cannot move the rows of the index page that its own writer holds, but from here they can be moved. */
+    private void writeRemainingPuts(EntryWrite write, int first) {
+        while (true) {
+            try {
+                writeRemaining(write, first, false);
+                return;
+            } catch (OutOfPagesException e) {
+                if (!shares.partition(0).table().pool().makeRoom()) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private void writeShare(EntryWrite write, int share) {
+        RowList distinct = sorted.distinct();
+        if (distinct.size() == 1) {
+            write.write(shares.partition(share), 0, 1, null);
+            return;
+        }
+        if (lookahead == null) {
+            lookahead = new Lookahead(indexes);
+        }
+        LocalPartition partition = shares.partition(share);
+        int end = shares.to(share);
+        try {
+            int[] groups = groupNumbers;
+            if (groups != null) {
+                write.createInGroups(partition, shares.from(share), end, row -> groups[sorted.position(row, 0)]);
+            }
+            if (end - shares.from(share) > 1) {
+                write.beginShare(partition, shares.from(share), end, related);
+            }
+            for (int from = shares.from(share), to; from < end; from = to) {
+                if (from == lookedAt) {
+                    lookedAt = lookahead.advance(distinct, shares, share, from);
+                }
+                to = Math.min(lookedAt, end);
+                write.write(partition, from, to, lookahead);
+            }
+        } finally {
+            write.endShare(shares.from(share), end);
+        }
+    }
+
+    private void writeRemaining(EntryWrite write, int first, boolean removals) {
+        for (int share = first; share < shares.size(); share++) {
+            for (int row = shares.from(share); row < shares.to(share); row++) {
+                if (!write.isApplied(row) && sorted.distinct().isRemoval(row) == removals) {
+                    write.write(shares.partition(share), row, row + 1, null);
+                }
+            }
+        }
+    }
+
+    private void endTurn(EntryWrite write, int share) {
+        LocalPartition partition = shares.partition(share);
+        if (!partition.locks.hasTurn()) {
+            return;
+        }
+        try {
+            if (partition.isJournaled()) {
+                write.record(partition, shares.from(share), shares.to(share), partition.position());
+            }
+            Intake intake = partition.holding().intake();
+            if (intake != null) {
+                intake.rememberLocalWrites(write, shares.from(share), shares.to(share));
+            }
+        } finally {
+            partition.locks.endTurn();
+        }
+    }
+}
