@@ -37,7 +37,7 @@ final class SegmentMemory extends Memory {
     }
 
     private synchronized int register(MemorySegment segment) {
-        int number = numbersInUse.nextClearBit(0);
+        int number = numbersInUse.nextClearBit(1); // The address 0 stands for no page.
         if (number == MAX_CHUNKS) {
             throw new OutOfMemoryError("this JVM already holds " + MAX_CHUNKS + " chunks");
         }

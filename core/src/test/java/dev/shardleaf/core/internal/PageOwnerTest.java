@@ -104,4 +104,12 @@ class PageOwnerTest {
         }
         return ids;
     }
+
+    @Test
+    void noPageHasTheAddressThatStandsForNone() {
+        try (PagePool fresh = new PagePool(1 << 20, 4096, "Closed.")) {
+            assertThat(fresh.address(new PageOwner(fresh).allocateLocked(PageHeader.DATA)))
+                    .isNotZero();
+        }
+    }
 }
