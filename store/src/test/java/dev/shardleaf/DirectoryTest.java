@@ -179,12 +179,14 @@ class DirectoryTest {
     @Test
     void otherFilesAreLeftAloneAndBadPathsAreNamed() throws IOException {
         Path notes = Files.writeString(parent.resolve("notes.log"), "mine");
+        Path other = Files.createFile(Files.createDirectory(parent.resolve("other")).resolve("file"));
         try (Store store = builder().directory(parent).open()) {
             table(store).put(1L, "one");
             store.checkpoint();
-            assertThatThrownBy(() -> store.backup(parent))
+            assertThatThrownBy(() -> store.backup(other.getParent()))
                     .isInstanceOf(StorageException.class)
                     .hasMessageContaining("not empty");
+            assertThatThrownBy(() -> store.backup(parent)).isInstanceOf(DirectoryInUseException.class);
             store.verify();
         }
         assertThat(notes).hasContent("mine");

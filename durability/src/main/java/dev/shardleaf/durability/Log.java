@@ -169,16 +169,17 @@ public final class Log {
         return writtenBytes >= MAX_GROWTH_BYTES && room.get() < MAX_GROWTH_BYTES;
     }
 
-    /** Adds a little room and syncs it, so that the writers' own syncs carry neither zeros nor a new size. */
-    public void growAhead() {
+    /** Adds a little room and syncs it, so that the writers' own syncs carry neither zeros nor a new size. Returns whether it could. */
+    public boolean growAhead() {
         try {
             folder.checkNotStopped();
             whileWriting(() -> changingRoom(() -> file.grow(AHEAD_BYTES, AHEAD_BYTES)));
         } catch (DiskException e) {
-            return; // A writer who needs the room will try, and be told.
+            return false; // A writer who needs the room will try, and be told.
         }
         syncs.lead(Long.MAX_VALUE);
         writeAndSync(0, true);
+        return true;
     }
 
     /** Says in the file that its last entries are synced, if nothing does yet. Damage to them is then told from a tear. */

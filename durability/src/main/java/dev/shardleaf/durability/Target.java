@@ -4,6 +4,7 @@ import dev.shardleaf.durability.disk.Disk;
 import dev.shardleaf.durability.disk.DiskException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /** The new directory of a backup or a salvage. Its manifest is written last, so a part of one never opens. */
@@ -13,14 +14,15 @@ final class Target {
     /** Has a directory filled, which must be empty or missing. If that fails, it is emptied again. */
     static void fill(Folder folder, Runnable filler) {
         Disk disk = folder.disk;
-        Map<String, Long> existing = disk.list(folder.path);
-        if (existing == null) {
+        if (disk.list(folder.path) == null) {
             disk.createDirectory(folder.path);
-        } else if (!Set.of("lost+found").containsAll(existing.keySet())) {
-            throw DiskException.other(
-                    folder.path, folder.path + " is not empty. Name an empty or a new directory.", null);
         }
         Disk.Lock lock = Directory.lock(disk, folder.path, false);
+        Map<String, Long> existing = Objects.requireNonNullElse(disk.list(folder.path), Map.of());
+        if (!Set.of(Folder.LOCK, "lost+found").containsAll(existing.keySet())) {
+            lock.release(true);
+            throw DiskException.other(folder.path, folder.path + " is not empty. Name an empty or a new directory.", null);
+        }
         boolean filled = false;
         try {
             filler.run();

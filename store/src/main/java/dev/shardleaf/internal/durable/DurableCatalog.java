@@ -7,6 +7,7 @@ import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.durability.Directory;
+import dev.shardleaf.durability.Log;
 import dev.shardleaf.durability.disk.DiskException;
 import dev.shardleaf.durability.disk.LocalDisk;
 import dev.shardleaf.internal.raw.Catalog;
@@ -172,10 +173,10 @@ public final class DurableCatalog {
     }
 
     private void tendLog() {
-        if (settings.durability() == Durability.SYNCED && journal.log().wantsToGrow()) {
-            journal.log().growAhead();
+        Log log = journal.log();
+        if (!(settings.durability() == Durability.SYNCED && log.wantsToGrow() && log.growAhead())) {
+            directory.flush();
         }
-        directory.flush();
     }
 
     private void shutDown() {
