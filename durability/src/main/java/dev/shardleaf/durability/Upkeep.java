@@ -19,7 +19,8 @@ public final class Upkeep {
     /** A partition is written anew when it has this many runs. */
     private static final int MAX_RUNS = 256;
 
-    private static final long WORTH_A_CHECKPOINT_AT_CLOSE = 1 << 20;
+    private static final long WORTH_A_CHECKPOINT = 1 << 20;
+    private static final int MOSTLY_VOID = 8;
 
     private final Folder folder;
     private final Log log;
@@ -121,6 +122,9 @@ public final class Upkeep {
         exclusively(() -> {
             if (sweepWanted) {
                 sweep();
+                if (logBytes() >= WORTH_A_CHECKPOINT && logBytes() > MOSTLY_VOID * leastBytesToWrite()) {
+                    checkpointWanted = true; // The log is mostly of rows that have been dropped or cleared.
+                }
             }
             if (checkpointWanted || logBytes() >= dueBytes()) {
                 checkRoom();
@@ -132,7 +136,7 @@ public final class Upkeep {
     /** Checkpoints if that will make the next open much faster. */
     public void prepareForClose() {
         exclusively(() -> {
-            long worthwhile = Math.max(WORTH_A_CHECKPOINT_AT_CLOSE, contents.changedBytes() / 8);
+            long worthwhile = Math.max(WORTH_A_CHECKPOINT, contents.changedBytes() / 8);
             if (logBytes() >= worthwhile) {
                 checkpointWanted = true;
             }
@@ -226,13 +230,16 @@ public final class Upkeep {
     }
 
     private void checkRoom() {
-        List<StoredPartition> changed = log.inspect(unused ->
-                contents.partitions().stream().filter(stored -> stored.changed).toList());
-        long bytes = changed.stream()
-                .mapToLong(stored -> images.bytes(stored.table, stored.number))
-                .sum();
-        if (bytes > folder.disk.usableBytes(folder.path) + Log.MARGIN_BYTES) {
+        if (leastBytesToWrite() > folder.disk.usableBytes(folder.path) + Log.MARGIN_BYTES) {
             throw DiskException.full(folder.path, null);
         }
+    }
+
+    private long leastBytesToWrite() {
+        List<StoredPartition> changed = log.inspect(unused ->
+                contents.partitions().stream().filter(stored -> stored.changed).toList());
+        return changed.stream()
+                .mapToLong(stored -> images.bytes(stored.table, stored.number))
+                .sum();
     }
 }

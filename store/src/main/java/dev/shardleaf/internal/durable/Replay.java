@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class Replay {
     private static final int MIN_ROWS_PER_THREAD = 4 << 10;
 
+    /** An entry past this holds a huge row, which is not worth another copy on the heap. */
+    private static final int MAX_STAGED_BYTES = 1 << 20;
+
     private final Survey survey;
     private final List<StoredPartition> stored;
     private final Map<StoredPartition, Integer> slots = new HashMap<>();
@@ -50,6 +53,11 @@ final class Replay {
         Stage.Sink sink = (slot, rows, from, to) -> apply(partitions.get(slot), rows, from, to, threads);
         survey.readLog(stored, (partition, rows) -> {
             int slot = slotOf(partition);
+            if (rows.bytes(0, rows.size()) > MAX_STAGED_BYTES) {
+                stage.drainTo(sink);
+                restore.apply(partitions.get(slot), rows, 0, rows.size());
+                return;
+            }
             for (int row = 0; row < rows.size(); row++) {
                 stage.add(slot, rows, row);
             }

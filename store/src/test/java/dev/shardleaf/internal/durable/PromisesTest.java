@@ -270,6 +270,23 @@ class PromisesTest {
     }
 
     @Test
+    void aClearFreesItsFilesAndItsLogButOnlyOnceItIsSynced() {
+        try (FakeStore store = FakeStore.open(disk, Durability.BACKGROUND)) {
+            FakeStore.bulkLoad(store.table(), FakeStore.rows(0, 10, 100));
+            store.table().putAll(FakeStore.rows(0, 2, 600_000));
+            store.store().sync();
+            store.table().clear();
+            disk.observer = (operation, file) -> {
+                if (operation.equals("delete")) {
+                    assertThat(FakeStore.rowsIn(disk.synced()).keySet()).isEmpty();
+                }
+            };
+            ((StoreLog) store.catalog().catalog().journal()).upkeep().doWhatIsDue();
+            assertThat(disk.usedBytes()).isLessThan(1000);
+        }
+    }
+
+    @Test
     void aCheckpointWritesOnlyChangedPartitions() {
         try (FakeStore store = FakeStore.open(disk)) {
             store.table(10).putAll(FakeStore.rows(0, 1000, 100));
