@@ -39,7 +39,7 @@ public final class SingleKeyRun {
     /** Returns nanoseconds per operation, and the time that the collector took in all. */
     public Map<String, Double> measure() throws Exception {
         int operations = entries / 5;
-        double putNew = measureLoad();
+        double putNew = nanosEach(entries, this::load);
         store.fillCaches();
         read(0, operations / 2, Values.LOADED); // Warms the JIT.
         double get = nanosEach(operations, () -> read(operations, operations, Values.LOADED));
@@ -47,11 +47,6 @@ public final class SingleKeyRun {
         double collectionMillis = collectionMillis();
         read(2L * operations, operations / 10, OVERWRITTEN);
         return Map.of(PUT_NEW, putNew, GET, get, OVERWRITE, overwrite, COLLECTION_MILLIS, collectionMillis);
-    }
-
-    /** Returns nanoseconds for each put of a new key. */
-    public double measureLoad() throws Exception {
-        return nanosEach(entries, this::load);
     }
 
     private void load() throws Exception {

@@ -8,10 +8,12 @@ import dev.shardleaf.bench.harness.Peers;
 import dev.shardleaf.bench.harness.Values;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** One contender's turn: a first load, which also warms the JIT, then the single-key workload on a second store, and for Shardleaf batches of reads. */
+/** One contender's turn: the workload on one store, which warms the JIT, and then again on a second. */
 final class PeerRun {
     static final String BYTES_PER_ENTRY = "bytes";
     static final String COLD_PUT = "cold put";
@@ -31,17 +33,20 @@ final class PeerRun {
         Forked.run(() -> {
             int entries = Integer.parseInt(args[1]);
             Contender contender = Contender.valueOf(args[0]);
-            double coldPut = new SingleKeyRun(open(contender, entries), entries).measureLoad();
-            HashStore store = open(contender, entries);
-            var figures = new HashMap<>(new SingleKeyRun(store, entries).measure());
-            figures.put(COLD_PUT, coldPut);
-            figures.put(BYTES_PER_ENTRY, store.usedBytes() / (double) entries);
-            if (store instanceof ShardleafHashStore ours) {
-                timeGetAll(ours.table, entries); // Warms the JIT.
-                figures.put(GET_ALL, timeGetAll(ours.table, entries));
-            }
+            Map<String, Double> cold = measure(open(contender, entries), entries);
+            Map<String, Double> figures = measure(open(contender, entries), entries);
+            figures.put(COLD_PUT, Objects.requireNonNull(cold.get(SingleKeyRun.PUT_NEW)));
             Forked.report(figures);
         });
+    }
+
+    private static Map<String, Double> measure(HashStore store, int entries) throws Exception {
+        var figures = new HashMap<>(new SingleKeyRun(store, entries).measure());
+        figures.put(BYTES_PER_ENTRY, store.usedBytes() / (double) entries);
+        if (store instanceof ShardleafHashStore ours) {
+            figures.put(GET_ALL, timeGetAll(ours.table, entries));
+        }
+        return figures;
     }
 
     private static HashStore open(Contender contender, int entries) throws ReflectiveOperationException {
