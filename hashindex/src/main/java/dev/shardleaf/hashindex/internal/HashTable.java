@@ -22,7 +22,7 @@ import java.util.function.ObjLongConsumer;
  * <p>It is linear hashing (Litwin) with elastic buckets (Lomet). {@link Buckets} split in a fixed order as the table
  * grows, one at a time, and merge as it shrinks. Those that wait for their split hold twice the keys of the others, so
  * a bucket takes as many pages as its own keys need, up to 15, and shares its ranks evenly among them. Pages thus stay
- * about 80% full at every size, and a lookup reads one. An entry keeps its whole rank, so no split reads a row.
+ * about three quarters full at every size, and a lookup reads one. An entry keeps its whole rank, so no split reads a row.
  *
  * <p>Writers take turns on the table's lock. Readers take no lock, and rely on three rules:
  *
