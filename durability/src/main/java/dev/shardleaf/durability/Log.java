@@ -45,10 +45,17 @@ public final class Log {
     private final ReentrantLock writeLock = new ReentrantLock();
     private final EntryWriter ownFrame = new EntryWriter();
 
-    /** The file's room, less what has been appended or reserved. */
+    /** The file's room, less what has been appended. */
     private final AtomicLong room = new AtomicLong();
 
+    /** Only a reservation heeds the others. They can pass the room, since one lasts until after its append. */
+    private final AtomicLong reserved = new AtomicLong();
+
     private LogFile file;
+
+    /** False once a roll has failed half-way. A frame in the new file would then vouch for an end that may be lost. */
+    private boolean isPreviousFileSynced = true;
+
     private volatile long written;
     private volatile long writtenBytes;
 
@@ -58,21 +65,27 @@ public final class Log {
         this.file = file;
     }
 
-    /** Sets room aside, and leaves {@code margin} more for others. If this throws, none has been set aside. */
-    public void reserve(long bytes, int margin) {
-        folder.checkNotStopped();
-        if (room.addAndGet(-bytes) < margin || backlog.isOverdue()) {
-            try {
-                makeRoom(margin);
-            } catch (RuntimeException | Error e) {
-                unreserve(bytes);
-                throw e;
-            }
+    /** Sets room aside, and leaves the margin. If this throws, none has been set aside. */
+    public void reserve(long bytes) {
+        long wanted = reserved.addAndGet(bytes) + MARGIN_BYTES;
+        try {
+            admit(wanted);
+        } catch (RuntimeException | Error e) {
+            unreserve(bytes);
+            throw e;
         }
     }
 
     public void unreserve(long bytes) {
-        room.addAndGet(bytes);
+        reserved.addAndGet(-bytes);
+    }
+
+    /** Throws unless the log takes entries and has this much room, which may be the margin's. It sets nothing aside. */
+    public void admit(long bytes) {
+        folder.checkNotStopped();
+        if (room.get() < bytes || backlog.isOverdue()) {
+            makeRoom(bytes);
+        }
     }
 
     /** Appends puts and removals that bring a partition to this position. They survive a crash together or not at all. */
@@ -134,16 +147,17 @@ public final class Log {
 
     /** Returns once all that has been appended would survive a power cut. */
     public void awaitSynced() {
-        long target = backlog.appends();
-        if (syncs.synced() < target && syncs.lead(target)) {
-            writeAndSync(target, false);
-        }
+        awaitSynced(backlog.appends());
     }
 
-    /** Like {@link #awaitSynced}, for a caller who takes its change back on failure: no write can follow the entry then. */
-    public void awaitSyncedOrStop() {
+    /**
+     * Appends at most so many bytes {@link #atomically} and syncs them, for a caller who takes its change back on failure.
+     * Either a full disk refuses them before the action runs, or a failure stops the log, since no write may follow them.
+     */
+    public void commit(long bytes, Runnable action) {
+        long target = cut(contents -> appendAndWrite(bytes, action)).seen();
         try {
-            awaitSynced();
+            awaitSynced(target);
         } catch (RuntimeException | Error e) {
             throw folder.stop(e);
         }
@@ -244,9 +258,27 @@ public final class Log {
         }
     }
 
+    private void awaitSynced(long target) {
+        if (syncs.synced() < target && syncs.lead(target)) {
+            writeAndSync(target, false);
+        }
+    }
+
+    /** Within a cut, where neither an append nor a roll can take the room away again. */
+    private long appendAndWrite(long bytes, Runnable action) {
+        makeRoom(bytes + reserved.get() + MARGIN_BYTES);
+        try {
+            backlog.group(action);
+            writeUpTo(backlog.appends());
+            return written;
+        } catch (RuntimeException | Error e) {
+            throw folder.stop(e);
+        }
+    }
+
     private void writeWhatIsLeft() {
         whileWriting(() -> {
-            while (writeOldest()) {}
+            while (isPreviousFileSynced && writeOldest()) {}
         });
     }
 
@@ -272,11 +304,13 @@ public final class Log {
                         changingRoom(() -> {
                             old.write(ownFrame);
                             file = next;
+                            isPreviousFileSynced = false;
                         });
                         return action.apply(contents);
                     })
                     .seen();
             old.sync(old.end());
+            isPreviousFileSynced = true;
             return seen;
         } catch (RuntimeException | Error e) {
             throw file == next ? folder.stop(e) : e instanceof DiskException failure ? failure : folder.stop(e);
@@ -335,10 +369,11 @@ public final class Log {
         return true;
     }
 
-    private void makeRoom(int margin) {
+    private void makeRoom(long wanted) {
         whileWriting(() -> {
+            folder.checkNotStopped(); // The one who had the lock may have stopped it.
             while (backlog.isOverdue() && writeOldest()) {}
-            long lacking = margin - room.get();
+            long lacking = wanted - room.get();
             if (lacking > 0) {
                 long ample = Math.min(MAX_GROWTH_BYTES, Math.max(MARGIN_BYTES, writtenBytes));
                 changingRoom(() -> file.grow(lacking, lacking + ample));

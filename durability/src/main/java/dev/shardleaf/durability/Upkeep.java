@@ -196,7 +196,12 @@ public final class Upkeep {
         Map<Long, Long> sizes = folder.list(FileId.Kind.ROWS);
         sizes.keySet().removeAll(numbers.claimed());
         Map<Long, Long> liveBytes = log.inspect(Contents::liveBytesByFile);
-        log.awaitSynced(); // Until then, a crash could bring back the runs that were just given up.
+        try {
+            log.awaitSynced(); // Until then, a crash could bring back the runs that were just given up.
+        } catch (DiskException e) {
+            sweepWanted = true;
+            throw e;
+        }
         folder.checkNotStopped();
         for (long number : folder.list(FileId.Kind.LOG).headMap(firstLog).keySet()) {
             folder.disk.delete(folder.pathOf(folder.id(FileId.Kind.LOG, number)));

@@ -39,7 +39,7 @@ final class LoadFiles implements LoadJournal {
     @Override
     public void commit() {
         Terms.onDisk(files::sync);
-        table.store.commit(() -> {
+        table.store.commit(runs.size(), () -> {
             files.keep();
             runs.forEach((partition, written) -> {
                 table.append(entries -> entries.run(table.id, partition.number(), written.run()));

@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 final class StoreLog implements Journal {
     private static final int ENTRY_BYTES = 64;
 
+    /** Enough for a reset, a run and a state. */
+    private static final int COMMIT_BYTES_PER_PARTITION = 96;
+
     private final DirectorySettings settings;
     private final Map<Integer, TableLog> tables = new ConcurrentHashMap<>();
     private final Set<CopyFile> copies = ConcurrentHashMap.newKeySet();
@@ -91,17 +94,24 @@ final class StoreLog implements Journal {
         Map<String, String> properties = TableProperties.of(definition);
         checkStorable(definition.name());
         properties.values().forEach(StoreLog::checkStorable);
-        admit();
-        return register(
-                log().appendTable(definition.name(), properties, Terms.stored(initialState)),
-                definition.name(),
-                initialState);
+        long textBytes = textBytes(definition.name());
+        for (Map.Entry<String, String> property : properties.entrySet()) {
+            textBytes += textBytes(property.getKey()) + textBytes(property.getValue());
+        }
+        int[] id = {0};
+        commitBytes(
+                ENTRY_BYTES + textBytes,
+                () -> id[0] = log().appendTable(definition.name(), properties, Terms.stored(initialState)));
+        return register(id[0], definition.name(), initialState);
     }
 
     @Override
     public void admit() {
-        reserve(ENTRY_BYTES, 0);
-        unreserve(ENTRY_BYTES);
+        try {
+            log().admit(ENTRY_BYTES);
+        } catch (DiskException e) {
+            throw refusal(e);
+        }
     }
 
     @Override
@@ -116,7 +126,11 @@ final class StoreLog implements Journal {
 
     @Override
     public void reserve(long bytes) {
-        reserve(bytes, Log.MARGIN_BYTES);
+        try {
+            log().reserve(bytes);
+        } catch (DiskException e) {
+            throw refusal(e);
+        }
     }
 
     @Override
@@ -161,10 +175,16 @@ final class StoreLog implements Journal {
     }
 
     @Override
-    public void commit(Runnable action) {
-        admit();
-        log().atomically(action);
-        Terms.onDisk(log()::awaitSyncedOrStop);
+    public void commit(int partitions, Runnable action) {
+        commitBytes((long) partitions * COMMIT_BYTES_PER_PARTITION, action);
+    }
+
+    private void commitBytes(long bytes, Runnable action) {
+        try {
+            log().commit(bytes, action);
+        } catch (DiskException e) {
+            throw refusal(e);
+        }
     }
 
     private void awaitSynced() {
@@ -174,15 +194,11 @@ final class StoreLog implements Journal {
         }
     }
 
-    private void reserve(long bytes, int margin) {
-        try {
-            log().reserve(bytes, margin);
-        } catch (DiskException e) {
-            if (e.kind() == DiskException.Kind.FULL) {
-                upkeep().wantRoom();
-            }
-            throw Terms.failure(e);
+    private StorageException refusal(DiskException e) {
+        if (e.kind() == DiskException.Kind.FULL) {
+            upkeep().wantRoom();
         }
+        return Terms.failure(e);
     }
 
     private Directory.Writing writing() {
@@ -197,6 +213,11 @@ final class StoreLog implements Journal {
         StorageException failure = Terms.failure(e);
         failure.addSuppressed(new ShardleafException("The change shows in memory, but a crash may lose it."));
         return failure;
+    }
+
+    /** Returns the most that a text takes in an entry. */
+    private static long textBytes(String text) {
+        return Integer.BYTES + 3L * text.length();
     }
 
     private static void checkStorable(String text) {

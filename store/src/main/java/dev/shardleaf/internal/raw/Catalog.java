@@ -70,12 +70,10 @@ public final class Catalog {
         naming.lock();
         try {
             table = find(definition.name());
-            table = table != null ? table : add(definition, initialState, journal.create(definition, initialState));
+            return table != null ? table : add(definition, initialState, journal.create(definition, initialState));
         } finally {
             naming.unlock();
         }
-        journal.sync();
-        return table;
     }
 
     /** Adds a table that the journal has already. */

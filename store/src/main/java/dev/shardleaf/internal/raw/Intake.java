@@ -188,6 +188,9 @@ public final class Intake {
         whileAttached(() -> {
             checkSound();
             table.journal().admit();
+            if (!partial && localKeys == null) {
+                position = newPosition; // The journal then gets it in one piece with the clear.
+            }
             removeSupplied();
             advanceTo(newPosition);
         });
@@ -206,10 +209,14 @@ public final class Intake {
             attached.get(0)
                     .table
                     .journal()
-                    .commit(() -> attached.forEach(intake -> intake.partition
-                            .journal()
-                            .completeCopy(
-                                    state, Objects.requireNonNull(positions.get(intake)), intake.partition.size())));
+                    .commit(
+                            attached.size(),
+                            () -> attached.forEach(intake -> intake.partition
+                                    .journal()
+                                    .completeCopy(
+                                            state,
+                                            Objects.requireNonNull(positions.get(intake)),
+                                            intake.partition.size())));
         }
     }
 

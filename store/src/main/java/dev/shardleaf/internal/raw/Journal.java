@@ -11,12 +11,12 @@ import dev.shardleaf.PartitionState;
 public interface Journal {
     Journal NONE = new Journal() {};
 
-    /** Records a new table. */
+    /** Records a new table, and syncs it. */
     default TableJournal create(TableDefinition definition, PartitionState initialState) {
         return TableJournal.NONE;
     }
 
-    /** Admits a change of a table or a state. That takes next to no room, and may use what is kept from rows. */
+    /** Admits a clear, a drop or a change of state. That takes next to no room, and may use what is kept from rows. */
     default void admit() {}
 
     /** Holds the caller back if the log outruns its checkpoints. The caller must be outside the write gate. */
@@ -38,8 +38,11 @@ public interface Journal {
     /** Waits until all that has been recorded would survive a power cut. */
     default void sync() {}
 
-    /** Records all of an action at once and syncs it, before the change shows. If this throws, the change must never show. */
-    default void commit(Runnable action) {
+    /**
+     * Records new rows of so many partitions at once and syncs them, before the change shows. If this throws, the change
+     * must never show.
+     */
+    default void commit(int partitions, Runnable action) {
         action.run();
     }
 }

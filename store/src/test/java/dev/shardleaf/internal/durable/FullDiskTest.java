@@ -4,15 +4,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.shardleaf.Codecs;
 import dev.shardleaf.DiskFullException;
 import dev.shardleaf.Durability;
 import dev.shardleaf.Loader;
 import dev.shardleaf.StorageException;
 import dev.shardleaf.Table;
+import dev.shardleaf.TableOptions;
+import dev.shardleaf.durability.Upkeep;
+import dev.shardleaf.durability.disk.DiskException;
+import dev.shardleaf.internal.raw.Journal;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -167,5 +175,120 @@ class FullDiskTest {
         disk.failsNextSync = true;
         assertThatThrownBy(store::close).isInstanceOf(StorageException.class).hasMessageContaining("may be lost");
         assertThat(disk.openFiles).isZero();
+    }
+
+    /** The disk fills once each load has written its rows, and the loads' records use up the log's room. */
+    @Test
+    void aLoadWhoseRecordDoesNotFitIsRefusedWhollyAndStopsNothing() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            Table<Long, String> table = store.table(300);
+            disk.observer = (operation, file) -> {
+                if (operation.equals("sync") && file.toString().endsWith(".rows")) {
+                    disk.capacity = disk.usedBytes();
+                }
+            };
+            assertThatThrownBy(() -> {
+                        for (long key = 0; ; key += 500) {
+                            disk.capacity = 1 << 24;
+                            FakeStore.bulkLoad(table, FakeStore.rows(key, key + 500, 1));
+                            acknowledged.putAll(FakeStore.rows(key, key + 500, 1));
+                        }
+                    })
+                    .isInstanceOf(DiskFullException.class);
+            disk.observer = (operation, file) -> {};
+            disk.capacity = 1 << 24;
+            table.put(-1L, "later");
+            acknowledged.put(-1L, "later");
+            assertThat(store.rows()).isEqualTo(acknowledged);
+        }
+        assertThat(FakeStore.rowsIn(disk)).isEqualTo(acknowledged);
+    }
+
+    @Test
+    void aTableThatDoesNotFitIsNotCreatedAndLeavesRoomToDrop() {
+        disk.capacity = 200_000;
+        try (FakeStore store = FakeStore.open(disk)) {
+            fill(store.table());
+            TableOptions large = TableOptions.defaults().metadata("m".repeat(60_000));
+            assertThatThrownBy(() -> store.store().table("u", Codecs.LONG, Codecs.STRING, large))
+                    .isInstanceOf(DiskFullException.class);
+            assertThat(store.store().tableNames()).containsExactly("t");
+            assertThat(store.store().dropTable("t")).isTrue();
+        }
+    }
+
+    /** Reservations can pass the room: a writer keeps its own until it has recorded, and a refused one until it is told. */
+    @Test
+    void anotherWritersReservationFailsNeitherAnAppliedWriteNorADrop() {
+        try (FakeStore store = FakeStore.open(disk, Durability.BACKGROUND)) {
+            Table<Long, String> table = store.table();
+            Journal other = store.catalog().catalog().journal();
+            other.reserve(200_000);
+            table.putAll(FakeStore.rows(0, 1, 9));
+            disk.capacity = disk.usedBytes();
+            table.invoke(1L, (key, old) -> "x".repeat(150_000));
+            assertThat(store.store().dropTable("t")).isTrue();
+            other.unreserve(200_000);
+        }
+    }
+
+    @Test
+    void aSweepThatAFullDiskHoldsUpIsTriedAgain() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            FakeStore.bulkLoad(store.store().table("u", Codecs.LONG, Codecs.STRING), FakeStore.rows(0, 10, 9));
+            Table<Long, String> table = store.table();
+            table.put(0L, "makes room in the log");
+            store.store().dropTable("u");
+            disk.capacity = disk.usedBytes();
+            assertThatThrownBy(() -> table.invoke(1L, (key, old) -> "x".repeat(200_000)))
+                    .isInstanceOf(DiskFullException.class);
+            Upkeep upkeep = ((StoreLog) store.catalog().catalog().journal()).upkeep();
+            assertThatThrownBy(upkeep::doWhatIsDue).isInstanceOf(DiskException.class);
+
+            disk.capacity = 1 << 20;
+            upkeep.doWhatIsDue();
+            assertThat(disk.files().keySet()).noneMatch(file -> file.toString().endsWith(".rows"));
+        }
+    }
+
+    /** A frame in the next log file would vouch for the end of this one, which the disk has lost. */
+    @ParameterizedTest
+    @EnumSource
+    void aFailedSyncAtTheEndOfALogFileLeavesTheNextOneEmpty(Durability durability) throws InterruptedException {
+        Semaphore inClosure = new Semaphore(0);
+        Semaphore mayGoOn = new Semaphore(0);
+        FakeStore store = FakeStore.open(disk, durability);
+        Table<Long, String> table = store.table();
+        table.put(1L, "one");
+        store.store().sync();
+        FutureTask<?> write = new FutureTask<>(() -> table.invoke(2L, (key, old) -> {
+            inClosure.release();
+            mayGoOn.acquireUninterruptibly();
+            return "two";
+        }));
+        Thread writer = new Thread(write);
+        writer.start();
+        inClosure.acquire();
+        disk.observer = (operation, file) -> {
+            if (operation.equals("sync") && file.endsWith("0000000001.log")) {
+                mayGoOn.release();
+                while (writer.isAlive() && (table.size() < 2 || writer.getState() != Thread.State.WAITING)) {
+                    LockSupport.parkNanos(100_000);
+                }
+                disk.failsNextSync = true;
+            }
+        };
+        assertThatThrownBy(store.store()::checkpoint).hasMessageContaining("no more writes");
+        disk.observer = (operation, file) -> {};
+        writer.join();
+        if (durability == Durability.SYNCED) {
+            store.close();
+        } else {
+            assertThatThrownBy(store::close).hasMessageContaining("may be lost");
+        }
+
+        FakeStore.open(disk).close(); // The system still shows what it failed to write.
+        assertThat(FakeStore.rowsIn(disk.synced())).isEqualTo(Map.of(1L, "one"));
+        assertThatThrownBy(write::get).hasCauseExactlyInstanceOf(StorageException.class);
     }
 }

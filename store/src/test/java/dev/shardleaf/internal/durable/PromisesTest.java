@@ -10,21 +10,28 @@ import dev.shardleaf.DamagedStoreException;
 import dev.shardleaf.Durability;
 import dev.shardleaf.IndexKind;
 import dev.shardleaf.Loader;
+import dev.shardleaf.PartitionState;
 import dev.shardleaf.Range;
 import dev.shardleaf.Store;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.durability.Directory;
 import dev.shardleaf.durability.Survey;
 import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.raw.ChangeHook;
+import dev.shardleaf.internal.raw.Intake;
+import dev.shardleaf.internal.raw.LocalPartition;
+import dev.shardleaf.internal.raw.PartitionGroup;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.Restore;
 import dev.shardleaf.internal.raw.RowEncoder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.concurrent.locks.LockSupport;
@@ -321,5 +328,39 @@ class PromisesTest {
             }
         }
         assertThat(sizes).containsOnly(0, 20).endsWith(20);
+    }
+
+    /** Any other writer's sync may come between two entries. Here a hook makes it. */
+    @Test
+    void aFollowersClearIsKeptTogetherWithItsPosition() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            store.table().put(1L, "one");
+            LocalPartition partition =
+                    Objects.requireNonNull(store.catalog().catalog().find("t")).partition(0);
+            Intake intake = Intake.open(partition, true, new Intake.Scratch());
+            new PartitionGroup(List.of(partition.table()), 0).exclusively(() -> {
+                Intake.commit(Map.of(intake, 1L), PartitionState.BACKUP);
+                intake.follow(1);
+            });
+            List<FakeDisk> crashes = new ArrayList<>();
+            partition.watch(new ChangeHook() {
+                @Override
+                public void cleared() {
+                    store.store().sync();
+                    crashes.add(disk.synced());
+                }
+
+                @Override
+                public void changed(RowList before, RowList after) {}
+
+                @Override
+                public void lost(Throwable cause) {}
+            });
+            intake.clear(2);
+            try (FakeStore crashed = FakeStore.open(crashes.get(0))) {
+                assertThat(crashed.rows()).isEmpty();
+                assertThat(crashed.table().partition(0).position()).isEqualTo(2);
+            }
+        }
     }
 }
