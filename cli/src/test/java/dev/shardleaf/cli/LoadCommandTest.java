@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.shardleaf.Codecs;
 import dev.shardleaf.IndexKind;
+import dev.shardleaf.Store;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -83,6 +85,26 @@ class LoadCommandTest {
                 .containsExactly(1, 3);
         assertThat(run("export", "--dir", store)).isZero();
         assertThat(out.toString().lines()).containsExactlyInAnyOrder("id,a", "1,one", "2,", "3,three");
+    }
+
+    @Test
+    void namesAPartitionThatTheStoreDoesNotOwn() throws IOException {
+        Path store = dir.resolve("store");
+        assertThat(load("id\n1\n", "--dir", store.toString(), "--partitions", "1"))
+                .isZero();
+        try (Store opened = Store.builder().directory(store).open()) {
+            opened.table("rows", Codecs.STRING, Codecs.BYTES).partition(0).drop();
+        }
+        assertThat(load("id\n2\n", "--dir", store.toString())).isEqualTo(1);
+        assertThat(err.toString()).contains("shardleaf: Partition 0 of table \"rows\" is EVICTED here");
+    }
+
+    @Test
+    void namesTheLineOfAKeyThatIsTooLongForSmallPages() throws IOException {
+        Path store = dir.resolve("store");
+        Store.builder().directory(store).pageSize(512).open().close();
+        assertThat(load("id\n1\n" + "k".repeat(200), "--dir", store.toString())).isEqualTo(2);
+        assertThat(err.toString()).contains("in.csv, line 3: ", "128");
     }
 
     private static String numberedRows(int from, int to) {

@@ -51,16 +51,12 @@ public final class InputFile implements AutoCloseable {
     /** Names the file and how it is read, so that the user can see what was assumed. */
     public String description() {
         String start = options.hasHeader() && !dialect.json() ? "header on" : "rows from";
-        Layout layout = shape.layout();
-        boolean mayBeData =
-                layout.hasHeader() && !dialect.json() && layout.keyName().matches("-?[\\d.]+");
-        return "%s (%s, %s line %d%s)"
+        return "%s (%s, %s line %d)"
                 .formatted(
                         name(),
                         dialect.json() ? "JSON Lines" : "delimiter " + Dialect.nameOf(dialect.delimiter()),
                         start,
-                        firstLine,
-                        mayBeData ? "; its key is a number, so give --no-header if that line is data" : "");
+                        firstLine);
     }
 
     public Layout layout() {

@@ -33,6 +33,13 @@ final class JsonParser extends JsonText {
         return names.stream().map(name -> new String(name, UTF_8)).toList();
     }
 
+    /** Lets go of the last block, or each thread would keep the largest that it has met. */
+    @Override
+    void start(Block block) {
+        super.start(block);
+        lookup = ByteBuffer.wrap(bytes);
+    }
+
     @Override
     boolean readRecord() {
         if (!take('{')) {
@@ -94,11 +101,7 @@ final class JsonParser extends JsonText {
         }
     }
 
-    @SuppressWarnings("ByteBufferBackingArray") // The buffer wraps a whole array.
     private int find(int from, int to) {
-        if (lookup.array() != bytes) {
-            lookup = ByteBuffer.wrap(bytes);
-        }
         Integer column = columnsByName.get(lookup.limit(to).position(from));
         if (column != null) {
             return column;

@@ -20,7 +20,7 @@ abstract class Parser {
     private final CharBuffer discarded = CharBuffer.allocate(4 << 10);
     private int firstBadByte;
 
-    final void start(Block block) {
+    void start(Block block) {
         bytes = block.bytes;
         at = 0;
         end = block.length;

@@ -4,10 +4,14 @@ import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.input.Sample.Line;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Finds a CSV file's header below any titles and comments. Where a line could be either, it asks. */
 final class Preamble {
+    /** A number, a date or a time. */
+    private static final Pattern FIGURE = Pattern.compile(" *[-+]?\\d[-\\d.,:/ ]*");
+
     private final List<Line> lines;
     private final int width;
 
@@ -20,7 +24,9 @@ final class Preamble {
     /** Returns the number of the header's line. */
     long headerLine(String keyColumn) {
         if (Columns.isNumber(keyColumn)) {
-            return lines.get(byShape()).number();
+            Line header = lines.get(byShape());
+            checkIsNoRow(header, Integer.parseInt(keyColumn) - 1);
+            return header.number();
         }
         int header = byName(keyColumn);
         return lines.get(header < 0 ? belowTitles() : header).number(); // A missing key is reported with the columns.
@@ -37,8 +43,16 @@ final class Preamble {
             return below;
         }
         Line found = lines.get(header);
-        if (!found.afterEmptyRow() && !allAbove(header, line -> line.isComment() || line.filled() < found.filled())) {
-            throw doubt(header);
+        for (int later = header + 1; later < lines.size(); later++) {
+            // Notes above a table, such as "Date,2024-01-31", often share a word with its header.
+            Line line = lines.get(later);
+            if (line.names(key)
+                    && (startsBlock(later) || (hasUnnamedColumn(found) && line.filled() > found.filled()))) {
+                throw doubt(header, later);
+            }
+        }
+        if (!startsBlock(header) && !allAbove(header, line -> line.isComment() || line.filled() < found.filled())) {
+            throw doubt(0, header);
         }
         return header;
     }
@@ -46,16 +60,48 @@ final class Preamble {
     /** Without a name to go by, only comments are passed over, and titles that an empty row sets off. */
     private int byShape() {
         int header = belowTitles();
-        boolean clear = allAbove(header, line -> line.fields().size() != width || line.filled() < width)
-                && (lines.get(header).afterEmptyRow() || allAbove(header, Line::isComment));
+        Line found = lines.get(header);
+        boolean clear = allAbove(header, line -> line.fields().size() != width || line.filled() < found.filled())
+                && (found.afterEmptyRow() || allAbove(header, Line::isComment));
         if (!clear) {
-            throw doubt(header);
+            throw doubt(0, header);
         }
         int full = indexOf(line -> line.filled() == width && !line.isComment());
-        if (full > header && hasUnnamedColumn(lines.get(header))) {
-            throw doubt(full);
+        if (full > header && hasUnnamedColumn(found)) {
+            throw doubt(header, full);
+        }
+        if (startsBlock(header + 1) && couldBeHeader(lines.get(header + 1))) {
+            throw doubt(header, header + 1);
         }
         return header;
+    }
+
+    /** Where the user has forgotten --no-header, the first row would be lost. */
+    private static void checkIsNoRow(Line header, int keyIndex) {
+        String name = keyIndex >= 0 && keyIndex < header.fields().size()
+                ? header.fields().get(keyIndex)
+                : "";
+        if (FIGURE.matcher(name).matches()) {
+            String skip = "--skip-lines " + (header.number() - 1);
+            throw new Fault(
+                    header.number(),
+                    "%s looks more like a key than a column's name. Give %s if this line is a row, or %s if it is the header."
+                            .formatted(
+                                    Text.quote(name),
+                                    header.number() == 1 ? "--no-header" : "--no-header " + skip,
+                                    skip));
+        }
+    }
+
+    /** Returns whether an empty row sets a line off. That says nothing in a file that has one after every line. */
+    private boolean startsBlock(int index) {
+        return index + 1 < lines.size()
+                && lines.get(index).afterEmptyRow()
+                && !lines.get(index + 1).afterEmptyRow();
+    }
+
+    private boolean couldBeHeader(Line line) {
+        return line.filled() == width && line.fields().stream().noneMatch(FIGURE.asMatchPredicate());
     }
 
     private int belowTitles() {
@@ -82,13 +128,13 @@ final class Preamble {
                 .orElse(-1);
     }
 
-    private Fault doubt(int likely) {
-        long first = lines.get(0).number();
-        long header = lines.get(likely).number();
+    private Fault doubt(int upper, int lower) {
+        long first = lines.get(upper).number();
+        long header = lines.get(lower).number();
         return new Fault(
                 first,
                 ("%s may start the header, or be a title above it. Give --skip-lines %d if the header is on line %d,"
                                 + " or --skip-lines %d if it is this line.")
-                        .formatted(Text.quote(lines.get(0).fields().get(0)), header - 1, header, first - 1));
+                        .formatted(Text.quote(lines.get(upper).fields().get(0)), header - 1, header, first - 1));
     }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardleaf.cli.console.CommandException;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
@@ -12,18 +11,17 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
-import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A file or standard input, unzipped and in UTF-8 without a byte order mark. It is read once, so it may be a pipe. */
 final class Source implements AutoCloseable {
     private static final HexFormat HEX = HexFormat.of();
-    private static final int MARK_BYTES = 3;
-    private static final int GZIP_BUFFER_BYTES = 64 << 10;
+    private static final int UTF_8_MARK_BYTES = 3;
+    private static final int MAX_MARK_BYTES = 4;
 
     private final String name;
     private final long totalBytes;
-    private final Counter raw;
+    private final CountingInput raw;
     private InputStream text;
 
     Source(Path file, @Nullable Charset encoding) {
@@ -31,14 +29,14 @@ final class Source implements AutoCloseable {
         name = standardInput ? "standard input" : file.toString();
         try {
             totalBytes = !standardInput && Files.isRegularFile(file) ? Files.size(file) : 0;
-            raw = new Counter(standardInput ? System.in : Files.newInputStream(file));
+            raw = new CountingInput(standardInput ? System.in : Files.newInputStream(file));
         } catch (IOException e) {
             throw unreadable(e);
         }
         text = raw;
         try {
             if (startsWith("1f8b")) {
-                text = new GZIPInputStream(text, GZIP_BUFFER_BYTES);
+                text = new Gunzip(text);
             }
             decode(encoding);
         } catch (IOException e) {
@@ -57,7 +55,7 @@ final class Source implements AutoCloseable {
 
     /** Returns how much of the file has been read, from 0 to 1, or 0 if its size is unknown. */
     double fractionRead() {
-        return totalBytes == 0 ? 0 : (double) raw.bytesRead / totalBytes;
+        return totalBytes == 0 ? 0 : (double) raw.count() / totalBytes;
     }
 
     @Override
@@ -72,7 +70,9 @@ final class Source implements AutoCloseable {
     /** Only a byte order mark says which encoding a file is in, so it alone overrules the user. */
     private void decode(@Nullable Charset encoding) throws IOException {
         if (startsWith("efbbbf")) {
-            text.skipNBytes(MARK_BYTES);
+            text.skipNBytes(UTF_8_MARK_BYTES);
+        } else if (startsWith("fffe0000") || startsWith("0000feff")) { // First, because it starts like UTF-16's.
+            text = new Transcoder(text, Charset.forName("UTF-32"));
         } else if (startsWith("fffe") || startsWith("feff")) {
             text = new Transcoder(text, UTF_16);
         } else if (encoding != null && !encoding.equals(UTF_8)) {
@@ -81,7 +81,7 @@ final class Source implements AutoCloseable {
     }
 
     private boolean startsWith(String hex) throws IOException {
-        var stream = new PushbackInputStream(text, MARK_BYTES);
+        var stream = new PushbackInputStream(text, MAX_MARK_BYTES);
         byte[] start = stream.readNBytes(hex.length() / 2);
         stream.unread(start);
         text = stream;
@@ -90,27 +90,5 @@ final class Source implements AutoCloseable {
 
     private CommandException unreadable(IOException e) {
         return CommandException.badInput("Cannot read " + name + ": " + CommandException.reason(e) + ".");
-    }
-
-    private static final class Counter extends FilterInputStream {
-        private volatile long bytesRead;
-
-        Counter(InputStream in) {
-            super(in);
-        }
-
-        @Override
-        @SuppressWarnings("NonAtomicVolatileUpdate") // One thread reads at a time.
-        public int read(byte[] target, int offset, int length) throws IOException {
-            int count = in.read(target, offset, length);
-            bytesRead += Math.max(0, count);
-            return count;
-        }
-
-        /** Before JDK 23, gzip silently ends after any member at which a pipe happens to have nothing available. */
-        @Override
-        public int available() {
-            return 1;
-        }
     }
 }

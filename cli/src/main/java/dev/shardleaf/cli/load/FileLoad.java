@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardleaf.BulkLoad.OnDuplicate;
 import dev.shardleaf.DuplicateKeyException;
+import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.Table;
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Progress;
@@ -38,6 +39,10 @@ public record FileLoad(InputFile file, OnDuplicate onDuplicate, int threads, Pro
             return new Counts(rows, load.commit(threads));
         } catch (DuplicateKeyException e) {
             throw repeated(e, table.name());
+        } catch (PartitionStateException e) {
+            throw CommandException.failed(
+                    "Partition %d of table %s is %s here, so this store does not own it. Load where it is owned, or into another --table."
+                            .formatted(e.partition(), Text.quote(table.name()), e.state()));
         }
     }
 

@@ -10,8 +10,10 @@ import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import dev.shardleaf.cli.data.Layout;
 import dev.shardleaf.cli.data.Row;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -94,6 +96,8 @@ class CsvTest {
                 arguments("--key 1", ",name,note\n" + body),
                 arguments("--key 1 --skip-lines 0", "id,,\n" + body),
                 arguments("--skip-lines 2", "\"one\r\nid,b,c\r" + CLEAN),
+                arguments("--key 1", CLEAN.replace("note\n", "note\n\n")),
+                arguments("", "Shop,Town,Year\n\n" + CLEAN),
                 arguments("", " ID ,name,note\n" + body));
     }
 
@@ -107,6 +111,8 @@ class CsvTest {
     @CsvSource({
         "UTF-16, '', ''",
         "x-UTF-16LE-BOM, '', ''",
+        "X-UTF-32LE-BOM, '', ''",
+        "X-UTF-32BE-BOM, '', ''",
         "UTF-16LE, --encoding utf-16le, line 1: the line has zero bytes",
         "UTF-16BE, --encoding utf-16be, line 1: the line has zero bytes",
         "windows-1252, --encoding windows-1252, line 2: the text is not valid UTF-8"
@@ -130,9 +136,10 @@ class CsvTest {
     }
 
     @Test
-    void pointsOutAHeaderThatLooksLikeData() throws IOException {
-        try (InputFile file = new Reader(dir, "--key 1").open("17,Ada\n18,Grace\n".getBytes(UTF_8))) {
-            assertThat(file.description()).contains("header on line 1", "--no-header");
+    void isNotMisledByTheKeysNameInTheData() throws IOException {
+        for (String ending : List.of("\n", "\r\r\n", ",\n")) {
+            assertThat(new Reader(dir, "").rows("id,state\n1,NV\n2,ID\n3,UT\n".replace("\n", ending)))
+                    .hasSize(3);
         }
     }
 
@@ -171,6 +178,20 @@ class CsvTest {
                 arguments("--skip-lines 0 if it is this line", "--key 1", "#id,a\n1,x\n"),
                 arguments("--skip-lines 1 if the header is on line 2", "--key 1", "Who,,What,\nid,a,b,c\n1,x,y,z\n"),
                 arguments("--skip-lines 2 if the header is on line 3", "", "code,kind\n1,x\n2,id\n3,y\n"),
+                arguments("--skip-lines 2 if the header is on line 3", "", "town,state\n\nBoise,ID\n\nReno,NV\n"),
+                arguments("--skip-lines 2 if the header is on line 3", "", "ID,77\n\nid,a\n1,x\n"),
+                arguments("line 2: \"ID\" may start the header", "", "Bank,B,\nID,77,\nid,a,b\n1,x,y\n"),
+                arguments("--skip-lines 2 if the header is on line 3", "--key 1", "Sales, all\n\nid,a\n1,x\n"),
+                arguments("--skip-lines 2 if the header is on line 3", "--key 1", "Sales\n\nid\n1\n"),
+                arguments("--skip-lines 0 if it is this line", "--key 1", "#,a,\nk,x,\nl,y,\n"),
+                arguments(
+                        "line 1: \"1\" looks more like a key than a column's name. Give --no-header if",
+                        "--key 1",
+                        "1\n2\n"),
+                arguments(
+                        "--no-header --skip-lines 1 if this line is a row",
+                        "--key 2",
+                        "# x\na,2024-01-31\nb,2024-02-01\n"),
                 arguments("line 1: the row has more than 16,384 fields", "", "id" + ",".repeat(16_384)),
                 arguments("line 4: the row has 3 fields, but line 1 has 2", "", "id,a\n1,\"x\ny\"\n2,x,y\n3\n,z\n"),
                 arguments("line 3: the row has 1 field, but line 1 has 2", "", "id,a\r\n1,x\r\n2\r\n"),
@@ -221,6 +242,43 @@ class CsvTest {
         assertThat(new Reader(dir, "").rows(joined.toByteArray())).isEqualTo(ROWS);
         assertThat(new Reader(dir, "").refusal(Arrays.copyOf(joined.toByteArray(), joined.size() - 4)))
                 .contains("line 6: the rest cannot be read: it ends too early");
+    }
+
+    @Test
+    void noticesAGzipFileThatIsCutOrDamagedBetweenItsMembers() throws IOException {
+        byte[] first = gzip("id\n1\n".getBytes(UTF_8));
+        byte[] second = gzip("2\n".getBytes(UTF_8));
+        byte[] joined = ByteBuffer.allocate(first.length + second.length)
+                .put(first)
+                .put(second)
+                .array();
+        var reader = new Reader(dir, "");
+        for (int length = first.length + 1; length < joined.length; length++) {
+            assertThat(reader.refusal(Arrays.copyOf(joined, length))).contains("the rest cannot be read");
+        }
+        joined[first.length] = 0;
+        assertThat(reader.refusal(joined)).contains("line 3: the rest cannot be read");
+    }
+
+    @Test
+    void unzipsMembersWhereverAPipeBreaksThem() throws IOException {
+        var joined = new ByteArrayOutputStream();
+        for (String member : List.of("id\n", "", CLEAN, "")) {
+            joined.write(gzip(member.getBytes(UTF_8)));
+        }
+        for (int piece = 1; piece <= joined.size(); piece++) {
+            int most = piece;
+            var pipe = new ByteArrayInputStream(joined.toByteArray()) {
+                @Override
+                public synchronized int read(byte[] target, int offset, int length) {
+                    return super.read(target, offset, Math.min(length, most));
+                }
+            };
+            try (var text = new Gunzip(pipe)) {
+                assertThat(text.readAllBytes()).asString(UTF_8).isEqualTo("id\n" + CLEAN);
+                assertThat(text.read()).isEqualTo(-1);
+            }
+        }
     }
 
     @Test

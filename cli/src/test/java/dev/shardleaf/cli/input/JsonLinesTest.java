@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -113,5 +114,19 @@ class JsonLinesTest {
     @Test
     void aKeyInBracesIsNotJson() throws IOException {
         assertThat(new Reader(dir, "--no-header --key 1").rows("{0A-1B},x\n")).containsExactly(List.of("{0A-1B}", "x"));
+    }
+
+    @Test
+    void aParserKeepsNoEarlierBlock() {
+        var parser = new JsonParser(List.of("a", "b"), false);
+        Block block = Block.of("{\"b\": 1, \"a\": 2}".getBytes(UTF_8), 1);
+        var bytes = new WeakReference<>(block.bytes);
+        parser.start(block);
+        assertThat(parser.next()).isTrue();
+        block = new Block(0);
+        parser.start(block);
+        System.gc();
+        assertThat(bytes.get()).isNull();
+        assertThat(parser.next()).isFalse();
     }
 }
