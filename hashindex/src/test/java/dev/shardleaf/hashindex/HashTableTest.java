@@ -8,6 +8,7 @@ import dev.shardleaf.core.internal.EntryUpdater;
 import dev.shardleaf.core.internal.IndexAccess;
 import dev.shardleaf.core.internal.IndexCompactor;
 import dev.shardleaf.core.internal.IndexCursor;
+import dev.shardleaf.core.internal.IndexProbes;
 import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.PageOwner;
@@ -254,6 +255,26 @@ class HashTableTest implements EntryUpdater {
                 },
                 false);
         assertThat(relinked).containsExactly(false, false, true);
+    }
+
+    /** A freed slot may go to a row with the same key that has no entry, so the key alone does not vouch for a row. */
+    @Test
+    void aReaderDistrustsARowWhoseEntryChangedWhileItWasRead() {
+        open();
+        put(0, 1, HashTableTest::number);
+        RowList keys = written;
+        IndexAccess reader = table.newAccess();
+        IndexProbes probes = reader.probes();
+        probes.add(table, keys, 0);
+        probes.run(keys);
+        assertThat(probes.vouchesFor(0, keys, keys)).isTrue();
+
+        long found = reader.find(table, number(0), 0, 8, link -> {
+            remove(0, 1);
+            return keys;
+        });
+        assertThat(found).isEqualTo(Link.NONE);
+        assertThat(probes.vouchesFor(0, keys, keys)).isFalse();
     }
 
     @Override
