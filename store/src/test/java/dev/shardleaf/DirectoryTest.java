@@ -179,7 +179,8 @@ class DirectoryTest {
     @Test
     void otherFilesAreLeftAloneAndBadPathsAreNamed() throws IOException {
         Path notes = Files.writeString(parent.resolve("notes.log"), "mine");
-        Path other = Files.createFile(Files.createDirectory(parent.resolve("other")).resolve("file"));
+        Path other =
+                Files.createFile(Files.createDirectory(parent.resolve("other")).resolve("file"));
         try (Store store = builder().directory(parent).open()) {
             table(store).put(1L, "one");
             store.checkpoint();

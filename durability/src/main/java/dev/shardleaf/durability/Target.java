@@ -21,7 +21,8 @@ final class Target {
         Map<String, Long> existing = Objects.requireNonNullElse(disk.list(folder.path), Map.of());
         if (!Set.of(Folder.LOCK, "lost+found").containsAll(existing.keySet())) {
             lock.release(true);
-            throw DiskException.other(folder.path, folder.path + " is not empty. Name an empty or a new directory.", null);
+            throw DiskException.other(
+                    folder.path, folder.path + " is not empty. Name an empty or a new directory.", null);
         }
         boolean filled = false;
         try {

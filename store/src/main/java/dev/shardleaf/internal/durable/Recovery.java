@@ -38,7 +38,6 @@ import java.util.stream.IntStream;
 final class Recovery {
     private static final long MAX_STAGE_BYTES = 128 << 20;
 
-
     /** A thread may hold the largest row twice, beside its stage. */
     private static final long HEAP_BYTES_PER_THREAD = 64 << 20;
 
@@ -54,7 +53,10 @@ final class Recovery {
     private final Map<Integer, RawTable> tables = new HashMap<>();
     private final List<StoredPartition> partitions;
     private final int threads = (int) Math.max(
-            1, Math.min(Runtime.getRuntime().availableProcessors(), Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_THREAD));
+            1,
+            Math.min(
+                    Runtime.getRuntime().availableProcessors(),
+                    Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_THREAD));
 
     /** Creates the tables. */
     Recovery(Survey survey, Catalog catalog, StoreLog store, Path directory) {
