@@ -31,11 +31,14 @@ public final class RunWriter {
 
     /** Appends puts and removals. Recovery is fastest if they ascend in the order of their index. */
     public void add(RowList rows, int from, int to) {
+        if (rows instanceof RowBuffer whole && to - from == whole.size() && whole.bytes() < BLOCK_BYTES) {
+            block.addAll(whole);
+            writeBlockIfFull();
+            return;
+        }
         for (int row = from; row < to; row++) {
             block.add(rows, row);
-            if (block.bytes() >= BLOCK_BYTES) {
-                writeBlock();
-            }
+            writeBlockIfFull();
         }
     }
 
@@ -92,6 +95,12 @@ public final class RunWriter {
             }
         } catch (DiskException e) {
             // No entry names the file, so the next sweep tries again.
+        }
+    }
+
+    private void writeBlockIfFull() {
+        if (block.bytes() >= BLOCK_BYTES) {
+            writeBlock();
         }
     }
 

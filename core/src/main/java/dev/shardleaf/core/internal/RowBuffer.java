@@ -51,6 +51,16 @@ public final class RowBuffer extends RowList implements RowBatch {
         commitRow(rowBytes);
     }
 
+    /** Appends a copy of all of another buffer's rows. */
+    public void addAll(RowBuffer source) {
+        int at = reserve(source.end);
+        System.arraycopy(source.bytes, 0, bytes, at, source.end);
+        for (int row = 0; row < source.size; row++) {
+            addOffset(at + source.offsets[row]);
+        }
+        end += source.end;
+    }
+
     /** Appends the removal of another list's key. */
     public void addRemoval(RowList source, int row) {
         int keyLength = source.keyLength(row);

@@ -13,19 +13,17 @@ public final class HashEntries {
     private final Lookup lookup = new Lookup();
     private @Nullable Shrinker shrinker;
 
-    /** Returns the first link that {@code sameKey} accepts, of the entries that match a hash, or {@link Link#NONE}. */
+    /**
+     * Returns the first link that {@code sameKey} accepts, of the entries that match a hash, or {@link Link#NONE}. It takes
+     * no lock, so the caller must keep all writers out, compaction too.
+     */
     public long find(HashTable table, long hash, LongPredicate sameKey) {
-        table.lock.lock();
-        try {
-            lookup.openLocked(table, Tag.of(hash));
-            long link = lookup.next(table);
-            while (link != Link.NONE && !sameKey.test(link)) {
-                link = lookup.next(table);
-            }
-            return link;
-        } finally {
-            table.lock.unlock();
+        start(table, hash);
+        long link = lookup.next(table);
+        while (link != Link.NONE && !sameKey.test(link)) {
+            link = lookup.next(table);
         }
+        return link;
     }
 
     /** Gives an entry another link, or removes it for {@link Link#NONE}. Returns whether it was there. It needs no page. */

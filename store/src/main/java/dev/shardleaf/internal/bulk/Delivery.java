@@ -1,10 +1,11 @@
 package dev.shardleaf.internal.bulk;
 
 import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.freelist.internal.RowReader;
+import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.internal.bulk.Stage.RowAction;
 import dev.shardleaf.internal.raw.HeldPartition;
 import dev.shardleaf.internal.raw.LoadJournal;
+import java.util.function.Consumer;
 
 /** One share on its way into its partition, which is held. The methods are the steps, each on any one thread. */
 final class Delivery {
@@ -30,9 +31,9 @@ final class Delivery {
     void record(LoadJournal journal, Scratch scratch) {
         if (changes() > 0) {
             journal.write(share.partition(), share.partition().position() + changes(), out -> {
-                var copier = new RowCopier(share.heap().reader(), out, scratch);
+                var copier = new RowCopier(share.heap(), out, scratch);
                 forEachRow(scratch, copier);
-                copier.flush();
+                copier.finish();
             });
         }
     }
@@ -62,38 +63,38 @@ final class Delivery {
         stage.forEachReplacing(scratch, action);
     }
 
-    /** Copies rows to the journal. They lie in the order of their arrival, so it overlaps their cache misses. */
+    /** Copies rows to the journal, from a heap that is still the load's own. */
     private static final class RowCopier implements RowAction {
-        private final RowReader reader;
-        private final LoadJournal.Rows out;
+        private final RowHeap heap;
+        private final Consumer<RowBuffer> drain;
         private final Scratch scratch;
         private int count;
 
-        RowCopier(RowReader reader, LoadJournal.Rows out, Scratch scratch) {
-            this.reader = reader;
-            this.out = out;
+        RowCopier(RowHeap heap, LoadJournal.Rows out, Scratch scratch) {
+            this.heap = heap;
             this.scratch = scratch;
+            this.drain = rows -> {
+                out.add(rows, 0, rows.size());
+                rows.clear();
+            };
+            scratch.row.clear();
         }
 
         @Override
         public void accept(long previousLink, long link) {
             scratch.links[count++] = link;
             if (count == scratch.links.length) {
-                flush();
+                gather();
             }
         }
 
-        void flush() {
-            RowBuffer rows = scratch.row;
-            scratch.prefetcher.fetch(reader.pool(), scratch.links, 0, count);
-            rows.clear();
-            for (int i = 0; i < count; i++) {
-                reader.read(scratch.links[i], rows);
-                if (i == count - 1 || rows.bytes() >= Scratch.SLICE_BYTES) {
-                    out.add(rows, 0, rows.size());
-                    rows.clear();
-                }
-            }
+        void finish() {
+            gather();
+            drain.accept(scratch.row);
+        }
+
+        private void gather() {
+            scratch.gatherer.gather(heap, scratch.links, count, scratch.row, Scratch.SLICE_BYTES, drain);
             count = 0;
         }
     }

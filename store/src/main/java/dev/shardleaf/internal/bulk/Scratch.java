@@ -4,7 +4,7 @@ import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowSelection;
 import dev.shardleaf.core.internal.RowSorter;
-import dev.shardleaf.freelist.internal.RowPrefetcher;
+import dev.shardleaf.freelist.internal.RowGatherer;
 import dev.shardleaf.hashindex.internal.HashEntries;
 
 /** The working memory of one thread of a commit. */
@@ -17,8 +17,8 @@ final class Scratch {
     final RowSelection sorted = new RowSelection();
     final RowBuffer slice = new RowBuffer();
     final RowBuffer row = new RowBuffer();
-    final RowPrefetcher prefetcher = new RowPrefetcher();
-    final long[] links = new long[RowPrefetcher.MAX_LINKS];
+    final RowGatherer gatherer = new RowGatherer();
+    final long[] links = new long[RowGatherer.MAX_LINKS];
     final RowBuffer otherSlice = new RowBuffer();
     final EntrySorter entrySorter = new EntrySorter();
     final HashEntries entries = new HashEntries();
