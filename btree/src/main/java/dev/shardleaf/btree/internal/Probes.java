@@ -18,7 +18,7 @@ import java.util.Arrays;
  * Performance through Prefetching", call it group prefetching). A lane that meets a writer gives up, and its key is
  * left to a {@link TreeReader}.
  */
-public final class Probes implements IndexProbes {
+public final class Probes extends IndexProbes {
     /** From this many keys to a leaf, one descent for each leaf beats one probe for each key. */
     private static final int CLUSTERED_KEYS_PER_LEAF = 4;
 
@@ -27,7 +27,6 @@ public final class Probes implements IndexProbes {
     private final Tree[] trees = new Tree[LANES];
     private final int[] keyOffsets = new int[LANES];
     private final int[] keyLengths = new int[LANES];
-    private final long[] links = new long[LANES];
     private final long[] pages = new long[LANES];
     private final long[] versions = new long[LANES];
     private final long[] parents = new long[LANES];
@@ -36,23 +35,11 @@ public final class Probes implements IndexProbes {
     private final int[] slots = new int[LANES];
     private final int[] descending = new int[LANES];
     private final Prefetcher lines = new Prefetcher();
-    private int firstRow;
-    private int lanes;
 
     @Override
     public void clear() {
         Arrays.fill(trees, 0, lanes, null);
         lanes = 0;
-    }
-
-    @Override
-    public int lanes() {
-        return lanes;
-    }
-
-    @Override
-    public int laneOf(int row) {
-        return row - firstRow;
     }
 
     @Override
@@ -90,16 +77,6 @@ public final class Probes implements IndexProbes {
             }
             active = stillActive;
         }
-    }
-
-    @Override
-    public long link(int lane) {
-        return links[lane];
-    }
-
-    @Override
-    public long[] links() {
-        return links;
     }
 
     @Override

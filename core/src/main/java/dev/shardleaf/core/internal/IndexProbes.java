@@ -4,42 +4,54 @@ package dev.shardleaf.core.internal;
  * Looks up scattered keys, in any indexes of one kind, so that their cache misses overlap. Each key has a lane. A lane
  * that meets a writer gives up, and its key is left to {@link IndexAccess#find}.
  */
-public interface IndexProbes {
-    int LANES = 64;
+public abstract class IndexProbes {
+    public static final int LANES = 64;
 
     /** The link of a lane that gave up. */
-    long UNKNOWN = -1;
+    public static final long UNKNOWN = -1;
+
+    protected final long[] links = new long[LANES];
+    protected int firstRow;
+    protected int lanes;
 
     /** Forgets the lanes and their indexes. */
-    void clear();
+    public abstract void clear();
 
     /** Gives the next lane the next row's key to look up. */
-    void add(Index index, RowList keys, int row);
+    public abstract void add(Index index, RowList keys, int row);
 
     /** Looks up every lane's key. All were added from {@code keys}. */
-    void run(RowList keys);
+    public abstract void run(RowList keys);
 
-    int lanes();
+    public final int lanes() {
+        return lanes;
+    }
 
-    int laneOf(int row);
+    public final int laneOf(int row) {
+        return row - firstRow;
+    }
 
     /** Returns the lane's link, {@link Link#NONE} or {@link #UNKNOWN}. A link counts once {@link #vouchesFor} its row. */
-    long link(int lane);
+    public final long link(int lane) {
+        return links[lane];
+    }
 
     /** Returns every lane's {@link #link}, by position. */
-    long[] links();
+    public final long[] links() {
+        return links;
+    }
 
     /** Returns whether the last of {@code found}, which was fetched from the lane's link, is the row of its key. */
-    boolean vouchesFor(int lane, RowList keys, RowList found);
+    public abstract boolean vouchesFor(int lane, RowList keys, RowList found);
 
     /** Fetches what inserting the absent keys would touch. */
-    default void prefetchForInserts() {}
+    public void prefetchForInserts() {}
 
     /** Returns how many lanes a writer should fill next, given how many of its sorted keys are for the next index. */
-    default int lanesWanted(boolean startOfBatch, int keysForNextIndex) {
+    public int lanesWanted(boolean startOfBatch, int keysForNextIndex) {
         return LANES;
     }
 
     /** Returns how many sorted keys, from the first lane's on, a writer should take before it probes again. */
-    int rowsCovered();
+    public abstract int rowsCovered();
 }

@@ -13,19 +13,16 @@ import java.util.Arrays;
  * Looks up scattered keys, in any hash tables: first all their pages, then all their slots, so that the cache misses
  * overlap. It reads no row, so a lane's link is that of the first entry with the key's tag, which is almost always its own.
  */
-final class HashProbes implements IndexProbes {
+final class HashProbes extends IndexProbes {
     private static final int ALL_ROWS = 1 << 30;
 
     private final HashTable[] tables = new HashTable[LANES];
     private final long[] hashes = new long[LANES];
     private final long[] tags = new long[LANES];
-    private final long[] links = new long[LANES];
     private final long[] pages = new long[LANES];
     private final long[] versions = new long[LANES];
     private final Prefetcher lines = new Prefetcher();
     private final Lookup lookup = new Lookup();
-    private int firstRow;
-    private int lanes;
 
     @Override
     public void clear() {
@@ -66,26 +63,6 @@ final class HashProbes implements IndexProbes {
                 versions[lane] = lookup.version();
             }
         }
-    }
-
-    @Override
-    public int lanes() {
-        return lanes;
-    }
-
-    @Override
-    public int laneOf(int row) {
-        return row - firstRow;
-    }
-
-    @Override
-    public long link(int lane) {
-        return links[lane];
-    }
-
-    @Override
-    public long[] links() {
-        return links;
     }
 
     @Override
