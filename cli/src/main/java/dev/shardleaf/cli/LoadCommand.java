@@ -12,6 +12,7 @@ import dev.shardleaf.cli.load.LoadResult;
 import dev.shardleaf.cli.load.Target;
 import dev.shardleaf.cli.options.Checks;
 import dev.shardleaf.cli.options.Converters;
+import dev.shardleaf.cli.options.MemoryOption;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,12 +63,8 @@ final class LoadCommand implements Runnable {
     @Nullable
     Integer partitions;
 
-    @Option(
-            names = "--max-memory",
-            paramLabel = "SIZE",
-            converter = Converters.ToBytes.class,
-            description = "The page memory, such as 4g. Default: a quarter of the machine's memory.")
-    long maxMemoryBytes = Checks.defaultMaxMemory();
+    @Mixin
+    final MemoryOption memory = new MemoryOption();
 
     @Option(names = "--json", description = "Print the result as one JSON object.")
     boolean json;
@@ -82,7 +79,7 @@ final class LoadCommand implements Runnable {
 
     @Override
     public void run() {
-        Checks.maxMemory(maxMemoryBytes);
+        Checks.maxMemory(memory.maxBytes());
         Checks.range("--partitions", Objects.requireNonNullElse(partitions, 1), 1, TableOptions.MAX_PARTITIONS);
         if (directory != null && Files.exists(directory) && !Files.isDirectory(directory)) {
             throw CommandException.badInput(
@@ -97,12 +94,12 @@ final class LoadCommand implements Runnable {
             LoadResult result = target.load(store, load, startNanos);
             out.println(json ? result.toJson() : result.toText());
         } catch (StoreFullException e) {
-            throw CommandException.outOfRoom(maxMemoryBytes);
+            throw CommandException.outOfRoom(memory.maxBytes());
         }
     }
 
     private Store openStore() {
-        Store.Builder builder = Store.builder().maxMemory(maxMemoryBytes);
+        Store.Builder builder = Store.builder().maxMemory(memory.maxBytes());
         return (directory == null ? builder : builder.directory(directory)).open();
     }
 }

@@ -90,7 +90,7 @@ final class PullCommand extends StoreCommand {
     }
 
     private void checkOptions() {
-        Checks.maxMemory(maxMemoryBytes);
+        Checks.maxMemory(memory.maxBytes());
         Checks.range("--timeout", timeoutSeconds, 1, MAX_TIMEOUT_SECONDS);
         partitions.forEach(number -> Checks.range("--partition", number, 0, TableOptions.MAX_PARTITIONS - 1));
         if (Files.exists(directory) && !Files.isDirectory(directory)) {
@@ -153,7 +153,7 @@ final class PullCommand extends StoreCommand {
                 progress.say("Stopped. " + HOW_TO_GO_ON);
             }
             String reason = e.getCause() instanceof StoreFullException
-                    ? CommandException.outOfRoom(maxMemoryBytes).getMessage()
+                    ? CommandException.outOfRoom(memory.maxBytes()).getMessage()
                     : e.getMessage();
             throw CommandException.failed(started ? reason + " " + HOW_TO_GO_ON : String.valueOf(reason));
         }

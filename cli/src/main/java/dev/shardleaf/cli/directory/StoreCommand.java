@@ -6,18 +6,14 @@ import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Progress;
 import dev.shardleaf.cli.console.Sizes;
 import dev.shardleaf.cli.options.Checks;
-import dev.shardleaf.cli.options.Converters;
+import dev.shardleaf.cli.options.MemoryOption;
 import java.io.PrintWriter;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 
 /** A command that opens the store, and so takes its rows into memory. */
 abstract class StoreCommand extends DirectoryCommand {
-    @Option(
-            names = "--max-memory",
-            paramLabel = "SIZE",
-            converter = Converters.ToBytes.class,
-            description = "The page memory, such as 4g. Default: a quarter of the machine's memory.")
-    long maxMemoryBytes = Checks.defaultMaxMemory();
+    @Mixin
+    final MemoryOption memory = new MemoryOption();
 
     StoreCommand(PrintWriter out, Progress progress) {
         super(out, progress);
@@ -29,16 +25,16 @@ abstract class StoreCommand extends DirectoryCommand {
     }
 
     final Store open(boolean readOnly) {
-        Checks.maxMemory(maxMemoryBytes);
+        Checks.maxMemory(memory.maxBytes());
         try {
             return Store.builder()
                     .directory(directory)
                     .readOnly(readOnly)
-                    .maxMemory(maxMemoryBytes)
+                    .maxMemory(memory.maxBytes())
                     .open();
         } catch (StoreFullException e) {
             throw CommandException.failed("The store in %s does not fit in %s of page memory. Raise --max-memory."
-                    .formatted(directory, Sizes.format(maxMemoryBytes)));
+                    .formatted(directory, Sizes.format(memory.maxBytes())));
         }
     }
 }
