@@ -11,6 +11,14 @@
   <artifactId>shardleaf-core</artifactId>
   <description>Page memory, latches and row batches.</description>
 
+  <dependencies>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <optional>true</optional>
+    </dependency>
+  </dependencies>
+
   <build>
     <plugins>
       <plugin>

@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.shardleaf.core {
     requires jdk.unsupported;
+    requires static org.slf4j;
     requires static transitive org.jspecify;
 
     exports dev.shardleaf.core;

@@ -7,7 +7,7 @@ module dev.shardleaf {
     requires dev.shardleaf.durability;
     requires dev.shardleaf.freelist;
     requires dev.shardleaf.hashindex;
-    requires jdk.management;
+    requires static jdk.management;
     requires static transitive org.jspecify;
 
     exports dev.shardleaf;

@@ -7,10 +7,13 @@ import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.durable.DirectorySettings;
 import dev.shardleaf.internal.durable.DurableCatalog;
 import dev.shardleaf.internal.durable.Salvaged;
+import dev.shardleaf.internal.raw.TableDefinition;
+import dev.shardleaf.internal.stats.Jmx;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -64,8 +67,18 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
      */
     boolean dropTable(String name);
 
-    /** Returns the store's memory figures, cheaply. */
+    /** Returns the store's figures, cheaply. */
     StoreStats stats();
+
+    /** Returns what {@link Table#stats} does, for a caller who lacks the codecs; empty if there is no such table. */
+    Optional<TableStats> tableStats(String name);
+
+    /**
+     * Reads the header of every page, beside readers and writers, and sums them up by kind and fill.
+     *
+     * @param maxRegions from 1 to 1,048,576
+     */
+    PageMap pageMap(int maxRegions);
 
     /**
      * Moves rows together to free the pages between them, and gives the memory that is then unused back to the system.
@@ -115,6 +128,7 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
         private Durability durability = Durability.SYNCED;
         private Duration syncInterval = Duration.ofMillis(100);
         private long checkpointAfter = 64 << 20;
+        private @Nullable String jmxName;
 
         private Builder() {}
 
@@ -183,14 +197,34 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
         }
 
         /**
+         * Shows the figures of the store, its tables and its transfers in JMX until it is closed. The default is not to.
+         *
+         * @param name from 1 to 255 characters, which no other open store of this JVM has
+         */
+        public Builder jmxName(String name) {
+            TableDefinition.checkName("store", Objects.requireNonNull(name, "name"));
+            this.jmxName = name;
+            return this;
+        }
+
+        /**
          * Opens an empty store, or the one in the directory. If that is refused, the directory is as it was.
          *
          * @throws DirectoryInUseException if another store has the directory open
          * @throws DamagedStoreException if one of its files is damaged or missing
          * @throws StoreFullException if its rows do not fit {@link #maxMemory}
          * @throws StorageException if it has a newer format, or cannot be read or written
+         * @throws IllegalArgumentException if another store has the {@link #jmxName}
          */
         public Store open() {
+            if (jmxName == null) {
+                return openStore();
+            }
+            checkHasModule("java.management", "jmxName", "leave that out");
+            return Jmx.open(jmxName, this::openStore);
+        }
+
+        private Store openStore() {
             long maxBytes = maxMemory > 0 ? maxMemory : machineMemory() / 4;
             if (directory != null) {
                 DirectorySettings settings =
@@ -203,7 +237,15 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
             return new LocalStore(maxBytes, pageSize > 0 ? pageSize : PageMemory.DEFAULT_PAGE_SIZE);
         }
 
+        private static void checkHasModule(String module, String needer, String cure) {
+            if (ModuleLayer.boot().findModule(module).isEmpty()) {
+                throw new IllegalStateException(
+                        "This JVM lacks the module %s, which %s needs. Add it, or %s.".formatted(module, needer, cure));
+            }
+        }
+
         private static long machineMemory() {
+            checkHasModule("jdk.management", "the default memory cap", "set maxMemory");
             return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class)
                     .getTotalMemorySize();
         }

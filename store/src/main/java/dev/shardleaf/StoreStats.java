@@ -1,18 +1,47 @@
 package dev.shardleaf;
 
-import dev.shardleaf.internal.MemoryFigures;
+import dev.shardleaf.internal.stats.StoreFigures;
+import java.time.Duration;
 
-/** A store's memory at one moment. */
-public sealed interface StoreStats permits MemoryFigures {
+/** A store's figures. Its counts include those of dropped tables. Without a directory, those about files are 0. */
+public sealed interface StoreStats extends Stats permits StoreFigures {
     /** Returns the bytes of the pages in use, for rows and indexes. */
+    @Override
     long usedBytes();
 
     /** Returns the bytes taken from the system, which never pass the cap. */
     long reservedBytes();
 
-    /** Returns about the bytes of the store's files, or 0 without a directory. */
+    /** Returns the cap, in whole pages. */
+    long maxBytes();
+
+    /** Returns the bytes in a page. */
+    int pageSize();
+
+    /** Returns about the bytes of the store's files. */
     long diskBytes();
 
-    /** Returns the bytes of log that opening the directory would replay, or 0 without one. */
+    /** Returns the bytes of log that opening the directory would replay. */
     long logBytes();
+
+    /** Returns the bytes that have been written to the log. */
+    long logBytesWritten();
+
+    /** Returns how often a file has been synced. */
+    long syncs();
+
+    /** Returns the time that those syncs took together. */
+    Duration syncTime();
+
+    /** Returns how many checkpoints have been completed. */
+    long checkpoints();
+
+    /** Returns the time that those checkpoints took together. */
+    Duration checkpointTime();
+
+    /** Returns how many checkpoints have failed, or were not begun for lack of room on the disk. */
+    long checkpointFailures();
+
+    /** Returns whether a failure of the disk has made the store refuse every write until it is opened again. */
+    boolean writesStopped();
 }

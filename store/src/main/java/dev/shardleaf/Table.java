@@ -156,6 +156,9 @@ public sealed interface Table<K, V> permits TypedTable {
     /** Returns the number of rows in the readable partitions, which is exact while no one writes. */
     long size();
 
+    /** Returns the table's figures. That costs a little for each partition in use, and reads no page. */
+    TableStats stats();
+
     /** Empties every {@code OWNING} partition, each at one moment and without reading a row. */
     void clear();
 

@@ -1,5 +1,6 @@
 package dev.shardleaf.durability;
 
+import dev.shardleaf.core.internal.Alerts;
 import dev.shardleaf.durability.disk.Disk;
 import dev.shardleaf.durability.disk.DiskException;
 import java.nio.file.Path;
@@ -73,6 +74,7 @@ public final class Directory {
 
     /** Readies a directory that was opened to write. */
     public Writing start(Images images, long checkpointAfter) {
+        noteUncleanEnd();
         // After a crash of the process, what we have read may not be on the disk yet.
         folder.syncDirectory();
         if (survey.tails.size() > 1 && survey.tail().end() == FileId.HEADER_BYTES) {
@@ -98,14 +100,10 @@ public final class Directory {
         log.vouch();
     }
 
-    /** Returns about the size of the log and the files of rows. */
-    public long diskBytes() {
-        return writing != null ? writing.upkeep().diskBytes() : logBytes() + rowFileBytes;
-    }
-
-    /** Returns the size of the log that a recovery would read. */
-    public long logBytes() {
-        return writing != null ? writing.upkeep().logBytes() : survey.logBytes();
+    public DiskUse use() {
+        return writing != null
+                ? writing.upkeep().use()
+                : DiskUse.atRest(survey.logBytes() + rowFileBytes, survey.logBytes());
     }
 
     /** Reads all that a recovery would, and throws if any of it is damaged. */
@@ -144,6 +142,16 @@ public final class Directory {
             close();
         } catch (DiskException e) {
             failure.addSuppressed(e);
+        }
+    }
+
+    /** A close trims the log, so anything behind its end is room or a torn write that a crash left. */
+    private void noteUncleanEnd() {
+        LogScan.Tail tail = survey.tail();
+        if (folder.list(FileId.Kind.LOG).getOrDefault(tail.file(), 0L) > tail.end()) {
+            String message = "The store in %s was not closed cleanly. It has been recovered from %,d bytes of log;"
+                    + " writes that had not been synced may be lost.";
+            Alerts.DURABILITY.warn(message.formatted(folder.path, survey.logBytes()));
         }
     }
 

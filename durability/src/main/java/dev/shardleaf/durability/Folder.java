@@ -1,5 +1,6 @@
 package dev.shardleaf.durability;
 
+import dev.shardleaf.core.internal.Alerts;
 import dev.shardleaf.durability.disk.Disk;
 import dev.shardleaf.durability.disk.DiskException;
 import dev.shardleaf.durability.disk.DiskFile;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,8 @@ final class Folder {
     final Disk disk;
     final Path path;
     final long storeId;
+
+    private final AtomicReference<DiskUse.Timed> syncs = new AtomicReference<>(DiskUse.Timed.NEVER);
 
     private volatile @Nullable Throwable stopCause;
 
@@ -86,11 +90,17 @@ final class Folder {
 
     void sync(DiskFile file) {
         checkNotStopped();
+        long started = System.nanoTime();
         try {
             file.sync();
         } catch (DiskException e) {
             throw stop(e);
         }
+        syncs.updateAndGet(before -> before.plusOneSince(started));
+    }
+
+    DiskUse.Timed syncs() {
+        return Objects.requireNonNull(syncs.get());
     }
 
     void syncDirectory() {
@@ -106,6 +116,7 @@ final class Folder {
     synchronized DiskException stop(Throwable cause) {
         if (stopCause == null) {
             stopCause = cause;
+            Alerts.DURABILITY.error(String.valueOf(refusal(cause).getMessage()), cause);
         }
         return refusal(stopCause);
     }

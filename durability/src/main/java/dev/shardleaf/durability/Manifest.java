@@ -1,5 +1,6 @@
 package dev.shardleaf.durability;
 
+import dev.shardleaf.core.internal.Alerts;
 import dev.shardleaf.durability.disk.Disk;
 import dev.shardleaf.durability.disk.DiskException;
 import dev.shardleaf.durability.disk.DiskFile;
@@ -55,6 +56,8 @@ record Manifest(long storeId, long firstLog) {
         } catch (DiskException e) {
             folder.disk.delete(spare); // A full disk must not keep a checkpoint from freeing space.
             folder.checkNotStopped();
+            Alerts.DURABILITY.warn(
+                    "%s has no spare manifest until its next checkpoint: %s".formatted(folder.path, e.getMessage()));
         }
     }
 }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
@@ -28,6 +29,7 @@ public final class Upkeep {
     private final Images images;
     private final RowFileNumbers numbers;
     private final long checkpointAfter;
+    private final AtomicLong checkpointFailures = new AtomicLong();
     private final ReentrantLock jobs = new ReentrantLock();
 
     /** Held through a checkpoint, for writers who outrun it to wait on. */
@@ -44,6 +46,7 @@ public final class Upkeep {
     private volatile long rowFileBytes;
     private volatile boolean checkpointWanted;
     private volatile boolean sweepWanted;
+    private volatile DiskUse.Timed checkpoints = DiskUse.Timed.NEVER;
 
     Upkeep(Survey survey, Log log, Images images, long checkpointAfter) {
         this.folder = survey.folder;
@@ -79,9 +82,24 @@ public final class Upkeep {
         }
     }
 
-    /** Returns about the size of the log and the files of rows. */
-    public long diskBytes() {
-        return logBytes() + (sweepWanted ? sum(folder.list(FileId.Kind.ROWS)) : rowFileBytes);
+    DiskUse use() {
+        long logBytes = logBytes();
+        return new DiskUse(
+                logBytes + currentRowFileBytes(),
+                logBytes,
+                log.writtenBytes(),
+                folder.syncs(),
+                checkpoints,
+                checkpointFailures.get(),
+                folder.isStopped());
+    }
+
+    private long currentRowFileBytes() {
+        try {
+            return sweepWanted ? sum(folder.list(FileId.Kind.ROWS)) : rowFileBytes;
+        } catch (DiskException e) {
+            return rowFileBytes; // The other figures are wanted most when the disk fails.
+        }
     }
 
     static long sum(Map<Long, Long> sizes) {
@@ -148,6 +166,8 @@ public final class Upkeep {
         exclusively(() -> {
             checkpointWanted = false;
             long dueBytes = dueBytes();
+            long started = System.nanoTime();
+            DiskUse.Timed before = checkpoints;
             checkpointing.lock();
             try (RunFiles files = newRunFiles()) {
                 firstLog = new Checkpoint(folder, log).run(images, files, mostlyDeadFiles, () -> {
@@ -155,6 +175,10 @@ public final class Upkeep {
                     stallBytes = Math.max(dueBytes, logBytes());
                 });
                 logStart = lastCut;
+                checkpoints = before.plusOneSince(started);
+            } catch (RuntimeException | Error e) {
+                checkpointFailures.incrementAndGet();
+                throw e;
             } finally {
                 stallBytes = Long.MAX_VALUE;
                 checkpointing.unlock();
@@ -236,6 +260,7 @@ public final class Upkeep {
 
     private void checkRoom() {
         if (leastBytesToWrite() > folder.disk.usableBytes(folder.path) + Log.MARGIN_BYTES) {
+            checkpointFailures.incrementAndGet();
             throw DiskException.full(folder.path, null);
         }
     }

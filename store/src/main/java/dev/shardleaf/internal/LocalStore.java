@@ -1,17 +1,24 @@
 package dev.shardleaf.internal;
 
 import dev.shardleaf.Codec;
+import dev.shardleaf.PageMap;
 import dev.shardleaf.Store;
 import dev.shardleaf.StoreStats;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
+import dev.shardleaf.TableStats;
+import dev.shardleaf.durability.DiskUse;
 import dev.shardleaf.internal.durable.DirectorySettings;
 import dev.shardleaf.internal.durable.DurableCatalog;
 import dev.shardleaf.internal.raw.Catalog;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.TableDefinition;
+import dev.shardleaf.internal.stats.PageSurvey;
+import dev.shardleaf.internal.stats.StoreFigures;
+import dev.shardleaf.internal.stats.TableFigures;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -59,11 +66,19 @@ public final class LocalStore implements Store {
 
     @Override
     public StoreStats stats() {
-        return new MemoryFigures(
-                catalog.pool().usedBytes(),
-                catalog.pool().reservedBytes(),
-                directory == null ? 0 : directory.diskBytes(),
-                directory == null ? 0 : directory.logBytes());
+        catalog.pool().readGate().checkNotClosed();
+        return new StoreFigures(catalog, directory == null ? DiskUse.NONE : directory.use());
+    }
+
+    @Override
+    public Optional<TableStats> tableStats(String name) {
+        return Optional.ofNullable(catalog.find(Objects.requireNonNull(name, "name")))
+                .map(TableFigures::new);
+    }
+
+    @Override
+    public PageMap pageMap(int maxRegions) {
+        return PageSurvey.of(catalog.pool(), maxRegions);
     }
 
     @Override

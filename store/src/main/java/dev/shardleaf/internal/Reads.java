@@ -1,6 +1,7 @@
 package dev.shardleaf.internal;
 
 import dev.shardleaf.core.internal.IndexProbes;
+import dev.shardleaf.internal.raw.Count;
 import dev.shardleaf.internal.raw.ReadScope;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -14,14 +15,14 @@ record Reads<K, V>(Schema<K, V> schema) {
     @Nullable
     V get(K key) {
         try (ReadScope scope = ReadScope.borrow()) {
-            return find(scope, key, true) ? schema.value(scope.found(), 0) : null;
+            return fetch(scope, key) ? schema.value(scope.found(), 0) : null;
         }
     }
 
     int get(K key, ByteBuffer target) {
         Objects.requireNonNull(target, "target");
         try (ReadScope scope = ReadScope.borrow()) {
-            if (!find(scope, key, true)) {
+            if (!fetch(scope, key)) {
                 return -1;
             }
             int length = scope.found().valueLength(0);
@@ -45,6 +46,7 @@ record Reads<K, V>(Schema<K, V> schema) {
         schema.table().checkOpen();
         List<? extends K> indexed = keys instanceof RandomAccess ? keys : new ArrayList<>(keys);
         List<@Nullable V> values = new ArrayList<>(indexed.size());
+        int misses = 0;
         try (ReadScope scope = ReadScope.borrow()) {
             while (values.size() < indexed.size()) {
                 scope.keys().clear();
@@ -52,10 +54,13 @@ record Reads<K, V>(Schema<K, V> schema) {
                     schema.addKey(scope.encoder(), indexed.get(i));
                 }
                 for (int key = 0, answered = scope.findGroup(schema.table()); key < answered; key++) {
+                    misses += scope.foundRow(key) < 0 ? 1 : 0;
                     values.add(scope.foundRow(key) < 0 ? null : schema.value(scope.found(), scope.foundRow(key)));
                 }
             }
         }
+        schema.table().meters().add(Count.HITS, values.size() - misses);
+        schema.table().meters().add(Count.MISSES, misses);
         return values;
     }
 
@@ -65,6 +70,12 @@ record Reads<K, V>(Schema<K, V> schema) {
             schema.addKey(scope.encoder(), key);
             return schema.table().partitionOf(scope.keys(), 0);
         }
+    }
+
+    private boolean fetch(ReadScope scope, K key) {
+        boolean found = find(scope, key, true);
+        schema.table().meters().add(found ? Count.HITS : Count.MISSES, 1);
+        return found;
     }
 
     private boolean find(ReadScope scope, K key, boolean wantRow) {

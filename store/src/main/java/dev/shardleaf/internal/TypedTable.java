@@ -11,11 +11,13 @@ import dev.shardleaf.Partition;
 import dev.shardleaf.Range;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
+import dev.shardleaf.TableStats;
 import dev.shardleaf.internal.map.NavigableTableMap;
 import dev.shardleaf.internal.map.RowIterator;
 import dev.shardleaf.internal.raw.RangeRemoval;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.RowScan;
+import dev.shardleaf.internal.stats.TableFigures;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.List;
@@ -208,6 +210,12 @@ public final class TypedTable<K, V> implements Table<K, V> {
     @Override
     public long size() {
         return table.size();
+    }
+
+    @Override
+    public TableStats stats() {
+        table.checkOpen();
+        return new TableFigures(table);
     }
 
     @Override

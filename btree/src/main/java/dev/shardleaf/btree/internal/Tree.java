@@ -111,4 +111,9 @@ public final class Tree implements Index {
     void setRoot(int pageId) {
         root = ((root >>> Integer.SIZE) + 1) << Integer.SIZE | pageId;
     }
+
+    /** Returns the share of a node that its entries take. It is safe on any page, and then garbage. */
+    public static double fillOf(long page, int pageBytes) {
+        return (double) Node.usedBytes(page, pageBytes) / Node.capacityBytes(pageBytes);
+    }
 }

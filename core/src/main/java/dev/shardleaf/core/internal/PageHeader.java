@@ -12,6 +12,7 @@ import static dev.shardleaf.core.internal.Memory.MEMORY;
  *
  * The version and the reservation outlive each use of the page, because a stale reader or writer may come to them at
  * any time. Owner and kind change under the {@link Latch}. Previous and next chain an owner's pages, under its monitor.
+ * The kind's low four bits say how the page is laid out, and the high four what statistics count it as.
  */
 public final class PageHeader {
     /** The id of no page. */
@@ -24,6 +25,9 @@ public final class PageHeader {
     public static final int BUCKET = 4;
     public static final int DIRECTORY = 5;
     public static final int STAGE = 6;
+
+    /** Every kind is below this. */
+    public static final int KINDS = 16;
 
     static final int VERSION = 0;
     static final int RESERVATION = VERSION + Long.BYTES;
@@ -39,20 +43,24 @@ public final class PageHeader {
     static void initialise(long page) {
         MEMORY.putLong(page, VERSION, 0);
         MEMORY.putInt(page, RESERVATION, 0);
-        stamp(page, 0, FREE);
+        stamp(page, 0, FREE, FREE);
     }
 
-    static void stamp(long page, int ownerId, int kind) {
+    static void stamp(long page, int ownerId, int kind, int countedKind) {
         MEMORY.putInt(page, OWNER, ownerId);
-        MEMORY.putByte(page, KIND, kind);
+        MEMORY.putByte(page, KIND, countedKind * KINDS + kind);
     }
 
     static int ownerId(long page) {
         return MEMORY.getInt(page, OWNER);
     }
 
-    static int kind(long page) {
-        return MEMORY.getUnsignedByte(page, KIND);
+    public static int kind(long page) {
+        return MEMORY.getUnsignedByte(page, KIND) & (KINDS - 1);
+    }
+
+    public static int countedKind(long page) {
+        return MEMORY.getUnsignedByte(page, KIND) / KINDS;
     }
 
     /** Copies all of a page but its header. */

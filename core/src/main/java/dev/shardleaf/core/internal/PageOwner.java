@@ -3,6 +3,7 @@ package dev.shardleaf.core.internal;
 import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
 
 import dev.shardleaf.core.OutOfPagesException;
+import java.util.Arrays;
 
 /**
  * The pages of one partition, shared by its rows and its index. Thread-safe.
@@ -16,8 +17,10 @@ public final class PageOwner {
 
     private final PagePool pool;
     private final int id;
+    private final int purpose;
 
     // Guarded by this.
+    private final int[] pagesByKind = new int[PageHeader.KINDS];
     private int firstInUse = NO_PAGE;
     private int firstSpare = NO_PAGE;
     private int pagesInUse;
@@ -25,6 +28,12 @@ public final class PageOwner {
     private boolean listedWithPool;
 
     public PageOwner(PagePool pool) {
+        this(pool, PageHeader.FREE);
+    }
+
+    /** Creates an owner whose pages all count as one kind in statistics, however they are laid out. */
+    public PageOwner(PagePool pool, int purpose) {
+        this.purpose = purpose;
         this.pool = pool;
         this.id = pool.newOwnerId();
     }
@@ -50,10 +59,10 @@ public final class PageOwner {
      */
     public int allocateLocked(int kind) {
         pool.runAllocationHook();
-        int pageId = takeSpare();
+        int pageId = takeSpare(kind);
         while (pageId == NO_PAGE) {
             boolean reclaimed = pool.reclaimSpares() || pool.makeRoom();
-            pageId = takeSpare();
+            pageId = takeSpare(kind);
             if (pageId == NO_PAGE && !reclaimed) {
                 throw pool.full();
             }
@@ -72,7 +81,7 @@ public final class PageOwner {
         other.returnSpares();
         for (int pageId; (pageId = other.firstInUse) != NO_PAGE; ) {
             synchronized (other) {
-                other.unlinkInUse(pageId);
+                other.unlinkInUse(pageId, PageHeader.countedKind(pool.address(pageId)));
             }
             useLocked(pageId, PageHeader.kind(pool.address(pageId)));
             Latch.unlock(pool.address(pageId));
@@ -81,9 +90,10 @@ public final class PageOwner {
 
     /** Unlocks and frees a page that the caller has locked. */
     public void freeLocked(int pageId) {
+        int countedKind = PageHeader.countedKind(pool.address(pageId));
         retireLocked(pool.address(pageId));
         synchronized (this) {
-            unlinkInUse(pageId);
+            unlinkInUse(pageId, countedKind);
             pushSpare(pageId);
             if (sparePages > Math.min(pagesInUse / 8, 2 * MAX_EXTENT_PAGES) || pool.isDraining(pageId)) {
                 returnSpares();
@@ -110,9 +120,10 @@ public final class PageOwner {
         }
         synchronized (this) {
             pool.freePages().giveBackChain(firstInUse);
-            pool.countInUse(-pagesInUse);
+            for (int kind = 0; kind < pagesByKind.length; kind++) {
+                count(kind, -pagesByKind[kind]);
+            }
             firstInUse = NO_PAGE;
-            pagesInUse = 0;
             returnSpares();
         }
     }
@@ -133,6 +144,7 @@ public final class PageOwner {
     /** Checks the chains, and that the structures reach exactly the pages in use. Writers must be stopped. */
     public synchronized void verify(long pagesReached) {
         Damage.check(pagesInUse == pagesReached, "pages that nothing reaches", pagesInUse - pagesReached);
+        int[] found = new int[PageHeader.KINDS];
         int previousId = NO_PAGE;
         int pageId = firstInUse;
         for (int i = 0; i < pagesInUse; i++) {
@@ -140,14 +152,24 @@ public final class PageOwner {
             long page = pool.address(pageId);
             Damage.check(PageHeader.ownerId(page) == id, "a page has another owner", pageId);
             Damage.check(PageHeader.previous(page) == previousId, "a page's back link is wrong", pageId);
+            found[PageHeader.countedKind(page)]++;
             previousId = pageId;
             pageId = PageHeader.next(page);
         }
         Damage.check(pageId == NO_PAGE, "a chain of pages runs on to page", pageId);
+        int miscounted = Arrays.mismatch(found, pagesByKind);
+        Damage.check(miscounted < 0, "the count of pages is wrong for kind", miscounted);
     }
 
     public synchronized int pagesInUse() {
         return pagesInUse;
+    }
+
+    /** Adds the pages in use to an array that has a place for each kind. */
+    public synchronized void addPagesByKind(long[] totals) {
+        for (int kind = 0; kind < pagesByKind.length; kind++) {
+            totals[kind] += pagesByKind[kind];
+        }
     }
 
     synchronized int sparePages() {
@@ -157,7 +179,7 @@ public final class PageOwner {
     /** Starts to use a page that the caller has taken from the pool. */
     int useLocked(int pageId, int kind) {
         synchronized (this) {
-            linkInUse(pageId);
+            linkInUse(pageId, kind);
         }
         return lockAs(pageId, kind);
     }
@@ -165,16 +187,16 @@ public final class PageOwner {
     private int lockAs(int pageId, int kind) {
         long page = pool.address(pageId);
         Latch.lock(page);
-        PageHeader.stamp(page, id, kind);
+        PageHeader.stamp(page, id, kind, countedAs(kind));
         return pageId;
     }
 
     private static void retireLocked(long page) {
-        PageHeader.stamp(page, 0, PageHeader.FREE);
+        PageHeader.stamp(page, 0, PageHeader.FREE, PageHeader.FREE);
         Latch.unlock(page);
     }
 
-    private synchronized int takeSpare() {
+    private synchronized int takeSpare(int kind) {
         if (sparePages == 0) {
             takeExtent();
         }
@@ -182,7 +204,7 @@ public final class PageOwner {
         if (pageId != NO_PAGE) {
             firstSpare = PageHeader.next(pool.address(pageId));
             sparePages--;
-            linkInUse(pageId);
+            linkInUse(pageId, kind);
         }
         return pageId;
     }
@@ -211,18 +233,17 @@ public final class PageOwner {
         sparePages++;
     }
 
-    private void linkInUse(int pageId) {
+    private void linkInUse(int pageId, int kind) {
         PageHeader.setPrevious(pool.address(pageId), NO_PAGE);
         PageHeader.setNext(pool.address(pageId), firstInUse);
         if (firstInUse != NO_PAGE) {
             PageHeader.setPrevious(pool.address(firstInUse), pageId);
         }
         firstInUse = pageId;
-        pagesInUse++;
-        pool.countInUse(1);
+        count(countedAs(kind), 1);
     }
 
-    private void unlinkInUse(int pageId) {
+    private void unlinkInUse(int pageId, int countedKind) {
         int previousId = PageHeader.previous(pool.address(pageId));
         int nextId = PageHeader.next(pool.address(pageId));
         if (previousId == NO_PAGE) {
@@ -233,7 +254,18 @@ public final class PageOwner {
         if (nextId != NO_PAGE) {
             PageHeader.setPrevious(pool.address(nextId), previousId);
         }
-        pagesInUse--;
-        pool.countInUse(-1);
+        count(countedKind, -1);
+    }
+
+    private int countedAs(int kind) {
+        return purpose == PageHeader.FREE ? kind : purpose;
+    }
+
+    private void count(int countedKind, int pages) {
+        if (pages != 0) {
+            pagesInUse += pages;
+            pagesByKind[countedKind] += pages;
+            pool.countInUse(countedKind, pages);
+        }
     }
 }

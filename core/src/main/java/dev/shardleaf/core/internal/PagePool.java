@@ -2,6 +2,7 @@ package dev.shardleaf.core.internal;
 
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.PageMemory;
+import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -31,6 +32,7 @@ public final class PagePool implements PageMemory {
     private final Gate writeGate;
     private final AtomicInteger ownerIds = new AtomicInteger();
     private final LongAdder pagesInUse = new LongAdder();
+    private final LongAdder[] pagesByKind = new LongAdder[PageHeader.KINDS];
     private final Set<PageOwner> ownersWithSpares = ConcurrentHashMap.newKeySet();
     private volatile Runnable beforeAllocation = () -> {};
 
@@ -49,6 +51,7 @@ public final class PagePool implements PageMemory {
         this.freePages = new FreePages(chunks, maxPages);
         this.readGate = new Gate(closedMessage);
         this.writeGate = new Gate(closedMessage);
+        Arrays.setAll(pagesByKind, kind -> new LongAdder());
     }
 
     public static int checkPageSize(int pageBytes) {
@@ -91,6 +94,22 @@ public final class PagePool implements PageMemory {
     public long reservedBytes() {
         readGate.checkNotClosed();
         return (long) chunks.reservedPages() * pageBytes;
+    }
+
+    public long maxBytes() {
+        return (long) maxPages * pageBytes;
+    }
+
+    /** Returns the pages in use of each kind, which is exact while no one writes. */
+    public long[] pagesByKind() {
+        long[] pages = new long[pagesByKind.length];
+        Arrays.setAll(pages, kind -> Math.max(0, pagesByKind[kind].sum()));
+        return pages;
+    }
+
+    /** Returns the highest id that any owner or writer has, or 0. */
+    public int highestTakenId() {
+        return freePages.highestTakenId();
     }
 
     /** Returns about how many pages are not in use, of all that the cap allows. */
@@ -194,8 +213,9 @@ public final class PagePool implements PageMemory {
         beforeAllocation.run();
     }
 
-    void countInUse(int pages) {
+    void countInUse(int kind, int pages) {
         pagesInUse.add(pages);
+        pagesByKind[kind].add(pages);
     }
 
     FreePages freePages() {
@@ -220,8 +240,8 @@ public final class PagePool implements PageMemory {
     }
 
     OutOfPagesException full() {
-        return new OutOfPagesException("All %,d pages of the %,d-byte memory cap are in use."
-                .formatted(maxPages, (long) maxPages * pageBytes));
+        return new OutOfPagesException(
+                "All %,d pages of the %,d-byte memory cap are in use.".formatted(maxPages, maxBytes()));
     }
 
     private void releaseFreeChunks() {

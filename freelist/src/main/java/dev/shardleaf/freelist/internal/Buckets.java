@@ -28,6 +28,7 @@ final class Buckets {
     private final PagePool pool;
     private final int pageShift;
     private final int[] firstPageIds = new int[Long.SIZE];
+    private final int[] pagesByBucket = new int[Long.SIZE];
     private long nonEmpty;
 
     // Changed under the monitor, and read without it as hints.
@@ -105,6 +106,13 @@ final class Buckets {
         return pages;
     }
 
+    synchronized void addPagesByBucket(long[] totals) {
+        for (long left = nonEmpty; left != 0; left &= left - 1) {
+            int bucket = Long.numberOfTrailingZeros(left);
+            totals[bucket] += pagesByBucket[bucket];
+        }
+    }
+
     /** Returns whether compaction has done all that it can, and no page has changed buckets since. */
     boolean isCompacted() {
         return compacted;
@@ -134,6 +142,7 @@ final class Buckets {
         firstPageIds[bucket] = pageId;
         nonEmpty |= 1L << bucket;
         roomBytes += leastRoomIn(bucket);
+        pagesByBucket[bucket]++;
         pages++;
         compacted = false;
     }
@@ -167,7 +176,8 @@ final class Buckets {
         for (int bucket = 0; bucket < firstPageIds.length; bucket++) {
             int pageId = firstPageIds[bucket];
             Damage.check((pageId != NO_PAGE) == ((nonEmpty >>> bucket & 1) != 0), "the bitmap is wrong at", bucket);
-            for (int previousId = NO_PAGE; pageId != NO_PAGE; ) {
+            int uncountedPages = pagesByBucket[bucket];
+            for (int previousId = NO_PAGE; pageId != NO_PAGE; uncountedPages--) {
                 verifyPage.accept(pageId);
                 long page = pool.address(pageId);
                 boolean filedRight = bucketOf(page) == bucket && bucketFor(DataPage.room(page)) == bucket;
@@ -177,6 +187,7 @@ final class Buckets {
                 pageId = MEMORY.getInt(page, NEXT);
                 uncountedBytes -= leastRoomIn(bucket);
             }
+            Damage.check(uncountedPages == 0, "the count of pages is wrong in bucket", bucket);
         }
         Damage.check(uncountedBytes == 0, "the count of garbage is off by", uncountedBytes);
     }
@@ -189,6 +200,10 @@ final class Buckets {
     }
 
     private int leastRoomIn(int bucket) {
+        return leastRoomIn(bucket, pageShift);
+    }
+
+    static int leastRoomIn(int bucket, int pageShift) {
         int doublings = Math.max(0, (bucket >>> BUCKETS_PER_DOUBLING_BITS) - 1);
         int steps = (bucket - (doublings << BUCKETS_PER_DOUBLING_BITS)) << doublings;
         return (steps << pageShift) >>> STEPS_PER_PAGE_BITS;
@@ -213,6 +228,7 @@ final class Buckets {
             nonEmpty &= ~(1L << bucket);
         }
         roomBytes -= leastRoomIn(bucket);
+        pagesByBucket[bucket]--;
         pages--;
         markTaken(page);
     }

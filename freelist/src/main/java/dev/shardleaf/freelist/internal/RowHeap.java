@@ -55,6 +55,11 @@ public final class RowHeap {
         throw new IllegalArgumentException("The fill factor is " + fillFactor + ". Use one from 0.1 to 1.");
     }
 
+    /** Returns the share of a data page that is not free. It is safe on any page, and then garbage. */
+    public static double fillOf(long page, int pageBytes) {
+        return 1 - (double) DataPage.freeBytes(page) / pageBytes;
+    }
+
     public RowReader reader() {
         return reader;
     }

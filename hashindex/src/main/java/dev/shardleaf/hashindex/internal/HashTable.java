@@ -191,4 +191,9 @@ public final class HashTable implements Index {
     private int usualEntries() {
         return slots.limit() - slots.limit() / 7;
     }
+
+    /** Returns a bucket page's entries as a share of the most that it takes. It is safe on any page, and then garbage. */
+    public static double fillOf(long page, int pageBytes) {
+        return (double) BucketPage.count(page) / Slots.forPages(pageBytes).limit();
+    }
 }

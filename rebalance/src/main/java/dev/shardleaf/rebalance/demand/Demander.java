@@ -2,6 +2,7 @@ package dev.shardleaf.rebalance.demand;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shardleaf.core.internal.Alerts;
 import dev.shardleaf.internal.raw.Catalog;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.rebalance.TransferException;
@@ -28,6 +29,7 @@ public final class Demander implements Machine {
 
     static final String SILENT = "the supplier is silent";
     static final String NO_GREETING = "; is it a supply server, and does only one side use TLS?";
+    private static final String MONITOR_TYPE = "Transfer";
     private static final long IDLE_NANOS = 60_000_000_000L;
 
     private final Catalog store;
@@ -50,6 +52,7 @@ public final class Demander implements Machine {
     private int fruitlessRestarts;
     private int partitionsDoneAtRestart;
     private String lastTrouble = "";
+    private boolean troubleWasLogged;
 
     public Demander(Catalog store, DemanderSettings settings, List<Dialer> suppliers, Scheduler scheduler) {
         this.store = store;
@@ -171,6 +174,9 @@ public final class Demander implements Machine {
         catchUp.restart();
         requireNonNull(handoff).restart();
         throttle(maxBytesPerSecond); // The first credits.
+        if (!started.isDone()) {
+            store.monitor().show(MONITOR_TYPE, settings.name(), TransferProgress.class, meter::progress);
+        }
         started.complete(null);
     }
 
@@ -193,13 +199,22 @@ public final class Demander implements Machine {
     void handle(FrameReader frame, Connection connection) {
         DemandSession session = requireNonNull(this.session);
         if (frame.type() == FrameType.SUPPLY && session.onSupply(frame, catchUp, requireNonNull(handoff))) {
-            route.progressed();
+            progressed();
             session.acknowledge(connection, maxBytesPerSecond);
             endIfFinished(session);
         } else if (frame.type() == FrameType.ACK) {
             Connection.checkNothingLost(frame.fields().getLong(), session.applied());
             session.requests().acknowledge(frame.number());
-            route.progressed();
+            progressed();
+        }
+    }
+
+    private void progressed() {
+        route.progressed();
+        if (troubleWasLogged) {
+            troubleWasLogged = false;
+            Alerts.TRANSFER.info("Transfer %s goes on, from %s."
+                    .formatted(settings.name(), route.dialer().name()));
         }
     }
 
@@ -210,9 +225,14 @@ public final class Demander implements Machine {
         }
         resumable &= why.retryable();
         lastTrouble = why.reason();
+        String supplier = route.dialer().name();
         route.lost(why, heardAt, scheduler.nanos(), started.isDone());
         if (route.isExhausted()) {
-            end(new TransferException(route.reasons()));
+            giveUp(new TransferException(route.reasons()));
+        } else if (!troubleWasLogged) {
+            troubleWasLogged = true;
+            Alerts.TRANSFER.warn("Transfer %s has no connection to %s, and will keep trying: %s"
+                    .formatted(settings.name(), supplier, why.reason()));
         }
     }
 
@@ -230,7 +250,17 @@ public final class Demander implements Machine {
     }
 
     void fail(Throwable cause) {
-        end(new TransferException("The transfer failed: " + Reasons.of(cause), cause));
+        giveUp(new TransferException("The transfer failed: " + Reasons.of(cause), cause));
+    }
+
+    /** A failure to start is thrown to the caller. A later one is logged too, since no one need be waiting. */
+    private void giveUp(TransferException failure) {
+        boolean wasRunning = started.isDone() && !ended;
+        end(failure);
+        if (wasRunning) {
+            Alerts.TRANSFER.warn(
+                    "Transfer %s has ended. %s".formatted(settings.name(), failure.getMessage()), failure.getCause());
+        }
     }
 
     @Override
@@ -245,6 +275,7 @@ public final class Demander implements Machine {
         ended = true;
         try {
             meter.stopIfRunning();
+            store.monitor().hide(MONITOR_TYPE, settings.name());
             if (copies != null) {
                 copies.abandon();
             }

@@ -1,6 +1,7 @@
 package dev.shardleaf.rebalance.demand;
 
 import dev.shardleaf.rebalance.EntryInitializer;
+import dev.shardleaf.rebalance.wire.Hello;
 import dev.shardleaf.rebalance.wire.Token;
 import java.util.BitSet;
 import java.util.List;
@@ -24,5 +25,10 @@ public record DemanderSettings(
         @Nullable EntryInitializer initializer) {
     long timeoutNanos() {
         return timeoutMillis * 1_000_000L;
+    }
+
+    /** Returns what the log and JMX call the transfer. */
+    String name() {
+        return Hello.nameOf(tables, transferId);
     }
 }

@@ -2,6 +2,7 @@ package dev.shardleaf.rebalance.demand;
 
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.internal.raw.Count;
 import dev.shardleaf.internal.raw.Intake;
 import dev.shardleaf.rebalance.EntryInitializer;
 import dev.shardleaf.rebalance.SuppliedRow;
@@ -32,7 +33,7 @@ final class Preloader implements IntPredicate, SuppliedRow {
         table = lane.table.name();
         partition = intake.partition().number();
         rows = supplied;
-        long rolledBack = intake.rowsRolledBack();
+        long rolledBackBefore = intake.rowsRolledBack();
         try {
             if (initializer instanceof RowByRow) {
                 for (int next = from; next < to; next++) {
@@ -42,7 +43,10 @@ final class Preloader implements IntPredicate, SuppliedRow {
                 intake.preload(supplied, from, to, initializer == null ? null : this);
             }
         } finally {
-            meter.countRows(to - from, payloadBytes(supplied, from, to), intake.rowsRolledBack() - rolledBack);
+            long rolledBack = intake.rowsRolledBack() - rolledBackBefore;
+            meter.countRows(to - from, payloadBytes(supplied, from, to), rolledBack);
+            lane.table.meters().add(Count.ROWS_RECEIVED, to - from);
+            lane.table.meters().add(Count.ROWS_ROLLED_BACK, rolledBack);
         }
     }
 

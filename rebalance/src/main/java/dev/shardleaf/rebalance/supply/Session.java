@@ -61,6 +61,10 @@ final class Session {
         return hello.transferId();
     }
 
+    String name() {
+        return Hello.nameOf(hello.tables(), hello.transferId());
+    }
+
     List<RawTable> tables() {
         return tables;
     }

@@ -1,5 +1,7 @@
 package dev.shardleaf.rebalance.supply;
 
+import dev.shardleaf.ShardleafException;
+import dev.shardleaf.core.internal.Alerts;
 import dev.shardleaf.internal.raw.Catalog;
 import dev.shardleaf.internal.raw.CopyCursor;
 import dev.shardleaf.internal.raw.LocalPartition;
@@ -7,6 +9,7 @@ import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.rebalance.transport.Acceptor;
 import dev.shardleaf.rebalance.transport.Link;
 import dev.shardleaf.rebalance.transport.Machine;
+import dev.shardleaf.rebalance.transport.Reasons;
 import dev.shardleaf.rebalance.transport.Receiver;
 import dev.shardleaf.rebalance.transport.Scheduler;
 import dev.shardleaf.rebalance.wire.ChunkPool;
@@ -29,6 +32,7 @@ public final class Supplier implements Machine, Acceptor {
     private static final int MAX_HANDSHAKES = 32;
 
     private static final long SWEEP_NANOS = 1_000_000_000;
+    private static final long QUIET_NANOS = 10_000_000_000L;
     private static final Goodbye CLOSED = new Goodbye(true, "the supply server was closed");
 
     private final Catalog store;
@@ -40,6 +44,8 @@ public final class Supplier implements Machine, Acceptor {
     private final List<Session> sessions = new ArrayList<>();
     private final Backups backups = new Backups(sessions);
     private long sweepAt;
+    private long quietUntil;
+    private int unloggedRefusals;
     private boolean closed;
 
     public Supplier(Catalog store, SupplierSettings settings, Scheduler scheduler, ChunkPool pool) {
@@ -109,6 +115,23 @@ public final class Supplier implements Machine, Acceptor {
         }
     }
 
+    /** Logs that this node has ended a connection. Anyone can cause that, so most of a burst are only counted. */
+    void noteRefusal(Throwable cause) {
+        if (scheduler.nanos() < quietUntil) {
+            unloggedRefusals++;
+            return;
+        }
+        String others = unloggedRefusals == 0 ? "" : " (and " + unloggedRefusals + " since the last such message)";
+        Alerts.SUPPLY.warn("Sent a peer away" + others + ": " + Reasons.of(cause), faultIn(cause));
+        quietUntil = scheduler.nanos() + QUIET_NANOS;
+        unloggedRefusals = 0;
+    }
+
+    /** Returns the cause if it is worth a stack trace, which a refusal is not. */
+    private static @Nullable Throwable faultIn(Throwable cause) {
+        return cause instanceof ShardleafException || cause instanceof WireException ? null : cause;
+    }
+
     /** Completes the future once this many followers have applied the position. */
     public void awaitBackups(LocalPartition partition, long position, int copies, CompletableFuture<Void> applied) {
         backups.await(partition, position, copies, applied);
@@ -136,12 +159,14 @@ public final class Supplier implements Machine, Acceptor {
         String breakage = untilSilent <= 0 ? silence() : session.breakage();
         if (breakage != null) {
             drop(session, new Goodbye(true, breakage));
+            Alerts.SUPPLY.warn("Stopped supplying transfer " + session.name() + ": " + breakage);
             return Long.MAX_VALUE;
         }
         try {
             return Math.min(untilSilent, session.poll());
         } catch (RuntimeException | Error e) {
             drop(session, SupplierConnection.goodbyeFor(e));
+            Alerts.SUPPLY.warn("Stopped supplying transfer " + session.name() + ": " + Reasons.of(e), faultIn(e));
             return Long.MAX_VALUE;
         }
     }

@@ -15,6 +15,7 @@ import dev.shardleaf.rebalance.wire.Hello;
 import dev.shardleaf.rebalance.wire.TableNames;
 import dev.shardleaf.rebalance.wire.Token;
 import dev.shardleaf.rebalance.wire.Welcome;
+import dev.shardleaf.rebalance.wire.WireException;
 import org.jspecify.annotations.Nullable;
 
 /** The supplier's end of a connection: the door, and then the way into a session. */
@@ -98,6 +99,12 @@ final class SupplierConnection extends Connection {
     @Override
     protected void failed(Throwable cause) {
         end(goodbyeFor(cause));
+        supplier.noteRefusal(cause);
+    }
+
+    @Override
+    protected void rejected(WireException cause) {
+        supplier.noteRefusal(cause);
     }
 
     /** The store's own refusals speak for themselves. Anything else is a fault of this node's. */

@@ -39,6 +39,9 @@ public abstract class Connection implements Receiver {
     /** This side could not handle a frame, through no fault of the peer's. */
     protected abstract void failed(Throwable cause);
 
+    /** This side has ended the connection, for what the peer sent. */
+    protected void rejected(WireException cause) {}
+
     /** Called once, whoever ended the connection. */
     protected abstract void ended(Goodbye why);
 
@@ -78,6 +81,7 @@ public abstract class Connection implements Receiver {
             }
         } catch (WireException e) {
             end(new Goodbye(e.retryable(), Reasons.of(e)));
+            rejected(e);
         } catch (RuntimeException | Error e) {
             failed(e);
         }

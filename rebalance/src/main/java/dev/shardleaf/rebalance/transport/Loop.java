@@ -3,6 +3,7 @@ package dev.shardleaf.rebalance.transport;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.shardleaf.core.internal.Alerts;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
@@ -19,8 +20,8 @@ public abstract class Loop implements Scheduler, ThreadFactory {
     private final long origin = System.nanoTime();
     private final AtomicBoolean pollQueued = new AtomicBoolean();
     private final AtomicBoolean stopping = new AtomicBoolean();
-    private final Runnable poll = this::poll;
-    private final Runnable ring = this::ring;
+    private final Runnable poll = reporting(this::poll);
+    private final Runnable ring = reporting(this::ring);
     private volatile @Nullable Thread thread;
     private @Nullable Machine machine;
     private @Nullable Future<?> alarm;
@@ -61,6 +62,21 @@ public abstract class Loop implements Scheduler, ThreadFactory {
 
     /** Runs the task on the loop's thread. Returns false if the loop has stopped. */
     public final boolean execute(Runnable task) {
+        return submit(reporting(task));
+    }
+
+    /** An executor would keep a task's failure in a future that no one reads. */
+    private Runnable reporting(Runnable task) {
+        return () -> {
+            try {
+                task.run();
+            } catch (RuntimeException | Error e) {
+                Alerts.TRANSFER.error("A task of thread " + name + " failed. This is a bug: please report it.", e);
+            }
+        };
+    }
+
+    private boolean submit(Runnable task) {
         try {
             executor().execute(task);
             return true;
@@ -81,7 +97,7 @@ public abstract class Loop implements Scheduler, ThreadFactory {
     @Override
     public final void wake() {
         if (!pollQueued.getAndSet(true)) {
-            execute(poll);
+            submit(poll);
         }
     }
 

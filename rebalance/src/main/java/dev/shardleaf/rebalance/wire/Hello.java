@@ -2,6 +2,7 @@ package dev.shardleaf.rebalance.wire;
 
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HexFormat;
 import java.util.List;
 
 /**
@@ -51,5 +52,10 @@ public record Hello(
             tables.add(in.getString());
         }
         return new Hello(transferId, attempt, follow, timeoutMillis, tables, BitSet.valueOf(in.getBytes()));
+    }
+
+    /** Returns a transfer's name, which is the same on both nodes. */
+    public static String nameOf(List<String> tables, long transferId) {
+        return tables.get(0) + "-" + HexFormat.of().toHexDigits(transferId);
     }
 }

@@ -1,13 +1,14 @@
 package dev.shardleaf.internal.durable;
 
+import dev.shardleaf.core.internal.Alerts;
+import dev.shardleaf.durability.disk.DiskException;
 import dev.shardleaf.internal.bulk.Crew;
-import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
-/** A daemon thread that does one thing at intervals. After a failure it may wait longer, and it reports the first of a series. */
+/** A daemon thread that does one thing at intervals. After a failure it may wait longer, and it reports the start and the end of a series. */
 final class Chore {
     private final Thread thread;
     private final String what;
@@ -53,6 +54,9 @@ final class Chore {
             try {
                 wanted = false;
                 work.run();
+                if (failing) {
+                    Alerts.DURABILITY.info("Can " + what + " again.");
+                }
                 failing = false;
                 delay = intervalNanos;
                 due = started + delay;
@@ -77,7 +81,9 @@ final class Chore {
 
     private void report(Throwable cause) {
         try {
-            System.getLogger("dev.shardleaf").log(Level.WARNING, "Could not " + what + ": " + cause.getMessage());
+            Alerts.DURABILITY.warn(
+                    "Could not " + what + ", and will keep trying: " + cause.getMessage(),
+                    cause instanceof DiskException ? null : cause);
         } catch (OutOfMemoryError e) {
             // The thread must live to try again.
         }

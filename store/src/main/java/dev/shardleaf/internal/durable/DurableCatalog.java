@@ -4,9 +4,11 @@ import dev.shardleaf.Durability;
 import dev.shardleaf.StorageException;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.core.PageMemory;
+import dev.shardleaf.core.internal.Alerts;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.durability.Directory;
+import dev.shardleaf.durability.DiskUse;
 import dev.shardleaf.durability.Log;
 import dev.shardleaf.durability.disk.DiskException;
 import dev.shardleaf.durability.disk.LocalDisk;
@@ -86,12 +88,8 @@ public final class DurableCatalog {
         return catalog;
     }
 
-    public long diskBytes() {
-        return directory.diskBytes();
-    }
-
-    public long logBytes() {
-        return directory.logBytes();
+    public DiskUse use() {
+        return directory.use();
     }
 
     public void checkpoint() {
@@ -137,12 +135,16 @@ public final class DurableCatalog {
                 if (maxBytes < lastCap && maxBytes < baseBytes) {
                     throw e;
                 }
-                return recover(maxBytes, pageBytes, Recovery::frugal);
+                Catalog recovered = recover(maxBytes, pageBytes, Recovery::frugal);
+                Alerts.DURABILITY.warn(
+                        "The store in %s only just fits a maxMemory of %,d bytes, and so opened slowly. Raise maxMemory."
+                                .formatted(settings.path(), maxBytes));
+                return recovered;
             } catch (StoreFullException stillFull) {
                 String message =
                         "The store in %s does not fit a maxMemory of %,d bytes. It has %,d bytes on the disk, and"
                                 + " last had a maxMemory of %,d. Nothing was changed. Raise maxMemory.";
-                throw new StoreFullException(message.formatted(settings.path(), maxBytes, diskBytes(), lastCap));
+                throw new StoreFullException(message.formatted(settings.path(), maxBytes, use().diskBytes(), lastCap));
             }
         }
     }
@@ -196,7 +198,8 @@ public final class DurableCatalog {
         try {
             journal.upkeep().prepareForClose();
         } catch (DiskException e) {
-            // The log has it all.
+            Alerts.DURABILITY.warn("Could not checkpoint %s before closing, so its next open will replay the log: %s"
+                    .formatted(settings.path(), e.getMessage()));
         }
     }
 
@@ -211,6 +214,8 @@ public final class DurableCatalog {
                 throw new StorageException(
                         "The store is closed, but its last writes may be lost. " + e.getMessage(), e.getCause());
             }
+            Alerts.DURABILITY.warn("Could not finish the log of %s. It has every write that was acknowledged. %s"
+                    .formatted(settings.path(), e.getMessage()));
         }
     }
 

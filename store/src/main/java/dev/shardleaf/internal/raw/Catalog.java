@@ -25,6 +25,9 @@ public final class Catalog {
 
     private final Compactor compactor;
     private final ConcurrentHashMap<String, RawTable> tables = new ConcurrentHashMap<>();
+    private final StoreMeters meters = new StoreMeters();
+
+    private volatile Monitor monitor = Monitor.NONE;
 
     public Catalog(long maxBytes, int pageBytes) {
         this(maxBytes, pageBytes, Journal.NONE);
@@ -48,6 +51,20 @@ public final class Catalog {
 
     public Journal journal() {
         return journal;
+    }
+
+    public Meters.Reading readMeters() {
+        return meters.read();
+    }
+
+    public Monitor monitor() {
+        return monitor;
+    }
+
+    /** Shows the tables in a monitor from now on. No one else may be using the store yet. */
+    public void showIn(Monitor newMonitor) {
+        monitor = newMonitor;
+        tables.values().forEach(newMonitor::showTable);
     }
 
     public @Nullable RawTable find(String name) {
@@ -79,7 +96,9 @@ public final class Catalog {
     /** Adds a table that the journal has already. */
     public RawTable add(TableDefinition definition, PartitionState initialState, TableJournal tableJournal) {
         RawTable table = new RawTable(definition, pool, initialState, journal, tableJournal);
+        meters.add(table.meters());
         tables.put(definition.name(), table);
+        monitor.showTable(table);
         return table;
     }
 
@@ -96,6 +115,7 @@ public final class Catalog {
             table = remove(name);
             if (table != null) {
                 table.drop();
+                meters.retire(table.meters());
                 forgetScratch();
             }
         } finally {
@@ -132,6 +152,7 @@ public final class Catalog {
 
     public void close() {
         pool.close();
+        monitor.close();
         ShardleafException closed = new ShardleafException("The store was closed.");
         for (RawTable table : tables.values()) {
             table.usedPartitions().forEach(partition -> partition.watchers.loseAll(closed));
@@ -153,6 +174,7 @@ public final class Catalog {
             if (table != null) {
                 journal.admit();
                 table.tableJournal().dropped();
+                monitor.hide("Table", name);
             }
             return tables.remove(name);
         } finally {

@@ -3,6 +3,7 @@ package dev.shardleaf.internal.raw;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.Alerts;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.RowList;
@@ -390,6 +391,9 @@ public final class Intake {
             copyLocalWrites(abandoned);
         } catch (StoreFullException e) {
             // The old rows are worth more than the host's last writes, which the source has too.
+            Alerts.TRANSFER.warn(("Partition %d of table '%s' has its old rows back, but there was no room for all that"
+                            + " was written to it during the transfer. Pull it again, with more maxMemory.")
+                    .formatted(partition.number(), table.name()));
         } finally {
             abandoned.release();
         }

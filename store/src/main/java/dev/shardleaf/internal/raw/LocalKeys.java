@@ -7,6 +7,7 @@ import dev.shardleaf.core.internal.EntryUpdater;
 import dev.shardleaf.core.internal.IndexAccess;
 import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.PageHeader;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.RowBuffer;
@@ -24,7 +25,7 @@ final class LocalKeys {
     private final Tree tree;
 
     LocalKeys(PagePool pool) {
-        this.owner = new PageOwner(pool);
+        this.owner = new PageOwner(pool, PageHeader.STAGE);
         this.tree = new Tree(owner);
     }
 

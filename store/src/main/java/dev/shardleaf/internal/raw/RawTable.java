@@ -33,6 +33,7 @@ public final class RawTable {
     private final AtomicReferenceArray<LocalPartition> partitions;
     private final PartitionState initialState;
     private final IdCounter ids = new IdCounter();
+    private final Meters meters = new Meters();
     private final Set<PendingRows> pendingRows = ConcurrentHashMap.newKeySet();
     private volatile boolean dropped;
 
@@ -203,6 +204,10 @@ public final class RawTable {
 
     public PagePool pool() {
         return pool;
+    }
+
+    public Meters meters() {
+        return meters;
     }
 
     IdCounter ids() {

@@ -1,0 +1,13 @@
+package dev.shardleaf;
+
+/** What a page in use holds. Later versions may add kinds. */
+public enum PageKind {
+    /** Rows, and the starts of rows that are longer than a page. */
+    DATA,
+    /** The rest of such long rows. */
+    FRAGMENT,
+    /** The nodes of a tree, or the buckets and the directory of a hash index. */
+    INDEX,
+    /** The keys that a bulk load or a transfer keeps while it runs. */
+    STAGING
+}

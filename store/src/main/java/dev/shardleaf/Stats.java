@@ -1,0 +1,28 @@
+package dev.shardleaf;
+
+import dev.shardleaf.internal.stats.Figures;
+import java.util.Map;
+
+/**
+ * The figures that both a store and a table have. Immutable. Taking them reads no page and stops no one, so beside writers
+ * they may be of slightly different moments. Counts start at 0 when the store is opened, and only grow.
+ */
+public sealed interface Stats permits StoreStats, TableStats, Figures {
+    /** Returns the bytes of the pages in use. */
+    long usedBytes();
+
+    /** Returns the number of pages in use, for every kind. */
+    Map<PageKind, Long> pages();
+
+    /** Returns how many keys {@code get} and {@code getAll} have found. */
+    long hits();
+
+    /** Returns how many keys they have not found. */
+    long misses();
+
+    /** Returns how many rows transfers have copied here, those rolled back included. */
+    long rowsReceived();
+
+    /** Returns how many of those were freed again, because a local write came first or the host refused them. */
+    long rowsRolledBack();
+}

@@ -1,0 +1,26 @@
+package dev.shardleaf;
+
+import dev.shardleaf.internal.stats.TableFigures;
+import java.util.Map;
+import java.util.SortedMap;
+
+/** A table's figures. Its pages are those of its partitions, whatever their states. */
+public sealed interface TableStats extends Stats permits TableFigures {
+    /** Returns what {@link Table#size} does. */
+    long rows();
+
+    /** Returns the number of partitions, for every state. */
+    Map<PartitionState, Integer> partitions();
+
+    /**
+     * Returns the free list's buckets: the number of data pages by the least room, in bytes, that each has for new rows.
+     * Pages that writers are filling are in none.
+     */
+    SortedMap<Integer, Long> buckets();
+
+    /**
+     * Returns how full the pages in {@link #buckets} are, from 0 to 1, or 0 if there are none. It may be up to an eighth of
+     * their room too high, and counts what a {@linkplain TableOptions#fillFactor(double) fill factor} keeps free as full.
+     */
+    double fill();
+}

@@ -1,0 +1,9 @@
+package dev.shardleaf.internal.raw;
+
+/** What a table's {@link Meters} count. */
+public enum Count {
+    HITS,
+    MISSES,
+    ROWS_RECEIVED,
+    ROWS_ROLLED_BACK
+}

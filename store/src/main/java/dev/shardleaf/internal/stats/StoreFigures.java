@@ -1,0 +1,91 @@
+package dev.shardleaf.internal.stats;
+
+import dev.shardleaf.StoreStats;
+import dev.shardleaf.durability.DiskUse;
+import dev.shardleaf.internal.raw.Catalog;
+import java.time.Duration;
+
+/** The {@link StoreStats} of one moment. Taking them costs by the table, not by the partition. */
+public final class StoreFigures extends Figures implements StoreStats {
+    private final long reservedBytes;
+    private final long maxBytes;
+    private final DiskUse disk;
+
+    public StoreFigures(Catalog catalog, DiskUse disk) {
+        super(catalog.pool().pageSize(), catalog.pool().pagesByKind(), catalog.readMeters());
+        this.reservedBytes = catalog.pool().reservedBytes();
+        this.maxBytes = catalog.pool().maxBytes();
+        this.disk = disk;
+    }
+
+    /** Counts that are summed while pages change hands can have a page twice. */
+    @Override
+    public long usedBytes() {
+        return Math.min(super.usedBytes(), reservedBytes);
+    }
+
+    @Override
+    public long reservedBytes() {
+        return reservedBytes;
+    }
+
+    @Override
+    public long maxBytes() {
+        return maxBytes;
+    }
+
+    @Override
+    public int pageSize() {
+        return pageBytes;
+    }
+
+    @Override
+    public long diskBytes() {
+        return disk.diskBytes();
+    }
+
+    @Override
+    public long logBytes() {
+        return disk.logBytes();
+    }
+
+    @Override
+    public long logBytesWritten() {
+        return disk.logBytesWritten();
+    }
+
+    @Override
+    public long syncs() {
+        return disk.syncs().count();
+    }
+
+    @Override
+    public Duration syncTime() {
+        return Duration.ofNanos(disk.syncs().nanos());
+    }
+
+    @Override
+    public long checkpoints() {
+        return disk.checkpoints().count();
+    }
+
+    @Override
+    public Duration checkpointTime() {
+        return Duration.ofNanos(disk.checkpoints().nanos());
+    }
+
+    @Override
+    public long checkpointFailures() {
+        return disk.checkpointFailures();
+    }
+
+    @Override
+    public boolean writesStopped() {
+        return disk.stopped();
+    }
+
+    @Override
+    public String toString() {
+        return "StoreStats" + Getters.values(StoreStats.class, this);
+    }
+}
