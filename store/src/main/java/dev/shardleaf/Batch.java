@@ -1,6 +1,8 @@
 package dev.shardleaf;
 
 import dev.shardleaf.internal.TypedBatch;
+import java.time.Duration;
+import java.time.Instant;
 
 /**
  * Puts and removals for {@link Table#write}, encoded at once into one flat array of at most 1 GiB. It is reusable, and
@@ -12,6 +14,12 @@ import dev.shardleaf.internal.TypedBatch;
 public sealed interface Batch<K, V> permits TypedBatch {
     /** Appends a put. If this throws, the batch is as it was. */
     Batch<K, V> put(K key, V value);
+
+    /** Appends a put as in {@link Table#put(Object, Object, Duration)}. Its time runs from this call, as the table's does. */
+    Batch<K, V> put(K key, V value, Duration timeToLive);
+
+    /** Appends a put as in {@link Table#put(Object, Object, Instant)}. */
+    Batch<K, V> put(K key, V value, Instant deadline);
 
     /** Appends a removal. */
     Batch<K, V> remove(K key);

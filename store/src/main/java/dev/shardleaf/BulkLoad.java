@@ -1,6 +1,7 @@
 package dev.shardleaf;
 
 import dev.shardleaf.internal.TypedBulkLoad;
+import java.time.Instant;
 
 /**
  * Loads any number of rows into a table, all or none. Thread-safe: give each thread a {@link Writer}, close those, and
@@ -42,6 +43,12 @@ public sealed interface BulkLoad<K, V> extends AutoCloseable permits TypedBulkLo
 
         /** Takes a row, which is encoded before this returns. A row that a codec or a limit refuses is left out. */
         void put(K key, V value, long ordinal);
+
+        /** Like {@link #put(Object, Object)}, with a deadline in place of the table's time to live. */
+        void put(K key, V value, Instant deadline);
+
+        /** Like {@link #put(Object, Object, long)}, with a deadline in place of the table's time to live. */
+        void put(K key, V value, long ordinal, Instant deadline);
 
         /** Hands the last rows to the load. It does nothing if the writer is closed or the load has ended. */
         @Override

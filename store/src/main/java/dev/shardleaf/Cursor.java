@@ -1,6 +1,7 @@
 package dev.shardleaf;
 
 import dev.shardleaf.internal.TypedCursor;
+import java.time.Instant;
 
 /**
  * Walks rows in key order, or in no useful order for a hash table, for one thread at a time. It returns each key that stays in the table exactly once, with a
@@ -19,6 +20,9 @@ public sealed interface Cursor<K, V> extends AutoCloseable permits TypedCursor {
 
     /** Decodes the current row's value. */
     V value();
+
+    /** Returns the current row's deadline, or {@link Table#NEVER}. It had not passed when the cursor came to the row. */
+    Instant deadline();
 
     /** Ends the scan. Closing again does nothing. */
     @Override

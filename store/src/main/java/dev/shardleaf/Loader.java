@@ -1,6 +1,8 @@
 package dev.shardleaf;
 
 import dev.shardleaf.internal.TypedLoader;
+import java.time.Duration;
+import java.time.Instant;
 
 /**
  * Streams rows into a table: it gathers them into batches within a byte budget, and writes those on threads of its own.
@@ -21,8 +23,14 @@ public sealed interface Loader<K, V> extends AutoCloseable permits TypedLoader {
     /** Takes a put, and waits while the buffers are full. Key and value are encoded before this returns. */
     void put(K key, V value);
 
+    /** Takes a put as in {@link Table#put(Object, Object, Duration)}. Its time runs from this call, as the table's does. */
+    void put(K key, V value, Duration timeToLive);
+
+    /** Takes a put as in {@link Table#put(Object, Object, Instant)}. */
+    void put(K key, V value, Instant deadline);
+
     /**
-     * Takes a removal, as {@link #put} does.
+     * Takes a removal, as {@link #put(Object, Object)} takes a put.
      *
      * @throws IllegalStateException if the loader is {@linkplain LoaderOptions#isolated(boolean) isolated}
      */

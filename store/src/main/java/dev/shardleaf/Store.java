@@ -12,6 +12,7 @@ import dev.shardleaf.internal.stats.Jmx;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -129,6 +130,7 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
         private Duration syncInterval = Duration.ofMillis(100);
         private long checkpointAfter = 64 << 20;
         private @Nullable String jmxName;
+        private InstantSource clock = InstantSource.system();
 
         private Builder() {}
 
@@ -156,6 +158,15 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
         /** Keeps the store in a directory, so that it outlasts the process. The directory is created if it is missing. */
         public Builder directory(Path path) {
             this.directory = DirectorySettings.checkLocal(Objects.requireNonNull(path, "path"));
+            return this;
+        }
+
+        /**
+         * Sets the clock by which rows expire; the default is the system's. Any thread may read it, with locks held, so it must
+         * be quick and must not use the store. It is read only for rows that have a deadline.
+         */
+        public Builder clock(InstantSource source) {
+            this.clock = Objects.requireNonNull(source, "source");
             return this;
         }
 
@@ -225,6 +236,12 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
         }
 
         private Store openStore() {
+            LocalStore store = openTables();
+            LocalStore.catalogOf(store).expiry().useClock(clock);
+            return store;
+        }
+
+        private LocalStore openTables() {
             long maxBytes = maxMemory > 0 ? maxMemory : machineMemory() / 4;
             if (directory != null) {
                 DirectorySettings settings =

@@ -2,6 +2,8 @@ package dev.shardleaf;
 
 import dev.shardleaf.internal.TypedTable;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A batch needs no sorting, cannot deadlock with another, and has the effect of its operations in order. If it fails,
  * each key is wholly old or wholly new; {@link Batch#applied} or a suppressed {@link PartialBatchException} tells which.
  *
+ * <p>A row may have a deadline, and is absent for every call from the moment that the store's clock reaches it. A put sets
+ * the deadline, by default from {@link TableOptions#timeToLive(Duration)}; {@link #replace} and closures keep it.
+ *
  * <p>A table with a {@link IndexKind#HASH} index keeps no order of keys. It refuses any {@link Range} but {@link
  * Range#all()}, and whatever else needs an order, with {@link UnsupportedOperationException}.
  *
@@ -28,6 +33,9 @@ import org.jspecify.annotations.Nullable;
  * @param <V> the type of the values
  */
 public sealed interface Table<K, V> permits TypedTable {
+    /** The deadline of a row that does not expire. */
+    Instant NEVER = Instant.MAX;
+
     /** Returns the table's name. */
     String name();
 
@@ -49,14 +57,31 @@ public sealed interface Table<K, V> permits TypedTable {
      */
     int get(K key, ByteBuffer target);
 
+    /** Returns the key's value with its deadline, or null. */
+    @Nullable
+    Timed<V> getWithDeadline(K key);
+
     /** Returns whether the key has a value, without reading it. */
     boolean containsKey(K key);
 
     /** Returns the keys' values by position, with null for an absent key. The lookups overlap their cache misses. */
     List<@Nullable V> getAll(List<? extends K> keys);
 
-    /** Gives the key this value. */
+    /** Gives the key this value, for the table's time to live if it has one, and otherwise for good. */
     void put(K key, V value);
+
+    /**
+     * Gives the key this value for so long from now, rounded up to a millisecond. Past 292 million years it is for good.
+     *
+     * @throws IllegalArgumentException if the time is zero or negative
+     */
+    void put(K key, V value, Duration timeToLive);
+
+    /**
+     * Gives the key this value until the deadline, rounded down to a millisecond, or for good if that is {@link #NEVER}. If
+     * it has passed, the key becomes absent.
+     */
+    void put(K key, V value, Instant deadline);
 
     /** Removes the key, and returns whether it had a value. Removals work when the store is full. */
     boolean remove(K key);

@@ -1,10 +1,14 @@
 package dev.shardleaf;
 
+import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.freelist.internal.RowHeap;
+import dev.shardleaf.internal.raw.Deadlines;
 import dev.shardleaf.internal.raw.RowEncoder;
 import dev.shardleaf.internal.raw.TableDefinition;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +30,7 @@ public final class TableOptions {
         double fillFactor = 1;
         boolean startOwning = true;
         String metadata = "";
+        long timeToLiveMillis = RowFormat.NEVER;
 
         Settings copy() {
             try {
@@ -99,6 +104,22 @@ public final class TableOptions {
         return settings.fillFactor;
     }
 
+    /**
+     * Has every row that is written without a deadline of its own expire after this time, rounded up to a millisecond. A
+     * table keeps the one that it was created with, and so do its copies; opening it with another is refused.
+     *
+     * @throws IllegalArgumentException if the time is zero or negative
+     */
+    public TableOptions timeToLive(Duration time) {
+        return with(copy -> copy.timeToLiveMillis = Deadlines.millisOf(time));
+    }
+
+    /** Returns the time to live of rows that have no deadline of their own. By default there is none, and they stay. */
+    public Optional<Duration> timeToLive() {
+        long millis = settings.timeToLiveMillis;
+        return millis == RowFormat.NEVER ? Optional.empty() : Optional.of(Duration.ofMillis(millis));
+    }
+
     /** Sets whether a new table's partitions start as {@code OWNING}, the default, or as {@code EVICTED}. */
     public TableOptions startOwning(boolean owning) {
         return with(copy -> copy.startOwning = owning);
@@ -140,12 +161,19 @@ public final class TableOptions {
 
     @Override
     public String toString() {
-        return "TableOptions[partitions=%d, index=%s, partitioner=%s, fillFactor=%s, startOwning=%b]"
-                .formatted(partitions(), index(), partitioner().name(), fillFactor(), startOwning());
+        return "TableOptions[partitions=%d, index=%s, partitioner=%s, fillFactor=%s, startOwning=%b%s]"
+                .formatted(
+                        partitions(),
+                        index(),
+                        partitioner().name(),
+                        fillFactor(),
+                        startOwning(),
+                        timeToLive().map(time -> ", timeToLive=" + time).orElse(""));
     }
 
     private List<Object> values() {
-        return List.of(partitions(), index(), partitioner().name(), fillFactor(), startOwning(), metadata());
+        return List.of(
+                partitions(), index(), partitioner().name(), fillFactor(), startOwning(), metadata(), timeToLive());
     }
 
     private TableOptions with(Consumer<Settings> change) {

@@ -59,7 +59,7 @@ final class Blocks {
     private static void pack(RowList rows, int row, FrameBuffer out) {
         int keyLength = rows.keyLength(row);
         int valueLength = rows.valueLength(row);
-        if (rows.isRemoval(row) || keyLength > 0xFF || valueLength > 0xFF) {
+        if (rows.isRemoval(row) || rows.deadline(row) != RowFormat.NEVER || keyLength > 0xFF || valueLength > 0xFF) {
             out.putByte(WHOLE_ROW);
             out.putBytes(rows.array(), rows.rowOffset(row), rows.rowBytes(row));
             return;

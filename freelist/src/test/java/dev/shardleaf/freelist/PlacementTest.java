@@ -96,8 +96,8 @@ class PlacementTest {
                 assertThat(list.updateDataRow(link, rows(1, length), 0)).isTrue();
             }
         }
-        assertThat(list.updateDataRow(links[0], rows(1, 151), 0)).isFalse();
-        assertThat(list.updateDataRow(links[0], rows(1, 150), 0)).isTrue();
+        assertThat(list.updateDataRow(links[0], rows(1, 143), 0)).isFalse();
+        assertThat(list.updateDataRow(links[0], rows(1, 142), 0)).isTrue();
         assertThat(memory.usedBytes()).isEqualTo(4096);
         list.verify();
     }

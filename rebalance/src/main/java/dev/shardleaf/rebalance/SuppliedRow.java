@@ -1,5 +1,7 @@
 package dev.shardleaf.rebalance;
 
+import java.time.Instant;
+
 /** The row that an {@link EntryInitializer} is asked about. It is good only during that call. */
 public interface SuppliedRow {
     /** Returns the name of the row's table. */
@@ -13,4 +15,7 @@ public interface SuppliedRow {
 
     /** Returns a copy of the encoded value. */
     byte[] value();
+
+    /** Returns the row's deadline, which may have passed, or {@code Table.NEVER}. */
+    Instant deadline();
 }

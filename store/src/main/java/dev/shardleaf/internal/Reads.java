@@ -1,7 +1,9 @@
 package dev.shardleaf.internal;
 
+import dev.shardleaf.Timed;
 import dev.shardleaf.core.internal.IndexProbes;
 import dev.shardleaf.internal.raw.Count;
+import dev.shardleaf.internal.raw.Deadlines;
 import dev.shardleaf.internal.raw.ReadScope;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -16,6 +18,17 @@ record Reads<K, V>(Schema<K, V> schema) {
     V get(K key) {
         try (ReadScope scope = ReadScope.borrow()) {
             return fetch(scope, key) ? schema.value(scope.found(), 0) : null;
+        }
+    }
+
+    @Nullable
+    Timed<V> getWithDeadline(K key) {
+        try (ReadScope scope = ReadScope.borrow()) {
+            return find(scope, key, true)
+                    ? new Timed<>(
+                            schema.value(scope.found(), 0),
+                            Deadlines.toInstant(scope.found().deadline(0)))
+                    : null;
         }
     }
 

@@ -4,14 +4,25 @@ import dev.shardleaf.Codec;
 import dev.shardleaf.Range;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.internal.raw.Deadlines;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.RowEncoder;
+import java.time.Duration;
 import java.util.Objects;
 
 /** A table with the codecs that one opener uses for it: turns objects into its rows, and back. */
 record Schema<K, V>(RawTable table, Codec<K> keyCodec, Codec<V> valueCodec) {
+    /** Appends a put with the table's time to live. */
     void addPut(RowEncoder encoder, K key, V value) {
         encoder.addPut(table, keyCodec, key, valueCodec, value);
+    }
+
+    void addPut(RowEncoder encoder, K key, V value, long deadline) {
+        encoder.addPut(table, keyCodec, key, valueCodec, value, deadline);
+    }
+
+    long deadlineAfter(Duration timeToLive) {
+        return table.expiry().deadlineIn(Deadlines.millisOf(timeToLive));
     }
 
     /** Appends a removal, which also serves as a bare key. */

@@ -3,8 +3,11 @@ package dev.shardleaf.internal;
 import dev.shardleaf.Batch;
 import dev.shardleaf.WriteStats;
 import dev.shardleaf.core.internal.OneThread;
+import dev.shardleaf.internal.raw.Deadlines;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.WriteScope;
+import java.time.Duration;
+import java.time.Instant;
 
 /** A {@link Batch}, which keeps a write scope of its own, so that reusing it allocates nothing. */
 public final class TypedBatch<K, V> implements Batch<K, V> {
@@ -18,10 +21,17 @@ public final class TypedBatch<K, V> implements Batch<K, V> {
 
     @Override
     public Batch<K, V> put(K key, V value) {
-        try (var claim = claim()) {
-            schema.addPut(scope.encoder(), key, value);
-            return this;
-        }
+        return add(key, value, schema.table().defaultDeadline());
+    }
+
+    @Override
+    public Batch<K, V> put(K key, V value, Duration timeToLive) {
+        return add(key, value, schema.deadlineAfter(timeToLive));
+    }
+
+    @Override
+    public Batch<K, V> put(K key, V value, Instant deadline) {
+        return add(key, value, Deadlines.of(deadline));
     }
 
     @Override
@@ -65,6 +75,13 @@ public final class TypedBatch<K, V> implements Batch<K, V> {
         }
         try (var claim = user.claim()) {
             scope.overwrite(table);
+        }
+    }
+
+    private Batch<K, V> add(K key, V value, long deadline) {
+        try (var claim = claim()) {
+            schema.addPut(scope.encoder(), key, value, deadline);
+            return this;
         }
     }
 

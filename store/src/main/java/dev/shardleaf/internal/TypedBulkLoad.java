@@ -5,9 +5,11 @@ import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.OneThread;
 import dev.shardleaf.internal.bulk.Feeder;
 import dev.shardleaf.internal.bulk.OpenLoad;
+import dev.shardleaf.internal.raw.Deadlines;
 import java.io.Writer;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.time.Instant;
 
 /** A {@link BulkLoad}: encodes its rows, and rolls it back if the user lets go of it and of all its writers. */
 public final class TypedBulkLoad<K, V> implements BulkLoad<K, V> {
@@ -77,12 +79,26 @@ public final class TypedBulkLoad<K, V> implements BulkLoad<K, V> {
 
         @Override
         public void put(K key, V value, long ordinal) {
+            add(key, value, ordinal, owner.schema.table().defaultDeadline());
+        }
+
+        @Override
+        public void put(K key, V value, Instant deadline) {
+            put(key, value, nextOrdinal, deadline);
+        }
+
+        @Override
+        public void put(K key, V value, long ordinal, Instant deadline) {
+            add(key, value, ordinal, Deadlines.of(deadline));
+        }
+
+        private void add(K key, V value, long ordinal, long deadline) {
             if (ordinal < 0 || ordinal > MAX_ORDINAL) {
                 throw new IllegalArgumentException(
                         "The ordinal is %d. Use one from 0 to %d.".formatted(ordinal, MAX_ORDINAL));
             }
             try (var claim = user.claim()) {
-                owner.schema.addPut(feeder.encoder(), key, value);
+                owner.schema.addPut(feeder.encoder(), key, value, deadline);
                 feeder.take(ordinal);
                 nextOrdinal = ordinal + 1;
             }

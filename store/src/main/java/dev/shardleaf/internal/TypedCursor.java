@@ -2,7 +2,9 @@ package dev.shardleaf.internal;
 
 import dev.shardleaf.Cursor;
 import dev.shardleaf.core.internal.OneThread;
+import dev.shardleaf.internal.raw.Deadlines;
 import dev.shardleaf.internal.raw.RowScan;
+import java.time.Instant;
 
 /** A {@link Cursor}: decodes a scan's rows when asked. */
 public final class TypedCursor<K, V> implements Cursor<K, V> {
@@ -44,6 +46,12 @@ public final class TypedCursor<K, V> implements Cursor<K, V> {
     public V value() {
         checkOnRow();
         return schema.value(scan.rows(), scan.row());
+    }
+
+    @Override
+    public Instant deadline() {
+        checkOnRow();
+        return Deadlines.toInstant(scan.rows().deadline(scan.row()));
     }
 
     @Override

@@ -7,7 +7,10 @@ import dev.shardleaf.WriteStats;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.internal.load.Load;
+import dev.shardleaf.internal.raw.Deadlines;
 import dev.shardleaf.internal.raw.RowEncoder;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.AbstractList;
 import java.util.List;
 
@@ -29,14 +32,17 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
 
     @Override
     public void put(K key, V value) {
-        checkUsable();
-        RowEncoder encoder = ENCODERS.borrow();
-        try {
-            schema.addPut(encoder, key, value);
-            add(encoder.rows());
-        } finally {
-            ENCODERS.giveBack(encoder);
-        }
+        add(key, value, schema.table().defaultDeadline());
+    }
+
+    @Override
+    public void put(K key, V value, Duration timeToLive) {
+        add(key, value, schema.deadlineAfter(timeToLive));
+    }
+
+    @Override
+    public void put(K key, V value, Instant deadline) {
+        add(key, value, Deadlines.of(deadline));
     }
 
     @Override
@@ -88,6 +94,17 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
         if (first) {
             throwIfFailed();
             schema.table().journal().sync();
+        }
+    }
+
+    private void add(K key, V value, long deadline) {
+        checkUsable();
+        RowEncoder encoder = ENCODERS.borrow();
+        try {
+            schema.addPut(encoder, key, value, deadline);
+            add(encoder.rows());
+        } finally {
+            ENCODERS.giveBack(encoder);
         }
     }
 

@@ -12,13 +12,17 @@ import dev.shardleaf.Range;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TableStats;
+import dev.shardleaf.Timed;
 import dev.shardleaf.internal.map.NavigableTableMap;
 import dev.shardleaf.internal.map.RowIterator;
+import dev.shardleaf.internal.raw.Deadlines;
 import dev.shardleaf.internal.raw.RangeRemoval;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.RowScan;
 import dev.shardleaf.internal.stats.TableFigures;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -68,6 +72,11 @@ public final class TypedTable<K, V> implements Table<K, V> {
     }
 
     @Override
+    public @Nullable Timed<V> getWithDeadline(K key) {
+        return reads.getWithDeadline(key);
+    }
+
+    @Override
     public boolean containsKey(K key) {
         return reads.containsKey(key);
     }
@@ -79,7 +88,17 @@ public final class TypedTable<K, V> implements Table<K, V> {
 
     @Override
     public void put(K key, V value) {
-        writes.put(key, value);
+        writes.put(key, value, table.defaultDeadline());
+    }
+
+    @Override
+    public void put(K key, V value, Duration timeToLive) {
+        writes.put(key, value, schema.deadlineAfter(timeToLive));
+    }
+
+    @Override
+    public void put(K key, V value, Instant deadline) {
+        writes.put(key, value, Deadlines.of(deadline));
     }
 
     @Override
@@ -226,7 +245,12 @@ public final class TypedTable<K, V> implements Table<K, V> {
     @Override
     public ConcurrentNavigableMap<K, V> asMap() {
         table.checkOpen();
-        return new NavigableTableMap<>(this, table, schema.keyCodec(), schema.valueCodec());
+        return new NavigableTableMap<>(
+                this,
+                table,
+                (key, value) -> writes.getAndPut(key, value, true),
+                schema.keyCodec(),
+                schema.valueCodec());
     }
 
     @Override

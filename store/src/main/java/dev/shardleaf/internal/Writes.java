@@ -1,6 +1,7 @@
 package dev.shardleaf.internal;
 
 import dev.shardleaf.PartialBatchException;
+import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.internal.raw.ReadScope;
 import dev.shardleaf.internal.raw.RowEncoder;
@@ -18,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's writes: each is encoded into a scope, before any lock is taken, and then goes down the one write path. */
 record Writes<K, V>(Schema<K, V> schema) {
-    void put(K key, V value) {
+    void put(K key, V value, long deadline) {
         try (WriteScope scope = WriteScope.borrow()) {
-            schema.addPut(scope.encoder(), key, value);
+            schema.addPut(scope.encoder(), key, value, deadline);
             scope.overwrite(schema.table());
         }
     }
@@ -28,41 +29,50 @@ record Writes<K, V>(Schema<K, V> schema) {
     boolean remove(K key) {
         try (WriteScope scope = WriteScope.borrow()) {
             schema.addKey(scope.encoder(), key);
-            return scope.overwrite(schema.table()) > 0;
+            return scope.overwrite(schema.table()) > scope.expiredRows();
         }
     }
 
     @Nullable
     V putIfAbsent(K key, V value) {
+        return getAndPut(key, value, false);
+    }
+
+    /** Returns the key's value, and puts the new one if there was none, or if it is to replace that. */
+    @Nullable
+    V getAndPut(K key, V value, boolean replace) {
         try (WriteScope scope = WriteScope.borrow();
                 ReadScope existing = ReadScope.borrow()) {
             schema.addPut(scope.encoder(), key, value);
             scope.compute(schema.table(), (position, current, next) -> {
-                if (current.size() == 0) {
-                    next.rows().add(scope.rows(), 0);
-                } else {
+                if (current.size() > 0) {
                     existing.keys().add(current, 0);
+                }
+                if (current.size() == 0 || replace) {
+                    next.rows().add(scope.rows(), 0);
                 }
             });
             return existing.keys().size() == 0 ? null : schema.value(existing.keys(), 0);
         }
     }
 
-    /** Puts {@code value}, or removes the key for null, if the key's row is the expected one. */
+    /** Puts {@code value}, or removes the key for null, if the key's value is the expected one. The deadline stays. */
     boolean compareAndSet(K key, V expected, @Nullable V value) {
         try (WriteScope scope = WriteScope.borrow();
                 ReadScope wanted = ReadScope.borrow()) {
             if (value == null) {
                 schema.addKey(scope.encoder(), key);
             } else {
-                schema.addPut(scope.encoder(), key, value);
+                schema.addPut(scope.encoder(), key, value, RowFormat.NEVER);
             }
-            wanted.encoder().addPut(scope.rows(), 0, schema.valueCodec(), expected);
+            wanted.encoder().addValue(schema.valueCodec(), expected);
             boolean[] matched = {false};
             scope.compute(schema.table(), (position, current, next) -> {
-                matched[0] = current.size() > 0 && current.sameRow(0, wanted.keys(), 0);
-                if (matched[0]) {
+                matched[0] = current.size() > 0 && current.sameValue(0, wanted.keys(), 0);
+                if (matched[0] && value == null) {
                     next.rows().add(scope.rows(), 0);
+                } else if (matched[0]) {
+                    next.rows().addPut(scope.rows(), 0, current.deadline(0));
                 }
             });
             return matched[0];
@@ -150,7 +160,8 @@ record Writes<K, V>(Schema<K, V> schema) {
             if (result == null) {
                 next.rows().addRemoval(encodedKeys, position);
             } else {
-                next.addPut(encodedKeys, position, schema.valueCodec(), result);
+                long deadline = current.size() == 0 ? schema.table().defaultDeadline() : current.deadline(0);
+                next.addPut(encodedKeys, position, schema.valueCodec(), result, deadline);
             }
             lastResult = result;
         }

@@ -34,6 +34,7 @@ public final class PagePool implements PageMemory {
     private final LongAdder pagesInUse = new LongAdder();
     private final LongAdder[] pagesByKind = new LongAdder[PageHeader.KINDS];
     private final Set<PageOwner> ownersWithSpares = ConcurrentHashMap.newKeySet();
+    private final DeadlineTree deadlines = new DeadlineTree();
     private volatile Runnable beforeAllocation = () -> {};
 
     private volatile BooleanSupplier compactor = () -> false;
@@ -68,6 +69,11 @@ public final class PagePool implements PageMemory {
 
     public Gate writeGate() {
         return writeGate;
+    }
+
+    /** Returns what knows where the rows with the earliest deadlines are. */
+    public DeadlineTree deadlines() {
+        return deadlines;
     }
 
     public long address(int pageId) {

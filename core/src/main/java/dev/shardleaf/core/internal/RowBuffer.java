@@ -51,6 +51,14 @@ public final class RowBuffer extends RowList implements RowBatch {
         commitRow(rowBytes);
     }
 
+    /** Appends a copy of another list's put, with this deadline in place of its own. */
+    public void addPut(RowList source, int row, long deadline) {
+        int contentBytes = source.keyLength(row) + source.valueLength(row);
+        int at = reserveContent(contentBytes);
+        System.arraycopy(source.bytes, source.keyOffset(row), bytes, at, contentBytes);
+        commitPut(source.keyLength(row), source.valueLength(row), deadline);
+    }
+
     /** Appends a copy of all of another buffer's rows. */
     public void addAll(RowBuffer source) {
         int at = reserve(source.end);
@@ -113,6 +121,20 @@ public final class RowBuffer extends RowList implements RowBatch {
             System.arraycopy(bytes, end + SHORT_HEADER_BYTES, bytes, end + headerBytes, keyLength + valueLength);
         }
         RowFormat.writeHeader(bytes, end, keyLength, valueLength, removal);
+        commitRow(headerBytes + keyLength + valueLength);
+    }
+
+    /** Like {@link #commitContent}, for a put with a deadline or {@link RowFormat#NEVER}. */
+    public void commitPut(int keyLength, int valueLength, long deadline) {
+        if (deadline == RowFormat.NEVER) {
+            commitContent(keyLength, valueLength, false);
+            return;
+        }
+        int headerBytes = RowFormat.headerBytes(keyLength, valueLength) + Long.BYTES;
+        reserve(headerBytes + keyLength + valueLength);
+        System.arraycopy(bytes, end + SHORT_HEADER_BYTES, bytes, end + headerBytes, keyLength + valueLength);
+        RowFormat.writeHeader(bytes, end, keyLength, valueLength, false);
+        RowFormat.writeDeadline(bytes, end, deadline);
         commitRow(headerBytes + keyLength + valueLength);
     }
 

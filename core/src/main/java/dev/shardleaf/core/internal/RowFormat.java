@@ -5,22 +5,28 @@ package dev.shardleaf.core.internal;
  *
  * <pre>
  *          0       1            2                4                8
- * short:   | flags | key length | value length   | key | value
- * wide:    | flags | 0          | key length     | value length   | key | value
+ * short:   | flags | key length | value length   | deadline? | key | value
+ * wide:    | flags | 0          | key length     | value length   | deadline? | key | value
  * </pre>
  *
  * A row is wide exactly when a length does not fit the short form, so equal rows have equal bytes. A removal has no
- * value. Flags other than {@link #WIDE} and {@link #REMOVAL} are zero.
+ * value. Only a put that is flagged has a deadline, which counts as part of its header: eight bytes of signed milliseconds
+ * since 1970, less than {@link #NEVER}. Flags other than {@link #WIDE}, {@link #REMOVAL} and {@link #DEADLINE} are zero.
  */
 public final class RowFormat {
     public static final int MAX_KEY_BYTES = 8 << 10;
     public static final int MAX_VALUE_BYTES = 16 << 20;
     public static final int SHORT_HEADER_BYTES = 4;
     public static final int WIDE_HEADER_BYTES = 8;
-    public static final int MAX_ROW_BYTES = WIDE_HEADER_BYTES + MAX_KEY_BYTES + MAX_VALUE_BYTES;
+    public static final int MAX_HEADER_BYTES = WIDE_HEADER_BYTES + Long.BYTES;
+    public static final int MAX_ROW_BYTES = MAX_HEADER_BYTES + MAX_KEY_BYTES + MAX_VALUE_BYTES;
+
+    /** The deadline of a row that has none. */
+    public static final long NEVER = Long.MAX_VALUE;
 
     private static final int WIDE = 1;
     private static final int REMOVAL = 2;
+    private static final int DEADLINE = 4;
 
     private RowFormat() {}
 
@@ -50,10 +56,15 @@ public final class RowFormat {
     }
 
     public static int rowBytes(byte[] bytes, int row) {
+        int flags = bytes[row];
         int lastField = unsignedShort(bytes, row + 2);
-        return isWide(bytes[row])
-                ? WIDE_HEADER_BYTES + lastField + wideValueLength(bytes, row)
-                : SHORT_HEADER_BYTES + (bytes[row + 1] & 0xFF) + lastField;
+        return headerBytes(flags) + lastField + (isWide(flags) ? wideValueLength(bytes, row) : bytes[row + 1] & 0xFF);
+    }
+
+    public static long deadline(byte[] bytes, int row) {
+        return hasDeadline(bytes[row])
+                ? Long.reverseBytes(Bytes.getLongBigEndian(bytes, row + deadlineOffset(bytes[row])))
+                : NEVER;
     }
 
     private static int unsignedShort(byte[] bytes, int offset) {
@@ -73,6 +84,15 @@ public final class RowFormat {
         return (first & WIDE) != 0;
     }
 
+    public static boolean hasDeadline(int first) {
+        return (first & DEADLINE) != 0;
+    }
+
+    /** Returns where the lengths end in a header that starts with this little-endian int. */
+    public static int deadlineOffset(int first) {
+        return SHORT_HEADER_BYTES + (first & WIDE) * Integer.BYTES;
+    }
+
     /** Returns a row's length from its header, as little-endian ints. The second is ignored unless the row is wide. */
     public static int rowBytes(int first, int second) {
         return headerBytes(first) + keyLength(first) + (isWide(first) ? second : first >>> 16);
@@ -90,6 +110,12 @@ public final class RowFormat {
         }
     }
 
+    /** Adds a deadline to a header that was just written, and has room for it. */
+    static void writeDeadline(byte[] bytes, int row, long deadline) {
+        bytes[row] |= DEADLINE;
+        Bytes.putLongBigEndian(bytes, row + deadlineOffset(bytes[row]), Long.reverseBytes(deadline));
+    }
+
     /** Returns whether untrusted bytes hold, at {@code row}, a row that we could have written and that ends by {@code end}. */
     static boolean isWellFormed(byte[] bytes, int row, int end) {
         if (end - row < SHORT_HEADER_BYTES) {
@@ -105,10 +131,11 @@ public final class RowFormat {
         int keyLength = keyLength(bytes, row);
         int valueLength = valueLength(bytes, row);
         boolean removal = isRemoval(bytes, row);
+        int deadlineFlag = removal || deadline(bytes, row) == NEVER ? 0 : DEADLINE;
         return keyLength <= MAX_KEY_BYTES
                 && valueLength >= 0
                 && valueLength <= (removal ? 0 : MAX_VALUE_BYTES)
-                && Bytes.getIntLittleEndian(bytes, row) == firstInt(keyLength, valueLength, removal);
+                && Bytes.getIntLittleEndian(bytes, row) == (firstInt(keyLength, valueLength, removal) | deadlineFlag);
     }
 
     private static int firstInt(int keyLength, int valueLength, boolean removal) {
@@ -120,7 +147,7 @@ public final class RowFormat {
 
     /** Returns the length of a header that starts with this little-endian int. */
     public static int headerBytes(int first) {
-        return isWide(first) ? WIDE_HEADER_BYTES : SHORT_HEADER_BYTES;
+        return deadlineOffset(first) + (first & DEADLINE) * (Long.BYTES / DEADLINE);
     }
 
     /** Returns the length of the key, from the little-endian int that its header starts with. */

@@ -59,6 +59,11 @@ public abstract sealed class RowList permits RowBuffer, RowSelection {
         return RowFormat.valueLength(bytes, rowOffset(row));
     }
 
+    /** Returns when the row expires, in milliseconds since 1970, or {@link RowFormat#NEVER}. */
+    public final long deadline(int row) {
+        return RowFormat.deadline(bytes, rowOffset(row));
+    }
+
     public final byte[] key(int row) {
         return Arrays.copyOfRange(bytes, keyOffset(checkRow(row)), valueOffset(row));
     }
@@ -88,7 +93,14 @@ public abstract sealed class RowList permits RowBuffer, RowSelection {
         return Bytes.compare(bytes, keyOffset(row), keyLength(row), key, offset, length);
     }
 
-    /** Returns whether two rows have the same key and value, or remove the same key. */
+    public final boolean sameValue(int row, RowList other, int otherRow) {
+        int from = valueOffset(row);
+        int otherFrom = other.valueOffset(otherRow);
+        return Arrays.equals(
+                bytes, from, from + valueLength(row), other.bytes, otherFrom, otherFrom + other.valueLength(otherRow));
+    }
+
+    /** Returns whether two rows have the same key, value and deadline, or remove the same key. */
     public final boolean sameRow(int row, RowList other, int otherRow) {
         int from = rowOffset(row);
         int otherFrom = other.rowOffset(otherRow);

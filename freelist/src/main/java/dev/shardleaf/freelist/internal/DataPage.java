@@ -17,13 +17,14 @@ import java.util.BitSet;
  * A slotted page of records. Slots grow up, records grow down, and a record keeps its slot when the page is compacted.
  *
  * <pre>
- * 0        25       26      28        30           32     34     36         40     44
- * | header | bucket | slots | records | heap start | free | kept | previous | next | slot ... gap ... record | record |
+ * 0        25       26      28        30           32     34     36         40         48     52
+ * | header | bucket | slots | records | heap start | free | kept | previous | earliest | next | slot ... gap ... record | record |
  * </pre>
  *
  * A slot holds its record's offset, or 0 when vacant. A record is a whole row or, if the slot's top bit is set, the
  * head of a row that goes on in {@link Fragments}; a head starts with its own length. Free bytes are the gap and the
- * holes between records. Bucket, previous and next belong to {@link Buckets}.
+ * holes between records. Bucket, previous and next belong to {@link Buckets}. No row of the page has a deadline before
+ * the earliest one, which may be that of a row that has gone.
  *
  * <p>The kept bytes are for the growth of the page's own rows. Their top bit says that the page has reached that mark: it
  * then has no room for new rows until a quarter of what it held has gone, so that a few removals do not let strangers in.
@@ -36,7 +37,8 @@ final class DataPage {
     private static final int FREE_BYTES = HEAP_START + Short.BYTES;
     private static final int KEPT_BYTES = FREE_BYTES + Short.BYTES;
     static final int PREVIOUS = KEPT_BYTES + Short.BYTES;
-    static final int NEXT = PREVIOUS + Integer.BYTES;
+    private static final int EARLIEST_DEADLINE = PREVIOUS + Integer.BYTES;
+    static final int NEXT = EARLIEST_DEADLINE + Long.BYTES;
     private static final int SLOTS = NEXT + Integer.BYTES;
     static final int SLOT_BYTES = Short.BYTES;
 
@@ -55,10 +57,19 @@ final class DataPage {
 
     static void format(long page, int pageBytes, int keptBytes) {
         MEMORY.putShort(page, KEPT_BYTES, keptBytes);
+        setEarliestDeadline(page, RowFormat.NEVER);
         MEMORY.putShort(page, SLOT_COUNT, 0);
         MEMORY.putShort(page, RECORD_COUNT, 0);
         MEMORY.putShort(page, HEAP_START, pageBytes);
         MEMORY.putShort(page, FREE_BYTES, pageBytes - SLOTS);
+    }
+
+    static long earliestDeadline(long page) {
+        return MEMORY.getLong(page, EARLIEST_DEADLINE);
+    }
+
+    static void setEarliestDeadline(long page, long deadline) {
+        MEMORY.putLong(page, EARLIEST_DEADLINE, deadline);
     }
 
     static int slotCount(long page) {
@@ -157,6 +168,16 @@ final class DataPage {
             differences |= MEMORY.getUnsignedByte(page, start + at) ^ (key[keyOffset + at] & 0xFF);
         }
         return differences == 0;
+    }
+
+    /** Returns the deadline of a record that is a whole row. Safe on a torn page. */
+    static long deadline(long page, int record, int pageBytes) {
+        int first = record <= pageBytes - RowFormat.SHORT_HEADER_BYTES ? headerInt(page, record) : 0;
+        if (!RowFormat.hasDeadline(first) || record + RowFormat.headerBytes(first) > pageBytes) {
+            return RowFormat.NEVER;
+        }
+        long word = MEMORY.getLong(page, record + RowFormat.deadlineOffset(first));
+        return LITTLE_ENDIAN ? word : Long.reverseBytes(word);
     }
 
     /** Starts to load the end of the gap, where the next record goes. Safe on a torn page. */

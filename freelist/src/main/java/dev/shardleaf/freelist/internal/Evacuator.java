@@ -174,6 +174,7 @@ public final class Evacuator {
             if (DataPage.spareBytes(target) < recordBytes) {
                 return link;
             }
+            heap.noteDeadline(targetId, DataPage.earliestDeadline(victim));
             int offset = DataPage.prepare(target, recordBytes, heap.pageBytes);
             MEMORY.read(victim, DataPage.offset(record), copy, heap.pageBytes, recordBytes);
             MEMORY.write(target, offset, copy, heap.pageBytes, recordBytes);

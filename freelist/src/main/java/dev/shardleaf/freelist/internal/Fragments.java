@@ -9,6 +9,7 @@ import dev.shardleaf.core.internal.PageHeader;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowFormat;
 
 /**
  * Rows too long for a data page. The end of such a row fills a chain of whole pages, and what remains, its start, is
@@ -124,6 +125,28 @@ final class Fragments {
             }
         }
         return wanted;
+    }
+
+    /** Returns the deadline of the row with this head, which is garbage unless the page still has {@code version}. */
+    long deadline(long page, long version, int headOffset) {
+        int firstId = firstFragment(page, headOffset);
+        int headContent = pool.exists(firstId) ? bytesInHead(rowBytesOf(firstId)) : 0;
+        int flags = Latch.validate(page, version) ? byteOfRow(page, headOffset, headContent, firstId, 0) : 0;
+        if (!RowFormat.hasDeadline(flags)) {
+            return RowFormat.NEVER;
+        }
+        long deadline = 0;
+        for (int at = RowFormat.headerBytes(flags) - 1; at >= RowFormat.deadlineOffset(flags); at--) {
+            deadline = deadline << Byte.SIZE | byteOfRow(page, headOffset, headContent, firstId, at);
+        }
+        return deadline;
+    }
+
+    /** A header may begin in the head and end in the first fragment. */
+    private int byteOfRow(long page, int headOffset, int headContent, int firstId, int at) {
+        return at < headContent
+                ? MEMORY.getUnsignedByte(page, headOffset + HEAD_CONTENT + at)
+                : MEMORY.getUnsignedByte(pool.address(firstId), CONTENT + at - headContent);
     }
 
     /** Copies a head's part of its row, and the first fragment's, which between them hold the key. The head is locked. */

@@ -102,16 +102,17 @@ public final class RowHeap {
         int rowOffset = rows.rowOffset(row);
         int first = Bytes.getIntLittleEndian(rows.array(), rowOffset);
         int second = RowFormat.isWide(first) ? Bytes.getIntLittleEndian(rows.array(), rowOffset + Integer.BYTES) : 0;
-        int header = RowFormat.headerBytes(first);
+        int header = RowFormat.deadlineOffset(first);
         int newBytes = RowFormat.rowBytes(first, second);
         long page = lockPageOf(link);
         int record = DataPage.record(page, Link.slot(link), pageBytes);
         DataPage.touchRecord(page, record, pageBytes);
         int oldBytes = DataPage.recordBytes(page, record, pageBytes);
         try {
-            if (DataPage.isHead(record) || newBytes < header || rows.isRemoval(row)) {
+            if (DataPage.isHead(record) || newBytes < RowFormat.headerBytes(first) || rows.isRemoval(row)) {
                 return false;
             }
+            noteDeadline(Link.pageId(link), rows.deadline(row));
             int offset = newBytes == oldBytes
                     ? record
                     : DataPage.resize(page, Link.slot(link), oldBytes, newBytes, pageBytes);
@@ -145,6 +146,9 @@ public final class RowHeap {
 
     /** Takes over the rows of a heap that no one is using, with their links, and all other pages of its owner. */
     public void adopt(RowHeap other) {
+        if (other.reader.hasDeadlines()) {
+            reader.expectDeadlines();
+        }
         other.placement.fileOpenPages();
         owner.adopt(other.owner);
         for (int pageId; (pageId = other.placement.buckets.takeFullest(0, 1)) != NO_PAGE; ) {
@@ -168,10 +172,27 @@ public final class RowHeap {
             Damage.check(isData, "a bucket holds a page that is no data page", pageId);
             long page = pool.address(pageId);
             DataPage.verify(page, pageId, pageBytes);
+            verifyDeadlines(page, pageId);
             rows[0] += DataPage.recordCount(page);
             pages[0] += 1 + verifyFragments(page);
         });
         return new Census(rows[0], pages[0]);
+    }
+
+    private void verifyDeadlines(long page, int pageId) {
+        long version = Latch.lock(page);
+        try {
+            long earliest = DataPage.earliestDeadline(page);
+            for (int slot = 0; slot < DataPage.slotCount(page); slot++) {
+                long deadline = reader.deadlineOf(page, version, DataPage.record(page, slot, pageBytes));
+                Damage.check(deadline >= earliest, "a row expires before the earliest deadline of page", pageId);
+            }
+            boolean known = earliest == RowFormat.NEVER
+                    || (reader.hasDeadlines() && pool.deadlines().earliestAround(pageId) <= earliest);
+            Damage.check(known, "nothing would find the expired rows of page", pageId);
+        } finally {
+            Latch.unlockUnchanged(page);
+        }
     }
 
     private long verifyFragments(long page) {
@@ -200,6 +221,7 @@ public final class RowHeap {
         boolean head = rowBytes > maxRecordBytes;
         // Pages trust the lengths in their rows, so a batch that another thread is changing must not get in.
         checkUnchanged(rowBytes > 0 && recordBytes <= DataPage.spareBytes(page) && head == (firstFragment != NO_PAGE));
+        noteDeadline(pageId, rows.deadline(row));
         int offset = DataPage.prepare(page, recordBytes, pageBytes);
         if (head) {
             checkUnchanged(fragments.rowBytesOf(firstFragment) == rowBytes);
@@ -213,6 +235,22 @@ public final class RowHeap {
             reader.expectRecordsOf(recordBytes);
         }
         return Link.of(pageId, slot);
+    }
+
+    /** Prepares a locked page for a row with this deadline, or with none. */
+    void noteDeadline(int pageId, long deadline) {
+        if (deadline != RowFormat.NEVER && deadline < DataPage.earliestDeadline(pool.address(pageId))) {
+            reader.expectDeadlines();
+            synchronized (pool.deadlines()) { // Whoever recomputes the group sees both changes or neither.
+                pool.deadlines().lower(pageId, deadline);
+                DataPage.setEarliestDeadline(pool.address(pageId), deadline);
+            }
+        }
+    }
+
+    /** Returns whether a page is one of this heap's data pages. That can change until the page is locked. */
+    boolean holds(long page) {
+        return owner.holds(page, PageHeader.DATA);
     }
 
     private static void checkUnchanged(boolean unchanged) {

@@ -34,6 +34,8 @@ public final class RowReader {
     /** The length of a recent record. Any value is safe, so threads may race on it. */
     private int usualRecordBytes;
 
+    private volatile boolean hasDeadlines;
+
     RowReader(PageOwner owner, Fragments fragments) {
         this.owner = owner;
         this.pool = owner.pool();
@@ -52,7 +54,33 @@ public final class RowReader {
 
     /** Appends the row's key as a removal, or returns false if there is no row. The key must be one that an index takes. */
     public boolean readKey(long link, RowBuffer out) {
-        return read(link, out, RowFormat.WIDE_HEADER_BYTES + Index.maxKeyBytes(pageBytes));
+        return read(link, out, RowFormat.MAX_HEADER_BYTES + Index.maxKeyBytes(pageBytes));
+    }
+
+    /** Returns whether the heap has ever been given a row with a deadline. That is so before the row can be found. */
+    public boolean hasDeadlines() {
+        return hasDeadlines;
+    }
+
+    /** Returns the deadline of the row at this link, or {@link RowFormat#NEVER} if it has none or there is no row. */
+    public long deadline(long link) {
+        if (!hasDeadlines || !mayExist(link)) {
+            return RowFormat.NEVER;
+        }
+        long page = pool.address(Link.pageId(link));
+        for (int i = 0; i < Latch.OPTIMISTIC_ATTEMPTS; i++) {
+            long version = Latch.awaitVersion(page);
+            long deadline = deadlineOf(page, version, recordOf(page, link));
+            if (Latch.validate(page, version)) {
+                return deadline;
+            }
+        }
+        long version = Latch.lock(page);
+        try {
+            return deadlineOf(page, version, recordOf(page, link));
+        } finally {
+            Latch.unlockUnchanged(page);
+        }
     }
 
     /** Returns whether there is a row at this link, with this key. */
@@ -114,6 +142,22 @@ public final class RowReader {
 
     void expectRecordsOf(int recordBytes) {
         usualRecordBytes = recordBytes;
+    }
+
+    void expectDeadlines() {
+        if (!hasDeadlines) {
+            hasDeadlines = true;
+        }
+    }
+
+    /** The answer is garbage unless the page still has {@code version}. */
+    long deadlineOf(long page, long version, int record) {
+        if (DataPage.isHead(record)) {
+            return Latch.validate(page, version)
+                    ? fragments.deadline(page, version, DataPage.offset(record))
+                    : RowFormat.NEVER;
+        }
+        return record == DataPage.VACANT ? RowFormat.NEVER : DataPage.deadline(page, record, pageBytes);
     }
 
     boolean mayExist(long link) {

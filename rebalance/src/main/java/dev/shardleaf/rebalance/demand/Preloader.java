@@ -3,9 +3,11 @@ package dev.shardleaf.rebalance.demand;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.internal.raw.Count;
+import dev.shardleaf.internal.raw.Deadlines;
 import dev.shardleaf.internal.raw.Intake;
 import dev.shardleaf.rebalance.EntryInitializer;
 import dev.shardleaf.rebalance.SuppliedRow;
+import java.time.Instant;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -82,5 +84,10 @@ final class Preloader implements IntPredicate, SuppliedRow {
     @Override
     public byte[] value() {
         return rows.value(row);
+    }
+
+    @Override
+    public Instant deadline() {
+        return Deadlines.toInstant(rows.deadline(row));
     }
 }

@@ -55,7 +55,7 @@ final class Delivery {
         if (partition.isWatched()) {
             forEachRow(scratch, partition::report);
         }
-        stage.forEachReplacing(scratch, (previous, link) -> partition.heap().remove(previous));
+        stage.forEachReplacing(scratch, (previous, link) -> partition.free(previous));
     }
 
     private void forEachRow(Scratch scratch, RowAction action) {

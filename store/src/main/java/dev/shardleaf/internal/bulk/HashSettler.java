@@ -18,6 +18,7 @@ import java.util.function.LongPredicate;
 final class HashSettler {
     private final HashStage stage;
     private final RowHeap heap;
+    private final HeldPartition partition;
     private final HashTable table;
     private final boolean tableHasRows;
     private final Repeats repeats;
@@ -35,6 +36,7 @@ final class HashSettler {
     HashSettler(HashStage stage, RowHeap heap, HeldPartition partition, Repeats repeats) {
         this.stage = stage;
         this.heap = heap;
+        this.partition = partition;
         this.table = (HashTable) partition.index();
         this.tableHasRows = table.size() > 0;
         this.repeats = repeats;
@@ -66,7 +68,9 @@ final class HashSettler {
     private void file(long head, long tail) {
         soughtLink = linkOf(tail);
         long stored = tableHasRows ? entries.find(table, EntryQueue.hashOf(head), storesSoughtKey) : Link.NONE;
-        if (stored == Link.NONE || repeats.beatsStored(heap, linkOf(tail), ordinalOf(head, tail))) {
+        if (stored == Link.NONE
+                || partition.hasExpired(stored)
+                || repeats.beatsStored(heap, linkOf(tail), ordinalOf(head, tail))) {
             stage.file(head, linkOf(tail), stored);
         }
     }

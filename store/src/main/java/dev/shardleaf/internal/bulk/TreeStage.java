@@ -97,12 +97,12 @@ final class TreeStage implements Stage {
                 }
             } else {
                 if (winners.bytes() >= Scratch.SLICE_BYTES) {
-                    file(winners, partition.index(), repeats, scratch);
+                    file(winners, partition, repeats, scratch);
                 }
                 winners.add(records, merger.record());
             }
         }
-        file(winners, partition.index(), repeats, scratch);
+        file(winners, partition, repeats, scratch);
     }
 
     @Override
@@ -160,12 +160,15 @@ final class TreeStage implements Stage {
     }
 
     /** Moves the winners to their queues, with their tags turned from ordinals to the links that they replace. */
-    private void file(RowBuffer winners, Index tree, Repeats repeats, Scratch scratch) {
+    private void file(RowBuffer winners, HeldPartition partition, Repeats repeats, Scratch scratch) {
+        Index tree = partition.index();
         IndexAccess access = scratch.indexes.of(tree);
         for (int i = 0; i < winners.size(); i++) {
             long link = Records.link(winners, i);
             long stored = access.find(tree, winners.array(), winners.keyOffset(i), winners.keyLength(i), null);
-            if (stored == Link.NONE || repeats.beatsStored(heap, link, Records.tag(winners, i))) {
+            if (stored == Link.NONE
+                    || partition.hasExpired(stored)
+                    || repeats.beatsStored(heap, link, Records.tag(winners, i))) {
                 Records.add(stored == Link.NONE ? scratch.slice : scratch.otherSlice, winners, i, link, stored);
             }
         }

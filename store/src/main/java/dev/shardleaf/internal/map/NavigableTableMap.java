@@ -13,18 +13,30 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Adds order to a {@link TableMap}. Each search is the first row of a narrower window, and each view is such a window. */
 public final class NavigableTableMap<K, V> extends TableMap<K, V> implements ConcurrentNavigableMap<K, V> {
     private final RawTable raw;
 
-    public NavigableTableMap(Table<K, V> table, RawTable raw, Codec<K> keyCodec, Codec<V> valueCodec) {
-        this(table, raw, new Encoding<>(keyCodec), new Encoding<>(valueCodec), Window.WHOLE);
+    public NavigableTableMap(
+            Table<K, V> table,
+            RawTable raw,
+            BiFunction<K, V, @Nullable V> getAndPut,
+            Codec<K> keyCodec,
+            Codec<V> valueCodec) {
+        this(table, raw, getAndPut, new Encoding<>(keyCodec), new Encoding<>(valueCodec), Window.WHOLE);
     }
 
-    private NavigableTableMap(Table<K, V> table, RawTable raw, Encoding<K> keys, Encoding<V> values, Window window) {
-        super(table, keys, values, window);
+    private NavigableTableMap(
+            Table<K, V> table,
+            RawTable raw,
+            BiFunction<K, V, @Nullable V> getAndPut,
+            Encoding<K> keys,
+            Encoding<V> values,
+            Window window) {
+        super(table, getAndPut, keys, values, window);
         this.raw = raw;
     }
 
@@ -183,7 +195,7 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
 
     private ConcurrentNavigableMap<K, V> showing(Window other) {
         raw.checkOrdered();
-        return new NavigableTableMap<>(table, raw, keys, values, other);
+        return new NavigableTableMap<>(table, raw, getAndPut, keys, values, other);
     }
 
     private long rank(K key) {

@@ -17,11 +17,18 @@ import org.jspecify.annotations.Nullable;
 /** The rows in a window of a table, as a concurrent map. Each change of a key is one atomic call of the table. */
 abstract class TableMap<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, V> {
     final Table<K, V> table;
+    final BiFunction<K, V, @Nullable V> getAndPut;
     final Encoding<K> keys;
     final Encoding<V> values;
     final Window window;
 
-    TableMap(Table<K, V> table, Encoding<K> keys, Encoding<V> values, Window window) {
+    TableMap(
+            Table<K, V> table,
+            BiFunction<K, V, @Nullable V> getAndPut,
+            Encoding<K> keys,
+            Encoding<V> values,
+            Window window) {
+        this.getAndPut = getAndPut;
         this.table = table;
         this.keys = keys;
         this.values = values;
@@ -72,7 +79,7 @@ abstract class TableMap<K, V> extends AbstractMap<K, V> implements ConcurrentMap
     @Override
     public final @Nullable V put(K key, V value) {
         Objects.requireNonNull(value, "value");
-        return getAndUpdate(checkInView(key), old -> value);
+        return getAndPut.apply(checkInView(key), value);
     }
 
     @Override

@@ -24,6 +24,7 @@ public final class Catalog {
     private final ReentrantLock naming = new ReentrantLock();
 
     private final Compactor compactor;
+    private final Expiry expiry;
     private final ConcurrentHashMap<String, RawTable> tables = new ConcurrentHashMap<>();
     private final StoreMeters meters = new StoreMeters();
 
@@ -36,6 +37,7 @@ public final class Catalog {
     public Catalog(long maxBytes, int pageBytes, Journal journal) {
         this.journal = journal;
         this.pool = new PagePool(maxBytes, pageBytes, "The store is closed. Open a new one.");
+        this.expiry = new Expiry();
         this.compactor = new Compactor(pool, this::usedPartitions);
         pool.whenFull(compactor::makeRoom);
     }
@@ -67,6 +69,10 @@ public final class Catalog {
         tables.values().forEach(newMonitor::showTable);
     }
 
+    public Expiry expiry() {
+        return expiry;
+    }
+
     public @Nullable RawTable find(String name) {
         pool.readGate().checkNotClosed();
         return tables.get(name);
@@ -95,7 +101,7 @@ public final class Catalog {
 
     /** Adds a table that the journal has already. */
     public RawTable add(TableDefinition definition, PartitionState initialState, TableJournal tableJournal) {
-        RawTable table = new RawTable(definition, pool, initialState, journal, tableJournal);
+        RawTable table = new RawTable(definition, pool, expiry, initialState, journal, tableJournal);
         meters.add(table.meters());
         tables.put(definition.name(), table);
         monitor.showTable(table);

@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.raw;
 
+import dev.shardleaf.Change;
 import dev.shardleaf.core.internal.RowList;
 
 /**
@@ -9,6 +10,11 @@ import dev.shardleaf.core.internal.RowList;
 public interface ChangeHook {
     /** A key changed. {@code before} holds its old row, or none; {@code after} holds its new row, or its removal. */
     void changed(RowList before, RowList after);
+
+    /** The same, with why the old row went: {@code REMOVED} if a writer replaced or removed it, or if there was none. */
+    default void changed(RowList before, RowList after, Change.Cause cause) {
+        changed(before, after);
+    }
 
     /** All rows were removed. */
     void cleared();

@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.raw;
 
+import dev.shardleaf.Change;
 import dev.shardleaf.core.internal.RowBuffer;
 
 /** Tells a partition's hooks of changes, by reading the rows back. It costs nothing while no one watches. */
@@ -21,8 +22,8 @@ final class ChangeReporter {
         }
     }
 
-    /** Reports that the saved row has become the one at this link, or is removed. It never throws. */
-    void report(LocalPartition partition, long link) {
+    /** Reports that the saved row has become the one at this link, or is removed, and why it went. It never throws. */
+    void report(LocalPartition partition, long link, Change.Cause cause) {
         if (partition.watchers.hooks().length == 0) {
             return;
         }
@@ -31,7 +32,7 @@ final class ChangeReporter {
                 after.addRemoval(before, 0);
             }
             for (ChangeHook hook : partition.watchers.hooks()) {
-                hook.changed(before, after);
+                hook.changed(before, after, cause);
             }
         } catch (RuntimeException | Error e) {
             partition.watchers.loseAll(e); // The write has happened, so it is the watchers that fail.

@@ -50,7 +50,11 @@ final class Compute extends EntryWrite {
     @Override
     public long decide(int row, long current) {
         stored.clear();
-        readCurrent(current, stored);
+        forgetTime(); // The closures before this one may have taken long.
+        boolean expired = findsExpired(row, current);
+        if (!expired) {
+            readCurrent(current, stored);
+        }
         RowList result = stored;
         for (int repeat = 0; repeat < sorted.repeats(row); repeat++) {
             next.clear();
@@ -63,7 +67,8 @@ final class Compute extends EntryWrite {
                 result = latest;
             }
         }
-        if (result.size() == 0 ? stored.size() == 0 : stored.size() > 0 && result.sameRow(0, stored, 0)) {
+        boolean same = result.size() == 0 ? stored.size() == 0 : stored.size() > 0 && result.sameRow(0, stored, 0);
+        if (same && !expired) {
             return current;
         }
         if (isJournaled()) {

@@ -4,6 +4,7 @@ package dev.shardleaf.internal.raw;
 public enum Count {
     HITS,
     MISSES,
+    EXPIRATIONS,
     ROWS_RECEIVED,
     ROWS_ROLLED_BACK
 }

@@ -1,7 +1,11 @@
 package dev.shardleaf.internal.raw;
 
+import dev.shardleaf.Change;
+import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.EntryUpdater;
+import dev.shardleaf.core.internal.Index;
+import dev.shardleaf.core.internal.IndexAccess;
 import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.RowBuffer;
@@ -9,6 +13,7 @@ import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowPrefetcher;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -33,11 +38,14 @@ abstract class EntryWrite implements EntryUpdater {
     private final RowPrefetcher prefetcher = new RowPrefetcher();
     private final RowCreator creator = new RowCreator();
     private final ChangedRows changedRows = new ChangedRows();
+    private final Moment now = new Moment();
+    private final BitSet expired = new BitSet();
     private boolean[] applied = {};
     private @Nullable IntPredicate filter;
     private boolean journaled;
     private int unsettledBytes;
     private long changes;
+    private long expiredRows;
     private long rolledBack;
 
     @SuppressWarnings("NullAway.Init") // Set for the length of a write.
@@ -80,7 +88,9 @@ abstract class EntryWrite implements EntryUpdater {
         creator.makeRoom(batch.size());
         Arrays.fill(applied, from, to, false);
         rows = batch;
+        expired.clear();
         changes = 0;
+        expiredRows = 0;
         rolledBack = 0;
     }
 
@@ -128,7 +138,9 @@ abstract class EntryWrite implements EntryUpdater {
         if (journaled) {
             changedRows.makeRoom(rows.size());
         }
+        now.forget();
         long changesBefore = changes;
+        long expiredBefore = expiredRows;
         boolean createsRowsFirst = to - from > 1 || !canCreateLater();
         boolean isShare = createsRowsFirst && !creator.isInShare();
         try {
@@ -138,14 +150,39 @@ abstract class EntryWrite implements EntryUpdater {
             if (createsRowsFirst) {
                 createRows(from, to, lookahead);
             }
-            indexes.of(data.index).update(data.index, rows, from, to, this, lookahead != null);
+            update(indexes.of(data.index), data.index, from, to, lookahead != null);
         } finally {
             if (isShare) {
                 creator.endShare();
             }
             rolledBack += creator.rollBack(heap, from, to);
             target.countChanges(changes - changesBefore);
+            target.table().meters().add(Count.EXPIRATIONS, expiredRows - expiredBefore);
         }
+    }
+
+    /** Has the index ask about each key of a range. */
+    void update(IndexAccess access, Index index, int from, int to, boolean probed) {
+        access.update(index, rows, from, to, this, probed);
+    }
+
+    /** Returns why the row that a key had is going. */
+    Change.Cause causeOf(int row) {
+        return expired.get(row) ? Change.Cause.EXPIRED : Change.Cause.REMOVED;
+    }
+
+    /** Returns whether a key that is being decided has an expired row. Only an {@code OWNING} partition is the judge of that. */
+    final boolean findsExpired(int row, long current) {
+        if (!heap.reader().hasDeadlines() || partition.state() != PartitionState.OWNING) {
+            return false;
+        }
+        expired.set(row, now.hasPassed(partition.table(), heap.reader().deadline(current)));
+        return expired.get(row);
+    }
+
+    /** Has the clock read again when it is next needed. */
+    final void forgetTime() {
+        now.forget();
     }
 
     /** Has the journal record, as one change, all that has changed within a range since the last call. It never throws. */
@@ -185,6 +222,11 @@ abstract class EntryWrite implements EntryUpdater {
         return changes;
     }
 
+    /** Returns how many of the {@link #changes} replaced or removed an expired row. */
+    final long expiredRows() {
+        return expiredRows;
+    }
+
     final long rolledBack() {
         return rolledBack;
     }
@@ -214,7 +256,7 @@ abstract class EntryWrite implements EntryUpdater {
         if (inIndex) {
             countChange(row);
             reporter.saveBefore(partition, previous);
-            reporter.report(partition, decided);
+            reporter.report(partition, decided, causeOf(row));
         } else if (decided != Link.NONE) {
             rolledBack++;
         }
@@ -240,7 +282,7 @@ abstract class EntryWrite implements EntryUpdater {
             reporter.saveBefore(partition, current);
             if (heap.update(current, source, sourceRow)) {
                 countChange(row);
-                reporter.report(partition, current);
+                reporter.report(partition, current, causeOf(row));
                 return current;
             }
         }
@@ -256,6 +298,7 @@ abstract class EntryWrite implements EntryUpdater {
 
     private void countChange(int row) {
         changes++;
+        expiredRows += causeOf(row) == Change.Cause.EXPIRED ? 1 : 0;
         if (journaled) {
             changedRows.mark(row);
         }

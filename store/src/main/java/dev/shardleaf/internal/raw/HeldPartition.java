@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.raw;
 
+import dev.shardleaf.Change;
 import dev.shardleaf.core.internal.Index;
 import dev.shardleaf.freelist.internal.RowHeap;
 
@@ -10,6 +11,7 @@ import dev.shardleaf.freelist.internal.RowHeap;
 public final class HeldPartition implements AutoCloseable {
     private final LocalPartition partition;
     private final ChangeReporter reporter = new ChangeReporter();
+    private final Moment now = new Moment();
 
     public HeldPartition(LocalPartition partition) {
         this.partition = partition;
@@ -36,10 +38,24 @@ public final class HeldPartition implements AutoCloseable {
         return partition.watchers.hooks().length > 0;
     }
 
-    /** Tells the hooks that a key's row, if it had one, has become another. Both must still exist. It never throws. */
+    /** Returns whether one of the partition's rows has expired. The answer stays the same while the partition is held. */
+    public boolean hasExpired(long link) {
+        return now.hasPassed(partition.table(), heap().reader().deadline(link));
+    }
+
+    /**
+     * Tells the hooks that a key's row, if it had one, has become another. Both must still exist. It never throws, if {@link
+     * #hasExpired} was asked about the old one.
+     */
     public void report(long previousLink, long link) {
         reporter.saveBefore(partition, previousLink);
-        reporter.report(partition, link);
+        reporter.report(partition, link, hasExpired(previousLink) ? Change.Cause.EXPIRED : Change.Cause.REMOVED);
+    }
+
+    /** Frees a row that has been replaced. */
+    public void free(long link) {
+        partition.table().meters().add(Count.EXPIRATIONS, hasExpired(link) ? 1 : 0);
+        heap().remove(link);
     }
 
     @Override

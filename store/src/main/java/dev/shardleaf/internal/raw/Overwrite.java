@@ -20,6 +20,7 @@ final class Overwrite extends EntryWrite {
 
     @Override
     public long decide(int row, long current) {
+        findsExpired(row, current); // It goes either way, but for another cause.
         return admits(row) ? store(row, current, rows, row) : current;
     }
 }

@@ -21,6 +21,7 @@ final class Preload extends EntryWrite {
 
     @Override
     public long decide(int row, long current) {
-        return current == Link.NONE && admits(row) ? store(row, current, rows, row) : current;
+        boolean absent = current == Link.NONE || findsExpired(row, current);
+        return absent && admits(row) ? store(row, current, rows, row) : current;
     }
 }

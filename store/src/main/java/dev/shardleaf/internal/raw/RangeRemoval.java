@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.raw;
 
+import dev.shardleaf.Change;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.btree.internal.KeyRange;
@@ -17,9 +18,12 @@ public final class RangeRemoval {
     private final RowBuffer removals = new RowBuffer();
     private long removedRows;
 
+    /** The time of the current step, or before every deadline if the partition has none. */
+    private long now;
+
     private RangeRemoval() {}
 
-    /** Returns the number of rows removed. */
+    /** Returns the number of rows removed, less the expired ones. */
     public static long run(RawTable table, KeyRange range) {
         RangeRemoval removal = new RangeRemoval();
         try {
@@ -62,6 +66,8 @@ public final class RangeRemoval {
     /** Pins for one leaf at a time, so that a supplier who needs the partition does not wait for the whole range. */
     private void removeFrom(LocalPartition partition, KeyRange range) {
         for (boolean begun = false; !range.isEmpty(); begun = true) {
+            boolean hasDeadlines = partition.holding().data().reader.hasDeadlines();
+            now = hasDeadlines ? partition.table().expiry().now() : Long.MIN_VALUE;
             partition.locks.pin();
             boolean inTurn = partition.locks.takeTurnIfOrdered();
             try {
@@ -96,12 +102,16 @@ public final class RangeRemoval {
         if (partition.isJournaled() && count > 0) {
             record(partition, count);
         }
+        int expiredRows = 0;
         for (int i = 0; i < count; i++) {
+            boolean expired = data.reader.deadline(remover.removedLink(i)) <= now;
+            expiredRows += expired ? 1 : 0;
             reporter.saveBefore(partition, remover.removedLink(i));
-            reporter.report(partition, Link.NONE);
+            reporter.report(partition, Link.NONE, expired ? Change.Cause.EXPIRED : Change.Cause.REMOVED);
             data.heap.remove(remover.removedLink(i));
         }
-        removedRows += count;
+        partition.table().meters().add(Count.EXPIRATIONS, expiredRows);
+        removedRows += count - expiredRows;
     }
 
     private void record(LocalPartition partition, int count) {

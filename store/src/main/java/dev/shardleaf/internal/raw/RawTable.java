@@ -29,6 +29,8 @@ public final class RawTable {
     private final Journal journal;
     private final TableJournal tableJournal;
     private final PagePool pool;
+    private final Expiry expiry;
+    private final long timeToLiveMillis;
     private final KeyOrder order;
     private final AtomicReferenceArray<LocalPartition> partitions;
     private final PartitionState initialState;
@@ -44,6 +46,7 @@ public final class RawTable {
     RawTable(
             TableDefinition definition,
             PagePool pool,
+            Expiry expiry,
             PartitionState initialState,
             Journal journal,
             TableJournal tableJournal) {
@@ -51,6 +54,9 @@ public final class RawTable {
         this.tableJournal = tableJournal;
         this.definition = definition;
         this.pool = pool;
+        this.expiry = expiry;
+        this.timeToLiveMillis =
+                definition.options().timeToLive().map(Deadlines::millisOf).orElse(RowFormat.NEVER);
         this.initialState = initialState;
         this.partitioner = definition.options().partitioner();
         this.order = definition.options().index() == IndexKind.HASH ? KeyOrder.HASH : KeyOrder.BYTES;
@@ -95,6 +101,15 @@ public final class RawTable {
 
     public String name() {
         return definition.name();
+    }
+
+    public Expiry expiry() {
+        return expiry;
+    }
+
+    /** Returns the deadline of a row that is put now and is given none. Without a time to live it reads no clock. */
+    public long defaultDeadline() {
+        return expiry.deadlineIn(timeToLiveMillis);
     }
 
     public int pageBytes() {

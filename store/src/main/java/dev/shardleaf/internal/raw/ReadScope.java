@@ -6,6 +6,7 @@ import dev.shardleaf.core.internal.IndexProbes;
 import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.ScratchPool;
 import dev.shardleaf.freelist.internal.RowPrefetcher;
@@ -14,7 +15,7 @@ import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The scratch of one read: the keys to look up, and the row that was found. One thread at a time. */
+/** The scratch of one read: the keys to look up, and the row that was found. An expired row is not found. One thread at a time. */
 public final class ReadScope implements AutoCloseable {
     static final ScratchPool<ReadScope> POOL = new ScratchPool<>(ReadScope::new);
     private static final int KEPT_BYTES = 256 << 10;
@@ -34,6 +35,7 @@ public final class ReadScope implements AutoCloseable {
     private final LocalPartition.Holding[] holdings = new LocalPartition.Holding[IndexProbes.LANES];
     private final int[] foundRows = new int[IndexProbes.LANES];
     private @Nullable IndexProbes lastProbes;
+    private final Moment now = new Moment();
 
     public static ReadScope borrow() {
         return POOL.borrow();
@@ -62,13 +64,15 @@ public final class ReadScope implements AutoCloseable {
     public long locate(RawTable table, boolean wantRow) {
         LocalPartition partition = table.partition(table.partitionOf(keys, 0));
         found.clear();
+        long link;
         table.pool().readGate().enter();
         try {
             table.checkOpen();
-            return findOne(partition, 0, wantRow);
+            link = findOne(partition, 0, wantRow);
         } finally {
             table.pool().readGate().leave();
         }
+        return link != Link.NONE && table.expiry().hasPassed(fetch.deadline) ? Link.NONE : link;
     }
 
     /**
@@ -79,6 +83,17 @@ public final class ReadScope implements AutoCloseable {
         for (int lane = 0; lane < keys.size(); lane++) {
             partitions[lane] = table.partition(table.partitionOf(keys, lane));
         }
+        int answered = fetchGroup(table);
+        now.forget();
+        for (int lane = 0; lane < answered; lane++) {
+            if (foundRows[lane] != ABSENT && now.hasPassed(table, found.deadline(foundRows[lane]))) {
+                foundRows[lane] = ABSENT;
+            }
+        }
+        return answered;
+    }
+
+    private int fetchGroup(RawTable table) {
         found.clear();
         table.pool().readGate().enter();
         try {
@@ -146,10 +161,14 @@ public final class ReadScope implements AutoCloseable {
         while (true) {
             LocalPartition.Holding holding = partition.readable();
             fetch.rows = holding.data().reader;
+            fetch.wantRow = wantRow;
+            fetch.deadline = RowFormat.NEVER;
+            boolean fetches = wantRow || holding.data().reader.hasDeadlines();
             Index index = holding.data().index;
             long link = indexes.of(index)
-                    .find(index, keys.array(), keys.keyOffset(key), keys.keyLength(key), wantRow ? fetch : null);
-            if (partition.stillHas(holding)) {
+                    .find(index, keys.array(), keys.keyOffset(key), keys.keyLength(key), fetches ? fetch : null);
+            if (partition.stillHas(holding)
+                    && (fetches || !holding.data().reader.hasDeadlines())) {
                 return link;
             }
         }
@@ -160,12 +179,18 @@ public final class ReadScope implements AutoCloseable {
         RowReader rows;
 
         int rowsBefore;
+        boolean wantRow;
+        long deadline;
 
         @Override
         public @Nullable RowList fetch(long link) {
             found.truncate(rowsBefore);
             Objects.requireNonNull(rows).touch(link);
-            return rows.read(link, found) ? found : null;
+            if (!(wantRow ? rows.read(link, found) : rows.readKey(link, found))) {
+                return null;
+            }
+            deadline = wantRow ? found.deadline(rowsBefore) : rows.deadline(link);
+            return found;
         }
     }
 }

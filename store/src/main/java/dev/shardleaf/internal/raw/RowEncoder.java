@@ -34,19 +34,24 @@ public final class RowEncoder implements ByteSink {
     /** Appends a put of the empty key, which serves to encode anything by itself. */
     public <T> void addValue(Codec<T> codec, T value) {
         begin();
-        finishWithValue(codec, value);
+        finishWithValue(codec, value, RowFormat.NEVER);
     }
 
+    /** Appends a put with the table's time to live. */
     public <K, V> void addPut(RawTable table, Codec<K> keyCodec, K key, Codec<V> valueCodec, V value) {
+        addPut(table, keyCodec, key, valueCodec, value, table.defaultDeadline());
+    }
+
+    public <K, V> void addPut(RawTable table, Codec<K> keyCodec, K key, Codec<V> valueCodec, V value, long deadline) {
         beginWithKey(table, keyCodec, key);
-        finishWithValue(valueCodec, value);
+        finishWithValue(valueCodec, value, deadline);
     }
 
     /** Appends a put of another row's key. */
-    public <V> void addPut(RowList keys, int row, Codec<V> valueCodec, V value) {
+    public <V> void addPut(RowList keys, int row, Codec<V> valueCodec, V value, long deadline) {
         begin();
         putBytes(keys.array(), keys.keyOffset(row), keys.keyLength(row));
-        finishWithValue(valueCodec, value);
+        finishWithValue(valueCodec, value, deadline);
     }
 
     /** Appends a removal, which also serves as a bare key. */
@@ -115,7 +120,7 @@ public final class RowEncoder implements ByteSink {
         rows.reserveContent((int) length);
     }
 
-    private <V> void finishWithValue(Codec<V> codec, V value) {
+    private <V> void finishWithValue(Codec<V> codec, V value, long deadline) {
         int keyLength = (int) length;
         limit = length + RowFormat.MAX_VALUE_BYTES;
         codec.encode(Objects.requireNonNull(value, "value"), this);
@@ -123,7 +128,7 @@ public final class RowEncoder implements ByteSink {
             throw RowFormat.tooLong("value", length - keyLength, RowFormat.MAX_VALUE_BYTES);
         }
         rows.reserveContent((int) length);
-        rows.commitContent(keyLength, (int) length - keyLength, false);
+        rows.commitPut(keyLength, (int) length - keyLength, deadline);
     }
 
     /** Returns where in {@link #target} the next bytes go. */

@@ -98,12 +98,12 @@ public final class RowScan {
         return current;
     }
 
-    /** Makes the scan's row ours. Returns false if it was a large one, and has gone since its key was read. */
+    /** Makes the scan's row ours. Returns false if it has expired, or was a large one and has gone since its key was read. */
     private boolean load(PartitionScan scan) {
         if (!scan.buffer().isRemoval(scan.row())) {
             rows = scan.buffer();
             row = scan.row();
-            return true;
+            return !table.expiry().hasPassed(rows.deadline(row));
         }
         if (largeRows == null) {
             largeRows = new ReadScope();

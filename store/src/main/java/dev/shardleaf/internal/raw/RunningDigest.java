@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The digest of a partition that is being written. It is summed a slice at a time, and each change behind the slices
- * corrects it, so no writer waits for more than one slice, and reading it at the end costs nothing.
+ * corrects it, so no writer waits for more than one slice, and reading it at the end costs nothing. It covers
+ * every stored row with its deadline, expired or not, so that two nodes agree whatever their clocks say.
  */
 public final class RunningDigest implements ChangeHook {
     /** About a tenth of a millisecond of work. */
@@ -42,7 +43,7 @@ public final class RunningDigest implements ChangeHook {
             RowList rows = cursor.next(SLICE_BYTES, true);
             long slice = 0;
             for (int row = 0; row < rows.size(); row++) {
-                slice += Hashing.digestOf(rows, row);
+                slice += Hashing.digestWithDeadline(rows, row);
             }
             add(slice);
             return cursor.isAtEnd();
@@ -86,6 +87,6 @@ public final class RunningDigest implements ChangeHook {
     }
 
     private static long digestOf(RowList row) {
-        return row.size() == 0 || row.isRemoval(0) ? 0 : Hashing.digestOf(row, 0);
+        return row.size() == 0 || row.isRemoval(0) ? 0 : Hashing.digestWithDeadline(row, 0);
     }
 }

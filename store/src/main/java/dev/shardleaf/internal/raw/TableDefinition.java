@@ -1,6 +1,7 @@
 package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.TableOptions;
+import java.time.Duration;
 
 /** What two openers of a table, or two nodes, must agree on. The codecs are names of built-in ones, or {@link #USER_CODEC}. */
 public record TableDefinition(String name, TableOptions options, String keyCodec, String valueCodec) {
@@ -30,6 +31,12 @@ public record TableDefinition(String name, TableOptions options, String keyCodec
                 wanted.options.partitioner().name());
         checkCodec("key codec", keyCodec, wanted.keyCodec);
         checkCodec("value codec", valueCodec, wanted.valueCodec);
+        if (wanted.options.timeToLive().isPresent()) {
+            checkSame(
+                    "time to live",
+                    options.timeToLive().map(Duration::toString).orElse("none"),
+                    wanted.options.timeToLive().get().toString());
+        }
         if (!options.metadata().isEmpty() && !wanted.options.metadata().isEmpty()) {
             checkSame("metadata", options.metadata(), wanted.options.metadata());
         }

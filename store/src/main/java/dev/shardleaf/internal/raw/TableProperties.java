@@ -3,6 +3,7 @@ package dev.shardleaf.internal.raw;
 import dev.shardleaf.IndexKind;
 import dev.shardleaf.Partitioner;
 import dev.shardleaf.TableOptions;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Function;
@@ -19,6 +20,7 @@ public final class TableProperties {
     public static final String VALUE_CODEC = "value codec";
     public static final String METADATA = "metadata";
     private static final String FILL_FACTOR = "fill factor";
+    private static final String TIME_TO_LIVE = "time to live";
     private static final String START_OWNING = "start owning";
 
     private TableProperties() {}
@@ -37,6 +39,7 @@ public final class TableProperties {
         if (!table.options().metadata().isEmpty()) {
             properties.put(METADATA, table.options().metadata());
         }
+        table.options().timeToLive().ifPresent(time -> properties.put(TIME_TO_LIVE, Long.toString(time.toMillis())));
         return properties;
     }
 
@@ -56,6 +59,9 @@ public final class TableProperties {
                 .fillFactor(Double.parseDouble(properties.getOrDefault(FILL_FACTOR, "1")))
                 .metadata(properties.getOrDefault(METADATA, ""))
                 .startOwning(Boolean.parseBoolean(get(properties, START_OWNING)));
+        if (properties.containsKey(TIME_TO_LIVE)) {
+            options = options.timeToLive(Duration.ofMillis(Long.parseLong(get(properties, TIME_TO_LIVE))));
+        }
         return new TableDefinition(name, options, get(properties, KEY_CODEC), get(properties, VALUE_CODEC));
     }
 

@@ -89,6 +89,11 @@ public final class WriteScope implements AutoCloseable {
         return write(table, overwrite);
     }
 
+    /** Returns how many of the keys that the last {@link #overwrite} changed had an expired row, and so counted as absent. */
+    public long expiredRows() {
+        return overwrite.expiredRows();
+    }
+
     /** Puts those of the batch's rows whose keys are absent, and returns how many. Of a repeated key, the first counts. */
     public long loadAbsent(RawTable table) {
         return write(table, preload);

@@ -1,0 +1,34 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.core.internal.RowFormat;
+import java.time.InstantSource;
+
+/** A store's clock. Times are milliseconds since 1970. Thread-safe. */
+public final class Expiry {
+    private volatile InstantSource clock = InstantSource.system();
+
+    Expiry() {}
+
+    public void useClock(InstantSource source) {
+        clock = source;
+    }
+
+    /** Reads the clock, and throws what that throws. The answer is always before {@link RowFormat#NEVER}. */
+    public long now() {
+        return Math.min(clock.millis(), RowFormat.NEVER - 1);
+    }
+
+    /** Returns whether a row with this deadline has expired. It reads no clock for {@link RowFormat#NEVER}. */
+    public boolean hasPassed(long deadline) {
+        return deadline != RowFormat.NEVER && deadline <= now();
+    }
+
+    /** Returns the deadline that is a positive time from now. It reads no clock for {@link RowFormat#NEVER}. */
+    public long deadlineIn(long millis) {
+        if (millis == RowFormat.NEVER) {
+            return RowFormat.NEVER;
+        }
+        long now = now();
+        return now > RowFormat.NEVER - millis ? RowFormat.NEVER : now + millis;
+    }
+}
