@@ -12,12 +12,12 @@ public sealed interface Partition<K, V> permits TypedPartition {
     /** Returns what this store holds of the partition. */
     PartitionState state();
 
-    /** Returns the number of rows here: none if it is {@code EVICTED}, and those received so far if it is {@code MOVING}. */
+    /** Returns the number of unexpired rows here: none if it is {@code EVICTED}, and those received so far if it is {@code MOVING}. */
     long size();
 
     /**
-     * Returns a hash of the keys and values alone, whatever their order, history or page size; 0 if there are none. It
-     * reads every row, so it is exact only while no one writes.
+     * Returns a hash of the keys and values of the unexpired rows, whatever their order, history, deadlines or page size; 0 if
+     * there are none. It reads every row, so it is exact only while no one writes.
      *
      * @throws PartitionStateException if the partition is not readable
      */

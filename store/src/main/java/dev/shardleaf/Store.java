@@ -7,6 +7,7 @@ import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.durable.DirectorySettings;
 import dev.shardleaf.internal.durable.DurableCatalog;
 import dev.shardleaf.internal.durable.Salvaged;
+import dev.shardleaf.internal.raw.Expiry;
 import dev.shardleaf.internal.raw.TableDefinition;
 import dev.shardleaf.internal.stats.Jmx;
 import java.lang.management.ManagementFactory;
@@ -82,7 +83,14 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
     PageMap pageMap(int maxRegions);
 
     /**
-     * Moves rows together to free the pages between them, and gives the memory that is then unused back to the system.
+     * Removes the expired rows of every {@code OWNING} partition now, so that listeners can hear of them. It leaves those that a
+     * writer holds up for half a second, or that a full disk cannot record. No one needs to call this: a thread of the
+     * store's does the same ten times a second, and so does a write that needs room.
+     */
+    void removeExpired();
+
+    /**
+     * Removes expired rows, moves the others together to free the pages between them, and gives the memory that is then unused back to the system.
      * Readers and writers go on, but for one pause at the end, which lasts until the operations in progress have finished.
      * No one needs to call this to make room: a write that finds no page compacts by itself.
      */
@@ -237,7 +245,11 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
 
         private Store openStore() {
             LocalStore store = openTables();
-            LocalStore.catalogOf(store).expiry().useClock(clock);
+            Expiry expiry = LocalStore.catalogOf(store).expiry();
+            expiry.useClock(clock);
+            if (!readOnly) {
+                expiry.reclaimer().start(true);
+            }
             return store;
         }
 

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
@@ -178,7 +179,10 @@ public sealed interface Table<K, V> permits TypedTable {
     /** Removes a range from every {@code OWNING} partition, a leaf at a time, and returns the number of rows removed. */
     long removeRange(Range<K> range);
 
-    /** Returns the number of rows in the readable partitions, which is exact while no one writes. */
+    /**
+     * Returns the number of rows in the readable partitions, which is exact while no one writes. It leaves out expired rows,
+     * and takes time for those that have not been removed yet.
+     */
     long size();
 
     /** Returns the table's figures. That costs a little for each partition in use, and reads no page. */
@@ -199,6 +203,15 @@ public sealed interface Table<K, V> permits TypedTable {
      * <p>A hash table's map is a {@code ConcurrentMap} only: it refuses sub-maps, searches by order and first and last keys.
      */
     ConcurrentNavigableMap<K, V> asMap();
+
+    /**
+     * Has the listener hear of every change from now on, once the writers who are at work have finished. While a table has a
+     * listener, the writers of each partition take turns.
+     */
+    Subscription listen(ChangeListener<K, V> listener);
+
+    /** Like {@link #listen(ChangeListener)}, where only changes with these causes reach {@link ChangeListener#onChange}. */
+    Subscription listen(Set<Change.Cause> causes, ChangeListener<K, V> listener);
 
     /** Returns the number of the key's partition. */
     int partitionOf(K key);

@@ -82,6 +82,11 @@ public final class LocalStore implements Store {
     }
 
     @Override
+    public void removeExpired() {
+        catalog.expiry().reclaimer().reclaimAll();
+    }
+
+    @Override
     public void compact() {
         catalog.compact();
     }

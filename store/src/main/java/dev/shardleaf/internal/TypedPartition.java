@@ -26,7 +26,7 @@ public final class TypedPartition<K, V> implements Partition<K, V> {
     @Override
     public long size() {
         LocalPartition used = used();
-        return used == null ? 0 : used.size();
+        return used == null ? 0 : used.liveSize();
     }
 
     @Override

@@ -4,17 +4,21 @@ import dev.shardleaf.Appender;
 import dev.shardleaf.AppenderOptions;
 import dev.shardleaf.Batch;
 import dev.shardleaf.BulkLoad;
+import dev.shardleaf.Change;
+import dev.shardleaf.ChangeListener;
 import dev.shardleaf.Cursor;
 import dev.shardleaf.Loader;
 import dev.shardleaf.LoaderOptions;
 import dev.shardleaf.Partition;
 import dev.shardleaf.Range;
+import dev.shardleaf.Subscription;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TableStats;
 import dev.shardleaf.Timed;
 import dev.shardleaf.internal.map.NavigableTableMap;
 import dev.shardleaf.internal.map.RowIterator;
+import dev.shardleaf.internal.raw.ChangeQueue;
 import dev.shardleaf.internal.raw.Deadlines;
 import dev.shardleaf.internal.raw.RangeRemoval;
 import dev.shardleaf.internal.raw.RawTable;
@@ -24,9 +28,11 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
@@ -251,6 +257,16 @@ public final class TypedTable<K, V> implements Table<K, V> {
                 (key, value) -> writes.getAndPut(key, value, true),
                 schema.keyCodec(),
                 schema.valueCodec());
+    }
+
+    @Override
+    public Subscription listen(ChangeListener<K, V> listener) {
+        return listen(EnumSet.allOf(Change.Cause.class), listener);
+    }
+
+    @Override
+    public Subscription listen(Set<Change.Cause> causes, ChangeListener<K, V> listener) {
+        return new TypedSubscription<>(schema, causes, listener, ChangeQueue.Limits.DEFAULT);
     }
 
     @Override

@@ -30,10 +30,23 @@ final class TreeAccess implements IndexAccess {
 
     @Override
     public void update(Index index, RowList keys, int from, int to, EntryUpdater updater, boolean probed) {
-        if (writer == null) {
-            writer = new TreeWriter();
+        writer().update((Tree) index, keys, from, to, updater, probed ? probes : null);
+    }
+
+    /** The probes only bring the leaves into the cache, all at once. */
+    @Override
+    public void removeWithoutWaiting(Index index, RowList keys, int from, int to, EntryUpdater updater) {
+        Probes lanes = probes();
+        for (int start = from; start < to; start += Probes.LANES) {
+            int end = Math.min(to, start + Probes.LANES);
+            lanes.clear();
+            for (int row = start; row < end; row++) {
+                lanes.add(index, keys, row);
+            }
+            lanes.run(keys);
+            writer().updateIdleLeaves((Tree) index, keys, start, end, updater);
         }
-        writer.update((Tree) index, keys, from, to, updater, probed ? probes : null);
+        lanes.clear();
     }
 
     @Override
@@ -44,6 +57,13 @@ final class TreeAccess implements IndexAccess {
     @Override
     public void copyKey(int position, RowBuffer out) {
         scanner().copyKey(position, out);
+    }
+
+    private TreeWriter writer() {
+        if (writer == null) {
+            writer = new TreeWriter();
+        }
+        return writer;
     }
 
     private TreeScanner scanner() {

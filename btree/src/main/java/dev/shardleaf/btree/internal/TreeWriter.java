@@ -48,6 +48,13 @@ public final class TreeWriter {
         }
     }
 
+    /** Like {@link #update}, under the structure lock, and so only in the leaves that no one has reserved. */
+    void updateIdleLeaves(Tree tree, RowList keys, int from, int to, EntryUpdater updater) {
+        for (int row = from; row < to && path.toLeaf(tree, keys.array(), keys.keyOffset(row), keys.keyLength(row)); ) {
+            row = path.tryReserve(tree) ? updateReserved(tree, keys, row, to, updater, true, 0) : row + 1;
+        }
+    }
+
     private void sweep(Tree tree, RowList keys, int row) {
         if (packer == null) {
             packer = new Packer();
@@ -56,9 +63,15 @@ public final class TreeWriter {
     }
 
     private int updateRun(Tree tree, RowList keys, int from, int to, EntryUpdater updater, @Nullable Probes probes) {
-        run.start(from);
         int probedRows = probes == null ? 0 : probes.reserveRun(from, path);
         boolean inLeaf = probedRows > 0 || reserve(tree, keys.array(), keys.keyOffset(from), keys.keyLength(from));
+        return updateReserved(tree, keys, from, to, updater, inLeaf, probedRows);
+    }
+
+    /** Updates the run that starts at {@code from}, lets go of what was reserved for it, and returns where it ended. */
+    private int updateReserved(
+            Tree tree, RowList keys, int from, int to, EntryUpdater updater, boolean inLeaf, int probedRows) {
+        run.start(from);
         long leaf = inLeaf ? path.leaf() : 0;
         try {
             int end = probedRows > 0

@@ -1,7 +1,7 @@
 package dev.shardleaf.cli.input;
 
 import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.internal.bulk.Crew;
+import dev.shardleaf.internal.threads.Crew;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;

@@ -21,7 +21,7 @@ public final class DeadlineTree {
     private long[] parked = {};
     private Runnable onFirstDeadline = () -> {};
     private volatile long earliestActive = RowFormat.NEVER;
-    private volatile long earliestParked = RowFormat.NEVER;
+    private volatile int unparkings;
 
     DeadlineTree() {}
 
@@ -38,10 +38,9 @@ public final class DeadlineTree {
         return earliestActive;
     }
 
-    /** Returns the earliest deadline of either kind. */
-    public long earliest() {
-        long before = earliestActive; // One that moves is in both for a moment, so it cannot slip between these reads.
-        return Math.min(before, Math.min(earliestParked, earliestActive));
+    /** Counts the calls of {@link #unparkAll}, so that whoever is about to park a page can tell that it is too late. */
+    public int unparkings() {
+        return unparkings;
     }
 
     /** Returns the earliest deadline of either kind in a page's group. */
@@ -63,18 +62,18 @@ public final class DeadlineTree {
 
     /** Sets the deadlines of a group that {@link #nextDue} gave. The caller has held the monitor since it read the pages' own. */
     public synchronized void reset(int group, long activeDeadline, long parkedDeadline) {
-        earliestActive = Math.min(earliestActive, activeDeadline);
-        earliestParked = set(parked, group, parkedDeadline);
+        set(parked, group, parkedDeadline);
         earliestActive = set(active, group, activeDeadline);
     }
 
     /** Makes every parked deadline active again. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Under the monitor.
     public synchronized void unparkAll() {
-        if (earliestParked != RowFormat.NEVER) {
+        unparkings++;
+        if (parked.length > 0 && parked[1] != RowFormat.NEVER) {
             Arrays.setAll(active, node -> Math.min(active[node], parked[node]));
             Arrays.fill(parked, RowFormat.NEVER);
             earliestActive = active[1];
-            earliestParked = RowFormat.NEVER;
         }
     }
 

@@ -41,6 +41,14 @@ public interface IndexAccess {
     void update(Index index, RowList keys, int from, int to, EntryUpdater updater, boolean probed);
 
     /**
+     * Like {@link #update}, for an updater that only removes or keeps, and a caller who has the index's {@linkplain
+     * IndexCompactor#shapeLock shape lock}. It waits for no writer: a key that one is at is neither decided nor settled.
+     */
+    default void removeWithoutWaiting(Index index, RowList keys, int from, int to, EntryUpdater updater) {
+        update(index, keys, from, to, updater, false);
+    }
+
+    /**
      * Fetches up to {@code limit} entries from the cursor's next page, possibly none, and moves the cursor past them. A
      * key that stays in the index is visited exactly once, however the index changes between steps.
      */

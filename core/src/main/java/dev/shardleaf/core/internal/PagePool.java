@@ -188,10 +188,15 @@ public final class PagePool implements PageMemory {
     public int ownerOf(int pageId, int kind) {
         readGate.enter();
         try {
-            return exists(pageId) && PageHeader.kind(address(pageId)) == kind ? PageHeader.ownerId(address(pageId)) : 0;
+            return ownerInsideGate(pageId, kind);
         } finally {
             readGate.leave();
         }
+    }
+
+    /** Like {@link #ownerOf}, for a caller who is inside either gate. */
+    public int ownerInsideGate(int pageId, int kind) {
+        return exists(pageId) && PageHeader.kind(address(pageId)) == kind ? PageHeader.ownerId(address(pageId)) : 0;
     }
 
     /** Checks that no page has leaked, given what the structures hold. Writers must be stopped. */

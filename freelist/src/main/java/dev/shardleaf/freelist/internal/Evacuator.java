@@ -120,7 +120,7 @@ public final class Evacuator {
             }
             int recordBytes = DataPage.recordBytes(page, record, heap.pageBytes);
             if (DataPage.isHead(record)) {
-                heap.fragments.readStart(page, DataPage.offset(record), copy);
+                heap.fragments.readStart(page, DataPage.offset(record), copy, 0);
             } else {
                 MEMORY.read(page, DataPage.offset(record), copy, 0, recordBytes);
             }

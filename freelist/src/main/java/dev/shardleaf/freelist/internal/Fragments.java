@@ -150,11 +150,11 @@ final class Fragments {
     }
 
     /** Copies a head's part of its row, and the first fragment's, which between them hold the key. The head is locked. */
-    void readStart(long page, int headOffset, byte[] target) {
+    void readStart(long page, int headOffset, byte[] target, int at) {
         int firstId = firstFragment(page, headOffset);
         int headContent = bytesInHead(rowBytesOf(firstId));
-        MEMORY.read(page, headOffset + HEAD_CONTENT, target, 0, headContent);
-        MEMORY.read(pool.address(firstId), CONTENT, target, headContent, fragmentBytes);
+        MEMORY.read(page, headOffset + HEAD_CONTENT, target, at, headContent);
+        MEMORY.read(pool.address(firstId), CONTENT, target, at + headContent, fragmentBytes);
     }
 
     /** Moves the draining fragments of every row that has its head in this page, if that is one of our data pages. */

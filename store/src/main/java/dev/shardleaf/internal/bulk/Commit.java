@@ -4,6 +4,7 @@ import dev.shardleaf.BulkLoad.OnDuplicate;
 import dev.shardleaf.internal.raw.HeldPartition;
 import dev.shardleaf.internal.raw.LoadJournal;
 import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.threads.Crew;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;

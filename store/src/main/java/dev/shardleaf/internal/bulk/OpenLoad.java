@@ -6,6 +6,7 @@ import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.internal.raw.LocalPartition;
 import dev.shardleaf.internal.raw.PendingRows;
 import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.threads.Crew;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -57,6 +58,9 @@ public final class OpenLoad implements PendingRows {
     }
 
     public long commit(int threads) {
+        if (table.expiry().reclaimer().isAnyDue()) {
+            table.expiry().reclaimer().reclaimAll(); // Once the partitions are held, no row can go to make room.
+        }
         table.enterWrite();
         lock.writeLock().lock();
         try {

@@ -13,6 +13,7 @@ import dev.shardleaf.durability.Log;
 import dev.shardleaf.durability.disk.DiskException;
 import dev.shardleaf.durability.disk.LocalDisk;
 import dev.shardleaf.internal.raw.Catalog;
+import dev.shardleaf.internal.threads.Chore;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -165,8 +166,13 @@ public final class DurableCatalog {
         writing.log().appendSettings(describe(maxBytes, catalog.pool().pageSize()));
         Duration interval = settings.syncInterval();
         Chore upkeep = new Chore(
-                "checkpoint", settings.path(), UPKEEP_INTERVAL, MAX_UPKEEP_DELAY, writing.upkeep()::doWhatIsDue);
-        Chore sync = new Chore("sync", settings.path(), interval, interval, this::tendLog);
+                "checkpoint",
+                "checkpoint " + settings.path(),
+                Alerts.DURABILITY,
+                UPKEEP_INTERVAL,
+                MAX_UPKEEP_DELAY,
+                writing.upkeep()::doWhatIsDue);
+        Chore sync = new Chore("sync", "sync " + settings.path(), Alerts.DURABILITY, interval, interval, this::tendLog);
         journal.start(writing, upkeep::wake, sync::wake);
         if (settings.background()) {
             chores.addAll(List.of(upkeep, sync));

@@ -1,6 +1,6 @@
 package dev.shardleaf.internal.durable;
 
-import dev.shardleaf.internal.bulk.Crew;
+import dev.shardleaf.internal.threads.Crew;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;

@@ -24,6 +24,7 @@ public final class Catalog {
     private final ReentrantLock naming = new ReentrantLock();
 
     private final Compactor compactor;
+    private final PagePartitions pagePartitions = new PagePartitions();
     private final Expiry expiry;
     private final ConcurrentHashMap<String, RawTable> tables = new ConcurrentHashMap<>();
     private final StoreMeters meters = new StoreMeters();
@@ -37,8 +38,8 @@ public final class Catalog {
     public Catalog(long maxBytes, int pageBytes, Journal journal) {
         this.journal = journal;
         this.pool = new PagePool(maxBytes, pageBytes, "The store is closed. Open a new one.");
-        this.expiry = new Expiry();
-        this.compactor = new Compactor(pool, this::usedPartitions);
+        this.expiry = new Expiry(pool, pagePartitions);
+        this.compactor = new Compactor(pool, expiry.reclaimer(), this::usedPartitions);
         pool.whenFull(compactor::makeRoom);
     }
 
@@ -101,7 +102,7 @@ public final class Catalog {
 
     /** Adds a table that the journal has already. */
     public RawTable add(TableDefinition definition, PartitionState initialState, TableJournal tableJournal) {
-        RawTable table = new RawTable(definition, pool, expiry, initialState, journal, tableJournal);
+        RawTable table = new RawTable(definition, pool, expiry, pagePartitions, initialState, journal, tableJournal);
         meters.add(table.meters());
         tables.put(definition.name(), table);
         monitor.showTable(table);
@@ -132,6 +133,7 @@ public final class Catalog {
     }
 
     public void compact() {
+        expiry.reclaimer().reclaimAll();
         compactor.compactAll();
     }
 
@@ -157,7 +159,11 @@ public final class Catalog {
     }
 
     public void close() {
+        Closures.refuseIfInside();
+        expiry.reclaimer().stop();
+        tables.values().forEach(table -> table.listeners().flush()); // While they can still use the store.
         pool.close();
+        tables.values().forEach(table -> table.listeners().close());
         monitor.close();
         ShardleafException closed = new ShardleafException("The store was closed.");
         for (RawTable table : tables.values()) {

@@ -1,11 +1,12 @@
 package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.Change;
+import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.RowList;
 
 /**
- * Hears of every change to a partition, in order, on the writer's thread and within its turn. It must be quick, and
- * must neither block nor call back into the store. The rows that it gets are valid only during the call.
+ * Hears of every change to a partition, in order, on the writer's thread and within its turn. It must be quick,
+ * wait for nothing without a bound, and not call back into the store. The rows that it gets are valid only during the call.
  */
 public interface ChangeHook {
     /** A key changed. {@code before} holds its old row, or none; {@code after} holds its new row, or its removal. */
@@ -24,6 +25,14 @@ public interface ChangeHook {
 
     /** The partition's {@link UsedIds} have this new bound. It comes before the rows that have those ids. */
     default void idsUsed(long bound) {}
+
+    /** The partition has another state. */
+    default void became(PartitionState old, PartitionState state) {}
+
+    /** Returns whether the hook stays when the partition is dropped or replaced. */
+    default boolean outlastsRows() {
+        return false;
+    }
 
     /** The hook has missed a change, or the partition is gone, and it will hear no more. */
     void lost(Throwable cause);

@@ -37,6 +37,7 @@ final class Compactor {
     private record Candidate(LocalPartition partition, double garbageShare) {}
 
     private final PagePool pool;
+    private final Reclaimer reclaimer;
     private final Supplier<List<LocalPartition>> partitions;
     private final ReentrantLock shrinking = new ReentrantLock();
 
@@ -50,13 +51,20 @@ final class Compactor {
     private boolean leftGarbage;
     private @Nullable LocalPartition leftBusy;
 
-    Compactor(PagePool pool, Supplier<List<LocalPartition>> partitions) {
+    Compactor(PagePool pool, Reclaimer reclaimer, Supplier<List<LocalPartition>> partitions) {
         this.pool = pool;
+        this.reclaimer = reclaimer;
         this.partitions = partitions;
     }
 
-    /** Frees a few pages, from the sparsest partitions first, and returns whether it or another thread freed any. */
+    /**
+     * Removes some expired rows or, if there are none, frees a few pages, from the sparsest partitions first. Returns whether
+     * it or another thread did either.
+     */
     boolean makeRoom() {
+        if (reclaimer.reclaimSome()) {
+            return true;
+        }
         long madeBefore = pagesMade.get();
         for (int round = 1; ; round++) {
             LocalPartition busy;

@@ -1,13 +1,21 @@
 package dev.shardleaf.internal.raw;
 
+import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.RowFormat;
 import java.time.InstantSource;
 
-/** A store's clock. Times are milliseconds since 1970. Thread-safe. */
+/** A store's clock, and what removes the rows that expire by it. Times are milliseconds since 1970. Thread-safe. */
 public final class Expiry {
+    private final Reclaimer reclaimer;
     private volatile InstantSource clock = InstantSource.system();
 
-    Expiry() {}
+    Expiry(PagePool pool, PagePartitions partitions) {
+        this.reclaimer = new Reclaimer(pool, this, partitions);
+    }
+
+    public Reclaimer reclaimer() {
+        return reclaimer;
+    }
 
     public void useClock(InstantSource source) {
         clock = source;

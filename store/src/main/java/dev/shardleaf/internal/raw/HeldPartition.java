@@ -61,5 +61,6 @@ public final class HeldPartition implements AutoCloseable {
     @Override
     public void close() {
         partition.locks.letIn();
+        partition.table().pool().deadlines().unparkAll(); // The pages that it has adopted had no partition before.
     }
 }

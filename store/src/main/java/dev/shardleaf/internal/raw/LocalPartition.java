@@ -5,6 +5,7 @@ import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.core.internal.Hashing;
 import dev.shardleaf.core.internal.RowList;
+import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -57,8 +58,14 @@ public final class LocalPartition {
         return holding.state();
     }
 
+    /** Returns the number of stored rows, expired or not. */
     public long size() {
         return holding.data().index.size();
+    }
+
+    /** Like {@link #size}, less the expired rows if the partition is readable. */
+    public long liveSize() {
+        return holding.isReadable() ? table.expiry().reclaimer().countLive(List.of(this)) : size();
     }
 
     public long position() {
@@ -223,13 +230,26 @@ public final class LocalPartition {
     /** Puts other rows in place, and returns the old ones. No writer may have the partition pinned. */
     PartitionData swapData(PartitionData data) {
         Holding old = holding;
+        table.pagePartitions().add(data, this);
         holding = new Holding(old.state(), data, old.intake());
+        if (data != old.data()) {
+            table.pagePartitions().remove(old.data());
+        }
         return old.data();
     }
 
     /** Keeps the rows under a new state. No writer may have the partition pinned. */
     void become(PartitionState state, @Nullable Intake intake) {
+        PartitionState old = holding.state();
         holding = new Holding(state, holding.data(), intake);
+        if (state != old) {
+            for (ChangeHook hook : watchers.hooks()) {
+                hook.became(old, state);
+            }
+            if (state == PartitionState.OWNING) {
+                table.pool().deadlines().unparkAll();
+            }
+        }
     }
 
     /** Returns whether a partition that is not owned takes these puts and removals. The caller has the partition pinned. */
@@ -305,7 +325,7 @@ public final class LocalPartition {
 
     private void dismissHooks(String why) {
         if (watchers.hooks().length > 0) {
-            watchers.loseAll(new ShardleafException(
+            watchers.dismiss(new ShardleafException(
                     "Partition %d of table '%s' is gone: %s.".formatted(number, table.name(), why)));
         }
     }

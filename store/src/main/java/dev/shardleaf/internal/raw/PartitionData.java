@@ -9,6 +9,7 @@ import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowReader;
 import dev.shardleaf.hashindex.internal.HashTable;
+import java.util.concurrent.locks.ReentrantLock;
 
 /** One partition's rows and their index, on pages of their own. Clearing a partition swaps this for an empty one. */
 final class PartitionData {
@@ -16,6 +17,9 @@ final class PartitionData {
     final RowHeap heap;
     final RowReader reader;
     final Index index;
+
+    /** See {@link IndexCompactor#shapeLock}. */
+    final ReentrantLock shapeLock;
 
     /** The partition's position when compaction last went over the index for want of a page. */
     long packedAtPosition;
@@ -28,6 +32,7 @@ final class PartitionData {
         this.heap = new RowHeap(owner, table.definition().options().fillFactor());
         this.reader = heap.reader();
         this.index = table.order() == KeyOrder.HASH ? new HashTable(owner, reader) : new Tree(owner);
+        this.shapeLock = index.newCompactor().shapeLock();
     }
 
     /** Frees every page. No writer may be at work. */

@@ -123,7 +123,7 @@ final class PartitionLocks {
         if (pins.enterIfOpen()) {
             try {
                 boolean ordered = partition.isOrdered();
-                if (!ordered || turn.tryLock() || awaitTurn(patient)) {
+                if (!ordered || turn.tryLock() || await(turn, patient)) {
                     runInTurn(step, ordered);
                 }
             } finally {
@@ -132,12 +132,13 @@ final class PartitionLocks {
         }
     }
 
-    private boolean awaitTurn(BooleanSupplier patient) {
+    /** Waits for a lock while it is patient, and returns whether it got it. */
+    static boolean await(ReentrantLock lock, BooleanSupplier patient) {
         boolean taken = false;
         boolean interrupted = false;
         while (!taken && patient.getAsBoolean()) {
             try {
-                taken = turn.tryLock(1, TimeUnit.MILLISECONDS);
+                taken = lock.tryLock(1, TimeUnit.MILLISECONDS);
             } catch (InterruptedException e) {
                 interrupted = true;
             }

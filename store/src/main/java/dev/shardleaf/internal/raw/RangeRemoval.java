@@ -44,6 +44,7 @@ public final class RangeRemoval {
             return;
         }
         table.journal().pace();
+        table.listeners().pace();
         table.enterWrite();
         try {
             table.checkOpen();
@@ -57,9 +58,9 @@ public final class RangeRemoval {
 
     private void removeAllFrom(LocalPartition partition) {
         partition.locks.exclusively(() -> {
-            long rows = partition.size();
+            long rows = partition.state() == PartitionState.OWNING ? partition.liveSize() : 0;
             partition.clear();
-            removedRows += rows - partition.size();
+            removedRows += rows;
         });
     }
 

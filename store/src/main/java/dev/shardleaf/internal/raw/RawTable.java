@@ -30,6 +30,8 @@ public final class RawTable {
     private final TableJournal tableJournal;
     private final PagePool pool;
     private final Expiry expiry;
+    private final PagePartitions pagePartitions;
+    private final Listeners listeners = new Listeners(this);
     private final long timeToLiveMillis;
     private final KeyOrder order;
     private final AtomicReferenceArray<LocalPartition> partitions;
@@ -47,6 +49,7 @@ public final class RawTable {
             TableDefinition definition,
             PagePool pool,
             Expiry expiry,
+            PagePartitions pagePartitions,
             PartitionState initialState,
             Journal journal,
             TableJournal tableJournal) {
@@ -55,6 +58,7 @@ public final class RawTable {
         this.definition = definition;
         this.pool = pool;
         this.expiry = expiry;
+        this.pagePartitions = pagePartitions;
         this.timeToLiveMillis =
                 definition.options().timeToLive().map(Deadlines::millisOf).orElse(RowFormat.NEVER);
         this.initialState = initialState;
@@ -159,11 +163,19 @@ public final class RawTable {
     /** Returns a partition, creating its object if this is its first use. */
     public LocalPartition partition(int number) {
         LocalPartition partition = partitions.get(number);
-        if (partition == null) {
-            partitions.compareAndSet(number, null, new LocalPartition(this, number, initialState()));
-            partition = partitions.get(number);
+        return partition != null ? partition : createPartition(number);
+    }
+
+    private LocalPartition createPartition(int number) {
+        synchronized (listeners) {
+            if (partitions.get(number) == null) {
+                LocalPartition created = new LocalPartition(this, number, initialState());
+                pagePartitions.add(created.holding().data(), created);
+                listeners.attachTo(created);
+                partitions.set(number, created);
+            }
+            return partitions.get(number);
         }
-        return partition;
     }
 
     /** Returns a partition, or null if it has never been used, and so is empty and in its {@link #initialState()}. */
@@ -175,14 +187,12 @@ public final class RawTable {
         return initialState;
     }
 
+    /** Returns the number of rows in the readable partitions that have not expired. */
     public long size() {
         checkOpen();
-        long size = 0;
-        for (LocalPartition partition : usedPartitions()) {
-            LocalPartition.Holding holding = partition.holding();
-            size += holding.isReadable() ? holding.data().index.size() : 0;
-        }
-        return size;
+        List<LocalPartition> readable = usedPartitions();
+        readable.removeIf(partition -> !partition.holding().isReadable());
+        return expiry.reclaimer().countLive(readable);
     }
 
     /** Counts the pages of the indexes, by verifying them. No writer may be at work. */
@@ -223,6 +233,14 @@ public final class RawTable {
 
     public Meters meters() {
         return meters;
+    }
+
+    PagePartitions pagePartitions() {
+        return pagePartitions;
+    }
+
+    Listeners listeners() {
+        return listeners;
     }
 
     IdCounter ids() {
@@ -277,6 +295,7 @@ public final class RawTable {
             partition.locks.whileUnpinned(() -> partition.evict("the table was dropped"));
         }
         pendingRows.forEach(PendingRows::release);
+        listeners.end();
     }
 
     PartitionStateException refusal(int number, PartitionState state, String verb) {

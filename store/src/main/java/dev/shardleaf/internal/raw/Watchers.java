@@ -27,6 +27,16 @@ final class Watchers {
         hooks = rest.toArray(NONE);
     }
 
+    /** Like {@link #loseAll}, but for the hooks that {@linkplain ChangeHook#outlastsRows stay}. */
+    synchronized void dismiss(Throwable cause) {
+        for (ChangeHook hook : hooks) {
+            if (!hook.outlastsRows()) {
+                remove(hook);
+                hook.lost(cause);
+            }
+        }
+    }
+
     /** Tells every hook that it will hear no more. */
     synchronized void loseAll(Throwable cause) {
         ChangeHook[] lost = hooks;

@@ -155,6 +155,7 @@ public final class WriteScope implements AutoCloseable {
         Journal journal = table.journal();
         try {
             journal.pace();
+            table.listeners().pace();
             writePinned(table, write);
         } catch (RuntimeException | Error e) {
             if (write.changes() > 0) {

@@ -1,4 +1,4 @@
-package dev.shardleaf.internal.bulk;
+package dev.shardleaf.internal.threads;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +41,7 @@ public final class Crew {
     }
 
     /** Throws an error, and returns any other unchecked throwable for the caller to throw. */
-    static RuntimeException rethrow(Throwable unchecked) {
+    public static RuntimeException rethrow(Throwable unchecked) {
         if (unchecked instanceof Error error) {
             throw error;
         }

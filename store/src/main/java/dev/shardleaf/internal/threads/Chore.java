@@ -1,38 +1,39 @@
-package dev.shardleaf.internal.durable;
+package dev.shardleaf.internal.threads;
 
 import dev.shardleaf.core.internal.Alerts;
 import dev.shardleaf.durability.disk.DiskException;
-import dev.shardleaf.internal.bulk.Crew;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /** A daemon thread that does one thing at intervals. After a failure it may wait longer, and it reports the start and the end of a series. */
-final class Chore {
+public final class Chore {
     private final Thread thread;
     private final String what;
+    private final Alerts alerts;
     private final Runnable work;
     private final long intervalNanos;
     private final long maxDelayNanos;
     private volatile boolean stopped;
     private volatile boolean wanted;
 
-    Chore(String verb, Path directory, Duration interval, Duration maxDelay, Runnable work) {
-        this.what = verb + " " + directory;
+    /** The thread is named after {@code name}, and {@code what} completes "Could not". */
+    public Chore(String name, String what, Alerts alerts, Duration interval, Duration maxDelay, Runnable work) {
+        this.what = what;
+        this.alerts = alerts;
         this.work = work;
         this.intervalNanos = interval.toNanos();
         this.maxDelayNanos = maxDelay.toNanos();
-        this.thread = new Thread(null, this::run, "shardleaf-" + verb, 0, false);
+        this.thread = new Thread(null, this::run, "shardleaf-" + name, 0, false);
         thread.setDaemon(true);
     }
 
-    void start() {
+    public void start() {
         thread.start();
     }
 
     /** Has the work done now, unless it failed last time. */
-    void wake() {
+    public void wake() {
         if (!wanted) {
             wanted = true;
             LockSupport.unpark(thread);
@@ -40,7 +41,7 @@ final class Chore {
     }
 
     /** Waits for any work in progress. The wait is not interruptible. */
-    void stop() {
+    public void stop() {
         stopped = true;
         LockSupport.unpark(thread);
         Crew.join(List.of(thread));
@@ -55,7 +56,7 @@ final class Chore {
                 wanted = false;
                 work.run();
                 if (failing) {
-                    Alerts.DURABILITY.info("Can " + what + " again.");
+                    alerts.info("Can " + what + " again.");
                 }
                 failing = false;
                 delay = intervalNanos;
@@ -81,7 +82,7 @@ final class Chore {
 
     private void report(Throwable cause) {
         try {
-            Alerts.DURABILITY.warn(
+            alerts.warn(
                     "Could not " + what + ", and will keep trying: " + cause.getMessage(),
                     cause instanceof DiskException ? null : cause);
         } catch (OutOfMemoryError e) {

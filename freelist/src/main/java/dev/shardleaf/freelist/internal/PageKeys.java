@@ -1,0 +1,95 @@
+package dev.shardleaf.freelist.internal;
+
+import static dev.shardleaf.core.internal.Memory.MEMORY;
+
+import dev.shardleaf.core.internal.Latch;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowFormat;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys and links of the rows in some data pages of one heap. Each page is read at one moment, under its latch; by the
+ * time that a link is used it may be stale, or that of a row which has no entry. Reusable, for one thread at a time, inside
+ * a gate.
+ */
+public final class PageKeys {
+    private final RowBuffer keys = new RowBuffer();
+    private long[] links = new long[64];
+
+    /** Holds the keys, as removals. */
+    public RowBuffer keys() {
+        return keys;
+    }
+
+    /** Returns the link of the key at this position. */
+    public long link(int position) {
+        return links[position];
+    }
+
+    public void clear() {
+        keys.clear();
+    }
+
+    /** Appends the key of every row in a page. It may be any that exists, and adds none unless it is the heap's. */
+    public void addAll(RowHeap heap, int pageId) {
+        visit(heap, pageId, RowFormat.NEVER, this);
+    }
+
+    /** Like {@link #addAll}, for the rows that have expired at {@code now}. */
+    public void addExpired(RowHeap heap, int pageId, long now) {
+        visit(heap, pageId, now, this);
+    }
+
+    /** Returns how many keys {@link #addExpired} would add. */
+    public static int countExpired(RowHeap heap, int pageId, long now) {
+        return visit(heap, pageId, now, null);
+    }
+
+    /** Counts the rows with a deadline up to {@code limit}. Having seen them all, it makes the page's earliest one exact. */
+    private static int visit(RowHeap heap, int pageId, long limit, @Nullable PageKeys out) {
+        long page = heap.pool.address(pageId);
+        long version = Latch.lock(page);
+        try {
+            if (!heap.holds(page)) {
+                return 0;
+            }
+            int count = 0;
+            long earliest = RowFormat.NEVER;
+            for (int slot = 0, slots = DataPage.slotCount(page); slot < slots; slot++) {
+                int record = DataPage.record(page, slot, heap.pageBytes);
+                long deadline = heap.reader().deadlineOf(page, version, record);
+                earliest = Math.min(earliest, deadline);
+                if (record != DataPage.VACANT && deadline <= limit) {
+                    count++;
+                    if (out != null) {
+                        out.add(heap, page, record, Link.of(pageId, slot));
+                    }
+                }
+            }
+            DataPage.setEarliestDeadline(page, earliest);
+            return count;
+        } finally {
+            Latch.unlockUnchanged(page); // No reader looks at the earliest deadline.
+        }
+    }
+
+    private void add(RowHeap heap, long page, int record, long link) {
+        if (keys.size() == links.length) {
+            links = Arrays.copyOf(links, 2 * links.length);
+        }
+        links[keys.size()] = link;
+        if (DataPage.isHead(record)) {
+            int at = keys.reserve(2 * heap.pageBytes);
+            heap.fragments.readStart(page, DataPage.offset(record), keys.array(), at);
+            keys.commitKeyOnly();
+        } else {
+            int first = DataPage.headerInt(page, record);
+            int keyLength = RowFormat.keyLength(first);
+            int at = keys.reserveContent(keyLength);
+            MEMORY.read(page, record + RowFormat.headerBytes(first), keys.array(), at, keyLength);
+            keys.commitContent(keyLength, 0, true);
+        }
+    }
+}
