@@ -49,6 +49,25 @@ class DirectoryTest {
         return Store.builder().directory(parent.resolve("a/store"));
     }
 
+    @ParameterizedTest
+    @EnumSource(IndexKind.class)
+    void tablesThatShareAKeyEachGetItBackFromTheLog(IndexKind index) {
+        TableOptions options = TableOptions.defaults().index(index).partitions(1);
+        int tables = Runtime.getRuntime().availableProcessors() + 1; // So that one thread replays two.
+        try (Store store = builder().open()) {
+            for (int number = 0; number < tables; number++) {
+                store.table("t" + number, Codecs.LONG, Codecs.INT, options).put(1L, number);
+            }
+        }
+        try (Store store = builder().open()) {
+            for (int number = 0; number < tables; number++) {
+                Table<Long, Integer> table = store.table("t" + number, Codecs.LONG, Codecs.INT);
+                assertThat(table.get(1L)).isEqualTo(number);
+            }
+            store.verify();
+        }
+    }
+
     private static Table<Long, String> table(Store store) {
         return store.table("t", Codecs.LONG, Codecs.STRING);
     }

@@ -11,12 +11,14 @@ public final class SortedRows {
     private final RowSelection all = new RowSelection();
     private final RowSelection distinct = new RowSelection();
 
-    /** Sorts {@code rows}, first by {@code partitions} if given. Equal keys must have equal partitions. */
+    /** Sorts {@code rows}, first by {@code partitions} if given. A key repeats only within one partition. */
     public void sort(RowList rows, int @Nullable [] partitions, KeyOrder order) {
         sorter.sort(rows, partitions, order, all);
         distinct.reset(all);
         for (int i = 0; i < all.size(); i++) {
-            if (i + 1 == all.size() || all.compareKeys(i, all, i + 1) != 0) {
+            if (i + 1 == all.size()
+                    || all.compareKeys(i, all, i + 1) != 0
+                    || (partitions != null && partitions[all.position(i)] != partitions[all.position(i + 1)])) {
                 distinct.add(all, i);
             }
         }
