@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardleaf.StorageException;
 import dev.shardleaf.cli.console.CommandException;
+import dev.shardleaf.cli.console.LogSetup;
 import dev.shardleaf.cli.console.Progress;
 import dev.shardleaf.cli.directory.DirectoryCommand;
 import dev.shardleaf.rebalance.TransferException;
@@ -38,6 +39,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        LogSetup.install();
         System.exit(run(args, writerTo(FileDescriptor.out), writerTo(FileDescriptor.err)));
     }
 

@@ -7,9 +7,10 @@ import dev.shardleaf.cli.data.RowSource;
 import dev.shardleaf.cli.node.NodePair;
 import dev.shardleaf.cli.node.NodeSettings;
 import dev.shardleaf.cli.output.OutputFile;
+import dev.shardleaf.cli.report.ReportFile;
 import org.jspecify.annotations.Nullable;
 
-/** One run of two nodes: load, move, compare and, if they agree, write the copy out. */
+/** One run of two nodes: load, move, compare and, if they agree, write the copy out; and draw it all, if that is wanted. */
 final class Rebalance {
     private final NodeSettings settings;
     private final Progress progress;
@@ -19,7 +20,7 @@ final class Rebalance {
         this.progress = progress;
     }
 
-    RebalanceResult run(RowSource source, @Nullable OutputFile out) {
+    RebalanceResult run(RowSource source, @Nullable OutputFile out, @Nullable ReportFile report) {
         RebalanceResult result;
         try (var nodes = new NodePair(settings, progress)) {
             progress.say("Started " + nodes);
@@ -27,7 +28,7 @@ final class Rebalance {
             long loaded = nodes.load(source);
 
             progress.say("Moving " + Sizes.count(loaded) + " entries" + writersNote());
-            NodePair.Move move = nodes.move(loaded);
+            NodePair.Move move = nodes.move(loaded, report != null);
 
             progress.say("Comparing the nodes");
             NodePair.Reports reports = nodes.inspect();
@@ -35,8 +36,12 @@ final class Rebalance {
             result = new RebalanceResult(settings, move, reports.supplier(), reports.demander());
 
             if (out != null && result.nodesAgree()) {
-                progress.say("Writing " + out.path());
+                progress.say("Writing " + out.file().path());
                 out.write(sink -> nodes.export(reports.demander().entries(), sink));
+            }
+            if (report != null) {
+                progress.say("Writing " + report.file().path());
+                report.write("Rebalance of " + source.description(), result.toHtml() + nodes.draw());
             }
         }
         progress.say("Stopped both nodes");

@@ -11,6 +11,8 @@ import dev.shardleaf.cli.node.NodeSettings.Strategy;
 import dev.shardleaf.cli.options.Checks;
 import dev.shardleaf.cli.options.Converters;
 import dev.shardleaf.cli.output.OutputFile;
+import dev.shardleaf.cli.output.TextFile;
+import dev.shardleaf.cli.report.ReportFile;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -89,6 +91,13 @@ final class RebalanceCommand implements Runnable {
     @Option(names = "--raw", description = "In CSV, leave cells that a spreadsheet would run as formulas unmarked.")
     boolean raw;
 
+    @Option(
+            names = "--report",
+            paramLabel = "FILE.html",
+            description = "Draw the move's speed and the second node's pages as one HTML page.")
+    @Nullable
+    Path reportPath;
+
     @Option(names = "--json", description = "Print the result as one JSON object.")
     boolean json;
 
@@ -106,7 +115,7 @@ final class RebalanceCommand implements Runnable {
         try (RowSource source = openSource()) {
             OutputFile outFile =
                     outPath == null ? null : OutputFile.checked(outPath, inputPath(), source.layout(), raw);
-            RebalanceResult result = new Rebalance(settings, progress).run(source, outFile);
+            RebalanceResult result = new Rebalance(settings, progress).run(source, outFile, checkedReport(outFile));
             out.println(json ? result.toJson() : result.toText());
             if (!result.nodesAgree()) {
                 throw CommandException.failed("The nodes hold different data. This is a bug: please report it.");
@@ -119,6 +128,17 @@ final class RebalanceCommand implements Runnable {
         Checks.range("--writers", writers, 0, MAX_WRITERS);
         Checks.maxMemory(maxMemoryBytes);
         return new NodeSettings(partitions, index, maxMemoryBytes, strategy, writers, maxBytesPerSecond);
+    }
+
+    private @Nullable ReportFile checkedReport(@Nullable OutputFile outFile) {
+        if (reportPath == null) {
+            return null;
+        }
+        TextFile report = TextFile.checked(reportPath, "--report", inputPath());
+        if (outFile != null) {
+            report.checkIsNot(outFile.file());
+        }
+        return new ReportFile(report);
     }
 
     private RowSource openSource() {

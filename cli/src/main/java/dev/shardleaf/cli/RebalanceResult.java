@@ -5,6 +5,7 @@ import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.node.NodePair.Move;
 import dev.shardleaf.cli.node.NodeReport;
 import dev.shardleaf.cli.node.NodeSettings;
+import dev.shardleaf.cli.report.Html;
 import java.math.BigDecimal;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -58,6 +59,19 @@ record RebalanceResult(NodeSettings settings, Move move, NodeReport supplier, No
         json.put("writers", settings.writers());
         json.put("writes", move.writes());
         return Text.jsonObject(json);
+    }
+
+    /** Returns the headline of a report. */
+    String toHtml() {
+        return Html.tiles(
+                        Html.tile("Rows moved", Sizes.count(demander.entries())),
+                        Html.tile("Seconds", decimal(seconds(), 3)),
+                        Html.tile("MB/s", decimal(perSecond(megabytes()), 1)),
+                        Html.tile("In memory", Sizes.format(demander.usedBytes())),
+                        Html.tile("Rows rolled back", Sizes.count(move.rolledBack())),
+                        Html.tile("Digests", nodesAgree() ? "equal" : "DIFFERENT"))
+                + Html.note("Strategy %s, %s writes during the move. The pages and partitions are the second node's, at the end."
+                        .formatted(settings.strategy(), Sizes.count(move.writes())));
     }
 
     private double seconds() {

@@ -47,6 +47,11 @@ public final class Text {
                 .collect(joining(", ", "{", "}"));
     }
 
+    /** Returns a constant's name in small letters, with spaces. */
+    public static String words(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
+
     /** Returns a line of a result, to follow its summary. */
     public static String line(String label, String value) {
         return String.format(Locale.ROOT, "%n  %-18s%s", label, value);

@@ -41,6 +41,7 @@ public abstract class DirectoryCommand implements Runnable {
                 new PullCommand(out, progress),
                 new VerifyCommand(out, progress),
                 new StatsCommand(out, progress),
+                new ReportCommand(out, progress),
                 new BackupCommand(out, progress),
                 new SalvageCommand(out, progress));
     }

@@ -8,6 +8,7 @@ import dev.shardleaf.Partition;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
+import dev.shardleaf.TableStats;
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.data.Layout;
@@ -90,14 +91,18 @@ final class TextTable {
         return table.size();
     }
 
+    TableStats stats() {
+        return table.stats();
+    }
+
     Layout layout() {
         return fileLayout != null ? fileLayout : KEY_AND_VALUE;
     }
 
     /** Counts the partitions in each state that some have. */
     Map<PartitionState, Integer> states() {
-        Map<PartitionState, Integer> counts = new EnumMap<>(PartitionState.class);
-        partitions().forEach(partition -> counts.merge(partition.state(), 1, Integer::sum));
+        Map<PartitionState, Integer> counts = new EnumMap<>(stats().partitions());
+        counts.values().removeIf(count -> count == 0);
         return counts;
     }
 

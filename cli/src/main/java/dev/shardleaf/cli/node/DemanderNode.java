@@ -9,6 +9,8 @@ import dev.shardleaf.TableOptions;
 import dev.shardleaf.cli.data.Row;
 import dev.shardleaf.cli.node.Message.Kind;
 import dev.shardleaf.cli.node.NodeSettings.Strategy;
+import dev.shardleaf.cli.report.StoreReport;
+import dev.shardleaf.cli.report.Throughput;
 import dev.shardleaf.rebalance.Transfer;
 import dev.shardleaf.rebalance.TransferProgress;
 import dev.shardleaf.rebalance.demand.RowByRow;
@@ -28,6 +30,7 @@ final class DemanderNode {
     private final Pipe pipe;
     private final Table<byte[], byte[]> table;
     private final HeapMeter heap = new HeapMeter();
+    private final Throughput throughput = new Throughput();
     private @Nullable Transfer transfer;
     private long transferHeapBytes;
 
@@ -44,17 +47,18 @@ final class DemanderNode {
 
     void obey(Message message) {
         switch (message.kind()) {
-            case PULL -> pull((int) message.numbers()[0]);
+            case PULL -> pull((int) message.numbers()[0], message.numbers()[1] != 0);
             case PUT, REMOVE -> writeToCopy(message);
             case FINISH -> finish(Objects.requireNonNull(transfer));
             case REPORT ->
                 pipe.send(NodeReport.inspect(store, table, transferHeapBytes).toAnswer());
             case EXPORT -> export();
+            case DRAW -> draw();
             default -> throw new IllegalArgumentException("A demander cannot obey " + message.kind());
         }
     }
 
-    private void pull(int port) {
+    private void pull(int port, boolean toBeDrawn) {
         Transfer.Builder builder = Transfer.builder(
                         store, new InetSocketAddress(InetAddress.getLoopbackAddress(), port), Node.TABLE)
                 .follow(settings.writers() > 0);
@@ -67,6 +71,9 @@ final class DemanderNode {
         Transfer started = builder.start();
         heap.start(); // Like the transfer's clock, this leaves out connecting, which loads all of netty's classes.
         transfer = started;
+        if (toBeDrawn) {
+            throughput.watch(started);
+        }
         // This thread must go on taking the writers' writes meanwhile.
         new Thread(() -> reportUntilCopied(started), "progress").start();
     }
@@ -102,6 +109,7 @@ final class DemanderNode {
         }
         transferHeapBytes = heap.bytesSinceStart();
         TransferProgress totals = copied.progress();
+        throughput.finish(totals.elapsed(), totals.payloadBytes());
         pipe.send(Message.of(Kind.ANSWER, totals.elapsed().toNanos(), totals.rowsRolledBack()));
     }
 
@@ -113,6 +121,11 @@ final class DemanderNode {
                 }
             }
         }
+        pipe.send(Message.of(Kind.ANSWER));
+    }
+
+    private void draw() {
+        pipe.queue(Message.text(Kind.DRAWING, throughput.section() + new StoreReport(store).sections()));
         pipe.send(Message.of(Kind.ANSWER));
     }
 }

@@ -23,7 +23,7 @@ record Message(Kind kind, long[] numbers, Row row) {
         START_WRITERS,
         /** To the supplier. It answers, after the last such write, with how many writes there were in all. */
         STOP_WRITERS,
-        /** To the demander, with the port. It reports PROGRESS, and answers when every partition has been copied. */
+        /** To the demander, with the port and 1 if it is to DRAW later. It reports PROGRESS, and answers when every partition has been copied. */
         PULL,
         /** To the demander: own the copy. It answers with the transfer's nanoseconds and the rows rolled back. */
         FINISH,
@@ -32,6 +32,10 @@ record Message(Kind kind, long[] numbers, Row row) {
         /** To the demander. It sends a PUT for each row, and then answers. */
         EXPORT,
 
+        /** To the demander. It sends a DRAWING, and then answers. */
+        DRAW,
+        /** From the demander: its part of a report, as text. */
+        DRAWING,
         /** From a node: the answer to the last request. */
         ANSWER,
         /** From the demander: the rows so far. */
@@ -54,11 +58,11 @@ record Message(Kind kind, long[] numbers, Row row) {
         return new Message(Kind.REMOVE, NO_NUMBERS, new Row(key, NO_BYTES));
     }
 
-    static Message failed(String reason) {
-        return new Message(Kind.FAILED, NO_NUMBERS, new Row(NO_BYTES, reason.getBytes(UTF_8)));
+    static Message text(Kind kind, String text) {
+        return new Message(kind, NO_NUMBERS, new Row(NO_BYTES, text.getBytes(UTF_8)));
     }
 
-    String reason() {
+    String text() {
         return new String(row.value(), UTF_8);
     }
 }

@@ -77,7 +77,7 @@ final class Node {
                 return Message.of(Kind.FULL);
             }
         }
-        return Message.failed(failure.toString());
+        return Message.text(Kind.FAILED, failure.toString());
     }
 
     /** The end of the pipe says the same, but a node that is busy is not reading it. */

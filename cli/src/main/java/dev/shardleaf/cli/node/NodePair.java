@@ -55,11 +55,11 @@ public final class NodePair implements AutoCloseable {
      * Moves every partition. The writers' mirrored writes pass through here, as they would through a host. The supplier
      * answers STOP_WRITERS after the last of them, so they all reach the demander before FINISH does.
      */
-    public Move move(long expectedRows) {
+    public Move move(long expectedRows, boolean toBeDrawn) {
         supplier.listen(this::relay);
         demander.listen(message -> progress.count(message.numbers()[0], expectedRows));
         return supervisor.run(() -> {
-            CompletableFuture<long[]> copied = demander.ask(Message.of(Kind.PULL, port));
+            CompletableFuture<long[]> copied = demander.ask(Message.of(Kind.PULL, port, toBeDrawn ? 1 : 0));
             supplier.pipe().send(Message.of(Kind.START_WRITERS));
             copied.join();
             long writes = supplier.ask(Message.of(Kind.STOP_WRITERS)).join()[0];
@@ -91,6 +91,14 @@ public final class NodePair implements AutoCloseable {
             progress.count(rows.incrementAndGet(), expectedRows);
         });
         supervisor.run(() -> demander.ask(Message.of(Kind.EXPORT)).join());
+    }
+
+    /** Returns the sections of a report on the move and on the demander's store. */
+    public String draw() {
+        var drawing = new CompletableFuture<String>();
+        demander.listen(message -> drawing.complete(message.text()));
+        supervisor.run(() -> demander.ask(Message.of(Kind.DRAW)).join());
+        return drawing.join();
     }
 
     @Override

@@ -70,7 +70,7 @@ final class NodeProcess {
             switch (message.kind()) {
                 case ANSWER -> answer.complete(message.numbers());
                 case FULL -> throw CommandException.outOfRoom(settings.maxMemoryBytes());
-                case FAILED -> throw CommandException.failed("The %s failed: %s".formatted(this, message.reason()));
+                case FAILED -> throw CommandException.failed("The %s failed: %s".formatted(this, message.text()));
                 default -> listener.accept(message);
             }
         }
