@@ -26,6 +26,7 @@
     <module>store</module>
     <module>rebalance</module>
     <module>cli</module>
+    <module>adapters/micrometer</module>
     <module>benchmarks</module>
     <module>integration-tests</module>
   </modules>

@@ -20,6 +20,9 @@ public sealed interface Stats permits StoreStats, TableStats, Figures {
     /** Returns how many keys they have not found. */
     long misses();
 
+    /** Returns how many rows have been removed because their deadlines had passed. */
+    long expirations();
+
     /** Returns how many rows transfers have copied here, those rolled back included. */
     long rowsReceived();
 

@@ -18,6 +18,9 @@ public sealed interface StoreStats extends Stats permits StoreFigures {
     /** Returns the bytes in a page. */
     int pageSize();
 
+    /** Returns about how long the expired row that has waited longest for its removal has waited, or zero. */
+    Duration expiryLag();
+
     /** Returns about the bytes of the store's files. */
     long diskBytes();
 

@@ -6,7 +6,7 @@ import java.util.SortedMap;
 
 /** A table's figures. Its pages are those of its partitions, whatever their states. */
 public sealed interface TableStats extends Stats permits TableFigures {
-    /** Returns what {@link Table#size} does. */
+    /** Returns the rows in the readable partitions. Unlike {@link Table#size}, it includes expired ones that are yet to be removed. */
     long rows();
 
     /** Returns the number of partitions, for every state. */

@@ -70,8 +70,9 @@ record RebalanceResult(NodeSettings settings, Move move, NodeReport supplier, No
                         Html.tile("In memory", Sizes.format(demander.usedBytes())),
                         Html.tile("Rows rolled back", Sizes.count(move.rolledBack())),
                         Html.tile("Digests", nodesAgree() ? "equal" : "DIFFERENT"))
-                + Html.note("Strategy %s, %s writes during the move. The pages and partitions are the second node's, at the end."
-                        .formatted(settings.strategy(), Sizes.count(move.writes())));
+                + Html.note(
+                        "Strategy %s, %s writes during the move. The pages and partitions are the second node's, at the end."
+                                .formatted(settings.strategy(), Sizes.count(move.writes())));
     }
 
     private double seconds() {

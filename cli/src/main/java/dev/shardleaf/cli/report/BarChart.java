@@ -32,7 +32,8 @@ final class BarChart {
     }
 
     String draw(String heading, String axisLabel, String caption) {
-        double highest = Math.max(1e-3, bars.stream().mapToDouble(Bar::pale).max().orElse(0));
+        double highest =
+                Math.max(1e-3, bars.stream().mapToDouble(Bar::pale).max().orElse(0));
         boolean whole = bars.stream().allMatch(bar -> bar.pale() == Math.rint(bar.pale()));
         double step = whole ? Math.ceil(roundStep(highest / 4)) : roundStep(highest / 4);
         int steps = (int) Math.ceil(highest / step);

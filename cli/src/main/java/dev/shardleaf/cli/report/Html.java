@@ -64,7 +64,9 @@ public final class Html {
 
     /** Returns a number with at most three decimals, and no zeros at their end. */
     static String number(double number) {
-        return BigDecimal.valueOf(Math.round(number * 1000), 3).stripTrailingZeros().toPlainString();
+        return BigDecimal.valueOf(Math.round(number * 1000), 3)
+                .stripTrailingZeros()
+                .toPlainString();
     }
 
     /** Returns a rectangle, as part of an SVG path. */

@@ -40,7 +40,8 @@ final class MapSection {
                 ? "Each cell is one page of " + Sizes.format(pageBytes)
                 : "Each cell is " + Html.count(map.pagesPerRegion(), "page") + " ("
                         + Sizes.format((long) map.pagesPerRegion() * pageBytes) + "), split among their kinds";
-        String note = unit + ". Colour is solid as high as the pages are full. Cells go by address, up to the last page taken.";
+        String note = unit
+                + ". Colour is solid as high as the pages are full. Cells go by address, up to the last page taken.";
         return Html.section("Pages", Html.note(note) + cells() + legend());
     }
 
@@ -52,7 +53,8 @@ final class MapSection {
             frames.append(frame);
             tips.append(Html.hover(frame, describe(map.regions().get(cell))));
         }
-        var svg = new StringBuilder("<svg class=\"map\" role=\"img\" aria-label=\"Pages by kind and fill\" viewBox=\"0 0 ")
+        var svg = new StringBuilder(
+                        "<svg class=\"map\" role=\"img\" aria-label=\"Pages by kind and fill\" viewBox=\"0 0 ")
                 .append((WIDTH - GAP) + " " + (top(map.regions().size() - 1) + cellSide - GAP) + "\">\n")
                 .append(Html.path("free", frames));
         double[] drawnWidths = new double[map.regions().size()];
@@ -113,8 +115,8 @@ final class MapSection {
         var text = new StringJoiner("; ").setEmptyValue("free");
         for (PageKind kind : PageKind.values()) {
             if (region.pages(kind) > 0) {
-                text.add(Sizes.count(region.pages(kind)) + " " + Text.words(kind) + ", " + Html.percent(region.fill(kind))
-                        + " full");
+                text.add(Sizes.count(region.pages(kind)) + " " + Text.words(kind) + ", "
+                        + Html.percent(region.fill(kind)) + " full");
             }
         }
         return text.toString();

@@ -69,9 +69,13 @@ public final class StoreReport {
         }
         String list = Html.table(
                 List.of("Name", "Index", "Partitions", "Rows", "In memory", "Bytes per row"),
-                largestFirst.stream().limit(MAX_TABLES_LISTED).map(StoreReport::row).toList());
-        String listed =
-                tables > MAX_TABLES_LISTED ? "These are the " + MAX_TABLES_LISTED + " largest of " + Sizes.count(tables) + ". " : "";
+                largestFirst.stream()
+                        .limit(MAX_TABLES_LISTED)
+                        .map(StoreReport::row)
+                        .toList());
+        String listed = tables > MAX_TABLES_LISTED
+                ? "These are the " + MAX_TABLES_LISTED + " largest of " + Sizes.count(tables) + ". "
+                : "";
         boolean allDrawn = tables <= MAX_TABLES_DRAWN
                 || largestFirst.get(MAX_TABLES_DRAWN).stats().usedBytes() == 0;
         String drawn = allDrawn ? "" : "The " + MAX_TABLES_DRAWN + " largest are drawn below.";

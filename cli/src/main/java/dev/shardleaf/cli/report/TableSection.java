@@ -36,7 +36,8 @@ final class TableSection {
                 chart.tick((from + to) / 2.0, Integer.toString(from));
             }
         }
-        String caption = Html.count(rows.length, "partition") + " of " + range(Arrays.stream(rows).summaryStatistics())
+        String caption = Html.count(rows.length, "partition") + " of "
+                + range(Arrays.stream(rows).summaryStatistics())
                 + (perBar == 1
                         ? "."
                         : ". A bar stands for " + perBar + ": solid up to the smallest, pale up to the largest.");

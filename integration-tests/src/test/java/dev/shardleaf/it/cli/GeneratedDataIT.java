@@ -38,7 +38,17 @@ class GeneratedDataIT {
 
     @Test
     void bothStrategiesMakeTheSameCopy() throws Exception {
-        try (Run batch = Run.rebalance(dir, "--entries", "5000", "--value-size", "0-9000", "--json", "--out", "a.csv");
+        try (Run batch = Run.rebalance(
+                        dir,
+                        "--entries",
+                        "5000",
+                        "--value-size",
+                        "0-9000",
+                        "--json",
+                        "--out",
+                        "a.csv",
+                        "--report",
+                        "a.html");
                 Run single =
                         Run.rebalance(dir, "--entries", "5000", "--value-size", "0-9000", "--strategy", "single")) {
             JsonNode result = batch.result();
@@ -46,6 +56,10 @@ class GeneratedDataIT {
             assertThat(single.assertExit(0).out())
                     .contains("5,000 entries", "strategy single", "entries/s", "MB/s", "bytes per entry", "rolled back")
                     .contains(result.get("demanderDigest").asText() + " (equal)");
+            assertThat(dir.resolve("a.html"))
+                    .content()
+                    .contains(
+                            "<dd>5,000</dd>", "<dd>equal</dd>", " MB/s</title>", " fragment, ", "1,024 partitions of");
             List<String[]> rows = Files.readAllLines(dir.resolve("a.csv")).stream()
                     .skip(1)
                     .map(line -> line.split(",", -1))

@@ -43,6 +43,11 @@ public abstract sealed class Figures implements Stats permits StoreFigures, Tabl
     }
 
     @Override
+    public final long expirations() {
+        return counts.of(Count.EXPIRATIONS);
+    }
+
+    @Override
     public final long rowsReceived() {
         return counts.of(Count.ROWS_RECEIVED);
     }

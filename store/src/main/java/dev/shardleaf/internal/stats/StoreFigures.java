@@ -9,12 +9,14 @@ import java.time.Duration;
 public final class StoreFigures extends Figures implements StoreStats {
     private final long reservedBytes;
     private final long maxBytes;
+    private final Duration expiryLag;
     private final DiskUse disk;
 
     public StoreFigures(Catalog catalog, DiskUse disk) {
         super(catalog.pool().pageSize(), catalog.pool().pagesByKind(), catalog.readMeters());
         this.reservedBytes = catalog.pool().reservedBytes();
         this.maxBytes = catalog.pool().maxBytes();
+        this.expiryLag = Duration.ofMillis(catalog.expiry().reclaimer().lagMillis());
         this.disk = disk;
     }
 
@@ -37,6 +39,11 @@ public final class StoreFigures extends Figures implements StoreStats {
     @Override
     public int pageSize() {
         return pageBytes;
+    }
+
+    @Override
+    public Duration expiryLag() {
+        return expiryLag;
     }
 
     @Override

@@ -155,6 +155,7 @@ class FullDiskTest {
                 assertThatThrownBy(write::run).isExactlyInstanceOf(StorageException.class);
             }
             assertThat(store.rows()).containsAllEntriesOf(kept).doesNotContainKey(-1L);
+            assertThat(store.store().stats().writesStopped()).isTrue();
             store.close();
             assertThat(failing.syncs).as("no sync is tried again").isEqualTo(last);
         }
