@@ -15,4 +15,6 @@ module dev.shardleaf {
             dev.shardleaf.rebalance;
     exports dev.shardleaf.internal.raw to
             dev.shardleaf.rebalance;
+    exports dev.shardleaf.internal.versions to
+            dev.shardleaf.rebalance;
 }

@@ -9,5 +9,7 @@ public enum PageKind {
     /** The nodes of a tree, or the buckets and the directory of a hash index. */
     INDEX,
     /** The keys that a bulk load or a transfer keeps while it runs. */
-    STAGING
+    STAGING,
+    /** What rows were before they changed, for open snapshots. Rows that were cleared or dropped keep their own kinds. */
+    OLD_VERSIONS
 }

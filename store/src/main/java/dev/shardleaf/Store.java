@@ -10,6 +10,7 @@ import dev.shardleaf.internal.durable.Salvaged;
 import dev.shardleaf.internal.raw.Expiry;
 import dev.shardleaf.internal.raw.TableDefinition;
 import dev.shardleaf.internal.stats.Jmx;
+import dev.shardleaf.internal.versions.Snapshots;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -68,6 +69,12 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
      * IllegalStateException}. Returns false if there is no such table.
      */
     boolean dropTable(String name);
+
+    /**
+     * Opens a view of every table as it is now, which never changes. It copies nothing, and waits only for the writes in
+     * progress. A closure may read a snapshot, but neither open nor close one.
+     */
+    Snapshot snapshot();
 
     /** Returns the store's figures, cheaply. */
     StoreStats stats();
@@ -139,6 +146,7 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
         private long checkpointAfter = 64 << 20;
         private @Nullable String jmxName;
         private InstantSource clock = InstantSource.system();
+        private double oldVersionShare = Snapshots.DEFAULT_SHARE;
 
         private Builder() {}
 
@@ -171,10 +179,23 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
 
         /**
          * Sets the clock by which rows expire; the default is the system's. Any thread may read it, with locks held, so it must
-         * be quick and must not use the store. It is read only for rows that have a deadline.
+         * be quick and must not use the store. It is read only for rows that have a deadline, and when a snapshot or
+         * a transaction begins.
          */
         public Builder clock(InstantSource source) {
             this.clock = Objects.requireNonNull(source, "source");
+            return this;
+        }
+
+        /**
+         * Sets how much of {@link #maxMemory} may go to the old versions that open snapshots and transactions need: more than 0,
+         * at most 1, and 0.25 by default. Past that the oldest of them fails, and writers go on.
+         */
+        public Builder oldVersionShare(double share) {
+            if (!(share > 0 && share <= 1)) {
+                throw new IllegalArgumentException("oldVersionShare is " + share + ". Use one above 0, and up to 1.");
+            }
+            this.oldVersionShare = share;
             return this;
         }
 
@@ -245,6 +266,7 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
 
         private Store openStore() {
             LocalStore store = openTables();
+            LocalStore.catalogOf(store).snapshots().limitTo(oldVersionShare);
             Expiry expiry = LocalStore.catalogOf(store).expiry();
             expiry.useClock(clock);
             if (!readOnly) {

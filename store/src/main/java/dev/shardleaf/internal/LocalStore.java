@@ -2,6 +2,7 @@ package dev.shardleaf.internal;
 
 import dev.shardleaf.Codec;
 import dev.shardleaf.PageMap;
+import dev.shardleaf.Snapshot;
 import dev.shardleaf.Store;
 import dev.shardleaf.StoreStats;
 import dev.shardleaf.Table;
@@ -62,6 +63,11 @@ public final class LocalStore implements Store {
     @Override
     public boolean dropTable(String name) {
         return catalog.drop(Objects.requireNonNull(name, "name"));
+    }
+
+    @Override
+    public Snapshot snapshot() {
+        return new TypedSnapshot(catalog);
     }
 
     @Override

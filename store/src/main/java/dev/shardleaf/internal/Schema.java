@@ -46,4 +46,13 @@ record Schema<K, V>(RawTable table, Codec<K> keyCodec, Codec<V> valueCodec) {
         }
         return bounds.encode(keyCodec);
     }
+
+    /** Returns the keys of a scan from one key up to another, which must not be less. */
+    Range<K> between(K from, K to) {
+        if (encode(Range.<K>all().from(from).through(to)).isEmpty()) {
+            throw new IllegalArgumentException(
+                    "The scan's first key is greater than its end. Swap them; Range.descending() scans backwards.");
+        }
+        return Range.between(from, to);
+    }
 }

@@ -3,19 +3,19 @@ package dev.shardleaf.internal;
 import dev.shardleaf.Cursor;
 import dev.shardleaf.core.internal.OneThread;
 import dev.shardleaf.internal.raw.Deadlines;
-import dev.shardleaf.internal.raw.RowScan;
+import dev.shardleaf.internal.raw.RowStream;
 import java.time.Instant;
 
 /** A {@link Cursor}: decodes a scan's rows when asked. */
 public final class TypedCursor<K, V> implements Cursor<K, V> {
     private final Schema<K, V> schema;
-    private final RowScan scan;
+    private final RowStream scan;
     private final OneThread user = new OneThread("cursor");
     private boolean onRow;
     private boolean failed;
     private boolean closed;
 
-    TypedCursor(Schema<K, V> schema, RowScan scan) {
+    TypedCursor(Schema<K, V> schema, RowStream scan) {
         this.schema = schema;
         this.scan = scan;
     }
@@ -67,7 +67,7 @@ public final class TypedCursor<K, V> implements Cursor<K, V> {
 
     private void checkOnRow() {
         checkOpen();
-        schema.table().checkOpen();
+        scan.checkOpen();
         if (!onRow) {
             throw new IllegalStateException("The cursor is not on a row. Call next(), and read only if it is true.");
         }

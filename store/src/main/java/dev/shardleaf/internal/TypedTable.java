@@ -205,11 +205,7 @@ public final class TypedTable<K, V> implements Table<K, V> {
 
     @Override
     public Cursor<K, V> scan(K from, K to) {
-        if (schema.encode(Range.<K>all().from(from).through(to)).isEmpty()) {
-            throw new IllegalArgumentException(
-                    "The scan's first key is greater than its end. Swap them; Range.descending() scans backwards.");
-        }
-        return scan(Range.between(from, to));
+        return scan(schema.between(from, to));
     }
 
     @Override
@@ -288,5 +284,9 @@ public final class TypedTable<K, V> implements Table<K, V> {
     @Override
     public String toString() {
         return "table '" + name() + "'";
+    }
+
+    Schema<K, V> schema() {
+        return schema;
     }
 }

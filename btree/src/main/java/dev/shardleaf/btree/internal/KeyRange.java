@@ -1,5 +1,6 @@
 package dev.shardleaf.btree.internal;
 
+import dev.shardleaf.core.internal.Bytes;
 import dev.shardleaf.core.internal.IndexCursor;
 import dev.shardleaf.core.internal.RowList;
 import java.util.Arrays;
@@ -40,6 +41,11 @@ public final class KeyRange implements IndexCursor {
         return fromLength > 0 && to != null;
     }
 
+    /** Returns whether a key is among those that are left. */
+    public boolean contains(RowList rows, int row) {
+        return !hasPassed(rows, row) && (to == null || rows.compareKey(row, to, 0, toLength) < 0);
+    }
+
     public boolean isDescending() {
         return descending;
     }
@@ -61,8 +67,13 @@ public final class KeyRange implements IndexCursor {
 
     @Override
     public void backTo(RowList rows, int row) {
-        from = rows.key(row);
-        fromLength = from.length;
+        if (descending) {
+            to = Bytes.successor(rows.key(row));
+            toLength = to.length;
+        } else {
+            from = rows.key(row);
+            fromLength = from.length;
+        }
         exhausted = false;
     }
 

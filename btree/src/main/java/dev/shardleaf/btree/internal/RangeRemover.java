@@ -2,6 +2,7 @@ package dev.shardleaf.btree.internal;
 
 import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.Reservation;
+import java.util.function.LongConsumer;
 
 /** Removes a {@link KeyRange} without a search for each key: a leaf within the range is emptied in one step, and freed. */
 public final class RangeRemover {
@@ -11,6 +12,11 @@ public final class RangeRemover {
 
     /** Removes an ascending range's keys from its first leaf, advances the range, and returns how many there were. */
     public int step(Tree tree, KeyRange range) {
+        return step(tree, range, link -> {});
+    }
+
+    /** The same, and shows each link to {@code beforeRemoval} while its entry is still there. That must not throw. */
+    public int step(Tree tree, KeyRange range, LongConsumer beforeRemoval) {
         if (removedLinks.length < tree.maxKeysPerNode) {
             removedLinks = new long[tree.maxKeysPerNode];
         }
@@ -24,7 +30,7 @@ public final class RangeRemover {
             if (boundLength == Descent.STALE) {
                 return 0;
             }
-            int count = cutOut(tree, leaf, range);
+            int count = cutOut(tree, leaf, range, beforeRemoval);
             merger.shrinkIfUnderfull(tree, path, range.from, 0, range.fromLength);
             range.advanceToBound(path.bound(), boundLength);
             return count;
@@ -38,11 +44,12 @@ public final class RangeRemover {
         return removedLinks[index];
     }
 
-    private int cutOut(Tree tree, long leaf, KeyRange range) {
+    private int cutOut(Tree tree, long leaf, KeyRange range, LongConsumer beforeRemoval) {
         int fromSlot = range.fromSlot(leaf, tree.pageBytes);
         int toSlot = range.toSlot(leaf, tree.pageBytes);
         for (int slot = fromSlot; slot < toSlot; slot++) {
             removedLinks[slot - fromSlot] = Node.value(leaf, slot);
+            beforeRemoval.accept(removedLinks[slot - fromSlot]);
         }
         Latch.lock(leaf);
         Node.remove(leaf, tree.pageBytes, fromSlot, toSlot);

@@ -71,13 +71,22 @@ public final class Gate {
 
     /** Keeps new threads waiting until {@link #reopen}, and returns when no one is inside. */
     public void shut() {
-        keeper.lock();
-        if (state == State.CLOSED) {
-            keeper.unlock();
-            throw new IllegalStateException(closedMessage);
-        }
-        state = State.SHUT;
+        beginShutting();
         awaitEmpty();
+    }
+
+    /** Like {@link #shut}, but if someone is still inside after this long, it opens the gate again and returns false. */
+    public boolean tryShut(long patienceNanos) {
+        beginShutting();
+        long deadline = 0;
+        for (int round = 0; !isEmpty(); round = Backoff.pause(round)) {
+            deadline = round == 0 ? System.nanoTime() + patienceNanos : deadline;
+            if (System.nanoTime() - deadline > 0) {
+                reopen();
+                return false;
+            }
+        }
+        return true;
     }
 
     public void reopen() {
@@ -107,8 +116,22 @@ public final class Gate {
     }
 
     private void awaitEmpty() {
-        for (int round = 0; departures.sum() != arrivals.sum(); ) {
+        for (int round = 0; !isEmpty(); ) {
             round = Backoff.pause(round);
         }
+    }
+
+    @SuppressWarnings("LockNotBeforeTry")
+    private void beginShutting() {
+        keeper.lock();
+        if (state == State.CLOSED) {
+            keeper.unlock();
+            throw new IllegalStateException(closedMessage);
+        }
+        state = State.SHUT;
+    }
+
+    private boolean isEmpty() {
+        return departures.sum() == arrivals.sum();
     }
 }

@@ -11,6 +11,6 @@ public interface IndexCursor {
     /** Returns whether a row's key lies behind the cursor of an ascending scan. */
     boolean hasPassed(RowList rows, int row);
 
-    /** Takes an ascending scan back to a key that it has just visited, which it will visit next. */
+    /** Takes the scan to a key of its range, which it will visit next. */
     void backTo(RowList rows, int row);
 }

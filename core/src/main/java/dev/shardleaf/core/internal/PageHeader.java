@@ -26,6 +26,9 @@ public final class PageHeader {
     public static final int DIRECTORY = 5;
     public static final int STAGE = 6;
 
+    /** No layout, but what all the pages of a snapshot's overlay count as. */
+    public static final int OLD_VERSIONS = 12;
+
     /** Every kind is below this. */
     public static final int KINDS = 16;
 

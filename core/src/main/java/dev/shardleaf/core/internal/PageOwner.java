@@ -35,7 +35,7 @@ public final class PageOwner {
     public PageOwner(PagePool pool, int purpose) {
         this.purpose = purpose;
         this.pool = pool;
-        this.id = pool.newOwnerId();
+        this.id = purpose == PageHeader.OLD_VERSIONS ? pool.newPassingOwnerId() : pool.newOwnerId();
     }
 
     public PagePool pool() {
@@ -53,7 +53,8 @@ public final class PageOwner {
 
     /**
      * Returns the id of a page that is locked, and garbage past its header. If none is free it compacts, which may move any
-     * row whose entry is not reserved; so the caller must hold no latch.
+     * row whose entry is not reserved; so the caller must hold no latch. An owner of old versions never makes room, because
+     * that may itself have old versions to save.
      *
      * @throws OutOfPagesException if no page is free anywhere in the pool
      */
@@ -61,7 +62,7 @@ public final class PageOwner {
         pool.runAllocationHook();
         int pageId = takeSpare(kind);
         while (pageId == NO_PAGE) {
-            boolean reclaimed = pool.reclaimSpares() || pool.makeRoom();
+            boolean reclaimed = pool.reclaimSpares() || (purpose != PageHeader.OLD_VERSIONS && pool.makeRoom());
             pageId = takeSpare(kind);
             if (pageId == NO_PAGE && !reclaimed) {
                 throw pool.full();

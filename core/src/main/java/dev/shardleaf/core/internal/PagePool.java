@@ -31,6 +31,7 @@ public final class PagePool implements PageMemory {
     private final Gate readGate;
     private final Gate writeGate;
     private final AtomicInteger ownerIds = new AtomicInteger();
+    private final AtomicInteger passingOwnerIds = new AtomicInteger();
     private final LongAdder pagesInUse = new LongAdder();
     private final LongAdder[] pagesByKind = new LongAdder[PageHeader.KINDS];
     private final Set<PageOwner> ownersWithSpares = ConcurrentHashMap.newKeySet();
@@ -214,6 +215,11 @@ public final class PagePool implements PageMemory {
         readGate.close();
         ownersWithSpares.clear();
         freePages.releaseAllChunks();
+    }
+
+    /** Such owners come and go so fast that their ids wrap around, so those are kept apart from the rest. */
+    int newPassingOwnerId() {
+        return passingOwnerIds.incrementAndGet() | Integer.MIN_VALUE;
     }
 
     int newOwnerId() {

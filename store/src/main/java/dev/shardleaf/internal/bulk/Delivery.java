@@ -41,6 +41,9 @@ final class Delivery {
     void apply(Scratch scratch) {
         partition.heap().adopt(share.heap()); // First, because a reader checks whose page a link leads to.
         adopted = true;
+        if (partition.isSeen()) {
+            forEachRow(scratch, partition::beforeChange);
+        }
         stage.apply(partition, scratch);
     }
 

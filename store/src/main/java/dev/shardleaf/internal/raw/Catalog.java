@@ -4,6 +4,7 @@ import dev.shardleaf.PartitionState;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.internal.versions.Snapshots;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -26,6 +27,7 @@ public final class Catalog {
     private final Compactor compactor;
     private final PagePartitions pagePartitions = new PagePartitions();
     private final Expiry expiry;
+    private final Snapshots snapshots;
     private final ConcurrentHashMap<String, RawTable> tables = new ConcurrentHashMap<>();
     private final StoreMeters meters = new StoreMeters();
 
@@ -38,6 +40,7 @@ public final class Catalog {
     public Catalog(long maxBytes, int pageBytes, Journal journal) {
         this.journal = journal;
         this.pool = new PagePool(maxBytes, pageBytes, "The store is closed. Open a new one.");
+        this.snapshots = new Snapshots(pool);
         this.expiry = new Expiry(pool, pagePartitions);
         this.compactor = new Compactor(pool, expiry.reclaimer(), this::usedPartitions);
         pool.whenFull(compactor::makeRoom);
@@ -68,6 +71,10 @@ public final class Catalog {
     public void showIn(Monitor newMonitor) {
         monitor = newMonitor;
         tables.values().forEach(newMonitor::showTable);
+    }
+
+    public Snapshots snapshots() {
+        return snapshots;
     }
 
     public Expiry expiry() {
@@ -102,7 +109,8 @@ public final class Catalog {
 
     /** Adds a table that the journal has already. */
     public RawTable add(TableDefinition definition, PartitionState initialState, TableJournal tableJournal) {
-        RawTable table = new RawTable(definition, pool, expiry, pagePartitions, initialState, journal, tableJournal);
+        RawTable table =
+                new RawTable(definition, pool, expiry, pagePartitions, snapshots, initialState, journal, tableJournal);
         meters.add(table.meters());
         tables.put(definition.name(), table);
         monitor.showTable(table);
@@ -141,7 +149,7 @@ public final class Catalog {
         Closures.refuseIfInside();
         pool.writeGate().shut();
         try (var inside = Closures.enter()) { // A user's partitioner runs here.
-            long pages = 0;
+            long pages = snapshots.verify();
             for (LocalPartition partition : usedPartitions()) {
                 pages += partition.verify();
             }
@@ -204,5 +212,6 @@ public final class Catalog {
     private static void forgetScratch() {
         ReadScope.POOL.drain();
         WriteScope.POOL.drain();
+        Snapshots.forgetScratch();
     }
 }

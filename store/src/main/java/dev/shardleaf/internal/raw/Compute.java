@@ -1,7 +1,6 @@
 package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.core.internal.IndexScratch;
-import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.SortedRows;
@@ -74,7 +73,12 @@ final class Compute extends EntryWrite {
         if (isJournaled()) {
             keep(row, result);
         }
-        return result.size() == 0 ? Link.NONE : store(row, current, result, 0);
+        if (result.size() == 0) {
+            next.clear();
+            next.addRemoval(rows, row);
+            result = next;
+        }
+        return store(row, current, result, 0);
     }
 
     @Override

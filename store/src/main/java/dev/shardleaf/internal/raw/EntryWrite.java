@@ -12,6 +12,7 @@ import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowPrefetcher;
+import dev.shardleaf.internal.versions.Generation;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.function.IntPredicate;
@@ -42,6 +43,7 @@ abstract class EntryWrite implements EntryUpdater {
     private final BitSet expired = new BitSet();
     private boolean[] applied = {};
     private @Nullable IntPredicate filter;
+    private @Nullable Generation seenRows;
     private boolean journaled;
     private int unsettledBytes;
     private long changes;
@@ -134,6 +136,7 @@ abstract class EntryWrite implements EntryUpdater {
         PartitionData data = target.holding().data();
         partition = target;
         heap = data.heap;
+        seenRows = data.generation.isSeen() ? data.generation : null;
         journaled = target.isJournaled();
         if (journaled) {
             changedRows.makeRoom(rows.size());
@@ -271,6 +274,7 @@ abstract class EntryWrite implements EntryUpdater {
      * or else the current row overwritten in place, or else a new row.
      */
     final long store(int row, long current, RowList source, int sourceRow) {
+        beforeChange(current, source, sourceRow);
         long ahead = creator.claim(row);
         if (ahead != Link.NONE) {
             return ahead;
@@ -289,6 +293,13 @@ abstract class EntryWrite implements EntryUpdater {
         long link = creator.createNow(heap, row, current, source, sourceRow);
         unsettledBytes += current == Link.NONE ? 0 : source.rowBytes(sourceRow);
         return link;
+    }
+
+    /** Lets open snapshots save what a key that is being decided is about to lose. */
+    final void beforeChange(long current, RowList source, int sourceRow) {
+        if (seenRows != null) {
+            seenRows.beforeChange(current, source, sourceRow);
+        }
     }
 
     /** Appends the row of a key whose leaf is reserved, if it has one. */

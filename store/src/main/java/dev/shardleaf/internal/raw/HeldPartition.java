@@ -2,6 +2,7 @@ package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.Change;
 import dev.shardleaf.core.internal.Index;
+import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.freelist.internal.RowHeap;
 
 /**
@@ -11,6 +12,7 @@ import dev.shardleaf.freelist.internal.RowHeap;
 public final class HeldPartition implements AutoCloseable {
     private final LocalPartition partition;
     private final ChangeReporter reporter = new ChangeReporter();
+    private final RowBuffer newRow = new RowBuffer();
     private final Moment now = new Moment();
 
     public HeldPartition(LocalPartition partition) {
@@ -32,6 +34,18 @@ public final class HeldPartition implements AutoCloseable {
 
     public void countChanges(long changes) {
         partition.countChanges(changes);
+    }
+
+    /** Returns whether an open snapshot reads the partition, so that each change must be {@linkplain #beforeChange announced}. */
+    public boolean isSeen() {
+        return partition.holding().data().generation.isSeen();
+    }
+
+    /** Lets snapshots save what a key is about to lose, when its row, if it has one, is replaced by another of the heap. */
+    public void beforeChange(long previousLink, long link) {
+        newRow.clear();
+        heap().reader().read(link, newRow);
+        partition.holding().data().generation.beforeChange(previousLink, newRow, 0);
     }
 
     public boolean isWatched() {

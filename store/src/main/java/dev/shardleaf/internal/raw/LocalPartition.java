@@ -5,8 +5,11 @@ import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.core.internal.Hashing;
 import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.internal.versions.Generation;
+import dev.shardleaf.internal.versions.Lineage;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +26,14 @@ public final class LocalPartition {
         boolean isReadable() {
             return state != PartitionState.MOVING && state != PartitionState.EVICTED;
         }
+
+        @Nullable
+        Generation readableRows() {
+            return isReadable() ? data.generation : null;
+        }
     }
+
+    public final Probation probation = new Probation();
 
     final PartitionLocks locks;
     final Watchers watchers = new Watchers();
@@ -31,6 +41,7 @@ public final class LocalPartition {
     private final RawTable table;
     private final int number;
     private final PartitionJournal journal;
+    private final Lineage lineage;
     private final LongAdder position = new LongAdder();
     private final UsedIds usedIds = new UsedIds(this);
     private volatile Holding holding;
@@ -44,6 +55,7 @@ public final class LocalPartition {
         this.locks = new PartitionLocks(this, table);
         this.journal = table.tableJournal().partition(number);
         this.holding = new Holding(state, new PartitionData(table), null);
+        this.lineage = table.history().newLineage(number, state, holding.readableRows());
     }
 
     public RawTable table() {
@@ -75,6 +87,10 @@ public final class LocalPartition {
 
     public PartitionJournal journal() {
         return journal;
+    }
+
+    public Lineage lineage() {
+        return lineage;
     }
 
     public UsedIds usedIds() {
@@ -168,14 +184,24 @@ public final class LocalPartition {
         watchers.remove(hook);
     }
 
-    /** Empties the partition if it is {@code OWNING}. */
-    void clear() {
-        locks.exclusively(() -> {
-            if (state() == PartitionState.OWNING && size() > 0) {
-                table.journal().admit();
-                clearRows();
+    /**
+     * Empties the partition if it is {@code OWNING}, and returns what {@code count} said of it just before, or else 0. The
+     * caller is inside the write gate.
+     */
+    long clear(ToLongFunction<LocalPartition> count) {
+        locks.shutOut();
+        try {
+            table.checkOpen();
+            if (state() != PartitionState.OWNING || size() == 0) {
+                return 0;
             }
-        });
+            long rows = count.applyAsLong(this);
+            table.journal().admit();
+            clearRows();
+            return rows;
+        } finally {
+            locks.letIn();
+        }
     }
 
     /** Swaps the rows for none, as one change. No writer may have the partition pinned. */
@@ -231,7 +257,7 @@ public final class LocalPartition {
     PartitionData swapData(PartitionData data) {
         Holding old = holding;
         table.pagePartitions().add(data, this);
-        holding = new Holding(old.state(), data, old.intake());
+        hold(new Holding(old.state(), data, old.intake()));
         if (data != old.data()) {
             table.pagePartitions().remove(old.data());
         }
@@ -241,7 +267,7 @@ public final class LocalPartition {
     /** Keeps the rows under a new state. No writer may have the partition pinned. */
     void become(PartitionState state, @Nullable Intake intake) {
         PartitionState old = holding.state();
-        holding = new Holding(state, holding.data(), intake);
+        hold(new Holding(state, holding.data(), intake));
         if (state != old) {
             for (ChangeHook hook : watchers.hooks()) {
                 hook.became(old, state);
@@ -269,7 +295,16 @@ public final class LocalPartition {
 
     @SuppressWarnings("ReferenceEquality") // An equal holding may have had a different one before it.
     boolean stillHas(Holding earlier) {
+        probation.await();
         return holding == earlier;
+    }
+
+    /** Ends any probation. If its keys were taken back, every reader starts again. */
+    void endProbation(boolean passed) {
+        if (!passed && probation.isOn()) {
+            become(state(), holding.intake());
+        }
+        probation.end(passed);
     }
 
     Holding readable() {
@@ -309,6 +344,11 @@ public final class LocalPartition {
     long verify() {
         Intake intake = holding.intake();
         return holding.data().verify(table, number) + (intake == null ? 0 : intake.verify());
+    }
+
+    private void hold(Holding next) {
+        lineage.become(next.state(), next.readableRows());
+        holding = next;
     }
 
     private void durably(Runnable change) {

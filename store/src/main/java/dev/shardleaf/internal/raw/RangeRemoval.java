@@ -6,7 +6,6 @@ import dev.shardleaf.ShardleafException;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.btree.internal.RangeRemover;
 import dev.shardleaf.btree.internal.Tree;
-import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.RowBuffer;
@@ -38,9 +37,7 @@ public final class RangeRemoval {
 
     private void removeFrom(RawTable table, KeyRange range) {
         if (table.order() == KeyOrder.HASH) { // Its only range is all of it.
-            Closures.refuseIfInside();
-            table.checkOpen();
-            table.usedPartitions().forEach(this::removeAllFrom);
+            removedRows = table.clearPartitions(LocalPartition::liveSize);
             return;
         }
         table.journal().pace();
@@ -54,14 +51,6 @@ public final class RangeRemoval {
         } finally {
             table.leaveWrite();
         }
-    }
-
-    private void removeAllFrom(LocalPartition partition) {
-        partition.locks.exclusively(() -> {
-            long rows = partition.state() == PartitionState.OWNING ? partition.liveSize() : 0;
-            partition.clear();
-            removedRows += rows;
-        });
     }
 
     /** Pins for one leaf at a time, so that a supplier who needs the partition does not wait for the whole range. */
@@ -98,7 +87,7 @@ public final class RangeRemoval {
 
     private void removeFromLeaf(LocalPartition partition, KeyRange range) {
         PartitionData data = partition.holding().data();
-        int count = remover.step((Tree) data.index, range);
+        int count = remover.step((Tree) data.index, range, data.generation::beforeRemoval);
         partition.countChanges(count);
         if (partition.isJournaled() && count > 0) {
             record(partition, count);

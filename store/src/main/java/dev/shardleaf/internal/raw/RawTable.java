@@ -14,11 +14,14 @@ import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.ScratchPool;
+import dev.shardleaf.internal.versions.Snapshots;
+import dev.shardleaf.internal.versions.TableHistory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A table as bytes: its definition, and those of its partitions that have ever been used. Thread-safe. */
@@ -32,6 +35,7 @@ public final class RawTable {
     private final Expiry expiry;
     private final PagePartitions pagePartitions;
     private final Listeners listeners = new Listeners(this);
+    private final TableHistory history;
     private final long timeToLiveMillis;
     private final KeyOrder order;
     private final AtomicReferenceArray<LocalPartition> partitions;
@@ -50,6 +54,7 @@ public final class RawTable {
             PagePool pool,
             Expiry expiry,
             PagePartitions pagePartitions,
+            Snapshots snapshots,
             PartitionState initialState,
             Journal journal,
             TableJournal tableJournal) {
@@ -64,6 +69,7 @@ public final class RawTable {
         this.initialState = initialState;
         this.partitioner = definition.options().partitioner();
         this.order = definition.options().index() == IndexKind.HASH ? KeyOrder.HASH : KeyOrder.BYTES;
+        this.history = new TableHistory(snapshots, order);
         this.partitions = new AtomicReferenceArray<>(definition.options().partitions());
     }
 
@@ -105,6 +111,10 @@ public final class RawTable {
 
     public String name() {
         return definition.name();
+    }
+
+    public TableHistory history() {
+        return history;
     }
 
     public Expiry expiry() {
@@ -204,10 +214,21 @@ public final class RawTable {
     }
 
     public void clear() {
-        Closures.refuseIfInside();
-        checkOpen();
-        usedPartitions().forEach(LocalPartition::clear);
+        clearPartitions(LocalPartition::size);
         journal.acknowledge();
+    }
+
+    /** Returns the sum of the counts. It is one write, so a snapshot sees all of it or none. */
+    long clearPartitions(ToLongFunction<LocalPartition> count) {
+        enterWrite();
+        try {
+            checkOpen();
+            return usedPartitions().stream()
+                    .mapToLong(partition -> partition.clear(count))
+                    .sum();
+        } finally {
+            leaveWrite();
+        }
     }
 
     /** Holds the open bulk loads, so that a check of the store counts their pages and a drop frees them. */
@@ -252,7 +273,7 @@ public final class RawTable {
         return partition == null ? initialState : partition.state();
     }
 
-    List<LocalPartition> usedPartitions() {
+    public List<LocalPartition> usedPartitions() {
         List<LocalPartition> used = new ArrayList<>();
         for (int number = 0; number < partitions.length(); number++) {
             LocalPartition partition = partitions.get(number);
@@ -269,6 +290,7 @@ public final class RawTable {
     }
 
     public void leaveWrite() {
+        history.snapshots().afterWrite();
         pool.writeGate().leave();
     }
 
@@ -290,6 +312,7 @@ public final class RawTable {
 
     /** Frees every partition. A writer checks that the table is open after it pins, so none can slip in behind. */
     void drop() {
+        history.drop();
         dropped = true;
         for (LocalPartition partition : usedPartitions()) {
             partition.locks.whileUnpinned(() -> partition.evict("the table was dropped"));

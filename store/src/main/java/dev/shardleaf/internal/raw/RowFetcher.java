@@ -1,27 +1,16 @@
 package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.core.internal.Gate;
-import dev.shardleaf.core.internal.IndexAccess;
 import dev.shardleaf.core.internal.IndexCursor;
-import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.freelist.internal.RowPrefetcher;
-import dev.shardleaf.freelist.internal.RowReader;
-import java.util.Objects;
+import dev.shardleaf.freelist.internal.IndexReader;
+import dev.shardleaf.freelist.internal.IndexReader.Wanted;
+import dev.shardleaf.internal.versions.Generation;
 import org.jspecify.annotations.Nullable;
 
-/** Copies the rows of a scan's step into a buffer, up to a budget, with their cache misses overlapped. */
-public final class RowFetcher implements IndexAccess.StepFetcher {
-
-    private static final RowBuffer NO_ROWS = new RowBuffer();
-
-    private final IndexScratch indexes = new IndexScratch();
-    private final RowPrefetcher prefetcher = new RowPrefetcher();
-    private @Nullable PartitionData data;
-    private RowBuffer out = NO_ROWS;
-    private int rowsBefore;
-    private int budgetBytes;
-    private boolean keysForLargeRows;
+/** Copies the next rows of a partition's scan into a buffer, up to a budget, with their cache misses overlapped. */
+public final class RowFetcher {
+    private final IndexReader reader = new IndexReader();
     private boolean anyState;
     private @Nullable PartitionData onlyData;
 
@@ -51,61 +40,43 @@ public final class RowFetcher implements IndexAccess.StepFetcher {
             int maxRows,
             int maxBytes,
             boolean keysForLargeRows) {
-        this.out = target;
-        this.budgetBytes = maxBytes;
-        this.keysForLargeRows = keysForLargeRows;
-        long endRows = (long) target.size() + maxRows;
         Gate gate = partition.table().pool().readGate();
         gate.enter();
         try {
             partition.table().checkOpen();
-            do {
-                step(partition, range, (int) (endRows - target.size()));
-            } while (!range.isEmpty() && target.size() < endRows && target.bytes() < maxBytes);
+            LocalPartition.Holding holding = holdingOf(partition);
+            Generation rows = (onlyData != null ? onlyData : holding.data()).generation;
+            copy(partition, rows, range, keysForLargeRows ? Wanted.SMALL_ROWS : Wanted.ROWS, target, maxRows, maxBytes);
+            // If the data was released meanwhile, rows may be missing. After a clear they should be; after a drop the
+            // caller must not take the scan for complete.
+            holdingOf(partition);
         } finally {
             gate.leave();
-            data = null;
-            out = NO_ROWS;
         }
     }
 
-    private void step(LocalPartition partition, IndexCursor range, int maxRows) {
-        LocalPartition.Holding holding = holdingOf(partition);
-        data = onlyData != null ? onlyData : holding.data();
-        rowsBefore = out.size();
-        if (!range.isEmpty()) {
-            indexes.of(data.index).step(data.index, range, maxRows, this);
-        }
-        // If the data was released meanwhile, rows may be missing from the step. After a clear they should be; after a
-        // drop the caller must not take the scan for complete.
-        holdingOf(partition);
+    /** Like {@link #copyRows}, from any generation of the partition, for a caller who is inside the read gate. */
+    public void copy(
+            LocalPartition partition,
+            Generation from,
+            IndexCursor range,
+            Wanted wanted,
+            RowBuffer target,
+            int maxRows,
+            int maxBytes) {
+        int rowsBefore = target.size();
+        long endRows = (long) rowsBefore + maxRows;
+        do {
+            int mark = partition.probation.mark();
+            reader.scan(from.index(), from.rows(), range, wanted, target, endRows, maxBytes);
+            while (!partition.probation.confirms(mark)) {
+                mark = partition.probation.mark();
+                reader.reread(from.index(), from.rows(), target, rowsBefore);
+            }
+        } while (target.size() == rowsBefore && !range.isEmpty() && target.bytes() < maxBytes);
     }
 
     private LocalPartition.Holding holdingOf(LocalPartition partition) {
         return anyState ? partition.holding() : partition.readable();
-    }
-
-    @Override
-    public int fetch(long[] links, int count) {
-        RowReader rows = Objects.requireNonNull(data).reader;
-        for (int i = 0; i < count; i++) {
-            if (i % RowPrefetcher.MAX_LINKS == 0) {
-                prefetcher.fetch(rows.pool(), links, i, Math.min(count, i + RowPrefetcher.MAX_LINKS));
-            }
-            if (keysForLargeRows && rows.isFragmented(links[i])) {
-                indexes.of(data.index).copyKey(i, out);
-            } else {
-                rows.read(links[i], out);
-            }
-            if (out.bytes() >= budgetBytes) {
-                return i + 1;
-            }
-        }
-        return count;
-    }
-
-    @Override
-    public void discard() {
-        out.truncate(rowsBefore);
     }
 }

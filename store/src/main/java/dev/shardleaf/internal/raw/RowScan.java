@@ -13,7 +13,7 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /** Merges the scans of some partitions into one, in key order, or for a hash table puts them end to end. The current row is valid until the next call. */
-public final class RowScan {
+public final class RowScan implements RowStream {
     private final RawTable table;
     private final boolean skipUnreadable;
     private final boolean merges;
@@ -54,6 +54,12 @@ public final class RowScan {
         return new RowScan(partition.table(), List.of(partition), KeyRange.all(), false);
     }
 
+    @Override
+    public void checkOpen() {
+        table.checkOpen();
+    }
+
+    @Override
     public boolean next() {
         table.checkOpen();
         while (true) {
@@ -71,11 +77,12 @@ public final class RowScan {
         }
     }
 
+    @Override
     public RowList rows() {
         return rows;
     }
 
-    /** Returns the current row's position in {@link #rows()}. */
+    @Override
     public int row() {
         return row;
     }

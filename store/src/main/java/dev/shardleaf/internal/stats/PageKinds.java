@@ -18,6 +18,7 @@ final class PageKinds {
             case PageHeader.FRAGMENT -> PageKind.FRAGMENT;
             case PageHeader.NODE, PageHeader.BUCKET, PageHeader.DIRECTORY -> PageKind.INDEX;
             case PageHeader.STAGE -> PageKind.STAGING;
+            case PageHeader.OLD_VERSIONS -> PageKind.OLD_VERSIONS;
             default -> null;
         };
     }

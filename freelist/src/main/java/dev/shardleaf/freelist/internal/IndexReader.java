@@ -1,0 +1,130 @@
+package dev.shardleaf.freelist.internal;
+
+import dev.shardleaf.core.internal.Index;
+import dev.shardleaf.core.internal.IndexAccess;
+import dev.shardleaf.core.internal.IndexCursor;
+import dev.shardleaf.core.internal.IndexProbes;
+import dev.shardleaf.core.internal.IndexScratch;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowList;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Copies rows and keys out of any index and its heap. Reusable, for one thread at a time, which is inside a gate. */
+public final class IndexReader {
+    /** What a scan appends for each entry. A key by itself is appended as a removal. */
+    public enum Wanted {
+        ROWS,
+        /** Of a row that takes more than a page, only the key. */
+        SMALL_ROWS,
+        KEYS
+    }
+
+    private static final RowBuffer NO_ROWS = new RowBuffer();
+
+    private final IndexScratch indexes = new IndexScratch();
+    private final RowPrefetcher prefetcher = new RowPrefetcher();
+    private final Copier copier = new Copier();
+
+    /** Returns the lanes for looking up many keys together in indexes like this one. */
+    public IndexProbes probes(Index index) {
+        return indexes.of(index).probes();
+    }
+
+    /** Appends a key's row to {@code out}, or returns false if it has none. */
+    public boolean find(Index index, RowReader rows, RowList keys, int key, RowBuffer out) {
+        copier.start(rows, out);
+        boolean found = find(index, keys, key, copier);
+        if (!found) {
+            copier.discard();
+        }
+        copier.start(null, NO_ROWS);
+        return found;
+    }
+
+    public boolean contains(Index index, RowList keys, int key) {
+        return find(index, keys, key, null);
+    }
+
+    /** Appends the entries at a cursor until it ends, or {@code out} holds so many rows or bytes. The last may pass the bytes. */
+    public void scan(
+            Index index, RowReader rows, IndexCursor cursor, Wanted wanted, RowBuffer out, long maxRows, int maxBytes) {
+        IndexAccess access = indexes.of(index);
+        copier.access = access;
+        copier.wanted = wanted;
+        copier.maxBytes = maxBytes;
+        while (!cursor.isEmpty() && out.size() < maxRows && out.bytes() < maxBytes) {
+            copier.start(rows, out);
+            access.step(index, cursor, (int) (maxRows - out.size()), copier);
+        }
+        copier.start(null, NO_ROWS);
+    }
+
+    /** Looks up the keys of a buffer again, from one row on. Each gets the row that it has now, or is left out. */
+    public void reread(Index index, RowReader rows, RowBuffer buffer, int from) {
+        RowBuffer keys = new RowBuffer();
+        for (int row = from; row < buffer.size(); row++) {
+            keys.addRemoval(buffer, row);
+        }
+        buffer.truncate(from);
+        for (int key = 0; key < keys.size(); key++) {
+            find(index, rows, keys, key, buffer);
+        }
+    }
+
+    private boolean find(Index index, RowList keys, int key, @Nullable Copier fetcher) {
+        return indexes.of(index).find(index, keys.array(), keys.keyOffset(key), keys.keyLength(key), fetcher)
+                != Link.NONE;
+    }
+
+    private final class Copier implements IndexAccess.Fetcher, IndexAccess.StepFetcher {
+        @Nullable
+        RowReader source;
+
+        @Nullable
+        IndexAccess access;
+
+        RowBuffer out = NO_ROWS;
+        Wanted wanted = Wanted.ROWS;
+        int maxBytes;
+        int rowsBefore;
+
+        void start(@Nullable RowReader rows, RowBuffer target) {
+            source = rows;
+            out = target;
+            rowsBefore = target.size();
+        }
+
+        @Override
+        public @Nullable RowList fetch(long link) {
+            discard();
+            Objects.requireNonNull(source).touch(link);
+            return source.read(link, out) ? out : null;
+        }
+
+        @Override
+        public int fetch(long[] links, int count) {
+            RowReader rows = Objects.requireNonNull(source);
+            for (int i = 0; i < count; i++) {
+                if (wanted != Wanted.KEYS && i % RowPrefetcher.MAX_LINKS == 0) {
+                    prefetcher.fetch(rows.pool(), links, i, Math.min(count, i + RowPrefetcher.MAX_LINKS));
+                }
+                if (wanted == Wanted.KEYS || (wanted == Wanted.SMALL_ROWS && rows.isFragmented(links[i]))) {
+                    Objects.requireNonNull(access).copyKey(i, out);
+                } else {
+                    rows.read(links[i], out);
+                }
+                if (out.bytes() >= maxBytes) {
+                    return i + 1;
+                }
+            }
+            return count;
+        }
+
+        @Override
+        public void discard() {
+            out.truncate(rowsBefore);
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package dev.shardleaf;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads of a store's tables at one moment: what a {@link Snapshot} and a transaction have in common. Every method
+ * throws {@link SnapshotTooOldException} once the moment could not be kept, and {@link IllegalStateException} after the close.
+ */
+public sealed interface ReadView permits Snapshot {
+    /**
+     * Returns a key's value, or null if it had none.
+     *
+     * @throws PartitionStateException if the key's partition was not readable at that moment
+     */
+    <K, V> @Nullable V get(Table<K, V> table, K key);
+
+    /** Like {@link #get} for each key, by position. The lookups overlap, which makes them several times as fast. */
+    <K, V> List<@Nullable V> getAll(Table<K, V> table, List<? extends K> keys);
+
+    /** Scans the partitions that were readable, in key order, or in no useful order for a hash table. */
+    <K, V> Cursor<K, V> scan(Table<K, V> table);
+
+    /** Scans from one key up to but not including another. The table must have a {@code TREE} index. */
+    <K, V> Cursor<K, V> scan(Table<K, V> table, K from, K to);
+
+    /** Scans a range. Any but {@link Range#all()} needs a {@code TREE} index. */
+    <K, V> Cursor<K, V> scan(Table<K, V> table, Range<K> range);
+}

@@ -1,0 +1,130 @@
+package dev.shardleaf.internal.snapshot;
+
+import dev.shardleaf.PartitionStateException;
+import dev.shardleaf.core.internal.Alerts;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.internal.raw.Catalog;
+import dev.shardleaf.internal.raw.LocalPartition;
+import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.versions.Generation;
+import dev.shardleaf.internal.versions.Lineage;
+import dev.shardleaf.internal.versions.Viewpoint;
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** An open snapshot. If it becomes unreachable without being closed, that is logged, and it is closed. Thread-safe. */
+public final class View implements AutoCloseable {
+    private static final Cleaner LEAKS = Cleaner.create(task -> new Thread(null, task, "shardleaf-leaks", 0, false));
+
+    private final Catalog catalog;
+    private final Viewpoint viewpoint;
+    private final long clockMillis;
+    private final Cleaner.Cleanable leakCheck;
+
+    private View(Catalog catalog, Viewpoint viewpoint, String what, @Nullable Throwable origin) {
+        this.catalog = catalog;
+        this.viewpoint = viewpoint;
+        this.clockMillis = catalog.expiry().now();
+        String thread = Thread.currentThread().getName();
+        this.leakCheck =
+                LEAKS.register(this, new LeakCheck(viewpoint, what, thread, System.currentTimeMillis(), origin));
+    }
+
+    /**
+     * Opens a snapshot.
+     *
+     * @param what names it in messages
+     * @param traced whether a leak's report is worth the microseconds that a stack trace takes now
+     */
+    public static View open(Catalog catalog, String what, boolean traced) {
+        Throwable origin = traced ? new Throwable("It was opened here.") : null;
+        Viewpoint viewpoint = catalog.snapshots().open(what);
+        try {
+            return new View(catalog, viewpoint, what, origin);
+        } catch (RuntimeException | Error e) {
+            viewpoint.close();
+            throw e;
+        }
+    }
+
+    /** What was read before this call is right if it returns. */
+    public void checkOpen() {
+        try {
+            viewpoint.checkOpen();
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Throws unless the snapshot is open and has this table. */
+    public void check(RawTable table) {
+        checkOpen();
+        if (table.pool() != catalog.pool()) {
+            throw new IllegalArgumentException(
+                    "Table '" + table.name() + "' is of another store. Use a snapshot or transaction of that one.");
+        }
+        if (table.history().wasDroppedBefore(viewpoint)) {
+            table.checkOpen();
+        }
+        table.checkCanPlaceKeys();
+    }
+
+    @Override
+    public void close() {
+        try {
+            viewpoint.close();
+            leakCheck.clean();
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    Catalog catalog() {
+        return catalog;
+    }
+
+    Viewpoint viewpoint() {
+        return viewpoint;
+    }
+
+    /** Returns a partition's rows, or throws if it was not readable. */
+    Generation rowsOf(LocalPartition partition) {
+        Lineage.Era era = partition.lineage().at(viewpoint);
+        Generation generation = era.generation();
+        if (generation == null) {
+            throw new PartitionStateException(
+                    ("Partition %d of table '%s' was %s when this snapshot or transaction began, so it cannot be read."
+                                    + " Begin a new one where the partition is complete.")
+                            .formatted(partition.number(), partition.table().name(), era.state()),
+                    partition.number(),
+                    era.state());
+        }
+        return generation;
+    }
+
+    /** Returns whether a row is a put that had not expired when the snapshot opened. */
+    public boolean shows(RowList rows, int row) {
+        return !rows.isRemoval(row) && rows.deadline(row) > clockMillis;
+    }
+
+    private record LeakCheck(
+            Viewpoint viewpoint,
+            String what,
+            String thread,
+            long openedMillis,
+            @Nullable Throwable origin) implements Runnable {
+        @Override
+        public void run() {
+            if (!viewpoint.isClosed()) {
+                viewpoint.close();
+                Alerts.STORE.warn(
+                        ("A %s that thread '%s' opened at %s was never closed, and kept old versions until now. Open it in"
+                                        + " a try-with-resources statement.")
+                                .formatted(what, thread, Instant.ofEpochMilli(openedMillis)),
+                        origin);
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+package dev.shardleaf.internal.versions;
+
+import dev.shardleaf.core.internal.Damage;
+import dev.shardleaf.core.internal.IndexCursor;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.freelist.internal.IndexReader;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Asks histories what has changed since a snapshot. Reusable, for one thread at a time, which is inside a gate. */
+public final class HistoryReader {
+    private static final int KEPT_BYTES = 256 << 10;
+    private static final int KEYS_PER_STEP = 32;
+    private static final int MAX_KEYS_PER_LAYER = 1024;
+
+    private final IndexReader indexes;
+
+    /** One key's versions, oldest first. */
+    private final RowBuffer chain = new RowBuffer();
+
+    private RowBuffer row = new RowBuffer();
+    private RowBuffer spare = new RowBuffer();
+
+    public HistoryReader(IndexReader indexes) {
+        this.indexes = indexes;
+    }
+
+    /** Returns whether a key has been written since the snapshot. */
+    public boolean hasChanged(Viewpoint viewpoint, Generation generation, RowList keys, int key) {
+        History history = generation.historySince(viewpoint);
+        if (history == null) {
+            return false;
+        }
+        List<Layer> layers = history.beginRead();
+        try {
+            for (int i = firstNeeded(layers, viewpoint); i < layers.size(); i++) {
+                Layer layer = layers.get(i);
+                if (indexes.contains(layer.index, keys, key) || nextWithKey(layer.queue, 0, keys, key) >= 0) {
+                    return true;
+                }
+            }
+            return false;
+        } finally {
+            history.endRead();
+        }
+    }
+
+    /**
+     * Returns null if a key's row, as the caller has just read it, is the snapshot's too. Otherwise it returns a list that
+     * holds the snapshot's row, or none, until the next call.
+     */
+    public @Nullable RowList rewind(Viewpoint viewpoint, Generation generation, RowList keys, int key) {
+        History history = generation.historySince(viewpoint);
+        if (history == null) {
+            return null;
+        }
+        chain.clearAndShrink(KEPT_BYTES);
+        row.clearAndShrink(KEPT_BYTES);
+        List<Layer> layers = history.beginRead();
+        try {
+            if (!collectChain(layers, firstNeeded(layers, viewpoint), keys, key) && chain.size() > 0) {
+                indexes.find(generation.index(), generation.rows(), keys, key, row); // The one that these patches fit.
+            }
+        } finally {
+            history.endRead();
+        }
+        for (int i = chain.size() - 1; i >= 0; i--) {
+            RowBuffer newer = row;
+            row = spare;
+            spare = newer;
+            row.clear();
+            if (!Version.restore(chain, i, newer, row)) {
+                viewpoint.checkOpen();
+                Damage.check(false, "an old version does not fit its row, for snapshot", viewpoint.number());
+            }
+        }
+        return chain.size() == 0 ? null : row;
+    }
+
+    /**
+     * Appends keys that have changed since the snapshot, in any order and perhaps repeatedly. They include all that lie
+     * ahead in the window, which is narrowed if there are too many.
+     */
+    public void collectKeys(Viewpoint viewpoint, History history, KeyWindow window, RowBuffer out) {
+        List<Layer> layers = history.beginRead();
+        try {
+            for (int i = firstNeeded(layers, viewpoint); i < layers.size(); i++) {
+                Layer layer = layers.get(i);
+                collectKeys(layer, window, out);
+                for (int queued = 0; queued < layer.queue.size(); queued++) {
+                    out.addRemoval(layer.queue, queued);
+                }
+            }
+        } finally {
+            history.endRead();
+        }
+    }
+
+    /** Lets go of large rows. */
+    public void shrink() {
+        chain.clearAndShrink(KEPT_BYTES);
+        row.clearAndShrink(KEPT_BYTES);
+        spare.clearAndShrink(KEPT_BYTES);
+    }
+
+    private void collectKeys(Layer layer, KeyWindow window, RowBuffer out) {
+        int limit = out.size() + MAX_KEYS_PER_LAYER;
+        for (IndexCursor cursor = window.cursorFor(layer.index); ; ) {
+            int rows = out.size() + KEYS_PER_STEP;
+            indexes.scan(
+                    layer.index, layer.heap.reader(), cursor, IndexReader.Wanted.KEYS, out, rows, Integer.MAX_VALUE);
+            if (cursor.isEmpty() || window.endsBefore(out, out.size() - 1)) {
+                return;
+            }
+            if (out.size() >= limit) {
+                window.endAt(out, out.size() - 1);
+                return;
+            }
+        }
+    }
+
+    /** Returns whether the chain ends in a version that needs no newer row. */
+    private boolean collectChain(List<Layer> layers, int first, RowList keys, int key) {
+        for (int i = first; i < layers.size(); i++) {
+            Layer layer = layers.get(i);
+            if (indexes.find(layer.index, layer.heap.reader(), keys, key, chain)
+                    && !Version.isPatch(chain, chain.size() - 1)) {
+                return true;
+            }
+            for (int queued = -1; (queued = nextWithKey(layer.queue, queued + 1, keys, key)) >= 0; ) {
+                chain.add(layer.queue, queued);
+                if (!Version.isPatch(layer.queue, queued)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private static int firstNeeded(List<Layer> layers, Viewpoint viewpoint) {
+        int first = layers.size();
+        while (first > 0 && layers.get(first - 1).snapshot >= viewpoint.number()) {
+            first--;
+        }
+        return first;
+    }
+
+    private static int nextWithKey(RowList queue, int from, RowList keys, int key) {
+        for (int queued = from; queued < queue.size(); queued++) {
+            if (queue.compareKeys(queued, keys, key) == 0) {
+                return queued;
+            }
+        }
+        return -1;
+    }
+}

@@ -1,0 +1,70 @@
+package dev.shardleaf.internal.versions;
+
+import dev.shardleaf.btree.internal.KeyRange;
+import dev.shardleaf.core.internal.Index;
+import dev.shardleaf.core.internal.IndexCursor;
+import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowList;
+
+/** The stretch of a scan that is being read: the keys of its range after one key, and up to and including another. */
+public final class KeyWindow {
+    private final KeyOrder order;
+    private final KeyRange range;
+
+    // Each holds one key, or none for no limit but the range's.
+    private final RowBuffer after = new RowBuffer();
+    private final RowBuffer last = new RowBuffer();
+
+    /** Starts with all of a range. In the order of a hash index, that must be every key, ascending. */
+    public KeyWindow(KeyOrder order, KeyRange range) {
+        this.order = order;
+        this.range = range;
+    }
+
+    public boolean isDescending() {
+        return range.isDescending();
+    }
+
+    /** Compares two keys in the order in which the scan meets them. */
+    public int compare(RowList rows, int row, RowList other, int otherRow) {
+        return range.isDescending()
+                ? order.compare(other, otherRow, rows, row)
+                : order.compare(rows, row, other, otherRow);
+    }
+
+    /** Returns a cursor from the window's start to the range's end. It may start with the key before the window. */
+    public IndexCursor cursorFor(Index index) {
+        IndexCursor cursor = order == KeyOrder.BYTES ? range.copy(range.isDescending()) : index.cursor();
+        if (after.size() > 0) {
+            cursor.backTo(after, 0);
+        }
+        return cursor;
+    }
+
+    public boolean contains(RowList rows, int row) {
+        return range.contains(rows, row)
+                && (after.size() == 0 || compare(rows, row, after, 0) > 0)
+                && !endsBefore(rows, row);
+    }
+
+    public boolean endsBefore(RowList rows, int row) {
+        return last.size() > 0 && compare(rows, row, last, 0) > 0;
+    }
+
+    public void endAt(RowList rows, int row) {
+        last.clear();
+        last.addRemoval(rows, row);
+    }
+
+    /** Moves on to all the rest of the range, or returns false if the window reached its end. */
+    public boolean advance() {
+        if (last.size() == 0) {
+            return false;
+        }
+        after.clear();
+        after.add(last, 0);
+        last.clear();
+        return true;
+    }
+}

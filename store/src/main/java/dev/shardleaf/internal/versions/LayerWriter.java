@@ -1,0 +1,183 @@
+package dev.shardleaf.internal.versions;
+
+import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.EntryUpdater;
+import dev.shardleaf.core.internal.Index;
+import dev.shardleaf.core.internal.IndexAccess;
+import dev.shardleaf.core.internal.IndexCursor;
+import dev.shardleaf.core.internal.IndexProbes;
+import dev.shardleaf.core.internal.IndexScratch;
+import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.ScratchPool;
+import dev.shardleaf.core.internal.SortedRows;
+import dev.shardleaf.freelist.internal.IndexReader;
+import dev.shardleaf.freelist.internal.RowHeap;
+import dev.shardleaf.freelist.internal.RowPrefetcher;
+import dev.shardleaf.freelist.internal.RowWriter;
+import java.util.BitSet;
+
+/** Stores batches of versions in layers. Reusable, for one thread at a time, which holds the history's lock. */
+final class LayerWriter implements EntryUpdater {
+    static final ScratchPool<LayerWriter> POOL = new ScratchPool<>(LayerWriter::new);
+
+    private static final int KEPT_BYTES = 256 << 10;
+    private static final int FOLD_ROWS = 512;
+
+    private final IndexScratch indexes = new IndexScratch();
+    private final SortedRows sorted = new SortedRows();
+    private final RowWriter rowWriter = new RowWriter();
+    private final RowPrefetcher prefetcher = new RowPrefetcher();
+    private final VersionEncoder encoder = new VersionEncoder();
+    private final IndexReader reader = new IndexReader();
+    private final RowBuffer slice = new RowBuffer();
+    private final BitSet stored = new BitSet();
+    private RowBuffer joined = new RowBuffer();
+    private RowBuffer spare = new RowBuffer();
+    private long[] links = {};
+
+    @SuppressWarnings("NullAway.Init") // Set for the length of a batch.
+    private Layer layer;
+
+    @SuppressWarnings("NullAway.Init")
+    private RowList versions;
+
+    /** Stores a layer's queue, and returns false if some of it is left, for want of a page. */
+    boolean storeQueue(Layer target) {
+        if (store(target, target.queue)) {
+            target.queue.clear();
+            return true;
+        }
+        target.queue.removeIf(stored::get);
+        return false;
+    }
+
+    /**
+     * Moves the versions at a cursor from a layer to the one below it, and returns false if it ran out of pages. Neither
+     * may have a queue.
+     */
+    boolean moveSlice(Layer newer, IndexCursor cursor, Layer older) {
+        slice.clear();
+        reader.scan(
+                newer.index, newer.heap.reader(), cursor, IndexReader.Wanted.ROWS, slice, FOLD_ROWS, KEPT_BYTES / 2);
+        boolean complete = store(older, slice);
+        if (complete && slice.size() == newer.index.size()) {
+            newer.freePages();
+            newer.isMoved = true;
+        } else {
+            slice.removeIf(row -> !stored.get(row));
+            indexes.of(newer.index).update(newer.index, slice, 0, slice.size(), new Remover(newer.heap), false);
+        }
+        slice.clearAndShrink(KEPT_BYTES);
+        return complete;
+    }
+
+    /** Of a repeated key, the oldest version must come first. */
+    private boolean store(Layer target, RowList batch) {
+        layer = target;
+        versions = batch;
+        stored.clear();
+        sorted.sort(batch, null, target.index.order());
+        sorted.preferFirstRows();
+        if (links.length < batch.size()) {
+            links = new long[2 * batch.size()];
+        }
+        rowWriter.begin(target.heap, false);
+        try {
+            update(sorted.distinct());
+            return true;
+        } catch (OutOfPagesException e) {
+            return false;
+        } finally {
+            rowWriter.end();
+            sorted.clear();
+            versions = slice;
+            joined.clearAndShrink(KEPT_BYTES);
+            spare.clearAndShrink(KEPT_BYTES);
+        }
+    }
+
+    private void update(RowList keys) {
+        Index index = layer.index;
+        IndexAccess access = indexes.of(index);
+        if (keys.size() == 1 || index.size() == 0 || index.order() == KeyOrder.HASH) { // Which probes by itself.
+            access.update(index, keys, 0, keys.size(), this, false);
+            return;
+        }
+        IndexProbes probes = access.probes();
+        for (int from = 0, to; from < keys.size(); from = to) {
+            probes.clear();
+            int lanes = Math.min(keys.size() - from, probes.lanesWanted(from == 0, keys.size() - from));
+            for (int row = from; row < from + lanes; row++) {
+                probes.add(index, keys, row);
+            }
+            probes.run(keys);
+            probes.prefetchForInserts();
+            preview(probes.links(), 0, lanes);
+            to = Math.min(keys.size(), from + probes.rowsCovered());
+            access.update(index, keys, from, to, this, true);
+        }
+    }
+
+    @Override
+    public void preview(long[] current, int from, int to) {
+        if (layer.hasPatches) {
+            prefetcher.fetch(layer.heap.reader().pool(), current, from, to);
+        }
+    }
+
+    @Override
+    public long decide(int row, long current) {
+        if (current == Link.NONE && sorted.repeats(row) == 1) {
+            layer.hasPatches |= Version.isPatch(sorted.distinct(), row);
+            rowWriter.insertDataRows(sorted.distinct(), row, row + 1, links, 0);
+            return links[row];
+        }
+        if (current != Link.NONE && !layer.hasPatches) {
+            return current;
+        }
+        joined.clear();
+        int repeat = 0;
+        if (!layer.heap.reader().read(current, joined)) {
+            joined.add(versions, sorted.position(row, repeat++));
+        } else if (!Version.isPatch(joined, 0)) {
+            return current;
+        }
+        for (; repeat < sorted.repeats(row) && Version.isPatch(joined, 0); repeat++) {
+            RowBuffer older = joined;
+            joined = spare;
+            spare = older;
+            joined.clear();
+            encoder.addBoth(older, 0, versions, sorted.position(row, repeat), joined);
+        }
+        layer.hasPatches |= Version.isPatch(joined, 0);
+        return current != Link.NONE && layer.heap.update(current, joined, 0)
+                ? current
+                : layer.heap.insertDataRow(joined, 0);
+    }
+
+    @Override
+    public void settle(int row, long previous, long decided, boolean applied) {
+        for (int repeat = 0; applied && repeat < sorted.repeats(row); repeat++) {
+            stored.set(sorted.position(row, repeat));
+        }
+        long unreachable = applied ? previous : decided;
+        if (previous != decided && unreachable != Link.NONE) {
+            layer.heap.remove(unreachable);
+        }
+    }
+
+    private record Remover(RowHeap heap) implements EntryUpdater {
+        @Override
+        public long decide(int row, long current) {
+            return Link.NONE;
+        }
+
+        @Override
+        public void settle(int row, long previous, long decided, boolean applied) {
+            heap.remove(previous);
+        }
+    }
+}

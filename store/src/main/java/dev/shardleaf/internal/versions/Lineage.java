@@ -1,0 +1,104 @@
+package dev.shardleaf.internal.versions;
+
+import dev.shardleaf.PartitionState;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What one partition has been, as far back as an open snapshot looks. Thread-safe. */
+public final class Lineage {
+    /** A state and its rows, as the snapshots saw them that opened after a given one and before the next era. */
+    public static final class Era {
+        private final long after;
+        private final PartitionState state;
+        private final @Nullable Generation generation;
+        private volatile @Nullable Era previous;
+
+        private Era(long after, PartitionState state, @Nullable Generation generation, @Nullable Era previous) {
+            this.after = after;
+            this.state = state;
+            this.generation = generation;
+            this.previous = previous;
+        }
+
+        /** Returns the state that began the era. Later ones were just as readable. */
+        public PartitionState state() {
+            return state;
+        }
+
+        /** Returns null if the partition was not readable. */
+        public @Nullable Generation generation() {
+            return generation;
+        }
+    }
+
+    private final TableHistory table;
+    private final Snapshots snapshots;
+    private final int partition;
+    private volatile Era latest;
+
+    /** Starts with a partition that is empty, and has been so since before any snapshot. */
+    Lineage(TableHistory table, int partition, PartitionState state, @Nullable Generation readable) {
+        this.table = table;
+        this.snapshots = table.snapshots();
+        this.partition = partition;
+        this.latest = begin(0, state, readable, null);
+    }
+
+    /** Returns the partition as a snapshot saw it. */
+    public Era at(Viewpoint viewpoint) {
+        Era era = latest;
+        while (era != null && era.after >= viewpoint.number()) {
+            era = era.previous;
+        }
+        viewpoint.checkOpen(); // Or its era may have been taken out.
+        return Objects.requireNonNull(era);
+    }
+
+    /** Returns whether the partition has been readable ever since the snapshot, with the same generation of rows. */
+    public boolean isUnbrokenSince(Viewpoint viewpoint) {
+        return latest.after < viewpoint.number();
+    }
+
+    /** Notes a new state, with its rows if they are readable. The caller is inside the write gate. */
+    public void become(PartitionState state, @Nullable Generation readable) {
+        synchronized (this) {
+            if (readable != null && readable == latest.generation) {
+                return;
+            }
+            latest = begin(snapshots.lastNumber(), state, readable, latest);
+            snapshots.lineages().add(this);
+        }
+        forgetUnseen();
+    }
+
+    /** Takes out the past eras in which no open snapshot began. */
+    synchronized void forgetUnseen() {
+        Era later = latest;
+        for (Era era = later.previous; era != null; era = era.previous) {
+            if (snapshots.isAnyOpen(era.after, later.after)) {
+                later = era;
+            } else {
+                later.previous = era.previous;
+                if (era.generation != null) {
+                    era.generation.letGo();
+                }
+            }
+        }
+        if (latest.previous == null) {
+            snapshots.lineages().remove(this);
+        }
+    }
+
+    /** Two generations of a partition have the same keys, so while snapshots read both they cannot share a history. */
+    History historyFor(long readableAfter) {
+        return latest.previous == null ? table.shared(partition) : table.newHistory(readableAfter);
+    }
+
+    private Era begin(long after, PartitionState state, @Nullable Generation readable, @Nullable Era previous) {
+        if (readable != null) {
+            readable.hold();
+            readable.becomeReadable(this, after);
+        }
+        return new Era(after, state, readable, previous);
+    }
+}

@@ -1,0 +1,267 @@
+package dev.shardleaf.internal.versions;
+
+import dev.shardleaf.core.internal.Alerts;
+import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.Damage;
+import dev.shardleaf.core.internal.PagePool;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** A store's open snapshots, and the pages that they keep in use. Thread-safe. */
+public final class Snapshots {
+    public static final double DEFAULT_SHARE = 0.25;
+
+    private static final long FIRST_PATIENCE_NANOS = 4_000_000;
+
+    /** How often a queue that finds no page has room made for it. */
+    private static final int MAX_ROOM_ROUNDS = 64;
+
+    private final PagePool pool;
+    private final ConcurrentSkipListMap<Long, Viewpoint> open = new ConcurrentSkipListMap<>();
+
+    // What holds pages for snapshots.
+    private final Set<History> histories = ConcurrentHashMap.newKeySet();
+    private final Set<Lineage> lineages = ConcurrentHashMap.newKeySet();
+    private final Set<Generation> discarded = ConcurrentHashMap.newKeySet();
+    private final AtomicLong pages = new AtomicLong();
+
+    private final Queue<History> unflushed = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger unflushedCount = new AtomicInteger();
+
+    private final LongAdder commits = new LongAdder();
+    private final LongAdder conflicts = new LongAdder();
+    private final LongAdder failures = new LongAdder();
+
+    private volatile long maxPages;
+
+    // Changed under the monitor.
+    private volatile long lastNumber;
+    private volatile long newest;
+    private volatile int openCount;
+
+    public Snapshots(PagePool pool) {
+        this.pool = pool;
+        limitTo(DEFAULT_SHARE);
+    }
+
+    /** Sets the share of the cap that old versions may take. */
+    public void limitTo(double share) {
+        maxPages = (long) (pool.maxBytes() * share) / pool.pageSize();
+    }
+
+    public PagePool pool() {
+        return pool;
+    }
+
+    /**
+     * Opens a snapshot, at a moment when no write is in progress. If one takes long, the others are let through between
+     * tries, so that it is only the caller who waits for it.
+     *
+     * @param what names the snapshot in messages
+     */
+    public Viewpoint open(String what) {
+        Closures.refuseIfInside();
+        for (long patience = FIRST_PATIENCE_NANOS; !pool.writeGate().tryShut(patience); patience += patience / 4) {
+            LockSupport.parkNanos(patience);
+        }
+        try {
+            return register(what);
+        } finally {
+            pool.writeGate().reopen();
+        }
+    }
+
+    /** Has writers save nothing more for a snapshot that will read no more. It must still be closed. */
+    public synchronized void retire(Viewpoint viewpoint) {
+        if (open.remove(viewpoint.number()) != null) {
+            openCount = openCount() - 1;
+            newest = open.isEmpty() ? 0 : open.lastKey();
+        }
+    }
+
+    /** Stores the versions that writers have queued. The caller is about to leave the write gate. It never throws. */
+    public void afterWrite() {
+        if (unflushedCount.get() > 0) {
+            try {
+                flush();
+            } catch (RuntimeException | Error e) {
+                failAll(e);
+            }
+        }
+    }
+
+    public int openCount() {
+        return openCount;
+    }
+
+    /** Returns the bytes of the pages that only snapshots need. */
+    public long oldVersionBytes() {
+        return pages.get() * pool.pageSize();
+    }
+
+    public long commits() {
+        return commits.sum();
+    }
+
+    public long conflicts() {
+        return conflicts.sum();
+    }
+
+    /** Returns how many snapshots have failed. */
+    public long failures() {
+        return failures.sum();
+    }
+
+    public void countCommit() {
+        commits.increment();
+    }
+
+    public void countConflict() {
+        conflicts.increment();
+    }
+
+    /** Checks the pages that only snapshots need, and returns their number. No writer may be at work. */
+    public long verify() {
+        long held = histories.stream().mapToLong(History::verify).sum()
+                + discarded.stream().mapToLong(Generation::verify).sum();
+        Damage.check(held == pages.get(), "pages of old versions that are miscounted", held - pages.get());
+        Damage.check(held == 0 || openCount > 0, "pages of old versions that no snapshot needs", held);
+        return held;
+    }
+
+    /** Lets go of pooled objects, which still point at the layers that they last used. */
+    public static void forgetScratch() {
+        LayerWriter.POOL.drain();
+    }
+
+    /** Returns the number of the newest open snapshot, or 0. */
+    long newest() {
+        return newest;
+    }
+
+    long lastNumber() {
+        return lastNumber;
+    }
+
+    /** Returns whether an open snapshot has a number above {@code after}, and up to {@code last}. */
+    boolean isAnyOpen(long after, long last) {
+        Long next = open.higherKey(after);
+        return next != null && next <= last;
+    }
+
+    Set<History> histories() {
+        return histories;
+    }
+
+    Set<Lineage> lineages() {
+        return lineages;
+    }
+
+    Set<Generation> discarded() {
+        return discarded;
+    }
+
+    void countPages(long more) {
+        pages.addAndGet(more);
+    }
+
+    void flushLater(History history) {
+        unflushed.add(history);
+        unflushedCount.incrementAndGet();
+    }
+
+    void close(Viewpoint viewpoint) {
+        if (pool.writeGate().tryEnter()) { // Or else the store is closed, and its pages are gone.
+            try {
+                retire(viewpoint);
+                dropUnneeded();
+                histories.forEach(History::fold);
+            } catch (RuntimeException | Error e) {
+                failAll(e);
+            } finally {
+                pool.writeGate().leave();
+            }
+        }
+    }
+
+    /** The caller holds no history's lock. */
+    void keepWithinShare() {
+        while (pages.get() > maxPages && newest > 0) {
+            dropUnneeded(); // A close may be on its way to them.
+            if (pages.get() > maxPages) {
+                failOldest(
+                        ("old versions passed their limit of %,d bytes, and it was the oldest. Close snapshots sooner,"
+                                        + " or raise oldVersionShare or maxMemory.")
+                                .formatted(maxPages * pool.pageSize()));
+            }
+        }
+    }
+
+    void failOldestForLackOfRoom() {
+        failOldest(
+                "the store is full, and had no room for its old versions. Close snapshots sooner, or raise maxMemory.");
+    }
+
+    /** For when a version could not be saved at all. */
+    void failAll(Throwable cause) {
+        while (newest > 0) {
+            failOldest("an old version could not be saved: " + cause + ". Open a new one.");
+        }
+    }
+
+    private synchronized Viewpoint register(String what) {
+        Viewpoint viewpoint = new Viewpoint(this, lastNumber + 1, what);
+        open.put(viewpoint.number(), viewpoint);
+        lastNumber = viewpoint.number();
+        newest = viewpoint.number();
+        openCount = openCount() + 1;
+        return viewpoint;
+    }
+
+    private void flush() {
+        History history;
+        for (int left = unflushedCount.get(); left > 0 && (history = unflushed.poll()) != null; left--) {
+            unflushedCount.decrementAndGet();
+            int rounds = 0;
+            for (boolean stored = history.flushAsListed(); !stored; stored = history.flush()) {
+                if (++rounds > MAX_ROOM_ROUNDS || !pool.makeRoom()) {
+                    failOldestForLackOfRoom();
+                }
+            }
+        }
+        keepWithinShare();
+    }
+
+    private void failOldest(String why) {
+        String message = markOldestFailed(why);
+        dropUnneeded();
+        if (message != null) {
+            failures.increment();
+            Alerts.STORE.warn(message);
+        }
+    }
+
+    private synchronized @Nullable String markOldestFailed(String why) {
+        if (open.isEmpty()) {
+            return null;
+        }
+        Viewpoint oldest = open.firstEntry().getValue();
+        String message = "The " + oldest.what() + " has failed: " + why;
+        oldest.fail(message); // First, so that no reader trusts what it reads once writers have stopped saving.
+        retire(oldest);
+        return message;
+    }
+
+    private void dropUnneeded() {
+        histories.forEach(History::dropUnneeded);
+        lineages.forEach(Lineage::forgetUnseen);
+    }
+}

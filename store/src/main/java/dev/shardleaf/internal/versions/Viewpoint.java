@@ -1,0 +1,61 @@
+package dev.shardleaf.internal.versions;
+
+import dev.shardleaf.SnapshotTooOldException;
+import dev.shardleaf.core.internal.Closures;
+import org.jspecify.annotations.Nullable;
+
+/** One snapshot's place among the others, and whether it still stands. Thread-safe. */
+public final class Viewpoint {
+    private final Snapshots snapshots;
+    private final long number;
+    private final String what;
+    private volatile boolean closed;
+    private volatile @Nullable String failure;
+
+    Viewpoint(Snapshots snapshots, long number, String what) {
+        this.snapshots = snapshots;
+        this.number = number;
+        this.what = what;
+    }
+
+    public Snapshots snapshots() {
+        return snapshots;
+    }
+
+    /** What was read before this call is right if it returns. */
+    public void checkOpen() {
+        snapshots.pool().readGate().checkNotClosed();
+        if (closed) {
+            throw new IllegalStateException("The " + what + " has ended. Open a new one.");
+        }
+        String why = failure;
+        if (why != null) {
+            throw new SnapshotTooOldException(why);
+        }
+    }
+
+    public boolean isClosed() {
+        return closed;
+    }
+
+    /** Ends the snapshot, and frees what only it needed. Closing again does nothing. */
+    public void close() {
+        if (!closed) {
+            Closures.refuseIfInside();
+            closed = true;
+            snapshots.close(this);
+        }
+    }
+
+    long number() {
+        return number;
+    }
+
+    String what() {
+        return what;
+    }
+
+    void fail(String why) {
+        failure = why;
+    }
+}
