@@ -14,7 +14,7 @@ public sealed interface Stats permits StoreStats, TableStats, Figures {
     /** Returns the number of pages in use, for every kind. */
     Map<PageKind, Long> pages();
 
-    /** Returns how many keys {@code get} and {@code getAll} have found. */
+    /** Returns how many keys a table's {@code get}, {@code getWithDeadline} and {@code getAll} have found. */
     long hits();
 
     /** Returns how many keys they have not found. */

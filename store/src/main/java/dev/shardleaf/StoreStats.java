@@ -21,6 +21,15 @@ public sealed interface StoreStats extends Stats permits StoreFigures {
     /** Returns about how long the expired row that has waited longest for its removal has waited, or zero. */
     Duration expiryLag();
 
+    /** Returns the number of open snapshots, those of transactions included. */
+    int openSnapshots();
+
+    /** Returns the bytes of the pages that only those need, cleared and dropped rows included. */
+    long oldVersionBytes();
+
+    /** Returns how many snapshots have failed because their old versions could not be kept. */
+    long snapshotFailures();
+
     /** Returns about the bytes of the store's files. */
     long diskBytes();
 

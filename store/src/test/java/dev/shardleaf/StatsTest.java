@@ -40,7 +40,7 @@ class StatsTest {
         TableStats before = table.stats();
 
         table.get(1L);
-        table.get(2L);
+        table.getWithDeadline(2L);
         table.get(1L, ByteBuffer.allocate(1));
         table.asMap().get(2L);
         table.getAll(LongStream.range(0, 200).boxed().toList());
@@ -150,6 +150,25 @@ class StatsTest {
                     .containsExactly(1L, 1L, 1L);
             timed.verify();
         }
+    }
+
+    @Test
+    void aSnapshotShowsWithItsOldVersionsUntilTheyPassTheirShare() {
+        Table<Long, byte[]> table = table("t", TableOptions.defaults());
+        LongStream.range(0, 6).forEach(key -> table.put(key, new byte[1 << 20]));
+        try (Snapshot snapshot = store.snapshot()) {
+            table.remove(0L);
+            StoreStats stats = store.stats();
+            assertThat(stats.openSnapshots()).isEqualTo(1);
+            assertThat(stats.oldVersionBytes())
+                    .isGreaterThan(1 << 20)
+                    .isEqualTo(stats.pages().get(PageKind.OLD_VERSIONS) * stats.pageSize())
+                    .isEqualTo(pages(store.pageMap(1), PageKind.OLD_VERSIONS) * stats.pageSize());
+
+            LongStream.range(1, 6).forEach(table::remove);
+            assertThat(store.stats().snapshotFailures()).isEqualTo(1);
+        }
+        assertThat(store.stats()).extracting(StoreStats::openSnapshots, StoreStats::oldVersionBytes).containsExactly(0, 0L);
     }
 
     @Test

@@ -24,7 +24,7 @@ record Reads<K, V>(Schema<K, V> schema) {
     @Nullable
     Timed<V> getWithDeadline(K key) {
         try (ReadScope scope = ReadScope.borrow()) {
-            return find(scope, key, true)
+            return fetch(scope, key)
                     ? new Timed<>(
                             schema.value(scope.found(), 0),
                             Deadlines.toInstant(scope.found().deadline(0)))

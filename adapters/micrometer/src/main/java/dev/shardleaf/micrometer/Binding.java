@@ -82,6 +82,9 @@ final class Binding {
         meters.gauge("memory.reserved", BYTES, "The bytes taken from the system", StoreStats::reservedBytes);
         meters.gauge("memory.max", BYTES, "The memory cap", StoreStats::maxBytes);
         meters.time("expiry.lag", "How long an expired row has waited for its removal", StoreStats::expiryLag);
+        meters.gauge("snapshots.open", null, "The open snapshots and transactions", StoreStats::openSnapshots);
+        meters.gauge("snapshots.memory", BYTES, "The pages that only snapshots need", StoreStats::oldVersionBytes);
+        meters.counter("snapshot.failures", null, "Failed snapshots", StoreStats::snapshotFailures);
         meters.gauge("disk.size", BYTES, "The bytes of the store's files", StoreStats::diskBytes);
         meters.gauge("log.size", BYTES, "The log that opening would replay", StoreStats::logBytes);
         meters.counter("log.written", BYTES, "The bytes written to the log", StoreStats::logBytesWritten);

@@ -10,6 +10,9 @@ public final class StoreFigures extends Figures implements StoreStats {
     private final long reservedBytes;
     private final long maxBytes;
     private final Duration expiryLag;
+    private final int openSnapshots;
+    private final long oldVersionBytes;
+    private final long snapshotFailures;
     private final DiskUse disk;
 
     public StoreFigures(Catalog catalog, DiskUse disk) {
@@ -17,6 +20,9 @@ public final class StoreFigures extends Figures implements StoreStats {
         this.reservedBytes = catalog.pool().reservedBytes();
         this.maxBytes = catalog.pool().maxBytes();
         this.expiryLag = Duration.ofMillis(catalog.expiry().reclaimer().lagMillis());
+        this.openSnapshots = catalog.snapshots().openCount();
+        this.oldVersionBytes = catalog.snapshots().oldVersionBytes();
+        this.snapshotFailures = catalog.snapshots().failures();
         this.disk = disk;
     }
 
@@ -44,6 +50,21 @@ public final class StoreFigures extends Figures implements StoreStats {
     @Override
     public Duration expiryLag() {
         return expiryLag;
+    }
+
+    @Override
+    public int openSnapshots() {
+        return openSnapshots;
+    }
+
+    @Override
+    public long oldVersionBytes() {
+        return oldVersionBytes;
+    }
+
+    @Override
+    public long snapshotFailures() {
+        return snapshotFailures;
     }
 
     @Override
