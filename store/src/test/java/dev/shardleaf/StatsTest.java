@@ -168,7 +168,9 @@ class StatsTest {
             LongStream.range(1, 6).forEach(table::remove);
             assertThat(store.stats().snapshotFailures()).isEqualTo(1);
         }
-        assertThat(store.stats()).extracting(StoreStats::openSnapshots, StoreStats::oldVersionBytes).containsExactly(0, 0L);
+        assertThat(store.stats())
+                .extracting(StoreStats::openSnapshots, StoreStats::oldVersionBytes)
+                .containsExactly(0, 0L);
     }
 
     @Test

@@ -132,6 +132,25 @@ class LoggingTest {
     }
 
     @Test
+    void aSupplierSaysWhyItStopped() throws Exception {
+        try (Store store = Store.builder().open();
+                Store copy = Store.builder().open();
+                SupplyServer server = SupplyServer.builder(store).start()) {
+            table(store, "t").put(1L, 1L);
+            try (Transfer transfer =
+                    Transfer.builder(copy, server.address(), "t").follow(true).start()) {
+                transfer.await(WAIT);
+                store.dropTable("t");
+                assertThat(transfer.completion()).failsWithin(WAIT);
+            }
+        }
+        assertThat(lines)
+                .anyMatch(
+                        line -> line.matches("WARNING dev.shardleaf.supply Stopped supplying transfer t-.*dropped.*"));
+        lines.clear();
+    }
+
+    @Test
     void aBurstOfWrongTokensIsReportedOnce() throws Exception {
         try (Store store = Store.builder().open();
                 Store copy = Store.builder().open();
