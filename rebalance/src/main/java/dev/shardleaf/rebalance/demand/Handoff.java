@@ -110,6 +110,7 @@ final class Handoff {
 
     /** A source was sealed with this many rows and this digest. */
     void sealed(Copy copy, Lane lane, long rows, long digest, DemandSession session) {
+        lane.intake.removeLapsedRows(lane.intake.partition().size() - rows, lane.digest() - digest);
         long ownRows = lane.intake.partition().size();
         if (rows != ownRows || digest != lane.digest()) {
             copyDiffers = true;

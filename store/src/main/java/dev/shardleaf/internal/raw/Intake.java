@@ -184,6 +184,19 @@ public final class Intake {
         }
     }
 
+    /** Removes the {@link LapsedRows}, if the copy has so many more rows than its sealed source, and so much more digest. */
+    public void removeLapsedRows(long extraRows, long extraDigest) {
+        LocalKeys keys = localKeys;
+        if (keys != null && extraRows > 0) {
+            whileAttached(() -> LapsedRows.remove(
+                    keys,
+                    partition.holding().data(),
+                    extraRows,
+                    extraDigest,
+                    removal -> write(scratch.overwrite, removal, 0, 1, null)));
+        }
+    }
+
     /** Applies the source's clear, except to the keys that the host wrote. */
     public void clear(long newPosition) {
         whileAttached(() -> {
