@@ -11,6 +11,8 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -50,6 +52,23 @@ class DirectoryCommandsTest {
         assertThat(root.resolve("out.jsonl")).hasContent(lines);
         assertThat(run("export --dir @store --table blobs").succeeds())
                 .isEqualTo("key,value\n00ff," + new UUID(1, 2) + "\n");
+    }
+
+    @Test
+    void loadedRowsGetTheTablesTimeToLiveAndExpiredOnesAreNotExported() throws IOException {
+        try (Store store = open("store")) {
+            String layout = store.table("rows", Codecs.STRING, Codecs.BYTES).options().metadata();
+            var options = TableOptions.defaults().metadata(layout).timeToLive(Duration.ofDays(1));
+            store.table("timed", Codecs.STRING, Codecs.BYTES, options).put("9", new byte[] {-1}, Instant.EPOCH);
+        }
+        assertThat(run("export --dir @store --table timed").succeeds()).isEqualTo("name,id,note\n");
+        Files.writeString(root.resolve("more.csv"), "name,id,note\nRome,3,x\n");
+        run("load @more.csv --key id --dir @store --table timed").succeeds();
+        assertThat(run("export --dir @store --table timed").succeeds()).isEqualTo("name,id,note\nRome,3,x\n");
+        try (Store store = open("store")) {
+            assertThat(store.table("timed", Codecs.STRING, Codecs.BYTES).getWithDeadline("3"))
+                    .matches(row -> row.deadline().isBefore(Instant.now().plus(Duration.ofDays(2))));
+        }
     }
 
     @Test

@@ -64,7 +64,7 @@ public record FileLoad(InputFile file, OnDuplicate onDuplicate, int threads, Pro
 
         @Override
         public void take(long line) {
-            feeder.take(line);
+            feeder.takeAppended(line);
         }
     }
 }

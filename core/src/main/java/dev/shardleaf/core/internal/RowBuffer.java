@@ -138,6 +138,16 @@ public final class RowBuffer extends RowList implements RowBatch {
         commitRow(headerBytes + keyLength + valueLength);
     }
 
+    /** Gives the last row, which is a put, this deadline. */
+    public void setLastDeadline(long deadline) {
+        int keyOffset = keyOffset(size - 1);
+        int keyLength = keyLength(size - 1);
+        int valueLength = valueLength(size - 1);
+        truncate(size - 1);
+        System.arraycopy(bytes, keyOffset, bytes, end + SHORT_HEADER_BYTES, keyLength + valueLength);
+        commitPut(keyLength, valueLength, deadline);
+    }
+
     /** Drops the rows at the positions that {@code doomed} accepts, and closes the gaps. */
     public void removeIf(IntPredicate doomed) {
         int oldSize = size;

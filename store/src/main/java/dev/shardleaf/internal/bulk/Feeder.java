@@ -2,6 +2,7 @@ package dev.shardleaf.internal.bulk;
 
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.freelist.internal.RowWriter;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.RowEncoder;
@@ -37,6 +38,15 @@ public final class Feeder {
     /** Like {@link #encoder}, for a caller who appends puts itself, and vouches for their sizes and ordinals. */
     public RowBuffer rows() {
         return batch.rows;
+    }
+
+    /** Like {@link #take}, for a put that was appended to {@link #rows}, and is to get the table's time to live. */
+    public void takeAppended(long ordinal) {
+        long deadline = table.defaultDeadline();
+        if (deadline != RowFormat.NEVER) {
+            batch.rows.setLastDeadline(deadline);
+        }
+        take(ordinal);
     }
 
     public void take(long ordinal) {
