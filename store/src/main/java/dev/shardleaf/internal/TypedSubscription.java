@@ -94,7 +94,7 @@ public final class TypedSubscription<K, V> implements Subscription {
     private void report(Throwable thrown) {
         if (Long.bitCount(++exceptions) == 1) {
             Alerts.STORE.warn(
-                    "The listener of table '%s', or a codec, threw on %,d changes so far. It still hears of later ones."
+                    "The listener of table '%s', or a codec, threw; that is exception %,d. It still hears of later changes."
                             .formatted(schema.table().name(), exceptions),
                     thrown);
         }

@@ -73,10 +73,9 @@ public final class ChangeFeed {
 
     public void close() {
         Closures.refuseIfInside();
-        boolean byListener = Thread.currentThread() == thread;
-        end(byListener);
+        end(Thread.currentThread() == thread);
         queue.flush();
-        if (!byListener && queue.failure() == null) {
+        if (!queue.isAbandoned()) {
             Crew.join(List.of(thread));
         }
     }

@@ -76,11 +76,15 @@ public final class ChangeQueue {
     private static final int CHUNK_BYTES = 60 << 10;
     private static final int BYTES_BESIDE_ROW = 12;
 
+    /** Waking a thread costs a writer more than its write, so in a stream of changes the listener takes them at intervals. */
+    private static final long LINGER_NANOS = 1_000_000;
+
     private final String tableName;
     private final Limits limits;
     private final Thread listenerThread;
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition filled = lock.newCondition();
+    private final Condition awaited = lock.newCondition();
     private final Condition drained = lock.newCondition();
     private final AtomicLong heardRows = new AtomicLong();
 
@@ -88,6 +92,7 @@ public final class ChangeQueue {
     private final ArrayDeque<Chunk> chunks = new ArrayDeque<>();
     private @Nullable Chunk spare;
     private long addedRows;
+    private int waiters;
     private volatile long bytes;
     private volatile boolean ended;
     private volatile boolean abandoned;
@@ -151,6 +156,7 @@ public final class ChangeQueue {
                 chunks.clear();
             }
             filled.signal();
+            awaited.signal();
             drained.signalAll();
         } finally {
             lock.unlock();
@@ -159,6 +165,10 @@ public final class ChangeQueue {
 
     boolean hasEnded() {
         return ended;
+    }
+
+    boolean isAbandoned() {
+        return abandoned;
     }
 
     /** Abandons the queue because the listener must miss a change, and says so once. */
@@ -192,6 +202,9 @@ public final class ChangeQueue {
                 last.rows.clearAndShrink(4 * CHUNK_BYTES);
                 spare = last;
                 drained.signalAll();
+                if (chunks.size() <= 1 && waiters == 0 && !ended) {
+                    linger();
+                }
             }
             while (chunks.isEmpty() && !ended) {
                 filled.awaitUninterruptibly();
@@ -206,6 +219,14 @@ public final class ChangeQueue {
     public boolean advance() {
         heardRows.lazySet(heardRows.get() + 1);
         return !abandoned;
+    }
+
+    private void linger() {
+        try {
+            awaited.awaitNanos(LINGER_NANOS);
+        } catch (InterruptedException e) {
+            // Only the listener can have interrupted its thread, which ends with the queue and not before.
+        }
     }
 
     private Chunk openChunk() {
@@ -239,6 +260,8 @@ public final class ChangeQueue {
         boolean interrupted = false;
         lock.lock();
         try {
+            waiters++;
+            awaited.signal();
             long heard = heardRows.get();
             long since = System.nanoTime();
             while (waiting.getAsBoolean() && !abandoned && Thread.currentThread() != listenerThread) {
@@ -259,6 +282,7 @@ public final class ChangeQueue {
                 }
             }
         } finally {
+            waiters--;
             lock.unlock();
             if (interrupted) {
                 Thread.currentThread().interrupt();
