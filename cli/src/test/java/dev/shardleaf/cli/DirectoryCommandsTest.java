@@ -57,7 +57,8 @@ class DirectoryCommandsTest {
     @Test
     void loadedRowsGetTheTablesTimeToLiveAndExpiredOnesAreNotExported() throws IOException {
         try (Store store = open("store")) {
-            String layout = store.table("rows", Codecs.STRING, Codecs.BYTES).options().metadata();
+            String layout =
+                    store.table("rows", Codecs.STRING, Codecs.BYTES).options().metadata();
             var options = TableOptions.defaults().metadata(layout).timeToLive(Duration.ofDays(1));
             store.table("timed", Codecs.STRING, Codecs.BYTES, options).put("9", new byte[] {-1}, Instant.EPOCH);
         }

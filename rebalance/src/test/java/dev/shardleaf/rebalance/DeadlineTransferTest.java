@@ -31,8 +31,8 @@ class DeadlineTransferTest extends TwoNodes {
     private final Store there = newStore(Store.builder().clock(timeThere::get));
     private final Store here = newStore(Store.builder().clock(timeHere::get));
     private final SupplyServer supplier = closeLater(SupplyServer.builder(there).start());
-    private final Table<Long, String> users =
-            there.table(USERS, Codecs.LONG, Codecs.STRING, TableOptions.defaults().timeToLive(HOUR));
+    private final Table<Long, String> users = there.table(
+            USERS, Codecs.LONG, Codecs.STRING, TableOptions.defaults().timeToLive(HOUR));
 
     private Transfer.Builder follow() {
         return Transfer.builder(here, supplier.address(), USERS).follow(true);

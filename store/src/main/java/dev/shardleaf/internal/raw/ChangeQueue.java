@@ -221,6 +221,7 @@ public final class ChangeQueue {
         return !abandoned;
     }
 
+    @SuppressWarnings("WaitNotInLoop") // Waking early does no harm.
     private void linger() {
         try {
             awaited.awaitNanos(LINGER_NANOS);
