@@ -4,10 +4,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads of a store's tables at one moment: what a {@link Snapshot} and a transaction have in common. Every method
+ * Reads of a store's tables at one moment: what a {@link Snapshot} and a {@link Transaction} have in common. Every method
  * throws {@link SnapshotTooOldException} once the moment could not be kept, and {@link IllegalStateException} after the close.
  */
-public sealed interface ReadView permits Snapshot {
+public sealed interface ReadView permits Snapshot, Transaction {
     /**
      * Returns a key's value, or null if it had none.
      *

@@ -18,6 +18,8 @@ import java.time.InstantSource;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,6 +77,27 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
      * progress. A closure may read a snapshot, but neither open nor close one.
      */
     Snapshot snapshot();
+
+    /** Begins a transaction, which reads from a {@link #snapshot} of its own. A closure may neither begin nor end one. */
+    Transaction begin();
+
+    /**
+     * Runs {@code work} in a transaction, and commits that unless the work has ended it. After a conflict it pauses briefly and
+     * runs the work again, in a new transaction, so the work should have no other effects. Anything else that is thrown ends the
+     * call, with nothing written.
+     *
+     * @throws ConflictException if 100 attempts in a row have lost
+     */
+    default void transact(Consumer<? super Transaction> work) {
+        Objects.requireNonNull(work, "work");
+        transactAndGet(transaction -> {
+            work.accept(transaction);
+            return true;
+        });
+    }
+
+    /** Like {@link #transact}, and returns what the work returned in the attempt that was committed. */
+    <T extends @Nullable Object> T transactAndGet(Function<? super Transaction, ? extends T> work);
 
     /** Returns the store's figures, cheaply. */
     StoreStats stats();

@@ -93,8 +93,12 @@ abstract class TwoNodes {
     }
 
     static Map<Long, String> contents(Table<Long, String> table) {
+        return contents(table.scan());
+    }
+
+    static Map<Long, String> contents(Cursor<Long, String> cursor) {
         Map<Long, String> rows = new TreeMap<>();
-        try (Cursor<Long, String> cursor = table.scan()) {
+        try (cursor) {
             while (cursor.next()) {
                 rows.put(cursor.key(), cursor.value());
             }

@@ -8,6 +8,7 @@ import dev.shardleaf.StoreStats;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TableStats;
+import dev.shardleaf.Transaction;
 import dev.shardleaf.durability.DiskUse;
 import dev.shardleaf.internal.durable.DirectorySettings;
 import dev.shardleaf.internal.durable.DurableCatalog;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Store}: gives the catalog's tables their codecs. */
@@ -68,6 +70,16 @@ public final class LocalStore implements Store {
     @Override
     public Snapshot snapshot() {
         return new TypedSnapshot(catalog);
+    }
+
+    @Override
+    public Transaction begin() {
+        return new TypedTransaction(catalog);
+    }
+
+    @Override
+    public <T extends @Nullable Object> T transactAndGet(Function<? super Transaction, ? extends T> work) {
+        return Retries.run(catalog, work);
     }
 
     @Override

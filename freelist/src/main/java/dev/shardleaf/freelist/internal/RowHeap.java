@@ -134,6 +134,13 @@ public final class RowHeap {
         }
     }
 
+    /** Returns whether {@link #update} is sure to take a row of this length. No one else may be changing the row's page. */
+    public boolean fitsInPlace(long link, int rowBytes) {
+        long page = pool.address(Link.pageId(link));
+        int record = DataPage.record(page, Link.slot(link), pageBytes);
+        return !DataPage.isHead(record) && DataPage.recordBytes(page, record, pageBytes) == rowBytes;
+    }
+
     /** Frees a row. It needs no page, so it works when memory is full. */
     public void remove(long link) {
         long page = lockPageOf(link);

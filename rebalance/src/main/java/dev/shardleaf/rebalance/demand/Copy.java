@@ -21,6 +21,7 @@ final class Copy {
 
     final int partition;
     final Lane[] lanes;
+    final ArrivingCommits commits;
     private final PartitionGroup partitions;
     Stage stage = Stage.WANTED;
 
@@ -35,6 +36,7 @@ final class Copy {
     Copy(int partition, Lane[] lanes, PartitionGroup partitions) {
         this.partition = partition;
         this.lanes = lanes;
+        this.commits = new ArrivingCommits(lanes);
         this.partitions = partitions;
     }
 
@@ -48,6 +50,7 @@ final class Copy {
         if (stage != Stage.FINISHED) {
             stage = Stage.WANTED;
             lanesArrived = 0;
+            commits.discard();
             stopDigests();
         }
     }
@@ -105,6 +108,7 @@ final class Copy {
     /** Lets go of every lane. One that is incomplete goes back to what it held before. */
     void abandon() {
         stage = Stage.FINISHED;
+        commits.discard();
         stopDigests();
         for (Lane lane : lanes) {
             lane.intake.close();

@@ -154,6 +154,13 @@ final class DemandSession {
 
     private void apply(Sections section, RowList rows, Copy copy, Handoff handoff) {
         Lane lane = copy.lanes[section.table()];
+        if (copy.commits.claims(section)) {
+            meter.countChanges(copy.commits.take(section, rows));
+            for (Lane each : copy.lanes) {
+                notePosition(copy, each);
+            }
+            return;
+        }
         if (section.kind() == SectionKind.ROWS) {
             preloader.preload(lane, rows, section.firstRow(), section.endRow());
             return;
@@ -176,6 +183,10 @@ final class DemandSession {
                 meter.countChanges(section.endRow() - section.firstRow());
             }
         }
+        notePosition(copy, lane);
+    }
+
+    private void notePosition(Copy copy, Lane lane) {
         if (copy.stage == Stage.FOLLOWING) {
             lane.completePosition = lane.position;
             unreported.set(copy.partition);

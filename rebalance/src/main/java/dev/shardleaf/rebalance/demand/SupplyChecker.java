@@ -71,7 +71,7 @@ final class SupplyChecker {
             case BEGIN -> onlyIf(demanded, Stage.SCANNING, section);
             case MATCH -> onlyIf(stage == Stage.DEMANDED_AND_HELD, Stage.MATCHED, section);
             case ROWS -> onlyIf(stage == Stage.SCANNING, stage, section);
-            case CHANGES, CLEAR -> onlyIf(stage != Stage.SILENT && !demanded, stage, section);
+            case CHANGES, CLEAR, COMMIT_BEGIN, COMMIT_END -> onlyIf(stage != Stage.SILENT && !demanded, stage, section);
             case END -> onlyIf(stage == Stage.SCANNING || stage == Stage.MATCHED, Stage.ENDED, section);
             case SEALED -> onlyIf(stage == Stage.SEALING, Stage.ENDED, section);
             default -> throw section.unexpected();

@@ -158,6 +158,16 @@ final class Feed implements ChangeHook {
     }
 
     @Override
+    public void commitBegins(long id) {
+        outbox.addSection(SectionKind.COMMIT_BEGIN, table, partition.number(), id);
+    }
+
+    @Override
+    public void commitEnds() {
+        outbox.addSection(SectionKind.COMMIT_END, table, partition.number());
+    }
+
+    @Override
     public void cleared() {
         countChange();
         outbox.addSection(SectionKind.CLEAR, table, partition.number(), position);

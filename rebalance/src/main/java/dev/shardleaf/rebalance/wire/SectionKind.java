@@ -18,6 +18,10 @@ public enum SectionKind {
     SEALED(7, 3),
     /** Supply: every change made before that SYNC arrived lies before this section. [its mark] */
     SYNCED(8, 1),
+    /** Supply: the table's changes until its COMMIT_END are a share of one commit. [the commit's id] */
+    COMMIT_BEGIN(9, 1),
+    /** Supply: the share is whole. The commit is applied once all that began with its id for this partition are. */
+    COMMIT_END(10, 0),
 
     /** Request: describes the rows that the demander holds, ahead of their DEMAND. [rows, digest] */
     HELD(32, 2),

@@ -39,7 +39,7 @@ final class Commit {
             for (Share share : shares) {
                 held.add(new HeldPartition(share.partition()));
                 table.checkOpen();
-                share.partition().checkOwning();
+                share.partition().checkOwning("bulk loaded");
                 deliveries.add(new Delivery(share, held.get(held.size() - 1)));
             }
             forEach((delivery, scratch) -> delivery.settle(repeats, scratch));

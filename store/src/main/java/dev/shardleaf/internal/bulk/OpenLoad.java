@@ -149,7 +149,7 @@ public final class OpenLoad implements PendingRows {
         Share share = shares.get(number);
         if (share == null) {
             LocalPartition partition = table.partition(number);
-            partition.checkOwning(); // The commit checks again; this spares the user the wait.
+            partition.checkOwning("bulk loaded"); // The commit checks again; this spares the user the wait.
             shares.compareAndSet(number, null, new Share(partition));
             share = shares.get(number);
         }

@@ -41,7 +41,7 @@ public final class Catalog {
         this.journal = journal;
         this.pool = new PagePool(maxBytes, pageBytes, "The store is closed. Open a new one.");
         this.snapshots = new Snapshots(pool);
-        this.expiry = new Expiry(pool, pagePartitions);
+        this.expiry = new Expiry(pool, pagePartitions, snapshots);
         this.compactor = new Compactor(pool, expiry.reclaimer(), this::usedPartitions);
         pool.whenFull(compactor::makeRoom);
     }
@@ -212,6 +212,7 @@ public final class Catalog {
     private static void forgetScratch() {
         ReadScope.POOL.drain();
         WriteScope.POOL.drain();
+        AtomicWrite.forgetScratch();
         Snapshots.forgetScratch();
     }
 }

@@ -17,6 +17,14 @@ public interface ChangeHook {
         changed(before, after);
     }
 
+    /**
+     * The changes until {@link #commitEnds} are the partition's share of one commit. All its partitions hear this before any
+     * hears of a change, and no other commit in progress has this id.
+     */
+    default void commitBegins(long id) {}
+
+    default void commitEnds() {}
+
     /** All rows were removed. */
     void cleared();
 

@@ -2,6 +2,7 @@ package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.RowFormat;
+import dev.shardleaf.internal.versions.Snapshots;
 import java.time.InstantSource;
 
 /** A store's clock, and what removes the rows that expire by it. Times are milliseconds since 1970. Thread-safe. */
@@ -9,8 +10,8 @@ public final class Expiry {
     private final Reclaimer reclaimer;
     private volatile InstantSource clock = InstantSource.system();
 
-    Expiry(PagePool pool, PagePartitions partitions) {
-        this.reclaimer = new Reclaimer(pool, this, partitions);
+    Expiry(PagePool pool, PagePartitions partitions, Snapshots snapshots) {
+        this.reclaimer = new Reclaimer(pool, this, partitions, snapshots);
     }
 
     public Reclaimer reclaimer() {

@@ -349,7 +349,7 @@ public final class Intake {
         }
     }
 
-    private void advanceTo(long newPosition) {
+    void advanceTo(long newPosition) {
         if (!partial) {
             position = newPosition;
             partition.journal().reached(newPosition);
@@ -490,7 +490,7 @@ public final class Intake {
         return localKeys == null && initializer == null ? null : row -> admits(rows, row, initializer);
     }
 
-    private boolean isLocal(RowList rows, int row) {
+    boolean isLocal(RowList rows, int row) {
         return localKeys != null && localKeys.contains(rows, row);
     }
 

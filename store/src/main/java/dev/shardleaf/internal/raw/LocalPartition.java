@@ -123,11 +123,11 @@ public final class LocalPartition {
         });
     }
 
-    public void checkOwning() {
+    public void checkOwning(String verb) {
         PartitionState state = state();
         if (state != PartitionState.OWNING) {
             table.checkOpen();
-            throw table.refusal(number, state, "bulk loaded");
+            throw table.refusal(number, state, verb);
         }
     }
 

@@ -252,6 +252,11 @@ public final class RawTable {
         return pool;
     }
 
+    /** Holds a writer back while a listener is behind. The caller must be outside the write gate. */
+    public void paceForListeners() {
+        listeners.pace();
+    }
+
     public Meters meters() {
         return meters;
     }

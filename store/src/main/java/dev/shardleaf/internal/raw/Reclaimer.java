@@ -5,6 +5,7 @@ import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.internal.threads.Chore;
+import dev.shardleaf.internal.versions.Snapshots;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -35,11 +36,13 @@ public final class Reclaimer {
 
     private final PagePool pool;
     private final Expiry expiry;
+    private final Snapshots snapshots;
     private final Sweeper sweeper;
     private volatile boolean started;
     private volatile @Nullable Chore background;
 
-    Reclaimer(PagePool pool, Expiry expiry, PagePartitions partitions) {
+    Reclaimer(PagePool pool, Expiry expiry, PagePartitions partitions, Snapshots snapshots) {
+        this.snapshots = snapshots;
         this.pool = pool;
         this.expiry = expiry;
         this.sweeper = new Sweeper(pool, partitions);
@@ -167,6 +170,7 @@ public final class Reclaimer {
             try {
                 more = reclaim(now, ROWS_PER_STEP, patienceNanos, unhurried);
             } finally {
+                snapshots.afterWrite();
                 pool.writeGate().leave();
             }
         }

@@ -10,6 +10,7 @@ final class Shares {
     private LocalPartition[] partitions = new LocalPartition[1];
     private int[] ends = new int[1];
     private int size;
+    private int pinned;
 
     /**
      * Pins the partitions in the order of their numbers, so that batches cannot deadlock, and checks their states. Call
@@ -18,15 +19,11 @@ final class Shares {
      * @param blind whether the batch only puts and removes, and so does not depend on what a partition holds
      */
     void pin(RawTable table, SortedRows sorted, int[] partitionNumbers, boolean blind) {
-        RowList rows = sorted.distinct();
-        for (int from = 0, to; from < rows.size(); from = to) {
-            int number = partitionNumbers[sorted.position(from, 0)];
-            to = table.partitionCount() == 1 ? rows.size() : from + 1;
-            while (to < rows.size() && partitionNumbers[sorted.position(to, 0)] == number) {
-                to++;
-            }
-            add(table.partition(number), to);
+        cut(table, sorted, partitionNumbers);
+        while (pinned < size) {
+            partitions[pinned++].locks.pin();
         }
+        RowList rows = sorted.distinct();
         table.checkOpen();
         for (int share = 0; share < size; share++) {
             LocalPartition partition = partitions[share];
@@ -38,10 +35,25 @@ final class Shares {
         }
     }
 
-    void unpin() {
-        while (size > 0) {
-            partitions[--size].locks.unpin();
+    /** Finds the shares, and pins nothing. */
+    void cut(RawTable table, SortedRows sorted, int[] partitionNumbers) {
+        int rows = sorted.distinct().size();
+        size = 0;
+        for (int from = 0, to; from < rows; from = to) {
+            int number = partitionNumbers[sorted.position(from, 0)];
+            to = table.partitionCount() == 1 ? rows : from + 1;
+            while (to < rows && partitionNumbers[sorted.position(to, 0)] == number) {
+                to++;
+            }
+            add(table.partition(number), to);
         }
+    }
+
+    void unpin() {
+        while (pinned > 0) {
+            partitions[--pinned].locks.unpin();
+        }
+        size = 0;
     }
 
     int size() {
@@ -69,7 +81,6 @@ final class Shares {
             ends = Arrays.copyOf(ends, 2 * size);
             partitions = Arrays.copyOf(partitions, 2 * size);
         }
-        partition.locks.pin();
         partitions[size] = partition;
         ends[size++] = end;
     }

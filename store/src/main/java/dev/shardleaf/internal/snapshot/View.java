@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 public final class View implements AutoCloseable {
     private static final Cleaner LEAKS = Cleaner.create(task -> new Thread(null, task, "shardleaf-leaks", 0, false));
 
+    private static volatile boolean anyLeaked;
+
     private final Catalog catalog;
     private final Viewpoint viewpoint;
     private final long clockMillis;
@@ -36,10 +38,11 @@ public final class View implements AutoCloseable {
      * Opens a snapshot.
      *
      * @param what names it in messages
-     * @param traced whether a leak's report is worth the microseconds that a stack trace takes now
+     * @param traced whether a leak's report is worth the microseconds that a stack trace takes now, even if
+     *     there has been no leak yet
      */
     public static View open(Catalog catalog, String what, boolean traced) {
-        Throwable origin = traced ? new Throwable("It was opened here.") : null;
+        Throwable origin = traced || anyLeaked ? new Throwable("It was opened here.") : null;
         Viewpoint viewpoint = catalog.snapshots().open(what);
         try {
             return new View(catalog, viewpoint, what, origin);
@@ -81,6 +84,10 @@ public final class View implements AutoCloseable {
         }
     }
 
+    public boolean isClosed() {
+        return viewpoint.isClosed();
+    }
+
     Catalog catalog() {
         return catalog;
     }
@@ -118,6 +125,7 @@ public final class View implements AutoCloseable {
         @Override
         public void run() {
             if (!viewpoint.isClosed()) {
+                anyLeaked = true;
                 viewpoint.close();
                 Alerts.STORE.warn(
                         ("A %s that thread '%s' opened at %s was never closed, and kept old versions until now. Open it in"

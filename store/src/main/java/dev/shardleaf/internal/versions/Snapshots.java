@@ -79,7 +79,7 @@ public final class Snapshots {
         }
     }
 
-    /** Has writers save nothing more for a snapshot that will read no more. It must still be closed. */
+    /** Has writers save nothing more for a snapshot that will read no more. The caller closes it before it leaves the gate. */
     public synchronized void retire(Viewpoint viewpoint) {
         if (open.remove(viewpoint.number()) != null) {
             openCount = openCount() - 1;
@@ -181,14 +181,20 @@ public final class Snapshots {
     void close(Viewpoint viewpoint) {
         if (pool.writeGate().tryEnter()) { // Or else the store is closed, and its pages are gone.
             try {
-                retire(viewpoint);
-                dropUnneeded();
-                histories.forEach(History::fold);
-            } catch (RuntimeException | Error e) {
-                failAll(e);
+                closeInsideGate(viewpoint);
             } finally {
                 pool.writeGate().leave();
             }
+        }
+    }
+
+    void closeInsideGate(Viewpoint viewpoint) {
+        try {
+            retire(viewpoint);
+            dropUnneeded();
+            histories.forEach(History::fold);
+        } catch (RuntimeException | Error e) {
+            failAll(e);
         }
     }
 

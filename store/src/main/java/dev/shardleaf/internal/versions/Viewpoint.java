@@ -47,6 +47,12 @@ public final class Viewpoint {
         }
     }
 
+    /** Like {@link #close}, for a caller who is inside the write gate and holds no other lock. */
+    public void closeInsideGate() {
+        closed = true;
+        snapshots.closeInsideGate(this);
+    }
+
     long number() {
         return number;
     }

@@ -1,0 +1,71 @@
+package dev.shardleaf.internal.snapshot;
+
+import dev.shardleaf.btree.internal.KeyRange;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.raw.RowStream;
+import dev.shardleaf.internal.versions.KeyWindow;
+
+/** Scans a transaction's snapshot with its writes laid over it: those that it had made when the scan began. */
+public final class TransactionScan implements RowStream {
+    private final View view;
+    private final ViewScan stored;
+    private final KeyWindow order;
+    private final RowList written;
+    private int writtenLeft;
+
+    /** Whether the snapshot's scan is on a row that has yet to be returned. */
+    private boolean storedWaits;
+
+    private RowList rows;
+    private int row;
+
+    public TransactionScan(View view, RawTable table, KeyRange range, WriteSet writes) {
+        this.view = view;
+        this.stored = new ViewScan(view, table, range);
+        this.order = new KeyWindow(table.order(), range);
+        this.written = writes.sortedCopy(range, table.order());
+        this.writtenLeft = written.size();
+        this.rows = written;
+    }
+
+    @Override
+    public boolean next() {
+        checkOpen();
+        while (true) {
+            storedWaits = storedWaits || stored.next();
+            int own = order.isDescending() ? writtenLeft - 1 : written.size() - writtenLeft;
+            int first =
+                    writtenLeft == 0 ? 1 : storedWaits ? order.compare(written, own, stored.rows(), stored.row()) : -1;
+            if (first > 0) {
+                boolean found = storedWaits;
+                storedWaits = false;
+                rows = stored.rows();
+                row = stored.row();
+                return found;
+            }
+            writtenLeft--;
+            storedWaits &= first < 0;
+            if (view.shows(written, own)) {
+                rows = written;
+                row = own;
+                return true;
+            }
+        }
+    }
+
+    @Override
+    public RowList rows() {
+        return rows;
+    }
+
+    @Override
+    public int row() {
+        return row;
+    }
+
+    @Override
+    public void checkOpen() {
+        view.checkOpen();
+    }
+}
