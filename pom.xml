@@ -27,6 +27,7 @@
     <module>rebalance</module>
     <module>cli</module>
     <module>adapters/micrometer</module>
+    <module>adapters/kafka-streams</module>
     <module>benchmarks</module>
     <module>integration-tests</module>
   </modules>
@@ -38,6 +39,7 @@
     <argLine/>
     <test.timeout.seconds>600</test.timeout.seconds>
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/(generated-sources|generated-test-sources|stubs)/.*</errorprone.flags>
+    <kafka.version>4.4.0</kafka.version>
     <slf4j.version>2.0.20</slf4j.version>
   </properties>
 

@@ -1,0 +1,203 @@
+package dev.shardleaf.kafka;
+
+import java.io.ByteArrayInputStream;
+import java.io.Closeable;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.CRC32C;
+import org.apache.kafka.streams.KeyValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bytes of a log file: checksummed blocks, of which the first is a head. Numbers are big-endian. Files are reached
+ * through the classes that an interrupt does not close.
+ *
+ * <pre>
+ * 0             4                           8      9
+ * | body length | CRC32C of type and body   | type | body |
+ * </pre>
+ */
+final class Blocks {
+    /** The format's number, the store's kind, and the length of the file that this one goes on from. */
+    static final byte HEAD = 1;
+    /** For each row: the key's length, the value's or -1 for a removal, the key, the value. */
+    static final byte ROWS = 2;
+    /** A {@link Commit} of all rows before it. */
+    static final byte COMMIT = 3;
+    /** A commit during a rewrite, which counts only together with the older file. */
+    static final byte COMMIT_WITH_OLDER = 4;
+    /** Revokes the commits before it. */
+    static final byte REVOCATION = 5;
+
+    private static final int CHECKSUM = Integer.BYTES;
+    private static final int TYPE = CHECKSUM + Integer.BYTES;
+    private static final int BODY = TYPE + 1;
+    private static final int USUAL_BYTES = 64 << 10;
+    /** More than the largest row, so that a damaged length cannot ask for much heap. */
+    private static final int MAX_BODY_BYTES = 32 << 20;
+
+    private Blocks() {}
+
+    private static int checksum(byte[] block, int end) {
+        CRC32C crc = new CRC32C();
+        crc.update(block, TYPE, end - TYPE);
+        return (int) crc.getValue();
+    }
+
+    /** Appends blocks to a file. Rows wait on the heap until they fill one, or another block follows them. */
+    static final class Writer implements Closeable {
+        private final RandomAccessFile file;
+        private ByteBuffer block = ByteBuffer.allocate(USUAL_BYTES).position(BODY);
+        private long length;
+
+        /** Opens or creates the file, and cuts it to this length. */
+        Writer(Path path, long length) throws IOException {
+            this.file = new RandomAccessFile(path.toFile(), "rw");
+            this.length = length;
+            try {
+                if (file.length() > length) {
+                    file.setLength(length);
+                    sync(); // Or a power cut could leave old blocks behind new ones.
+                }
+                file.seek(length);
+            } catch (IOException e) {
+                file.close();
+                throw e;
+            }
+        }
+
+        /** Returns the file's length, without the rows that wait. */
+        long length() {
+            return length;
+        }
+
+        /** Returns the bytes that the row takes. */
+        int addRow(byte[] key, byte @Nullable [] value) throws IOException {
+            int rowBytes = 2 * Integer.BYTES + key.length + (value == null ? 0 : value.length);
+            if (rowBytes > block.remaining()) {
+                flushRows();
+                reserve(rowBytes);
+            }
+            block.putInt(key.length).putInt(value == null ? -1 : value.length).put(key);
+            if (value != null) {
+                block.put(value);
+            }
+            return rowBytes;
+        }
+
+        void addBlock(byte type, byte[] body) throws IOException {
+            flushRows();
+            reserve(body.length);
+            block.put(body);
+            write(type);
+        }
+
+        void flushRows() throws IOException {
+            if (block.position() > BODY) {
+                write(ROWS);
+            }
+        }
+
+        void sync() throws IOException {
+            file.getFD().sync();
+        }
+
+        @Override
+        public void close() throws IOException {
+            file.close();
+        }
+
+        private void reserve(int bodyBytes) {
+            if (bodyBytes > block.remaining()) {
+                block = ByteBuffer.allocate(BODY + bodyBytes).position(BODY);
+            }
+        }
+
+        private void write(byte type) throws IOException {
+            int end = block.position();
+            block.putInt(0, end - BODY).put(TYPE, type).putInt(CHECKSUM, checksum(block.array(), end));
+            file.write(block.array(), 0, end);
+            length += end;
+            block = (block.capacity() > USUAL_BYTES ? ByteBuffer.allocate(USUAL_BYTES) : block).position(BODY);
+        }
+    }
+
+    /** Reads a file's blocks, up to the first that is cut off or damaged. */
+    static final class Reader implements Closeable {
+        private final RandomAccessFile file;
+        private final long length;
+        private ByteBuffer block = ByteBuffer.allocate(USUAL_BYTES);
+        private long end;
+
+        Reader(Path path) throws IOException {
+            this.length = Files.size(path);
+            this.file = new RandomAccessFile(path.toFile(), "r");
+        }
+
+        /** Moves to the next block. After it returns false, only {@link #end} and {@link #isIntact} may be called. */
+        boolean next() throws IOException {
+            if (length - end < BODY) {
+                return false;
+            }
+            file.readFully(block.clear().array(), 0, BODY);
+            int bodyBytes = block.getInt(0);
+            if (bodyBytes < 0 || bodyBytes > Math.min(MAX_BODY_BYTES, length - end - BODY)) {
+                return false;
+            }
+            if (BODY + bodyBytes > block.capacity()) {
+                block = ByteBuffer.allocate(BODY + bodyBytes).put(block.array(), 0, BODY);
+            }
+            file.readFully(block.array(), BODY, bodyBytes);
+            if (block.getInt(CHECKSUM) != checksum(block.array(), BODY + bodyBytes)) {
+                return false;
+            }
+            block.limit(BODY + bodyBytes).position(BODY);
+            end += BODY + bodyBytes;
+            return true;
+        }
+
+        byte type() {
+            return block.get(TYPE);
+        }
+
+        DataInputStream body() {
+            return new DataInputStream(new ByteArrayInputStream(block.array(), BODY, block.limit() - BODY));
+        }
+
+        List<KeyValue<byte[], byte[]>> rows() {
+            List<KeyValue<byte[], byte[]>> rows = new ArrayList<>();
+            while (block.hasRemaining()) {
+                int keyBytes = block.getInt();
+                int valueBytes = block.getInt();
+                rows.add(KeyValue.pair(take(keyBytes), valueBytes < 0 ? null : take(valueBytes)));
+            }
+            return rows;
+        }
+
+        /** Returns where the last good block ends. */
+        long end() {
+            return end;
+        }
+
+        boolean isIntact() {
+            return end == length;
+        }
+
+        @Override
+        public void close() throws IOException {
+            file.close();
+        }
+
+        private byte[] take(int count) {
+            byte[] bytes = new byte[count];
+            block.get(bytes);
+            return bytes;
+        }
+    }
+}

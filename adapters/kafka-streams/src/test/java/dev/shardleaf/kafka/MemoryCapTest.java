@@ -1,0 +1,147 @@
+package dev.shardleaf.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.shardleaf.StoreFullException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.errors.ProcessorStateException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class MemoryCapTest {
+    private static final int CAP = 4 << 20;
+    private static final String KILOBYTE = "x".repeat(1000);
+
+    private final ShardleafStores stores = ShardleafStores.withMaxMemory(CAP);
+
+    @TempDir
+    Path directory;
+
+    @Test
+    void tasksShareOneCapAndGiveTheirPartBack() {
+        try (Task first = inMemory();
+                Task second = new Task(stores.persistentKeyValueStore("rows"), directory, Task.AT_LEAST_ONCE)) {
+            fill(first, 3000);
+            assertThatThrownBy(() -> fill(second, 3000))
+                    .isInstanceOf(ProcessorStateException.class)
+                    .hasMessageContainingAll("Store 'rows' of task 0_0", "%,d bytes".formatted(CAP), "withMaxMemory")
+                    .hasCauseInstanceOf(StoreFullException.class);
+            assertThat(stores.reservedBytes()).isLessThanOrEqualTo(CAP);
+            assertThat(second.store.delete(Task.key("0"))).hasSize(1000);
+
+            first.close();
+            fill(second, 3000);
+            first.init();
+            first.put("a", "1");
+            second.close();
+            assertThat(stores.reservedBytes()).isLessThan(CAP / 4);
+            assertThat(first.rows()).containsExactly("a=1");
+            stores.verify();
+        }
+        assertThat(stores.usedBytes()).isZero();
+        assertThat(stores.reservedBytes()).isZero();
+    }
+
+    @Test
+    void rowsThatDoNotFitOnOpeningStayOnTheDisk() {
+        try (Task large = new Task(stores.persistentKeyValueStore("rows"), directory, Task.AT_LEAST_ONCE)) {
+            fill(large, 3000);
+            large.close();
+            try (Task other = inMemory()) {
+                fill(other, 3000);
+                long used = stores.usedBytes();
+                assertThatThrownBy(large::init)
+                        .isInstanceOf(ProcessorStateException.class)
+                        .hasMessageContaining("no room");
+                assertThat(large.store.isOpen()).isFalse();
+                assertThat(stores.usedBytes()).isLessThanOrEqualTo(used);
+            }
+            large.init();
+            assertThat(large.store.approximateNumEntries()).isEqualTo(3000);
+            stores.verify();
+        }
+    }
+
+    @Test
+    void theFilesAgreeWithABatchThatRanOutOfRoom() {
+        try (Task task = new Task(stores.persistentKeyValueStore("rows"), directory, Task.AT_LEAST_ONCE);
+                Task other = inMemory()) {
+            fill(other, 500);
+            fill(task, 100);
+            var batch = new ArrayList<KeyValue<Bytes, byte[]>>();
+            for (int i = 0; i < 5000; i++) {
+                batch.add(KeyValue.pair(Task.key("" + i), i < 100 ? null : new byte[1000]));
+            }
+            assertThatThrownBy(() -> task.store.putAll(batch)).hasMessageContaining("no room");
+            List<String> rows = task.rows();
+            other.close();
+            task.close();
+            task.init();
+            assertThat(task.rows()).isEqualTo(rows);
+            stores.verify();
+        }
+    }
+
+    @Test
+    void aWaitingWriteIsNotMissedWhenOthersHaveTakenItsRoom() {
+        try (Task first = inMemory();
+                Task second = inMemory()) {
+            fill(first, 60);
+            assertThatThrownBy(() -> fill(second, 5000)).hasMessageContaining("no room");
+            assertThatThrownBy(() -> first.store.get(Task.key("59"))).hasMessageContaining("no room");
+            assertThatThrownBy(() -> first.commit(0)).hasMessageContaining("no room");
+            second.close();
+            assertThat(first.rows()).hasSize(60);
+            stores.verify();
+        }
+    }
+
+    @Test
+    void nearTheCapEachPutLearnsWhetherItFits() {
+        try (Task task = inMemory()) {
+            var accepted = new AtomicInteger();
+            assertThatThrownBy(() -> {
+                        for (; accepted.get() < 5000; accepted.incrementAndGet()) {
+                            task.put("" + accepted, KILOBYTE);
+                        }
+                    })
+                    .hasMessageContaining("no room");
+            assertThat(task.store.approximateNumEntries()).isEqualTo(accepted.get());
+            stores.verify();
+        }
+    }
+
+    @Test
+    void aValuePastTheLimitIsRefused() {
+        try (Task task = new Task(stores.persistentKeyValueStore("rows"), directory, Task.AT_LEAST_ONCE)) {
+            task.store.putAll(List.of(KeyValue.pair(Task.key("gone"), new byte[200_000])));
+            task.store.delete(Task.key("gone"));
+            assertThatThrownBy(() -> task.store.put(Task.key("a"), new byte[(16 << 20) + 1]))
+                    .isInstanceOf(IllegalArgumentException.class)
+                    .hasMessageContaining("16");
+            var batch = List.of(
+                    KeyValue.pair(Task.key("a"), new byte[1]), KeyValue.pair(Task.key("b"), new byte[(16 << 20) + 1]));
+            assertThatThrownBy(() -> task.store.putAll(batch)).isInstanceOf(IllegalArgumentException.class);
+            assertThat(task.rows()).isEmpty();
+            task.close();
+            task.init();
+            assertThat(task.rows()).isEmpty();
+        }
+    }
+
+    private Task inMemory() {
+        return new Task(stores.inMemoryKeyValueStore("rows"), directory, Task.AT_LEAST_ONCE);
+    }
+
+    private static void fill(Task task, int rows) {
+        for (int i = 0; i < rows; i++) {
+            task.put("" + i, KILOBYTE);
+        }
+    }
+}
