@@ -71,6 +71,38 @@
           <version>11.8.1</version>
         </dependency>
         <dependency>
+          <groupId>dev.shardleaf</groupId>
+          <artifactId>shardleaf-kafka-streams</artifactId>
+          <version>${project.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka-streams</artifactId>
+          <version>${kafka.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka-streams-test-utils</artifactId>
+          <version>${kafka.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka_2.13</artifactId>
+          <version>${kafka.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka-server</artifactId>
+          <version>${kafka.version}</version>
+        </dependency>
+        <!-- Kafka's broker does not start without it. -->
+        <dependency>
+          <groupId>org.apache.logging.log4j</groupId>
+          <artifactId>log4j-core</artifactId>
+          <version>2.25.2</version>
+          <scope>runtime</scope>
+        </dependency>
+        <dependency>
           <groupId>com.h2database</groupId>
           <artifactId>h2</artifactId>
           <version>2.5.252</version>
@@ -101,6 +133,8 @@
                   <compileSourceRoots>
                     <root>${project.basedir}/src/main/java</root>
                     <root>${project.basedir}/src/peers/java</root>
+                    <!-- For its broker. -->
+                    <root>${project.basedir}/../adapters/kafka-streams/src/example/java</root>
                   </compileSourceRoots>
                 </configuration>
               </execution>
@@ -110,6 +144,25 @@
             <artifactId>maven-dependency-plugin</artifactId>
             <version>3.8.1</version>
             <executions>
+              <!-- The RocksDB that Kafka Streams depends on, for the kafka suite. Change it with kafka.version. -->
+              <execution>
+                <id>rocksdb-of-kafka</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.rocksdb</groupId>
+                      <artifactId>rocksdbjni</artifactId>
+                      <version>10.1.3</version>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${project.build.directory}/kafka</outputDirectory>
+                  <stripVersion>true</stripVersion>
+                </configuration>
+              </execution>
               <execution>
                 <phase>package</phase>
                 <goals>
