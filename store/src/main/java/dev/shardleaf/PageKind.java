@@ -8,6 +8,8 @@ public enum PageKind {
     FRAGMENT,
     /** The nodes of a tree, or the buckets and the directory of a hash index. */
     INDEX,
+    /** What the eviction policy knows of each key's use. */
+    EVICTION,
     /** The keys that a bulk load or a transfer keeps while it runs. */
     STAGING,
     /** What rows were before they changed, for open snapshots. Rows that were cleared or dropped keep their own kinds. */

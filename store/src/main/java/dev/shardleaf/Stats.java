@@ -23,6 +23,9 @@ public sealed interface Stats permits StoreStats, TableStats, Figures {
     /** Returns how many rows have been removed because their deadlines had passed. */
     long expirations();
 
+    /** Returns how many rows were evicted to make room. */
+    long evictions();
+
     /** Returns how many rows transfers have copied here, those rolled back included. */
     long rowsReceived();
 

@@ -294,6 +294,7 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
             expiry.useClock(clock);
             if (!readOnly) {
                 expiry.reclaimer().start(true);
+                LocalStore.catalogOf(store).eviction().start();
             }
             return store;
         }

@@ -28,6 +28,7 @@ public final class TableOptions {
         IndexKind index = IndexKind.TREE;
         Partitioner partitioner = Partitioner.hash();
         double fillFactor = 1;
+        boolean evictWhenFull;
         boolean startOwning = true;
         String metadata = "";
         long timeToLiveMillis = RowFormat.NEVER;
@@ -120,6 +121,20 @@ public final class TableOptions {
         return millis == RowFormat.NEVER ? Optional.empty() : Optional.of(Duration.ofMillis(millis));
     }
 
+    /**
+     * Sets whether the table gives up rows when the store is full, so that a write to any table succeeds if its row could fit.
+     * The rows least likely to be asked for go first, among all such tables. Writers of one of its partitions take turns. By
+     * default no row is evicted, and opening a table with the other setting is refused.
+     */
+    public TableOptions evictWhenFull(boolean evict) {
+        return with(copy -> copy.evictWhenFull = evict);
+    }
+
+    /** Returns whether the table gives up rows when the store is full. */
+    public boolean evictWhenFull() {
+        return settings.evictWhenFull;
+    }
+
     /** Sets whether a new table's partitions start as {@code OWNING}, the default, or as {@code EVICTED}. */
     public TableOptions startOwning(boolean owning) {
         return with(copy -> copy.startOwning = owning);
@@ -161,19 +176,27 @@ public final class TableOptions {
 
     @Override
     public String toString() {
-        return "TableOptions[partitions=%d, index=%s, partitioner=%s, fillFactor=%s, startOwning=%b%s]"
+        return "TableOptions[partitions=%d, index=%s, partitioner=%s, fillFactor=%s, evictWhenFull=%b, startOwning=%b%s]"
                 .formatted(
                         partitions(),
                         index(),
                         partitioner().name(),
                         fillFactor(),
+                        evictWhenFull(),
                         startOwning(),
                         timeToLive().map(time -> ", timeToLive=" + time).orElse(""));
     }
 
     private List<Object> values() {
         return List.of(
-                partitions(), index(), partitioner().name(), fillFactor(), startOwning(), metadata(), timeToLive());
+                partitions(),
+                index(),
+                partitioner().name(),
+                fillFactor(),
+                evictWhenFull(),
+                startOwning(),
+                metadata(),
+                timeToLive());
     }
 
     private TableOptions with(Consumer<Settings> change) {

@@ -197,7 +197,7 @@ class ExpiryTest {
         clock.advance(MINUTE);
         store.removeExpired();
         clock.advance(MINUTE);
-        assertThat(table.asMap().remove(2L)).isNull();
+        assertThat(table.remove(2L)).isFalse();
         clock.advance(Duration.ofDays(-1));
         assertThat(table.asMap()).isEqualTo(Map.of(3L, "left"));
     }

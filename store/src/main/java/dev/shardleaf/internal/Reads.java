@@ -70,6 +70,7 @@ record Reads<K, V>(Schema<K, V> schema) {
                     misses += scope.foundRow(key) < 0 ? 1 : 0;
                     values.add(scope.foundRow(key) < 0 ? null : schema.value(scope.found(), scope.foundRow(key)));
                 }
+                schema.table().eviction().noteReads(schema.table(), scope.found());
             }
         }
         schema.table().meters().add(Count.HITS, values.size() - misses);
@@ -93,6 +94,10 @@ record Reads<K, V>(Schema<K, V> schema) {
 
     private boolean find(ReadScope scope, K key, boolean wantRow) {
         schema.addKey(scope.encoder(), key);
-        return scope.find(schema.table(), wantRow);
+        boolean found = scope.find(schema.table(), wantRow);
+        if (found && wantRow) {
+            schema.table().eviction().noteReads(schema.table(), scope.found());
+        }
+        return found;
     }
 }

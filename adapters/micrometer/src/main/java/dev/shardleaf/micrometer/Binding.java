@@ -113,6 +113,7 @@ final class Binding {
         meters.counter("gets", null, "The keys looked up", TableStats::hits, "result", "hit");
         meters.counter("gets", null, "The keys looked up", TableStats::misses, "result", "miss");
         meters.counter("expirations", null, "The rows removed at their deadlines", TableStats::expirations);
+        meters.counter("evictions", null, "The rows evicted to make room", TableStats::evictions);
         meters.counter("received", null, "The rows that transfers copied here", TableStats::rowsReceived);
         meters.counter("rollbacks", null, "The copied rows that were freed again", TableStats::rowsRolledBack);
     }

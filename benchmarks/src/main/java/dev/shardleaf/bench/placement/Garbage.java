@@ -5,12 +5,11 @@ import dev.shardleaf.StoreFullException;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.bench.harness.Keys;
 import dev.shardleaf.bench.harness.MarkdownTable;
+import dev.shardleaf.bench.harness.Resident;
 import dev.shardleaf.bench.harness.Samples;
 import dev.shardleaf.bench.harness.Values;
 import dev.shardleaf.internal.LocalStore;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -40,7 +39,7 @@ final class Garbage {
         for (boolean compacts : new boolean[] {false, true}) {
             try (var site = new Site(capBytes, TableOptions.defaults().partitions(16))) {
                 if (!compacts) {
-                    LocalStore.catalogOf(site.store).pool().whenFull(() -> false);
+                    LocalStore.catalogOf(site.store).pool().whenFull(pages -> false);
                 }
                 table.row(cycle(site, compacts ? "On" : "Off"));
             }
@@ -62,18 +61,18 @@ final class Garbage {
                         .forEach(key -> loader.put(key, Site.value(key, Site.VALUE_BYTES)));
             }
             long usedBefore = site.usedBytes();
-            long residentBefore = residentBytes();
+            long residentBefore = Resident.bytes();
             table.row("The load", mib(usedBefore), "", "");
             IntStream.range(0, PARTITIONS)
                     .filter(number -> number % 10 > 0)
                     .forEach(number -> site.table.partition(number).drop());
             long held = usedBefore - site.usedBytes();
-            long fall = residentBefore - residentBytes();
+            long fall = residentBefore - Resident.bytes();
             table.row("Off: the drop", mib(site.usedBytes()), mib(fall), percent(fall, held));
             long start = System.nanoTime();
             site.store.compact();
             String label = "On: `compact()`, in %d ms".formatted((System.nanoTime() - start) / 1_000_000);
-            fall = residentBefore - residentBytes();
+            fall = residentBefore - Resident.bytes();
             table.row(label, mib(site.usedBytes()), mib(fall), percent(fall, held));
         }
         return table;
@@ -134,14 +133,6 @@ final class Garbage {
         } catch (StoreFullException full) {
             return keys;
         }
-    }
-
-    private static long residentBytes() throws IOException {
-        String line = Files.readAllLines(Path.of("/proc/self/status")).stream()
-                .filter(candidate -> candidate.startsWith("VmRSS:"))
-                .findFirst()
-                .orElseThrow();
-        return Long.parseLong(line.replaceAll("\\D", "")) << 10;
     }
 
     private static String mib(long bytes) {

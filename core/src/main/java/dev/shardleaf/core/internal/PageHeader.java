@@ -25,6 +25,7 @@ public final class PageHeader {
     public static final int BUCKET = 4;
     public static final int DIRECTORY = 5;
     public static final int STAGE = 6;
+    public static final int USES = 7;
 
     /** No layout, but what all the pages of a snapshot's overlay count as. */
     public static final int OLD_VERSIONS = 12;

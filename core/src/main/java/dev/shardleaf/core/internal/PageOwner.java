@@ -22,10 +22,15 @@ public final class PageOwner {
     // Guarded by this.
     private final int[] pagesByKind = new int[PageHeader.KINDS];
     private int firstInUse = NO_PAGE;
+    private int lastInUse = NO_PAGE;
+    private int hand = NO_PAGE;
     private int firstSpare = NO_PAGE;
     private int pagesInUse;
     private int sparePages;
+    private int gatheredPages;
     private boolean listedWithPool;
+
+    private boolean makesRoom;
 
     public PageOwner(PagePool pool) {
         this(pool, PageHeader.FREE);
@@ -34,6 +39,7 @@ public final class PageOwner {
     /** Creates an owner whose pages all count as one kind in statistics, however they are laid out. */
     public PageOwner(PagePool pool, int purpose) {
         this.purpose = purpose;
+        this.makesRoom = purpose != PageHeader.OLD_VERSIONS;
         this.pool = pool;
         this.id = purpose == PageHeader.OLD_VERSIONS ? pool.newPassingOwnerId() : pool.newOwnerId();
     }
@@ -59,16 +65,58 @@ public final class PageOwner {
      * @throws OutOfPagesException if no page is free anywhere in the pool
      */
     public int allocateLocked(int kind) {
+        return allocateLocked(kind, 1);
+    }
+
+    /** The same, for the first of so many pages that are of no use without each other. */
+    public int allocateLocked(int kind, int pages) {
         pool.runAllocationHook();
         int pageId = takeSpare(kind);
         while (pageId == NO_PAGE) {
-            boolean reclaimed = pool.reclaimSpares() || (purpose != PageHeader.OLD_VERSIONS && pool.makeRoom());
+            boolean reclaimed = pool.reclaimSpares() || (makesRoom && pool.makeRoom(pages));
             pageId = takeSpare(kind);
             if (pageId == NO_PAGE && !reclaimed) {
                 throw pool.full();
             }
         }
         return lockAs(pageId, kind);
+    }
+
+    /** Sets whether an allocation that finds no page makes room, or just throws. It is for an owner's only writer. */
+    public void setMakesRoom(boolean whenFull) {
+        makesRoom = whenFull;
+    }
+
+    /**
+     * Takes free pages until there are this many spares, if it can, and returns how many there are. The pool cannot call them in
+     * before {@link #stopGathering}, so a long row gets its pages however fast others would take them.
+     */
+    public synchronized int gatherSpares(int wanted) {
+        pool.countGathering(gatheredPages == 0 ? 1 : 0);
+        gatheredPages = wanted;
+        while (sparePages < wanted && takeExtent(wanted - sparePages)) {}
+        return sparePages;
+    }
+
+    public synchronized void stopGathering() {
+        if (gatheredPages > 0) {
+            gatheredPages = 0;
+            pool.countGathering(-1);
+        }
+    }
+
+    /** Returns the page in use that the hand is at, and moves the hand to the next newer one, or round to the oldest. */
+    public synchronized int advanceHand() {
+        int pageId = hand != NO_PAGE ? hand : lastInUse;
+        hand = pageId == NO_PAGE ? NO_PAGE : PageHeader.previous(pool.address(pageId));
+        return pageId;
+    }
+
+    /** Moves the hand to a page, if that is in use here. The caller is the only writer. */
+    public synchronized void moveHand(int pageId) {
+        if (pool.exists(pageId) && PageHeader.ownerId(pool.address(pageId)) == id) {
+            hand = pageId;
+        }
     }
 
     /** Like {@link #allocateLocked}, for a page that is not {@linkplain PagePool#isDraining draining}. There may be none. */
@@ -96,7 +144,8 @@ public final class PageOwner {
         synchronized (this) {
             unlinkInUse(pageId, countedKind);
             pushSpare(pageId);
-            if (sparePages > Math.min(pagesInUse / 8, 2 * MAX_EXTENT_PAGES) || pool.isDraining(pageId)) {
+            if (sparePages > gatheredPages + Math.min(pagesInUse / 8, 2 * MAX_EXTENT_PAGES)
+                    || pool.isDraining(pageId)) {
                 returnSpares();
             } else {
                 listWithPool();
@@ -125,6 +174,8 @@ public final class PageOwner {
                 count(kind, -pagesByKind[kind]);
             }
             firstInUse = NO_PAGE;
+            lastInUse = NO_PAGE;
+            hand = NO_PAGE;
             returnSpares();
         }
     }
@@ -158,6 +209,7 @@ public final class PageOwner {
             pageId = PageHeader.next(page);
         }
         Damage.check(pageId == NO_PAGE, "a chain of pages runs on to page", pageId);
+        Damage.check(lastInUse == previousId, "a chain of pages does not end with page", lastInUse);
         int miscounted = Arrays.mismatch(found, pagesByKind);
         Damage.check(miscounted < 0, "the count of pages is wrong for kind", miscounted);
     }
@@ -171,6 +223,11 @@ public final class PageOwner {
         for (int kind = 0; kind < pagesByKind.length; kind++) {
             totals[kind] += pagesByKind[kind];
         }
+    }
+
+    /** Like {@link #returnSpares}, unless they are being gathered. */
+    synchronized boolean yieldSpares() {
+        return gatheredPages == 0 && returnSpares();
     }
 
     synchronized int sparePages() {
@@ -199,7 +256,7 @@ public final class PageOwner {
 
     private synchronized int takeSpare(int kind) {
         if (sparePages == 0) {
-            takeExtent();
+            takeExtent(Integer.highestOneBit(Math.max(1, Math.min(pagesInUse / 8, MAX_EXTENT_PAGES))));
         }
         int pageId = firstSpare;
         if (pageId != NO_PAGE) {
@@ -210,15 +267,15 @@ public final class PageOwner {
         return pageId;
     }
 
-    private void takeExtent() {
-        int wanted = Integer.highestOneBit(Math.max(1, Math.min(pagesInUse / 8, MAX_EXTENT_PAGES)));
-        if (wanted > 1) {
+    private boolean takeExtent(int wanted) {
+        if (wanted > 1 || gatheredPages > 0) {
             listWithPool(); // First, so that no spare is ever out of the pool's sight.
         }
         FreePages.Run extent = pool.freePages().take(wanted, Integer.MAX_VALUE);
         for (int i = extent.pages() - 1; i >= 0; i--) {
             pushSpare(extent.firstId() + i);
         }
+        return extent.pages() > 0;
     }
 
     private void listWithPool() {
@@ -239,6 +296,8 @@ public final class PageOwner {
         PageHeader.setNext(pool.address(pageId), firstInUse);
         if (firstInUse != NO_PAGE) {
             PageHeader.setPrevious(pool.address(firstInUse), pageId);
+        } else {
+            lastInUse = pageId;
         }
         firstInUse = pageId;
         count(countedAs(kind), 1);
@@ -254,6 +313,11 @@ public final class PageOwner {
         }
         if (nextId != NO_PAGE) {
             PageHeader.setPrevious(pool.address(nextId), previousId);
+        } else {
+            lastInUse = previousId;
+        }
+        if (hand == pageId) {
+            hand = previousId;
         }
         count(countedKind, -1);
     }

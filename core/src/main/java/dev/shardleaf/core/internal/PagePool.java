@@ -7,8 +7,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
+import java.util.function.IntPredicate;
 
 /**
  * All the pages under one cap. {@link PageOwner}s take them in extents, lowest ids first.
@@ -26,6 +26,7 @@ public final class PagePool implements PageMemory {
 
     private final int pageBytes;
     private final int maxPages;
+    private final String fullMessage;
     private final Chunks chunks;
     private final FreePages freePages;
     private final Gate readGate;
@@ -35,10 +36,11 @@ public final class PagePool implements PageMemory {
     private final LongAdder pagesInUse = new LongAdder();
     private final LongAdder[] pagesByKind = new LongAdder[PageHeader.KINDS];
     private final Set<PageOwner> ownersWithSpares = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger gatheringOwners = new AtomicInteger();
     private final DeadlineTree deadlines = new DeadlineTree();
     private volatile Runnable beforeAllocation = () -> {};
 
-    private volatile BooleanSupplier compactor = () -> false;
+    private volatile IntPredicate roomMaker = pages -> false;
     private volatile int lastKeptId = Integer.MAX_VALUE;
 
     public PagePool(long maxBytes, int pageBytes, String closedMessage) {
@@ -49,6 +51,7 @@ public final class PagePool implements PageMemory {
         }
         this.pageBytes = pageBytes;
         this.maxPages = (int) Math.min(maxBytes / pageBytes, MAX_PAGES);
+        this.fullMessage = "All %,d pages of the %,d-byte memory cap are in use.".formatted(maxPages, maxBytes());
         this.chunks = new Chunks(maxPages, pageBytes);
         this.freePages = new FreePages(chunks, maxPages);
         this.readGate = new Gate(closedMessage);
@@ -144,16 +147,21 @@ public final class PagePool implements PageMemory {
     }
 
     /**
-     * Sets what an allocation runs before it reports that memory is full. That returns whether it freed a page. It runs
-     * amid a write, which may hold any lock but a latch, so it may only try locks.
+     * Sets what an allocation runs before it reports that memory is full, given how many pages are needed in all. That returns
+     * whether it made some room. It runs amid a write, which may hold any lock but a latch, so it may only try locks.
      */
-    public void whenFull(BooleanSupplier newCompactor) {
-        compactor = newCompactor;
+    public void whenFull(IntPredicate newRoomMaker) {
+        roomMaker = newRoomMaker;
     }
 
-    /** Compacts a little, and returns whether that freed a page. The caller holds no latch or monitor. */
-    public boolean makeRoom() {
-        return compactor.getAsBoolean();
+    /** Makes a little room towards this many pages, and returns whether it did. The caller holds no latch or monitor. */
+    public boolean makeRoom(int pages) {
+        return roomMaker.test(pages);
+    }
+
+    /** Returns whether any owner keeps its spares to itself for now. */
+    public boolean isAnyGathering() {
+        return gatheringOwners.get() > 0;
     }
 
     /**
@@ -197,7 +205,12 @@ public final class PagePool implements PageMemory {
 
     /** Like {@link #ownerOf}, for a caller who is inside either gate. */
     public int ownerInsideGate(int pageId, int kind) {
-        return exists(pageId) && PageHeader.kind(address(pageId)) == kind ? PageHeader.ownerId(address(pageId)) : 0;
+        return exists(pageId) && PageHeader.kind(address(pageId)) == kind ? ownerInsideGate(pageId) : 0;
+    }
+
+    /** The same, for a page of any kind. */
+    public int ownerInsideGate(int pageId) {
+        return exists(pageId) ? PageHeader.ownerId(address(pageId)) : 0;
     }
 
     /** Checks that no page has leaked, given what the structures hold. Writers must be stopped. */
@@ -235,6 +248,10 @@ public final class PagePool implements PageMemory {
         pagesByKind[kind].add(pages);
     }
 
+    void countGathering(int owners) {
+        gatheringOwners.addAndGet(owners);
+    }
+
     FreePages freePages() {
         return freePages;
     }
@@ -247,18 +264,17 @@ public final class PagePool implements PageMemory {
         return ownersWithSpares;
     }
 
-    /** Calls in every owner's spare pages, and returns whether there were any. */
-    boolean reclaimSpares() {
+    /** Calls in the owners' spare pages, and returns whether there were any. */
+    public boolean reclaimSpares() {
         boolean any = false;
         for (PageOwner owner : ownersWithSpares) {
-            any |= owner.returnSpares();
+            any |= owner.yieldSpares();
         }
         return any;
     }
 
     OutOfPagesException full() {
-        return new OutOfPagesException(
-                "All %,d pages of the %,d-byte memory cap are in use.".formatted(maxPages, maxBytes()));
+        return new OutOfPagesException(fullMessage);
     }
 
     private void releaseFreeChunks() {

@@ -49,6 +49,10 @@ final class Fragments {
         return HEAD_CONTENT + bytesInHead(rowBytes);
     }
 
+    int chainPages(int rowBytes) {
+        return (rowBytes - bytesInHead(rowBytes) + fragmentBytes - 1) / fragmentBytes;
+    }
+
     private int bytesInHead(int rowBytes) {
         int remainder = rowBytes % fragmentBytes;
         return HEAD_CONTENT + remainder <= DataPage.maxRecordBytes(pool.pageSize()) ? remainder : 0;
@@ -60,7 +64,7 @@ final class Fragments {
         long lastPage = 0;
         try {
             for (int done = bytesInHead(rowBytes); done < rowBytes; done += fragmentBytes) {
-                int pageId = owner.allocateLocked(PageHeader.FRAGMENT);
+                int pageId = owner.allocateLocked(PageHeader.FRAGMENT, (rowBytes - done - 1) / fragmentBytes + 2);
                 long page = pool.address(pageId);
                 MEMORY.putInt(page, NEXT, NO_PAGE);
                 MEMORY.putInt(page, ROW_BYTES, rowBytes);

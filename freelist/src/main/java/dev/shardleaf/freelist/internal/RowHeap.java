@@ -164,6 +164,11 @@ public final class RowHeap {
         }
     }
 
+    /** Returns how many whole pages a row of this length fills, beside its place in a data page. */
+    public int chainPages(int rowBytes) {
+        return rowBytes <= maxRecordBytes ? 0 : fragments.chainPages(rowBytes);
+    }
+
     /** Returns about how many bytes compaction could win, or 0 if it is not worth trying. */
     public long garbageBytes() {
         long roomBytes = placement.buckets.roomBytes();

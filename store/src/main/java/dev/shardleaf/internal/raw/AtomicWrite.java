@@ -67,6 +67,7 @@ public final class AtomicWrite implements AutoCloseable {
     private final ArrayDeque<TableCommit> idle = new ArrayDeque<>();
     private final List<LocalPartition> held = new ArrayList<>();
     private int rowCount;
+    private long rowBytes;
 
     private AtomicWrite() {}
 
@@ -82,6 +83,7 @@ public final class AtomicWrite implements AutoCloseable {
             TableCommit commit = idle.isEmpty() ? new TableCommit() : idle.pop();
             tables.add(commit);
             rowCount += rows.size();
+            rowBytes += rows.bytes();
             commit.sort(table, rows);
         }
     }
@@ -100,6 +102,7 @@ public final class AtomicWrite implements AutoCloseable {
         try {
             for (TableCommit commit : tables) {
                 journalBytes += commit.reserveJournal();
+                commit.noteWrites();
             }
             writeMakingRoom(terms, first);
             terms.done();
@@ -116,6 +119,7 @@ public final class AtomicWrite implements AutoCloseable {
         tables.clear();
         if (rowCount <= KEPT_ROWS && idle.size() <= KEPT_TABLES) {
             rowCount = 0;
+            rowBytes = 0;
             POOL.giveBack(this);
         }
     }
@@ -139,9 +143,10 @@ public final class AtomicWrite implements AutoCloseable {
     }
 
     /** Returns whether there is more room than before. Each attempt asks for twice as much, so that there are few. */
-    private static boolean makeRoom(PagePool pool, long rounds) {
+    private boolean makeRoom(PagePool pool, long rounds) {
+        int pages = (int) (rowBytes / pool.pageSize()) + 1;
         long made = 0;
-        while (made < rounds && pool.makeRoom()) {
+        while (made < rounds && pool.makeRoom(pages)) {
             made++;
         }
         return made > 0 && rounds < pool.maxBytes() / pool.pageSize();

@@ -5,6 +5,7 @@ import dev.shardleaf.ShardleafException;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.internal.versions.Snapshots;
+import dev.shardleaf.internal.versions.Viewpoint;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -28,6 +29,8 @@ public final class Catalog {
     private final PagePartitions pagePartitions = new PagePartitions();
     private final Expiry expiry;
     private final Snapshots snapshots;
+    private final Eviction eviction;
+    private final RoomMaker room;
     private final ConcurrentHashMap<String, RawTable> tables = new ConcurrentHashMap<>();
     private final StoreMeters meters = new StoreMeters();
 
@@ -42,8 +45,10 @@ public final class Catalog {
         this.pool = new PagePool(maxBytes, pageBytes, "The store is closed. Open a new one.");
         this.snapshots = new Snapshots(pool);
         this.expiry = new Expiry(pool, pagePartitions, snapshots);
-        this.compactor = new Compactor(pool, expiry.reclaimer(), this::usedPartitions);
-        pool.whenFull(compactor::makeRoom);
+        this.compactor = new Compactor(pool, this::usedPartitions);
+        this.eviction = new Eviction(pool);
+        this.room = new RoomMaker(pool, expiry.reclaimer(), compactor, eviction, pagePartitions, this::usedPartitions);
+        pool.whenFull(room::makeRoom);
     }
 
     /** Returns a random number, never 0, by which other nodes tell this store from one that takes its place. */
@@ -81,6 +86,24 @@ public final class Catalog {
         return expiry;
     }
 
+    public Eviction eviction() {
+        return eviction;
+    }
+
+    /** Opens a snapshot, which {@code what} names in messages. */
+    public Viewpoint openSnapshot(String what) {
+        room.makeHeadroom();
+        return snapshots.open(what);
+    }
+
+    RoomMaker room() {
+        return room;
+    }
+
+    PagePartitions pagePartitions() {
+        return pagePartitions;
+    }
+
     public @Nullable RawTable find(String name) {
         pool.readGate().checkNotClosed();
         return tables.get(name);
@@ -109,9 +132,9 @@ public final class Catalog {
 
     /** Adds a table that the journal has already. */
     public RawTable add(TableDefinition definition, PartitionState initialState, TableJournal tableJournal) {
-        RawTable table =
-                new RawTable(definition, pool, expiry, pagePartitions, snapshots, initialState, journal, tableJournal);
+        RawTable table = new RawTable(this, definition, initialState, tableJournal);
         meters.add(table.meters());
+        eviction.add(table);
         tables.put(definition.name(), table);
         monitor.showTable(table);
         return table;
@@ -130,6 +153,7 @@ public final class Catalog {
             table = remove(name);
             if (table != null) {
                 table.drop();
+                eviction.remove(table);
                 meters.retire(table.meters());
                 forgetScratch();
             }
@@ -142,14 +166,15 @@ public final class Catalog {
 
     public void compact() {
         expiry.reclaimer().reclaimAll();
-        compactor.compactAll();
+        eviction.fitPolicy();
+        compactor.compactAll(eviction::fitPolicy);
     }
 
     public void verify() {
         Closures.refuseIfInside();
         pool.writeGate().shut();
         try (var inside = Closures.enter()) { // A user's partitioner runs here.
-            long pages = snapshots.verify();
+            long pages = snapshots.verify() + eviction.policy.verify();
             for (LocalPartition partition : usedPartitions()) {
                 pages += partition.verify();
             }
@@ -170,6 +195,8 @@ public final class Catalog {
         Closures.refuseIfInside();
         expiry.reclaimer().stop();
         tables.values().forEach(table -> table.listeners().flush()); // While they can still use the store.
+        pool.writeGate().close();
+        eviction.policy.close();
         pool.close();
         tables.values().forEach(table -> table.listeners().close());
         monitor.close();

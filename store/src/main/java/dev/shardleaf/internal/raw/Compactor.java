@@ -37,7 +37,6 @@ final class Compactor {
     private record Candidate(LocalPartition partition, double garbageShare) {}
 
     private final PagePool pool;
-    private final Reclaimer reclaimer;
     private final Supplier<List<LocalPartition>> partitions;
     private final ReentrantLock shrinking = new ReentrantLock();
 
@@ -51,20 +50,13 @@ final class Compactor {
     private boolean leftGarbage;
     private @Nullable LocalPartition leftBusy;
 
-    Compactor(PagePool pool, Reclaimer reclaimer, Supplier<List<LocalPartition>> partitions) {
+    Compactor(PagePool pool, Supplier<List<LocalPartition>> partitions) {
         this.pool = pool;
-        this.reclaimer = reclaimer;
         this.partitions = partitions;
     }
 
-    /**
-     * Removes some expired rows or, if there are none, frees a few pages, from the sparsest partitions first. Returns whether
-     * it or another thread did either.
-     */
+    /** Frees a few pages, from the sparsest partitions first, and returns whether it or another thread freed any. */
     boolean makeRoom() {
-        if (reclaimer.reclaimSome()) {
-            return true;
-        }
         long madeBefore = pagesMade.get();
         for (int round = 1; ; round++) {
             LocalPartition busy;
@@ -89,13 +81,16 @@ final class Compactor {
     }
 
     /** Frees every page that it can, moves the rest together, and gives the emptied chunks back to the system. */
-    void compactAll() {
+    void compactAll(Runnable drainOthers) {
         Closures.refuseIfInside();
         shrinking.lock();
         try {
             Evacuator evacuator = new Evacuator();
             partitions.get().forEach(partition -> compact(partition, evacuator));
-            pool.shrink(highestId -> drain(highestId, evacuator));
+            pool.shrink(highestId -> {
+                drainOthers.run();
+                drain(highestId, evacuator);
+            });
         } finally {
             shrinking.unlock();
         }

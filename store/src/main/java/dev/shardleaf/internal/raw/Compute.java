@@ -5,6 +5,7 @@ import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.SortedRows;
 import java.util.Arrays;
+import java.util.BitSet;
 
 /** Changes keys by a {@link RowRule}, which a repeated key goes through once for each repeat. */
 final class Compute extends EntryWrite {
@@ -18,9 +19,11 @@ final class Compute extends EntryWrite {
     private final RowEncoder encoder = new RowEncoder(next);
     private RowRule rule = KEEP;
 
-    // What the keys of a journaled share became.
+    // What the keys of a share are to become, for the journal, and for a second try that must not ask the rule again.
     private final RowBuffer results = new RowBuffer();
+    private final BitSet hasResult = new BitSet();
     private int[] resultOfRow = {};
+    private boolean keepsResults;
 
     Compute(IndexScratch indexes, SortedRows sorted) {
         super(indexes);
@@ -48,9 +51,12 @@ final class Compute extends EntryWrite {
 
     @Override
     public long decide(int row, long current) {
-        stored.clear();
         forgetTime(); // The closures before this one may have taken long.
         boolean expired = findsExpired(row, current);
+        if (hasResult.get(row)) {
+            return store(row, current, results, resultOfRow[row]);
+        }
+        stored.clear();
         if (!expired) {
             readCurrent(current, stored);
         }
@@ -70,7 +76,7 @@ final class Compute extends EntryWrite {
         if (same && !expired) {
             return current;
         }
-        if (isJournaled()) {
+        if (keepsResults) {
             keep(row, result);
         }
         if (result.size() == 0) {
@@ -82,9 +88,19 @@ final class Compute extends EntryWrite {
     }
 
     @Override
-    void record(LocalPartition target, int from, int to, long position) {
-        super.record(target, from, to, position);
+    void enter(LocalPartition target) {
+        keepsResults = target.isJournaled() || target.evicts();
+    }
+
+    @Override
+    void leave() {
         results.clear();
+        hasResult.clear();
+    }
+
+    @Override
+    int wantedBytes(int row) {
+        return hasResult.get(row) ? results.rowBytes(resultOfRow[row]) : 0;
     }
 
     @Override
@@ -107,5 +123,6 @@ final class Compute extends EntryWrite {
         } else {
             results.add(result, 0);
         }
+        hasResult.set(row);
     }
 }

@@ -5,6 +5,7 @@ public enum Count {
     HITS,
     MISSES,
     EXPIRATIONS,
+    EVICTIONS,
     ROWS_RECEIVED,
     ROWS_ROLLED_BACK
 }

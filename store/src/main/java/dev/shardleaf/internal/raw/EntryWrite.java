@@ -193,9 +193,21 @@ abstract class EntryWrite implements EntryUpdater {
         changedRows.record(this, target, from, to, position);
     }
 
-    /** Returns whether the partition that is being written has a journal. */
-    final boolean isJournaled() {
-        return journaled;
+    /** Is called when the writer is done with a partition. */
+    void leave() {}
+
+    /** Returns the length of the row that a key which was not applied is to get. */
+    int wantedBytes(int row) {
+        return rows.rowBytes(row);
+    }
+
+    /** Returns the first row of a range for which {@link #isApplied} gives this answer, or the range's end. */
+    final int firstWhere(boolean isApplied, int from, int to) {
+        int row = from;
+        while (row < to && applied[row] != isApplied) {
+            row++;
+        }
+        return row;
     }
 
     /** Returns the list that has what the changed keys became. */

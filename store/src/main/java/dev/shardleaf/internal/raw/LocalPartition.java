@@ -318,7 +318,12 @@ public final class LocalPartition {
 
     /** Returns whether writers must take turns. */
     boolean isOrdered() {
-        return watchers.hooks().length > 0 || holding.intake() != null || isJournaled();
+        return watchers.hooks().length > 0 || holding.intake() != null || isJournaled() || table.evicts();
+    }
+
+    /** Returns whether rows may be evicted from here. */
+    boolean evicts() {
+        return table.evicts() && state() == PartitionState.OWNING;
     }
 
     /** Says that compaction would gain nothing by waiting for this partition's writers, until its next change. */

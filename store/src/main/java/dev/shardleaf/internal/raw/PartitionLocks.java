@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A writer <i>pins</i> the partition for its whole operation. Pins are shared, and whatever changes the state, the
  * data or the hooks waits until there are none. Pinned writers work side by side, unless something needs their order:
- * while the partition is journaled, watched or being received, they <i>take turns</i>.
+ * while the partition is journaled, watched, evicting or being received, they <i>take turns</i>.
  */
 final class PartitionLocks {
     private final LocalPartition partition;
@@ -50,8 +50,21 @@ final class PartitionLocks {
         return turn.isHeldByCurrentThread();
     }
 
+    /** Returns whether this thread has the turn, or keeps all writers out. */
+    boolean isHeldByThisThread() {
+        return hasTurn() || exclusiveHolder == Thread.currentThread();
+    }
+
     void endTurn() {
         turn.unlock();
+    }
+
+    /** Lets others have the turn for a moment. */
+    @SuppressWarnings("LockNotBeforeTry")
+    void yieldTurn() {
+        turn.unlock();
+        RoomMaker.pause();
+        turn.lock();
     }
 
     /** Steps in between two writers of a partition that is watched or being received, until {@link #leaveTurn}. */

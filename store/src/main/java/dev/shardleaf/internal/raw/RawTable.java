@@ -14,7 +14,6 @@ import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.ScratchPool;
-import dev.shardleaf.internal.versions.Snapshots;
 import dev.shardleaf.internal.versions.TableHistory;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,11 +28,12 @@ public final class RawTable {
     private static final int JOURNAL_BYTES_PER_SHARE = 48;
     private static final ScratchPool<byte[]> KEY_COPIES = new ScratchPool<>(() -> new byte[RowFormat.MAX_KEY_BYTES]);
 
+    private final Catalog catalog;
     private final Journal journal;
     private final TableJournal tableJournal;
     private final PagePool pool;
     private final Expiry expiry;
-    private final PagePartitions pagePartitions;
+    private final boolean evicts;
     private final Listeners listeners = new Listeners(this);
     private final TableHistory history;
     private final long timeToLiveMillis;
@@ -49,27 +49,20 @@ public final class RawTable {
     private volatile TableDefinition definition;
     private volatile Partitioner partitioner;
 
-    RawTable(
-            TableDefinition definition,
-            PagePool pool,
-            Expiry expiry,
-            PagePartitions pagePartitions,
-            Snapshots snapshots,
-            PartitionState initialState,
-            Journal journal,
-            TableJournal tableJournal) {
-        this.journal = journal;
+    RawTable(Catalog catalog, TableDefinition definition, PartitionState initialState, TableJournal tableJournal) {
+        this.catalog = catalog;
+        this.journal = catalog.journal();
         this.tableJournal = tableJournal;
         this.definition = definition;
-        this.pool = pool;
-        this.expiry = expiry;
-        this.pagePartitions = pagePartitions;
+        this.pool = catalog.pool();
+        this.expiry = catalog.expiry();
+        this.evicts = definition.options().evictWhenFull();
         this.timeToLiveMillis =
                 definition.options().timeToLive().map(Deadlines::millisOf).orElse(RowFormat.NEVER);
         this.initialState = initialState;
         this.partitioner = definition.options().partitioner();
         this.order = definition.options().index() == IndexKind.HASH ? KeyOrder.HASH : KeyOrder.BYTES;
-        this.history = new TableHistory(snapshots, order);
+        this.history = new TableHistory(catalog.snapshots(), order);
         this.partitions = new AtomicReferenceArray<>(definition.options().partitions());
     }
 
@@ -180,7 +173,7 @@ public final class RawTable {
         synchronized (listeners) {
             if (partitions.get(number) == null) {
                 LocalPartition created = new LocalPartition(this, number, initialState());
-                pagePartitions.add(created.holding().data(), created);
+                pagePartitions().add(created.holding().data(), created);
                 listeners.attachTo(created);
                 partitions.set(number, created);
             }
@@ -215,6 +208,7 @@ public final class RawTable {
 
     public void clear() {
         clearPartitions(LocalPartition::size);
+        eviction().fitPolicy();
         journal.acknowledge();
     }
 
@@ -262,7 +256,19 @@ public final class RawTable {
     }
 
     PagePartitions pagePartitions() {
-        return pagePartitions;
+        return catalog.pagePartitions();
+    }
+
+    public Eviction eviction() {
+        return catalog.eviction();
+    }
+
+    boolean evicts() {
+        return evicts;
+    }
+
+    RoomMaker room() {
+        return catalog.room();
     }
 
     Listeners listeners() {

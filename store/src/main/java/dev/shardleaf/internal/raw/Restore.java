@@ -74,7 +74,7 @@ public final class Restore {
             for (int start = from, end; start < to; start = end) {
                 end = beginSlice(partition.table(), rows, start, to);
                 if (!tryLongestFirst(partition)) {
-                    writeSingly(partition, data, () -> partition.table().pool().makeRoom() || squeeze(all));
+                    writeSingly(partition, data, () -> partition.table().pool().makeRoom(1) || squeeze(all));
                 }
             }
         });

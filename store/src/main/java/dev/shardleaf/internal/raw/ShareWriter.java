@@ -1,7 +1,9 @@
 package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.IndexProbes;
 import dev.shardleaf.core.internal.IndexScratch;
+import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.SortedRows;
 import org.jspecify.annotations.Nullable;
@@ -37,11 +39,16 @@ final class ShareWriter {
     void writeShares(EntryWrite write) {
         lookedAt = 0;
         for (int share = 0; share < shares.size(); share++) {
-            shares.partition(share).locks.takeTurnIfOrdered();
+            LocalPartition partition = shares.partition(share);
+            partition.locks.takeTurnIfOrdered();
             try {
-                writeShare(write, share);
+                if (partition.evicts()) {
+                    writeEvicting(write, share);
+                } else {
+                    writeRange(write, share, shares.from(share), shares.to(share));
+                }
             } catch (OutOfPagesException e) {
-                if (!write.canBeRetried()) {
+                if (partition.evicts() || !write.canBeRetried()) {
                     throw e;
                 }
                 writeRest(write, share);
@@ -79,41 +86,80 @@ final class ShareWriter {
                 writeRemaining(write, first, false);
                 return;
             } catch (OutOfPagesException e) {
-                if (!shares.partition(0).table().pool().makeRoom()) {
+                if (!shares.partition(0).table().room().makeRoomBetweenWrites()) {
                     throw e;
                 }
             }
         }
     }
 
-    private void writeShare(EntryWrite write, int share) {
+    /** Whenever a row finds no room, records the rows before it, makes room and goes on from there. */
+    private void writeEvicting(EntryWrite write, int share) {
+        LocalPartition partition = shares.partition(share);
+        int end = shares.to(share);
+        int failures = 0;
+        int rowsPerTry = end;
+        for (int from = shares.from(share); from < end; ) {
+            int to = write.firstWhere(true, from, Math.min(end, from + (failures > 1 ? 1 : rowsPerTry)));
+            OutOfPagesException full = tryWithoutMakingRoom(write, share, from, to);
+            int next = write.firstWhere(false, from, end);
+            failures = (next == from ? failures : 0) + (full == null ? 0 : 1);
+            from = next;
+            if (full != null && from < end) {
+                record(write, share);
+                lookedAt = from;
+                rowsPerTry = IndexProbes.LANES; // A preload creates all the rows of a try, or none.
+                Runnable pause = write.canBeRetried() ? partition.locks::yieldTurn : RoomMaker::pause;
+                if (!partition
+                        .table()
+                        .room()
+                        .makeRoomIn(partition, write.wantedBytes(from), end - from - 1, failures, pause)) {
+                    throw full;
+                }
+            }
+        }
+    }
+
+    private @Nullable OutOfPagesException tryWithoutMakingRoom(EntryWrite write, int share, int from, int to) {
+        PageOwner owner = shares.partition(share).holding().data().owner;
+        owner.setMakesRoom(false);
+        try {
+            writeRange(write, share, from, to);
+            return null;
+        } catch (OutOfPagesException e) {
+            return e;
+        } finally {
+            owner.setMakesRoom(true);
+        }
+    }
+
+    private void writeRange(EntryWrite write, int share, int start, int end) {
         RowList distinct = sorted.distinct();
+        LocalPartition partition = shares.partition(share);
         if (distinct.size() == 1) {
-            write.write(shares.partition(share), 0, 1, null);
+            write.write(partition, 0, 1, null);
             return;
         }
         if (lookahead == null) {
             lookahead = new Lookahead(indexes);
         }
-        LocalPartition partition = shares.partition(share);
-        int end = shares.to(share);
         try {
             int[] groups = groupNumbers;
             if (groups != null) {
-                write.createInGroups(partition, shares.from(share), end, row -> groups[sorted.position(row, 0)]);
+                write.createInGroups(partition, start, end, row -> groups[sorted.position(row, 0)]);
             }
-            if (end - shares.from(share) > 1) {
-                write.beginShare(partition, shares.from(share), end, related);
+            if (end - start > 1) {
+                write.beginShare(partition, start, end, related);
             }
-            for (int from = shares.from(share), to; from < end; from = to) {
-                if (from == lookedAt) {
+            for (int from = start, to; from < end; from = to) {
+                if (from >= lookedAt) {
                     lookedAt = lookahead.advance(distinct, shares, share, from);
                 }
                 to = Math.min(lookedAt, end);
                 write.write(partition, from, to, lookahead);
             }
         } finally {
-            write.endShare(shares.from(share), end);
+            write.endShare(start, end);
         }
     }
 
@@ -133,15 +179,24 @@ final class ShareWriter {
             return;
         }
         try {
-            if (partition.isJournaled()) {
-                write.record(partition, shares.from(share), shares.to(share), partition.position());
-            }
+            record(write, share);
             Intake intake = partition.holding().intake();
             if (intake != null) {
                 intake.rememberLocalWrites(write, shares.from(share), shares.to(share));
             }
         } finally {
+            write.leave();
+            if (partition.evicts()) {
+                partition.holding().data().owner.stopGathering();
+            }
             partition.locks.endTurn();
+        }
+    }
+
+    private void record(EntryWrite write, int share) {
+        LocalPartition partition = shares.partition(share);
+        if (partition.isJournaled()) {
+            write.record(partition, shares.from(share), shares.to(share), partition.position());
         }
     }
 }

@@ -49,6 +49,15 @@ final class Shares {
         }
     }
 
+    boolean haveDeadlines() {
+        for (int share = 0; share < size; share++) {
+            if (partitions[share].holding().data().reader.hasDeadlines()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     void unpin() {
         while (pinned > 0) {
             partitions[--pinned].locks.unpin();

@@ -141,6 +141,7 @@ final class Sweeper {
             return;
         }
         removedRows.addAndGet(removed);
+        partition.table().eviction().noteExpired(partition.table(), expired.keys());
         left.skippedRows |= due.countExpired(data.heap, now) > 0;
     }
 

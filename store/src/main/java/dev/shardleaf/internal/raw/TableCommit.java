@@ -81,6 +81,13 @@ final class TableCommit extends EntryWrite {
         return table.reserveJournal(batch.bytes(), batch.size());
     }
 
+    /** Tells the eviction policy of the keys, unless they come from a transfer. */
+    void noteWrites() {
+        if (shares.partition(0).evicts()) {
+            table.eviction().noteWrites(table, batch, true);
+        }
+    }
+
     /** Shuts the writers out of each partition, and adds it to {@code held}. */
     void hold(List<LocalPartition> held) {
         for (int share = 0; share < shares.size(); share++) {

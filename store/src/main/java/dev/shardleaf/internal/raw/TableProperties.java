@@ -20,6 +20,7 @@ public final class TableProperties {
     public static final String VALUE_CODEC = "value codec";
     public static final String METADATA = "metadata";
     private static final String FILL_FACTOR = "fill factor";
+    private static final String EVICT_WHEN_FULL = "evict when full";
     private static final String TIME_TO_LIVE = "time to live";
     private static final String START_OWNING = "start owning";
 
@@ -39,6 +40,9 @@ public final class TableProperties {
         if (!table.options().metadata().isEmpty()) {
             properties.put(METADATA, table.options().metadata());
         }
+        if (table.options().evictWhenFull()) {
+            properties.put(EVICT_WHEN_FULL, "true");
+        }
         table.options().timeToLive().ifPresent(time -> properties.put(TIME_TO_LIVE, Long.toString(time.toMillis())));
         return properties;
     }
@@ -57,6 +61,7 @@ public final class TableProperties {
                 .index(IndexKind.valueOf(get(properties, INDEX)))
                 .partitioner(builtIn != null ? builtIn : userPartitioner.apply(get(properties, PARTITIONER)))
                 .fillFactor(Double.parseDouble(properties.getOrDefault(FILL_FACTOR, "1")))
+                .evictWhenFull(Boolean.parseBoolean(properties.get(EVICT_WHEN_FULL)))
                 .metadata(properties.getOrDefault(METADATA, ""))
                 .startOwning(Boolean.parseBoolean(get(properties, START_OWNING)));
         if (properties.containsKey(TIME_TO_LIVE)) {

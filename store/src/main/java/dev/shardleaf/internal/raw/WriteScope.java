@@ -4,6 +4,7 @@ import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.core.internal.ScratchPool;
 import dev.shardleaf.core.internal.SortedRows;
 import java.util.BitSet;
@@ -174,7 +175,11 @@ public final class WriteScope implements AutoCloseable {
         table.enterWrite();
         try (var inside = write == compute ? Closures.enter() : null) {
             journalBytes = table.reserveJournal(rows.bytes(), rows.size());
+            table.eviction().noteWrites(table, sorted.distinct(), write != compute);
             shares.pin(table, sorted, partitionNumbers, write == overwrite);
+            if (!table.evicts() && shares.haveDeadlines()) {
+                table.room().reclaimAhead(write == compute ? RowFormat.MAX_ROW_BYTES : rows.bytes());
+            }
             shareWriter.writeShares(write);
             writtenRows = rows.size();
         } catch (OutOfPagesException e) {

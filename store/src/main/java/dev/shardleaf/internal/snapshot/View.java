@@ -43,7 +43,7 @@ public final class View implements AutoCloseable {
      */
     public static View open(Catalog catalog, String what, boolean traced) {
         Throwable origin = traced || anyLeaked ? new Throwable("It was opened here.") : null;
-        Viewpoint viewpoint = catalog.snapshots().open(what);
+        Viewpoint viewpoint = catalog.openSnapshot(what);
         try {
             return new View(catalog, viewpoint, what, origin);
         } catch (RuntimeException | Error e) {

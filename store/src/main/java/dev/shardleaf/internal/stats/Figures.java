@@ -48,6 +48,11 @@ public abstract sealed class Figures implements Stats permits StoreFigures, Tabl
     }
 
     @Override
+    public final long evictions() {
+        return counts.of(Count.EVICTIONS);
+    }
+
+    @Override
     public final long rowsReceived() {
         return counts.of(Count.ROWS_RECEIVED);
     }

@@ -19,6 +19,7 @@ final class PageKinds {
             case PageHeader.NODE, PageHeader.BUCKET, PageHeader.DIRECTORY -> PageKind.INDEX;
             case PageHeader.STAGE -> PageKind.STAGING;
             case PageHeader.OLD_VERSIONS -> PageKind.OLD_VERSIONS;
+            case PageHeader.USES -> PageKind.EVICTION;
             default -> null;
         };
     }

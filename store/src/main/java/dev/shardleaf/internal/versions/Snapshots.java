@@ -238,7 +238,7 @@ public final class Snapshots {
             unflushedCount.decrementAndGet();
             int rounds = 0;
             for (boolean stored = history.flushAsListed(); !stored; stored = history.flush()) {
-                if (++rounds > MAX_ROOM_ROUNDS || !pool.makeRoom()) {
+                if (++rounds > MAX_ROOM_ROUNDS || !pool.makeRoom(1)) {
                     failOldestForLackOfRoom();
                 }
             }

@@ -46,7 +46,7 @@ class CompactionAmidWritesTest {
     @EnumSource(IndexKind.class)
     void rowsAndWhatHooksHearStayRightIfEveryAllocationCompacts(IndexKind index) {
         Table<String, String> table = watchedTable(index);
-        catalog.pool().beforeAllocation(catalog.pool()::makeRoom);
+        catalog.pool().beforeAllocation(() -> catalog.pool().makeRoom(1));
         var model = new HashMap<String, String>();
         for (int step = 0; step < STEPS; step++) {
             var batch = new HashMap<String, String>();
@@ -111,12 +111,12 @@ class CompactionAmidWritesTest {
                 LongStream.range(0, 20_000).filter(key -> key % 3 > 0).boxed().toList());
         long sparsePages = catalog.find("t").countIndexPages();
         catalog.pool().beforeAllocation(() -> {
-            while (catalog.pool().makeRoom()) {} // As in a store that stays full.
+            while (catalog.pool().makeRoom(1)) {} // As in a store that stays full.
         });
         // These rows fit the holes, so the first allocation is a split's.
         LongStream.range(20_000, 20_060).forEach(key -> table.put(key, new byte[0]));
 
-        catalog.pool().makeRoom();
+        catalog.pool().makeRoom(1);
 
         assertThat(catalog.find("t").countIndexPages()).isLessThan(sparsePages * 6 / 10);
     }

@@ -1,0 +1,5 @@
+/** Measures a store that evicts: its hit ratios, the speed of its puts, and its memory over time. */
+@NullMarked
+package dev.shardleaf.bench.cache;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,240 @@
+package dev.shardleaf.internal.policy;
+
+import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.Gate;
+import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.Prefetcher;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ranks the rows of a store's evicting tables by the hits that rows like them have been getting. Thread-safe.
+ *
+ * <p>There is no queue to keep in order. A use stamps the key's {@link Cell}, which outlives its row for a while. Time is
+ * counted in <i>ticks</i>, of which about 32 pass while as many rows come and go as the store holds. At each, a census of some
+ * cells renews the {@link HitRates} and the {@link Standings}. So the policy is LRU where the latest rows get the hits, is LFU
+ * where the most used do, lets a scan pass through, and keeps part of a loop that does not fit.
+ *
+ * <p>Callers of {@link #prefetch}, {@link #use}, {@link #forget} and {@link #standing} have {@linkplain #enter entered}, and wait
+ * for nothing until they leave. Callers of {@link #tick} and {@link #fit} have not, and are inside the store's write gate.
+ */
+public final class Policy {
+    /** Arrivals and departures both count, so a turnover is twice this many ticks. */
+    private static final int TICKS_PER_FILL = 16;
+
+    private static final int LEAST_CHANGES_PER_TICK = 8;
+    private static final int SAMPLED_BUCKETS = 2048;
+
+    /** A table has from two to four cells for each row, and may come to have eight before it shrinks. */
+    private static final int ROWS_PER_BUCKET = CellTable.WAYS / 2;
+
+    private static final int MAX_BUCKET_BITS = 30;
+
+    private final PagePool pool;
+    private final Gate gate = new Gate("The store is closed. Open a new one.");
+    private final AtomicLong changesUntilTick = new AtomicLong();
+
+    /** It is only ever tried, because its holder may be waiting for a partition. */
+    private final ReentrantLock upkeep = new ReentrantLock();
+
+    private final HitRates hitRates = new HitRates();
+    private volatile @Nullable CellTable cells;
+    private volatile Standings standings = Standings.NONE;
+
+    public Policy(PagePool pool) {
+        this.pool = pool;
+    }
+
+    /** Keeps the cells in place until {@link #leave}, or returns false if the store is closing. */
+    public boolean enter() {
+        return gate.tryEnter();
+    }
+
+    public void leave() {
+        gate.leave();
+    }
+
+    /** Waits until no one is at the cells, whose pages may then go with the store's. */
+    public void close() {
+        gate.close();
+    }
+
+    /** Starts to load a key's cell. */
+    public void prefetch(long hash) {
+        CellTable table = cells;
+        if (table != null) {
+            Prefetcher.touch(table.address(table.bucketOf(hash)), 0);
+        }
+    }
+
+    /** Notes that a row was read or written, and returns whether it is new here. It writes at most twice in a tick. */
+    public boolean use(long hash) {
+        CellTable table = cells;
+        if (table == null) {
+            return true;
+        }
+        int tick = standings.tick;
+        long bucket = table.address(table.bucketOf(hash));
+        int way = CellTable.find(bucket, table.restOf(hash));
+        if (way < 0) {
+            CellTable.set(bucket, CellTable.cheapestWay(bucket, standings), Cell.used(table.restOf(hash), 0, tick));
+            return true;
+        }
+        int cell = CellTable.get(bucket, way);
+        boolean isLater = Cell.age(cell, tick) > 0;
+        if (isLater && table.bucketOf(hash) < SAMPLED_BUCKETS) {
+            hitRates.countHit(Cohorts.ofCell(cell, tick));
+        }
+        int reuses = isLater ? Math.min(Cell.reuses(cell) + 1, Cell.MAX_REUSES) : Math.max(Cell.reuses(cell), 1);
+        int renewed = Cell.used(table.restOf(hash), reuses, tick);
+        if (renewed != cell) {
+            CellTable.set(bucket, way, renewed);
+        }
+        return !Cell.isResident(cell);
+    }
+
+    /** Notes that a key's row is gone, and returns whether it was known to be there. */
+    public boolean forget(long hash) {
+        CellTable table = cells;
+        if (table == null) {
+            return false;
+        }
+        long bucket = table.address(table.bucketOf(hash));
+        int way = CellTable.find(bucket, table.restOf(hash));
+        if (way < 0) {
+            return false;
+        }
+        int cell = CellTable.get(bucket, way);
+        CellTable.set(bucket, way, Cell.ghost(cell));
+        return Cell.isResident(cell);
+    }
+
+    /** Returns about what share of all rows should go before this one. That is none, if it was never used here. */
+    public float standing(long hash) {
+        CellTable table = cells;
+        if (table == null) {
+            return 0;
+        }
+        long bucket = table.address(table.bucketOf(hash));
+        int way = CellTable.find(bucket, table.restOf(hash));
+        return way < 0 ? 0 : standings.of(CellTable.get(bucket, way), hash);
+    }
+
+    /** Counts rows that came or went. */
+    public void countChanges(int rows) {
+        if (rows > 0) {
+            changesUntilTick.addAndGet(-rows);
+        }
+    }
+
+    /** Returns whether {@link #tick} should be called before this many rows are written. */
+    public boolean isTickDue(int comingRows) {
+        CellTable table = cells;
+        return changesUntilTick.get() <= 0 || (table != null && comingRows > table.buckets());
+    }
+
+    /**
+     * Starts the next tick, unless another thread is doing so. This may allocate pages, and so evict.
+     *
+     * @param rows how many rows there are
+     * @param comingRows how many more there are about to be
+     * @param leastChanges how many changes the tick must last, to pay for counting the rows
+     */
+    public void tick(long rows, long comingRows, int leastChanges) {
+        whileAlone(() -> {
+            changesUntilTick.set(Math.max(rows / TICKS_PER_FILL, Math.max(leastChanges, LEAST_CHANGES_PER_TICK)));
+            resizeFor(rows + comingRows, true);
+            CellTable table = cells;
+            if (table != null) {
+                takeCensus(table, rows);
+            }
+        });
+    }
+
+    /** Gives back the pages that this many rows do not need, and moves those that are being drained. It evicts nothing. */
+    public void fit(long rows) {
+        whileAlone(() -> {
+            if (cells != null) {
+                resizeFor(rows, false);
+            }
+        });
+    }
+
+    public int pages() {
+        CellTable table = cells;
+        return table == null ? 0 : table.pages();
+    }
+
+    /** Returns the number of pages. No writer may be at work. */
+    public int verify() {
+        CellTable table = cells;
+        return table == null ? 0 : table.verify();
+    }
+
+    private void whileAlone(Runnable work) {
+        if (!upkeep.isHeldByCurrentThread() && upkeep.tryLock()) {
+            try {
+                work.run();
+            } finally {
+                upkeep.unlock();
+            }
+        }
+    }
+
+    private void resizeFor(long rows, boolean makesRoom) {
+        CellTable old = cells;
+        if (rows == 0) {
+            replace(null);
+            changesUntilTick.set(0);
+            return;
+        }
+        int bits = bucketBitsFor(rows);
+        if (old == null || bits > old.bucketBits() || bits < old.bucketBits() - 1 || old.isDraining()) {
+            try {
+                CellTable table = new CellTable(pool, bits, makesRoom);
+                if (old != null) {
+                    table.addAll(old, standings);
+                }
+                replace(table);
+            } catch (OutOfPagesException e) {
+                // The old table, or none, ranks rows less well, and the next tick tries again.
+            }
+        }
+    }
+
+    private int bucketBitsFor(long rows) {
+        int onePage = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(CellTable.bucketsPerPage(pool));
+        int needed = Long.SIZE - Long.numberOfLeadingZeros((rows - 1) / ROWS_PER_BUCKET);
+        return Math.min(Math.max(onePage, needed), MAX_BUCKET_BITS);
+    }
+
+    private void replace(@Nullable CellTable table) {
+        CellTable old = cells;
+        cells = table;
+        if (old != null) {
+            gate.shut(); // Whoever enters after this finds the new table.
+            gate.reopen();
+            old.release();
+        }
+    }
+
+    private void takeCensus(CellTable table, long rows) {
+        int tick = standings.tick + 1;
+        int sampled = Math.min(table.buckets(), SAMPLED_BUCKETS);
+        int[] keys = new int[Cohorts.COUNT];
+        int[] residents = new int[Cohorts.COUNT];
+        for (int number = 0; number < sampled; number++) {
+            long bucket = table.address(number);
+            for (int way = 0; way < CellTable.WAYS; way++) {
+                int cell = CellTable.get(bucket, way);
+                int cohort = Cohorts.ofCell(cell, tick);
+                keys[cohort] += cell == Cell.EMPTY ? 0 : 1;
+                residents[cohort] += Cell.isResident(cell) ? 1 : 0;
+            }
+        }
+        double sampledRows = Math.max(1, (double) rows * sampled / table.buckets());
+        hitRates.observe(keys);
+        standings = new Standings(tick, hitRates.worths(sampledRows / (2 * TICKS_PER_FILL)), residents, sampledRows);
+    }
+}

@@ -1,0 +1,104 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.Change;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.freelist.internal.Evacuator;
+import dev.shardleaf.freelist.internal.PageKeys;
+import dev.shardleaf.internal.policy.Policy;
+
+/**
+ * Evicts from one partition at a time, which its caller holds as {@link RowRemover#remove} asks. Each partition has a hand
+ * that goes round its pages from the oldest to the newest. Of each page it takes the rows that stand low with the policy,
+ * and leaves the others where they are. Reusable, for one thread at a time.
+ */
+final class Evictor {
+    /** The hand stops where victims are fewer than one row in this many, allowing for chance. */
+    private static final int ROWS_PER_VICTIM = 24;
+
+    private static final int BARREN_ROWS = 64;
+
+    /** How many pages' worth of rows may go for the sake of one free page. */
+    private static final int PAGES_PER_FREE_PAGE = 4;
+
+    private final PageKeys page = new PageKeys();
+    private final RowBuffer victims = new RowBuffer();
+    private final RowRemover remover = new RowRemover();
+    private final Evacuator evacuator = new Evacuator();
+    private long[] hashes = {};
+    private int rowsSeen;
+
+    /**
+     * Evicts up to this many rows that stand below {@code share}, and returns how many.
+     *
+     * @throws StorageException if the disk could not record that
+     */
+    int evict(LocalPartition partition, int wantedRows, float share) {
+        PartitionData data = partition.holding().data();
+        RawTable table = partition.table();
+        victims.clear();
+        rowsSeen = 0;
+        int pagesLeft = partition.evicts() ? data.owner.pagesInUse() : 0;
+        while (pagesLeft-- > 0
+                && victims.size() < wantedRows
+                && rowsSeen < BARREN_ROWS + ROWS_PER_VICTIM * victims.size()) {
+            page.clear();
+            page.addAll(data.heap, data.owner.advanceHand());
+            choose(table, wantedRows, share);
+        }
+        int evicted = remover.remove(partition, victims, Change.Cause.EVICTED, (position, link) -> true);
+        if (evicted == RowRemover.UNRECORDABLE) {
+            table.journal().unreserve(table.reserveJournal(victims.bytes(), 1)); // Throws the reason.
+            return 0;
+        }
+        table.eviction().policy.countChanges(evicted);
+        table.meters().add(Count.EVICTIONS, evicted);
+        return evicted;
+    }
+
+    /** Evicts rows that stand below {@code share} until that frees a page, moving others if need be. Returns whether it did. */
+    boolean freePage(LocalPartition partition, float share) {
+        PartitionData data = partition.holding().data();
+        int pagesBefore = data.owner.pagesInUse();
+        int rowsPerPage = (int) (partition.size() / Math.max(1, pagesBefore)) + 1;
+        for (int round = 0; round < PAGES_PER_FREE_PAGE && data.owner.pagesInUse() >= pagesBefore; round++) {
+            if (evict(partition, 2 * rowsPerPage, share) == 0) {
+                break;
+            }
+            if (data.owner.pagesInUse() >= pagesBefore) {
+                evacuator.emptyWorstPages(data.heap, data.index.newCompactor(), 1);
+            }
+        }
+        return data.owner.pagesInUse() < pagesBefore;
+    }
+
+    /** Frees up to this many pages by moving rows alone, and returns whether it freed any. */
+    boolean closeHoles(LocalPartition partition, int pages) {
+        PartitionData data = partition.holding().data();
+        return evacuator.emptyWorstPages(data.heap, data.index.newCompactor(), pages) > 0;
+    }
+
+    private void choose(RawTable table, int wantedRows, float share) {
+        RowBuffer keys = page.keys();
+        Policy policy = table.eviction().policy;
+        if (hashes.length < keys.size()) {
+            hashes = new long[2 * keys.size()];
+        }
+        for (int row = 0; row < keys.size(); row++) {
+            hashes[row] = Eviction.hashOf(table, keys, row);
+        }
+        policy.enter(); // It closes only once all writers have left.
+        try {
+            for (int row = 0; row < keys.size(); row++) {
+                policy.prefetch(hashes[row]);
+            }
+            for (int row = 0; row < keys.size() && victims.size() < wantedRows; row++, rowsSeen++) {
+                if (policy.standing(hashes[row]) < share) {
+                    policy.forget(hashes[row]);
+                    victims.add(keys, row);
+                }
+            }
+        } finally {
+            policy.leave();
+        }
+    }
+}

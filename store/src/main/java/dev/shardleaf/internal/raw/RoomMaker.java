@@ -1,0 +1,290 @@
+package dev.shardleaf.internal.raw;
+
+import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.core.internal.PageOwner;
+import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.ScratchPool;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds room in a full store, at the least loss: it removes expired rows, then closes large holes, and only then evicts.
+ * Thread-safe, inside the write gate.
+ *
+ * <p>A partition's rows cannot go from under a write to it. So a writer of an evicting partition does not make room inside an
+ * allocation, as all others do. It lets go of the index, keeps its turn, calls {@link #makeRoomIn} and goes on. That starts with
+ * its own rows, so writers of different partitions do not meet. They are judged among all the store's rows, so a partition that
+ * deserves to grow finds none to evict, and takes a page from another.
+ */
+final class RoomMaker {
+    /** Any row among the lowest eighth may go. A smaller share would cost more looking, and hardly gain a hit. */
+    private static final float VICTIM_SHARE = 0.125f;
+
+    private static final float ANY_ROW = 2;
+
+    /** How many places may have no page to give before the share is doubled. */
+    private static final int TRIES_PER_SHARE = 32;
+
+    /** A writer evicts one row in this many of its partition at a time, and no more than this many, nor pages' worth. */
+    private static final int ROWS_PER_STEP = 128;
+
+    private static final int PAGES_PER_STEP = 16;
+
+    /** Holes are closed before anything is evicted if they are more than one part in this many of a partition. */
+    private static final int TOLERATED_HOLES = 16;
+
+    /** A hash index grows by rewriting a few buckets, and makes do with a chain if it cannot. */
+    private static final int PAGES_FOR_HASH_GROWTH = 32;
+
+    /** Beyond its chain, a long row may need a page for its head, and the first page of an index. */
+    private static final int PAGES_BESIDE_CHAIN = 2;
+
+    // What is kept free for a snapshot: some pages, and one part in so many of the cap.
+    private static final int LEAST_HEADROOM_PAGES = 8;
+    private static final int HEADROOM_PARTS = 32;
+    private static final long MAX_HEADROOM_BYTES = 8 << 20;
+
+    private static final int MAX_FAILURES = 8;
+
+    /** How long to wait while other writers hold all that could go. It is bounded because they may be waiting for us. */
+    private static final long PATIENCE_NANOS = 10_000_000_000L;
+
+    private static final long PAUSE_NANOS = 200_000;
+
+    private final PagePool pool;
+    private final Reclaimer reclaimer;
+    private final Compactor compactor;
+    private final Eviction eviction;
+    private final PagePartitions pagePartitions;
+    private final Supplier<List<LocalPartition>> partitions;
+    private final ScratchPool<Evictor> evictors = new ScratchPool<>(Evictor::new);
+    private final AtomicLong draws = new AtomicLong();
+
+    /** Looking for holes goes over all partitions, so after a vain look some calls pass without. Threads may race on it. */
+    private int callsUntilLook;
+
+    RoomMaker(
+            PagePool pool,
+            Reclaimer reclaimer,
+            Compactor compactor,
+            Eviction eviction,
+            PagePartitions pagePartitions,
+            Supplier<List<LocalPartition>> partitions) {
+        this.pool = pool;
+        this.reclaimer = reclaimer;
+        this.compactor = compactor;
+        this.eviction = eviction;
+        this.pagePartitions = pagePartitions;
+        this.partitions = partitions;
+    }
+
+    /** Makes some room for an allocation that is the first of this many, and returns whether it did. */
+    boolean makeRoom(int pages) {
+        if (!eviction.isActive()) {
+            return reclaim(null) || compactor.makeRoom();
+        }
+        for (long giveUpAt = System.nanoTime() + PATIENCE_NANOS; !takeStep(null, pages); pause()) {
+            if (!isWorthWaiting(null, pages, giveUpAt)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /**
+     * Removes expired rows if a write of so many bytes may need their room, which its allocations could not do in its own
+     * partitions. The writer of an evicting table does that when it has to.
+     */
+    void reclaimAhead(long bytes) {
+        long pages = 2 * bytes / pool.pageSize() + PAGES_FOR_HASH_GROWTH;
+        while (pool.freePageCount() < pages && reclaimer.reclaimSome()) {}
+    }
+
+    /**
+     * Evicts ahead of a snapshot, for the old versions and the new rows that it will see. Once it is open, an evicted row only
+     * moves to its keeping. The caller is outside the gates.
+     */
+    void makeHeadroom() {
+        if (!eviction.isActive()) {
+            return;
+        }
+        long wanted =
+                Math.min(pool.maxBytes() / HEADROOM_PARTS, MAX_HEADROOM_BYTES) / pool.pageSize() + LEAST_HEADROOM_PAGES;
+        if (pool.freePageCount() < wanted / 2) {
+            Closures.refuseIfInside();
+            pool.writeGate().enter();
+            try {
+                for (long steps = 2 * wanted;
+                        steps > 0 && pool.freePageCount() < wanted && takeStep(null, 1);
+                        steps--) {}
+            } finally {
+                pool.writeGate().leave();
+            }
+        }
+    }
+
+    /** Makes room without evicting, for a writer who has let go of the index, and returns whether it did. */
+    boolean makeRoomBetweenWrites() {
+        return reclaim(null) || compactor.makeRoom() || reclaimer.reclaimPatiently();
+    }
+
+    /**
+     * Makes room in an evicting partition, and returns whether it did. The caller has its turn, has recorded its changes and holds
+     * no index lock. Pages that are freed for it stay with it until {@link PageOwner#stopGathering}.
+     *
+     * @param rowBytes the length of the row that found no room
+     * @param laterRows how many more rows the caller has for the partition
+     * @param failures how often that row has found no room
+     * @param pause lets other threads get on for a moment
+     */
+    boolean makeRoomIn(LocalPartition own, int rowBytes, int laterRows, int failures, Runnable pause) {
+        int pages = own.holding().data().heap.chainPages(rowBytes);
+        if (failures == 1 && pages == 0 && makeHoles(own, 1 + laterRows)) {
+            return true;
+        }
+        PageOwner owner = own.holding().data().owner;
+        int forIndex = own.table().order() == KeyOrder.HASH
+                ? Math.min(owner.pagesInUse() / PAGES_FOR_HASH_GROWTH, PAGES_FOR_HASH_GROWTH)
+                : 0;
+        int needed = pages == 0 ? 1 : pages + PAGES_BESIDE_CHAIN;
+        return failures <= MAX_FAILURES && gather(own, needed, needed + forIndex + (1 << failures) / 8, pause);
+    }
+
+    static void pause() {
+        LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(PAUSE_NANOS));
+    }
+
+    private boolean makeHoles(LocalPartition own, int rows) {
+        if (reclaimer.reclaimSome(own) || closeHoles(own)) {
+            return true;
+        }
+        long size = own.size();
+        long rowsPerPage = size / Math.max(1, own.holding().data().owner.pagesInUse());
+        long step = Math.min(size / ROWS_PER_STEP, Math.min(ROWS_PER_STEP, PAGES_PER_STEP * rowsPerPage));
+        int wanted = (int) Math.max(Math.max(1, step), Math.min(rows, size / 32));
+        return withEvictor(own, own, evictor -> evictor.evict(own, wanted, VICTIM_SHARE) > 0);
+    }
+
+    /** Gives a partition the spare pages that it wants or, if there is nothing left to evict, at least those that it needs. */
+    private boolean gather(LocalPartition own, int needed, int wanted, Runnable pause) {
+        PageOwner owner = own.holding().data().owner;
+        long giveUpAt = System.nanoTime() + PATIENCE_NANOS;
+        for (int spares; (spares = owner.gatherSpares(wanted)) < wanted; ) {
+            if (!takeStep(own, needed)) {
+                if (spares >= needed) {
+                    return true;
+                }
+                owner.stopGathering(); // Another writer may be waiting for these, with the rest of what we need.
+                if (!isWorthWaiting(own, needed, giveUpAt)) {
+                    return false;
+                }
+                pause.run();
+            }
+        }
+        return true;
+    }
+
+    /** Evicts only if that can end with this many pages free. */
+    private boolean takeStep(@Nullable LocalPartition own, int pages) {
+        return pool.reclaimSpares()
+                || reclaim(own)
+                || closeHoles(own)
+                || ((pages == 1 || eviction.couldFree(pages)) && evictPage(own))
+                || compactor.makeRoom();
+    }
+
+    /** Removes some expired rows, and closes their holes if need be, or one write would have to remove all that are due. */
+    private boolean reclaim(@Nullable LocalPartition own) {
+        boolean removed = own == null ? reclaimer.reclaimSome() : reclaimer.reclaimSome(own);
+        if (removed && pool.freePageCount() == 0) {
+            compactor.makeRoom();
+        }
+        return removed;
+    }
+
+    /** Returns whether what is needed is there, but in other threads' hands. */
+    private boolean isWorthWaiting(@Nullable LocalPartition own, int pages, long giveUpAt) {
+        boolean othersHaveSome = pool.isAnyGathering()
+                || eviction.candidates().stream()
+                        .anyMatch(partition -> partition != own && !partition.locks.isHeldByThisThread());
+        return othersHaveSome && eviction.couldFree(pages) && System.nanoTime() - giveUpAt < 0;
+    }
+
+    private boolean closeHoles(@Nullable LocalPartition own) {
+        if (--callsUntilLook > 0) {
+            return false;
+        }
+        List<LocalPartition> all = partitions.get();
+        for (LocalPartition partition : all) {
+            PartitionData data = partition.holding().data();
+            long holePages = data.heap.garbageBytes() / pool.pageSize();
+            if (holePages > 1
+                    && holePages > data.owner.pagesInUse() / TOLERATED_HOLES
+                    && withEvictor(partition, own, evictor -> evictor.closeHoles(partition, PAGES_PER_STEP / 4))) {
+                return true;
+            }
+        }
+        callsUntilLook = all.size() / 8;
+        return false;
+    }
+
+    private boolean evictPage(@Nullable LocalPartition own) {
+        if (own != null && freePage(own, own, VICTIM_SHARE)) {
+            return true;
+        }
+        List<LocalPartition> candidates = List.of();
+        for (float share = VICTIM_SHARE; share <= ANY_ROW; share *= 2) {
+            for (int tries = 0; tries < TRIES_PER_SHARE; tries++) {
+                int pageId = 1 + draw(pool.highestTakenId());
+                LocalPartition partition = pagePartitions.ofOwner(pool.ownerInsideGate(pageId));
+                if (partition == null || !partition.evicts()) {
+                    candidates = candidates.isEmpty() ? eviction.candidates() : candidates;
+                    if (candidates.isEmpty()) {
+                        return eviction.shrinkPolicy();
+                    }
+                    partition = candidates.get(draw(candidates.size()));
+                }
+                if (freePageNear(pageId, partition, own, share)) {
+                    return true;
+                }
+            }
+        }
+        return eviction.candidates().stream().anyMatch(partition -> freePage(partition, own, ANY_ROW));
+    }
+
+    private boolean freePage(LocalPartition partition, @Nullable LocalPartition own, float share) {
+        return withEvictor(partition, own, evictor -> evictor.freePage(partition, share));
+    }
+
+    /** Starts at the page, if it is the partition's, because victims are often found together. */
+    private boolean freePageNear(int pageId, LocalPartition partition, @Nullable LocalPartition own, float share) {
+        return withEvictor(partition, own, evictor -> {
+            partition.holding().data().owner.moveHand(pageId);
+            return evictor.freePage(partition, share);
+        });
+    }
+
+    /** Steps by the golden ratio, which covers the range evenly, and the same way in every run. */
+    private int draw(int bound) {
+        return (int) ((draws.addAndGet(0x9E3779B97F4A7C15L) >>> Integer.SIZE) * bound >>> Integer.SIZE);
+    }
+
+    /** Runs a step in a partition that is the caller's own, or that no one is writing. */
+    private boolean withEvictor(LocalPartition partition, @Nullable LocalPartition own, Predicate<Evictor> step) {
+        Evictor evictor = evictors.borrow();
+        boolean[] done = {false};
+        if (partition == own) {
+            done[0] = step.test(evictor);
+        } else {
+            RowRemover.tryHolding(partition, () -> false, () -> done[0] = step.test(evictor));
+        }
+        evictors.giveBack(evictor);
+        return done[0];
+    }
+}
