@@ -30,6 +30,12 @@ public sealed interface StoreStats extends Stats permits StoreFigures {
     /** Returns how many snapshots have failed because their old versions could not be kept. */
     long snapshotFailures();
 
+    /** Returns how many transactions have committed. */
+    long commits();
+
+    /** Returns how many commits were refused with a {@link ConflictException}. */
+    long conflicts();
+
     /** Returns about the bytes of the store's files. */
     long diskBytes();
 

@@ -174,6 +174,19 @@ class StatsTest {
     }
 
     @Test
+    void commitsAndConflictsAreCountedApart() {
+        Table<Long, byte[]> table = table("t", TableOptions.defaults());
+        try (Transaction loser = store.begin()) {
+            loser.put(table, 1L, new byte[1]);
+            store.transact(winner -> winner.put(table, 1L, new byte[2]));
+            store.transact(winner -> winner.put(table, 2L, new byte[2]));
+            assertThatThrownBy(loser::commit).isInstanceOf(ConflictException.class);
+        }
+        assertThat(store.stats().commits()).isEqualTo(2);
+        assertThat(store.stats().conflicts()).isEqualTo(1);
+    }
+
+    @Test
     void figuresCanBeTakenWhileMemoryComesAndGoes() throws Exception {
         Table<Long, byte[]> table = table("t", TableOptions.defaults().partitions(2));
         new Race()

@@ -85,6 +85,8 @@ final class Binding {
         meters.gauge("snapshots.open", null, "The open snapshots and transactions", StoreStats::openSnapshots);
         meters.gauge("snapshots.memory", BYTES, "The pages that only snapshots need", StoreStats::oldVersionBytes);
         meters.counter("snapshot.failures", null, "Failed snapshots", StoreStats::snapshotFailures);
+        meters.counter("transactions", null, "Attempts to commit", StoreStats::commits, "result", "commit");
+        meters.counter("transactions", null, "Attempts to commit", StoreStats::conflicts, "result", "conflict");
         meters.gauge("disk.size", BYTES, "The bytes of the store's files", StoreStats::diskBytes);
         meters.gauge("log.size", BYTES, "The log that opening would replay", StoreStats::logBytes);
         meters.counter("log.written", BYTES, "The bytes written to the log", StoreStats::logBytesWritten);

@@ -13,6 +13,8 @@ public final class StoreFigures extends Figures implements StoreStats {
     private final int openSnapshots;
     private final long oldVersionBytes;
     private final long snapshotFailures;
+    private final long commits;
+    private final long conflicts;
     private final DiskUse disk;
 
     public StoreFigures(Catalog catalog, DiskUse disk) {
@@ -23,6 +25,8 @@ public final class StoreFigures extends Figures implements StoreStats {
         this.openSnapshots = catalog.snapshots().openCount();
         this.oldVersionBytes = catalog.snapshots().oldVersionBytes();
         this.snapshotFailures = catalog.snapshots().failures();
+        this.commits = catalog.snapshots().commits();
+        this.conflicts = catalog.snapshots().conflicts();
         this.disk = disk;
     }
 
@@ -65,6 +69,16 @@ public final class StoreFigures extends Figures implements StoreStats {
     @Override
     public long snapshotFailures() {
         return snapshotFailures;
+    }
+
+    @Override
+    public long commits() {
+        return commits;
+    }
+
+    @Override
+    public long conflicts() {
+        return conflicts;
     }
 
     @Override
