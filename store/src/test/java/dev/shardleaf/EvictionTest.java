@@ -255,7 +255,10 @@ class EvictionTest {
         Table<Long, byte[]> cache = table("cache", EVICTING);
         fill(cache, 0, 5_000, 400);
         for (long step = 0; step < 200; step++) {
-            List<Long> keys = LongStream.range(0, 20).map(i -> -20 * cache.partition(0).position() - i).boxed().toList();
+            List<Long> keys = LongStream.range(0, 20)
+                    .map(i -> -20 * cache.partition(0).position() - i)
+                    .boxed()
+                    .toList();
             store.transact(transaction -> keys.forEach(key -> transaction.put(cache, key, Stamped.value(key, 1, 400))));
             keys.forEach(key -> Stamped.check(key, cache.get(key)));
         }

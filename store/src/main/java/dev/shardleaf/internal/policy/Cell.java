@@ -25,7 +25,7 @@ final class Cell {
 
     /** Returns the cell of a row that is used now. {@code hashBits} is what the bucket's number has left of its hash. */
     static int used(long hashBits, int reuses, int tick) {
-        return fullTag(hashBits) << TAG_SHIFT | RESIDENT | reuses << REUSES_SHIFT | (tick & MAX_AGE);
+        return (fullTag(hashBits) << TAG_SHIFT) | RESIDENT | (reuses << REUSES_SHIFT) | (tick & MAX_AGE);
     }
 
     static boolean matches(int cell, long hashBits) {
@@ -52,7 +52,7 @@ final class Cell {
     }
 
     static int reuses(int cell) {
-        return cell >>> REUSES_SHIFT & MAX_REUSES;
+        return (cell >>> REUSES_SHIFT) & MAX_REUSES;
     }
 
     /** Returns the ticks since the last use. */

@@ -40,7 +40,7 @@ final class Standings {
     /** Returns a key's standing. Within a cohort it is by lot, drawn anew in each tick. */
     float of(int cell, long hash) {
         int cohort = Cohorts.ofCell(cell, tick);
-        int lot = (int) (hash >>> 40) * (2 * tick + 1) & 0xFF;
+        int lot = ((int) (hash >>> 40) * (2 * tick + 1)) & 0xFF;
         return tops[cohort] - shares[cohort] * lot / 0x100;
     }
 }

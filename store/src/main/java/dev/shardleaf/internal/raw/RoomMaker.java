@@ -272,7 +272,8 @@ final class RoomMaker {
 
     /** Steps by the golden ratio, which covers the range evenly, and the same way in every run. */
     private int draw(int bound) {
-        return (int) ((draws.addAndGet(0x9E3779B97F4A7C15L) >>> Integer.SIZE) * bound >>> Integer.SIZE);
+        long fraction = draws.addAndGet(0x9E3779B97F4A7C15L) >>> Integer.SIZE;
+        return (int) ((fraction * bound) >>> Integer.SIZE);
     }
 
     /** Runs a step in a partition that is the caller's own, or that no one is writing. */
