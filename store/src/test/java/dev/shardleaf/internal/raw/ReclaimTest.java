@@ -6,6 +6,7 @@ import dev.shardleaf.BulkLoad;
 import dev.shardleaf.Change;
 import dev.shardleaf.Codecs;
 import dev.shardleaf.IndexKind;
+import dev.shardleaf.LoaderOptions;
 import dev.shardleaf.Store;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.Subscription;
@@ -25,6 +26,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** When and where expired rows give up their space. */
@@ -86,6 +88,33 @@ class ReclaimTest {
         assertThat(reclaimer.isAnyDue()).isFalse();
     }
 
+    /** A listener makes the writer hold the partition's turn, which keeps an allocation's sweep out. */
+    @ParameterizedTest
+    @CsvSource({"TREE, false", "TREE, true", "HASH, false", "HASH, true"})
+    void everyKindOfWriteTakesTheSpaceOfItsOwnPartitionsExpiredRows(IndexKind index, boolean ordered) {
+        Table<Long, String> table = table("t", index, 1);
+        if (ordered) {
+            table.listen(change -> {});
+        }
+        List<Long> keys = LongStream.range(-1000, 0).boxed().toList();
+        List<Runnable> writes = List.of(
+                () -> keys.forEach(key -> table.put(key, VALUE)),
+                () -> keys.forEach(key -> table.putIfAbsent(key, VALUE)),
+                () -> table.invokeAll(keys, (key, none) -> VALUE),
+                () -> {
+                    try (var loader = table.loader(LoaderOptions.defaults().isolated(true))) {
+                        keys.forEach(key -> loader.put(key, VALUE));
+                    }
+                });
+        for (Runnable write : writes) {
+            table.clear();
+            fill(key -> table.put(key, VALUE.repeat(4), MINUTE));
+            clock.advance(MINUTE);
+            write.run();
+            assertThat(table.size()).isEqualTo(keys.size());
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     void onlyAWriterWhoSaysSoReclaimsInThePartitionWhoseTurnItHas(IndexKind index) {
@@ -106,7 +135,6 @@ class ReclaimTest {
     void aSweepPassesOverASleepingClosureAndAPatientOneWaitsForIt(IndexKind index) throws Exception {
         Table<Long, String> table = table("t", index, 1);
         table.put(1L, VALUE, MINUTE);
-        clock.advance(MINUTE);
         var inside = new CompletableFuture<Void>();
         var wake = new CompletableFuture<String>();
         var writer = new Thread(() -> table.invoke(2L, (key, none) -> {
@@ -115,6 +143,7 @@ class ReclaimTest {
         }));
         writer.start();
         inside.join();
+        clock.advance(MINUTE);
         catalog.pool().writeGate().enter();
         try {
             assertThat(reclaimer.reclaimSome()).isFalse();
