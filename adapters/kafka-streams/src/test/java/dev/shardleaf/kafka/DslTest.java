@@ -63,6 +63,28 @@ class DslTest {
     }
 
     @Test
+    void backsAGlobalTable() {
+        var builder = new StreamsBuilder();
+        builder.globalTable(
+                "names",
+                Consumed.with(Serdes.String(), Serdes.String()),
+                Materialized.as(stores.persistentTimestampedKeyValueStore("names")));
+        var settings = new Properties();
+        settings.put(StreamsConfig.STATE_DIR_CONFIG, directory.toString());
+        try (var driver = new TopologyTestDriver(builder.build(), settings)) {
+            var names = driver.createInputTopic("names", new StringSerializer(), new StringSerializer());
+            names.pipeInput("1", "Ada");
+            names.pipeInput("2", "Grace");
+            names.pipeInput("1", (String) null);
+            try (var rows = driver.<String, String>getKeyValueStore("names").all()) {
+                assertThat(rows).toIterable().containsExactly(KeyValue.pair("2", "Grace"));
+            }
+            stores.verify();
+        }
+        assertThat(stores.reservedBytes()).isZero();
+    }
+
+    @Test
     void leavesWindowsToRocksDbAndNeedsACapForTheRest() {
         var suppliers = new ShardleafDslStoreSuppliers();
         suppliers.configure(Map.of());

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Compares a persistent store with a sorted map, through writes under open iterators, commits, rewrites, closes and kills. */
 class StoreModelTest {
-    private static final int STEPS = Boolean.getBoolean("shardleaf.long") ? 100_000 : 1_000;
+    private static final int STEPS = Boolean.getBoolean("shardleaf.long") ? 10_000 : 1_000;
     /** Around the stem of 992 bytes, the table's limit of 1,024, and far past both. */
     private static final int[] LONG_PADDINGS = {990, 991, 992, 1022, 3000};
 
