@@ -24,18 +24,24 @@ final class HitRatios {
     private long mostRows;
 
     private HitRatios(Store store, int valueBytes) {
-        this.table = store.table("cache", Codecs.INT, Codecs.BYTES, TableOptions.defaults().evictWhenFull(true));
+        this.table = store.table(
+                "cache", Codecs.INT, Codecs.BYTES, TableOptions.defaults().evictWhenFull(true));
         this.value = new byte[valueBytes];
     }
 
     static MarkdownTable compare(List<Trace> traces, int valueBytes) throws ReflectiveOperationException {
         var results = new MarkdownTable(
                 "Hits in percent, with values of %d bytes.".formatted(valueBytes),
-                "Trace", "Rows", "Shardleaf", "LRU", "Caffeine");
+                "Trace",
+                "Rows",
+                "Shardleaf",
+                "LRU",
+                "Caffeine");
         for (Trace trace : traces) {
             for (int size : trace.sizes) {
                 long capBytes = (long) size * (valueBytes + BYTES_BESIDE_VALUE) + 4 * PAGE_BYTES;
-                try (Store store = Store.builder().maxMemory(capBytes).pageSize(PAGE_BYTES).open()) {
+                try (Store store =
+                        Store.builder().maxMemory(capBytes).pageSize(PAGE_BYTES).open()) {
                     var ours = new HitRatios(store, valueBytes);
                     String percent = replay(trace, ours::request);
                     store.verify();

@@ -56,14 +56,22 @@ public final class PutRun {
 
     private PutRun(Store store, Kind kind) {
         this.kind = kind;
-        this.table = store.table("cache", Codecs.LONG, Codecs.BYTES, TableOptions.defaults().index(kind.index).evictWhenFull(true));
+        this.table = store.table(
+                "cache",
+                Codecs.LONG,
+                Codecs.BYTES,
+                TableOptions.defaults().index(kind.index).evictWhenFull(true));
         this.batch = table.newBatch();
     }
 
     static MarkdownTable compare(long capBytes, int rounds) throws IOException {
         var table = new MarkdownTable(
                 "Puts of random new keys with 100-byte values, under a cap of %d MiB.".formatted(capBytes >> 20),
-                "Index", "Filling, ns per row", "Full, ns per row", "Share of the speed", "Full, p99.9 of a call in µs");
+                "Index",
+                "Filling, ns per row",
+                "Full, ns per row",
+                "Share of the speed",
+                "Full, p99.9 of a call in µs");
         for (Kind kind : Kind.values()) {
             var results = new Results();
             for (int round = 0; round < rounds; round++) {
@@ -73,7 +81,12 @@ public final class PutRun {
             }
             Samples filling = results.get("filling");
             Samples full = results.get("full");
-            table.row(kind.label, filling.withSpread(), full.withSpread(), filling.over(full), results.get("tail").withSpread());
+            table.row(
+                    kind.label,
+                    filling.withSpread(),
+                    full.withSpread(),
+                    filling.over(full),
+                    results.get("tail").withSpread());
         }
         return table;
     }

@@ -40,7 +40,11 @@ public final class SoakRun {
     private SoakRun(long capBytes) {
         store = Store.builder().maxMemory(capBytes).open();
         tables = Arrays.stream(IndexKind.values())
-                .map(index -> store.table(index.name(), Codecs.LONG, Codecs.BYTES, TableOptions.defaults().index(index).evictWhenFull(true)))
+                .map(index -> store.table(
+                        index.name(),
+                        Codecs.LONG,
+                        Codecs.BYTES,
+                        TableOptions.defaults().index(index).evictWhenFull(true)))
                 .toList();
     }
 
@@ -52,8 +56,10 @@ public final class SoakRun {
         try (var fork = new Fork("the soak", Setting.jvmFlags("64m"), SoakRun.class, capBytes)) {
             for (int sample = 1; sample <= SAMPLES; sample++) {
                 Map<String, Double> report = fork.ask(Integer.toString(minutes * 60 * sample / SAMPLES));
-                Stream<String> cells = figures.stream().map(name -> Samples.format(report.getOrDefault(name, Double.NaN)));
-                table.row(Stream.concat(Stream.of(Samples.format((double) minutes * sample / SAMPLES)), cells).toArray(String[]::new));
+                Stream<String> cells =
+                        figures.stream().map(name -> Samples.format(report.getOrDefault(name, Double.NaN)));
+                table.row(Stream.concat(Stream.of(Samples.format((double) minutes * sample / SAMPLES)), cells)
+                        .toArray(String[]::new));
             }
         }
         return table;
@@ -79,7 +85,10 @@ public final class SoakRun {
         return Map.of(
                 "Resident MiB", Resident.bytes() / 1048576.0,
                 "Used MiB", store.stats().usedBytes() / 1048576.0,
-                "Live heap MiB", (Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory()) / 1048576.0,
+                "Live heap MiB",
+                        (Runtime.getRuntime().totalMemory()
+                                        - Runtime.getRuntime().freeMemory())
+                                / 1048576.0,
                 "Rows", (double) tables.stream().mapToLong(Table::size).sum(),
                 "Requests", (double) requests);
     }

@@ -46,13 +46,18 @@ final class Trace {
         IntSupplier popular = zipf(0.9);
         return List.of(
                 generate("Zipf", request -> popular.getAsInt()),
-                generate("Zipf, new keys every 100,000", request -> popular.getAsInt() + request / 100_000 * POPULAR_KEYS),
-                generate("Zipf, and scans of 50,000", request -> request % 100_000 < 50_000 ? popular.getAsInt() : ~request),
+                generate(
+                        "Zipf, new keys every 100,000",
+                        request -> popular.getAsInt() + request / 100_000 * POPULAR_KEYS),
+                generate(
+                        "Zipf, and scans of 50,000",
+                        request -> request % 100_000 < 50_000 ? popular.getAsInt() : ~request),
                 generate("A loop of 40,000", request -> request % 40_000));
     }
 
     private static Trace generate(String name, IntUnaryOperator keyOfRequest) {
-        return new Trace(name, IntStream.range(0, GENERATED_REQUESTS).map(keyOfRequest).toArray(), GENERATED_SIZES);
+        return new Trace(
+                name, IntStream.range(0, GENERATED_REQUESTS).map(keyOfRequest).toArray(), GENERATED_SIZES);
     }
 
     private static IntSupplier zipf(double skew) {
