@@ -26,6 +26,8 @@
     <module>store</module>
     <module>rebalance</module>
     <module>cli</module>
+    <module>adapters/infinispan</module>
+    <module>adapters/infinispan/example</module>
     <module>adapters/micrometer</module>
     <module>adapters/kafka-streams</module>
     <module>benchmarks</module>
@@ -40,6 +42,7 @@
     <test.timeout.seconds>600</test.timeout.seconds>
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/(generated-sources|generated-test-sources|stubs)/.*</errorprone.flags>
     <kafka.version>4.4.0</kafka.version>
+    <infinispan.version>16.0.15</infinispan.version>
     <slf4j.version>2.0.20</slf4j.version>
   </properties>
 

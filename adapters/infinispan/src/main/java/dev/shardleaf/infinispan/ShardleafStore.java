@@ -1,0 +1,278 @@
+package dev.shardleaf.infinispan;
+
+import dev.shardleaf.Store;
+import io.reactivex.rxjava3.core.Flowable;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.infinispan.Cache;
+import org.infinispan.commons.configuration.ConfiguredBy;
+import org.infinispan.commons.util.EnumUtil;
+import org.infinispan.commons.util.IntSet;
+import org.infinispan.context.Flag;
+import org.infinispan.factories.ComponentRegistry;
+import org.infinispan.persistence.manager.PersistenceManager;
+import org.infinispan.persistence.spi.InitializationContext;
+import org.infinispan.persistence.spi.MarshallableEntry;
+import org.infinispan.persistence.spi.NonBlockingStore;
+import org.infinispan.persistence.spi.PersistenceException;
+import org.infinispan.util.concurrent.BlockingManager;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+
+/**
+ * Keeps a cache's entries in Shardleaf's off-heap pages, and in a directory if it has one. Infinispan creates and calls
+ * it; add it to a cache with {@link ShardleafStoreConfigurationBuilder} or the element {@code shardleaf-store}.
+ *
+ * <p>This class chooses the thread for each call. Lookups only touch memory, and so do writes without a directory: they
+ * are done at once by the caller, in far less time than another thread would take to wake. Writes to a directory go
+ * through a queue that combines them. Whatever else takes time runs on Infinispan's blocking threads.
+ *
+ * @param <K> the type of the keys
+ * @param <V> the type of the values
+ */
+@ConfiguredBy(ShardleafStoreConfiguration.class)
+public final class ShardleafStore<K, V> implements NonBlockingStore<K, V> {
+    private final UnaryOperator<byte[]> digest;
+
+    /** The threads whose next call is a state transfer's {@link #write}. */
+    private final Set<Thread> transferring = ConcurrentHashMap.newKeySet();
+
+    private volatile @Nullable Started<K, V> started;
+
+    private record Started<K, V>(
+            String cache, CacheTable<K, V> table, WriteQueue queue, BlockingManager blocking, boolean writesBehind) {}
+
+    /** Infinispan calls this. */
+    public ShardleafStore() {
+        this(EntryFormat::sha256);
+    }
+
+    ShardleafStore(UnaryOperator<byte[]> digest) {
+        this.digest = digest;
+    }
+
+    /**
+     * Returns the store that holds a running cache's entries, for its statistics, {@code backup}, {@code compact} or
+     * {@code verify}. It belongs to Infinispan, so do not close it or change the caches' tables.
+     *
+     * @throws IllegalArgumentException if the cache has no Shardleaf store
+     */
+    public static Store of(Cache<?, ?> cache) {
+        PersistenceManager persistence = ComponentRegistry.componentOf(cache, PersistenceManager.class);
+        for (ShardleafStore<?, ?> store : persistence.getStores(ShardleafStore.class)) {
+            return store.store();
+        }
+        throw new IllegalArgumentException(
+                "Cache '%s' has no Shardleaf store. Add one to its persistence.".formatted(cache.getName()));
+    }
+
+    Store store() {
+        return started().table().pool().store();
+    }
+
+    @Override
+    public CompletionStage<Void> start(InitializationContext context) {
+        String cache = context.getCache().getName();
+        BlockingManager blocking = context.getBlockingManager();
+        return blocking.runBlocking(
+                () -> {
+                    CacheTable<K, V> table = CacheTable.open(context, digest);
+                    WriteQueue queue = new WriteQueue(table::write, blocking.asExecutor("shardleaf-" + cache));
+                    started = new Started<>(
+                            cache,
+                            table,
+                            queue,
+                            blocking,
+                            context.getConfiguration().async().enabled());
+                },
+                "shardleaf-start");
+    }
+
+    @Override
+    public CompletionStage<Void> stop() {
+        return close(false);
+    }
+
+    @Override
+    public CompletionStage<Void> destroy() {
+        return close(true);
+    }
+
+    @Override
+    public Set<Characteristic> characteristics() {
+        // Infinispan changes the set that it gets.
+        return EnumSet.of(Characteristic.BULK_READ, Characteristic.SEGMENTABLE, Characteristic.EXPIRATION);
+    }
+
+    @Override
+    public CompletionStage<@Nullable MarshallableEntry<K, V>> load(int segment, Object key) {
+        return attempt(store -> CompletableFuture.completedFuture(store.table().load(segment, key)));
+    }
+
+    @Override
+    public CompletionStage<Boolean> containsKey(int segment, Object key) {
+        return attempt(store -> CompletableFuture.completedFuture(store.table().contains(segment, key)));
+    }
+
+    @Override
+    public CompletionStage<Void> write(int segment, MarshallableEntry<? extends K, ? extends V> entry) {
+        boolean transferred = !transferring.isEmpty() && transferring.remove(Thread.currentThread());
+        return attempt(store -> {
+            Write put = Write.put(store.table().format(), segment, entry);
+            put.transferred = transferred;
+            return apply(store, List.of(put));
+        });
+    }
+
+    /** Ignores nothing. Infinispan asks this just before each {@link #write}, which alone would not tell where it is from. */
+    @Override
+    public boolean ignoreCommandWithFlags(long flags) {
+        if (EnumUtil.hasEnum(flags, Flag.PUT_FOR_STATE_TRANSFER) && !started().writesBehind()) {
+            transferring.add(Thread.currentThread());
+        }
+        return false;
+    }
+
+    @Override
+    public CompletionStage<@Nullable Boolean> delete(int segment, Object key) {
+        return attempt(store -> {
+            Write removal = Write.removal(store.table().format(), segment, key);
+            return apply(store, List.of(removal)).thenApply(done -> removal.found);
+        });
+    }
+
+    @Override
+    public CompletionStage<Void> batch(
+            int publisherCount,
+            Publisher<SegmentedPublisher<Object>> removals,
+            Publisher<SegmentedPublisher<MarshallableEntry<K, V>>> puts) {
+        return attempt(store -> {
+            EntryFormat<K, V> format = store.table().format();
+            // Neither publisher emits until both have a subscriber. A key is in only one of them.
+            return Flowable.merge(
+                            flatten(puts, (segment, entry) -> Write.put(format, segment, entry)),
+                            flatten(removals, (segment, key) -> Write.removal(format, segment, key)))
+                    .toList()
+                    .toCompletionStage()
+                    .thenCompose(writes -> apply(store, writes));
+        });
+    }
+
+    @Override
+    public CompletionStage<Void> addSegments(IntSet segments) {
+        return inTurn(table -> () -> table.addSegments(segments));
+    }
+
+    @Override
+    public CompletionStage<Void> removeSegments(IntSet segments) {
+        return inTurn(table -> () -> table.removeSegments(segments));
+    }
+
+    @Override
+    public CompletionStage<Void> clear() {
+        return inTurn(CacheTable::clearing);
+    }
+
+    @Override
+    public CompletionStage<Long> size(IntSet segments) {
+        return attempt(
+                store -> store.blocking().supplyBlocking(() -> store.table().size(segments), "shardleaf-size"));
+    }
+
+    @Override
+    public CompletionStage<Long> approximateSize(IntSet segments) {
+        return size(segments);
+    }
+
+    @Override
+    public Publisher<K> publishKeys(IntSet segments, @Nullable Predicate<? super K> filter) {
+        return publish(table -> table.keys(segments, filter));
+    }
+
+    @Override
+    public Publisher<MarshallableEntry<K, V>> publishEntries(
+            IntSet segments, @Nullable Predicate<? super K> filter, boolean includeValues) {
+        return publish(table -> table.entries(segments, filter, includeValues));
+    }
+
+    @Override
+    public Publisher<MarshallableEntry<K, V>> purgeExpired() {
+        return publish(CacheTable::purgeExpired);
+    }
+
+    private static <T> Flowable<Write> flatten(
+            Publisher<SegmentedPublisher<T>> segments, BiFunction<Integer, T, Write> toWrite) {
+        return Flowable.fromPublisher(segments)
+                .flatMap(
+                        segment ->
+                                Flowable.fromPublisher(segment).map(item -> toWrite.apply(segment.getSegment(), item)),
+                        Integer.MAX_VALUE);
+    }
+
+    private static CompletionStage<Void> apply(Started<?, ?> store, List<Write> writes) {
+        if (store.table().pool().hasDirectory()) {
+            return store.queue().write(writes).thenCompose(done -> outcome(store, writes));
+        }
+        store.table().write(writes);
+        return outcome(store, writes);
+    }
+
+    private static CompletionStage<Void> outcome(Started<?, ?> store, List<Write> writes) {
+        for (Write write : writes) {
+            if (write.failure != null) {
+                return failed(store.cache(), write.failure);
+            }
+        }
+        return CompletableFuture.completedFuture(null);
+    }
+
+    private CompletionStage<Void> inTurn(Function<CacheTable<K, V>, Runnable> task) {
+        return attempt(store -> store.blocking()
+                .continueOnNonBlockingThread(store.queue().run(task.apply(store.table())), "shardleaf-task"));
+    }
+
+    private <T> Publisher<T> publish(Function<CacheTable<K, V>, Flowable<T>> rows) {
+        Started<K, V> store = started();
+        return store.blocking().blockingPublisher(Flowable.defer(() -> rows.apply(store.table())));
+    }
+
+    private CompletionStage<Void> close(boolean destroy) {
+        Started<K, V> store = started;
+        started = null;
+        // Infinispan also stops a store whose start has failed.
+        return store == null
+                ? CompletableFuture.completedFuture(null)
+                : store.queue().run(() -> store.table().close(destroy));
+    }
+
+    /** Infinispan expects a failure in the stage, and not thrown. */
+    private <T extends @Nullable Object> CompletionStage<T> attempt(Function<Started<K, V>, CompletionStage<T>> call) {
+        Started<K, V> store = started();
+        try {
+            return call.apply(store);
+        } catch (RuntimeException e) {
+            return failed(store.cache(), e);
+        }
+    }
+
+    private static <T extends @Nullable Object> CompletionStage<T> failed(String cache, Throwable cause) {
+        return CompletableFuture.failedFuture(new PersistenceException(
+                "The Shardleaf store of cache '%s' failed: %s".formatted(cache, cause.getMessage()), cause));
+    }
+
+    private Started<K, V> started() {
+        Started<K, V> store = started;
+        if (store == null) {
+            throw new IllegalStateException("The Shardleaf store is not running. Start its cache.");
+        }
+        return store;
+    }
+}

@@ -1,0 +1,188 @@
+package dev.shardleaf.infinispan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shardleaf.Codecs;
+import dev.shardleaf.Store;
+import dev.shardleaf.Table;
+import io.reactivex.rxjava3.core.Flowable;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.infinispan.Cache;
+import org.infinispan.persistence.spi.InitializationContext;
+import org.infinispan.persistence.spi.MarshallableEntry;
+import org.infinispan.persistence.support.SingleSegmentPublisher;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The queue and the writer, with the test in the place of the blocking threads. */
+class WritePathTest {
+    @RegisterExtension
+    final Node node = new Node();
+
+    private final Cache<String, String> cache =
+            node.cache("c", store -> store.maxMemory("1MiB").clustering().hash().numSegments(1));
+    private final Store store = ShardleafStore.of(cache);
+    private final Table<byte[], byte[]> table = store.table("c", Codecs.BYTES, Codecs.BYTES);
+    private final InitializationContext context = node.contextOf(cache);
+
+    /** All long keys collide. */
+    private final EntryFormat<String, String> format =
+            new EntryFormat<>(context, table.maxKeyBytes(), key -> new byte[32]);
+
+    private final BatchWriter writer = new BatchWriter(store, table);
+    private final Deque<Runnable> blockingThreads = new ArrayDeque<>();
+    private final List<Integer> turnSizes = new ArrayList<>();
+    private final WriteQueue queue = new WriteQueue(
+            writes -> {
+                turnSizes.add(writes.size());
+                writer.write(writes);
+            },
+            blockingThreads::add);
+
+    @Test
+    void writesInFlightAreOneBatchInTheirOrderUpToATask() {
+        List<CompletionStage<Void>> stages = List.of(
+                queue.write(List.of(put("cleared", "v"))),
+                queue.run(table::clear),
+                queue.write(List.of(put("a", "first"))),
+                queue.write(List.of(put("b", "v"), put("a", "second"))),
+                queue.write(List.of(Write.removal(format, 0, "b"))));
+        assertThat(stages).allSatisfy(stage -> assertThat(stage).isNotDone());
+        assertThat(table.size()).isZero();
+
+        runBlockingThreads();
+        assertThat(stages).allSatisfy(stage -> assertThat(stage).isCompleted());
+        assertThat(turnSizes).containsExactly(1, 4);
+        assertThat(new HashMap<>(cache)).isEqualTo(Map.of("a", "second"));
+    }
+
+    @Test
+    void eachWriteOfABatchHasItsOwnOutcome() {
+        List<Write> writes = List.of(
+                put("a", "v"),
+                put("no room", "v".repeat(1_040_000)),
+                put("b", "v"),
+                put("too large", "v".repeat(16 << 20)),
+                put("c", "v"));
+
+        writer.write(writes);
+        assertThat(writes)
+                .extracting(write -> write.failure == null
+                        ? "done"
+                        : write.failure.getClass().getSimpleName())
+                .containsExactly("done", "StoreFullException", "done", "IllegalArgumentException", "done");
+        assertThat(new HashSet<>(cache.keySet())).containsExactlyInAnyOrder("a", "b", "c");
+    }
+
+    @Test
+    void whoeverHearsOfAWriteMayWaitForAnother() {
+        CompletionStage<Boolean> secondDone = queue.write(List.of(put("a", "v")))
+                .thenApply(done -> {
+                    CompletionStage<Void> second = queue.write(List.of(put("b", "v")));
+                    runBlockingThreads();
+                    return second.toCompletableFuture().isDone();
+                });
+
+        runBlockingThreads();
+        assertThat(secondDone).isCompletedWithValue(true);
+    }
+
+    @Test
+    void queueGoesOnAfterARefusedThreadAndAFailedTask() {
+        AtomicBoolean busy = new AtomicBoolean(true);
+        WriteQueue refusedOnce = new WriteQueue(writer::write, task -> {
+            if (busy.getAndSet(false)) {
+                throw new RejectedExecutionException();
+            }
+            task.run();
+        });
+
+        assertThat(refusedOnce.write(List.of(put("a", "v")))).isCompletedExceptionally();
+        assertThat(refusedOnce.run(() -> table.partition(-1))).isCompletedExceptionally();
+        assertThat(refusedOnce.write(List.of(put("b", "v")))).isCompleted();
+        assertThat(new HashSet<>(cache.keySet())).containsExactly("b");
+    }
+
+    @Test
+    void longKeyNeverReachesTheEntryOfAnotherWithItsDigest() {
+        String mine = "m".repeat(2000);
+        String other = "o".repeat(2000);
+        ShardleafStore<String, String> colliding = new ShardleafStore<>(key -> new byte[32]);
+        cache.stop();
+        colliding.start(context).toCompletableFuture().join();
+        try {
+            var both = Flowable.just(entry(mine, "mine"), entry(other, "other"));
+            assertThat(colliding.batch(1, Flowable.empty(), Flowable.just(SingleSegmentPublisher.singleSegment(both))))
+                    .isCompletedExceptionally();
+            assertThat(colliding.write(0, entry(other, "other"))).isCompletedExceptionally();
+            assertThat(colliding.load(0, other)).isCompletedWithValue(null);
+            assertThat(colliding.containsKey(0, other)).isCompletedWithValue(false);
+            assertThat(colliding.delete(0, other)).isCompletedWithValue(false);
+            assertThat(colliding.load(0, mine).thenApply(MarshallableEntry::getValue))
+                    .isCompletedWithValue("mine");
+
+            assertThat(colliding.delete(0, mine)).isCompletedWithValue(true);
+            assertThat(colliding.write(0, entry(other, "other"))).isCompleted();
+            colliding.store().verify();
+        } finally {
+            colliding.stop().toCompletableFuture().join();
+        }
+    }
+
+    @Test
+    void transferGivesWayToWritesThatSucceededWhileItsSegmentArrives() {
+        AtomicBoolean arriving = new AtomicBoolean(true);
+        Arrivals arrivals = new Arrivals(writer::write, 1, segment -> arriving.get());
+
+        arrivals.write(
+                List.of(put("put", "new"), Write.removal(format, 0, "removed"), put("failed", "v".repeat(1 << 20))));
+        arrivals.write(List.of(
+                transferred("put"),
+                transferred("removed"),
+                transferred("failed"),
+                transferred("later"),
+                put("later", "new")));
+        assertThat(new HashMap<>(cache)).isEqualTo(Map.of("put", "new", "failed", "old", "later", "new"));
+
+        arrivals.clearing(table::clear).run();
+        arrivals.write(List.of(transferred("cleared")));
+        assertThat(table.size()).isZero();
+
+        arriving.set(false);
+        arrivals.forgetArrived();
+        Runnable purgeBeforeJoining = arrivals.clearing(table::clear);
+        arriving.set(true);
+        purgeBeforeJoining.run();
+        arrivals.write(List.of(transferred("put")));
+        assertThat(cache.get("put")).isEqualTo("old");
+    }
+
+    private Write transferred(String key) {
+        Write write = put(key, "old");
+        write.transferred = true;
+        return write;
+    }
+
+    private Write put(String key, String value) {
+        return Write.put(format, 0, entry(key, value));
+    }
+
+    private MarshallableEntry<String, String> entry(String key, String value) {
+        return context.<String, String>getMarshallableEntryFactory().create(key, value);
+    }
+
+    private void runBlockingThreads() {
+        while (!blockingThreads.isEmpty()) {
+            blockingThreads.remove().run();
+        }
+    }
+}
