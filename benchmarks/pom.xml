@@ -61,6 +61,29 @@
           <version>2.18.0</version>
         </dependency>
         <dependency>
+          <groupId>dev.shardleaf</groupId>
+          <artifactId>shardleaf-infinispan</artifactId>
+          <version>${project.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.infinispan</groupId>
+          <artifactId>infinispan-core</artifactId>
+          <version>${infinispan.version}</version>
+        </dependency>
+        <!-- Without these, javac warns about the annotations on Infinispan's classes. -->
+        <dependency>
+          <groupId>org.infinispan</groupId>
+          <artifactId>infinispan-component-annotations</artifactId>
+          <version>${infinispan.version}</version>
+          <scope>provided</scope>
+        </dependency>
+        <dependency>
+          <groupId>com.google.errorprone</groupId>
+          <artifactId>error_prone_annotations</artifactId>
+          <version>2.42.0</version>
+          <scope>provided</scope>
+        </dependency>
+        <dependency>
           <groupId>org.lmdbjava</groupId>
           <artifactId>lmdbjava</artifactId>
           <version>0.9.3</version>
@@ -128,6 +151,11 @@
       <build>
         <!-- Apart from the default build's output, so that neither makes the other stale. -->
         <directory>${project.basedir}/target/peers</directory>
+        <resources>
+          <resource>
+            <directory>../adapters/infinispan/no-multicast</directory>
+          </resource>
+        </resources>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
