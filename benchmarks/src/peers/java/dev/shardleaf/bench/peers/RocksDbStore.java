@@ -26,20 +26,23 @@ public final class RocksDbStore implements KeyValueStore {
     private final ReadOptions readOptions;
 
     public RocksDbStore(Path directory) throws RocksDBException {
+        database = RocksDB.open(options(), directory.toString());
+        writeOptions = new WriteOptions().setDisableWAL(true);
+        readOptions = new ReadOptions().setVerifyChecksums(false);
+    }
+
+    static Options options() {
         RocksDB.loadLibrary();
         var tables = new BlockBasedTableConfig()
                 .setBlockCache(new LRUCache(4L << 30))
                 .setFilterPolicy(new BloomFilter(10))
                 .setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash);
-        var options = new Options()
+        return new Options()
                 .setCreateIfMissing(true)
                 .setCompressionType(CompressionType.NO_COMPRESSION)
                 .setAllowConcurrentMemtableWrite(false)
                 .setMaxWriteBufferNumber(4)
                 .setTableFormatConfig(tables);
-        database = RocksDB.open(options, directory.toString());
-        writeOptions = new WriteOptions().setDisableWAL(true);
-        readOptions = new ReadOptions().setVerifyChecksums(false);
     }
 
     @Override
