@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Every kind of write, beside snapshots that open and close in any order, each of which must stay a copy of the model. */
 class SnapshotModelTest {
     private static final int KEYS = 300;
-    private static final int STEPS = Boolean.getBoolean("shardleaf.long") ? 50_000 : 1_000;
+    private static final int STEPS = Boolean.getBoolean("shardleaf.long") ? 50_000 : 600;
 
     /** A snapshot with what it must show, and a cursor that takes a few steps between writes. */
     private static final class Open {

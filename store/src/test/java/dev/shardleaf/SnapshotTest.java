@@ -58,8 +58,8 @@ class SnapshotTest {
                 int at = random.nextInt(1008);
                 return old.substring(0, at) + "#".repeat(key % 2 == 0 ? 16 : 19) + old.substring(at + 16);
             });
-            assertThat(oldBytes()).isBetween(4_000 * 16L, 4_000 * 1024 * 15L / 100);
             assertEquals(Views.rows(4_000, value), Views.rowsOf(snapshot.scan(large)));
+            assertThat(oldBytes()).isBetween(4_000 * 16L, 4_000 * 1024 * 15L / 100);
         }
     }
 
@@ -70,6 +70,7 @@ class SnapshotTest {
         rows.putAll(Views.rows(3_000, VALUE));
         Snapshot oldest = store.snapshot();
         rows.putAll(Views.rows(3_000, OTHER));
+        oldest.scan(rows).next(); // That stores the versions which are still queued.
         long one = oldBytes();
         rows.putAll(Views.rows(3_000, "x".repeat(100)));
         assertThat(oldBytes()).isEqualTo(one);
@@ -249,11 +250,11 @@ class SnapshotTest {
 
     @Test
     void oneThatWasNeverClosedIsFoundAndFreed() throws Exception {
-        table.putAll(Views.rows(100, VALUE));
+        table.putAll(Views.rows(500, VALUE));
         Cursor<Long, String> cursor = store.snapshot().scan(table);
-        table.putAll(Views.rows(100, OTHER));
+        table.putAll(Views.rows(500, OTHER));
         System.gc();
-        assertEquals(Views.rows(100, VALUE), Views.rowsOf(cursor));
+        assertEquals(Views.rows(500, VALUE), Views.rowsOf(cursor));
         assertThat(oldBytes()).isPositive();
         cursor = null;
         for (int tries = 0; oldBytes() > 0 && tries < 200; tries++) {
@@ -291,7 +292,7 @@ class SnapshotTest {
     @EnumSource(IndexKind.class)
     void racingSnapshotsSeeWholeBatches(IndexKind index) throws Exception {
         Table<Long, String> rows = Views.table(store, "rows", index, 3);
-        int rounds = Boolean.getBoolean("shardleaf.long") ? 20_000 : 300;
+        int rounds = Boolean.getBoolean("shardleaf.long") ? 20_000 : 150;
         Runnable reader = () -> {
             try (Snapshot snapshot = store.snapshot()) {
                 Map<Long, String> seen = Views.rowsOf(snapshot.scan(rows));

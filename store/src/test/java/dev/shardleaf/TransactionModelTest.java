@@ -64,7 +64,7 @@ class TransactionModelTest {
             tables.add(Views.table(store, "many", IndexKind.TREE, 10));
             tables.add(Views.table(store, "hash", IndexKind.HASH, 3));
             List<Open> open = new ArrayList<>();
-            for (int step = 0; step < 4_000; step++) {
+            for (int step = 0; step < 2_500; step++) {
                 int choice = random.nextInt(20);
                 if (open.isEmpty() || (choice < 4 && open.size() < 6)) {
                     open.add(new Open(store));

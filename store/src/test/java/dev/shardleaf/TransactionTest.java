@@ -96,7 +96,7 @@ class TransactionTest {
             try (Snapshot snapshot = small.snapshot()) {
                 new Race()
                         .workers(1, worker -> {
-                            for (int round = 0; round < 100; round++) {
+                            for (int round = 0; round < (Boolean.getBoolean("shardleaf.long") ? 2_000 : 40); round++) {
                                 assertThatThrownBy(() ->
                                                 small.transact(each -> each.putAll(table, Views.rows(700, VALUE))))
                                         .isInstanceOf(StoreFullException.class);

@@ -5,6 +5,7 @@ import dev.shardleaf.Table;
 import dev.shardleaf.Transaction;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.LatestRows;
 import dev.shardleaf.core.internal.OneThread;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.internal.raw.AtomicWrite;
@@ -144,8 +145,8 @@ public final class TypedTransaction extends ViewReads implements Transaction {
     @Override
     <K, V> @Nullable V valueOf(Schema<K, V> schema, ViewReader reader, int key) {
         WriteSet set = writes.get(schema.table());
-        int row = set == null ? WriteSet.UNWRITTEN : set.find(reader.keys(), key);
-        if (set == null || row == WriteSet.UNWRITTEN) {
+        int row = set == null ? LatestRows.NONE : set.find(reader.keys(), key);
+        if (set == null || row == LatestRows.NONE) {
             return super.valueOf(schema, reader, key);
         }
         return view.shows(set.rows(), row) ? schema.value(set.rows(), row) : null;

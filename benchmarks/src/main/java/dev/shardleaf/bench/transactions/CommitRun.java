@@ -23,6 +23,8 @@ final class CommitRun {
     static final int KEYS = 100;
     static final int VALUE_BYTES = 100;
 
+    private static final long WARM_UP_NANOS = 4_000_000_000L;
+
     /** The versions of this many entries are checked at the end. */
     private static final int CHECKED_ENTRIES = 5_000;
 
@@ -51,10 +53,13 @@ final class CommitRun {
             store.load(Keys.at(entry), valueOf(value, Keys.at(entry), 0));
         }
         store.settle();
-        microsEach(1, true); // The JIT's turn.
-        microsEach(2, true);
+        for (long end = System.nanoTime() + WARM_UP_NANOS; System.nanoTime() - end < 0; ) {
+            microsEach(1, true);
+            microsEach(2, true);
+        }
         var figures = new HashMap<>(Map.of("update 1", microsEach(1, true), "update 2", microsEach(2, true)));
         checkVersions();
+        store.expectOnlyWrites();
         figures.put("write 1", microsEach(1, false));
         figures.put("write 2", microsEach(2, false));
         return figures;

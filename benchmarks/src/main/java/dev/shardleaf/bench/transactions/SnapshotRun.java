@@ -30,6 +30,7 @@ final class SnapshotRun {
     /** A phase writes this share of the entries, under one snapshot or none. */
     static final int PHASES_PER_TABLE = 4;
 
+    private static final int WARM_UP_ROUNDS = 2;
     private static final int ROUNDS = 3;
 
     /** In the order of a round, which leaves the table with the keys that it had. */
@@ -66,7 +67,7 @@ final class SnapshotRun {
             shardleaf.load(Keys.at(entry), Values.fill(value, Keys.at(entry), Values.LOADED));
         }
         shardleaf.settle();
-        for (int round = 0; round <= ROUNDS; round++) {
+        for (int round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
             for (boolean underSnapshot : Turns.of(List.of(false, true), round)) {
                 for (Write write : Write.values()) {
                     time(write + (underSnapshot ? " with" : " without"), entries / PHASES_PER_TABLE, () -> {
@@ -78,8 +79,8 @@ final class SnapshotRun {
                 unusedEntry += entries / PHASES_PER_TABLE;
             }
             read();
-            if (round == 0) {
-                samples.clear(); // That was the JIT's turn.
+            if (round < WARM_UP_ROUNDS) {
+                samples.clear();
             }
         }
         Map<String, Double> figures = new HashMap<>();
@@ -159,6 +160,7 @@ final class SnapshotRun {
             for (int entry = 0; entry < LARGE_ROWS; entry++) {
                 Values.check(snapshot.get(table, Keys.at(entry)), LARGE_BYTES, Keys.at(entry), Values.LOADED);
             }
+            snapshot.scan(table).next(); // That moves the versions which are still queued on the heap to pages.
             return 100.0 * (store.stats().usedBytes() - before) / LARGE_ROWS / LARGE_BYTES;
         }
     }

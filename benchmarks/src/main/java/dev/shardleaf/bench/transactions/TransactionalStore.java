@@ -24,5 +24,8 @@ public interface TransactionalStore {
     /** Finishes what the load has left to do, and fills any cache. */
     void settle() throws Exception;
 
+    /** Says that the transactions from now on read nothing. */
+    default void expectOnlyWrites() throws Exception {}
+
     Session session();
 }

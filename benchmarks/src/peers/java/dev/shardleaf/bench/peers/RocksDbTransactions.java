@@ -6,7 +6,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.FlushOptions;
 import org.rocksdb.HashLinkedListMemTableConfig;
+import org.rocksdb.MutableColumnFamilyOptions;
 import org.rocksdb.OptimisticTransactionDB;
 import org.rocksdb.OptimisticTransactionOptions;
 import org.rocksdb.Options;
@@ -31,6 +33,9 @@ public class RocksDbTransactions implements TransactionalStore {
                             .useFixedLengthPrefixExtractor(Long.BYTES)
                             .setMemTableConfig(new HashLinkedListMemTableConfig().setBucketCount(1 << 20)));
         }
+
+        @Override
+        public void expectOnlyWrites() {}
     }
 
     private final OptimisticTransactionDB database;
@@ -43,7 +48,6 @@ public class RocksDbTransactions implements TransactionalStore {
 
     private RocksDbTransactions(Path directory, Options options) throws RocksDBException {
         options.setMemtablePrefixBloomSizeRatio(0.02).setMemtableWholeKeyFiltering(true);
-        options.setWriteBufferSize(Long.getLong("wb", 64) << 20);
         database = OptimisticTransactionDB.open(options, directory.toString());
     }
 
@@ -62,6 +66,15 @@ public class RocksDbTransactions implements TransactionalStore {
             while (rows.isValid()) {
                 rows.next();
             }
+        }
+    }
+
+    /** A small skip list is quicker to write, and slower to read past once it has been flushed. */
+    @Override
+    public void expectOnlyWrites() throws RocksDBException {
+        database.setOptions(MutableColumnFamilyOptions.builder().setWriteBufferSize(8 << 20).build());
+        try (var flush = new FlushOptions()) {
+            database.flush(flush.setWaitForFlush(true));
         }
     }
 

@@ -23,4 +23,9 @@ public final class Backoff {
         }
         return Math.min(round + 1, YIELDS + DOUBLINGS);
     }
+
+    /** Like {@link #pause}, but never parks. */
+    static int pauseAwake(int round) {
+        return pause(Math.min(round, SPINS));
+    }
 }

@@ -18,6 +18,9 @@ public final class Gate {
         CLOSED
     }
 
+    /** Commits and the snapshots that wait for them shut gates for less than this, and parking would take as long again. */
+    private static final long BRIEF_NANOS = 200_000;
+
     private final LongAdder arrivals = new LongAdder();
     private final LongAdder departures = new LongAdder();
     private final ReentrantLock keeper =
@@ -53,7 +56,7 @@ public final class Gate {
         if (enterIfOpen()) {
             return true;
         }
-        keeper.lock();
+        lockKeeper();
         try {
             if (state == State.CLOSED) {
                 return false;
@@ -78,13 +81,14 @@ public final class Gate {
     /** Like {@link #shut}, but if someone is still inside after this long, it opens the gate again and returns false. */
     public boolean tryShut(long patienceNanos) {
         beginShutting();
-        long deadline = 0;
-        for (int round = 0; !isEmpty(); round = Backoff.pause(round)) {
-            deadline = round == 0 ? System.nanoTime() + patienceNanos : deadline;
-            if (System.nanoTime() - deadline > 0) {
+        long start = System.nanoTime();
+        for (int round = 0; !isEmpty(); ) {
+            long waitedNanos = System.nanoTime() - start;
+            if (waitedNanos > patienceNanos) {
                 reopen();
                 return false;
             }
+            round = waitedNanos < BRIEF_NANOS ? Backoff.pauseAwake(round) : Backoff.pause(round);
         }
         return true;
     }
@@ -123,7 +127,7 @@ public final class Gate {
 
     @SuppressWarnings("LockNotBeforeTry")
     private void beginShutting() {
-        keeper.lock();
+        lockKeeper();
         if (state == State.CLOSED) {
             keeper.unlock();
             throw new IllegalStateException(closedMessage);
@@ -133,5 +137,17 @@ public final class Gate {
 
     private boolean isEmpty() {
         return departures.sum() == arrivals.sum();
+    }
+
+    @SuppressWarnings("LockNotBeforeTry")
+    private void lockKeeper() {
+        if (keeper.isLocked() && !keeper.isHeldByCurrentThread()) {
+            long start = System.nanoTime();
+            int round = 0;
+            while (keeper.isLocked() && !keeper.hasQueuedThreads() && System.nanoTime() - start < BRIEF_NANOS) {
+                round = Backoff.pauseAwake(round);
+            }
+        }
+        keeper.lock();
     }
 }

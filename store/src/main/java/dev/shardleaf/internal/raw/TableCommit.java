@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.raw;
 
+import dev.shardleaf.core.internal.Damage;
 import dev.shardleaf.core.internal.EntryUpdater;
 import dev.shardleaf.core.internal.Index;
 import dev.shardleaf.core.internal.IndexAccess;
@@ -23,7 +24,9 @@ final class TableCommit extends EntryWrite {
         UNCHANGED,
         /** The key is new, and has its entry on probation. */
         INSERTED,
-        /** The key's row is to be removed, overwritten in place, or replaced by the one that was prepared. */
+        /** The key's row is to be overwritten where it is, which needs no second look at the index. */
+        IN_PLACE,
+        /** The key's row is to be removed, or replaced by the one that was prepared. */
         CHANGED
     }
 
@@ -38,7 +41,7 @@ final class TableCommit extends EntryWrite {
     private int[] partitionNumbers = {};
     private Fate[] fates = {};
 
-    /** For each row, the link that was created for it, if any. */
+    /** For each row, the link that was created for it, or that it is to overwrite. */
     private long[] links = {};
 
     private boolean preparing;
@@ -137,7 +140,7 @@ final class TableCommit extends EntryWrite {
                                 false);
             }
             for (int row = shares.from(share); row < shares.to(share); row++) {
-                if (links[row] != Link.NONE) {
+                if (links[row] != Link.NONE && fates[row] != Fate.IN_PLACE) {
                     data.heap.remove(links[row]);
                 }
             }
@@ -200,6 +203,8 @@ final class TableCommit extends EntryWrite {
             if (fates[row] == Fate.INSERTED) {
                 beforeChange(Link.NONE, rows, row); // In time, because no reader trusts the key yet.
                 settle(row, Link.NONE, links[row], true);
+            } else if (fates[row] == Fate.IN_PLACE) {
+                Damage.check(store(row, links[row], rows, row) == links[row], "a row does not fit its place", links[row]);
             }
         }
         if (changes) {
@@ -211,9 +216,6 @@ final class TableCommit extends EntryWrite {
     public long decide(int row, long current) {
         if (fates[row] != Fate.CHANGED) {
             return current;
-        }
-        if (links[row] == Link.NONE) {
-            return store(row, current, rows, row);
         }
         beforeChange(current, rows, row);
         return links[row];
@@ -259,9 +261,12 @@ final class TableCommit extends EntryWrite {
                 return links[row];
             }
             findsExpired(row, current); // Now, because the clock may throw.
-            if (!removal && !heap.fitsInPlace(current, rows.rowBytes(row))) {
-                links[row] = heap.insertDataRow(rows, row, current);
+            if (!removal && heap.fitsInPlace(current, rows.rowBytes(row))) {
+                links[row] = current;
+                fates[row] = Fate.IN_PLACE;
+                return current;
             }
+            links[row] = removal ? Link.NONE : heap.insertDataRow(rows, row, current);
             fates[row] = Fate.CHANGED;
             changesAny = true;
             return current;

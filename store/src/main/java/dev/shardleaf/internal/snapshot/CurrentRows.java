@@ -24,7 +24,7 @@ import java.util.Set;
  * only the key, as a removal. One thread at a time, inside the read gate.
  */
 final class CurrentRows {
-    private static final int TOTAL_BUFFER_BYTES = 1 << 20;
+    private static final int TOTAL_BUFFER_BYTES = 4 << 20;
     private static final int MIN_BUFFER_BYTES = 2 << 10;
     private static final int MAX_BUFFER_BYTES = 64 << 10;
     private static final int FIRST_ROWS = 4;

@@ -1,12 +1,13 @@
 package dev.shardleaf.internal.versions;
 
 import dev.shardleaf.core.internal.Damage;
+import dev.shardleaf.core.internal.Gate;
 import dev.shardleaf.core.internal.IndexCursor;
 import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.core.internal.LatestRows;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.core.internal.ScratchPool;
 import dev.shardleaf.freelist.internal.RowReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,16 +21,29 @@ import org.jspecify.annotations.Nullable;
  * number up. Thread-safe.
  */
 public final class History {
-    private static final int QUEUE_ROWS = 1024;
-    private static final int QUEUE_BYTES = 128 << 10;
-
-    /** A queue that finds no page waits for the end of its write, which can make room, unless it grows past this. */
+    // Between writes a queue may hold an eighth of what its layer does, within these bounds for a whole table. So a short
+    // transaction's layer never needs a page, and in a large one each leaf takes many keys at once.
+    private static final int QUEUE_SHARE = 8;
+    private static final int MIN_QUEUE_BYTES = 32 << 10;
     private static final int MAX_QUEUE_BYTES = 4 << 20;
 
-    private static final ScratchPool<RowBuffer> QUEUES = new ScratchPool<>(RowBuffer::new);
+    /** Only so many layers, from the top, keep a queue between writes. */
+    private static final int QUEUEING_LAYERS = 4;
+
+    /** Within a write, a queue may hold this much more. */
+    private static final int STEP_BYTES = 128 << 10;
+
+    /** A queue that finds no page waits for the end of its write, which can make room, unless it grows by this much. */
+    private static final int OVERFLOW_BYTES = 4 << 20;
+
+    /** A scan goes through a table's queues for each window, so it has them stored if they have more rows than this. */
+    private static final int SCANNED_ROWS = 128;
 
     private final Snapshots snapshots;
     private final KeyOrder order;
+
+    /** How many histories the table has. */
+    private final int siblings;
 
     /** No snapshot up to this number reads these partitions' rows. */
     private final long floor;
@@ -41,12 +55,13 @@ public final class History {
     private final VersionEncoder encoder = new VersionEncoder();
     private final RowBuffer oldRow = new RowBuffer();
     private boolean awaitsFlush;
-    private int patience = 1;
+    private int stepBytes = STEP_BYTES;
 
     /** The number of the top layer, or 0. */
     private volatile long newestLayer;
 
-    History(Snapshots snapshots, KeyOrder order, long floor) {
+    History(Snapshots snapshots, KeyOrder order, int siblings, long floor) {
+        this.siblings = siblings;
         this.snapshots = snapshots;
         this.order = order;
         this.floor = floor;
@@ -81,12 +96,17 @@ public final class History {
                 unlistIfEmpty();
                 return;
             }
-            RowBuffer queue = queueFor(newest);
-            encode(rows, link, next, row, queue);
-            if (queue.size() < patience * QUEUE_ROWS && queue.bytes() < patience * QUEUE_BYTES) {
+            Layer top = layerFor(newest);
+            encode(rows, link, next, row, top.queue.rows());
+            joinWithQueued(top.queue);
+            long excessBytes = top.queuedBytes() - queueLimit(top);
+            if (excessBytes > 0) {
+                flushLater();
+            }
+            if (excessBytes < stepBytes) {
                 return;
             }
-            overflows = !storeQueues() && queue.bytes() > MAX_QUEUE_BYTES;
+            overflows = !storeDueQueues() && top.queuedBytes() - queueLimit(top) > OVERFLOW_BYTES;
         } finally {
             lock.writeLock().unlock();
         }
@@ -96,11 +116,11 @@ public final class History {
         snapshots.keepWithinShare();
     }
 
-    /** Stores what is queued, and returns false if some is left, for want of a page. */
+    /** Stores the queues that are too long, and returns false if some is left, for want of a page. */
     boolean flush() {
         lock.writeLock().lock();
         try {
-            return storeQueues();
+            return storeDueQueues();
         } finally {
             lock.writeLock().unlock();
         }
@@ -111,10 +131,37 @@ public final class History {
         lock.writeLock().lock();
         try {
             awaitsFlush = false;
-            return storeQueues();
+            return storeDueQueues();
         } finally {
             lock.writeLock().unlock();
         }
+    }
+
+    /** Stores the queues that would slow a scan, if it can without waiting for the write gate. */
+    void flushForScan() {
+        Gate gate = snapshots.pool().writeGate();
+        if (!gate.enterIfOpen()) {
+            return;
+        }
+        lock.writeLock().lock();
+        try {
+            for (Layer layer : layers) {
+                if (slowsScan(layer)) {
+                    storeQueue(layer);
+                }
+            }
+        } finally {
+            lock.writeLock().unlock();
+            try {
+                snapshots.keepWithinShare();
+            } finally {
+                gate.leave();
+            }
+        }
+    }
+
+    boolean slowsScan(Layer layer) {
+        return layer.queue.rows().size() > SCANNED_ROWS / siblings;
     }
 
     /** Frees the layers that are older than every open snapshot. */
@@ -153,20 +200,41 @@ public final class History {
                 .sum();
     }
 
-    private RowBuffer queueFor(long newest) {
+    private Layer layerFor(long newest) {
         if (newestLayer < newest) {
             layers.add(new Layer(newest, snapshots.pool(), order));
             newestLayer = newest;
+            if (layers.size() > QUEUEING_LAYERS) {
+                flushLater();
+            }
         }
-        Layer top = layers.get(layers.size() - 1);
-        if (top.queue == Layer.NO_QUEUE) {
-            top.queue = QUEUES.borrow();
-        }
+        return layers.get(layers.size() - 1);
+    }
+
+    private void flushLater() {
         if (!awaitsFlush) {
             snapshots.flushLater(this);
             awaitsFlush = true;
         }
-        return top.queue;
+    }
+
+    private long queueLimit(Layer layer) {
+        return Math.max(MIN_QUEUE_BYTES / siblings, Math.min(MAX_QUEUE_BYTES / siblings, layer.storedBytes() / QUEUE_SHARE));
+    }
+
+    /** Makes the queue's new version lead back as far as an earlier one of its key does. */
+    private void joinWithQueued(LatestRows queue) {
+        int earlier = queue.indexIfNew();
+        if (earlier != LatestRows.NONE) {
+            RowBuffer rows = queue.rows();
+            if (Version.isPatch(rows, earlier)) {
+                encoder.addBoth(rows, earlier, rows, rows.size() - 1, oldRow);
+            }
+            rows.truncate(rows.size() - 1);
+            rows.addAll(oldRow);
+            queue.index();
+            oldRow.clearAndShrink(STEP_BYTES);
+        }
     }
 
     private void encode(RowReader rows, long link, @Nullable RowList next, int row, RowBuffer queue) {
@@ -180,31 +248,33 @@ public final class History {
         } else {
             encoder.addChange(oldRow, next, row, queue);
         }
-        oldRow.clearAndShrink(QUEUE_BYTES);
+        oldRow.clearAndShrink(STEP_BYTES);
     }
 
-    private boolean storeQueues() {
+    private boolean storeDueQueues() {
         for (int i = 0; i < layers.size(); i++) {
             Layer layer = layers.get(i);
-            if (layer.queue != Layer.NO_QUEUE && !storeQueue(layer)) {
-                patience = Math.min(2 * patience, 2 * MAX_QUEUE_BYTES / QUEUE_BYTES);
+            boolean due = layer.queuedBytes() > queueLimit(layer) || i < layers.size() - QUEUEING_LAYERS;
+            if (due && !storeQueue(layer)) {
+                stepBytes = Math.min(2 * stepBytes, 2 * OVERFLOW_BYTES);
                 return false;
             }
         }
-        patience = 1;
+        stepBytes = STEP_BYTES;
         return true;
     }
 
     private boolean storeQueue(Layer layer) {
+        boolean isTop = layer.snapshot == newestLayer;
+        int keptBytes = isTop ? (int) (4 * queueLimit(layer)) + 2 * STEP_BYTES : 0;
+        if (layer.queuedBytes() == 0) {
+            layer.queue.clearAndShrink(keptBytes);
+            return true;
+        }
         LayerWriter writer = LayerWriter.POOL.borrow();
-        boolean stored = writer.storeQueue(layer);
+        boolean stored = writer.storeQueue(layer, keptBytes);
         LayerWriter.POOL.giveBack(writer);
         snapshots.countPages(layer.countNewPages());
-        if (stored) {
-            layer.queue.clearAndShrink(4 * QUEUE_BYTES);
-            QUEUES.giveBack(layer.queue);
-            layer.queue = Layer.NO_QUEUE;
-        }
         return stored;
     }
 
@@ -213,8 +283,11 @@ public final class History {
         LayerWriter writer = LayerWriter.POOL.borrow();
         IndexCursor cursor = newer.index.cursor();
         boolean firstPass = true;
-        for (int position; (position = layers.indexOf(newer)) > 0 && storeQueues(); ) {
+        for (int position; (position = layers.indexOf(newer)) > 0; ) {
             Layer older = layers.get(position - 1);
+            if (!storeQueue(older) || !storeQueue(newer)) {
+                break;
+            }
             boolean moved = writer.moveSlice(newer, cursor, older);
             snapshots.countPages(older.countNewPages() + newer.countNewPages());
             if (newer.isMoved || !moved) {

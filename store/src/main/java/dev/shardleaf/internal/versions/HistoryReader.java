@@ -2,6 +2,7 @@ package dev.shardleaf.internal.versions;
 
 import dev.shardleaf.core.internal.Damage;
 import dev.shardleaf.core.internal.IndexCursor;
+import dev.shardleaf.core.internal.LatestRows;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.freelist.internal.IndexReader;
@@ -36,7 +37,7 @@ public final class HistoryReader {
         try {
             for (int i = firstNeeded(layers, viewpoint); i < layers.size(); i++) {
                 Layer layer = layers.get(i);
-                if (indexes.contains(layer.index, keys, key) || nextWithKey(layer.queue, 0, keys, key) >= 0) {
+                if (layer.queue.find(keys, key) != LatestRows.NONE || indexes.contains(layer.index, keys, key)) {
                     return true;
                 }
             }
@@ -83,17 +84,25 @@ public final class HistoryReader {
      * ahead in the window, which is narrowed if there are too many.
      */
     public void collectKeys(Viewpoint viewpoint, History history, KeyWindow window, RowBuffer out) {
+        boolean slow = false;
         List<Layer> layers = history.beginRead();
         try {
             for (int i = firstNeeded(layers, viewpoint); i < layers.size(); i++) {
                 Layer layer = layers.get(i);
                 collectKeys(layer, window, out);
-                for (int queued = 0; queued < layer.queue.size(); queued++) {
-                    out.addRemoval(layer.queue, queued);
+                RowList queue = layer.queue.rows();
+                for (int queued = 0; queued < queue.size(); queued++) {
+                    if (window.contains(queue, queued)) {
+                        out.addRemoval(queue, queued);
+                    }
                 }
+                slow |= history.slowsScan(layer);
             }
         } finally {
             history.endRead();
+        }
+        if (slow) {
+            history.flushForScan();
         }
     }
 
@@ -128,9 +137,10 @@ public final class HistoryReader {
                     && !Version.isPatch(chain, chain.size() - 1)) {
                 return true;
             }
-            for (int queued = -1; (queued = nextWithKey(layer.queue, queued + 1, keys, key)) >= 0; ) {
-                chain.add(layer.queue, queued);
-                if (!Version.isPatch(layer.queue, queued)) {
+            int queued = layer.queue.find(keys, key);
+            if (queued != LatestRows.NONE) {
+                chain.add(layer.queue.rows(), queued);
+                if (!Version.isPatch(chain, chain.size() - 1)) {
                     return true;
                 }
             }
@@ -144,14 +154,5 @@ public final class HistoryReader {
             first--;
         }
         return first;
-    }
-
-    private static int nextWithKey(RowList queue, int from, RowList keys, int key) {
-        for (int queued = from; queued < queue.size(); queued++) {
-            if (queue.compareKeys(queued, keys, key) == 0) {
-                return queued;
-            }
-        }
-        return -1;
     }
 }

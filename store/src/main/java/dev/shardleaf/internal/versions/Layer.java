@@ -3,10 +3,10 @@ package dev.shardleaf.internal.versions;
 import dev.shardleaf.btree.internal.Tree;
 import dev.shardleaf.core.internal.Index;
 import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.core.internal.LatestRows;
 import dev.shardleaf.core.internal.PageHeader;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
-import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.hashindex.internal.HashTable;
 
@@ -15,7 +15,8 @@ import dev.shardleaf.hashindex.internal.HashTable;
  * rows like any others, with an index like their table's. Guarded by its history's lock.
  */
 final class Layer implements IndexedRows {
-    static final RowBuffer NO_QUEUE = new RowBuffer();
+    /** Even the shortest version takes about this much of the heap, to be found and sorted. */
+    private static final int MIN_QUEUED_ROW_BYTES = 64;
 
     /** The number of the newest snapshot when the layer began. That one and all older ones need it. */
     final long snapshot;
@@ -23,8 +24,8 @@ final class Layer implements IndexedRows {
     final RowHeap heap;
     final Index index;
 
-    /** Versions that have yet to be stored, oldest first, so that they are stored in batches. They follow the stored ones. */
-    RowBuffer queue = NO_QUEUE;
+    /** Versions that wait to be stored as one batch. The last of a key counts, and leads back to where a stored one starts. */
+    final LatestRows queue = new LatestRows();
 
     /** Until there is a patch, a key that is here needs nothing more. */
     boolean hasPatches;
@@ -40,6 +41,14 @@ final class Layer implements IndexedRows {
         this.owner = new PageOwner(pool, PageHeader.OLD_VERSIONS);
         this.heap = new RowHeap(owner, 1);
         this.index = order == KeyOrder.HASH ? new HashTable(owner, heap.reader()) : new Tree(owner);
+    }
+
+    int queuedBytes() {
+        return Math.max(queue.rows().bytes(), queue.rows().size() * MIN_QUEUED_ROW_BYTES);
+    }
+
+    long storedBytes() {
+        return (long) countedPages * owner.pool().pageSize();
     }
 
     /** Returns how many pages the layer has gained since the last call. */

@@ -24,30 +24,29 @@ final class LayerWriter implements EntryUpdater {
     static final ScratchPool<LayerWriter> POOL = new ScratchPool<>(LayerWriter::new);
 
     private static final int KEPT_BYTES = 256 << 10;
+    private static final int KEPT_ROWS = 16 << 10;
     private static final int FOLD_ROWS = 512;
+    private static final int KEYS_PER_PROBED_KEY = 32;
 
     private final IndexScratch indexes = new IndexScratch();
-    private final SortedRows sorted = new SortedRows();
+    private SortedRows sorted = new SortedRows();
     private final RowWriter rowWriter = new RowWriter();
     private final RowPrefetcher prefetcher = new RowPrefetcher();
     private final VersionEncoder encoder = new VersionEncoder();
     private final IndexReader reader = new IndexReader();
     private final RowBuffer slice = new RowBuffer();
     private final BitSet stored = new BitSet();
-    private RowBuffer joined = new RowBuffer();
-    private RowBuffer spare = new RowBuffer();
+    private final RowBuffer older = new RowBuffer();
+    private final RowBuffer joined = new RowBuffer();
     private long[] links = {};
 
     @SuppressWarnings("NullAway.Init") // Set for the length of a batch.
     private Layer layer;
 
-    @SuppressWarnings("NullAway.Init")
-    private RowList versions;
-
     /** Stores a layer's queue, and returns false if some of it is left, for want of a page. */
-    boolean storeQueue(Layer target) {
-        if (store(target, target.queue)) {
-            target.queue.clear();
+    boolean storeQueue(Layer target, int keptBytes) {
+        if (store(target, target.queue.rows())) {
+            target.queue.clearAndShrink(keptBytes);
             return true;
         }
         target.queue.removeIf(stored::get);
@@ -58,11 +57,11 @@ final class LayerWriter implements EntryUpdater {
      * Moves the versions at a cursor from a layer to the one below it, and returns false if it ran out of pages. Neither
      * may have a queue.
      */
-    boolean moveSlice(Layer newer, IndexCursor cursor, Layer older) {
+    boolean moveSlice(Layer newer, IndexCursor cursor, Layer below) {
         slice.clear();
         reader.scan(
                 newer.index, newer.heap.reader(), cursor, IndexReader.Wanted.ROWS, slice, FOLD_ROWS, KEPT_BYTES / 2);
-        boolean complete = store(older, slice);
+        boolean complete = store(below, slice);
         if (complete && slice.size() == newer.index.size()) {
             newer.freePages();
             newer.isMoved = true;
@@ -74,15 +73,13 @@ final class LayerWriter implements EntryUpdater {
         return complete;
     }
 
-    /** Of a repeated key, the oldest version must come first. */
+    /** Of a repeated key, the last version counts. */
     private boolean store(Layer target, RowList batch) {
         layer = target;
-        versions = batch;
         stored.clear();
         sorted.sort(batch, null, target.index.order());
-        sorted.preferFirstRows();
         if (links.length < batch.size()) {
-            links = new long[2 * batch.size()];
+            links = new long[batch.size() + batch.size() / 4];
         }
         rowWriter.begin(target.heap, false);
         try {
@@ -93,16 +90,20 @@ final class LayerWriter implements EntryUpdater {
         } finally {
             rowWriter.end();
             sorted.clear();
-            versions = slice;
+            if (links.length > KEPT_ROWS) {
+                sorted = new SortedRows();
+                links = new long[0];
+            }
             joined.clearAndShrink(KEPT_BYTES);
-            spare.clearAndShrink(KEPT_BYTES);
+            older.clearAndShrink(KEPT_BYTES);
         }
     }
 
     private void update(RowList keys) {
         Index index = layer.index;
         IndexAccess access = indexes.of(index);
-        if (keys.size() == 1 || index.size() == 0 || index.order() == KeyOrder.HASH) { // Which probes by itself.
+        // Probes pay only where few keys share a leaf, and a hash index has its own.
+        if (keys.size() == 1 || index.size() / KEYS_PER_PROBED_KEY <= keys.size() || index.order() == KeyOrder.HASH) {
             access.update(index, keys, 0, keys.size(), this, false);
             return;
         }
@@ -130,32 +131,18 @@ final class LayerWriter implements EntryUpdater {
 
     @Override
     public long decide(int row, long current) {
-        if (current == Link.NONE && sorted.repeats(row) == 1) {
+        if (current == Link.NONE) {
             layer.hasPatches |= Version.isPatch(sorted.distinct(), row);
             rowWriter.insertDataRows(sorted.distinct(), row, row + 1, links, 0);
             return links[row];
         }
-        if (current != Link.NONE && !layer.hasPatches) {
+        older.clear();
+        if (!layer.hasPatches || !layer.heap.reader().read(current, older) || !Version.isPatch(older, 0)) {
             return current;
         }
         joined.clear();
-        int repeat = 0;
-        if (!layer.heap.reader().read(current, joined)) {
-            joined.add(versions, sorted.position(row, repeat++));
-        } else if (!Version.isPatch(joined, 0)) {
-            return current;
-        }
-        for (; repeat < sorted.repeats(row) && Version.isPatch(joined, 0); repeat++) {
-            RowBuffer older = joined;
-            joined = spare;
-            spare = older;
-            joined.clear();
-            encoder.addBoth(older, 0, versions, sorted.position(row, repeat), joined);
-        }
-        layer.hasPatches |= Version.isPatch(joined, 0);
-        return current != Link.NONE && layer.heap.update(current, joined, 0)
-                ? current
-                : layer.heap.insertDataRow(joined, 0);
+        encoder.addBoth(older, 0, sorted.distinct(), row, joined);
+        return layer.heap.update(current, joined, 0) ? current : layer.heap.insertDataRow(joined, 0);
     }
 
     @Override

@@ -14,9 +14,9 @@ final class VersionEncoder {
     private static final int MIN_SHARED_BYTES = 16;
 
     private static final int NO_PIECE = -1;
+    private static final RowBuffer NO_ROWS = new RowBuffer();
 
-    @SuppressWarnings("NullAway.Init") // Set for the length of a row.
-    private RowBuffer out;
+    private RowBuffer out = NO_ROWS;
 
     private int keyLength;
 
@@ -34,10 +34,13 @@ final class VersionEncoder {
     }
 
     void addWhole(RowList rows, int row, RowBuffer target) {
-        begin(rows, row, target);
-        putKind(Version.WHOLE);
-        putBytes(rows.array(), rows.rowOffset(row), rows.rowBytes(row));
-        finish();
+        int keyBytes = rows.keyLength(row);
+        int rowBytes = rows.rowBytes(row);
+        int at = target.reserveContent(keyBytes + Version.KIND_BYTES + rowBytes);
+        System.arraycopy(rows.array(), rows.keyOffset(row), target.array(), at, keyBytes);
+        target.array()[at + keyBytes] = Version.WHOLE;
+        System.arraycopy(rows.array(), rows.rowOffset(row), target.array(), at + keyBytes + Version.KIND_BYTES, rowBytes);
+        target.commitContent(keyBytes, Version.KIND_BYTES + rowBytes, false);
     }
 
     /**
@@ -46,6 +49,7 @@ final class VersionEncoder {
      */
     void addChange(RowList old, RowList next, int row, RowBuffer target) {
         if (old.rowBytes(0) < MIN_PATCHED_BYTES || next.isRemoval(row) || !tryPatch(old, next, row, target)) {
+            out = NO_ROWS;
             addWhole(old, 0, target);
         }
     }
@@ -176,6 +180,7 @@ final class VersionEncoder {
 
     private void finish() {
         out.commitContent(keyLength, end - start - keyLength, false);
+        out = NO_ROWS;
     }
 
     private void putKind(byte kind) {
