@@ -23,7 +23,8 @@ final class ShardleafTransactions implements TransactionalStore {
     private final Batch<Long, byte[]> loading;
 
     ShardleafTransactions(IndexKind index) {
-        table = store.table("t", Codecs.LONG, Codecs.BYTES, TableOptions.defaults().index(index));
+        table = store.table(
+                "t", Codecs.LONG, Codecs.BYTES, TableOptions.defaults().index(index));
         loading = table.newBatch();
     }
 

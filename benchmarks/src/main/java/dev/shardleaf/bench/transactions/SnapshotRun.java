@@ -105,7 +105,10 @@ final class SnapshotRun {
 
     /** Reads the table, and a snapshot since which a hundredth of it has been overwritten. */
     private void read() {
-        time("open", BATCH, () -> IntStream.range(0, BATCH).forEach(i -> store.begin().close()));
+        time(
+                "open",
+                BATCH,
+                () -> IntStream.range(0, BATCH).forEach(i -> store.begin().close()));
         try (Snapshot snapshot = store.snapshot()) {
             Batch<Long, byte[]> batch = table.newBatch();
             LongStream.generate(this::randomKey)
@@ -122,7 +125,8 @@ final class SnapshotRun {
 
     private void getAll(int lookups, Function<List<Long>, List<byte @Nullable []>> lookUp) {
         for (int done = 0; done < lookups; done += BATCH) {
-            List<Long> keys = LongStream.generate(this::randomKey).limit(BATCH).boxed().toList();
+            List<Long> keys =
+                    LongStream.generate(this::randomKey).limit(BATCH).boxed().toList();
             List<byte @Nullable []> values = lookUp.apply(keys);
             for (int i = 0; i < BATCH; i++) {
                 Values.check(values.get(i), CommitRun.VALUE_BYTES, keys.get(i), Values.LOADED);

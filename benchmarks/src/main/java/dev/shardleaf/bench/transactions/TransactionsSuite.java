@@ -64,7 +64,8 @@ public final class TransactionsSuite {
                     .toList();
             for (int round = 0; round < forks; round++) {
                 for (Contender contender : Turns.of(entered, round)) {
-                    System.err.printf("Running %s, %s, round %d%n", Options.label(part), Options.label(contender), round + 1);
+                    System.err.printf(
+                            "Running %s, %s, round %d%n", Options.label(part), Options.label(contender), round + 1);
                     results.computeIfAbsent(contender, unused -> new Results()).add(measure(part, contender));
                 }
             }
@@ -77,7 +78,14 @@ public final class TransactionsSuite {
         List<String> flags = Setting.jvmFlags("1g");
         try (var scratch = new Scratch();
                 var fork = part == Part.COMMITS
-                        ? new Fork(contender.title, flags, CommitRun.class, contender, entries, transactions, scratch.directory())
+                        ? new Fork(
+                                contender.title,
+                                flags,
+                                CommitRun.class,
+                                contender,
+                                entries,
+                                transactions,
+                                scratch.directory())
                         : new Fork(contender.title, flags, SnapshotRun.class, contender, entries)) {
             return fork.report();
         }
@@ -131,7 +139,9 @@ public final class TransactionsSuite {
                 "Begin and close, ns",
                 "Retained, % of the values");
         results.forEach((contender, own) -> table.row(
-                contender.title, own.get("open").withSpread(), Samples.format(own.get("retained").median())));
+                contender.title,
+                own.get("open").withSpread(),
+                Samples.format(own.get("retained").median())));
         return table;
     }
 }

@@ -72,7 +72,8 @@ public class RocksDbTransactions implements TransactionalStore {
     /** A small skip list is quicker to write, and slower to read past once it has been flushed. */
     @Override
     public void expectOnlyWrites() throws RocksDBException {
-        database.setOptions(MutableColumnFamilyOptions.builder().setWriteBufferSize(8 << 20).build());
+        database.setOptions(
+                MutableColumnFamilyOptions.builder().setWriteBufferSize(8 << 20).build());
         try (var flush = new FlushOptions()) {
             database.flush(flush.setWaitForFlush(true));
         }

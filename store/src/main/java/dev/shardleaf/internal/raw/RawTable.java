@@ -62,7 +62,8 @@ public final class RawTable {
         this.initialState = initialState;
         this.partitioner = definition.options().partitioner();
         this.order = definition.options().index() == IndexKind.HASH ? KeyOrder.HASH : KeyOrder.BYTES;
-        this.history = new TableHistory(catalog.snapshots(), order, definition.options().partitions());
+        this.history = new TableHistory(
+                catalog.snapshots(), order, definition.options().partitions());
         this.partitions = new AtomicReferenceArray<>(definition.options().partitions());
     }
 

@@ -204,7 +204,8 @@ final class TableCommit extends EntryWrite {
                 beforeChange(Link.NONE, rows, row); // In time, because no reader trusts the key yet.
                 settle(row, Link.NONE, links[row], true);
             } else if (fates[row] == Fate.IN_PLACE) {
-                Damage.check(store(row, links[row], rows, row) == links[row], "a row does not fit its place", links[row]);
+                Damage.check(
+                        store(row, links[row], rows, row) == links[row], "a row does not fit its place", links[row]);
             }
         }
         if (changes) {

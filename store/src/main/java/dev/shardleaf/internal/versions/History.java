@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * number up. Thread-safe.
  */
 public final class History {
-    // Between writes a queue may hold an eighth of what its layer does, within these bounds for a whole table. So a short
+    // Between writes a queue may hold an eighth of what its layer does, within these bounds for a whole table. So a
+    // short
     // transaction's layer never needs a page, and in a large one each leaf takes many keys at once.
     private static final int QUEUE_SHARE = 8;
     private static final int MIN_QUEUE_BYTES = 32 << 10;
@@ -219,7 +220,8 @@ public final class History {
     }
 
     private long queueLimit(Layer layer) {
-        return Math.max(MIN_QUEUE_BYTES / siblings, Math.min(MAX_QUEUE_BYTES / siblings, layer.storedBytes() / QUEUE_SHARE));
+        return Math.max(
+                MIN_QUEUE_BYTES / siblings, Math.min(MAX_QUEUE_BYTES / siblings, layer.storedBytes() / QUEUE_SHARE));
     }
 
     /** Makes the queue's new version lead back as far as an earlier one of its key does. */

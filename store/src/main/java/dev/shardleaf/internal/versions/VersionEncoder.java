@@ -39,7 +39,8 @@ final class VersionEncoder {
         int at = target.reserveContent(keyBytes + Version.KIND_BYTES + rowBytes);
         System.arraycopy(rows.array(), rows.keyOffset(row), target.array(), at, keyBytes);
         target.array()[at + keyBytes] = Version.WHOLE;
-        System.arraycopy(rows.array(), rows.rowOffset(row), target.array(), at + keyBytes + Version.KIND_BYTES, rowBytes);
+        System.arraycopy(
+                rows.array(), rows.rowOffset(row), target.array(), at + keyBytes + Version.KIND_BYTES, rowBytes);
         target.commitContent(keyBytes, Version.KIND_BYTES + rowBytes, false);
     }
 
