@@ -16,6 +16,10 @@ final class Cell {
     static final int EMPTY = 0;
     static final int MAX_REUSES = 7;
     static final int MAX_AGE = (1 << 12) - 1;
+
+    /** A tag with fewer bits than this would match too many keys. */
+    static final int LEAST_TAG = 1 << 6;
+
     private static final int REUSES_SHIFT = 12;
     private static final int RESIDENT = 1 << 15;
     private static final int TAG_SHIFT = 16;
@@ -30,7 +34,9 @@ final class Cell {
 
     static boolean matches(int cell, long hashBits) {
         int tag = tag(cell);
-        return ((tag ^ (int) hashBits) & (Integer.highestOneBit(tag) - 1)) == 0 && tag != 0;
+        int difference = tag ^ (int) hashBits;
+        // No tag is so short as to lack the low bits, which rule out nearly all cells.
+        return (difference & (LEAST_TAG - 1)) == 0 && (difference & (Integer.highestOneBit(tag) - 1)) == 0 && tag != 0;
     }
 
     static int tag(int cell) {

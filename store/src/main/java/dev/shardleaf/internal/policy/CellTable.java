@@ -21,9 +21,6 @@ final class CellTable {
     private static final int BUCKET_BYTES = WAYS * Integer.BYTES;
     private static final int FIRST_BUCKET = BUCKET_BYTES;
 
-    /** A tag with fewer bits than this would match too many keys. */
-    private static final int LEAST_TAG = 1 << 4;
-
     private final PageOwner owner;
     private final int bucketBits;
     private final int bucketsPerPage;
@@ -134,7 +131,7 @@ final class CellTable {
             for (int way = 0; way < WAYS; way++) {
                 int cell = get(source, way);
                 long knownBits = (long) Cell.tag(cell) << other.bucketBits | number;
-                if (cell != Cell.EMPTY && restOf(knownBits) >= LEAST_TAG) {
+                if (cell != Cell.EMPTY && restOf(knownBits) >= Cell.LEAST_TAG) {
                     long target = address(bucketOf(knownBits));
                     set(target, cheapestWay(target, standings), Cell.withTag(cell, restOf(knownBits)));
                 }

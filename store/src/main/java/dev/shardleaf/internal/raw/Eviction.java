@@ -115,12 +115,13 @@ public final class Eviction {
         }
     }
 
-    static long hashOf(RawTable table, RowList rows, int row) {
-        return Hashing.hash(
-                rows.array(),
-                rows.keyOffset(row),
-                rows.keyLength(row),
-                table.name().hashCode());
+    /** Returns what keeps a table's keys apart from the same keys of another. */
+    static int seedOf(RawTable table) {
+        return table.name().hashCode();
+    }
+
+    static long hashOf(RowList rows, int row, int seed) {
+        return Hashing.hash(rows.array(), rows.keyOffset(row), rows.keyLength(row), seed);
     }
 
     /** Returns about how many rows came or went. */
@@ -128,15 +129,16 @@ public final class Eviction {
         if (!policy.enter()) {
             return 0;
         }
+        int seed = seedOf(table);
         int changes = 0;
         try {
             for (int from = 0; from < rows.size(); from += KEYS_PER_STEP) {
                 int to = Math.min(rows.size(), from + KEYS_PER_STEP);
                 for (int row = from + 1; row < to; row++) {
-                    policy.prefetch(hashOf(table, rows, row));
+                    policy.prefetch(hashOf(rows, row, seed));
                 }
                 for (int row = from; row < to; row++) {
-                    long hash = hashOf(table, rows, row);
+                    long hash = hashOf(rows, row, seed);
                     changes += ((blind && rows.isRemoval(row)) ? policy.forget(hash) : policy.use(hash)) ? 1 : 0;
                 }
             }

@@ -20,6 +20,9 @@ final class Evictor {
     /** How many pages' worth of rows may go for the sake of one free page. */
     private static final int PAGES_PER_FREE_PAGE = 4;
 
+    /** A page is finished, so that rows of one age leave it empty, unless that takes more than one part in this many. */
+    private static final int SURPLUS_PARTS = 64;
+
     private final PageKeys page = new PageKeys();
     private final RowBuffer victims = new RowBuffer();
     private final RowRemover remover = new RowRemover();
@@ -28,7 +31,7 @@ final class Evictor {
     private int rowsSeen;
 
     /**
-     * Evicts up to this many rows that stand below {@code share}, and returns how many.
+     * Evicts about this many rows that stand below {@code share}, and returns how many.
      *
      * @throws StorageException if the disk could not record that
      */
@@ -37,13 +40,17 @@ final class Evictor {
         RawTable table = partition.table();
         victims.clear();
         rowsSeen = 0;
+        int mostRows = (int) Math.max(wantedRows, Math.min(partition.size() / SURPLUS_PARTS, Integer.MAX_VALUE));
         int pagesLeft = partition.evicts() ? data.owner.pagesInUse() : 0;
         while (pagesLeft-- > 0
                 && victims.size() < wantedRows
                 && rowsSeen < BARREN_ROWS + ROWS_PER_VICTIM * victims.size()) {
+            int pageId = data.owner.advanceHand();
             page.clear();
-            page.addAll(data.heap, data.owner.advanceHand());
-            choose(table, wantedRows, share);
+            page.addAll(data.heap, pageId);
+            if (!choose(table, mostRows, share)) {
+                data.owner.moveHand(pageId);
+            }
         }
         int evicted = remover.remove(partition, victims, Change.Cause.EVICTED, (position, link) -> true);
         if (evicted == RowRemover.UNRECORDABLE) {
@@ -77,26 +84,30 @@ final class Evictor {
         return evacuator.emptyWorstPages(data.heap, data.index.newCompactor(), pages) > 0;
     }
 
-    private void choose(RawTable table, int wantedRows, float share) {
+    /** Adds the victims among the page's keys, and returns whether it came to their end. */
+    private boolean choose(RawTable table, int mostRows, float share) {
         RowBuffer keys = page.keys();
         Policy policy = table.eviction().policy;
         if (hashes.length < keys.size()) {
             hashes = new long[2 * keys.size()];
         }
+        int seed = Eviction.seedOf(table);
         for (int row = 0; row < keys.size(); row++) {
-            hashes[row] = Eviction.hashOf(table, keys, row);
+            hashes[row] = Eviction.hashOf(keys, row, seed);
         }
         policy.enter(); // It closes only once all writers have left.
         try {
             for (int row = 0; row < keys.size(); row++) {
                 policy.prefetch(hashes[row]);
             }
-            for (int row = 0; row < keys.size() && victims.size() < wantedRows; row++, rowsSeen++) {
+            int row = 0;
+            for (; row < keys.size() && victims.size() < mostRows; row++, rowsSeen++) {
                 if (policy.standing(hashes[row]) < share) {
                     policy.forget(hashes[row]);
                     victims.add(keys, row);
                 }
             }
+            return row == keys.size();
         } finally {
             policy.leave();
         }
