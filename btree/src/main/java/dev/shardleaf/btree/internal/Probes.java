@@ -86,10 +86,15 @@ public final class Probes extends IndexProbes {
 
     @Override
     public void prefetchForInserts() {
+        prefetchShifted(false);
+    }
+
+    /** Fetches the entries that would shift if the keys that were found were removed, or else if the others were inserted. */
+    void prefetchShifted(boolean removing) {
         for (int lane = 0; lane < lanes; lane++) {
-            if (links[lane] == Link.NONE && !atRoot[lane]) {
+            if (links[lane] != UNKNOWN && (links[lane] != Link.NONE) == removing && !atRoot[lane]) {
                 int end = Node.count(pages[lane], trees[lane].pageBytes);
-                for (int slot = ~slots[lane]; slot < end; slot += NodeSearch.ENTRIES_PER_CACHE_LINE) {
+                for (int slot = removing ? slots[lane] : ~slots[lane]; slot < end; slot += NodeSearch.ENTRIES_PER_CACHE_LINE) {
                     lines.add(pages[lane], Node.entryOffset(slot));
                 }
             }

@@ -44,6 +44,7 @@ final class TreeAccess implements IndexAccess {
                 lanes.add(index, keys, row);
             }
             lanes.run(keys);
+            lanes.prefetchShifted(true);
             writer().updateIdleLeaves((Tree) index, keys, start, end, updater);
         }
         lanes.clear();

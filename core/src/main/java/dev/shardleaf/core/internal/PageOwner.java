@@ -105,18 +105,24 @@ public final class PageOwner {
         }
     }
 
-    /** Returns the page in use that the hand is at, and moves the hand to the next newer one, or round to the oldest. */
-    public synchronized int advanceHand() {
-        int pageId = hand != NO_PAGE ? hand : lastInUse;
-        hand = pageId == NO_PAGE ? NO_PAGE : PageHeader.previous(pool.address(pageId));
-        return pageId;
+    /** Returns whether any id is that of a page in use here. The caller is the only writer. */
+    public boolean isInUse(int pageId) {
+        return pool.ownerInsideGate(pageId) == id;
     }
 
-    /** Moves the hand to a page, if that is in use here. The caller is the only writer. */
+    /** Returns the next newer page in use or, after the newest, the oldest. */
+    public synchronized int pageAfter(int pageId) {
+        int newerId = PageHeader.previous(pool.address(pageId));
+        return newerId != NO_PAGE ? newerId : lastInUse;
+    }
+
+    /** Returns where a sweep of the pages has got to. If that page is freed, the hand moves on to the one after it. */
+    public synchronized int hand() {
+        return hand != NO_PAGE ? hand : lastInUse;
+    }
+
     public synchronized void moveHand(int pageId) {
-        if (pool.exists(pageId) && PageHeader.ownerId(pool.address(pageId)) == id) {
-            hand = pageId;
-        }
+        hand = pageId;
     }
 
     /** Like {@link #allocateLocked}, for a page that is not {@linkplain PagePool#isDraining draining}. There may be none. */

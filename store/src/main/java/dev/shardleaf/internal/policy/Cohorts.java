@@ -23,6 +23,11 @@ final class Cohorts {
         return band < 4 ? band : (2 | (band & 1)) << (band / 2 - 1);
     }
 
+    /** Returns how many ages a band covers. */
+    static int ages(int band) {
+        return firstAge(band + 1) - firstAge(band);
+    }
+
     private static int bandOf(int age) {
         int droppedBits = Math.max(0, Integer.SIZE - 2 - Integer.numberOfLeadingZeros(age));
         return 2 * droppedBits + (age >> droppedBits);

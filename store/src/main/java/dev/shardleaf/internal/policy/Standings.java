@@ -37,10 +37,12 @@ final class Standings {
         return tops[Cohorts.ofCell(cell, tick)];
     }
 
-    /** Returns a key's standing. Within a cohort it is by lot, drawn anew in each tick. */
+    /** Returns a key's standing. Within a cohort the oldest go first, and among those of one age it is by lot. */
     float of(int cell, long hash) {
         int cohort = Cohorts.ofCell(cell, tick);
-        int lot = ((int) (hash >>> 40) * (2 * tick + 1)) & 0xFF;
-        return tops[cohort] - shares[cohort] * lot / 0x100;
+        int band = cohort % Cohorts.BANDS;
+        float lot = (((int) (hash >>> 40) * (2 * tick + 1)) & 0xFF) / 256f;
+        float seniority = (Cell.age(cell, tick) - Cohorts.firstAge(band) + lot) / Cohorts.ages(band);
+        return tops[cohort] - shares[cohort] * seniority;
     }
 }

@@ -1,5 +1,7 @@
 package dev.shardleaf.internal.raw;
 
+import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+
 import dev.shardleaf.Change;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.freelist.internal.Evacuator;
@@ -33,22 +35,24 @@ final class Evictor {
     /**
      * Evicts about this many rows that stand below {@code share}, and returns how many.
      *
+     * @param firstPageId where to start instead of at the hand, if that is one of the partition's pages. The hand
+     *     follows only if there are victims.
      * @throws StorageException if the disk could not record that
      */
-    int evict(LocalPartition partition, int wantedRows, float share) {
+    int evict(LocalPartition partition, int firstPageId, int wantedRows, float share) {
         PartitionData data = partition.holding().data();
         RawTable table = partition.table();
         victims.clear();
         rowsSeen = 0;
         int mostRows = (int) Math.max(wantedRows, Math.min(partition.size() / SURPLUS_PARTS, Integer.MAX_VALUE));
         int pagesLeft = partition.evicts() ? data.owner.pagesInUse() : 0;
-        while (pagesLeft-- > 0
-                && victims.size() < wantedRows
-                && rowsSeen < BARREN_ROWS + ROWS_PER_VICTIM * victims.size()) {
-            int pageId = data.owner.advanceHand();
+        boolean jumps = data.owner.isInUse(firstPageId);
+        int pageId = jumps ? firstPageId : data.owner.hand();
+        while (pagesLeft-- > 0 && victims.size() < wantedRows && rowsSeen < BARREN_ROWS + ROWS_PER_VICTIM * victims.size()) {
             page.clear();
             page.addAll(data.heap, pageId);
-            if (!choose(table, mostRows, share)) {
+            pageId = choose(table, mostRows, share) ? data.owner.pageAfter(pageId) : pageId;
+            if (!jumps || victims.size() > 0) {
                 data.owner.moveHand(pageId);
             }
         }
@@ -63,12 +67,12 @@ final class Evictor {
     }
 
     /** Evicts rows that stand below {@code share} until that frees a page, moving others if need be. Returns whether it did. */
-    boolean freePage(LocalPartition partition, float share) {
+    boolean freePage(LocalPartition partition, int firstPageId, float share) {
         PartitionData data = partition.holding().data();
         int pagesBefore = data.owner.pagesInUse();
         int rowsPerPage = (int) (partition.size() / Math.max(1, pagesBefore)) + 1;
         for (int round = 0; round < PAGES_PER_FREE_PAGE && data.owner.pagesInUse() >= pagesBefore; round++) {
-            if (evict(partition, 2 * rowsPerPage, share) == 0) {
+            if (evict(partition, round == 0 ? firstPageId : NO_PAGE, 2 * rowsPerPage, share) == 0) {
                 break;
             }
             if (data.owner.pagesInUse() >= pagesBefore) {

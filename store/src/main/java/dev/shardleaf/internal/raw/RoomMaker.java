@@ -1,5 +1,7 @@
 package dev.shardleaf.internal.raw;
 
+import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.PageOwner;
@@ -30,6 +32,9 @@ final class RoomMaker {
 
     /** How many places may have no page to give before the share is doubled. */
     private static final int TRIES_PER_SHARE = 32;
+
+    /** Other partitions are first tried at their hands, since a hand that has never jumped meets its rows oldest first. */
+    private static final int TRIES_AT_HANDS = 8;
 
     /** A writer evicts one row in this many of its partition at a time, and no more than this many, nor pages' worth. */
     private static final int ROWS_PER_STEP = 128;
@@ -168,7 +173,7 @@ final class RoomMaker {
         long rowsPerPage = size / Math.max(1, own.holding().data().owner.pagesInUse());
         long step = Math.min(size / ROWS_PER_STEP, Math.min(ROWS_PER_STEP, PAGES_PER_STEP * rowsPerPage));
         int wanted = (int) Math.max(Math.max(1, step), Math.min(rows, size / 32));
-        return withEvictor(own, own, evictor -> evictor.evict(own, wanted, VICTIM_SHARE) > 0);
+        return withEvictor(own, own, evictor -> evictor.evict(own, NO_PAGE, wanted, VICTIM_SHARE) > 0);
     }
 
     /** Gives a partition the spare pages that it wants or, if there is nothing left to evict, at least those that it needs. */
@@ -234,8 +239,9 @@ final class RoomMaker {
         return false;
     }
 
+    /** Tries the caller's partition, and then goes on from random pages, because victims are often found together. */
     private boolean evictPage(@Nullable LocalPartition own) {
-        if (own != null && freePage(own, own, VICTIM_SHARE)) {
+        if (own != null && freePage(own, NO_PAGE, own, VICTIM_SHARE)) {
             return true;
         }
         List<LocalPartition> candidates = List.of();
@@ -250,24 +256,17 @@ final class RoomMaker {
                     }
                     partition = candidates.get(draw(candidates.size()));
                 }
-                if (freePageNear(pageId, partition, own, share)) {
+                boolean jumps = partition == own || tries >= TRIES_AT_HANDS;
+ if (freePage(partition, jumps ? pageId : NO_PAGE, own, share)) {
                     return true;
                 }
             }
         }
-        return eviction.candidates().stream().anyMatch(partition -> freePage(partition, own, ANY_ROW));
+        return eviction.candidates().stream().anyMatch(partition -> freePage(partition, NO_PAGE, own, ANY_ROW));
     }
 
-    private boolean freePage(LocalPartition partition, @Nullable LocalPartition own, float share) {
-        return withEvictor(partition, own, evictor -> evictor.freePage(partition, share));
-    }
-
-    /** Starts at the page, if it is the partition's, because victims are often found together. */
-    private boolean freePageNear(int pageId, LocalPartition partition, @Nullable LocalPartition own, float share) {
-        return withEvictor(partition, own, evictor -> {
-            partition.holding().data().owner.moveHand(pageId);
-            return evictor.freePage(partition, share);
-        });
+    private boolean freePage(LocalPartition partition, int firstPageId, @Nullable LocalPartition own, float share) {
+        return withEvictor(partition, own, evictor -> evictor.freePage(partition, firstPageId, share));
     }
 
     /** Steps by the golden ratio, which covers the range evenly, and the same way in every run. */
