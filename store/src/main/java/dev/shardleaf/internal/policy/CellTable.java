@@ -114,7 +114,7 @@ final class CellTable {
             if (cell == Cell.EMPTY) {
                 return way;
             }
-            float standing = Cell.isResident(cell) ? standings.ofCohort(cell) : 0;
+            float standing = Cell.isResident(cell) ? standings.best(cell) : 0;
             float worth = standing > 0 ? standing : -Cell.age(cell, standings.tick) / (1f + 4 * Cell.reuses(cell));
             if (worth < leastWorth) {
                 cheapest = way;

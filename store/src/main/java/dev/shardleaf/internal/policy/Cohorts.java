@@ -20,15 +20,15 @@ final class Cohorts {
 
     /** Returns the least age of a band. */
     static int firstAge(int band) {
-        return band < 4 ? band : (2 | (band & 1)) << (band / 2 - 1);
+        return (band - 2 * ageBits(band)) << ageBits(band);
     }
 
-    /** Returns how many ages a band covers. */
-    static int ages(int band) {
-        return firstAge(band + 1) - firstAge(band);
+    /** Returns in how many low bits the ages of a band differ. */
+    static int ageBits(int band) {
+        return Math.max(0, band / 2 - 1);
     }
 
-    private static int bandOf(int age) {
+    static int bandOf(int age) {
         int droppedBits = Math.max(0, Integer.SIZE - 2 - Integer.numberOfLeadingZeros(age));
         return 2 * droppedBits + (age >> droppedBits);
     }

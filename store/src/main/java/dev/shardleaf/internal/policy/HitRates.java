@@ -83,7 +83,7 @@ final class HitRates {
     private void estimate(int reuses, double doubt) {
         for (int band = 1; band < Cohorts.BANDS; band++) {
             int cohort = Cohorts.of(reuses, band);
-            int ticks = Cohorts.ages(band);
+            int ticks = 1 << Cohorts.ageBits(band);
             double guess = GUESS * (reuses + GUESSED_REUSES_OF_NEW_ROW) / (Cohorts.firstAge(band) + ticks / 2.0);
             double trueHits = Math.max(0, hits[cohort] - FLUKES - FLUKES_PER_KEY_TICK * keyTicks[cohort]);
             double hitsPerTick = trueHits / (keyTicks[cohort] + doubt) + guess;

@@ -223,14 +223,13 @@ public final class Policy {
         int tick = standings.tick + 1;
         int sampled = Math.min(table.buckets(), SAMPLED_BUCKETS);
         int[] keys = new int[Cohorts.COUNT];
-        int[] residents = new int[Cohorts.COUNT];
+        int[] residents = new int[Standings.STEPS];
         for (int number = 0; number < sampled; number++) {
             long bucket = table.address(number);
             for (int way = 0; way < CellTable.WAYS; way++) {
                 int cell = CellTable.get(bucket, way);
-                int cohort = Cohorts.ofCell(cell, tick);
-                keys[cohort] += cell == Cell.EMPTY ? 0 : 1;
-                residents[cohort] += Cell.isResident(cell) ? 1 : 0;
+                keys[Cohorts.ofCell(cell, tick)] += cell == Cell.EMPTY ? 0 : 1;
+                residents[Standings.stepOf(cell, tick)] += Cell.isResident(cell) ? 1 : 0;
             }
         }
         double sampledRows = Math.max(1, (double) rows * sampled / table.buckets());

@@ -2,18 +2,23 @@ package dev.shardleaf.internal.policy;
 
 import java.util.Arrays;
 
-/** Where the rows of each cohort stand among all rows during one tick, from 0, the first to go, to 1. Immutable. */
+/**
+ * Where rows stand among all rows during one tick, from 0, the first to go, to 1. Cohorts go by their worth, and each is cut by
+ * age into <i>steps</i>, of which the oldest goes first. Immutable.
+ */
 final class Standings {
-    static final Standings NONE = new Standings(0, new double[Cohorts.COUNT], new int[Cohorts.COUNT], 1);
+    private static final int STEPS_PER_COHORT = 8;
+    static final int STEPS = Cohorts.COUNT * STEPS_PER_COHORT;
+    static final Standings NONE = new Standings(0, new double[Cohorts.COUNT], new int[STEPS], 1);
 
     final int tick;
-    private final float[] tops = new float[Cohorts.COUNT];
-    private final float[] shares = new float[Cohorts.COUNT];
+    private final float[] tops = new float[STEPS];
+    private final float[] shares = new float[STEPS];
 
     /**
      * Counts from the top, so that rows without a cell come last, and cells whose rows went unnoticed fall off the end.
      *
-     * @param residents the resident cells of each cohort in a sample
+     * @param residents the resident cells of each step in a sample
      * @param rows how many rows that sample stands for
      */
     Standings(int tick, double[] worths, int[] residents, double rows) {
@@ -25,24 +30,31 @@ final class Standings {
         Arrays.sort(byWorth);
         float top = 1;
         for (int i = Cohorts.COUNT - 1; i >= 0; i--) {
-            int cohort = (int) byWorth[i];
-            tops[cohort] = top;
-            shares[cohort] = (float) (residents[cohort] / rows);
-            top -= shares[cohort];
+            int firstStep = (int) byWorth[i] * STEPS_PER_COHORT;
+            for (int step = firstStep; step < firstStep + STEPS_PER_COHORT; step++) {
+                tops[step] = top;
+                shares[step] = (float) (residents[step] / rows);
+                top -= shares[step];
+            }
         }
     }
 
-    /** Returns the best standing in a cell's cohort. */
-    float ofCohort(int cell) {
-        return tops[Cohorts.ofCell(cell, tick)];
+    static int stepOf(int cell, int tick) {
+        int age = Cell.age(cell, tick);
+        int band = Cohorts.bandOf(age);
+        int withinBand = ((age - Cohorts.firstAge(band)) * STEPS_PER_COHORT) >> Cohorts.ageBits(band);
+        return Cohorts.of(Cell.reuses(cell), band) * STEPS_PER_COHORT + withinBand;
     }
 
-    /** Returns a key's standing. Within a cohort the oldest go first, and among those of one age it is by lot. */
+    /** Returns the best standing in a cell's step. */
+    float best(int cell) {
+        return tops[stepOf(cell, tick)];
+    }
+
+    /** Returns a key's standing. Within a step it is by lot, drawn anew in each tick. */
     float of(int cell, long hash) {
-        int cohort = Cohorts.ofCell(cell, tick);
-        int band = cohort % Cohorts.BANDS;
-        float lot = (((int) (hash >>> 40) * (2 * tick + 1)) & 0xFF) / 256f;
-        float seniority = (Cell.age(cell, tick) - Cohorts.firstAge(band) + lot) / Cohorts.ages(band);
-        return tops[cohort] - shares[cohort] * seniority;
+        int step = stepOf(cell, tick);
+        int lot = ((int) (hash >>> 40) * (2 * tick + 1)) & 0xFF;
+        return tops[step] - shares[step] * lot / 0x100;
     }
 }
