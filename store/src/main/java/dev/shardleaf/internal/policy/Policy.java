@@ -86,7 +86,7 @@ public final class Policy {
         if (isLater && table.bucketOf(hash) < SAMPLED_BUCKETS) {
             hitRates.countHit(Cohorts.ofCell(cell, tick));
         }
-        int reuses = isLater ? Math.min(Cell.reuses(cell) + 1, Cell.MAX_REUSES) : Math.max(Cell.reuses(cell), 1);
+        int reuses = isLater ? oneMore(Cell.reuses(cell), (int) (hash >>> 48) + tick) : Math.max(Cell.reuses(cell), 1);
         int renewed = Cell.used(table.restOf(hash), reuses, tick);
         if (renewed != cell) {
             CellTable.set(bucket, way, renewed);
@@ -170,6 +170,12 @@ public final class Policy {
     public int verify() {
         CellTable table = cells;
         return table == null ? 0 : table.verify();
+    }
+
+    /** From the fourth on, each reuse that is counted takes twice as many on average, so that three bits tell up to 33 apart. */
+    private static int oneMore(int reuses, int lot) {
+        boolean counts = reuses < Cell.MAX_REUSES && Integer.numberOfTrailingZeros(lot) >= reuses - 2;
+        return counts ? reuses + 1 : reuses;
     }
 
     private void whileAlone(Runnable work) {
