@@ -91,19 +91,25 @@ final class Arrivals {
     private synchronized void writeNewestFirst(List<Write> writes) {
         List<Write> newer = writes.stream().filter(write -> !write.transferred).toList();
         writer.accept(newer);
+        // These have gone ahead of the transfer's even where their segment is not arriving.
+        Set<ByteBuffer> goneAhead = new HashSet<>();
         for (Write write : newer) {
-            if (write.failure == null && isArriving.test(write.segment())) {
-                arrival(write.segment()).writtenKeys.add(ByteBuffer.wrap(write.key.row()));
+            if (write.failure == null) {
+                (isArriving.test(write.segment()) ? arrival(write.segment()).writtenKeys : goneAhead).add(keyOf(write));
             }
         }
         writer.accept(writes.stream()
-                .filter(write -> write.transferred && !isOutdated(write))
+                .filter(write -> write.transferred && !isOutdated(write) && !goneAhead.contains(keyOf(write)))
                 .toList());
     }
 
     private boolean isOutdated(Write write) {
         Arrival arrival = arrivals.get(write.segment());
-        return arrival != null && (arrival.cleared || arrival.writtenKeys.contains(ByteBuffer.wrap(write.key.row())));
+        return arrival != null && (arrival.cleared || arrival.writtenKeys.contains(keyOf(write)));
+    }
+
+    private static ByteBuffer keyOf(Write write) {
+        return ByteBuffer.wrap(write.key.row());
     }
 
     private Arrival arrival(int segment) {

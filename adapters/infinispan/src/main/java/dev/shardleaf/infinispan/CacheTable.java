@@ -5,6 +5,7 @@ import dev.shardleaf.Table;
 import io.reactivex.rxjava3.core.Emitter;
 import io.reactivex.rxjava3.core.Flowable;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -112,10 +113,15 @@ final class CacheTable<K, V> {
         }
     }
 
+    /**
+     * {@code runBlocking} would not do. It goes by the thread's group, which the listener's thread has from the blocking
+     * thread that started it, and so would run the reaper there, where its removals wait for the listener.
+     */
     @SuppressWarnings("FutureReturnValueIgnored") // It fails only if the cache is stopping.
     private static void callReaper(InitializationContext context) {
         ExpirationManager<?, ?> reaper = context.getCache().getAdvancedCache().getExpirationManager();
-        context.getBlockingManager().runBlocking(reaper::processExpiration, "shardleaf-expired");
+        CompletableFuture.runAsync(
+                reaper::processExpiration, context.getBlockingManager().asExecutor("shardleaf-expired"));
     }
 
     private byte @Nullable [] find(int segment, Object key) {

@@ -65,7 +65,7 @@ public final class ShardleafStore<K, V> implements NonBlockingStore<K, V> {
      *
      * @throws IllegalArgumentException if the cache has no Shardleaf store
      */
-    public static Store of(Cache<?, ?> cache) {
+    public static Store unwrap(Cache<?, ?> cache) {
         PersistenceManager persistence = ComponentRegistry.componentOf(cache, PersistenceManager.class);
         for (ShardleafStore<?, ?> store : persistence.getStores(ShardleafStore.class)) {
             return store.store();

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -61,7 +60,7 @@ final class WriteQueue {
     private void startTurn() {
         try {
             blockingThreads.execute(this::takeTurn);
-        } catch (RejectedExecutionException e) {
+        } catch (RuntimeException e) { // Infinispan's pools refuse with exceptions of their own.
             List<Request> refused;
             synchronized (waiting) {
                 refused = List.copyOf(waiting);
@@ -75,16 +74,8 @@ final class WriteQueue {
     private void takeTurn() {
         List<Request> turn = nextTurn();
         Throwable failure = perform(turn);
-        // Completing a stage runs Infinispan's code and its user's, which may write again and wait. So pass the queue
-        // on first.
-        passOn();
-        for (Request request : turn) {
-            if (failure == null) {
-                request.done().complete(null);
-            } else {
-                request.done().completeExceptionally(failure);
-            }
-        }
+        passOn(); // First, because whoever hears of a write may write again and wait.
+        new Completions(turn.stream().map(Request::done).toList(), failure, blockingThreads).run();
     }
 
     /** Takes the first request and, if that is no task, all that follow it up to the next task. */

@@ -11,7 +11,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -39,9 +41,11 @@ class ExpiryTest {
     @Listener
     public static final class Expirations {
         final BlockingQueue<Map.Entry<String, String>> entries = new LinkedBlockingQueue<>();
+        final Set<String> threads = ConcurrentHashMap.newKeySet();
 
         @CacheEntryExpired
         public void add(CacheEntryExpiredEvent<String, String> event) {
+            threads.add(Thread.currentThread().getName());
             entries.add(Map.entry(event.getKey(), event.getValue()));
         }
     }
@@ -56,7 +60,7 @@ class ExpiryTest {
         cache.put("ages", "v", Long.MAX_VALUE, TimeUnit.MILLISECONDS);
         evicted(cache);
         node.time.advance(1001);
-        ShardleafStore.of(cache).removeExpired();
+        ShardleafStore.unwrap(cache).removeExpired();
         cache.put("renewed", "new", 1, SECONDS);
 
         reap(evicted(cache));
@@ -76,7 +80,7 @@ class ExpiryTest {
         cache.put("k", "v", 1, SECONDS);
         node.time.advance(1001);
         if (freedFirst) {
-            ShardleafStore.of(cache).removeExpired();
+            ShardleafStore.unwrap(cache).removeExpired();
         }
 
         assertThat(cache.get("k")).isNull();
@@ -99,14 +103,17 @@ class ExpiryTest {
     }
 
     @Test
-    void reaperIsCalledEarlyWhenMuchHasExpired() throws InterruptedException {
-        Cache<String, String> cache = listenedTo(store -> store.expiration().wakeUpInterval(1, TimeUnit.DAYS));
+    void reaperIsCalledEarlyWhenMuchHasExpired(@TempDir Path directory) throws InterruptedException {
+        Cache<String, String> cache = listenedTo(
+                store -> store.directory(directory.toString()).expiration().wakeUpInterval(1, TimeUnit.DAYS));
         String value = "v".repeat(1 << 20);
         IntStream.range(0, 9).forEach(key -> cache.put("k" + key, value, 1, SECONDS));
         evicted(cache);
         node.time.advance(1001);
 
         assertThat(heard.entries.poll(1, TimeUnit.MINUTES)).isNotNull();
+        // Writers wait for Shardleaf's listener, and the reaper waits for its own writes.
+        assertThat(heard.threads).noneMatch(name -> name.startsWith("shardleaf"));
     }
 
     @Test

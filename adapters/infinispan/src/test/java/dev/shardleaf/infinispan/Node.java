@@ -75,7 +75,7 @@ final class Node implements AfterEachCallback {
         try {
             caches.stream()
                     .filter(cache -> cache.getStatus().allowInvocations())
-                    .forEach(cache -> ShardleafStore.of(cache).verify());
+                    .forEach(cache -> ShardleafStore.unwrap(cache).verify());
         } finally {
             manager.stop();
         }

@@ -76,7 +76,7 @@ class PoolTest {
                 .removeSegments(IntSets.immutableRangeSet(8))
                 .toCompletableFuture()
                 .join();
-        Store store = ShardleafStore.of(first);
+        Store store = ShardleafStore.unwrap(first);
         assertThat(shardleafThreads()).isNotEqualTo(before);
 
         first.stop();

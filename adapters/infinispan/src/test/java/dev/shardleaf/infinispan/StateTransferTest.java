@@ -49,7 +49,7 @@ class StateTransferTest {
             Cache<String, String> joiner = Node.evicted(joining.get(1, TimeUnit.MINUTES));
             assertThat(joiner.getAdvancedCache().getAll(Set.of("kept", "put", "removed")))
                     .isEqualTo(Map.of("kept", "old", "put", "new"));
-            ShardleafStore.of(joiner).verify();
+            ShardleafStore.unwrap(joiner).verify();
         }
     }
 

@@ -6,6 +6,7 @@ import dev.shardleaf.Codecs;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import io.reactivex.rxjava3.core.Flowable;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -13,10 +14,11 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.infinispan.Cache;
+import org.infinispan.commons.util.concurrent.CacheBackpressureFullException;
 import org.infinispan.persistence.spi.InitializationContext;
 import org.infinispan.persistence.spi.MarshallableEntry;
 import org.infinispan.persistence.support.SingleSegmentPublisher;
@@ -30,7 +32,7 @@ class WritePathTest {
 
     private final Cache<String, String> cache =
             node.cache("c", store -> store.maxMemory("1MiB").clustering().hash().numSegments(1));
-    private final Store store = ShardleafStore.of(cache);
+    private final Store store = ShardleafStore.unwrap(cache);
     private final Table<byte[], byte[]> table = store.table("c", Codecs.BYTES, Codecs.BYTES);
     private final InitializationContext context = node.contextOf(cache);
 
@@ -97,11 +99,44 @@ class WritePathTest {
     }
 
     @Test
+    void whoeverHearsOfAWriteMayWaitForALaterOneOfItsBatch() {
+        CompletableFuture<Void> allQueued = new CompletableFuture<>();
+        WriteQueue threaded = new WriteQueue(writer::write, task -> new Thread(task).start());
+        CompletionStage<Void> holdUp = threaded.run(allQueued::join);
+        CompletableFuture<Void> lastDone = new CompletableFuture<>();
+        CompletionStage<Void> first = threaded.write(List.of(put("a", "v"))).thenRun(lastDone::join);
+        CompletionStage<Void> second = threaded.write(List.of(put("b", "v"))).thenRun(lastDone::join);
+        CompletionStage<Void> last = threaded.write(List.of(put("c", "v"))).thenRun(() -> lastDone.complete(null));
+
+        allQueued.complete(null);
+        try {
+            assertThat(List.of(holdUp, first, second, last))
+                    .allSatisfy(stage -> assertThat(stage).succeedsWithin(Duration.ofSeconds(10)));
+        } finally {
+            lastDone.complete(null);
+        }
+    }
+
+    @Test
+    void longBatchCompletesWhenAFullPoolMakesTheCallerRun() {
+        WriteQueue inline = new WriteQueue(writes -> {}, Runnable::run);
+        List<CompletionStage<Void>> stages = new ArrayList<>();
+
+        assertThat(inline.run(() -> {
+                    while (stages.size() < 20_000) {
+                        stages.add(inline.write(List.of()));
+                    }
+                }))
+                .isCompleted();
+        assertThat(stages).allMatch(stage -> stage.toCompletableFuture().isDone());
+    }
+
+    @Test
     void queueGoesOnAfterARefusedThreadAndAFailedTask() {
         AtomicBoolean busy = new AtomicBoolean(true);
         WriteQueue refusedOnce = new WriteQueue(writer::write, task -> {
             if (busy.getAndSet(false)) {
-                throw new RejectedExecutionException();
+                throw new CacheBackpressureFullException(); // What a non-blocking thread gets from a full pool.
             }
             task.run();
         });
@@ -164,6 +199,16 @@ class WritePathTest {
         purgeBeforeJoining.run();
         arrivals.write(List.of(transferred("put")));
         assertThat(cache.get("put")).isEqualTo("old");
+    }
+
+    @Test
+    void transferNeverOvertakesALaterWriteBecauseAnotherSegmentArrives() {
+        List<Write> applied = new ArrayList<>();
+        Arrivals arrivals = new Arrivals(applied::addAll, 2, segment -> segment == 1);
+        Write newer = put("k", "new");
+
+        arrivals.write(List.of(transferred("k"), newer, Write.removal(format, 1, "elsewhere")));
+        assertThat(applied).filteredOn(write -> write.segment() == 0).endsWith(newer);
     }
 
     private Write transferred(String key) {

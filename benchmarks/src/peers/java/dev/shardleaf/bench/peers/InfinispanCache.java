@@ -83,7 +83,7 @@ public final class InfinispanCache implements HostCache {
         return backing == Backing.OFF_HEAP
                 ? ComponentRegistry.componentOf(cache, OffHeapMemoryAllocator.class)
                         .getAllocatedAmount()
-                : ShardleafStore.of(cache).stats().usedBytes();
+                : ShardleafStore.unwrap(cache).stats().usedBytes();
     }
 
     private Configuration configuration(Path scratch) {

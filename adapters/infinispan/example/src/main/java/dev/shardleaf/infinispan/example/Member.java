@@ -71,7 +71,7 @@ final class Member implements AutoCloseable {
 
     /** Checks every page of this member's store, and returns how many rows it has. */
     long verifiedRows() {
-        Store store = ShardleafStore.of(cache);
+        Store store = ShardleafStore.unwrap(cache);
         store.verify();
         return store.table(CACHE, Codecs.BYTES, Codecs.BYTES).size();
     }

@@ -1,0 +1,69 @@
+package dev.shardleaf.infinispan;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Completes the stages of one batch.
+ *
+ * <p>Completing a stage runs Infinispan's code and its user's, which may wait for a later stage of the same batch, or for
+ * the key lock that it holds. A thread for each stage would cost more than its write. So whoever leaves stages behind first
+ * sees to it that another thread watches, and takes over if they stop being completed.
+ */
+final class Completions {
+    private static final long PATIENCE_NANOS = 1_000_000;
+
+    private final List<CompletableFuture<Void>> stages;
+    private final @Nullable Throwable failure;
+    private final Executor blockingThreads;
+    private final AtomicInteger taken = new AtomicInteger();
+    private final AtomicBoolean reliefCalled = new AtomicBoolean();
+
+    /** @param failure what all stages fail with, or null */
+    Completions(List<CompletableFuture<Void>> stages, @Nullable Throwable failure, Executor blockingThreads) {
+        this.stages = stages;
+        this.failure = failure;
+        this.blockingThreads = blockingThreads;
+    }
+
+    void run() {
+        for (int i = taken.getAndIncrement(); i < stages.size(); i = taken.getAndIncrement()) {
+            if (i + 1 < stages.size() && reliefCalled.compareAndSet(false, true)) {
+                callRelief();
+            }
+            if (failure == null) {
+                stages.get(i).complete(null);
+            } else {
+                stages.get(i).completeExceptionally(failure);
+            }
+        }
+    }
+
+    private void callRelief() {
+        Thread caller = Thread.currentThread();
+        try {
+            blockingThreads.execute(() -> {
+                // A full pool has the caller run the task, which would recurse once for each stage.
+                if (!Thread.currentThread().equals(caller)) {
+                    awaitStandstill();
+                    reliefCalled.set(false);
+                    run();
+                }
+            });
+        } catch (RuntimeException refused) {
+            // The threads that are here do the rest.
+        }
+    }
+
+    private void awaitStandstill() {
+        for (int before = -1, now = taken.get(); now != before && now < stages.size(); now = taken.get()) {
+            before = now;
+            LockSupport.parkNanos(PATIENCE_NANOS);
+        }
+    }
+}
