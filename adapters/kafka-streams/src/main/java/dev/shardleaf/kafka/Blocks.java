@@ -80,6 +80,9 @@ final class Blocks {
         /** Returns the bytes that the row takes. */
         int addRow(byte[] key, byte @Nullable [] value) throws IOException {
             int rowBytes = 2 * Integer.BYTES + key.length + (value == null ? 0 : value.length);
+            if (rowBytes > MAX_BODY_BYTES) {
+                return 0; // Only the removal of a key that is too long to have had a row.
+            }
             if (rowBytes > block.remaining()) {
                 flushRows();
                 reserve(rowBytes);

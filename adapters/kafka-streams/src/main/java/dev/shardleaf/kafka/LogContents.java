@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param nextBytes the same for the file of a rewrite, which goes on from the whole main file
  */
 record LogContents(Path directory, @Nullable Commit commit, long mainBytes, long nextBytes) {
-    private static final System.Logger LOG = System.getLogger("dev.shardleaf");
+    private static final System.Logger LOG = System.getLogger("dev.shardleaf.kafka");
     private static final int FORMAT = 1;
 
     /** Checks every block, and changes nothing. */

@@ -63,27 +63,26 @@ final class OpenStore {
     }
 
     byte @Nullable [] get(byte[] key) {
-        load();
+        beforeUse();
         return rows.get(key);
     }
 
     long size() {
-        load();
+        beforeUse();
         return rows.size();
     }
 
     KeyValueIterator<Bytes, byte[]> scan(Span span) {
-        load();
+        beforeUse();
         return iterators.open(span);
     }
 
     void put(byte[] key, byte @Nullable [] value) {
-        load();
+        beforeChange();
         iterators.beforeChangeOf(key);
         rows.put(key, value);
         if (files != null) {
             files.record(key, value);
-            files.tidy();
         }
         StoreQueryUtils.updatePosition(position, context);
     }
@@ -133,7 +132,7 @@ final class OpenStore {
     }
 
     private <T> void write(Collection<T> items, Function<T, byte[]> keyOf, Function<T, byte @Nullable []> valueOf) {
-        load();
+        beforeChange();
         if (iterators.areAnyOpen()) {
             items.forEach(item -> iterators.beforeChangeOf(keyOf.apply(item)));
         }
@@ -142,8 +141,21 @@ final class OpenStore {
                 files.record(keyOf.apply(item), valueOf.apply(item));
             }
         });
+    }
+
+    /** Tidying can fail, so it comes first: Kafka leaves a write that throws out of the changelog. */
+    private void beforeChange() {
+        beforeUse();
         if (files != null) {
             files.tidy();
+        }
+    }
+
+    /** Once the disk has failed, the rows may have a change that is in neither the files nor the changelog. */
+    private void beforeUse() {
+        if (files != null) {
+            files.checkSound();
+            load();
         }
     }
 

@@ -48,6 +48,11 @@ final class Persistence {
         log.load();
     }
 
+    /** Throws if a write to the files has failed. */
+    void checkSound() {
+        log.checkSound();
+    }
+
     void record(byte[] key, byte @Nullable [] value) {
         if (written != null && !settings.commitsWhileRunning()) {
             // That commit could be weeks old by the next crash, and the changelog may by then have dropped removals.

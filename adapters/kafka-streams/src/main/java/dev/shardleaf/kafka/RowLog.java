@@ -1,9 +1,11 @@
 package dev.shardleaf.kafka;
 
 import java.io.IOException;
+import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.errors.ProcessorStateException;
@@ -35,6 +37,7 @@ final class RowLog {
     private State state;
     private byte @Nullable [] lastCopied;
     private boolean unsyncedMark;
+    private boolean unsyncedNames;
     private @Nullable IOException failure;
 
     private enum State {
@@ -71,6 +74,12 @@ final class RowLog {
             opened.replay(rows);
         } catch (IOException e) {
             throw fail(e);
+        }
+    }
+
+    void checkSound() {
+        if (failure != null) {
+            throw fail(failure);
         }
     }
 
@@ -114,6 +123,7 @@ final class RowLog {
             if (state == State.COPIED) {
                 syncMark();
                 Files.move(opened.nextFile(), opened.mainFile(), StandardCopyOption.ATOMIC_MOVE);
+                unsyncedNames = true;
                 state = State.APPENDING;
             }
         } catch (IOException e) {
@@ -130,6 +140,7 @@ final class RowLog {
             }
             if (failure == null) {
                 syncMark();
+                syncNames();
             }
         } catch (IOException e) {
             throw fail(e);
@@ -160,6 +171,7 @@ final class RowLog {
     }
 
     private Blocks.Writer create(Path file, long olderBytes) throws IOException {
+        unsyncedNames = true;
         var created = new Blocks.Writer(file, 0);
         try {
             created.addBlock(Blocks.HEAD, LogContents.head(kind, olderBytes));
@@ -177,9 +189,12 @@ final class RowLog {
         }
     }
 
-    private void checkSound() {
-        if (failure != null) {
-            throw fail(failure);
+    /** Makes the files' names last. Windows cannot open a directory, and journals its entries by itself. */
+    private void syncNames() throws IOException {
+        if (unsyncedNames && !System.getProperty("os.name", "").startsWith("Windows")) {
+            try (var directory = AsynchronousFileChannel.open(opened.directory(), StandardOpenOption.READ)) {
+                directory.force(true);
+            }
         }
     }
 

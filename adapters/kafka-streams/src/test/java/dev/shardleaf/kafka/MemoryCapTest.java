@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardleaf.StoreFullException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -98,6 +99,33 @@ class MemoryCapTest {
             assertThatThrownBy(() -> first.commit(0)).hasMessageContaining("no room");
             second.close();
             assertThat(first.rows()).hasSize(60);
+            stores.verify();
+        }
+    }
+
+    @Test
+    void aPutThatThrowsAmidARewriteHasNoEffect() {
+        var rewriteSoon = Task.with(Task.AT_LEAST_ONCE, HostSettings.MIN_REWRITE_BYTES_CONFIG, 1L << 20);
+        try (Task task = new Task(stores.persistentKeyValueStore("rows"), directory, rewriteSoon);
+                Task other = inMemory()) {
+            for (int i = 0; !Files.exists(task.file("rows.next")); i++) {
+                task.put("" + i % 200, KILOBYTE);
+            }
+            task.commit(0);
+            for (int i = 0; i < 20; i++) {
+                task.put("waits", "" + i);
+            }
+            assertThatThrownBy(() -> fill(other, 5000)).hasMessageContaining("no room");
+
+            var accepted = new AtomicInteger();
+            assertThatThrownBy(() -> {
+                        for (; accepted.get() < 100; accepted.incrementAndGet()) {
+                            task.put("new" + accepted, KILOBYTE.repeat(20));
+                        }
+                    })
+                    .hasMessageContaining("no room");
+            other.close();
+            assertThat(task.store.approximateNumEntries()).isEqualTo(201 + accepted.get());
             stores.verify();
         }
     }

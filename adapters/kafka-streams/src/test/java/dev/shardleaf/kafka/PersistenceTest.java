@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.query.Position;
 import org.junit.jupiter.api.AfterEach;
@@ -234,10 +235,24 @@ class PersistenceTest {
                     .isInstanceOf(ProcessorStateException.class)
                     .hasMessageContainingAll("rows.next", "last commit");
             assertThatThrownBy(() -> task.commit(1)).isInstanceOf(ProcessorStateException.class);
+            // An exception handler may go on. It must not come to see a row that the changelog lacks.
+            assertThatThrownBy(() -> task.put("refused", "2")).isInstanceOf(ProcessorStateException.class);
+            assertThatThrownBy(() -> task.store.get(Task.key("refused"))).isInstanceOf(ProcessorStateException.class);
             task.close();
             Files.delete(task.file("rows.next"));
             task.init();
             assertThat(task.offset()).isZero();
+            assertThat(task.rows()).containsExactly("a=1");
+        }
+    }
+
+    @Test
+    void removingAKeyThatNoBlockCouldHoldLosesNoLaterCommit() {
+        try (Task task = open(Task.AT_LEAST_ONCE)) {
+            task.store.put(Bytes.wrap(new byte[32 << 20]), null);
+            task.put("a", "1");
+            task.close();
+            task.init();
             assertThat(task.rows()).containsExactly("a=1");
         }
     }
