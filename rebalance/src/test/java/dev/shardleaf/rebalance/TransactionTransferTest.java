@@ -15,6 +15,7 @@ import dev.shardleaf.Transaction;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -64,6 +65,70 @@ class TransactionTransferTest extends TwoNodes {
                     .hasSize(10)
                     .containsEntry(1L, valueOf(1));
         }
+    }
+
+    @Test
+    void aTableThatMatchesGetsNoCommitWhileAnotherIsCopiedAgain() {
+        List<Table<Long, String>> tables = List.of(load(source, USERS, 1, 10), load(source, ORDERS, 1, 20_000));
+        Table<Long, String> users = load(target, USERS, 1, 10);
+        Table<Long, String> orders = load(target, ORDERS, 1, 10);
+        Transfer transfer = start(Transfer.builder(target, server.address(), USERS, ORDERS)
+                .replace(true)
+                .maxBytesPerSecond(200_000));
+        waitUntil(() -> transfer.progress().rows() > 0);
+        source.transact(transaction -> tables.forEach(table -> transaction.put(table, 0L, "new")));
+        waitUntil(() -> transfer.progress().changes() > 0);
+        transfer.close();
+        assertThat(Arrays.asList(users.get(0L), orders.get(0L))).containsOnly(valueOf(0));
+    }
+
+    @Test
+    void aFollowerWithoutRoomForACommitTakesNoneOfIt() {
+        List<Table<Long, String>> tables = List.of(load(source, USERS, 1, 10), load(source, ORDERS, 1, 10));
+        Store small = newStore(Store.builder().maxMemory(256 << 10));
+        Transfer transfer =
+                run(Transfer.builder(small, server.address(), USERS, ORDERS).follow(true));
+        Map<Long, String> before = contents(tables.get(0));
+        source.transact(transaction -> tables.forEach(table ->
+                LongStream.range(0, 160).forEach(key -> transaction.put(table, key, "x".repeat(1_000)))));
+        assertThatThrownBy(() -> transfer.await(WAIT)).hasMessageContaining("no room");
+        for (Table<Long, String> table : tables) {
+            assertThat(contents(small.table(table.name(), Codecs.LONG, Codecs.STRING)))
+                    .isEqualTo(before);
+        }
+    }
+
+    /** A backup of the durable follower opens as that would after a crash. */
+    @Test
+    void commitsStayWholeInAFollowersLogAndInItsOwnFollower(@TempDir Path directory) throws Exception {
+        List<Table<Long, String>> tables = accountsOf(source);
+        tables.forEach(table -> LongStream.range(0, ACCOUNTS).forEach(key -> table.put(key, balance(100))));
+        Store middle =
+                newStore(Store.builder().directory(directory.resolve("middle")).durability(Durability.WRITTEN));
+        Transfer first =
+                run(Transfer.builder(middle, server.address(), USERS, ORDERS).follow(true));
+        SupplyServer relay = closeLater(SupplyServer.builder(middle).start());
+        Transfer second =
+                run(Transfer.builder(target, relay.address(), USERS, ORDERS).follow(true));
+        var random = new SplittableRandom(1);
+        for (int round = 0; round < (Boolean.getBoolean("shardleaf.long") ? 100 : 2); round++) {
+            var teller = CompletableFuture.runAsync(
+                    () -> IntStream.range(0, 300).forEach(payment -> pay(source, tables, random)),
+                    task -> new Thread(task).start());
+            audit(target, false);
+            Path copy = directory.resolve("crash" + round);
+            middle.backup(copy);
+            do {
+                audit(target, false);
+            } while (!teller.isDone());
+            teller.join();
+            try (Store recovered = Store.builder().directory(copy).open()) {
+                audit(recovered, false);
+            }
+        }
+        first.await(WAIT);
+        second.await(WAIT);
+        assertSame(tables.get(0), users(target));
     }
 
     @Test

@@ -64,6 +64,15 @@ final class Feed implements ChangeHook {
         return digest.advance();
     }
 
+    /** Whether the copy has not begun, and the demander needs none as things stand. */
+    boolean matches() {
+        if (begun) {
+            return false;
+        }
+        partition.checkComplete();
+        return digest != null && heldRows == partition.size() && heldDigest == digest.value();
+    }
+
     /** Copies the next rows that fit, and returns whether they were the last. */
     boolean copyInto(Draft draft, int budgetBytes) {
         if (!begun) {
@@ -78,9 +87,8 @@ final class Feed implements ChangeHook {
     }
 
     private void begin(Draft draft) {
-        partition.checkComplete();
+        boolean matches = matches();
         begun = true;
-        boolean matches = digest != null && heldRows == partition.size() && heldDigest == digest.value();
         stopDigest();
         if (matches) {
             cursor.skipToEnd();

@@ -83,7 +83,15 @@ final class Source {
         int sectionBytes = 3 * feeds.length * Sections.MAX_BYTES; // BEGIN, ROWS and END.
         boolean done = true;
         for (int table = 0; done && table < feeds.length; table++) {
-            done = feeds[table].copyInto(draft, draft.room() - spareRoom - sectionBytes);
+            done = feeds[table].matches() || feeds[table].copyInto(draft, draft.room() - spareRoom - sectionBytes);
+        }
+        // A match is announced last. Its changes go into the rows that the demander holds, so if another table's copy
+        // then
+        // failed and went back to its old rows, a commit to both would be left half applied.
+        for (Feed feed : feeds) {
+            if (done && feed.matches()) {
+                feed.copyInto(draft, 0);
+            }
         }
         for (Feed feed : feeds) {
             if (done) {
