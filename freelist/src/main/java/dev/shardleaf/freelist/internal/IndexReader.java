@@ -61,15 +61,22 @@ public final class IndexReader {
         copier.start(null, NO_ROWS);
     }
 
-    /** Looks up the keys of a buffer again, from one row on. Each gets the row that it has now, or is left out. */
+    /**
+     * Looks up the keys of a buffer again, from one row on. Each gets the row that it has now, or is left out. A key
+     * that stands for a large row stays a key.
+     */
     public void reread(Index index, RowReader rows, RowBuffer buffer, int from) {
         RowBuffer keys = new RowBuffer();
         for (int row = from; row < buffer.size(); row++) {
-            keys.addRemoval(buffer, row);
+            keys.add(buffer, row);
         }
         buffer.truncate(from);
         for (int key = 0; key < keys.size(); key++) {
-            find(index, rows, keys, key, buffer);
+            if (!keys.isRemoval(key)) {
+                find(index, rows, keys, key, buffer);
+            } else if (contains(index, keys, key)) {
+                buffer.add(keys, key);
+            }
         }
     }
 

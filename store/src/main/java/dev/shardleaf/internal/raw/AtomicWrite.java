@@ -19,7 +19,7 @@ import java.util.function.Consumer;
  * <ol>
  *   <li>The caller's {@link Terms} are checked.
  *   <li>Rows are created, and new keys get their entries on {@link Probation}. If pages run out, all that is taken back.
- *   <li>The other keys are changed, which needs no page. Snapshots and hooks hear of every key.
+ *   <li>The probation ends, and the other keys are changed, which needs no page. Snapshots and hooks hear of every key.
  *   <li>The journal gets all of it as one frame.
  * </ol>
  *
@@ -185,6 +185,7 @@ public final class AtomicWrite implements AutoCloseable {
     private void apply(Terms terms, Journal journal) {
         try {
             terms.certain();
+            tables.forEach(TableCommit::endProbation); // Before hooks and the journal, which may wait for a reader.
             long id = IDS.incrementAndGet();
             tellHooks(hook -> hook.commitBegins(id));
             tables.forEach(TableCommit::apply);

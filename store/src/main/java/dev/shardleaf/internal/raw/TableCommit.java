@@ -10,6 +10,7 @@ import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.SortedRows;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowWriter;
+import dev.shardleaf.internal.versions.Generation;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -147,6 +148,22 @@ final class TableCommit extends EntryWrite {
         }
     }
 
+    /** Lets snapshots note that the new keys were absent, which is in time while no reader trusts them, and then lets readers go on. */
+    void endProbation() {
+        for (int share = 0; share < shares.size(); share++) {
+            LocalPartition partition = shares.partition(share);
+            Generation generation = partition.holding().data().generation;
+            if (partition.probation.isOn() && generation.isSeen()) {
+                for (int row = shares.from(share); row < shares.to(share); row++) {
+                    if (fates[row] == Fate.INSERTED) {
+                        generation.beforeChange(Link.NONE, rows, row);
+                    }
+                }
+            }
+            partition.endProbation(true);
+        }
+    }
+
     void apply() {
         preparing = false;
         writeShares(changesAny && rows.size() > 1);
@@ -201,7 +218,6 @@ final class TableCommit extends EntryWrite {
         for (int row = from; row < to; row++) {
             changes |= fates[row] == Fate.CHANGED;
             if (fates[row] == Fate.INSERTED) {
-                beforeChange(Link.NONE, rows, row); // In time, because no reader trusts the key yet.
                 settle(row, Link.NONE, links[row], true);
             } else if (fates[row] == Fate.IN_PLACE) {
                 Damage.check(

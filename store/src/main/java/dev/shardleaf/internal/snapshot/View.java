@@ -111,6 +111,12 @@ public final class View implements AutoCloseable {
         return generation;
     }
 
+    /** Returns whether a key's partition was readable. */
+    boolean canRead(RawTable table, RowList keys, int key) {
+        LocalPartition partition = table.partition(table.partitionOf(keys, key));
+        return partition.lineage().at(viewpoint).generation() != null;
+    }
+
     /** Returns whether a row is a put that had not expired when the snapshot opened. */
     public boolean shows(RowList rows, int row) {
         return !rows.isRemoval(row) && rows.deadline(row) > clockMillis;

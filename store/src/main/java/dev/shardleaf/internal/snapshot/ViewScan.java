@@ -88,7 +88,7 @@ public final class ViewScan implements RowStream {
             if (order <= 0) {
                 changedLeft--;
                 nextCurrent += order == 0 ? 1 : 0;
-                return lookUp(keys, key);
+                return view.canRead(table, keys, key) && lookUp(keys, key); // Partitions share their histories.
             }
         }
         rows = current;

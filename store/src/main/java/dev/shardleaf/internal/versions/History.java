@@ -112,7 +112,7 @@ public final class History {
             lock.writeLock().unlock();
         }
         while (overflows && !flush()) {
-            snapshots.failOldestForLackOfRoom();
+            snapshots.failOldestUnlessFlushed(this);
         }
         snapshots.keepWithinShare();
     }

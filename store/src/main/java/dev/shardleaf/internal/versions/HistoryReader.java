@@ -66,15 +66,16 @@ public final class HistoryReader {
         } finally {
             history.endRead();
         }
+        viewpoint.checkOpen(); // Or writers may have stopped saving, and the patches would not fit.
         for (int i = chain.size() - 1; i >= 0; i--) {
             RowBuffer newer = row;
             row = spare;
             spare = newer;
             row.clear();
-            if (!Version.restore(chain, i, newer, row)) {
-                viewpoint.checkOpen();
-                Damage.check(false, "an old version does not fit its row, for snapshot", viewpoint.number());
-            }
+            Damage.check(
+                    Version.restore(chain, i, newer, row),
+                    "an old version does not fit its row, for snapshot",
+                    viewpoint.number());
         }
         return chain.size() == 0 ? null : row;
     }

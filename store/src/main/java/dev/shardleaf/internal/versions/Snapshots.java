@@ -4,6 +4,7 @@ import dev.shardleaf.core.internal.Alerts;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.Damage;
 import dev.shardleaf.core.internal.PagePool;
+import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -13,7 +14,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 
 /** A store's open snapshots, and the pages that they keep in use. Thread-safe. */
 public final class Snapshots {
@@ -26,6 +28,9 @@ public final class Snapshots {
 
     private final PagePool pool;
     private final ConcurrentSkipListMap<Long, Viewpoint> open = new ConcurrentSkipListMap<>();
+
+    /** Openers who wait for a slow write take turns, or each would shut the gate during the others' pauses. */
+    private final ReentrantLock slowOpener = new ReentrantLock();
 
     // What holds pages for snapshots.
     private final Set<History> histories = ConcurrentHashMap.newKeySet();
@@ -69,8 +74,8 @@ public final class Snapshots {
      */
     public Viewpoint open(String what) {
         Closures.refuseIfInside();
-        for (long patience = FIRST_PATIENCE_NANOS; !pool.writeGate().tryShut(patience); patience += patience / 4) {
-            LockSupport.parkNanos(patience);
+        if (slowOpener.isLocked() || !pool.writeGate().tryShut(FIRST_PATIENCE_NANOS)) {
+            shutGatePatiently();
         }
         try {
             return register(what);
@@ -201,25 +206,36 @@ public final class Snapshots {
     /** The caller holds no history's lock. */
     void keepWithinShare() {
         while (pages.get() > maxPages && newest > 0) {
-            dropUnneeded(); // A close may be on its way to them.
-            if (pages.get() > maxPages) {
-                failOldest(
-                        ("old versions passed their limit of %,d bytes, and it was the oldest. Close snapshots sooner,"
-                                        + " or raise oldVersionShare or maxMemory.")
-                                .formatted(maxPages * pool.pageSize()));
-            }
+            failOldestUnless(
+                    () -> pages.get() <= maxPages,
+                    ("old versions passed their limit of %,d bytes, and it was the oldest. Close snapshots sooner,"
+                                    + " or raise oldVersionShare or maxMemory.")
+                            .formatted(maxPages * pool.pageSize()));
         }
     }
 
-    void failOldestForLackOfRoom() {
-        failOldest(
+    /** The caller holds no history's lock. */
+    void failOldestUnlessFlushed(History history) {
+        failOldestUnless(
+                history::flush,
                 "the store is full, and had no room for its old versions. Close snapshots sooner, or raise maxMemory.");
     }
 
     /** For when a version could not be saved at all. */
     void failAll(Throwable cause) {
         while (newest > 0) {
-            failOldest("an old version could not be saved: " + cause + ". Open a new one.");
+            failOldestUnless(() -> false, "an old version could not be saved: " + cause + ". Open a new one.");
+        }
+    }
+
+    private void shutGatePatiently() {
+        slowOpener.lock();
+        try {
+            for (long patience = FIRST_PATIENCE_NANOS; !pool.writeGate().tryShut(patience); patience += patience / 4) {
+                LockSupport.parkNanos(patience);
+            }
+        } finally {
+            slowOpener.unlock();
         }
     }
 
@@ -239,31 +255,36 @@ public final class Snapshots {
             int rounds = 0;
             for (boolean stored = history.flushAsListed(); !stored; stored = history.flush()) {
                 if (++rounds > MAX_ROOM_ROUNDS || !pool.makeRoom(1)) {
-                    failOldestForLackOfRoom();
+                    failOldestUnlessFlushed(history);
                 }
             }
         }
         keepWithinShare();
     }
 
-    private void failOldest(String why) {
-        String message = markOldestFailed(why);
+    /** Picks the snapshot before it judges, so that writers who are short of the same pages fail one between them. */
+    private void failOldestUnless(BooleanSupplier relieved, String why) {
+        Map.Entry<Long, Viewpoint> oldest = open.firstEntry();
+        dropUnneeded(); // A close or another failure may be on its way to those pages.
+        if (oldest == null || relieved.getAsBoolean()) {
+            return;
+        }
+        String message = "The " + oldest.getValue().what() + " has failed: " + why;
+        boolean failed = markFailed(oldest.getValue(), message);
         dropUnneeded();
-        if (message != null) {
+        if (failed) {
             failures.increment();
             Alerts.STORE.warn(message);
         }
     }
 
-    private synchronized @Nullable String markOldestFailed(String why) {
-        if (open.isEmpty()) {
-            return null;
+    private synchronized boolean markFailed(Viewpoint viewpoint, String message) {
+        boolean isOpen = open.containsKey(viewpoint.number());
+        if (isOpen) {
+            viewpoint.fail(message); // First, so that no reader trusts what it reads once writers have stopped saving.
+            retire(viewpoint);
         }
-        Viewpoint oldest = open.firstEntry().getValue();
-        String message = "The " + oldest.what() + " has failed: " + why;
-        oldest.fail(message); // First, so that no reader trusts what it reads once writers have stopped saving.
-        retire(oldest);
-        return message;
+        return isOpen;
     }
 
     private void dropUnneeded() {
