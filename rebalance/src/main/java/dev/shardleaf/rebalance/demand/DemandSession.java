@@ -105,9 +105,9 @@ final class DemandSession {
             Lane lane = copy.lanes[table];
             boolean held = lane.intake.mayMatch();
             if (held) {
-                requests.add(SectionKind.HELD, table, copy.partition)
-                        .value(lane.intake.partition().size())
-                        .value(lane.digest());
+                FieldWriter offer = requests.add(SectionKind.HELD, table, copy.partition);
+                lane.intake.offerRows(
+                        () -> offer.value(lane.intake.partition().size()).value(lane.digest()));
             }
             checker.expectCopy(table, copy.partition, held);
             anyHeld |= held;

@@ -196,6 +196,11 @@ abstract class EntryWrite implements EntryUpdater {
     /** Is called when the writer is done with a partition. */
     void leave() {}
 
+    /** Returns whether a key had a row. Only a write that a host may send to a copy has to know. */
+    boolean foundRow(int row) {
+        return false;
+    }
+
     /** Returns the length of the row that a key which was not applied is to get. */
     int wantedBytes(int row) {
         return rows.rowBytes(row);

@@ -1,15 +1,20 @@
 package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.PartitionState;
+import dev.shardleaf.StorageException;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.Alerts;
 import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.Hashing;
 import dev.shardleaf.core.internal.IndexScratch;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.core.internal.RowList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -126,6 +131,7 @@ public final class Intake {
             checkSound();
             partition.startReceiving(this);
             partition.journal().beginCopy();
+            noteCleared();
             if (mayMatch()) {
                 setAside();
             } else {
@@ -148,6 +154,7 @@ public final class Intake {
         try {
             if (!detached) {
                 checkSound();
+                noteSupplied(rows, from, to);
                 write(scratch.preload, rows, from, to, filter(rows, initializer));
             }
         } finally {
@@ -164,6 +171,7 @@ public final class Intake {
             if (!detached) {
                 checkSound();
                 journalBytes = partial || !partition.isJournaled() ? 0 : table.reserveJournal(rows.bytes(from, to), 1);
+                noteSupplied(rows, from, to);
                 applyInOrder(rows, from, to, newPosition);
             }
         } finally {
@@ -184,16 +192,37 @@ public final class Intake {
         }
     }
 
-    /** Removes the {@link LapsedRows}, if the copy has so many more rows than its sealed source, and so much more digest. */
+    /** Runs {@code describe} with writers kept out. The source will either match what it finds, or {@link #begin} anew. */
+    public void offerRows(Runnable describe) {
+        partition.locks.exclusively(() -> {
+            LocalKeys keys = localKeys;
+            if (keys != null && !detached) {
+                keys.forEachRowIn(partition.holding().data(), row -> keys.noteSupplied(row, 0, 1));
+            }
+            describe.run();
+        });
+    }
+
+    /**
+     * Removes the host's rows that the source has evicted or let expire, provided that they are all that differs.
+     *
+     * @param extraRows how many more rows the copy has than its sealed source
+     * @param extraDigest the copy's digest, less the source's
+     */
     public void removeLapsedRows(long extraRows, long extraDigest) {
-        LocalKeys keys = localKeys;
-        if (keys != null && extraRows > 0) {
-            whileAttached(() -> LapsedRows.remove(
-                    keys,
-                    partition.holding().data(),
-                    extraRows,
-                    extraDigest,
-                    removal -> write(scratch.overwrite, removal, 0, 1, null)));
+        if (localKeys != null && extraRows > 0) {
+            whileAttached(() -> {
+                long[] digest = {0};
+                forEachLapsedRow(row -> digest[0] += Hashing.digestWithDeadline(row, 0));
+                if (digest[0] == extraDigest) {
+                    RowBuffer removal = new RowBuffer();
+                    forEachLapsedRow(row -> {
+                        removal.clear();
+                        removal.addRemoval(row, 0);
+                        write(scratch.overwrite, removal, 0, 1, null);
+                    });
+                }
+            });
         }
     }
 
@@ -205,6 +234,7 @@ public final class Intake {
             if (!partial && localKeys == null) {
                 position = newPosition; // The journal then gets it in one piece with the clear.
             }
+            noteCleared();
             removeSupplied();
             advanceTo(newPosition);
         });
@@ -292,6 +322,15 @@ public final class Intake {
             localKeys.addApplied(write, from, to);
         } catch (OutOfPagesException e) {
             failure = table.full(e);
+        } catch (StorageException e) { // An eviction could not be logged.
+            failure = e;
+        }
+    }
+
+    /** Is told of all the source's rows and changes, whether or not they are applied. The caller keeps writers out. */
+    void noteSupplied(RowList rows, int from, int to) {
+        if (localKeys != null) {
+            localKeys.noteSupplied(rows, from, to);
         }
     }
 
@@ -328,6 +367,23 @@ public final class Intake {
     long verify() {
         return (localKeys == null ? 0 : localKeys.verify())
                 + (setAside == null ? 0 : setAside.verify(table, partition.number()));
+    }
+
+    private void noteCleared() {
+        if (localKeys != null) {
+            localKeys.noteCleared();
+        }
+    }
+
+    /** Shows the host's rows that the source lacks, and may have removed by itself. */
+    private void forEachLapsedRow(Consumer<RowList> action) {
+        LocalKeys keys = Objects.requireNonNull(localKeys);
+        keys.forEachRowIn(partition.holding().data(), row -> {
+            boolean mayLapse = !row.isRemoval(0) && (table.evicts() || row.deadline(0) != RowFormat.NEVER);
+            if (mayLapse && !keys.isAtSource(row, 0)) {
+                action.accept(row);
+            }
+        });
     }
 
     private void whileAttached(Runnable change) {

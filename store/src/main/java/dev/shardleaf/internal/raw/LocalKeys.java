@@ -15,11 +15,23 @@ import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.ScratchPool;
 import java.util.function.Consumer;
 
-/** The keys that the host wrote or removed in a copy while it was being received, in a tree of their own. */
+/**
+ * The keys that the host wrote or removed in a copy while it was being received, in a tree of their own.
+ *
+ * <p>The supply never changes their rows, but it does tell whether the source has them, which each entry notes. For the source
+ * may evict such a row or let it expire, and that is no write which the host could send.
+ */
 final class LocalKeys {
     private static final ScratchPool<TreeWriter> WRITERS = new ScratchPool<>(TreeWriter::new);
     private static final ScratchPool<TreeReader> READERS = new ScratchPool<>(TreeReader::new);
-    private static final long PRESENT = 1;
+    private static final long AT_SOURCE = 1;
+    private static final long NOT_AT_SOURCE = 2;
+
+    /** Says what a key's entry is to become. */
+    private interface Marker extends EntryUpdater {
+        @Override
+        default void settle(int row, long previous, long decided, boolean applied) {}
+    }
 
     private final PageOwner owner;
     private final Tree tree;
@@ -29,30 +41,33 @@ final class LocalKeys {
         this.tree = new Tree(owner);
     }
 
-    /** Adds the keys that a write applied, out of a range of its rows. */
+    /** Adds the keys that a write applied, out of a range of its rows. A row that a new key had was the source's. */
     void addApplied(EntryWrite write, int from, int to) {
-        TreeWriter writer = WRITERS.borrow();
-        EntryUpdater updater = new EntryUpdater() {
-            @Override
-            public long decide(int row, long current) {
-                return write.isApplied(row) ? PRESENT : current;
-            }
+        update(
+                write.rows,
+                from,
+                to,
+                (row, mark) -> mark == Link.NONE && write.isApplied(row) ? markOf(write.foundRow(row)) : mark);
+    }
 
-            @Override
-            public void settle(int row, long previous, long decided, boolean applied) {}
-        };
-        for (int start = from, end; start < to; start = end) { // A hash table's batch is in another order.
-            end = KeyOrder.BYTES.endOfAscendingRun(write.rows, start, to);
-            writer.update(tree, write.rows, start, end, updater);
+    /** Notes what the source's puts and removals, in their order, say of these keys. It needs no page. */
+    void noteSupplied(RowList rows, int from, int to) {
+        update(rows, from, to, (row, mark) -> mark == Link.NONE ? mark : markOf(!rows.isRemoval(row)));
+    }
+
+    /** Notes that the source has none of the keys. */
+    void noteCleared() {
+        for (KeyReader reader = new KeyReader(tree); reader.next(); ) {
+            noteSupplied(reader.keys(), 0, reader.keys().size());
         }
-        WRITERS.giveBack(writer);
     }
 
     boolean contains(RowList rows, int row) {
-        TreeReader reader = READERS.borrow();
-        long link = reader.find(tree, rows.array(), rows.keyOffset(row), rows.keyLength(row), null);
-        READERS.giveBack(reader);
-        return link != Link.NONE;
+        return find(rows, row) != Link.NONE;
+    }
+
+    boolean isAtSource(RowList rows, int row) {
+        return find(rows, row) == AT_SOURCE;
     }
 
     /** Hands over, for each key, a list of just the row that it has in {@code data}, or of its removal. */
@@ -81,5 +96,25 @@ final class LocalKeys {
         long pages = tree.verify((key, link) -> {});
         owner.verify(pages);
         return pages;
+    }
+
+    private static long markOf(boolean atSource) {
+        return atSource ? AT_SOURCE : NOT_AT_SOURCE;
+    }
+
+    private long find(RowList rows, int row) {
+        TreeReader reader = READERS.borrow();
+        long mark = reader.find(tree, rows.array(), rows.keyOffset(row), rows.keyLength(row), null);
+        READERS.giveBack(reader);
+        return mark;
+    }
+
+    private void update(RowList rows, int from, int to, Marker marker) {
+        TreeWriter writer = WRITERS.borrow();
+        for (int start = from, end; start < to; start = end) { // A hash table's batch is in another order.
+            end = KeyOrder.BYTES.endOfAscendingRun(rows, start, to);
+            writer.update(tree, rows, start, end, marker);
+        }
+        WRITERS.giveBack(writer);
     }
 }

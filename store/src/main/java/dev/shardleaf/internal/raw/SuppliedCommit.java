@@ -34,6 +34,7 @@ public final class SuppliedCommit implements AtomicWrite.Terms {
     public void check(LocalPartition partition, RowList rows, int from, int to) {
         if (!intakeOf(partition).isDetached()) {
             intakeOf(partition).checkSound();
+            intakeOf(partition).noteSupplied(rows, from, to);
         }
     }
 
