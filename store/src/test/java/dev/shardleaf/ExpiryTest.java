@@ -206,8 +206,9 @@ class ExpiryTest {
     void overwritingAKeyLeavesNothingBehind() {
         table.put(1L, "v", MINUTE);
         long usedBytes = store.stats().usedBytes();
-        for (int i = 0; i < 100_000; i++) {
-            table.put(1L, "v", TestClock.START.plusSeconds(200_000 - i % 7 * i));
+        int writes = Boolean.getBoolean("shardleaf.long") ? 1_000_000 : 100_000;
+        for (int i = 0; i < writes; i++) {
+            table.put(1L, "v", TestClock.START.plusMillis(7L * writes - i % 7L * i));
         }
         table.put(1L, "for good");
         assertThat(store.stats().usedBytes()).isEqualTo(usedBytes);

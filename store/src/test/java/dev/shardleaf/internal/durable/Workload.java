@@ -1,7 +1,11 @@
 package dev.shardleaf.internal.durable;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.shardleaf.Batch;
+import dev.shardleaf.BulkLoad;
 import dev.shardleaf.Codecs;
+import dev.shardleaf.Cursor;
 import dev.shardleaf.IndexKind;
 import dev.shardleaf.Partition;
 import dev.shardleaf.PartitionState;
@@ -9,18 +13,23 @@ import dev.shardleaf.Range;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
+import dev.shardleaf.TestClock;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.SortedRows;
 import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.raw.Deadlines;
 import dev.shardleaf.internal.raw.Intake;
 import dev.shardleaf.internal.raw.PartitionGroup;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.RowEncoder;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SplittableRandom;
@@ -29,12 +38,24 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Random operations on a store, beside a model of what each partition must come back as. */
 final class Workload {
     static final int PARTITIONS = 3;
-    static final List<String> TABLES = List.of("tree", "hash");
+
+    /**
+     * These only ever have one key, the same, so that a recovery sorts their rows side by side. It deals partitions to its threads in
+     * turn, so with two threads that takes three tables.
+     */
+    private static final List<String> TRIPLETS = List.of("first", "second", "third");
+
+    static final List<String> TABLES =
+            Stream.concat(Stream.of("tree", "hash"), TRIPLETS.stream()).toList();
+
+    /** A value that ends in {@code @n} has a deadline n seconds after this, which no recovery's clock has reached. */
+    private static final Instant FAR_AHEAD = Instant.parse("3000-01-01T00:00:00Z");
 
     private static final int KEYS = 150;
 
@@ -52,12 +73,15 @@ final class Workload {
     private final SplittableRandom random;
     private final Map<String, List<Kept>> model = new HashMap<>();
     private final Runnable afterChange;
+    private final TestClock clock = new TestClock();
+    private final IndexKind tripletIndex;
     private boolean mayCheckpoint = true;
     private int serial;
 
     /** Calls {@code afterChange} after each operation that is atomic for every partition. */
     Workload(Store store, SplittableRandom random, Runnable afterChange) {
-        this.store = store;
+        this.store = clock.adopt(store);
+        this.tripletIndex = random.nextBoolean() ? IndexKind.TREE : IndexKind.HASH;
         this.random = random;
         this.afterChange = afterChange;
     }
@@ -85,8 +109,27 @@ final class Workload {
 
     private static Kept observe(Partition<Long, String> partition) {
         boolean isEmpty = partition.state() == PartitionState.EVICTED && partition.size() == 0;
-        return new Kept(
-                partition.state(), partition.position(), isEmpty ? Map.of() : FakeStore.rowsOf(partition.scan()));
+        return new Kept(partition.state(), partition.position(), isEmpty ? Map.of() : rowsOf(partition));
+    }
+
+    private static Map<Long, String> rowsOf(Partition<Long, String> partition) {
+        Map<Long, String> rows = new TreeMap<>();
+        try (Cursor<Long, String> cursor = partition.scan()) {
+            while (cursor.next()) {
+                assertThat(cursor.deadline()).isEqualTo(deadlineOf(cursor.value()));
+                rows.put(cursor.key(), cursor.value());
+            }
+        }
+        return rows;
+    }
+
+    private static Instant deadlineOf(String value) {
+        String mark = deadlineMark(value);
+        return mark.isEmpty() ? Table.NEVER : FAR_AHEAD.plusSeconds(Long.parseLong(mark.substring(1)));
+    }
+
+    private static String deadlineMark(@Nullable String value) {
+        return value == null || !value.contains("@") ? "" : value.substring(value.indexOf('@'));
     }
 
     /** Takes a step from within a checkpoint, and so starts none. */
@@ -97,6 +140,10 @@ final class Workload {
     }
 
     void step() {
+        if (random.nextInt(10) == 0) {
+            TRIPLETS.forEach(this::writeTriplet);
+            return;
+        }
         String name = TABLES.get(random.nextInt(3) / 2);
         if (!model.containsKey(name)) {
             create(name);
@@ -108,7 +155,7 @@ final class Workload {
             table.partition(number).own();
             keep(table, number, kept(table, number).rows());
         } else {
-            switch (random.nextInt(24)) {
+            switch (random.nextInt(25)) {
                 case 0 -> dropTable(name);
                 case 1 -> change(table, Map::clear, table::clear);
                 case 2 -> dropPartition(table, number);
@@ -118,6 +165,7 @@ final class Workload {
                 case 8, 9, 10 -> invokeAll(table);
                 case 11, 12, 13 -> write(table, 1);
                 case 14, 15, 16 -> bulkLoad(table);
+                case 17, 18 -> expire(table);
                 default -> write(table, 1 + random.nextInt(KEYS));
             }
         }
@@ -125,7 +173,7 @@ final class Workload {
     }
 
     private void create(String name) {
-        IndexKind index = name.equals("tree") ? IndexKind.TREE : IndexKind.HASH;
+        IndexKind index = TRIPLETS.contains(name) ? tripletIndex : IndexKind.valueOf(name.toUpperCase(Locale.ROOT));
         store.table(
                 name,
                 Codecs.LONG,
@@ -162,7 +210,7 @@ final class Workload {
             if (value == null) {
                 batch.remove(key);
             } else {
-                batch.put(key, value);
+                batch.put(key, value, deadlineOf(value));
             }
         }
         change(
@@ -171,17 +219,50 @@ final class Workload {
                 () -> table.write(batch));
     }
 
+    private void writeTriplet(String name) {
+        if (!model.containsKey(name)) {
+            create(name);
+        }
+        put(store.table(name, Codecs.LONG, Codecs.STRING), 0, value());
+    }
+
+    private void put(Table<Long, String> table, long key, String value) {
+        change(table, rows -> rows.put(key, value), () -> table.put(key, value, deadlineOf(value)));
+        afterChange.run();
+    }
+
+    /** Lets one row expire, and then turns the clock back, so that nothing but its removal hides it. */
+    private void expire(Table<Long, String> table) {
+        Duration leap = Duration.between(TestClock.START, FAR_AHEAD);
+        for (long key : ownedKeys(table, 1)) {
+            put(table, key, "short-lived@0");
+            change(table, rows -> rows.remove(key), () -> {
+                clock.advance(leap);
+                store.removeExpired();
+                clock.advance(leap.negated());
+                raw(table).journal().acknowledge();
+            });
+        }
+    }
+
     private void bulkLoad(Table<Long, String> table) {
         Map<Long, String> loaded = new HashMap<>();
         ownedKeys(table, 60).forEach(key -> loaded.put(key, value()));
-        change(table, rows -> rows.putAll(loaded), () -> FakeStore.bulkLoad(table, loaded));
+        change(table, rows -> rows.putAll(loaded), () -> {
+            try (BulkLoad<Long, String> load = table.bulkLoad(BulkLoad.OnDuplicate.LAST)) {
+                try (BulkLoad.Writer<Long, String> writer = load.writer()) {
+                    loaded.forEach((key, value) -> writer.put(key, value, deadlineOf(value)));
+                }
+                load.commit();
+            }
+        });
     }
 
     private void invokeAll(Table<Long, String> table) {
         List<Long> keys = ownedKeys(table, 20);
-        String suffix = value();
+        String suffix = plainValue();
         BiFunction<Long, @Nullable String, @Nullable String> closure =
-                (key, old) -> key % 5 == 0 ? null : key % 5 == 1 ? old : key + suffix;
+                (key, old) -> key % 5 == 0 ? null : key % 5 == 1 ? old : key + suffix + deadlineMark(old);
         change(table, rows -> keys.forEach(key -> rows.compute(key, closure)), () -> table.invokeAll(keys, closure));
     }
 
@@ -269,7 +350,8 @@ final class Workload {
 
     private RowList encode(Table<Long, String> table, Map<Long, String> rows) {
         RowEncoder encoder = new RowEncoder(new RowBuffer());
-        rows.forEach((key, value) -> encoder.addPut(raw(table), Codecs.LONG, key, Codecs.STRING, value));
+        rows.forEach((key, value) ->
+                encoder.addPut(raw(table), Codecs.LONG, key, Codecs.STRING, value, Deadlines.of(deadlineOf(value))));
         SortedRows sorted = new SortedRows();
         sorted.sort(encoder.rows(), null, raw(table).order());
         return sorted.distinct();
@@ -314,6 +396,10 @@ final class Workload {
     }
 
     private String value() {
+        return plainValue() + (random.nextInt(3) == 0 ? "@" + serial : "");
+    }
+
+    private String plainValue() {
         return serial++ + "x".repeat(random.nextInt(30) == 0 ? 6000 : random.nextInt(20));
     }
 
