@@ -29,7 +29,8 @@ class EvictingTransferTest extends TwoNodes {
     private final SupplyServer supplier = closeLater(SupplyServer.builder(small).start());
 
     private static Table<Long, String> cache(Store store, String name, IndexKind index) {
-        TableOptions options = TableOptions.defaults().evictWhenFull(true).index(index).partitions(2);
+        TableOptions options =
+                TableOptions.defaults().evictWhenFull(true).index(index).partitions(2);
         return store.table(name, Codecs.LONG, Codecs.STRING, options);
     }
 

@@ -94,7 +94,9 @@ public final class Probes extends IndexProbes {
         for (int lane = 0; lane < lanes; lane++) {
             if (links[lane] != UNKNOWN && (links[lane] != Link.NONE) == removing && !atRoot[lane]) {
                 int end = Node.count(pages[lane], trees[lane].pageBytes);
-                for (int slot = removing ? slots[lane] : ~slots[lane]; slot < end; slot += NodeSearch.ENTRIES_PER_CACHE_LINE) {
+                for (int slot = removing ? slots[lane] : ~slots[lane];
+                        slot < end;
+                        slot += NodeSearch.ENTRIES_PER_CACHE_LINE) {
                     lines.add(pages[lane], Node.entryOffset(slot));
                 }
             }

@@ -4,6 +4,7 @@ import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
 
 import dev.shardleaf.core.OutOfPagesException;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The pages of one partition, shared by its rows and its index. Thread-safe.
@@ -30,7 +31,11 @@ public final class PageOwner {
     private int gatheredPages;
     private boolean listedWithPool;
 
+    private boolean evictable;
+
+    // For the only writer.
     private boolean makesRoom;
+    private @Nullable PageOwner reserve;
 
     public PageOwner(PagePool pool) {
         this(pool, PageHeader.FREE);
@@ -73,7 +78,7 @@ public final class PageOwner {
         pool.runAllocationHook();
         int pageId = takeSpare(kind);
         while (pageId == NO_PAGE) {
-            boolean reclaimed = pool.reclaimSpares() || (makesRoom && pool.makeRoom(pages));
+            boolean reclaimed = drawOnReserve() || pool.reclaimSpares() || (makesRoom && pool.makeRoom(pages));
             pageId = takeSpare(kind);
             if (pageId == NO_PAGE && !reclaimed) {
                 throw pool.full();
@@ -85,6 +90,20 @@ public final class PageOwner {
     /** Sets whether an allocation that finds no page makes room, or just throws. It is for an owner's only writer. */
     public void setMakesRoom(boolean whenFull) {
         makesRoom = whenFull;
+    }
+
+    /** Sets another owner whose gathered spares this one may take when the pool has none. It is for an owner's only writer. */
+    public void setReserve(@Nullable PageOwner gatherer) {
+        reserve = gatherer;
+    }
+
+    /** Sets whether eviction could free the pages in use. */
+    public synchronized void setEvictable(boolean isEvictable) {
+        if (evictable != isEvictable) {
+            pool.countInUse(evictable, -pagesInUse);
+            pool.countInUse(isEvictable, pagesInUse);
+            evictable = isEvictable;
+        }
     }
 
     /**
@@ -264,13 +283,31 @@ public final class PageOwner {
         if (sparePages == 0) {
             takeExtent(Integer.highestOneBit(Math.max(1, Math.min(pagesInUse / 8, MAX_EXTENT_PAGES))));
         }
+        int pageId = popSpare();
+        if (pageId != NO_PAGE) {
+            linkInUse(pageId, kind);
+        }
+        return pageId;
+    }
+
+    private synchronized int popSpare() {
         int pageId = firstSpare;
         if (pageId != NO_PAGE) {
             firstSpare = PageHeader.next(pool.address(pageId));
             sparePages--;
-            linkInUse(pageId, kind);
         }
         return pageId;
+    }
+
+    private boolean drawOnReserve() {
+        int pageId = reserve == null ? NO_PAGE : reserve.popSpare();
+        if (pageId != NO_PAGE) {
+            synchronized (this) {
+                listWithPool();
+                pushSpare(pageId);
+            }
+        }
+        return pageId != NO_PAGE;
     }
 
     private boolean takeExtent(int wanted) {
@@ -336,7 +373,8 @@ public final class PageOwner {
         if (pages != 0) {
             pagesInUse += pages;
             pagesByKind[countedKind] += pages;
-            pool.countInUse(countedKind, pages);
+            pool.countKind(countedKind, pages);
+            pool.countInUse(evictable, pages);
         }
     }
 }

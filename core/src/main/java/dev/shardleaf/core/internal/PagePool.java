@@ -33,7 +33,8 @@ public final class PagePool implements PageMemory {
     private final Gate writeGate;
     private final AtomicInteger ownerIds = new AtomicInteger();
     private final AtomicInteger passingOwnerIds = new AtomicInteger();
-    private final LongAdder pagesInUse = new LongAdder();
+    private final LongAdder evictablePages = new LongAdder();
+    private final LongAdder otherPages = new LongAdder();
     private final LongAdder[] pagesByKind = new LongAdder[PageHeader.KINDS];
     private final Set<PageOwner> ownersWithSpares = ConcurrentHashMap.newKeySet();
     private final AtomicInteger gatheringOwners = new AtomicInteger();
@@ -97,7 +98,7 @@ public final class PagePool implements PageMemory {
     @Override
     public long usedBytes() {
         readGate.checkNotClosed();
-        return pagesInUse.sum() * pageBytes;
+        return pagesInUse() * pageBytes;
     }
 
     @Override
@@ -124,7 +125,17 @@ public final class PagePool implements PageMemory {
 
     /** Returns about how many pages are not in use, of all that the cap allows. */
     public long freePageCount() {
-        return maxPages - pagesInUse.sum();
+        return maxPages - pagesInUse();
+    }
+
+    /** Returns how many pages are free or {@linkplain PageOwner#setEvictable evictable}. One that changes sides is not missed. */
+    public long freeOrEvictablePages() {
+        return maxPages - otherPages.sum();
+    }
+
+    /** Returns how many pages anyone could take at once, because no owner or writer has them. */
+    public int untakenPages() {
+        return maxPages - freePages.takenPages();
     }
 
     /**
@@ -215,7 +226,7 @@ public final class PagePool implements PageMemory {
 
     /** Checks that no page has leaked, given what the structures hold. Writers must be stopped. */
     public void verify(long pagesHeld) {
-        Damage.check(pagesInUse.sum() == pagesHeld, "pages in use that nothing holds", pagesInUse.sum() - pagesHeld);
+        Damage.check(pagesInUse() == pagesHeld, "pages in use that nothing holds", pagesInUse() - pagesHeld);
         long spares = ownersWithSpares.stream().mapToLong(PageOwner::sparePages).sum();
         long lost = freePages.takenPages() - pagesHeld - spares;
         Damage.check(lost == 0, "pages that are neither free nor owned", lost);
@@ -243,9 +254,12 @@ public final class PagePool implements PageMemory {
         beforeAllocation.run();
     }
 
-    void countInUse(int kind, int pages) {
-        pagesInUse.add(pages);
+    void countKind(int kind, int pages) {
         pagesByKind[kind].add(pages);
+    }
+
+    void countInUse(boolean evictable, int pages) {
+        (evictable ? evictablePages : otherPages).add(pages);
     }
 
     void countGathering(int owners) {
@@ -275,6 +289,10 @@ public final class PagePool implements PageMemory {
 
     OutOfPagesException full() {
         return new OutOfPagesException(fullMessage);
+    }
+
+    private long pagesInUse() {
+        return evictablePages.sum() + otherPages.sum();
     }
 
     private void releaseFreeChunks() {

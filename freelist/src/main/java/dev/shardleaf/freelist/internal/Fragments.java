@@ -64,7 +64,8 @@ final class Fragments {
         long lastPage = 0;
         try {
             for (int done = bytesInHead(rowBytes); done < rowBytes; done += fragmentBytes) {
-                int pageId = owner.allocateLocked(PageHeader.FRAGMENT, (rowBytes - done - 1) / fragmentBytes + 2);
+                int pagesToGo = (rowBytes - done - 1) / fragmentBytes + 1;
+                int pageId = owner.allocateLocked(PageHeader.FRAGMENT, pagesToGo + RowHeap.PAGES_BESIDE_CHAIN);
                 long page = pool.address(pageId);
                 MEMORY.putInt(page, NEXT, NO_PAGE);
                 MEMORY.putInt(page, ROW_BYTES, rowBytes);

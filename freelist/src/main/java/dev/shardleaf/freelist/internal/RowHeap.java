@@ -19,6 +19,9 @@ import java.util.ConcurrentModificationException;
  * RowReader} reads them and {@link Evacuator} moves them. Thread-safe.
  */
 public final class RowHeap {
+    /** Beyond its chain, a long row may need a page for its head, and the first page of an index. */
+    public static final int PAGES_BESIDE_CHAIN = 2;
+
     /** What {@link #verify} counted. */
     public record Census(long rows, long pages) {}
 

@@ -1,6 +1,7 @@
 package dev.shardleaf.internal.bulk;
 
 import dev.shardleaf.BulkLoad.OnDuplicate;
+import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.internal.raw.HeldPartition;
 import dev.shardleaf.internal.raw.LoadJournal;
 import dev.shardleaf.internal.raw.RawTable;
@@ -15,6 +16,12 @@ import java.util.function.BiConsumer;
 final class Commit {
     /** Below this, starting a thread costs more than it saves. */
     private static final int MIN_ROWS_PER_THREAD = 4 << 10;
+
+    /** For the last, part-filled pages of a stage's queues, and the first of an index. */
+    private static final int PAGES_PER_SHARE = 3;
+
+    /** A hash bucket is rewritten whole, and a leaf's split may go up to the root. */
+    private static final int PAGES_PER_SPLIT = 16;
 
     private final RawTable table;
     private final List<Share> shares;
@@ -33,7 +40,12 @@ final class Commit {
 
     /** Returns how many keys changed. */
     long run() {
+        long[] stagedRows =
+                shares.stream().mapToLong(share -> share.stage().size()).toArray();
+        long stagedPages =
+                shares.stream().mapToLong(share -> share.stage().pageCount()).sum();
         presort();
+        PageOwner reserve = new PageOwner(table.pool());
         List<HeldPartition> held = new ArrayList<>(shares.size());
         try {
             for (Share share : shares) {
@@ -42,14 +54,30 @@ final class Commit {
                 share.partition().checkOwning("bulk loaded");
                 deliveries.add(new Delivery(share, held.get(held.size() - 1)));
             }
+            table.evictAhead(
+                    reserve, mostPagesNeeded(held, stagedRows, stagedPages)); // Later, none of their rows can go.
+            held.forEach(partition -> partition.takeOver(reserve));
+            shares.forEach(share -> share.setReserve(reserve));
             forEach((delivery, scratch) -> delivery.settle(repeats, scratch));
             repeats.throwIfAny(table.name());
             enterRows();
             forEach(Delivery::announce);
             return deliveries.stream().mapToLong(Delivery::changes).sum();
         } finally {
+            reserve.stopGathering();
+            reserve.returnSpares();
             held.forEach(HeldPartition::close);
         }
+    }
+
+    /** Each row may split a page of an index, and entries in pages that are half full take up to twice their stage. */
+    private static long mostPagesNeeded(List<HeldPartition> held, long[] stagedRows, long stagedPages) {
+        long pages = 2 * stagedPages;
+        for (int i = 0; i < held.size(); i++) {
+            pages += PAGES_PER_SHARE
+                    + Math.min(stagedRows[i] + PAGES_PER_SPLIT, held.get(i).indexPages());
+        }
+        return pages;
     }
 
     /** Each thread starts at a share of its own and then helps with the others, so one large share keeps all busy. */

@@ -37,6 +37,11 @@ final class Share {
         return stage;
     }
 
+    /** Lets the stage take the spare pages of another owner, when the store has none. */
+    void setReserve(PageOwner reserve) {
+        stagePages.setReserve(reserve);
+    }
+
     /** Frees the stage, and the rows unless they were adopted. */
     void release() {
         stagePages.releaseAll();

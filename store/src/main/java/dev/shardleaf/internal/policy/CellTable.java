@@ -31,6 +31,7 @@ final class CellTable {
     CellTable(PagePool pool, int bucketBits, boolean makesRoom) {
         this.owner = new PageOwner(pool);
         owner.setMakesRoom(makesRoom);
+        owner.setEvictable(true); // The table goes with the last row.
         this.bucketBits = bucketBits;
         this.bucketsPerPage = bucketsPerPage(pool);
         this.pages = new long[(buckets() + bucketsPerPage - 1) / bucketsPerPage];

@@ -157,6 +157,7 @@ public final class AtomicWrite implements AutoCloseable {
         boolean certain = false;
         try {
             tables.forEach(commit -> commit.hold(held));
+            held.forEach(partition -> partition.locks.takeOver());
             tables.forEach(commit -> commit.check(terms));
             prepare(terms);
             certain = true;

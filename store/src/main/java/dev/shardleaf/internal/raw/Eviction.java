@@ -46,23 +46,27 @@ public final class Eviction {
 
     /** Returns the partitions that have rows to evict. */
     List<LocalPartition> candidates() {
-        List<LocalPartition> candidates = new ArrayList<>();
-        tables.forEach(table -> candidates.addAll(table.usedPartitions()));
-        candidates.removeIf(partition -> !partition.evicts() || partition.size() == 0);
+        List<LocalPartition> candidates = evictingPartitions();
+        candidates.removeIf(partition -> partition.size() == 0);
         return candidates;
     }
 
     /** Returns whether this many pages would be free if every row were evicted. */
     boolean couldFree(long pages) {
-        long free = pool.freePageCount();
-        if (free >= pages) {
-            return true;
-        }
-        long evictable = policy.pages();
-        for (LocalPartition partition : candidates()) {
-            evictable += partition.holding().data().owner.pagesInUse();
-        }
-        return free + evictable >= pages;
+        return pool.freeOrEvictablePages() >= pages;
+    }
+
+    /**
+     * Returns whether other threads have evictable pages in hand, be it for rows that have no entry yet, and will let go of them. A
+     * thread that has taken a partition over does not count on another such, who might be counting on it.
+     */
+    boolean othersHoldPages() {
+        List<LocalPartition> all = evictingPartitions();
+        boolean tookOver = all.stream().anyMatch(partition -> partition.locks.isTakenOverByUs());
+        all.removeIf(partition -> partition.locks.hasTurn() || (tookOver && partition.locks.isTakenOver()));
+        return all.stream()
+                        .anyMatch(partition -> partition.holding().data().owner.pagesInUse() > 0)
+                || pool.isAnyGathering();
     }
 
     /** Like {@link #shrinkPolicy}, for a caller who is outside the gates. */
@@ -146,6 +150,13 @@ public final class Eviction {
             policy.leave();
         }
         return changes;
+    }
+
+    private List<LocalPartition> evictingPartitions() {
+        List<LocalPartition> all = new ArrayList<>();
+        tables.forEach(table -> all.addAll(table.usedPartitions()));
+        all.removeIf(partition -> !partition.evicts());
+        return all;
     }
 
     private static long rowsIn(List<LocalPartition> partitions) {

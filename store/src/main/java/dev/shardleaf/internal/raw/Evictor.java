@@ -48,7 +48,9 @@ final class Evictor {
         int pagesLeft = partition.evicts() ? data.owner.pagesInUse() : 0;
         boolean jumps = data.owner.isInUse(firstPageId);
         int pageId = jumps ? firstPageId : data.owner.hand();
-        while (pagesLeft-- > 0 && victims.size() < wantedRows && rowsSeen < BARREN_ROWS + ROWS_PER_VICTIM * victims.size()) {
+        while (pagesLeft-- > 0
+                && victims.size() < wantedRows
+                && rowsSeen < BARREN_ROWS + ROWS_PER_VICTIM * victims.size()) {
             page.clear();
             page.addAll(data.heap, pageId);
             pageId = choose(table, mostRows, share) ? data.owner.pageAfter(pageId) : pageId;

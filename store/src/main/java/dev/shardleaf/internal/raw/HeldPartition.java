@@ -2,12 +2,15 @@ package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.Change;
 import dev.shardleaf.core.internal.Index;
+import dev.shardleaf.core.internal.PageHeader;
+import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.freelist.internal.RowHeap;
 
 /**
  * A partition whose writers are kept out, so that its rows and index can be changed directly, by any one thread at a
  * time. The thread that holds it is inside the write gate, takes partitions in the order of their numbers, and closes it.
+ * It must {@link #takeOver} before it uses one.
  */
 public final class HeldPartition implements AutoCloseable {
     private final LocalPartition partition;
@@ -17,7 +20,20 @@ public final class HeldPartition implements AutoCloseable {
 
     public HeldPartition(LocalPartition partition) {
         this.partition = partition;
-        partition.locks.shutOut();
+        partition.locks.shut();
+    }
+
+    /** Returns the pages of the index. */
+    public long indexPages() {
+        long[] pages = new long[PageHeader.KINDS];
+        partition.holding().data().owner.addPagesByKind(pages);
+        return pages[PageHeader.NODE] + pages[PageHeader.BUCKET];
+    }
+
+    /** Keeps eviction out too, and lets the index grow into a reserve of pages. */
+    public void takeOver(PageOwner reserve) {
+        partition.locks.takeOver();
+        partition.holding().data().owner.setReserve(reserve);
     }
 
     public LocalPartition partition() {
@@ -74,6 +90,7 @@ public final class HeldPartition implements AutoCloseable {
 
     @Override
     public void close() {
+        partition.holding().data().owner.setReserve(null);
         partition.locks.letIn();
         partition.table().pool().deadlines().unparkAll(); // The pages that it has adopted had no partition before.
     }

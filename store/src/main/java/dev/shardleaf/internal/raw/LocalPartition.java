@@ -56,6 +56,7 @@ public final class LocalPartition {
         this.journal = table.tableJournal().partition(number);
         this.holding = new Holding(state, new PartitionData(table), null);
         this.lineage = table.history().newLineage(number, state, holding.readableRows());
+        holding.data().owner.setEvictable(evicts());
     }
 
     public RawTable table() {
@@ -353,7 +354,12 @@ public final class LocalPartition {
 
     private void hold(Holding next) {
         lineage.become(next.state(), next.readableRows());
+        PartitionData old = holding.data();
         holding = next;
+        next.data().owner.setEvictable(evicts());
+        if (old != next.data()) {
+            old.owner.setEvictable(false);
+        }
     }
 
     private void durably(Runnable change) {

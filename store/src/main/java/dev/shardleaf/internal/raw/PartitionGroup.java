@@ -22,7 +22,24 @@ public final class PartitionGroup {
 
     /** Runs {@code action} while no writer has any of them pinned. It may watch, seal and finish them. */
     public void exclusively(Runnable action) {
-        partitions[0].locks.exclusively(() -> holdFrom(1, action));
+        RawTable first = partitions[0].table();
+        int shut = 0;
+        first.enterWrite();
+        try {
+            for (; shut < partitions.length; shut++) {
+                partitions[shut].locks.shut();
+            }
+            for (LocalPartition partition : partitions) {
+                partition.locks.takeOver();
+                partition.table().checkOpen();
+            }
+            action.run();
+        } finally {
+            while (shut > 0) {
+                partitions[--shut].locks.letIn();
+            }
+            first.leaveWrite();
+        }
     }
 
     /** Like {@link #exclusively}, for seals. They survive a crash together, and are synced when this returns. */
@@ -33,16 +50,5 @@ public final class PartitionGroup {
             journal.atomically(action);
         });
         journal.sync();
-    }
-
-    private void holdFrom(int index, Runnable action) {
-        if (index == partitions.length) {
-            action.run();
-        } else {
-            partitions[index].locks.whileUnpinned(() -> {
-                partitions[index].table().checkOpen();
-                holdFrom(index + 1, action);
-            });
-        }
     }
 }

@@ -1,6 +1,7 @@
 package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.core.internal.Gate;
+import dev.shardleaf.internal.threads.Crew;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
@@ -13,12 +14,18 @@ import org.jspecify.annotations.Nullable;
  * <p>A writer <i>pins</i> the partition for its whole operation. Pins are shared, and whatever changes the state, the
  * data or the hooks waits until there are none. Pinned writers work side by side, unless something needs their order:
  * while the partition is journaled, watched, evicting or being received, they <i>take turns</i>.
+ *
+ * <p>Whoever is waiting for pins to end may be waiting for a writer who needs room, and that room may be here. So rows can still be
+ * evicted from a partition that is {@linkplain #shut shut}, until it is {@linkplain #takeOver taken over}.
  */
 final class PartitionLocks {
     private final LocalPartition partition;
     private final RawTable table;
     private final Gate pins = new Gate("Partitions are never closed.");
     private final ReentrantLock turn = new ReentrantLock();
+
+    /** Held with the partition taken over, or in place of a pin by one who makes room. */
+    private final ReentrantLock takeover = new ReentrantLock();
 
     /** The thread that keeps writers out, if any. Other threads may read a stale value, but never their own. */
     private @Nullable Thread exclusiveHolder;
@@ -50,9 +57,13 @@ final class PartitionLocks {
         return turn.isHeldByCurrentThread();
     }
 
-    /** Returns whether this thread has the turn, or keeps all writers out. */
-    boolean isHeldByThisThread() {
-        return hasTurn() || exclusiveHolder == Thread.currentThread();
+    boolean isTakenOver() {
+        return takeover.isLocked();
+    }
+
+    /** Returns whether this thread has taken the partition over, or the one that it helps has. */
+    boolean isTakenOverByUs() {
+        return exclusiveHolder == Crew.chief();
     }
 
     void endTurn() {
@@ -110,12 +121,26 @@ final class PartitionLocks {
 
     /** Waits for the writers to finish, and keeps new ones waiting until this thread calls {@link #letIn}. */
     void shutOut() {
+        shut();
+        takeOver();
+    }
+
+    /** The first half of {@link #shutOut}. A thread that wants several partitions shuts all before it takes any over. */
+    void shut() {
         pins.shut();
+    }
+
+    @SuppressWarnings("LockNotBeforeTry")
+    void takeOver() {
+        takeover.lock();
         exclusiveHolder = Thread.currentThread();
     }
 
     void letIn() {
-        exclusiveHolder = null;
+        if (takeover.isHeldByCurrentThread()) {
+            exclusiveHolder = null;
+            takeover.unlock();
+        }
         pins.reopen();
     }
 
@@ -135,12 +160,17 @@ final class PartitionLocks {
     void tryAsWriter(BooleanSupplier patient, Consumer<PartitionData> step) {
         if (pins.enterIfOpen()) {
             try {
-                boolean ordered = partition.isOrdered();
-                if (!ordered || turn.tryLock() || await(turn, patient)) {
-                    runInTurn(step, ordered);
-                }
+                tryInTurn(patient, step);
             } finally {
                 unpin();
+            }
+        } else if (table.evicts() && !takeover.isHeldByCurrentThread() && takeover.tryLock()) {
+            try {
+                tryInTurn(
+                        patient,
+                        step); // Its writers always take turns, so the turn keeps out those who are still here.
+            } finally {
+                takeover.unlock();
             }
         }
     }
@@ -160,6 +190,13 @@ final class PartitionLocks {
             Thread.currentThread().interrupt();
         }
         return taken;
+    }
+
+    private void tryInTurn(BooleanSupplier patient, Consumer<PartitionData> step) {
+        boolean ordered = partition.isOrdered();
+        if (!ordered || turn.tryLock() || await(turn, patient)) {
+            runInTurn(step, ordered);
+        }
     }
 
     private void runInTurn(Consumer<PartitionData> step, boolean inTurn) {

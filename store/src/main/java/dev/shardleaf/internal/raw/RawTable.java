@@ -10,6 +10,7 @@ import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.Index;
 import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.core.internal.RowList;
@@ -262,6 +263,13 @@ public final class RawTable {
 
     public Eviction eviction() {
         return catalog.eviction();
+    }
+
+    /** Has an owner gather about this many spare pages, if the table evicts. The caller is inside the write gate. */
+    public void evictAhead(PageOwner reserve, long pages) {
+        if (evicts) {
+            room().fillReserve(reserve, pages);
+        }
     }
 
     boolean evicts() {

@@ -2,11 +2,13 @@ package dev.shardleaf.internal.raw;
 
 import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
 
+import dev.shardleaf.StorageException;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.ScratchPool;
+import dev.shardleaf.freelist.internal.RowHeap;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
@@ -47,15 +49,15 @@ final class RoomMaker {
     /** A hash index grows by rewriting a few buckets, and makes do with a chain if it cannot. */
     private static final int PAGES_FOR_HASH_GROWTH = 32;
 
-    /** Beyond its chain, a long row may need a page for its head, and the first page of an index. */
-    private static final int PAGES_BESIDE_CHAIN = 2;
-
     // What is kept free for a snapshot: some pages, and one part in so many of the cap.
     private static final int LEAST_HEADROOM_PAGES = 8;
     private static final int HEADROOM_PARTS = 32;
     private static final long MAX_HEADROOM_BYTES = 8 << 20;
 
     private static final int MAX_FAILURES = 8;
+
+    /** Pages that are changing hands can be missed by one look. */
+    private static final int LOOKS = 3;
 
     /** How long to wait while other writers hold all that could go. It is bounded because they may be waiting for us. */
     private static final long PATIENCE_NANOS = 10_000_000_000L;
@@ -94,9 +96,17 @@ final class RoomMaker {
         if (!eviction.isActive()) {
             return reclaim(null) || compactor.makeRoom();
         }
-        for (long giveUpAt = System.nanoTime() + PATIENCE_NANOS; !takeStep(null, pages); pause()) {
-            if (!isWorthWaiting(null, pages, giveUpAt)) {
+        long giveUpAt = System.nanoTime() + PATIENCE_NANOS;
+        for (int looks = 0; !takeStep(null, pages); ) {
+            looks = eviction.othersHoldPages() ? 0 : looks + 1;
+            if (looks == LOOKS || !isWorthWaiting(pages, giveUpAt)) {
                 return false;
+            }
+            if (looks == 0) {
+                pause();
+                if (pool.untakenPages() >= pages) {
+                    break;
+                }
             }
         }
         return true;
@@ -128,9 +138,19 @@ final class RoomMaker {
                 for (long steps = 2 * wanted;
                         steps > 0 && pool.freePageCount() < wanted && takeStep(null, 1);
                         steps--) {}
+            } catch (StorageException e) {
+                // An eviction cannot be logged, but then no write can, and reading needs no room.
             } finally {
                 pool.writeGate().leave();
             }
+        }
+    }
+
+    /** Has an owner gather this many spare pages, or as many as eviction can free. The caller has taken no partition over. */
+    void fillReserve(PageOwner reserve, long pages) {
+        int wanted = (int) Math.min(pages, pool.freeOrEvictablePages());
+        if (eviction.isActive() && wanted > 0) {
+            gather(null, reserve, Math.max(1, wanted / 2), wanted, RoomMaker::pause);
         }
     }
 
@@ -157,8 +177,12 @@ final class RoomMaker {
         int forIndex = own.table().order() == KeyOrder.HASH
                 ? Math.min(owner.pagesInUse() / PAGES_FOR_HASH_GROWTH, PAGES_FOR_HASH_GROWTH)
                 : 0;
-        int needed = pages == 0 ? 1 : pages + PAGES_BESIDE_CHAIN;
-        return failures <= MAX_FAILURES && gather(own, needed, needed + forIndex + (1 << failures) / 8, pause);
+        int needed = pages == 0 ? 1 : pages + RowHeap.PAGES_BESIDE_CHAIN;
+        int wanted = needed + forIndex + (1 << failures) / 8;
+        if (failures > 2) { // What seemed to be needed was not enough, so the rest is worth waiting for too.
+            needed = (int) Math.max(needed, Math.min(wanted, pool.freeOrEvictablePages()));
+        }
+        return failures <= MAX_FAILURES && gather(own, owner, needed, wanted, pause);
     }
 
     static void pause() {
@@ -176,9 +200,8 @@ final class RoomMaker {
         return withEvictor(own, own, evictor -> evictor.evict(own, NO_PAGE, wanted, VICTIM_SHARE) > 0);
     }
 
-    /** Gives a partition the spare pages that it wants or, if there is nothing left to evict, at least those that it needs. */
-    private boolean gather(LocalPartition own, int needed, int wanted, Runnable pause) {
-        PageOwner owner = own.holding().data().owner;
+    /** Gives an owner the spare pages that it wants or, if there is nothing left to evict, at least those that it needs. */
+    private boolean gather(@Nullable LocalPartition own, PageOwner owner, int needed, int wanted, Runnable pause) {
         long giveUpAt = System.nanoTime() + PATIENCE_NANOS;
         for (int spares; (spares = owner.gatherSpares(wanted)) < wanted; ) {
             if (!takeStep(own, needed)) {
@@ -186,7 +209,7 @@ final class RoomMaker {
                     return true;
                 }
                 owner.stopGathering(); // Another writer may be waiting for these, with the rest of what we need.
-                if (!isWorthWaiting(own, needed, giveUpAt)) {
+                if (!isWorthWaiting(needed, giveUpAt)) {
                     return false;
                 }
                 pause.run();
@@ -213,12 +236,9 @@ final class RoomMaker {
         return removed;
     }
 
-    /** Returns whether what is needed is there, but in other threads' hands. */
-    private boolean isWorthWaiting(@Nullable LocalPartition own, int pages, long giveUpAt) {
-        boolean othersHaveSome = pool.isAnyGathering()
-                || eviction.candidates().stream()
-                        .anyMatch(partition -> partition != own && !partition.locks.isHeldByThisThread());
-        return othersHaveSome && eviction.couldFree(pages) && System.nanoTime() - giveUpAt < 0;
+    /** Returns whether what is needed is there, and so must be in other threads' hands. */
+    private boolean isWorthWaiting(int pages, long giveUpAt) {
+        return eviction.couldFree(pages) && System.nanoTime() - giveUpAt < 0;
     }
 
     private boolean closeHoles(@Nullable LocalPartition own) {
@@ -257,7 +277,7 @@ final class RoomMaker {
                     partition = candidates.get(draw(candidates.size()));
                 }
                 boolean jumps = partition == own || tries >= TRIES_AT_HANDS;
- if (freePage(partition, jumps ? pageId : NO_PAGE, own, share)) {
+                if (freePage(partition, jumps ? pageId : NO_PAGE, own, share)) {
                     return true;
                 }
             }

@@ -97,7 +97,7 @@ final class TableCommit extends EntryWrite {
         for (int share = 0; share < shares.size(); share++) {
             LocalPartition partition = shares.partition(share);
             held.add(partition);
-            partition.locks.shutOut();
+            partition.locks.shut();
         }
         table.checkOpen();
     }

@@ -10,6 +10,15 @@ public final class Crew {
     /** Ample for what one thread of a load holds, so that a small heap gets fewer threads. */
     private static final long HEAP_BYTES_PER_THREAD = 24 << 20;
 
+    private static final class Helper extends Thread {
+        private final Thread chief = chief();
+
+        Helper(Runnable work) {
+            super(work, "shardleaf-worker");
+            setDaemon(true);
+        }
+    }
+
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
     /** Throws the first failure, once every thread has ended. The wait is not interruptible. */
@@ -29,6 +38,11 @@ public final class Crew {
         if (thrown != null) {
             throw rethrow(thrown);
         }
+    }
+
+    /** Returns the thread that this one works for, which is itself unless it is one of a crew's. */
+    public static Thread chief() {
+        return Thread.currentThread() instanceof Helper helper ? helper.chief : Thread.currentThread();
     }
 
     /** Tells the work to stop early. */
@@ -52,8 +66,7 @@ public final class Crew {
         List<Thread> helpers = new ArrayList<>();
         try {
             while (helpers.size() < count) {
-                Thread helper = new Thread(work, "shardleaf-worker");
-                helper.setDaemon(true);
+                Thread helper = new Helper(work);
                 helpers.add(helper);
                 helper.start();
             }

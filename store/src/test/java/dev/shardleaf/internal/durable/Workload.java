@@ -1,6 +1,6 @@
 package dev.shardleaf.internal.durable;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.shardleaf.Batch;
 import dev.shardleaf.BulkLoad;
@@ -116,8 +116,9 @@ final class Workload {
         Map<Long, String> rows = new TreeMap<>();
         try (Cursor<Long, String> cursor = partition.scan()) {
             while (cursor.next()) {
-                assertThat(cursor.deadline()).isEqualTo(deadlineOf(cursor.value()));
-                rows.put(cursor.key(), cursor.value());
+                String value = cursor.value();
+                assertEquals(deadlineOf(value), cursor.deadline());
+                rows.put(cursor.key(), value);
             }
         }
         return rows;
