@@ -21,7 +21,15 @@ class ExamplesTest {
     Path directory;
 
     @ParameterizedTest
-    @ValueSource(strings = {"docs/guide.md", "docs/cache.md", "docs/transactions.md", "docs/building-blocks.md", "docs/durability.md", "docs/monitoring.md"})
+    @ValueSource(
+            strings = {
+                "docs/guide.md",
+                "docs/cache.md",
+                "docs/transactions.md",
+                "docs/building-blocks.md",
+                "docs/durability.md",
+                "docs/monitoring.md"
+            })
     void examplesPrintWhatThePageShows(String name) throws Exception {
         Page page = Page.parse(Files.readString(ROOT.resolve(name)));
         assertThat(page.examples()).anyMatch(example -> example.shownOutput().isPresent());
