@@ -9,7 +9,11 @@ package dev.shardleaf.core.internal;
  */
 public abstract class Memory {
     @SuppressWarnings("ClassInitializationDeadlock") // The back ends are reached only through this field.
-    public static final Memory MEMORY = Runtime.version().feature() >= 22 ? new SegmentMemory() : new UnsafeMemory();
+    public static final Memory MEMORY =
+            // The property is no part of the API: the benchmarks set it to compare the back ends on one JDK.
+            Runtime.version().feature() >= 22 && !Boolean.getBoolean("dev.shardleaf.internal.unsafe")
+                    ? new SegmentMemory()
+                    : new UnsafeMemory();
 
     static final int CHUNK_ALIGNMENT = 4096;
 
