@@ -27,6 +27,11 @@
       <version>${jmh.version}</version>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.21.7</version>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>
@@ -131,6 +136,11 @@
           <version>3.3.1</version>
         </dependency>
         <dependency>
+          <groupId>site.ycsb</groupId>
+          <artifactId>core</artifactId>
+          <version>0.17.0</version>
+        </dependency>
+        <dependency>
           <groupId>com.h2database</groupId>
           <artifactId>h2</artifactId>
           <version>2.5.252</version>
@@ -169,6 +179,10 @@
                     <!-- For its broker. -->
                     <root>${project.basedir}/../adapters/kafka-streams/src/example/java</root>
                   </compileSourceRoots>
+                  <compilerArgs combine.children="append">
+                    <!-- Ignite's internal classes carry an annotation that its jar does not hold. -->
+                    <arg>-Xlint:-classfile</arg>
+                  </compilerArgs>
                 </configuration>
               </execution>
             </executions>

@@ -8,6 +8,7 @@ import dev.shardleaf.bench.harness.Setting;
 import dev.shardleaf.bench.harness.SizeRange;
 import dev.shardleaf.bench.harness.Turns;
 import dev.shardleaf.bench.harness.UsageException;
+import dev.shardleaf.bench.report.Recording;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -64,12 +65,13 @@ public final class DemanderSuite {
 
     private void run() throws RunnerException {
         var table = new MarkdownTable(
-                "Handling one supply message of 100 entries, in microseconds.",
-                "Entry bytes",
-                "Row by row",
-                "Batch",
-                "Saving",
-                "Saving of Ignite's prototype");
+                        "Handling one supply message of 100 entries, in microseconds.",
+                        "Entry bytes",
+                        "Row by row",
+                        "Batch",
+                        "Saving",
+                        "Saving of Ignite's prototype")
+                .named("demander");
         for (SizeRange sizes : entrySizes) {
             var results = new Results();
             for (int fork = 0; fork < forks; fork++) {
@@ -102,7 +104,10 @@ public final class DemanderSuite {
                 .build();
         for (BenchmarkResult fork : new Runner(options).runSingle().getBenchmarkResults()) {
             for (IterationResult iteration : fork.getIterationResults()) {
-                results.add(Map.of(strategy, iteration.getPrimaryResult().getScore()));
+                Map<String, Double> figures =
+                        Map.of(strategy, iteration.getPrimaryResult().getScore());
+                Recording.sample(strategy, List.of(sizes.toString()), figures);
+                results.add(figures);
             }
         }
     }

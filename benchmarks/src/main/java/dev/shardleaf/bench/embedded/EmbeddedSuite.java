@@ -105,15 +105,16 @@ public final class EmbeddedSuite {
 
     private static void printSingleKeys(Map<Contender, Results> results) {
         var table = new MarkdownTable(
-                "Single keys on one thread, in ns each. A ratio above 1 means that Shardleaf is that much faster.",
-                "Store",
-                "`get`",
-                "Ratio",
-                "`put`, new keys",
-                "Ratio",
-                "`put`, overwriting",
-                "Ratio",
-                "GC pauses, ms in all");
+                        "Single keys on one thread, in ns each. A ratio above 1 means that Shardleaf is that much faster.",
+                        "Store",
+                        "`get`",
+                        "Ratio",
+                        "`put`, new keys",
+                        "Ratio",
+                        "`put`, overwriting",
+                        "Ratio",
+                        "GC pauses, ms in all")
+                .named("single-keys");
         results.forEach((contender, its) -> table.row(
                 contender.title,
                 its.get(SingleKeyRun.GET).withSpread(),
@@ -132,7 +133,8 @@ public final class EmbeddedSuite {
     }
 
     private static void printBatches(Results results) {
-        var reads = new MarkdownTable("Reading 1,000 keys, in ns a key.", "Keys", "`get`", "`getAll`", "Speed-up");
+        var reads = new MarkdownTable("Reading 1,000 keys, in ns a key.", "Keys", "`get`", "`getAll`", "Speed-up")
+                .named("batch-reads");
         for (Kind kind : BatchRun.READ_KINDS) {
             Samples get = results.get(Call.GET.figure(kind));
             Samples getAll = results.get(Call.GET_ALL.figure(kind));
@@ -140,13 +142,14 @@ public final class EmbeddedSuite {
         }
         System.out.println(reads);
         var writes = new MarkdownTable(
-                "Writing 1,000 keys, in ns a key.",
-                "Keys",
-                "`put`",
-                "`putAll`",
-                "Speed-up",
-                "`write(Batch)`",
-                "Speed-up");
+                        "Writing 1,000 keys, in ns a key.",
+                        "Keys",
+                        "`put`",
+                        "`putAll`",
+                        "Speed-up",
+                        "`write(Batch)`",
+                        "Speed-up")
+                .named("batch-writes");
         for (Kind kind : Kind.values()) {
             Samples put = results.get(Call.PUT.figure(kind));
             Samples putAll = results.get(Call.PUT_ALL.figure(kind));
@@ -164,11 +167,12 @@ public final class EmbeddedSuite {
 
     private static void printThreads(Results results) {
         var table = new MarkdownTable(
-                "One partition, in elapsed ns over the operations of all threads.",
-                "Work",
-                "One thread",
-                "Two threads",
-                "Speed-up");
+                        "One partition, in elapsed ns over the operations of all threads.",
+                        "Work",
+                        "One thread",
+                        "Two threads",
+                        "Speed-up")
+                .named("two-threads");
         for (ThreadsRun.Work work : ThreadsRun.Work.values()) {
             Samples one = results.get(work.figure(1));
             Samples two = results.get(work.figure(2));

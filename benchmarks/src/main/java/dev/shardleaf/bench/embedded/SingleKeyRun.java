@@ -12,9 +12,9 @@ import java.util.Map;
 
 /** One contender's turn at single keys: it is loaded, read and overwritten by one thread. */
 public final class SingleKeyRun {
-    public static final String PUT_NEW = "put new";
-    public static final String GET = "get";
-    public static final String OVERWRITE = "overwrite";
+    public static final String PUT_NEW = "`put`, new keys";
+    public static final String GET = "`get`";
+    public static final String OVERWRITE = "`put`, overwriting";
     public static final String COLLECTION_MILLIS = "collection";
 
     public static final int OVERWRITTEN = Values.LOADED + 1;

@@ -1,11 +1,12 @@
 package dev.shardleaf.bench.embedded;
 
+import dev.shardleaf.bench.bulk.BulkStore;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
 /** The JDK's ordered concurrent map. A read returns the stored array itself, with no copy. */
-final class SkipListStore implements KeyValueStore {
+public final class SkipListStore implements BulkStore {
     private final Map<Long, byte[]> map = new ConcurrentSkipListMap<>();
 
     @Override
@@ -16,5 +17,10 @@ final class SkipListStore implements KeyValueStore {
     @Override
     public byte @Nullable [] get(long key) {
         return map.get(key);
+    }
+
+    @Override
+    public void scan(Visitor visitor) {
+        map.forEach(visitor::visit);
     }
 }

@@ -2,10 +2,12 @@ package dev.shardleaf.bench.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.shardleaf.bench.report.Recording;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +15,7 @@ import java.util.Map;
 /** A fresh JVM on this one's class path, whose main class answers through {@link Forked}. */
 public final class Fork implements AutoCloseable {
     private final String name;
+    private final List<String> arguments = new ArrayList<>();
     private final Process process;
     private final BufferedReader output;
     private final Thread killer;
@@ -23,9 +26,8 @@ public final class Fork implements AutoCloseable {
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(jvmFlags);
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass.getName()));
-        for (Object arg : args) {
-            command.add(arg.toString());
-        }
+        Arrays.stream(args).map(Object::toString).forEach(command::add);
+        arguments.addAll(command.subList(command.size() - args.length - 1, command.size()));
         this.name = name;
         process = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
@@ -39,11 +41,15 @@ public final class Fork implements AutoCloseable {
     public Map<String, Double> ask(String command) throws IOException {
         process.getOutputStream().write((command + "\n").getBytes(UTF_8));
         process.getOutputStream().flush();
-        return report();
+        return nextReport(name + ": " + command);
     }
 
     /** Waits for the next report. Whatever else the JVM prints goes to standard error, to keep the tables clean. */
     public Map<String, Double> report() throws IOException {
+        return nextReport(name);
+    }
+
+    private Map<String, Double> nextReport(String subject) throws IOException {
         var figures = new HashMap<String, Double>();
         for (String line = output.readLine(); line != null; line = output.readLine()) {
             if (line.startsWith(Forked.REPORT)) {
@@ -51,6 +57,7 @@ public final class Fork implements AutoCloseable {
                 for (int i = 1; i < fields.length; i += 2) {
                     figures.put(fields[i], Double.valueOf(fields[i + 1]));
                 }
+                Recording.sample(subject, arguments, figures);
                 return figures;
             }
             System.err.println(line);

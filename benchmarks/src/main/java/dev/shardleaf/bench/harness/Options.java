@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 
 /** A suite's command line: pairs of {@code --name value}. */
@@ -54,6 +55,10 @@ public final class Options {
             throw new UsageException("%s takes a number from %d to 999999999, not '%s'.".formatted(name, min, text));
         }
         return Integer.parseInt(text);
+    }
+
+    public String text(String name, String fallback) {
+        return Objects.requireNonNullElse(unread.remove(name), fallback);
     }
 
     /** Returns the option's items, which commas separate. */

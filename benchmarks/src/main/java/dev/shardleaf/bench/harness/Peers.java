@@ -72,7 +72,7 @@ public final class Peers {
         return flagsOpening(List.of("java.base/java.nio", "java.base/sun.nio.ch"));
     }
 
-    private static <T> Class<? extends T> load(String adapter, Class<T> type) throws ClassNotFoundException {
+    public static <T> Class<? extends T> load(String adapter, Class<T> type) throws ClassNotFoundException {
         return Class.forName("dev.shardleaf.bench.peers." + adapter).asSubclass(type);
     }
 

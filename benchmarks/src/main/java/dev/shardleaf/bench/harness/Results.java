@@ -15,6 +15,10 @@ public final class Results {
                 figures.computeIfAbsent(name, unused -> new ArrayList<>()).add(value));
     }
 
+    public boolean has(String name) {
+        return figures.containsKey(name);
+    }
+
     public Samples get(String name) {
         List<Double> values = figures.get(name);
         if (values == null) {

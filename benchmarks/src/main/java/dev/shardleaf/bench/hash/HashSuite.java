@@ -72,12 +72,13 @@ public final class HashSuite {
         Results ours = Objects.requireNonNull(results.get(Contender.SHARDLEAF));
         Results theirs = Objects.requireNonNull(results.get(Contender.CHRONICLE));
         var table = new MarkdownTable(
-                count(entries)
-                        + " random 8-byte keys with 100-byte values, on one thread. A ratio above 1 favours Shardleaf.",
-                "Figure",
-                "Shardleaf",
-                "Chronicle Map",
-                "Ratio");
+                        count(entries)
+                                + " random 8-byte keys with 100-byte values, on one thread. A ratio above 1 favours Shardleaf.",
+                        "Figure",
+                        "Shardleaf",
+                        "Chronicle Map",
+                        "Ratio")
+                .named("hash-peer");
         compare(table, "`get`, ns", ours.get(SingleKeyRun.GET), theirs.get(SingleKeyRun.GET));
         compare(table, "`put`, new keys, ns", ours.get(SingleKeyRun.PUT_NEW), theirs.get(SingleKeyRun.PUT_NEW));
         compare(table, "The same in a fresh JVM, ns", ours.get(PeerRun.COLD_PUT), theirs.get(PeerRun.COLD_PUT));

@@ -5,6 +5,7 @@ import dev.shardleaf.bench.harness.MarkdownTable;
 import dev.shardleaf.bench.harness.Samples;
 import dev.shardleaf.bench.harness.Turns;
 import dev.shardleaf.bench.placement.OrderBook.Writing;
+import dev.shardleaf.bench.report.Recording;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -99,6 +100,7 @@ final class RelatedRows {
             for (OrderBook book : Turns.of(List.copyOf(rows.keySet()), round)) {
                 double time = reads.applyAsDouble(book);
                 if (round >= 0) { // The earlier rounds warm up.
+                    Recording.sample("reads", Objects.requireNonNull(rows.get(book)), Map.of("ns", time));
                     nanos.computeIfAbsent(book, unused -> new ArrayList<>()).add(time);
                 }
             }

@@ -10,7 +10,8 @@ enum Contender {
     SHARDLEAF("Shardleaf"),
     SHARDLEAF_64M("Shardleaf, `-Xmx64m`"),
     SHARDLEAF_SINGLE("Shardleaf, row by row"),
-    IGNITE("Apache Ignite");
+    IGNITE("Apache Ignite"),
+    SOCKET("A bare socket copy");
 
     final String title;
 
@@ -23,12 +24,15 @@ enum Contender {
             case SHARDLEAF, SHARDLEAF_SINGLE -> Setting.jvmFlags("1g");
             case SHARDLEAF_64M -> Setting.jvmFlags("64m");
             case IGNITE -> Peers.igniteFlags();
+            case SOCKET -> SocketNode.jvmFlags();
         };
     }
 
-    Node open(Path directory) throws ReflectiveOperationException {
-        return this == IGNITE
-                ? Peers.open("IgniteNode", Node.class, directory)
-                : new ShardleafNode(this == SHARDLEAF_SINGLE);
+    Node open(Path directory, Dataset dataset) throws ReflectiveOperationException {
+        return switch (this) {
+            case IGNITE -> Peers.open("IgniteNode", Node.class, directory);
+            case SOCKET -> new SocketNode(dataset);
+            default -> new ShardleafNode(this == SHARDLEAF_SINGLE);
+        };
     }
 }

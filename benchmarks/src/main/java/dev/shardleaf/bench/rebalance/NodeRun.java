@@ -36,8 +36,8 @@ final class NodeRun {
     /** Takes the contender, the entry count, the value sizes and a directory. */
     public static void main(String[] args) {
         Forked.run(() -> {
-            Node node = Contender.valueOf(args[0]).open(Path.of(args[3]));
             var dataset = new Dataset(Integer.parseInt(args[1]), SizeRange.parse(args[2]));
+            Node node = Contender.valueOf(args[0]).open(Path.of(args[3]), dataset);
             Forked.serve(new NodeRun(node, dataset)::answer);
         });
     }

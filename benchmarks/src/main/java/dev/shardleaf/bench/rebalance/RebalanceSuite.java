@@ -17,7 +17,7 @@ public final class RebalanceSuite {
     private static final String USAGE = """
             Usage: ./shardleaf-bench rebalance [options]
               --sizes LIST       value sizes in bytes (default: 100,140-240,240-540,500-800,700-800,800-1200)
-              --contenders LIST  any of shardleaf,shardleaf-64m,shardleaf-single,ignite (default: all)
+              --contenders LIST  any of shardleaf,shardleaf-64m,shardleaf-single,ignite,socket (default: all)
               --entries N        entries to move (default: 2000000, or 500 MB of values where that is fewer)
               --forks N          fresh pairs of JVMs for each size and contender (default: 3)
               --rounds N         transfers by each pair: a first round, then later ones (default: 4)
@@ -69,18 +69,19 @@ public final class RebalanceSuite {
 
     private static void printTimes(Dataset dataset, List<Series> all) {
         var table = new MarkdownTable(
-                String.format(
-                        Locale.ROOT,
-                        "%,d entries with values of %s bytes. A ratio above 1 means that Shardleaf is that much faster.",
-                        dataset.entries(),
-                        dataset.valueSizes()),
-                "Nodes",
-                "First round, ms",
-                "Ratio",
-                "Later rounds, ms",
-                "Ratio",
-                "Later rounds, MB/s",
-                "Bytes per entry");
+                        String.format(
+                                Locale.ROOT,
+                                "%,d entries with values of %s bytes. A ratio above 1 means that Shardleaf is that much faster.",
+                                dataset.entries(),
+                                dataset.valueSizes()),
+                        "Nodes",
+                        "First round, ms",
+                        "Ratio",
+                        "Later rounds, ms",
+                        "Ratio",
+                        "Later rounds, MB/s",
+                        "Bytes per entry")
+                .named("rebalance-" + dataset.valueSizes());
         double megabytes = dataset.payloadBytes() / 1e6;
         for (Series series : all) {
             Samples later = series.later.get(NodeRun.MILLIS);
@@ -109,14 +110,15 @@ public final class RebalanceSuite {
 
     private static void printCosts(List<Series> all) {
         var table = new MarkdownTable(
-                "The same rounds with the demander's start-up included: heap bytes allocated per row, and time.",
-                "Nodes",
-                "Supplier, first",
-                "Supplier, later",
-                "Demander, first",
-                "Demander, later",
-                "First, ms",
-                "Later, ms");
+                        "The same rounds with the demander's start-up included: heap bytes allocated per row, and time.",
+                        "Nodes",
+                        "Supplier, first",
+                        "Supplier, later",
+                        "Demander, first",
+                        "Demander, later",
+                        "First, ms",
+                        "Later, ms")
+                .named("rebalance-costs-" + all.get(0).dataset.valueSizes());
         for (Series series : all) {
             table.row(
                     series.contender.title,

@@ -4,6 +4,7 @@ import dev.shardleaf.bench.harness.MarkdownTable;
 import dev.shardleaf.bench.harness.Options;
 import dev.shardleaf.bench.harness.Samples;
 import dev.shardleaf.bench.harness.Setting;
+import dev.shardleaf.bench.report.Recording;
 import dev.shardleaf.bench.strategy.Contest.Strategy;
 import dev.shardleaf.bench.strategy.Workload.Pattern;
 import java.util.ArrayList;
@@ -73,6 +74,8 @@ public final class StrategySuite {
             for (Strategy strategy : Strategy.values()) {
                 double time =
                         contest.measure(strategy, workload.sample(pattern, batchSize), batchSize, pattern.addsKeys());
+                Recording.sample(
+                        strategy.name(), List.of(pattern.label, Integer.toString(batchSize)), Map.of("ns", time));
                 nanos.computeIfAbsent(strategy, key -> new ArrayList<>()).add(time);
             }
         }

@@ -14,9 +14,13 @@ public final class IgniteStore implements KeyValueStore {
     private final IgniteCache<Long, byte[]> cache;
 
     public IgniteStore(Path directory) throws IOException {
+        cache = start(directory);
+    }
+
+    static <K> IgniteCache<K, byte[]> start(Path directory) throws IOException {
         int port = LoopbackIgnite.freePort();
-        cache = Ignition.start(LoopbackIgnite.configuration(directory, port, port))
-                .createCache(new CacheConfiguration<Long, byte[]>("bench")
+        return Ignition.start(LoopbackIgnite.configuration(directory, port, port))
+                .createCache(new CacheConfiguration<K, byte[]>("bench")
                         .setAtomicityMode(CacheAtomicityMode.ATOMIC)
                         .setCopyOnRead(false));
     }

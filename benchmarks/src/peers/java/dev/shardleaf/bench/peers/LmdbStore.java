@@ -1,53 +1,33 @@
 package dev.shardleaf.bench.peers;
 
-import dev.shardleaf.bench.embedded.KeyValueStore;
+import dev.shardleaf.bench.bulk.BulkStore;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
-import org.lmdbjava.ByteBufferProxy;
-import org.lmdbjava.Dbi;
+import org.lmdbjava.Cursor;
 import org.lmdbjava.DbiFlags;
-import org.lmdbjava.Env;
-import org.lmdbjava.EnvFlags;
-import org.lmdbjava.Txn;
+import org.lmdbjava.PutFlags;
 
-/**
- * LMDB with a writable map, no sync and native integer keys. The load is one transaction, so no page is copied on write.
- * Later puts commit by the thousand, so their copies reuse pages. Each was the faster way for its phase.
- */
-public final class LmdbStore implements KeyValueStore {
-    private static final int PUTS_PER_TRANSACTION = 1_000;
-
+/** {@link Lmdb} with native integer keys. A batch of a thousand is one transaction, and sorted rows are appended. */
+public final class LmdbStore implements BulkStore {
     private final ByteBuffer keyBuffer = ByteBuffer.allocateDirect(Long.BYTES).order(ByteOrder.nativeOrder());
     private final ByteBuffer valueBuffer = ByteBuffer.allocateDirect(VALUE_BYTES);
     private final byte[] found = new byte[VALUE_BYTES];
-    private final Env<ByteBuffer> env;
-    private final Dbi<ByteBuffer> database;
-    private Txn<ByteBuffer> transaction;
-    private boolean loaded;
-    private int uncommitted;
+    private final Lmdb lmdb;
 
     public LmdbStore(Path directory) {
-        System.setProperty(Env.DISABLE_CHECKS_PROP, "true");
-        env = Env.create(ByteBufferProxy.PROXY_OPTIMAL)
-                .setMapSize(16L << 30)
-                .open(directory.toFile(), EnvFlags.MDB_WRITEMAP, EnvFlags.MDB_NOSYNC, EnvFlags.MDB_NOMETASYNC);
-        database = env.openDbi("bench", DbiFlags.MDB_CREATE, DbiFlags.MDB_INTEGERKEY);
-        transaction = env.txnWrite();
+        lmdb = new Lmdb(directory, DbiFlags.MDB_CREATE, DbiFlags.MDB_INTEGERKEY);
     }
 
     @Override
     public void put(long key, byte[] value) {
-        database.put(transaction, keyBuffer.putLong(0, key), valueBuffer.put(0, value));
-        if (loaded && ++uncommitted == PUTS_PER_TRANSACTION) {
-            settle();
-        }
+        lmdb.put(keyBuffer.putLong(0, key), valueBuffer.put(0, value));
     }
 
     @Override
     public byte @Nullable [] get(long key) {
-        ByteBuffer value = database.get(transaction, keyBuffer.putLong(0, key));
+        ByteBuffer value = lmdb.get(keyBuffer.putLong(0, key));
         if (value == null) {
             return null;
         }
@@ -56,11 +36,26 @@ public final class LmdbStore implements KeyValueStore {
     }
 
     @Override
+    public void appendAll(long[] keys, byte[][] values) {
+        try (Cursor<ByteBuffer> cursor = lmdb.openCursor()) {
+            for (int i = 0; i < keys.length; i++) {
+                cursor.put(keyBuffer.putLong(0, keys[i]), valueBuffer.put(0, values[i]), PutFlags.MDB_APPEND);
+            }
+        }
+    }
+
+    @Override
+    public void scan(Visitor visitor) {
+        try (Cursor<ByteBuffer> cursor = lmdb.openCursor()) {
+            while (cursor.next()) {
+                cursor.val().get(0, found);
+                visitor.visit(cursor.key().order(ByteOrder.nativeOrder()).getLong(0), found);
+            }
+        }
+    }
+
+    @Override
     public void settle() {
-        transaction.commit();
-        transaction.close();
-        transaction = env.txnWrite();
-        loaded = true;
-        uncommitted = 0;
+        lmdb.commit();
     }
 }

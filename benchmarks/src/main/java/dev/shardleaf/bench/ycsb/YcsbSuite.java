@@ -1,0 +1,55 @@
+package dev.shardleaf.bench.ycsb;
+
+import dev.shardleaf.bench.bytes.OffHeap;
+import dev.shardleaf.bench.harness.Options;
+import dev.shardleaf.bench.harness.Peers;
+import dev.shardleaf.bench.harness.Race;
+import dev.shardleaf.bench.harness.Setting;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** Runs {@code ./shardleaf-bench ycsb}. */
+public final class YcsbSuite {
+    private static final String USAGE = """
+            Usage: ./shardleaf-bench ycsb [options]
+              --workloads LIST   any of a,b,c,d,e,f (default: all); only ordered stores run e
+              --contenders LIST  any of shardleaf,shardleaf-hash,lmdb,rocksdb,mvstore,chronicle,ignite (default: all)
+              --entries N        records of 1 KB (default: 500000)
+              --operations N     timed operations of a workload; e does a tenth (default: as many as entries)
+              --forks N          fresh JVMs for each contender (default: 3)
+            """;
+
+    private final List<CoreMix> mixes;
+    private final List<OffHeap> contenders;
+    private final int entries;
+    private final int operations;
+    private final int forks;
+
+    private YcsbSuite(Options options) {
+        mixes = options.choices("--workloads", CoreMix.class);
+        contenders = options.choices("--contenders", OffHeap.class);
+        entries = options.number("--entries", 1_000, 500_000);
+        operations = options.number("--operations", 1_000, entries);
+        forks = options.number("--forks", 1, 3);
+    }
+
+    public static void main(String[] args) throws IOException, ClassNotFoundException {
+        Options.readOrExit(args, USAGE, YcsbSuite::new).run();
+    }
+
+    private void run() throws IOException, ClassNotFoundException {
+        System.out.println(Setting.describe());
+        String names = mixes.stream().map(CoreMix::name).collect(Collectors.joining(","));
+        var race = new Race(contenders, forks, Peers.load("YcsbRun", Object.class), entries, operations, names);
+        race.print(
+                "ycsb",
+                String.format(Locale.ROOT, "YCSB on %,d records and one thread, in ns an operation.", entries),
+                mixes.stream().map(CoreMix::overall).sorted().toList());
+        race.print(
+                "ycsb-store",
+                "The part of that time spent inside the store.",
+                mixes.stream().map(CoreMix::inStore).sorted().toList());
+    }
+}
