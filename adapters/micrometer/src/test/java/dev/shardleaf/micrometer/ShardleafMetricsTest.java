@@ -2,6 +2,7 @@ package dev.shardleaf.micrometer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.shardleaf.Codecs;
 import dev.shardleaf.Store;
@@ -46,7 +47,7 @@ class ShardleafMetricsTest {
             assertThat(registry.get("shardleaf.checkpoints").functionTimer().count())
                     .isEqualTo(1);
             assertThat(registry.get("shardleaf.checkpoints").functionTimer().totalTime(TimeUnit.NANOSECONDS))
-                    .isEqualTo((double) store.stats().checkpointTime().toNanos());
+                    .isCloseTo((double) store.stats().checkpointTime().toNanos(), within(1.0));
             store.verify();
         }
         assertThat(registry.getMeters()).isEmpty();

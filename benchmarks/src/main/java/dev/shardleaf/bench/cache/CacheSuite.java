@@ -14,7 +14,7 @@ public final class CacheSuite {
               --parts LIST     any of hits,puts,soak (all)
               --traces LIST    files of big-endian 32-bit keys, gzipped, to replay beside the generated ones (none)
               --value-bytes N  the length of a value while traces are replayed (100)
-              --cap-mib N      the memory cap for puts and the soak (512)
+              --cap-mib N      the memory cap for puts and the soak (256)
               --rounds N       JVMs for each kind of put (3)
               --minutes N      the length of the soak (30)
             """;
@@ -36,7 +36,7 @@ public final class CacheSuite {
         parts = options.choices("--parts", Part.class);
         traceFiles = options.list("--traces", List.of());
         valueBytes = options.number("--value-bytes", 0, 100);
-        capBytes = (long) options.number("--cap-mib", 32, 512) << 20;
+        capBytes = (long) options.number("--cap-mib", 32, 256) << 20;
         rounds = options.number("--rounds", 1, 3);
         minutes = options.number("--minutes", 1, 30);
     }

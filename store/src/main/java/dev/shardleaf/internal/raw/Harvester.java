@@ -47,7 +47,11 @@ final class Harvester {
     /** Looking for holes goes over all partitions, so after a vain look some calls pass without. Threads may race on it. */
     private int callsUntilLook;
 
-    Harvester(PagePool pool, Eviction eviction, PagePartitions pagePartitions, Supplier<List<LocalPartition>> partitions) {
+    Harvester(
+            PagePool pool,
+            Eviction eviction,
+            PagePartitions pagePartitions,
+            Supplier<List<LocalPartition>> partitions) {
         this.pool = pool;
         this.eviction = eviction;
         this.pagePartitions = pagePartitions;
