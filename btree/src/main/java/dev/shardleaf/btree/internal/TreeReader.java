@@ -34,7 +34,10 @@ public final class TreeReader {
     private long readLeaf(Tree tree, byte[] key, int offset, int length, IndexAccess.@Nullable Fetcher fetcher) {
         int slot = NodeSearch.search(path.leaf(), tree.pageBytes, key, offset, length);
         long link = slot < 0 ? Link.NONE : Node.value(path.leaf(), slot);
-        if (link != Link.NONE && fetcher != null && path.validateLeaf()) {
+        if (link != Link.NONE && fetcher != null) {
+            if (!path.validateLeaf()) {
+                return RETRY; // It may validate again, if whoever has it latched changes nothing.
+            }
             fetcher.fetch(link);
         }
         // A row is freed only after its entry has changed, so an unchanged leaf vouches for the row too.

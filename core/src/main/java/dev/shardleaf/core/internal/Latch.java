@@ -53,7 +53,10 @@ public final class Latch {
         MEMORY.putLongRelease(page, VERSION, MEMORY.getLong(page, VERSION) + 1);
     }
 
-    /** Unlocks a page that was only read, so that other readers need not retry. */
+    /**
+     * Unlocks a page that was only read, so that other readers need not retry. A version that has failed a validation may
+     * therefore pass the next, and a reader must not go on after a failure.
+     */
     public static void unlockUnchanged(long page) {
         MEMORY.putLongRelease(page, VERSION, MEMORY.getLong(page, VERSION) - 1);
     }

@@ -136,7 +136,10 @@ final class Fragments {
     long deadline(long page, long version, int headOffset) {
         int firstId = firstFragment(page, headOffset);
         int headContent = pool.exists(firstId) ? bytesInHead(rowBytesOf(firstId)) : 0;
-        int flags = Latch.validate(page, version) ? byteOfRow(page, headOffset, headContent, firstId, 0) : 0;
+        if (!Latch.validate(page, version)) {
+            return RowReader.TORN_DEADLINE;
+        }
+        int flags = byteOfRow(page, headOffset, headContent, firstId, 0);
         if (!RowFormat.hasDeadline(flags)) {
             return RowFormat.NEVER;
         }

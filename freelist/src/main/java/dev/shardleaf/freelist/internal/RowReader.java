@@ -18,6 +18,9 @@ import dev.shardleaf.core.internal.RowFormat;
  */
 public final class RowReader {
 
+    /** Says that a validation failed on the way to a deadline. A row that really has this one is read under the latch. */
+    static final long TORN_DEADLINE = Long.MIN_VALUE;
+
     private static final int WHOLE_ROW = Integer.MAX_VALUE;
 
     private enum Attempt {
@@ -71,7 +74,7 @@ public final class RowReader {
         for (int i = 0; i < Latch.OPTIMISTIC_ATTEMPTS; i++) {
             long version = Latch.awaitVersion(page);
             long deadline = deadlineOf(page, version, recordOf(page, link));
-            if (Latch.validate(page, version)) {
+            if (deadline != TORN_DEADLINE && Latch.validate(page, version)) {
                 return deadline;
             }
         }
@@ -155,7 +158,7 @@ public final class RowReader {
         if (DataPage.isHead(record)) {
             return Latch.validate(page, version)
                     ? fragments.deadline(page, version, DataPage.offset(record))
-                    : RowFormat.NEVER;
+                    : TORN_DEADLINE;
         }
         return record == DataPage.VACANT ? RowFormat.NEVER : DataPage.deadline(page, record, pageBytes);
     }
