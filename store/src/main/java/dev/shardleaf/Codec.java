@@ -1,5 +1,6 @@
 package dev.shardleaf;
 
+import dev.shardleaf.internal.raw.RowEncoder;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Function;
@@ -18,12 +19,13 @@ public interface Codec<T> {
         return new Codec<>() {
             @Override
             public void encode(T value, ByteSink sink) {
-                sink.putBytes(encoder.apply(value));
+                sink.putBytes(Objects.requireNonNull(encoder.apply(value), "The codec's encoder returned null."));
             }
 
             @Override
             public T decode(byte[] bytes, int offset, int length) {
-                return decoder.apply(Arrays.copyOfRange(bytes, offset, offset + length));
+                T value = decoder.apply(Arrays.copyOfRange(bytes, offset, offset + length));
+                return Objects.requireNonNull(value, "The codec's decoder returned null.");
             }
         };
     }
@@ -33,4 +35,18 @@ public interface Codec<T> {
 
     /** Reads what {@link #encode} wrote. The array is reused, so it must be neither kept nor changed. */
     T decode(byte[] bytes, int offset, int length);
+
+    /**
+     * Returns the bytes that {@link #encode} writes, in a new array. A store never calls this.
+     *
+     * @throws IllegalArgumentException if they are more than 16 MiB
+     */
+    default byte[] toBytes(T value) {
+        return RowEncoder.toBytes(this, value);
+    }
+
+    /** Decodes a whole array, such as one from {@link #toBytes}. A store never calls this. */
+    default T fromBytes(byte[] bytes) {
+        return decode(bytes, 0, bytes.length);
+    }
 }

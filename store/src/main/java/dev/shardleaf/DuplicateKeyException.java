@@ -20,8 +20,8 @@ public final class DuplicateKeyException extends ShardleafException {
         this.earlierOrdinal = earlierOrdinal;
     }
 
-    /** Returns the key, as its codec encoded it. */
-    public byte[] key() {
+    /** Returns a copy of the key's bytes, for {@link Codec#fromBytes}. */
+    public byte[] encodedKey() {
         return key.clone();
     }
 

@@ -2,11 +2,12 @@ package dev.shardleaf;
 
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells how far a failed {@link Loader} got. It is never thrown: find it among the {@linkplain
- * Throwable#getSuppressed() suppressed} exceptions of the one that was.
+ * Tells how far a failed {@link Loader} got. It is never thrown: {@link #attachedTo} finds it among the suppressed
+ * exceptions of the one that was.
  */
 public final class PartialLoadException extends ShardleafException {
     private static final long serialVersionUID = 1;
@@ -21,6 +22,11 @@ public final class PartialLoadException extends ShardleafException {
                         .formatted(appliedRows, unwrittenKeys.size()));
         this.appliedRows = appliedRows;
         this.unwrittenKeys = Collections.unmodifiableList(unwrittenKeys);
+    }
+
+    /** Returns the one that a loader attached to its failure, or nothing if that has none. */
+    public static Optional<PartialLoadException> attachedTo(Throwable failure) {
+        return Suppressed.last(failure, PartialLoadException.class);
     }
 
     /** Returns how many puts and removals were applied, with those that an isolated loader rolled back. */

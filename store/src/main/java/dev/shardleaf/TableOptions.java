@@ -3,7 +3,6 @@ package dev.shardleaf;
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.internal.raw.Deadlines;
-import dev.shardleaf.internal.raw.RowEncoder;
 import dev.shardleaf.internal.raw.TableDefinition;
 import java.time.Duration;
 import java.util.List;
@@ -150,7 +149,7 @@ public final class TableOptions {
      * and so do its copies. Opening the table or copying into it with another text is refused, unless either is empty.
      */
     public TableOptions metadata(String text) {
-        int bytes = RowEncoder.toBytes(Codecs.STRING, text).length;
+        int bytes = Codecs.STRING.toBytes(Objects.requireNonNull(text, "text")).length;
         if (bytes > MAX_METADATA_BYTES) {
             throw new IllegalArgumentException("The metadata is %,d bytes, and the limit is %,d. Shorten it."
                     .formatted(bytes, MAX_METADATA_BYTES));

@@ -309,7 +309,7 @@ class BulkLoadTest {
     private static void assertRepeat(Runnable load, long key, long ordinal, OptionalLong earlier) {
         assertThatExceptionOfType(DuplicateKeyException.class)
                 .isThrownBy(load::run)
-                .returns(key, e -> Codecs.LONG.decode(e.key(), 0, Long.BYTES))
+                .returns(key, e -> Codecs.LONG.fromBytes(e.encodedKey()))
                 .returns(ordinal, DuplicateKeyException::ordinal)
                 .returns(earlier, DuplicateKeyException::earlierOrdinal);
     }

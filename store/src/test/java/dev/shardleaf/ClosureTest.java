@@ -39,7 +39,7 @@ class ClosureTest {
             return "x".repeat(9000);
         }));
         assertThat(thrown).isSameAs(planted);
-        assertThat(((PartialBatchException) thrown.getSuppressed()[0]).appliedKeys())
+        assertThat(PartialBatchException.attachedTo(thrown).orElseThrow().appliedKeys())
                 .containsExactly(1L);
         new Race().workers(1, number -> assertThat(table.remove(1L)).isTrue()).finish();
         assertThat(store.stats().usedBytes()).isZero();

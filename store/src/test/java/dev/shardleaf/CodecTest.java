@@ -3,6 +3,7 @@ package dev.shardleaf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.shardleaf.internal.raw.RowEncoder;
@@ -148,5 +149,12 @@ class CodecTest {
                 Codecs.STRING,
                 Codecs.INT,
                 TableOptions.defaults().partitions(3).partitioner(partitioner));
+    }
+
+    @Test
+    void aCodecOfTwoFunctionsRefusesNullFromEither() {
+        Codec<String> broken = Codec.of(text -> null, bytes -> null);
+        assertThatThrownBy(() -> broken.toBytes("a")).hasMessageContaining("encoder returned null");
+        assertThatThrownBy(() -> broken.fromBytes(new byte[1])).hasMessageContaining("decoder returned null");
     }
 }

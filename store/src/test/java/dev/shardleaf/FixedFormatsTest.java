@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardleaf.CompositeKeyTest.Cell;
 import dev.shardleaf.CompositeKeyTest.Line;
-import dev.shardleaf.internal.raw.RowEncoder;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.UUID;
@@ -81,7 +80,7 @@ class FixedFormatsTest {
 
     private static <T> void assertBytes(Codec<T> codec, T value, String spacedHex) {
         String hex = spacedHex.replace(" ", "");
-        assertThat(HexFormat.of().formatHex(RowEncoder.toBytes(codec, value))).isEqualTo(hex);
+        assertThat(HexFormat.of().formatHex(codec.toBytes(value))).isEqualTo(hex);
         assertThat(codec.decode(HexFormat.of().parseHex("aa" + hex + "bb"), 1, hex.length() / 2))
                 .isEqualTo(value);
     }

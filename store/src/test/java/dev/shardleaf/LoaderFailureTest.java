@@ -147,7 +147,7 @@ class LoaderFailureTest {
     }
 
     private static PartialLoadException reportOf(Throwable failure) {
-        return (PartialLoadException) failure.getSuppressed()[0];
+        return PartialLoadException.attachedTo(failure).orElseThrow();
     }
 
     private static Table<Long, String> table(Store store, int partitions) {

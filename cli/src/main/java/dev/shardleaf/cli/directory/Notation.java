@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.shardleaf.Codecs;
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Text;
-import dev.shardleaf.internal.raw.RowEncoder;
 import java.util.HexFormat;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -35,10 +34,10 @@ enum Notation {
     byte[] parse(String key) {
         try {
             return switch (this) {
-                case LONG -> RowEncoder.toBytes(Codecs.LONG, Long.valueOf(key));
-                case INT -> RowEncoder.toBytes(Codecs.INT, Integer.valueOf(key));
+                case LONG -> Codecs.LONG.toBytes(Long.valueOf(key));
+                case INT -> Codecs.INT.toBytes(Integer.valueOf(key));
                 case STRING -> key.getBytes(UTF_8);
-                case UUID -> RowEncoder.toBytes(Codecs.UUID, java.util.UUID.fromString(key));
+                case UUID -> Codecs.UUID.toBytes(java.util.UUID.fromString(key));
                 case HEX -> HexFormat.of().parseHex(key);
             };
         } catch (IllegalArgumentException e) {

@@ -53,7 +53,7 @@ public record FileLoad(InputFile file, OnDuplicate onDuplicate, int threads, Pro
                 : "is already in table %s. Give --on-duplicate first to keep the table's rows, or last to replace them."
                         .formatted(Text.quote(tableName));
         return CommandException.badInput("%s, line %d: the key %s %s"
-                .formatted(file.name(), e.ordinal(), Text.quote(new String(e.key(), UTF_8)), problem));
+                .formatted(file.name(), e.ordinal(), Text.quote(new String(e.encodedKey(), UTF_8)), problem));
     }
 
     private record FeederSink(Feeder feeder, int maxKeyBytes) implements RowSink {

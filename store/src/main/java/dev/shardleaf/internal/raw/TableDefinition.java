@@ -31,7 +31,7 @@ public record TableDefinition(String name, TableOptions options, String keyCodec
                 wanted.options.partitioner().name());
         checkCodec("key codec", keyCodec, wanted.keyCodec);
         checkCodec("value codec", valueCodec, wanted.valueCodec);
-        checkSame("evictWhenFull", options.evictWhenFull(), wanted.options.evictWhenFull());
+        checkSame("evictWhenFull setting", options.evictWhenFull(), wanted.options.evictWhenFull());
         if (wanted.options.timeToLive().isPresent()) {
             checkSame(
                     "time to live",
