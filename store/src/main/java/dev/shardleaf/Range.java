@@ -1,6 +1,6 @@
 package dev.shardleaf;
 
-import dev.shardleaf.internal.Bounds;
+import dev.shardleaf.internal.raw.Bounds;
 import dev.shardleaf.internal.raw.RowEncoder;
 import java.util.Objects;
 

@@ -284,7 +284,7 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
                 return openStore();
             }
             checkHasModule("java.management", "jmxName", "leave that out");
-            return Jmx.open(jmxName, this::openStore);
+            return Jmx.open(jmxName, this::openStore, LocalStore::catalogOf);
         }
 
         private Store openStore() {

@@ -5,6 +5,7 @@ import dev.shardleaf.Codec;
 import dev.shardleaf.CompositeCodec;
 import dev.shardleaf.Partitioner;
 import dev.shardleaf.Range;
+import dev.shardleaf.internal.raw.Bounds;
 import dev.shardleaf.internal.raw.BuiltInPartitioner;
 import dev.shardleaf.internal.raw.RowEncoder;
 import java.io.ByteArrayOutputStream;

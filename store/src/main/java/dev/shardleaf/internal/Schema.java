@@ -4,6 +4,7 @@ import dev.shardleaf.Codec;
 import dev.shardleaf.Range;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.internal.raw.Bounds;
 import dev.shardleaf.internal.raw.Deadlines;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.RowEncoder;

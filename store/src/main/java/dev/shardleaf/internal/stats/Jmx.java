@@ -5,13 +5,14 @@ import dev.shardleaf.Store;
 import dev.shardleaf.StoreStats;
 import dev.shardleaf.TableStats;
 import dev.shardleaf.core.internal.Alerts;
-import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.raw.Catalog;
 import dev.shardleaf.internal.raw.Monitor;
 import dev.shardleaf.internal.raw.RawTable;
 import java.lang.management.ManagementFactory;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import javax.management.InstanceAlreadyExistsException;
@@ -37,7 +38,7 @@ public final class Jmx implements Monitor {
     }
 
     /** Opens a store and shows it under a name. A name that is in use is refused first. */
-    public static Store open(String name, Supplier<Store> opener) {
+    public static Store open(String name, Supplier<Store> opener, Function<Store, Catalog> catalogOf) {
         Jmx jmx = new Jmx(name);
         if (jmx.server.isRegistered(jmx.storeBean)) {
             throw jmx.nameInUse();
@@ -45,7 +46,7 @@ public final class Jmx implements Monitor {
         Store store = opener.get();
         try {
             jmx.showStore(store);
-            LocalStore.catalogOf(store).showIn(jmx);
+            catalogOf.apply(store).showIn(jmx);
             return store;
         } catch (RuntimeException | Error e) {
             jmx.close();

@@ -1,10 +1,9 @@
-package dev.shardleaf.internal;
+package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.Codec;
 import dev.shardleaf.Range;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.internal.Bytes;
-import dev.shardleaf.internal.raw.RowEncoder;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Function;
@@ -51,7 +50,7 @@ public record Bounds<K>(
         return new Bounds<>(prefix, lower, upper, true);
     }
 
-    KeyRange encode(Codec<K> codec) {
+    public KeyRange encode(Codec<K> codec) {
         byte[] from = lower == null ? new byte[0] : lower.apply(codec);
         byte[] to = upper == null ? null : upper.apply(codec);
         if (prefix != null) {
