@@ -1,4 +1,7 @@
+import org.jspecify.annotations.NullMarked;
+
 /** Moves partitions between Shardleaf stores. */
+@NullMarked
 module dev.shardleaf.rebalance {
     requires transitive dev.shardleaf;
     requires dev.shardleaf.core;

@@ -13,10 +13,10 @@ import java.util.List;
  * @param <V> the type of the values
  */
 public sealed interface Appender<V> extends AutoCloseable permits TypedAppender {
-    /** Puts the value under a new id, and returns that. */
+    /** Puts the value under a new id, and returns that. If this fails, the id is not used again. */
     long append(V value);
 
-    /** Like {@link Table#appendAll}. */
+    /** Appends the values as one batch, and fails as {@link Table#appendAll} does. */
     long[] appendAll(List<? extends V> values);
 
     /**

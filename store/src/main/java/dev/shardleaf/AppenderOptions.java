@@ -35,7 +35,10 @@ public final class AppenderOptions {
         return reserveFactor;
     }
 
-    /** Sets how many single rows take their ids one by one, so that a writer of a few leaves no gap. A batch reserves at once. */
+    /**
+     * Sets how many single rows take their ids one by one, so that a writer of a few leaves no gap. A batch reserves at
+     * once.
+     */
     public AppenderOptions reserveAfter(int singleRows) {
         if (singleRows < 0) {
             throw new IllegalArgumentException("reserveAfter is %,d. Use 0 or more.".formatted(singleRows));

@@ -11,8 +11,8 @@ import java.time.Instant;
  * <p>Each row has an <i>ordinal</i>, such as its line in a file. Ordinals alone say which row of a repeated key is the
  * first, so if they differ, the result does not depend on threads. A row that the table already has comes before all.
  *
- * <p>Once a call fails for want of memory, by a partition's state or in a partitioner, the load is rolled back, and {@code put} and
- * {@code commit} throw that failure. A closure may not use a load.
+ * <p>Once a call fails for want of memory, by a partition's state or in a partitioner, the load is rolled back, and
+ * {@code put} and {@code commit} throw that failure. A closure may not use a load.
  *
  * @param <K> the type of the keys
  * @param <V> the type of the values
@@ -55,17 +55,17 @@ public sealed interface BulkLoad<K, V> extends AutoCloseable permits TypedBulkLo
         void close();
     }
 
-    /** Returns a new writer. */
+    /** Returns a new writer. It must be closed before the commit. */
     Writer<K, V> writer();
 
     /** Like {@link #commit(int)}, with a thread for each processor. */
     long commit();
 
     /**
-     * Puts the rows into the table, ends the load, and returns how many keys were added or replaced. If this throws, the
-     * table is as it was. Other writers of the same partitions wait meanwhile. Readers go on, and see each key old or
-     * new; they may glimpse rows that are taken back because memory or disk ran out, but none of a load that fails for
-     * a repeated key.
+     * Puts the rows into the table, ends the load, and returns how many keys were added or replaced. If this throws,
+     * the table is as it was. Other writers of the same partitions wait meanwhile. Readers go on, and see each key old
+     * or new; they may glimpse rows that are taken back because memory or disk ran out, but none of a load that fails
+     * for a repeated key.
      *
      * @param threads the most threads to work on, the caller's included
      * @throws DuplicateKeyException for the repeat with the least ordinal, if repeats are to fail

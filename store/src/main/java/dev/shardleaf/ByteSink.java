@@ -2,7 +2,10 @@ package dev.shardleaf;
 
 import dev.shardleaf.internal.raw.RowEncoder;
 
-/** Where a {@link Codec} writes. Numbers are big-endian. It is valid only during the call that got it. */
+/**
+ * Where a {@link Codec} writes. Numbers are big-endian. It is valid only during the call that got it. Past the limit
+ * for a key or a value, the write that is being encoded gets {@link IllegalArgumentException}.
+ */
 public sealed interface ByteSink permits RowEncoder {
     /** Appends the low eight bits of {@code value}. */
     ByteSink putByte(int value);

@@ -1,8 +1,9 @@
 package dev.shardleaf;
 
 /**
- * Hears of a table's changes, after they have happened, on a thread of its own that holds no lock. So it may read and write
- * any table. Each partition's changes come in their order. What a method throws is logged, and the next change still comes.
+ * Hears of a table's changes, after they have happened, on a thread of its own that holds no lock. So it may read and
+ * write any table. Each partition's changes come in their order. What a method throws is logged, and the next change
+ * still comes.
  *
  * @param <K> the type of the keys
  * @param <V> the type of the values
@@ -21,6 +22,8 @@ public interface ChangeListener<K, V> {
      */
     default void onReceive(int partition) {}
 
-    /** The listener has missed a change, because it was stuck or the heap was full. This is the last call that it gets. */
+    /**
+     * The listener has missed a change, because it was stuck or the heap was full. This is the last call that it gets.
+     */
     default void onLoss(ShardleafException cause) {}
 }

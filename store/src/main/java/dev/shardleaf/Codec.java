@@ -9,6 +9,9 @@ import java.util.function.Function;
  * Turns keys or values into bytes and back. It must be thread-safe. Keys are equal when their bytes are, and are in the
  * unsigned order of their bytes. What a codec throws reaches the caller unchanged.
  *
+ * <p>It may run in the middle of a write, as a closure does, so it must not write to a store. A table does not remember
+ * a codec that is not built in: opening it with one that reads its bytes is up to you.
+ *
  * @param <T> the type of the keys or values
  */
 public interface Codec<T> {
@@ -33,7 +36,10 @@ public interface Codec<T> {
     /** Writes the bytes of a value, which is never null. */
     void encode(T value, ByteSink sink);
 
-    /** Reads what {@link #encode} wrote. The array is reused, so it must be neither kept nor changed. */
+    /**
+     * Reads what {@link #encode} wrote, and never returns null. The array is reused, so it must be neither kept nor
+     * changed.
+     */
     T decode(byte[] bytes, int offset, int length);
 
     /**

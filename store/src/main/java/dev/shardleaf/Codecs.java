@@ -9,7 +9,10 @@ import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
-/** The built-in codecs. Their encodings never change. */
+/**
+ * The built-in codecs. They are thread-safe, and their encodings never change. One of fixed length refuses to decode
+ * any other, with {@link IllegalArgumentException}.
+ */
 public final class Codecs {
     /** Eight bytes, in numeric order, negative numbers first. */
     public static final Codec<Long> LONG = BuiltInCodec.LONG;

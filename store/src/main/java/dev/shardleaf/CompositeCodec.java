@@ -23,7 +23,14 @@ public sealed interface CompositeCodec<K, A> extends Codec<K> permits Composite 
      */
     Partitioner byFirstPart();
 
-    /** Makes a key from three parts, as a record's constructor does. */
+    /**
+     * Makes a key from three parts, as a record's constructor does.
+     *
+     * @param <A> the type of the first part
+     * @param <B> the type of the second
+     * @param <C> the type of the third
+     * @param <K> the type of the key
+     */
     @FunctionalInterface
     interface ThreeParts<A, B, C, K> {
         /** Returns the key of these parts. */

@@ -1,8 +1,8 @@
 package dev.shardleaf;
 
 /**
- * A transaction wrote a key that another transaction or a plain write has changed since it began. The first to commit wins,
- * so nothing of this one was written. Run it again, as {@link Store#transact} does.
+ * A transaction wrote a key that another transaction or a plain write has changed since it began. The first to commit
+ * wins, so nothing of this one was written. Run it again, as {@link Store#transact} does.
  */
 public final class ConflictException extends ShardleafException {
     private static final long serialVersionUID = 1;

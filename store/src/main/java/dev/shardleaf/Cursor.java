@@ -4,15 +4,23 @@ import dev.shardleaf.internal.TypedCursor;
 import java.time.Instant;
 
 /**
- * Walks rows in key order, or in no useful order for a hash table, for one thread at a time. It returns each key that stays in the table exactly once, with a
- * value that it had during the scan, and may or may not return keys that come or go meanwhile. It holds no lock and no
- * page between calls, so an abandoned cursor blocks nothing.
+ * Walks rows in key order, or in no useful order for a hash table, for one thread at a time. It returns each key that
+ * stays in the table exactly once, with a value that it had during the scan, and may or may not return keys that come
+ * or go meanwhile. It holds no lock and no page between calls, so an abandoned cursor blocks nothing.
+ *
+ * <p>Reading a row before {@link #next} has returned true, or after it has returned false, gets
+ * {@link IllegalStateException}.
  *
  * @param <K> the type of the keys
  * @param <V> the type of the values
  */
 public sealed interface Cursor<K, V> extends AutoCloseable permits TypedCursor {
-    /** Moves to the next row, or returns false if there is none. */
+    /**
+     * Moves to the next row, or returns false if there is none. Once this has thrown, the cursor is of no more use, so
+     * that no row is skipped unnoticed.
+     *
+     * @throws PartitionStateException if it is from {@link Partition#scan}, and that has stopped being readable
+     */
     boolean next();
 
     /** Decodes the current row's key. */
@@ -21,7 +29,9 @@ public sealed interface Cursor<K, V> extends AutoCloseable permits TypedCursor {
     /** Decodes the current row's value. */
     V value();
 
-    /** Returns the current row's deadline, or {@link Table#NEVER}. It had not passed when the cursor came to the row. */
+    /**
+     * Returns the current row's deadline, or {@link Table#NEVER}. It had not passed when the cursor came to the row.
+     */
     Instant deadline();
 
     /** Ends the scan. Closing again does nothing. */

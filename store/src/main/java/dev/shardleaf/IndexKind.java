@@ -6,9 +6,9 @@ public enum IndexKind {
     TREE,
 
     /**
-     * A hash index for each partition, which finds a key faster and keeps no order. Scans return rows in no useful order,
-     * and a call that needs one throws {@link UnsupportedOperationException}. Writers of one partition take turns, so such
-     * a table has 256 partitions unless it is given a count.
+     * A hash index for each partition, which finds a key faster and keeps no order. Scans return rows in no useful
+     * order, and a call that needs one throws {@link UnsupportedOperationException}. Writers of one partition take
+     * turns, so such a table has 256 partitions unless it is given a count.
      */
     HASH
 }

@@ -23,7 +23,9 @@ public sealed interface Loader<K, V> extends AutoCloseable permits TypedLoader {
     /** Takes a put, and waits while the buffers are full. Key and value are encoded before this returns. */
     void put(K key, V value);
 
-    /** Takes a put as in {@link Table#put(Object, Object, Duration)}. Its time runs from this call, as the table's does. */
+    /**
+     * Takes a put as in {@link Table#put(Object, Object, Duration)}. Its time runs from this call, as the table's does.
+     */
     void put(K key, V value, Duration timeToLive);
 
     /** Takes a put as in {@link Table#put(Object, Object, Instant)}. */
@@ -38,18 +40,21 @@ public sealed interface Loader<K, V> extends AutoCloseable permits TypedLoader {
 
     /**
      * Ends a group of related rows, such as the lines of one order: those that this thread has put since it last called
-     * this. A group's rows of one partition are stored on as few pages as they can be. They wait for its end before they
-     * are written, but for at most a second, and not past a {@link #flush}.
+     * this. A group's rows of one partition are stored on as few pages as they can be. They wait for its end before
+     * they are written, but for at most a second, and not past a {@link #flush}.
      *
-     * <p>The loader learns from the first call that its rows come in groups. Groups that began before that may be parted,
-     * so call this before the first row too.
+     * <p>The loader learns from the first call that its rows come in groups. Groups that began before that may be
+     * parted, so call this before the first row too.
      */
     void endGroup();
 
     /** Returns the memory that the loader holds. It answers after {@link #close} too. */
     WriteStats stats();
 
-    /** Waits until all that was taken before this call, from any thread, is written. */
+    /**
+     * Waits until all that was taken before this call, from any thread, is written. In a directory it is then synced
+     * too, whatever the {@link Durability}.
+     */
     void flush();
 
     /**
@@ -58,7 +63,7 @@ public sealed interface Loader<K, V> extends AutoCloseable permits TypedLoader {
      */
     long rowsRolledBack();
 
-    /** Writes what is left, and ends the loader's threads. Closing again does nothing. */
+    /** Writes what is left as {@link #flush} does, and ends the loader's threads. Closing again does nothing. */
     @Override
     void close();
 }

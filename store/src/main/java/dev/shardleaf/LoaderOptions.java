@@ -17,7 +17,9 @@ public final class LoaderOptions {
         this.isolated = isolated;
     }
 
-    /** Returns the options of a loader that overwrites, with 8 MiB of buffers and a thread for each processor, up to 4. */
+    /**
+     * Returns the options of a loader that overwrites, with 8 MiB of buffers and a thread for each processor, up to 4.
+     */
     public static LoaderOptions defaults() {
         return DEFAULTS;
     }
@@ -55,8 +57,8 @@ public final class LoaderOptions {
     }
 
     /**
-     * Sets whether only absent keys are loaded. The row of a key that has a value, from this loader or from anyone else,
-     * is then rolled back, so the first wins. See {@link Loader#rowsRolledBack}.
+     * Sets whether only absent keys are loaded. The row of a key that has a value, from this loader or from anyone
+     * else, is then rolled back, so the first wins. See {@link Loader#rowsRolledBack}.
      */
     public LoaderOptions isolated(boolean onlyAbsentKeys) {
         return new LoaderOptions(bufferBytes, parallelism, onlyAbsentKeys);

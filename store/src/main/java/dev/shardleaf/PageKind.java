@@ -12,6 +12,8 @@ public enum PageKind {
     EVICTION,
     /** The keys that a bulk load or a transfer keeps while it runs. */
     STAGING,
-    /** What rows were before they changed, for open snapshots. Rows that were cleared or dropped keep their own kinds. */
+    /**
+     * What rows were before they changed, for open snapshots. Rows that were cleared or dropped keep their own kinds.
+     */
     OLD_VERSIONS
 }

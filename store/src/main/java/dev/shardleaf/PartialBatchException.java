@@ -26,7 +26,10 @@ public final class PartialBatchException extends ShardleafException {
         return Suppressed.last(failure, PartialBatchException.class);
     }
 
-    /** Returns the caller's own key objects that are wholly new, or the generated ids, in the batch's order. They are not serialized. */
+    /**
+     * Returns the caller's own key objects that are wholly new, or the generated ids, in the batch's order. They are
+     * not serialized.
+     */
     public List<Object> appliedKeys() {
         return appliedKeys == null ? List.of() : appliedKeys;
     }

@@ -35,8 +35,8 @@ public final class PartialLoadException extends ShardleafException {
     }
 
     /**
-     * Returns the key of each put or removal that was taken and not applied. A key that is listed n times lacks its last
-     * n operations. The keys are decoded as they are read, and are not serialized.
+     * Returns the key of each put or removal that was taken and not applied. A key that is listed n times lacks its
+     * last n operations. The keys are decoded as they are read, and are not serialized.
      */
     public List<Object> unwrittenKeys() {
         return unwrittenKeys == null ? List.of() : unwrittenKeys;

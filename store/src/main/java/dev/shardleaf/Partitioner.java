@@ -12,6 +12,8 @@ public interface Partitioner {
     /**
      * Returns a partitioner that keeps keys with the same first bytes together, in the partition that {@link #hash()}
      * gives those bytes alone. A shorter key counts whole. See also {@link CompositeCodec#byFirstPart()}.
+     *
+     * @param bytes from 1 to 8,192
      */
     static Partitioner byPrefix(int bytes) {
         return BuiltInPartitioner.byPrefix(bytes);
@@ -20,6 +22,9 @@ public interface Partitioner {
     /** Returns a name of 1 to 255 characters. Two nodes take equal names to mean equal mappings. */
     String name();
 
-    /** Returns a partition from 0 to {@code partitions - 1} for the key, whose bytes must not be kept. */
+    /**
+     * Returns a partition from 0 to {@code partitions - 1} for the key, whose bytes must not be kept. Any other answer
+     * fails the call with {@link IllegalArgumentException}. It must not write to a store.
+     */
     int partitionOf(byte[] key, int offset, int length, int partitions);
 }

@@ -4,8 +4,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads of a store's tables at one moment: what a {@link Snapshot} and a {@link Transaction} have in common. Every method
- * throws {@link SnapshotTooOldException} once the moment could not be kept, and {@link IllegalStateException} after the close.
+ * Reads of a store's tables at one moment: what a {@link Snapshot} and a {@link Transaction} have in common. Every
+ * method throws {@link SnapshotTooOldException} once the moment could not be kept, and {@link IllegalStateException}
+ * after the close. A table of another store gets {@link IllegalArgumentException}.
  */
 public sealed interface ReadView permits Snapshot, Transaction {
     /**

@@ -4,8 +4,8 @@ import dev.shardleaf.internal.stats.Figures;
 import java.util.Map;
 
 /**
- * The figures that both a store and a table have. Immutable. Taking them reads no page and stops no one, so beside writers
- * they may be of slightly different moments. Counts start at 0 when the store is opened, and only grow.
+ * The figures that both a store and a table have. Immutable. Taking them reads no page and stops no one, so beside
+ * writers they may be of slightly different moments. Counts start at 0 when the store is opened, and only grow.
  */
 public sealed interface Stats permits StoreStats, TableStats, Figures {
     /** Returns the bytes of the pages in use. */

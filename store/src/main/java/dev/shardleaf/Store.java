@@ -23,7 +23,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tables in off-heap memory, under one cap. Thread-safe. Only {@link #close} and {@link #compact} give memory back to the system.
+ * Tables in off-heap memory, under one cap. Thread-safe. Only {@link #close} and {@link #compact} give memory back to
+ * the system.
  *
  * <pre>{@code
  * try (Store store = Store.builder().maxMemory(1L << 30).open()) {
@@ -40,16 +41,20 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
 
     /**
      * Copies all that is readable in a damaged store's directory to a new one, and changes nothing in the old. Where
-     * something is lost, a key may be missing, have an earlier value, or be back after its removal.
+     * something is lost, a key may be missing, have an earlier value, or be back after its removal. If this fails, what
+     * it had copied is deleted.
      *
      * @param to a directory that is empty or missing
+     * @throws DirectoryInUseException if a store is writing to either directory
+     * @throws StorageException if there is no store to copy, or the new directory is not empty or cannot be written
      */
     static SalvageReport salvage(Path from, Path to) {
         return Salvaged.run(Objects.requireNonNull(from, "from"), Objects.requireNonNull(to, "to"));
     }
 
     /**
-     * Opens a table with the options that it has, or creates it with the default ones.
+     * Opens a table with the options that it has, or creates it with the default ones. Threads that race to create one
+     * get the same table. In a directory, a new table is synced before this returns.
      *
      * @param name from 1 to 255 characters
      * @throws IllegalArgumentException if the table was created with another built-in codec
@@ -57,34 +62,39 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
     <K, V> Table<K, V> table(String name, Codec<K> keyCodec, Codec<V> valueCodec);
 
     /**
-     * Opens a table, or creates it with these options.
+     * Opens a table, or creates it with these options. One that exists keeps its own fill factor and partition states.
      *
-     * @throws IllegalArgumentException if it has another partition count, index, partitioner or built-in codec
+     * @throws IllegalArgumentException if it has another partition count, index, partitioner, built-in codec or
+     *     {@code evictWhenFull}, or if the options name a time to live or a metadata text that conflicts with its own
      */
     <K, V> Table<K, V> table(String name, Codec<K> keyCodec, Codec<V> valueCodec, TableOptions options);
 
-    /** Returns the names of the tables that exist now, in order. */
+    /** Returns the names of the tables that exist now, in order, as a set that never changes. */
     Set<String> tableNames();
 
     /**
-     * Removes a table and frees its pages, once its writers have finished. Using it afterwards throws {@link
-     * IllegalStateException}. Returns false if there is no such table.
+     * Removes a table and frees its pages, once its writers have finished. Using it afterwards throws
+     * {@link IllegalStateException}. Returns false if there is no such table. It works when the store is full, and
+     * snapshots that are open keep its rows.
      */
     boolean dropTable(String name);
 
     /**
-     * Opens a view of every table as it is now, which never changes. It copies nothing, and waits only for the writes in
-     * progress. A closure may read a snapshot, but neither open nor close one.
+     * Opens a view of every table as it is now, which never changes. It copies nothing, and waits only for the writes
+     * in progress. A closure may read a snapshot, but neither open nor close one.
      */
     Snapshot snapshot();
 
-    /** Begins a transaction, which reads from a {@link #snapshot} of its own. A closure may neither begin nor end one. */
+    /**
+     * Begins a transaction, which reads from a {@link #snapshot} of its own. A closure may neither begin nor end one.
+     * It must be closed or committed, since until then writers keep old versions for it.
+     */
     Transaction begin();
 
     /**
-     * Runs {@code work} in a transaction, and commits that unless the work has ended it. After a conflict it pauses briefly and
-     * runs the work again, in a new transaction, so the work should have no other effects. Anything else that is thrown ends the
-     * call, with nothing written.
+     * Runs {@code work} in a transaction, and commits that unless the work has ended it. After a conflict it pauses
+     * briefly and runs the work again, in a new transaction, so the work should have no other effects. Anything else
+     * that is thrown ends the call, with nothing written.
      *
      * @throws ConflictException if 100 attempts in a row have lost
      */
@@ -99,7 +109,7 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
     /** Like {@link #transact}, and returns what the work returned in the attempt that was committed. */
     <T extends @Nullable Object> T transactAndGet(Function<? super Transaction, ? extends T> work);
 
-    /** Returns the store's figures, cheaply. */
+    /** Returns the store's figures as they are now. It reads no page and stops no one. */
     StoreStats stats();
 
     /** Returns what {@link Table#stats} does, for a caller who lacks the codecs; empty if there is no such table. */
@@ -113,52 +123,69 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
     PageMap pageMap(int maxRegions);
 
     /**
-     * Removes the expired rows of every {@code OWNING} partition now, so that listeners can hear of them. It leaves those that a
-     * writer holds up for half a second, or that a full disk cannot record. No one needs to call this: a thread of the
-     * store's does the same ten times a second, and so does a write that needs room.
+     * Removes the expired rows of every {@code OWNING} partition now, so that listeners can hear of them. It leaves
+     * those that a writer holds up for half a second, or that a full disk cannot record. No one needs to call this: a
+     * thread of the store's does the same ten times a second, and so does a write that needs room.
      */
     void removeExpired();
 
     /**
-     * Removes expired rows, moves the others together to free the pages between them, and gives the memory that is then unused back to the system.
-     * Readers and writers go on, but for one pause at the end, which lasts until the operations in progress have finished.
-     * No one needs to call this to make room: a write that finds no page compacts by itself.
+     * Removes expired rows, moves the others together to free the pages between them, and gives the memory that is then
+     * unused back to the system. Readers and writers go on, but for one pause at the end, which lasts until the
+     * operations in progress have finished. No one needs to call this to make room: a write that finds no page compacts
+     * by itself.
      */
     void compact();
 
     /**
-     * Checks every page, row and index entry, and that no page has leaked. Writers wait meanwhile; readers go on. It then
-     * reads the files of a directory, beside both.
+     * Checks every page, row and index entry, and that no page has leaked. Writers wait meanwhile; readers go on. It
+     * then reads the files of a directory, beside both. It changes nothing.
      *
      * @throws ShardleafException on damage
      */
     void verify();
 
-    /** Returns once every write so far would survive a power cut, whatever the {@link Durability}. Without a directory it does nothing. */
+    /**
+     * Returns once every write so far would survive a power cut, whatever the {@link Durability}. Without a directory
+     * it does nothing.
+     *
+     * @throws StorageException if the sync fails; writes are then refused until the store is opened again
+     */
     void sync();
 
     /**
      * Writes the changed partitions and deletes the log up to now, beside readers and writers. The store does this by
      * itself when it is due. Without a directory it does nothing.
+     *
+     * @throws StorageException if the files cannot be written; the log then still has every acknowledged write
      */
     void checkpoint();
 
     /**
      * Copies the store to a directory that is empty or missing, beside readers and writers, and checks the copy. That
      * opens as the store would after a crash at one moment during the call, with every write that had returned before.
+     * If this fails, what it had copied is deleted.
      *
      * @throws IllegalStateException if the store has no directory
+     * @throws StorageException if the target is not empty, or a file cannot be read or written
      */
     void backup(Path target);
 
     /**
-     * Waits for the operations in progress, syncs any directory, and frees the memory. Every later use of the store or its tables throws
-     * {@link IllegalStateException}. Closing again does nothing.
+     * Waits for the operations in progress and for listeners to catch up, syncs any directory, frees the memory and
+     * ends the store's threads. Every later use of the store or its tables throws {@link IllegalStateException}, so
+     * close loaders first: they cannot write the rows that they still hold. Closing again does nothing.
+     *
+     * @throws StorageException if acknowledged writes may not have reached the disk; the store is closed all the same
+     * @throws IllegalStateException if a closure calls this
      */
     @Override
     void close();
 
-    /** The settings of a new store. */
+    /**
+     * The settings of a new store. It serves one thread at a time, without checking that, and can open several stores.
+     * A setter refuses a bad value at once.
+     */
     final class Builder {
         private long maxMemory;
         private int pageSize;
@@ -175,7 +202,7 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
 
         /**
          * Caps the off-heap bytes of all rows and indexes. Memory is taken only as it is needed. The default is a
-         * quarter of the machine's or the container's memory.
+         * quarter of the machine's or the container's memory. It must hold four pages or more.
          */
         public Builder maxMemory(long bytes) {
             if (bytes <= 0) {
@@ -186,24 +213,24 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
         }
 
         /**
-         * Sets the page size: a power of two from 512 to 32,768. The default is 4,096, or the one that the directory was
-         * last opened with. A key takes at most a quarter.
+         * Sets the page size: a power of two from 512 to 32,768. The default is 4,096, or the one that the directory
+         * was last opened with. A key takes at most a quarter.
          */
         public Builder pageSize(int bytes) {
             this.pageSize = PagePool.checkPageSize(bytes);
             return this;
         }
 
-        /** Keeps the store in a directory, so that it outlasts the process. The directory is created if it is missing. */
+        /** Keeps the store in a directory, which is created if it is missing, so that it outlasts the process. */
         public Builder directory(Path path) {
             this.directory = DirectorySettings.checkLocal(Objects.requireNonNull(path, "path"));
             return this;
         }
 
         /**
-         * Sets the clock by which rows expire; the default is the system's. Any thread may read it, with locks held, so it must
-         * be quick and must not use the store. It is read only for rows that have a deadline, and when a snapshot or
-         * a transaction begins.
+         * Sets the clock by which rows expire; the default is the system's. Any thread may read it, with locks held, so
+         * it must be quick and must not use the store. It is read only for rows that have a deadline, and when a
+         * snapshot or a transaction begins.
          */
         public Builder clock(InstantSource source) {
             this.clock = Objects.requireNonNull(source, "source");
@@ -211,8 +238,8 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
         }
 
         /**
-         * Sets how much of {@link #maxMemory} may go to the old versions that open snapshots and transactions need: more than 0,
-         * at most 1, and 0.25 by default. Past that the oldest of them fails, and writers go on.
+         * Sets how much of {@link #maxMemory} may go to the old versions that open snapshots and transactions need:
+         * more than 0, at most 1, and 0.25 by default. Past that the oldest of them fails, and writers go on.
          */
         public Builder oldVersionShare(double share) {
             if (!(share > 0 && share <= 1)) {
@@ -222,7 +249,10 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
             return this;
         }
 
-        /** Sets how safe a write is when it returns. The default is {@link Durability#SYNCED}. */
+        /**
+         * Sets how safe a write is when it returns. The default is {@link Durability#SYNCED}. Like
+         * {@link #syncInterval} and {@link #checkpointAfter}, it has no effect without a {@link #directory}.
+         */
         public Builder durability(Durability mode) {
             this.durability = Objects.requireNonNull(mode, "mode");
             return this;
@@ -238,8 +268,8 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
         }
 
         /**
-         * Sets how large the log must be for a checkpoint; the default is 64 MiB. One also waits until the log is as large
-         * as what it would write again.
+         * Sets how large the log must be for a checkpoint; the default is 64 MiB. One also waits until the log is as
+         * large as what it would write again.
          */
         public Builder checkpointAfter(long logBytes) {
             if (logBytes <= 0) {
@@ -251,8 +281,8 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
         }
 
         /**
-         * Opens the directory without changing or creating anything. Other read-only stores can share it, and every write
-         * throws {@link IllegalStateException}.
+         * Opens the directory without changing or creating anything. Other read-only stores can share it, and every
+         * write throws {@link IllegalStateException}.
          */
         public Builder readOnly(boolean onlyRead) {
             this.readOnly = onlyRead;
@@ -260,7 +290,7 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
         }
 
         /**
-         * Shows the figures of the store, its tables and its transfers in JMX until it is closed. The default is not to.
+         * Shows the figures of the store, its tables and its transfers in JMX until it is closed. Off by default.
          *
          * @param name from 1 to 255 characters, which no other open store of this JVM has
          */
@@ -277,7 +307,8 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
          * @throws DamagedStoreException if one of its files is damaged or missing
          * @throws StoreFullException if its rows do not fit {@link #maxMemory}
          * @throws StorageException if it has a newer format, or cannot be read or written
-         * @throws IllegalArgumentException if another store has the {@link #jmxName}
+         * @throws IllegalArgumentException if another store has the {@link #jmxName}, or the cap is under four pages
+         * @throws IllegalStateException if it is to be read-only and has no directory
          */
         public Store open() {
             if (jmxName == null) {

@@ -17,18 +17,23 @@ import org.jspecify.annotations.Nullable;
  * Rows by key, in partitions. Thread-safe, and every operation is atomic for each of its keys.
  *
  * <p>An absent value is null; an empty key or value is legal. A key is at most {@link #maxKeyBytes()} and a value at
- * most 16 MiB: more is refused before anything is written. A call that a partition's state does not allow throws {@link
- * PartitionStateException}, also before anything is written. A write that finds no page throws {@link
- * StoreFullException}.
+ * most 16 MiB: more is refused before anything is written. A call that a partition's state does not allow throws
+ * {@link PartitionStateException}, also before anything is written. A write that finds no page throws
+ * {@link StoreFullException}.
  *
- * <p>A batch needs no sorting, cannot deadlock with another, and has the effect of its operations in order. If it fails,
- * each key is wholly old or wholly new; {@link Batch#applied} or a suppressed {@link PartialBatchException} tells which.
+ * <p>Reads do not wait for closures or for the disk, and never see part of a value. Arguments are encoded before a call
+ * returns and results are decoded afresh, so no object is shared with the table. The {@linkplain dev.shardleaf package}
+ * has the rules for every write.
  *
- * <p>A row may have a deadline, and is absent for every call from the moment that the store's clock reaches it. A put sets
- * the deadline, by default from {@link TableOptions#timeToLive(Duration)}; {@link #replace} and closures keep it.
+ * <p>A batch needs no sorting, cannot deadlock with another, and has the effect of its operations in order. If it
+ * fails, each key is wholly old or wholly new; {@link Batch#applied} or a suppressed {@link PartialBatchException}
+ * tells which.
  *
- * <p>A table with a {@link IndexKind#HASH} index keeps no order of keys. It refuses any {@link Range} but {@link
- * Range#all()}, and whatever else needs an order, with {@link UnsupportedOperationException}.
+ * <p>A row may have a deadline, and is absent for every call from the moment that the store's clock reaches it. A put
+ * sets the deadline, by default from {@link TableOptions#timeToLive(Duration)}; {@link #replace} and closures keep it.
+ *
+ * <p>A table with a {@link IndexKind#HASH} index keeps no order of keys. It refuses any {@link Range} but
+ * {@link Range#all()}, and whatever else needs an order, with {@link UnsupportedOperationException}.
  *
  * @param <K> the type of the keys
  * @param <V> the type of the values
@@ -65,29 +70,36 @@ public sealed interface Table<K, V> permits TypedTable {
     /** Returns whether the key has a value, without reading it. */
     boolean containsKey(K key);
 
-    /** Returns the keys' values by position, with null for an absent key. The lookups overlap their cache misses. */
+    /**
+     * Returns the keys' values by position, with null for an absent key. The lookups overlap their cache misses. Each
+     * is read at a moment of its own; a {@link Snapshot} reads them at one.
+     */
     List<@Nullable V> getAll(List<? extends K> keys);
 
     /** Gives the key this value, for the table's time to live if it has one, and otherwise for good. */
     void put(K key, V value);
 
     /**
-     * Gives the key this value for so long from now, rounded up to a millisecond. Past 292 million years it is for good.
+     * Gives the key this value for so long from now, rounded up to a millisecond. Past 292 million years it is for
+     * good.
      *
      * @throws IllegalArgumentException if the time is zero or negative
      */
     void put(K key, V value, Duration timeToLive);
 
     /**
-     * Gives the key this value until the deadline, rounded down to a millisecond, or for good if that is {@link #NEVER}. If
-     * it has passed, the key becomes absent.
+     * Gives the key this value until the deadline, rounded down to a millisecond, or for good if that is
+     * {@link #NEVER}. If it has passed, the key becomes absent.
      */
     void put(K key, V value, Instant deadline);
 
     /** Removes the key, and returns whether it had a value. Removals work when the store is full. */
     boolean remove(K key);
 
-    /** Puts the value if the key is absent and returns null; otherwise returns the value that it has. */
+    /**
+     * Puts the value if the key is absent and returns null; otherwise returns the value that it has. Of several threads
+     * that race, one wins.
+     */
     @Nullable
     V putIfAbsent(K key, V value);
 
@@ -107,13 +119,20 @@ public sealed interface Table<K, V> permits TypedTable {
     @Nullable
     V invoke(K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure);
 
-    /** Puts all entries, as one batch. */
+    /**
+     * Puts all entries, as one batch. Readers may see some before others. If it fails, see
+     * {@link PartialBatchException#attachedTo}.
+     */
     void putAll(Map<? extends K, ? extends V> entries);
 
-    /** Removes all keys, as one batch. */
+    /** Removes all keys, as one batch. It works when the store is full, and otherwise fails as {@link #putAll} does. */
     void removeAll(Collection<? extends K> keys);
 
-    /** Like {@link #invoke} for each key, as one batch, in the order of partitions and keys. A repeated key runs again. A closure that reads another key of the batch may see its old or its new value. */
+    /**
+     * Like {@link #invoke} for each key, as one batch, in the order of partitions and keys. A repeated key runs again.
+     * A closure that reads another key of the batch may see its old or its new value. If the closure throws, the keys
+     * that were done stay so: see {@link PartialBatchException#attachedTo}.
+     */
     void invokeAll(
             Collection<? extends K> keys, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure);
 
@@ -145,7 +164,12 @@ public sealed interface Table<K, V> permits TypedTable {
     /** Returns an empty batch for this table. */
     Batch<K, V> newBatch();
 
-    /** Applies a batch of this table, and leaves it as it is: {@link Batch#clear} it to reuse it. */
+    /**
+     * Applies a batch of this table, and leaves it as it is: {@link Batch#clear} it to reuse it. If this fails,
+     * {@link Batch#applied} tells what was written.
+     *
+     * @throws IllegalArgumentException if the batch is of another table
+     */
     void write(Batch<K, V> batch);
 
     /** Returns a loader with the default options, for streaming in many rows from any number of threads. */
@@ -157,7 +181,11 @@ public sealed interface Table<K, V> permits TypedTable {
     /** Starts a load of many rows that the table takes all at once, or not at all. */
     BulkLoad<K, V> bulkLoad(BulkLoad.OnDuplicate onDuplicate);
 
-    /** Returns a cursor over the rows of every readable partition, in key order if the index is a tree. */
+    /**
+     * Returns a cursor over the rows of every readable partition, in key order if the index is a tree. A partition that
+     * stops being readable meanwhile, as when it is dropped, is left out from then on with no error; a {@link Snapshot}
+     * keeps it.
+     */
     Cursor<K, V> scan();
 
     /**
@@ -176,46 +204,55 @@ public sealed interface Table<K, V> permits TypedTable {
     /** Like {@link #stream()}, for a range and in its direction. */
     Stream<Map.Entry<K, V>> stream(Range<K> range);
 
-    /** Removes a range from every {@code OWNING} partition, a leaf at a time, and returns the number of rows removed. */
+    /**
+     * Removes a range from every {@code OWNING} partition, a leaf at a time, and returns the number of rows removed. It
+     * is not atomic: a key that is put meanwhile may stay, and if it fails, the rows that it had removed stay removed.
+     */
     long removeRange(Range<K> range);
 
     /**
-     * Returns the number of rows in the readable partitions, which is exact while no one writes. It leaves out expired rows,
-     * and takes time for those that have not been removed yet.
+     * Returns the number of rows in the readable partitions, which is exact while no one writes. It leaves out expired
+     * rows, and takes time for those that have not been removed yet.
      */
     long size();
 
     /** Returns the table's figures. That costs a little for each partition in use, and reads no page. */
     TableStats stats();
 
-    /** Empties every {@code OWNING} partition, each at one moment and without reading a row. */
+    /**
+     * Empties every {@code OWNING} partition, each at one moment and without reading a row. It works when the store is
+     * full. Other partitions are left as they are, and open snapshots keep their rows.
+     */
     void clear();
 
     /**
-     * Returns the table as a live map, in the order of the encoded keys. Keys and values are equal when their bytes are,
-     * so byte arrays count by their content.
+     * Returns the table as a live map, in the order of the encoded keys. Keys and values are equal when their bytes
+     * are, so byte arrays count by their content.
      *
-     * <p>Null is refused, and a key of another type gets {@link ClassCastException}. A key that the table cannot hold is
-     * absent for lookups and removals. The functions of {@code compute}, {@code merge} and their kin are closures, as in
-     * {@link #invoke}: they run at most once, and may not write. Iterators behave as a {@link Cursor} does, and so do
-     * searches by order: they may miss a key that is put while they run. The {@code size} of a sub-map scans it.
+     * <p>Null is refused, and a key of another type gets {@link ClassCastException}. A key that the table cannot hold
+     * is absent for lookups and removals. The functions of {@code compute}, {@code merge} and their kin are closures,
+     * as in {@link #invoke}: they run at most once, and may not write. Iterators behave as a {@link Cursor} does, and
+     * so do searches by order: they may miss a key that is put while they run. The {@code size} of a sub-map scans it.
      *
-     * <p>A hash table's map is a {@code ConcurrentMap} only: it refuses sub-maps, searches by order and first and last keys.
+     * <p>A hash table's map is a {@code ConcurrentMap} only: it refuses sub-maps, searches by order and first and last
+     * keys.
      */
     ConcurrentNavigableMap<K, V> asMap();
 
     /**
-     * Has the listener hear of every change from now on, once the writers who are at work have finished. While a table has a
-     * listener, the writers of each partition take turns.
+     * Has the listener hear of every change from now on, once the writers who are at work have finished. While a table
+     * has a listener, the writers of each partition take turns.
      */
     Subscription listen(ChangeListener<K, V> listener);
 
-    /** Like {@link #listen(ChangeListener)}, where only changes with these causes reach {@link ChangeListener#onChange}. */
+    /**
+     * Like {@link #listen(ChangeListener)}, where only changes with these causes reach {@link ChangeListener#onChange}.
+     */
     Subscription listen(Set<Change.Cause> causes, ChangeListener<K, V> listener);
 
-    /** Returns the number of the key's partition. */
+    /** Returns the number of the key's partition. That is the same on every node, whatever the partition's state. */
     int partitionOf(K key);
 
-    /** Returns a partition by its number, from 0. */
+    /** Returns a live handle on a partition by its number, from 0, whatever its state. */
     Partition<K, V> partition(int number);
 }

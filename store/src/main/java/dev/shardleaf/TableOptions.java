@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** How a table is laid out. Immutable: each setter returns a changed copy. */
+/** How a table is laid out. Immutable: each setter returns a changed copy. A setter refuses a bad value at once. */
 public final class TableOptions {
     /** The most partitions that a table can have. */
     public static final int MAX_PARTITIONS = 1 << 16;
@@ -91,9 +91,9 @@ public final class TableOptions {
     }
 
     /**
-     * Sets how far new rows fill a page, from 0.1 to 1, which is the default. The rest is kept for that page's own rows to
-     * grow into, so that they stay together. A page that has reached the mark takes new rows again only once a quarter of
-     * that is gone. A table keeps the fill factor that it was created with.
+     * Sets how far new rows fill a page, from 0.1 to 1, which is the default. The rest is kept for that page's own rows
+     * to grow into, so that they stay together. A page that has reached the mark takes new rows again only once a
+     * quarter of that is gone. A table keeps the fill factor that it was created with.
      */
     public TableOptions fillFactor(double share) {
         return with(copy -> copy.fillFactor = RowHeap.checkFillFactor(share));
@@ -105,8 +105,8 @@ public final class TableOptions {
     }
 
     /**
-     * Has every row that is written without a deadline of its own expire after this time, rounded up to a millisecond. A
-     * table keeps the one that it was created with, and so do its copies; opening it with another is refused.
+     * Has every row that is written without a deadline of its own expire after this time, rounded up to a millisecond.
+     * A table keeps the one that it was created with, and so do its copies; opening it with another is refused.
      *
      * @throws IllegalArgumentException if the time is zero or negative
      */
@@ -121,9 +121,9 @@ public final class TableOptions {
     }
 
     /**
-     * Sets whether the table gives up rows when the store is full, so that a write to any table succeeds if its row could fit.
-     * The rows least likely to be asked for go first, among all such tables. Writers of one of its partitions take turns. By
-     * default no row is evicted, and opening a table with the other setting is refused.
+     * Sets whether the table gives up rows when the store is full, so that a write to any table succeeds if its row
+     * could fit. The rows least likely to be asked for go first, among all such tables. Writers of one of its
+     * partitions take turns. By default no row is evicted, and opening a table with the other setting is refused.
      */
     public TableOptions evictWhenFull(boolean evict) {
         return with(copy -> copy.evictWhenFull = evict);

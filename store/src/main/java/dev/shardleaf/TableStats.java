@@ -6,21 +6,25 @@ import java.util.SortedMap;
 
 /** A table's figures. Its pages are those of its partitions, whatever their states. */
 public sealed interface TableStats extends Stats permits TableFigures {
-    /** Returns the rows in the readable partitions. Unlike {@link Table#size}, it includes expired ones that are yet to be removed. */
+    /**
+     * Returns the rows in the readable partitions. Unlike {@link Table#size}, it includes expired ones that are yet to
+     * be removed.
+     */
     long rows();
 
     /** Returns the number of partitions, for every state. */
     Map<PartitionState, Integer> partitions();
 
     /**
-     * Returns the free list's buckets: the number of data pages by the least room, in bytes, that each has for new rows.
-     * Pages that writers are filling are in none.
+     * Returns the free list's buckets: the number of data pages by the least room, in bytes, that each has for new
+     * rows. Pages that writers are filling are in none. The bounds of the buckets may differ between versions.
      */
     SortedMap<Integer, Long> buckets();
 
     /**
-     * Returns how full the pages in {@link #buckets} are, from 0 to 1, or 0 if there are none. It may be up to an eighth of
-     * their room too high, and counts what a {@linkplain TableOptions#fillFactor(double) fill factor} keeps free as full.
+     * Returns how full the pages in {@link #buckets} are, from 0 to 1, or 0 if there are none. It may be up to an
+     * eighth of their room too high, and counts what a {@linkplain TableOptions#fillFactor(double) fill factor} keeps
+     * free as full.
      */
     double fill();
 }

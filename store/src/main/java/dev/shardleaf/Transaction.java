@@ -7,9 +7,9 @@ import java.util.Collection;
 import java.util.Map;
 
 /**
- * Reads and writes with snapshot isolation, over any tables of one store. It reads the store as it was when it began, with
- * its own writes laid over that. Those wait on the heap, unseen by anyone else, until {@link #commit}. It holds no lock until
- * then, and serves one thread at a time.
+ * Reads and writes with snapshot isolation, over any tables of one store. It reads the store as it was when it began,
+ * with its own writes laid over that. Those wait on the heap, unseen by anyone else, until {@link #commit}. It holds no
+ * lock until then, and serves one thread at a time.
  *
  * <pre>{@code
  * try (Transaction transaction = store.begin()) {
@@ -19,8 +19,9 @@ import java.util.Map;
  * }
  * }</pre>
  *
- * A write that throws has no effect. The writes take at most 256 MiB, as encoded. A cursor shows those that were made before
- * it was opened, and ends with the transaction.
+ * <p>A write that throws has no effect. The writes take at most 256 MiB, as encoded; more gets
+ * {@link IllegalArgumentException}. A cursor shows those that were made before it was opened, and ends with the
+ * transaction.
  */
 public sealed interface Transaction extends ReadView, AutoCloseable permits TypedTransaction {
     /** Puts a value, with the table's time to live if it has one. */
@@ -42,13 +43,16 @@ public sealed interface Transaction extends ReadView, AutoCloseable permits Type
     <K, V> void removeAll(Table<K, V> table, Collection<? extends K> keys);
 
     /**
-     * Applies all of the writes or none, and ends the transaction either way. They are one change for snapshots, across a
-     * crash and, a partition at a time, for followers. It returns when they are as safe as the store's {@link Durability}
-     * promises.
+     * Applies all of the writes or none, and ends the transaction either way. They are one change for snapshots, across
+     * a crash and, a partition at a time, for followers. It returns when they are as safe as the store's
+     * {@link Durability} promises.
      *
      * @throws ConflictException if someone else has changed one of the written keys since the transaction began
      * @throws PartitionStateException if one of their partitions is not {@code OWNING}
      * @throws StoreFullException if they do not fit
+     * @throws SnapshotTooOldException if the old versions that tell of a conflict could not be kept
+     * @throws StorageException if they cannot be logged; after a failed sync they show, and survive wholly or not at
+     *     all
      */
     void commit();
 

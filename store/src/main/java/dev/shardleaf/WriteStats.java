@@ -3,8 +3,9 @@ package dev.shardleaf;
 import dev.shardleaf.internal.WriteFigures;
 
 /**
- * The memory that a batch or a loader holds for its own work: its rows, what it needs to sort and link them, and pages that
- * it has reserved and not yet filled. Working buffers of a fixed size, which are some tens of KiB, are not counted.
+ * The memory that a batch or a loader holds for its own work: its rows, what it needs to sort and link them, and pages
+ * that it has reserved and not yet filled. Working buffers of a fixed size, which are some tens of KiB, are not
+ * counted. Immutable.
  */
 public sealed interface WriteStats permits WriteFigures {
     /** Returns the bytes held now. No page is held between two writes. */

@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Batches need no sorting, use only the keys of their rows, and answer by position. A batch has the effect of its
  * rows in order, and is atomic for each key. If one fails, as with {@link OutOfPagesException}, the rows that took no
  * effect have {@link #NOT_APPLIED} as their previous link. Removals need no page, and never fail for lack of one.
+ *
+ * <p>The rules of {@link dev.shardleaf.core} hold here too.
  */
 public final class BPlusTree implements AutoCloseable {
     /** The link of a key that is not in the tree. Writing it removes the key. */
@@ -69,7 +71,11 @@ public final class BPlusTree implements AutoCloseable {
         calls.findAll(keys, links);
     }
 
-    /** Gives the key this link, and returns the one that it had, or {@link #ABSENT}. */
+    /**
+     * Gives the key this link, and returns the one that it had, or {@link #ABSENT}.
+     *
+     * @throws OutOfPagesException if it does not fit; the key is then as it was
+     */
     public long put(byte[] key, long link) {
         return calls.put(key, link);
     }
@@ -91,7 +97,8 @@ public final class BPlusTree implements AutoCloseable {
 
     /**
      * Replaces the key's link by what the closure makes of it, in one descent, and returns the link that it had. The
-     * closure runs exactly once, while other writers of that leaf wait. It may read, but a write from it is refused.
+     * closure runs exactly once, while other writers of that leaf wait. It may read, but a write from it is refused. If
+     * it throws, the key is as it was.
      */
     public long invoke(byte[] key, LongUnaryOperator closure) {
         return calls.invoke(key, closure);
@@ -104,7 +111,8 @@ public final class BPlusTree implements AutoCloseable {
 
     /**
      * Removes the keys from {@code from} up to but not including {@code to}, or to the end for null, a leaf at a time.
-     * After each leaf, {@code removed} gets its links; it runs outside all locks, so it may free their rows. If it throws, it still gets the rest of that leaf's links, and then the removal stops.
+     * After each leaf, {@code removed} gets its links; it runs outside all locks, so it may free their rows. If it
+     * throws, it still gets the rest of that leaf's links, and then the removal stops.
      */
     public void removeRange(byte[] from, byte @Nullable [] to, LongConsumer removed) {
         Objects.requireNonNull(removed, "removed");

@@ -5,7 +5,8 @@ import dev.shardleaf.core.internal.PagePool;
 /**
  * Off-heap pages under one byte cap, for any number of free lists and trees to share. Thread-safe.
  *
- * <p>Memory is taken from the system as it is needed, and goes back only on {@link #close}.
+ * <p>Memory is taken from the system as it is needed, and goes back only on {@link #close}. The garbage collector does
+ * not free it.
  */
 public sealed interface PageMemory extends AutoCloseable permits PagePool {
     /** The page size, in bytes, unless another is given. */

@@ -7,7 +7,7 @@ import dev.shardleaf.core.internal.RowBuffer;
  * a key. It serves one thread at a time.
  *
  * <p>A key is at most 8 KiB, a value 16 MiB, and a batch 1 GiB; more is refused with {@link IllegalArgumentException}.
- * A tree has a lower limit for keys.
+ * A tree has a lower limit for keys. A call that is refused leaves the batch as it was. Positions count from 0.
  */
 public sealed interface RowBatch permits RowBuffer {
     /** Returns an empty batch, which grows as needed. */

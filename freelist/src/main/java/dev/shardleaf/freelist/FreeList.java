@@ -13,8 +13,11 @@ import java.util.Objects;
 /**
  * Stores rows of any size in page memory, each under a link that stays the same until the row is removed. Thread-safe.
  *
- * <p>A link is positive and below 2<sup>48</sup>. After a removal it may be given to another row, so forget it first.
- * A wrong link never harms the structure: it finds no row, or some other row of this free list, whole.
+ * <p>A link is positive and below 2<sup>48</sup>. After a removal it may be given to another row, so forget it first. A
+ * wrong link never harms the structure: it finds no row, or some other row of this free list, whole.
+ *
+ * <p>Readers take no lock, and never see part of a row. Each call is atomic for one row. The rules of
+ * {@link dev.shardleaf.core} hold here too.
  */
 public final class FreeList implements AutoCloseable {
     private static final int KEPT_LINKS = 1 << 16;
@@ -31,8 +34,8 @@ public final class FreeList implements AutoCloseable {
     }
 
     /**
-     * Creates an empty free list that fills pages with new rows only up to {@code fillFactor}, from 0.1 to 1. The rest of
-     * a page is kept for {@link #updateDataRow} to grow its rows into.
+     * Creates an empty free list that fills pages with new rows only up to {@code fillFactor}, from 0.1 to 1. The rest
+     * of a page is kept for {@link #updateDataRow} to grow its rows into.
      */
     public FreeList(PageMemory memory, double fillFactor) {
         this.standalone = new Standalone(memory, "free list");

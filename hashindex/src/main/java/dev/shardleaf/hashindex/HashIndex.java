@@ -1,6 +1,7 @@
 package dev.shardleaf.hashindex;
 
 import dev.shardleaf.core.LinkUpdater;
+import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.RowBatch;
 import dev.shardleaf.core.internal.Damage;
@@ -25,6 +26,8 @@ import java.util.function.LongUnaryOperator;
  * <p>Batches need no sorting, use only the keys of their rows, and answer by position. A batch has the effect of its
  * rows in order, and is atomic for each key. If one fails, as with {@link OutOfPagesException}, the rows that took no
  * effect have {@link #NOT_APPLIED} as their previous link. Removals need no page, and never fail for lack of one.
+ *
+ * <p>The rules of {@link dev.shardleaf.core} hold here too.
  */
 public final class HashIndex implements AutoCloseable {
     /** The link of a key that is not in the index. Writing it removes the key. */
@@ -70,7 +73,11 @@ public final class HashIndex implements AutoCloseable {
         calls.findAll(keys, links);
     }
 
-    /** Gives the key this link, and returns the one that it had, or {@link #ABSENT}. */
+    /**
+     * Gives the key this link, and returns the one that it had, or {@link #ABSENT}.
+     *
+     * @throws OutOfPagesException if it does not fit; the key is then as it was
+     */
     public long put(byte[] key, long link) {
         return calls.put(key, link);
     }
@@ -95,13 +102,17 @@ public final class HashIndex implements AutoCloseable {
 
     /**
      * Replaces the key's link by what the closure makes of it, and returns the link that it had. The closure runs
-     * exactly once, while the index's other writers wait. It may read, but a write from it is refused.
+     * exactly once, while the index's other writers wait. It may read, but a write from it is refused. If it throws,
+     * the key is as it was.
      */
     public long invoke(byte[] key, LongUnaryOperator closure) {
         return calls.invoke(key, closure);
     }
 
-    /** Like {@link #invoke} for each row, in no useful order of keys. The link that the closure got goes into {@code previous}. */
+    /**
+     * Like {@link #invoke} for each row, in no useful order of keys. The link that the closure got goes into
+     * {@code previous}.
+     */
     public void invokeAll(RowBatch keys, LinkUpdater closure, long[] previous) {
         calls.invokeAll(keys, closure, previous);
     }

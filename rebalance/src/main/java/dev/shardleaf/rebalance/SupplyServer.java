@@ -49,7 +49,11 @@ public final class SupplyServer implements AutoCloseable {
         return new Builder(LocalStore.catalogOf(store));
     }
 
-    /** Returns the address that the server listens on, with the port that was chosen for it. */
+    /**
+     * Returns the address that the server listens on, with the port that was chosen for it.
+     *
+     * @throws IllegalStateException if it was started without a socket
+     */
     public InetSocketAddress address() {
         checkOpen();
         if (address == null) {
@@ -80,12 +84,14 @@ public final class SupplyServer implements AutoCloseable {
     /**
      * Waits, without blocking a thread, until this many following transfers have a complete copy of the partition with
      * the position applied. A host writes, reads the partition's position, and acknowledges the write when the future
-     * completes. That happens on the server's thread, so use an async stage for anything that blocks.
+     * completes. That happens on the server's thread, or after a timeout on one of the JDK's, so use an async stage for
+     * anything that blocks.
      *
      * <p>It says nothing about a key that the host has written to the copy itself, which the supply never touches.
      *
-     * @return a future that fails with {@link java.util.concurrent.TimeoutException} after the timeout, or with {@link
-     *     IllegalStateException} if the server closes
+     * @return a future that fails with {@link java.util.concurrent.TimeoutException} after the timeout, or with
+     *     {@link IllegalStateException} if the server closes
+     * @throws IllegalArgumentException if the store has no such table or partition
      */
     public CompletableFuture<Void> awaitBackups(
             String table, int partition, long position, int backups, Duration timeout) {
@@ -120,14 +126,17 @@ public final class SupplyServer implements AutoCloseable {
         return new IllegalStateException("The supply server is closed.");
     }
 
-    /** Stops listening and ends every transfer's connection. A partition that was sealed stays sealed. */
+    /**
+     * Stops listening and ends every transfer's connection. A partition that was sealed stays sealed. It waits up to 30
+     * seconds for the server's thread. Closing again does nothing.
+     */
     @Override
     public void close() {
         closed = true;
         loop.stop();
     }
 
-    /** Describes a server. */
+    /** Describes a server. Nothing is bound until it is started. */
     public static final class Builder {
         private static final long MAX_DEFAULT_BACKLOG_BYTES = 64L << 20;
 
@@ -175,7 +184,10 @@ public final class SupplyServer implements AutoCloseable {
             return this;
         }
 
-        /** Sets how long a silent or disconnected demander is kept, ready to resume. The default is 30 seconds. */
+        /**
+         * Sets how long a silent or disconnected demander is kept, ready to resume: from 10 ms to 7 days, and 30
+         * seconds by default.
+         */
         public Builder timeout(Duration timeout) {
             timeoutMillis = Arguments.timeoutMillis(timeout);
             return this;

@@ -47,7 +47,9 @@ public final class Transfer implements AutoCloseable {
         demander.completion().whenComplete((done, failure) -> loop.stopSoon());
     }
 
-    /** Begins to describe a transfer of tables with equal partition counts, from the server at this address. */
+    /**
+     * Begins to describe a transfer of 1 to 255 tables with equal partition counts, from the server at this address.
+     */
     public static Builder builder(Store store, InetSocketAddress supplier, String... tables) {
         return new Builder(store, tables).fallback(supplier);
     }
@@ -72,8 +74,12 @@ public final class Transfer implements AutoCloseable {
         }
     }
 
-    /** Waits as {@link #await} does, but returns false on a timeout. Each call on a following transfer waits for the
-     * writes up to that call, so it keeps returning false while the copies lag by more than the timeout. */
+    /**
+     * Waits as {@link #await} does, but returns false on a timeout. Each call on a following transfer waits for the
+     * writes up to that call, so it keeps returning false while the copies lag by more than the timeout.
+     *
+     * @throws TransferException if the transfer has failed; or on an interrupt, when it goes on
+     */
     public boolean tryAwait(Duration timeout) {
         return call(follow ? demander::catchUp : unused -> {}, timeout);
     }
@@ -130,8 +136,9 @@ public final class Transfer implements AutoCloseable {
     }
 
     /**
-     * Returns a future that completes when every partition is {@code OWNING}, or fails with a {@link
-     * TransferException}. The host of a backup learns from it that the supplier is gone.
+     * Returns a future that completes when every partition is {@code OWNING}, or fails with a
+     * {@link TransferException}. The host of a backup learns from it that the supplier is gone. It completes on the
+     * transfer's thread, so use an async stage for anything that blocks. Cancelling it does not end the transfer.
      */
     public CompletableFuture<Void> completion() {
         return demander.completion().copy();
@@ -142,7 +149,7 @@ public final class Transfer implements AutoCloseable {
         return demander.progress();
     }
 
-    /** Changes the throttle. {@link Long#MAX_VALUE} lifts it. */
+    /** Changes the throttle, without waiting for the supplier to hear of it. {@link Long#MAX_VALUE} lifts it. */
     public void maxBytesPerSecond(long bytesPerSecond) {
         Arguments.positive("maxBytesPerSecond", bytesPerSecond);
         checkOpen();
@@ -155,7 +162,10 @@ public final class Transfer implements AutoCloseable {
         }
     }
 
-    /** Cancels the transfer if it is still running, and returns when it has let go of its partitions. */
+    /**
+     * Cancels the transfer if it is still running, and returns when it has let go of its partitions. It waits up to 30
+     * seconds for an {@link EntryInitializer} that is stuck. Closing again does nothing.
+     */
     @Override
     public void close() {
         Closures.refuseIfInside();
@@ -163,7 +173,7 @@ public final class Transfer implements AutoCloseable {
         loop.stop();
     }
 
-    /** Describes a transfer. */
+    /** Describes a transfer. Nothing is connected or changed until it is started. */
     public static final class Builder {
         private final Catalog store;
         private final List<String> tables;
@@ -238,13 +248,17 @@ public final class Transfer implements AutoCloseable {
             return this;
         }
 
-        /** Sets how long a silent or unreachable supplier is retried. The default is 30 seconds. */
+        /**
+         * Sets how long a silent or unreachable supplier is retried: from 10 ms to 7 days, and 30 seconds by default.
+         */
         public Builder timeout(Duration timeout) {
             timeoutMillis = Arguments.timeoutMillis(timeout);
             return this;
         }
 
-        /** Connects over TLS. The context holds this node's certificate, and trusts one that names the supplier's host. */
+        /**
+         * Connects over TLS. The context holds this node's certificate, and trusts one that names the supplier's host.
+         */
         public Builder tls(SSLContext context) {
             tls = requireNonNull(context, "context");
             return this;

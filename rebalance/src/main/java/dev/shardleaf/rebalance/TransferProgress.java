@@ -3,7 +3,10 @@ package dev.shardleaf.rebalance;
 import java.time.Duration;
 import java.util.Optional;
 
-/** What a transfer had done at one moment. Immutable. A partition that restarts has its rows counted again. */
+/**
+ * What a transfer had done at one moment. Immutable. A partition that restarts has its rows counted again. Later
+ * versions may add methods, so do not implement it.
+ */
 public interface TransferProgress {
     /** Returns the rows that the supplier's scans have delivered, those rolled back included. */
     long rows();

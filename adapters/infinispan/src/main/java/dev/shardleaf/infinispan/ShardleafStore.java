@@ -35,6 +35,9 @@ import org.reactivestreams.Publisher;
  * are done at once by the caller, in far less time than another thread would take to wake. Writes to a directory go
  * through a queue that combines them. Whatever else takes time runs on Infinispan's blocking threads.
  *
+ * <p>Thread-safe. A lookup or a write that fails, as in a full store, fails its stage with a
+ * {@link PersistenceException} that has the cause.
+ *
  * @param <K> the type of the keys
  * @param <V> the type of the values
  */
@@ -64,6 +67,7 @@ public final class ShardleafStore<K, V> implements NonBlockingStore<K, V> {
      * {@code verify}. It belongs to Infinispan, so do not close it or change the caches' tables.
      *
      * @throws IllegalArgumentException if the cache has no Shardleaf store
+     * @throws IllegalStateException if that store is not running
      */
     public static Store unwrap(Cache<?, ?> cache) {
         PersistenceManager persistence = ComponentRegistry.componentOf(cache, PersistenceManager.class);
@@ -132,7 +136,10 @@ public final class ShardleafStore<K, V> implements NonBlockingStore<K, V> {
         });
     }
 
-    /** Ignores nothing. Infinispan asks this just before each {@link #write}, which alone would not tell where it is from. */
+    /**
+     * Ignores nothing. Infinispan asks this just before each {@link #write}, which alone would not tell where it is
+     * from.
+     */
     @Override
     public boolean ignoreCommandWithFlags(long flags) {
         if (EnumUtil.hasEnum(flags, Flag.PUT_FOR_STATE_TRANSFER) && !started().writesBehind()) {

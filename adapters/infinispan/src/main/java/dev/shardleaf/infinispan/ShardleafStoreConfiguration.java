@@ -12,7 +12,10 @@ import org.infinispan.configuration.cache.AsyncStoreConfiguration;
 import org.infinispan.configuration.serializing.SerializedWith;
 import org.jspecify.annotations.Nullable;
 
-/** The settings of a {@link ShardleafStore}. {@link ShardleafStoreConfigurationBuilder} explains each. */
+/**
+ * The settings of a {@link ShardleafStore}. {@link ShardleafStoreConfigurationBuilder} explains each. They cannot
+ * change once it is built.
+ */
 @BuiltBy(ShardleafStoreConfigurationBuilder.class)
 @ConfigurationFor(ShardleafStore.class)
 @SerializedWith(ShardleafStoreSerializer.class)

@@ -17,8 +17,9 @@ import org.infinispan.configuration.cache.AbstractStoreConfigurationBuilder;
 import org.infinispan.configuration.cache.PersistenceConfigurationBuilder;
 
 /**
- * Gives a cache a {@link ShardleafStore}. The caches of one cache manager that name the same directory, or have none and
- * name the same pool, share one memory cap.
+ * Gives a cache a {@link ShardleafStore}. The caches of one cache manager that name the same directory, or have none
+ * and name the same pool, share one memory cap. It serves one thread at a time. Settings that contradict each other get
+ * {@link CacheConfigurationException} when the configuration is built.
  *
  * <pre>{@code
  * builder.persistence().addStore(ShardleafStoreConfigurationBuilder.class).maxMemory("4GiB").directory("data");
@@ -39,14 +40,16 @@ public final class ShardleafStoreConfigurationBuilder
         return set(DIRECTORY, path);
     }
 
-    /** Names the memory that a cache without a directory shares with others. Unless they name another, all share one. */
+    /**
+     * Names the memory that a cache without a directory shares with others. Unless they name another, all share one.
+     */
     public ShardleafStoreConfigurationBuilder pool(String name) {
         return set(POOL, name);
     }
 
     /**
-     * Caps the off-heap memory of the pool or directory, by a size such as {@code 512MiB} or {@code 4GB}. The default is
-     * a quarter of the machine's memory.
+     * Caps the off-heap memory of the pool or directory, by a size such as {@code 512MiB} or {@code 4GB}. The default
+     * is a quarter of the machine's memory.
      */
     public ShardleafStoreConfigurationBuilder maxMemory(String size) {
         if (!isPositiveSize(size)) {

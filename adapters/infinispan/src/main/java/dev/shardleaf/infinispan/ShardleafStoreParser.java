@@ -14,6 +14,9 @@ import org.infinispan.configuration.parsing.ParseUtils;
 @Namespace(root = ShardleafStoreConfiguration.ELEMENT)
 @Namespace(root = ShardleafStoreConfiguration.ELEMENT, uri = ShardleafStoreConfiguration.NAMESPACE)
 public final class ShardleafStoreParser implements ConfigurationParser {
+    /** Infinispan calls this. */
+    public ShardleafStoreParser() {}
+
     @Override
     public void readElement(ConfigurationReader reader, ConfigurationBuilderHolder holder) {
         ShardleafStoreConfigurationBuilder store = holder.getCurrentConfigurationBuilder()

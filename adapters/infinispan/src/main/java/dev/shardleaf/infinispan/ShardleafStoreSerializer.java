@@ -7,6 +7,9 @@ import org.infinispan.configuration.serializing.ConfigurationSerializer;
 /** Writes what {@link ShardleafStoreParser} reads. Infinispan needs it to keep and spread caches created at run time. */
 public final class ShardleafStoreSerializer extends AbstractStoreSerializer
         implements ConfigurationSerializer<ShardleafStoreConfiguration> {
+    /** Infinispan calls this. */
+    public ShardleafStoreSerializer() {}
+
     @Override
     public void serialize(ConfigurationWriter writer, ShardleafStoreConfiguration configuration) {
         writer.writeStartElement(ShardleafStoreConfiguration.ELEMENT);

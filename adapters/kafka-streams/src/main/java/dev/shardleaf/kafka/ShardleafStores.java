@@ -11,9 +11,9 @@ import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
 import org.apache.kafka.streams.state.Stores;
 
 /**
- * Takes the place of the key-value suppliers of Kafka's {@link Stores}. All stores that come from one of these share its
- * cap on off-heap memory, so make one for an application instance. Thread-safe. It needs no closing: it holds memory only while one of its stores is
- * open.
+ * Takes the place of the key-value suppliers of Kafka's {@link Stores}. All stores that come from one of these share
+ * its cap on off-heap memory, so make one for an application instance. Thread-safe. It needs no closing: it holds
+ * memory only while one of its stores is open.
  *
  * <pre>{@code
  * ShardleafStores stores = ShardleafStores.withMaxMemory(4L << 30);
@@ -28,8 +28,10 @@ public final class ShardleafStores {
     }
 
     /**
-     * Returns suppliers whose stores together take at most this many bytes for their rows and indexes. A write that does not
-     * fit throws {@link ProcessorStateException}: rows are never evicted, and never live on the disk alone.
+     * Returns suppliers whose stores together take at most this many bytes for their rows and indexes. A write that
+     * does not fit throws {@link ProcessorStateException}: rows are never evicted, and never live on the disk alone.
+     *
+     * @throws IllegalStateException if Kafka Streams is older than 4.4
      */
     public static ShardleafStores withMaxMemory(long bytes) {
         checkKafkaVersion();
@@ -41,12 +43,17 @@ public final class ShardleafStores {
         return StoreKind.IN_MEMORY.supplier(name, memory);
     }
 
-    /** Like {@link Stores#persistentKeyValueStore}: the store comes back from its task's directory as of its last commit. */
+    /**
+     * Like {@link Stores#persistentKeyValueStore}: the store comes back from its task's directory as of its last
+     * commit.
+     */
     public KeyValueBytesStoreSupplier persistentKeyValueStore(String name) {
         return StoreKind.PLAIN.supplier(name, memory);
     }
 
-    /** Like {@link Stores#persistentTimestampedKeyValueStore}, which is what the DSL uses unless it is told otherwise. */
+    /**
+     * Like {@link Stores#persistentTimestampedKeyValueStore}, which is what the DSL uses unless it is told otherwise.
+     */
     public KeyValueBytesStoreSupplier persistentTimestampedKeyValueStore(String name) {
         return StoreKind.TIMESTAMPED.supplier(name, memory);
     }
@@ -57,8 +64,8 @@ public final class ShardleafStores {
     }
 
     /**
-     * Returns the settings that make these the DSL's default for key-value stores. Add them to those of the application.
-     * Window and session stores stay with RocksDB.
+     * Returns the settings that make these the DSL's default for key-value stores. Add them to those of the
+     * application. Window and session stores stay with RocksDB.
      */
     public Map<String, Object> dslConfig() {
         return Map.of(

@@ -10,11 +10,11 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * Binds meters for a store and each of its tables. Their names start with {@code shardleaf}, and they read the store only when
- * the registry asks. Thread-safe.
+ * Binds meters for a store and each of its tables. Their names start with {@code shardleaf}, and they read the store
+ * only when the registry asks. Thread-safe.
  *
- * <p>A daemon thread looks for new and dropped tables every five seconds. It ends, and the meters are removed, when this or
- * the store is closed.
+ * <p>A daemon thread looks for new and dropped tables every five seconds. It ends, and the meters are removed, when
+ * this or the store is closed.
  */
 public final class ShardleafMetrics implements MeterBinder, AutoCloseable {
     private static final long REFRESH_MILLIS = 5000;
@@ -25,12 +25,14 @@ public final class ShardleafMetrics implements MeterBinder, AutoCloseable {
 
     private boolean closed;
 
-    /** Creates a binder whose meters have the tag {@code store}, with a name that no other store in the registry has. */
+    /**
+     * Creates a binder whose meters have the tag {@code store}, with a name that no other store in the registry has.
+     */
     public ShardleafMetrics(Store store, String storeName) {
         this(store, storeName, Tags.empty());
     }
 
-    /** The same, with more tags. */
+    /** Creates a binder whose meters have these tags too. */
     public ShardleafMetrics(Store store, String storeName, Iterable<Tag> moreTags) {
         this.store = Objects.requireNonNull(store, "store");
         this.tags = Tags.of(Objects.requireNonNull(moreTags, "moreTags"))
@@ -58,7 +60,10 @@ public final class ShardleafMetrics implements MeterBinder, AutoCloseable {
         refresh();
     }
 
-    /** Adds the meters of new tables and removes those of dropped ones now, for a caller who cannot wait. */
+    /**
+     * Adds the meters of new tables and removes those of dropped ones now, for a caller who cannot wait. If the store
+     * is closed, it closes this.
+     */
     public synchronized void refresh() {
         Set<String> tables;
         try {
