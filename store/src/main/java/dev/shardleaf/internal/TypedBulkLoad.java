@@ -6,6 +6,7 @@ import dev.shardleaf.core.internal.OneThread;
 import dev.shardleaf.internal.bulk.Feeder;
 import dev.shardleaf.internal.bulk.OpenLoad;
 import dev.shardleaf.internal.raw.Deadlines;
+import dev.shardleaf.internal.threads.Abandoned;
 import java.io.Writer;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
@@ -13,8 +14,6 @@ import java.time.Instant;
 
 /** A {@link BulkLoad}: encodes its rows, and rolls it back if the user lets go of it and of all its writers. */
 public final class TypedBulkLoad<K, V> implements BulkLoad<K, V> {
-    private static final Cleaner CLEANER = Cleaner.create();
-
     private final Schema<K, V> schema;
     private final OpenLoad load;
     private final Cleaner.Cleanable rollback;
@@ -24,7 +23,7 @@ public final class TypedBulkLoad<K, V> implements BulkLoad<K, V> {
         schema.table().journal().pace();
         this.schema = schema;
         this.load = OpenLoad.begin(schema.table(), onDuplicate);
-        this.rollback = CLEANER.register(this, load::discard);
+        this.rollback = Abandoned.CLEANER.register(this, load::discard);
     }
 
     @Override

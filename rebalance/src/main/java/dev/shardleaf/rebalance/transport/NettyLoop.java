@@ -16,6 +16,7 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
@@ -40,9 +41,21 @@ public final class NettyLoop extends Loop {
     }
 
     /** Accepts connections until the loop stops, and returns the address that was bound. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Both futures are waited for.
     public InetSocketAddress listen(InetSocketAddress address, @Nullable SSLContext tls, Acceptor acceptor)
             throws IOException {
-        ChannelFuture bound = new ServerBootstrap()
+        // Netty leaves thread locals in whoever sets up a channel, which would keep our class loader.
+        ChannelFuture bound = CompletableFuture.supplyAsync(() -> bind(address, tls, acceptor), eventLoop)
+                .join()
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            throw new IOException(Reasons.of(bound.cause()), bound.cause());
+        }
+        return (InetSocketAddress) bound.channel().localAddress();
+    }
+
+    private ChannelFuture bind(InetSocketAddress address, @Nullable SSLContext tls, Acceptor acceptor) {
+        return new ServerBootstrap()
                 .group(eventLoop)
                 .channelFactory(NioServerSocketChannel::new)
                 .childHandler(new ChannelInitializer<>() {
@@ -55,12 +68,7 @@ public final class NettyLoop extends Loop {
                         link.deliverTo(acceptor.accept(link));
                     }
                 })
-                .bind(address)
-                .awaitUninterruptibly();
-        if (!bound.isSuccess()) {
-            throw new IOException(Reasons.of(bound.cause()), bound.cause());
-        }
-        return (InetSocketAddress) bound.channel().localAddress();
+                .bind(address);
     }
 
     public Dialer dialer(InetSocketAddress address, @Nullable SSLContext tls) {

@@ -6,6 +6,7 @@ import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.internal.raw.Catalog;
 import dev.shardleaf.internal.raw.LocalPartition;
 import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.threads.Abandoned;
 import dev.shardleaf.internal.versions.Generation;
 import dev.shardleaf.internal.versions.Lineage;
 import dev.shardleaf.internal.versions.Viewpoint;
@@ -16,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An open snapshot. If it becomes unreachable without being closed, that is logged, and it is closed. Thread-safe. */
 public final class View implements AutoCloseable {
-    private static final Cleaner LEAKS = Cleaner.create(task -> new Thread(null, task, "shardleaf-leaks", 0, false));
-
     private static volatile boolean anyLeaked;
 
     private final Catalog catalog;
@@ -30,8 +29,8 @@ public final class View implements AutoCloseable {
         this.viewpoint = viewpoint;
         this.clockMillis = catalog.expiry().now();
         String thread = Thread.currentThread().getName();
-        this.leakCheck =
-                LEAKS.register(this, new LeakCheck(viewpoint, what, thread, System.currentTimeMillis(), origin));
+        this.leakCheck = Abandoned.CLEANER.register(
+                this, new LeakCheck(viewpoint, what, thread, System.currentTimeMillis(), origin));
     }
 
     /**

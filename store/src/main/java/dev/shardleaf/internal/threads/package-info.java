@@ -1,2 +1,4 @@
-/** The store's own threads: a crew for one task, and a chore that comes round again. Knows nothing of tables. */
+/**
+ * The store's own threads: a crew for one task, a chore that comes round again, and a cleaner. Knows nothing of tables.
+ */
 package dev.shardleaf.internal.threads;
