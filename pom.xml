@@ -18,6 +18,7 @@
   </licenses>
 
   <modules>
+    <module>bom</module>
     <module>core</module>
     <module>freelist</module>
     <module>btree</module>
@@ -41,6 +42,8 @@
     <argLine/>
     <test.timeout.seconds>600</test.timeout.seconds>
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/(generated-sources|generated-test-sources|stubs)/.*</errorprone.flags>
+    <!-- The public API. The lint, ApiTest and scripts/check-api read this line. -->
+    <api.packages>dev.shardleaf,dev.shardleaf.rebalance,dev.shardleaf.core,dev.shardleaf.freelist,dev.shardleaf.btree,dev.shardleaf.hashindex,dev.shardleaf.infinispan,dev.shardleaf.kafka,dev.shardleaf.micrometer</api.packages>
     <kafka.version>4.4.0</kafka.version>
     <infinispan.version>16.0.15</infinispan.version>
     <slf4j.version>2.0.20</slf4j.version>
@@ -155,6 +158,66 @@
         </plugin>
       </plugins>
     </pluginManagement>
+
+    <!-- Sources, Javadoc and the command's archive are made in the install phase, so that verify does not pay for them. -->
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.4.0</version>
+        <executions>
+          <execution>
+            <phase>install</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <executions>
+          <execution>
+            <phase>install</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <excludePackageNames>*.internal,*.internal.*,java.lang.foreign</excludePackageNames>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <bottom>Licensed under the Apache License 2.0.</bottom>
+              <use>false</use>
+              <notimestamp>true</notimestamp>
+              <quiet>true</quiet>
+              <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.7.1</version>
+      </plugin>
+      <!-- The default execution would run first in its phase, before there are any of those to install. -->
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <version>3.1.4</version>
+        <executions>
+          <execution>
+            <id>default-install</id>
+            <phase>none</phase>
+          </execution>
+          <execution>
+            <id>install-last</id>
+            <phase>install</phase>
+            <goals>
+              <goal>install</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -197,6 +260,9 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
+                    <!-- Its "missing" group wants a tag for every parameter, so ApiTest looks for missing comments. -->
+                    <arg>-Xdoclint:all/protected,-missing</arg>
+                    <arg>-Xdoclint/package:${api.packages}</arg>
                     <arg>-Xplugin:ErrorProne ${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.shardleaf</arg>
                   </compilerArgs>
                 </configuration>

@@ -42,6 +42,12 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <sourcepath>${project.basedir}/src/main/java${path.separator}${project.basedir}/src/main/stubs</sourcepath>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 </project>

@@ -11,6 +11,11 @@
   <artifactId>shardleaf-durability</artifactId>
   <description>The log and the checkpoint files of a store in a directory.</description>
 
+  <properties>
+    <!-- It has no API. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.shardleaf</groupId>

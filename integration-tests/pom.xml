@@ -11,6 +11,13 @@
   <artifactId>shardleaf-integration-tests</artifactId>
   <description>Tests across modules and processes.</description>
 
+  <properties>
+    <!-- Not installed. -->
+    <maven.install.skip>true</maven.install.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.shardleaf</groupId>

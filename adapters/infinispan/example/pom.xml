@@ -12,6 +12,13 @@
   <artifactId>shardleaf-infinispan-example</artifactId>
   <description>An Infinispan cluster of three processes on Shardleaf, of which one is killed and replaced.</description>
 
+  <properties>
+    <!-- Not installed. -->
+    <maven.install.skip>true</maven.install.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.shardleaf</groupId>

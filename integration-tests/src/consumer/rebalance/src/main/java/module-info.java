@@ -1,0 +1,4 @@
+module consumer {
+    requires dev.shardleaf.micrometer;
+    requires dev.shardleaf.rebalance;
+}
