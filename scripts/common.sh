@@ -15,7 +15,7 @@ fail() {
 
 maven() {
   mvn --batch-mode --no-transfer-progress -Dmaven.repo.local="$repository" "$@" >"$work/maven.log" 2>&1 ||
-    fail "mvn $* failed: $(tail -n 40 "$work/maven.log")"
+    fail "mvn $* failed:"$'\n'"$(grep -m 40 ERROR "$work/maven.log")"
 }
 
 # Goes on with a copy of the local repository that has no Shardleaf, made of hard links where that is possible.
