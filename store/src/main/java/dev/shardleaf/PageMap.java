@@ -1,6 +1,7 @@
 package dev.shardleaf;
 
 import dev.shardleaf.internal.stats.PageSurvey;
+import dev.shardleaf.internal.stats.RegionTally;
 import java.util.List;
 
 /**
@@ -19,7 +20,7 @@ public sealed interface PageMap permits PageSurvey {
     List<Region> regions();
 
     /** Neighbouring pages. */
-    sealed interface Region permits PageSurvey.Tally {
+    sealed interface Region permits RegionTally {
         /** Returns the number of pages, free ones included. */
         int pages();
 
