@@ -1,7 +1,11 @@
 package dev.shardleaf;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.shardleaf.core.internal.Latch;
+import dev.shardleaf.core.internal.PageHeader;
+import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.raw.AtomicWrite;
@@ -123,6 +127,50 @@ class EvictionWaitTest {
             load.commit();
         }
         assertThat(cache.getAll(keys)).doesNotContainNull();
+    }
+
+    /** At some size the rows fit and their entries do not, and the commit runs out of the pages that it gathered. */
+    @ParameterizedTest
+    @EnumSource(IndexKind.class)
+    void aBulkLoadThatJustFailsToFitDoesNotWaitForItsOwnReserve(IndexKind index) {
+        Table<Long, byte[]> cache = table("cache", EVICTING.index(index).partitions(4));
+        Table<Long, byte[]> kept = table("kept", TableOptions.defaults());
+        int refusedCommits = 0;
+        for (int keptBytes = CAP - 4 * 4096; cache.size() == 0; keptBytes -= 4096) {
+            kept.clear();
+            try (BulkLoad<Long, byte[]> load = cache.bulkLoad(BulkLoad.OnDuplicate.LAST)) {
+                kept.put(1L, new byte[keptBytes]);
+                try (BulkLoad.Writer<Long, byte[]> writer = load.writer()) {
+                    LongStream.range(0, 2_000).forEach(key -> writer.put(key, new byte[1]));
+                }
+                refusedCommits += catchThrowable(load::commit) instanceof StoreFullException ? 1 : 0;
+            } catch (StoreFullException e) {
+                // Not even the rows fit.
+            }
+        }
+        assertThat(refusedCommits).isPositive();
+    }
+
+    @Test
+    void aCommitDoesNotWaitForAWriterWhoIsWaitingForItsPages() {
+        Table<Long, byte[]> cache = table("cache", EVICTING);
+        cache.put(0L, new byte[1_000]);
+        RowEncoder rows = new RowEncoder(new RowBuffer());
+        RawTable raw = catalog.find("cache");
+        rows.addPut(raw, Codecs.LONG, 1L, Codecs.BYTES, new byte[4_000]);
+        PageOwner rest = new PageOwner(catalog.pool());
+        PageOwner waiter = new PageOwner(catalog.pool());
+        while (catalog.pool().freePageCount() > 0) {
+            Latch.unlock(catalog.pool().address(rest.allocateLocked(PageHeader.DATA)));
+        }
+        assertThat(waiter.gatherSpares(1)).isZero();
+
+        try (AtomicWrite write = AtomicWrite.borrow()) {
+            write.add(raw, rows.rows());
+            write.run((partition, list, from, to) -> {});
+        }
+        assertThat(cache.get(1L)).hasSize(4_000);
+        rest.releaseAll();
     }
 
     @ParameterizedTest

@@ -111,17 +111,13 @@ public final class PageOwner {
      * before {@link #stopGathering}, so a long row gets its pages however fast others would take them.
      */
     public synchronized int gatherSpares(int wanted) {
-        pool.countGathering(gatheredPages == 0 ? 1 : 0);
         gatheredPages = wanted;
         while (sparePages < wanted && takeExtent(wanted - sparePages)) {}
         return sparePages;
     }
 
     public synchronized void stopGathering() {
-        if (gatheredPages > 0) {
-            gatheredPages = 0;
-            pool.countGathering(-1);
-        }
+        gatheredPages = 0;
     }
 
     /** Returns whether any id is that of a page in use here. The caller is the only writer. */
@@ -253,6 +249,10 @@ public final class PageOwner {
     /** Like {@link #returnSpares}, unless they are being gathered. */
     synchronized boolean yieldSpares() {
         return gatheredPages == 0 && returnSpares();
+    }
+
+    synchronized boolean hasGatheredSpares() {
+        return gatheredPages > 0 && sparePages > 0;
     }
 
     synchronized int sparePages() {

@@ -37,7 +37,6 @@ public final class PagePool implements PageMemory {
     private final LongAdder otherPages = new LongAdder();
     private final LongAdder[] pagesByKind = new LongAdder[PageHeader.KINDS];
     private final Set<PageOwner> ownersWithSpares = ConcurrentHashMap.newKeySet();
-    private final AtomicInteger gatheringOwners = new AtomicInteger();
     private final DeadlineTree deadlines = new DeadlineTree();
     private volatile Runnable beforeAllocation = () -> {};
 
@@ -170,9 +169,9 @@ public final class PagePool implements PageMemory {
         return roomMaker.test(pages);
     }
 
-    /** Returns whether any owner keeps its spares to itself for now. */
-    public boolean isAnyGathering() {
-        return gatheringOwners.get() > 0;
+    /** Returns whether any owner keeps spares to itself for now. One that has found none yet has none to give back. */
+    public boolean hasGatheredSpares() {
+        return ownersWithSpares.stream().anyMatch(PageOwner::hasGatheredSpares);
     }
 
     /**
@@ -260,10 +259,6 @@ public final class PagePool implements PageMemory {
 
     void countInUse(boolean evictable, int pages) {
         (evictable ? evictablePages : otherPages).add(pages);
-    }
-
-    void countGathering(int owners) {
-        gatheringOwners.addAndGet(owners);
     }
 
     FreePages freePages() {

@@ -66,7 +66,7 @@ public final class Eviction {
         all.removeIf(partition -> partition.locks.hasTurn() || (tookOver && partition.locks.isTakenOver()));
         return all.stream()
                         .anyMatch(partition -> partition.holding().data().owner.pagesInUse() > 0)
-                || pool.isAnyGathering();
+                || pool.hasGatheredSpares();
     }
 
     /** Like {@link #shrinkPolicy}, for a caller who is outside the gates. */
