@@ -50,7 +50,7 @@ public final class Directory {
                 Folder folder = newFolder(disk, path);
                 Contents contents = new Contents();
                 settings.forEach(contents::setting);
-                LogFile.create(folder, 1).close();
+                LogFile.create(folder, 1, 0).close();
                 Manifest.write(folder, contents, 1);
             }
         });

@@ -28,6 +28,9 @@ public final class Log {
     /** Room that rows may not take, so that tables can still be dropped and cleared on a full disk. */
     public static final int MARGIN_BYTES = 32 << 10;
 
+    /** Room that a roll keeps for the small entries that were {@linkplain #admit admitted} with no reservation. */
+    private static final int ADMITTED_BYTES = 4 << 10;
+
     private static final int MAX_GROWTH_BYTES = 1 << 20;
 
     /** So little that its sync fits between two of a writer's. */
@@ -56,6 +59,9 @@ public final class Log {
     /** False once a roll has failed half-way. A frame in the new file would then vouch for an end that may be lost. */
     private boolean isPreviousFileSynced = true;
 
+    /** While it is set, no one is admitted on the strength of room that the roll is about to take away. */
+    private volatile boolean rolling;
+
     private volatile long written;
     private volatile long writtenBytes;
 
@@ -83,7 +89,7 @@ public final class Log {
     /** Throws unless the log takes entries and has this much room, which may be the margin's. It sets nothing aside. */
     public void admit(long bytes) {
         folder.checkNotStopped();
-        if (room.get() < bytes || backlog.isOverdue()) {
+        if (rolling || room.get() < bytes || backlog.isOverdue()) {
             makeRoom(bytes);
         }
     }
@@ -173,6 +179,11 @@ public final class Log {
         return writtenBytes;
     }
 
+    /** Returns how many more bytes can be appended without the file growing. */
+    long room() {
+        return room.get();
+    }
+
     /** Runs an action while no one appends. */
     <T> T inspect(Function<Contents, T> action) {
         return backlog.inspect(action);
@@ -222,22 +233,22 @@ public final class Log {
 
     /**
      * Goes on in a new file, and runs an action at that point of the log. The new file exists before the old one names
-     * it, and the old one is synced before the new one gets a frame.
+     * it, and the old one is synced before the new one gets a frame. Writers who are under way may append to either, so both
+     * have the room that those were promised.
      */
     <T> Cut<T> roll(Function<Contents, T> action) {
         syncs.lead(Long.MAX_VALUE);
         long reached = 0;
         writeLock.lock();
         try {
-            cut(contents -> {
-                changingRoom(file::trim); // On a full disk, this pays for the new file and the manifest.
-                return contents;
-            });
-            LogFile next = LogFile.create(folder, file.number() + 1);
+            rolling = true;
+            long promised = cut(contents -> keepOnlyPromisedRoom()).seen();
+            LogFile next = LogFile.create(folder, file.number() + 1, promised);
             T seen = switchTo(next, action);
             reached = written;
             return new Cut<>(next.number(), next.end(), seen);
         } finally {
+            rolling = false;
             writeLock.unlock();
             syncs.resign(reached);
         }
@@ -276,6 +287,12 @@ public final class Log {
         }
     }
 
+    /** On a full disk, the rest pays for the new file and the manifest. Returns the room that is left. */
+    private long keepOnlyPromisedRoom() {
+        changingRoom(() -> file.trimTo(Math.min(file.room(), reserved.get() + ADMITTED_BYTES)));
+        return file.room();
+    }
+
     private void writeWhatIsLeft() {
         whileWriting(() -> {
             while (isPreviousFileSynced && writeOldest()) {}
@@ -287,7 +304,7 @@ public final class Log {
             vouch();
             folder.checkNotStopped();
             whileWriting(() -> {
-                changingRoom(file::trim);
+                changingRoom(() -> file.trimTo(0));
                 file.sync(file.end());
             });
         } catch (DiskException e) {
@@ -309,6 +326,7 @@ public final class Log {
                         return action.apply(contents);
                     })
                     .seen();
+            old.trimTo(0);
             old.sync(old.end());
             isPreviousFileSynced = true;
             return seen;

@@ -32,11 +32,12 @@ final class LogFile implements AutoCloseable {
         this.synced = end;
     }
 
-    /** Creates a file with no frames, which survives a crash. */
-    static LogFile create(Folder folder, long number) {
+    /** Creates a file with no frames and this much room, which survives a crash. */
+    static LogFile create(Folder folder, long number, long room) {
         FileId id = folder.id(FileId.Kind.LOG, number);
         return new LogFile(folder, id, folder.create(folder.pathOf(id), id), FileId.HEADER_BYTES)
                 .closingOnFailure(log -> {
+                    log.grow(room, room);
                     log.sync(log.end);
                     folder.syncDirectory();
                 });
@@ -103,10 +104,10 @@ final class LogFile implements AutoCloseable {
         }
     }
 
-    /** Gives the room back to the disk. */
-    void trim() {
-        file.truncate(end);
-        size = end;
+    /** Gives all but this much of the room back to the disk. */
+    void trimTo(long room) {
+        file.truncate(end + room);
+        size = end + room;
     }
 
     @Override

@@ -100,7 +100,7 @@ public final class Salvage {
             files.sync();
             files.keep();
         }
-        try (LogFile log = LogFile.create(target, 1)) {
+        try (LogFile log = LogFile.create(target, 1, 0)) {
             survey.readLog(survey.contents().partitions(), (partition, rows) -> copyRows(partition, rows, log));
             flush(log);
             log.sync(log.end());

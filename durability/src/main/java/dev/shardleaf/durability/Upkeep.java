@@ -35,6 +35,7 @@ public final class Upkeep {
     /** Held through a checkpoint, for writers who outrun it to wait on. */
     private final ReentrantLock checkpointing = new ReentrantLock();
 
+    private final CheckpointRoom room = new CheckpointRoom();
     private boolean closed;
     private long firstLog;
     private Set<Long> mostlyDeadFiles = Set.of();
@@ -145,8 +146,7 @@ public final class Upkeep {
                 }
             }
             if (checkpointWanted || logBytes() >= dueBytes()) {
-                checkRoom();
-                checkpoint();
+                checkpointIfItMayFit();
             }
         });
     }
@@ -176,6 +176,7 @@ public final class Upkeep {
                 });
                 logStart = lastCut;
                 checkpoints = before.plusOneSince(started);
+                room.wasEnough();
             } catch (RuntimeException | Error e) {
                 checkpointFailures.incrementAndGet();
                 throw e;
@@ -258,11 +259,24 @@ public final class Upkeep {
         return Math.max(checkpointAfter, contents.changedBytes());
     }
 
-    private void checkRoom() {
-        if (leastBytesToWrite() > folder.disk.usableBytes(folder.path) + Log.MARGIN_BYTES) {
+    private void checkpointIfItMayFit() {
+        if (!room.isWorthTrying(leastBytesToWrite(), usableBytes(), System.nanoTime())) {
             checkpointFailures.incrementAndGet();
             throw DiskException.full(folder.path, null);
         }
+        try {
+            checkpoint();
+        } catch (DiskException e) {
+            if (e.kind() == DiskException.Kind.FULL) {
+                room.wasTooSmall(leastBytesToWrite(), usableBytes(), System.nanoTime());
+            }
+            throw e;
+        }
+    }
+
+    /** A checkpoint starts by giving the log's room back to the disk. */
+    private long usableBytes() {
+        return folder.disk.usableBytes(folder.path) + log.room();
     }
 
     private long leastBytesToWrite() {

@@ -11,13 +11,17 @@ import dev.shardleaf.Loader;
 import dev.shardleaf.StorageException;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
+import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.durability.Upkeep;
 import dev.shardleaf.durability.disk.DiskException;
 import dev.shardleaf.internal.raw.Journal;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
@@ -75,7 +79,7 @@ class FullDiskTest {
             fill(store.table());
             store.store().dropTable("t");
             store.catalog().doChores();
-            assertThat(disk.usedBytes()).isLessThan(1000);
+            assertThat(disk.usedBytes()).isLessThan(5_000);
             acknowledged.clear();
             fill(store.table());
         }
@@ -252,6 +256,47 @@ class FullDiskTest {
         }
     }
 
+    /** A checkpoint runs, and the disk fills, between a write's reservation and its append. */
+    @ParameterizedTest
+    @EnumSource
+    void aNewLogFileHasTheRoomThatAWriteWasPromised(Durability durability) {
+        String large = "x".repeat(50_000);
+        try (FakeStore store = FakeStore.open(disk, durability)) {
+            Table<Long, String> table = store.table();
+            PagePool pool = store.catalog().catalog().pool();
+            pool.beforeAllocation(() -> {
+                pool.beforeAllocation(() -> {});
+                CompletableFuture.runAsync(store.store()::checkpoint).join();
+                disk.capacity = disk.usedBytes();
+            });
+            table.put(1L, large);
+            assertThatThrownBy(() -> table.put(2L, large)).isInstanceOf(DiskFullException.class);
+            assertThat(store.rows()).containsOnlyKeys(1L);
+        }
+        assertThat(FakeStore.rowsIn(disk)).isEqualTo(Map.of(1L, large));
+    }
+
+    /** The disk has room for more than half of the rows, which is all that is known of their size beforehand. */
+    @Test
+    void aCheckpointThatFilledTheDiskIsNotRepeatedUntilThereIsMoreRoom() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            store.table().putAll(FakeStore.rows(0, 4_000, 300));
+            disk.capacity = disk.usedBytes() + 900_000;
+            assertThatThrownBy(store.catalog()::doChores).isInstanceOf(DiskFullException.class);
+            assertThat(disk.writtenBytes).as("with the vain attempt").isGreaterThan(disk.capacity);
+
+            Set<Path> files = disk.files().keySet();
+            assertThatThrownBy(store.catalog()::doChores).isInstanceOf(DiskFullException.class);
+            assertThat(disk.files().keySet())
+                    .as("each attempt starts a log file")
+                    .isEqualTo(files);
+
+            disk.capacity = disk.usedBytes() + 1_400_000;
+            store.catalog().doChores();
+            assertThat(store.store().stats().logBytes()).isLessThan(1_000);
+        }
+    }
+
     /** A frame in the next log file would vouch for the end of this one, which the disk has lost. */
     @ParameterizedTest
     @EnumSource
@@ -290,6 +335,8 @@ class FullDiskTest {
 
         FakeStore.open(disk).close(); // The system still shows what it failed to write.
         assertThat(FakeStore.rowsIn(disk.synced())).isEqualTo(Map.of(1L, "one"));
-        assertThatThrownBy(write::get).hasCauseExactlyInstanceOf(StorageException.class);
+        if (durability != Durability.BACKGROUND) { // That one had its room, and waited for nothing else.
+            assertThatThrownBy(write::get).hasCauseExactlyInstanceOf(StorageException.class);
+        }
     }
 }

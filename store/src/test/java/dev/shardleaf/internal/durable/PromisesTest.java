@@ -289,7 +289,7 @@ class PromisesTest {
                 }
             };
             ((StoreLog) store.catalog().catalog().journal()).upkeep().doWhatIsDue();
-            assertThat(disk.usedBytes()).isLessThan(1000);
+            assertThat(disk.usedBytes()).isLessThan(5_000);
         }
     }
 
