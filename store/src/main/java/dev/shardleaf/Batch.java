@@ -5,9 +5,9 @@ import java.time.Duration;
 import java.time.Instant;
 
 /**
- * Puts and removals for {@link Table#write}, encoded at once into one flat array of at most 1 GiB. It is reusable, and
- * allocates nothing once it has grown. It serves one thread at a time. The table sees nothing of it until it is
- * written, and a put or a removal that throws leaves it as it was.
+ * Puts and removals for {@link Table#write}, encoded at once into one flat array of at most 1 GiB or a quarter of the
+ * heap. It is reusable, and allocates nothing once it has grown. It serves one thread at a time. The table sees nothing
+ * of it until it is written, and a put or a removal that throws leaves it as it was.
  *
  * @param <K> the type of the keys
  * @param <V> the type of the values

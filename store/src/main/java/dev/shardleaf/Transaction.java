@@ -19,7 +19,7 @@ import java.util.Map;
  * }
  * }</pre>
  *
- * <p>A write that throws has no effect. The writes take at most 256 MiB, as encoded; more gets
+ * <p>A write that throws has no effect. The writes take at most 256 MiB or a quarter of the heap, as encoded; more gets
  * {@link IllegalArgumentException}. A cursor shows those that were made before it was opened, and ends with the
  * transaction.
  */

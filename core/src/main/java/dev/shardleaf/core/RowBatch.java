@@ -6,13 +6,14 @@ import dev.shardleaf.core.internal.RowBuffer;
  * A reusable list of rows in one flat array, encoded as pages hold them. A row is a key and a value, or the removal of
  * a key. It serves one thread at a time.
  *
- * <p>A key is at most 8 KiB, a value 16 MiB, and a batch 1 GiB; more is refused with {@link IllegalArgumentException}.
- * A tree has a lower limit for keys. A call that is refused leaves the batch as it was. Positions count from 0.
+ * <p>A key is at most 8 KiB, a value 16 MiB, and a batch 1 GiB or a quarter of the heap; more is refused with
+ * {@link IllegalArgumentException}. A tree has a lower limit for keys. A call that is refused leaves the batch as it
+ * was. Positions count from 0.
  */
 public sealed interface RowBatch permits RowBuffer {
     /** Returns an empty batch, which grows as needed. */
     static RowBatch create() {
-        return new RowBuffer();
+        return RowBuffer.forBatch();
     }
 
     /** Appends a copy of a key and a value; either may be empty. */

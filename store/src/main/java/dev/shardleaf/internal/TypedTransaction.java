@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** A {@link Transaction}: encodes its writes into a set for each table, and lays those over its reads. */
 public final class TypedTransaction extends ViewReads implements Transaction {
     private static final int MAX_KEY_CHARS = 200;
+    private static final int MAX_BYTES = Math.min(AtomicWrite.MAX_BYTES, RowBuffer.MAX_BATCH_BYTES);
 
     private final OneThread user = new OneThread("transaction");
     private final Map<RawTable, WriteSet> writes = new HashMap<>();
@@ -180,10 +181,10 @@ public final class TypedTransaction extends ViewReads implements Transaction {
 
     /** During a write, {@link #writtenBytes} leaves out the table that is being written. */
     private void checkSize(int tableBytes) {
-        if (writtenBytes + tableBytes > AtomicWrite.MAX_BYTES) {
+        if (writtenBytes + tableBytes > MAX_BYTES) {
             throw new IllegalArgumentException(
                     "The transaction's writes would be %,d bytes, and the limit is %,d. Split it, or use a bulk load."
-                            .formatted(writtenBytes + tableBytes, AtomicWrite.MAX_BYTES));
+                            .formatted(writtenBytes + tableBytes, MAX_BYTES));
         }
     }
 

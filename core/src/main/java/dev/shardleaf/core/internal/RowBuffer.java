@@ -16,9 +16,31 @@ import java.util.function.IntPredicate;
 public final class RowBuffer extends RowList implements RowBatch {
     public static final int MAX_BYTES = 1 << 30;
 
+    /**
+     * The most that a caller may put in one batch: a quarter of the heap, since growing it and logging it each make a copy. The longest
+     * row is always allowed, with some others.
+     */
+    public static final int MAX_BATCH_BYTES =
+            (int) Math.min(MAX_BYTES, Math.max(20 << 20, Runtime.getRuntime().maxMemory() / 4));
+
     private static final int LARGE_BYTES = 4 << 20;
 
+    private final int maxBytes;
     private int end;
+
+    /** Creates a buffer for rows whose amount its user bounds. */
+    public RowBuffer() {
+        this(MAX_BYTES);
+    }
+
+    private RowBuffer(int maxBytes) {
+        this.maxBytes = maxBytes;
+    }
+
+    /** Returns a buffer for as many rows as a caller brings, which refuses them before they exhaust the heap. */
+    public static RowBuffer forBatch() {
+        return new RowBuffer(MAX_BATCH_BYTES);
+    }
 
     /** Returns the length of all rows together. */
     public int bytes() {
@@ -217,12 +239,12 @@ public final class RowBuffer extends RowList implements RowBatch {
     }
 
     private void grow(long neededBytes) {
-        if (neededBytes > MAX_BYTES) {
-            throw new IllegalArgumentException(
-                    "The batch would be %,d bytes, and the limit is %,d. Split it.".formatted(neededBytes, MAX_BYTES));
+        if (neededBytes > maxBytes) {
+            throw new IllegalArgumentException("The batch would be %,d bytes, and the limit is %,d. Split it%s."
+                    .formatted(neededBytes, maxBytes, maxBytes < MAX_BYTES ? ", or raise the heap with -Xmx" : ""));
         }
         // Doubling a large array would hold three times its size at once, which a small heap cannot.
         long ampleBytes = bytes.length + (bytes.length > LARGE_BYTES ? bytes.length / 4L : bytes.length);
-        bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_BYTES, Math.max(neededBytes + 64, ampleBytes)));
+        bytes = Arrays.copyOf(bytes, (int) Math.min(maxBytes, Math.max(neededBytes + 64, ampleBytes)));
     }
 }

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A store's tables by name, and the memory that they share. Thread-safe. */
 public final class Catalog {
+    /** Tables take heap, which the memory cap does not bound. */
+    private static final int MAX_TABLES = 16_384;
+
     private final long id = ThreadLocalRandom.current().nextLong() | 1;
     private final PagePool pool;
     private final Journal journal;
@@ -124,7 +127,7 @@ public final class Catalog {
         naming.lock();
         try {
             table = find(definition.name());
-            return table != null ? table : add(definition, initialState, journal.create(definition, initialState));
+            return table != null ? table : create(definition, initialState);
         } finally {
             naming.unlock();
         }
@@ -211,6 +214,15 @@ public final class Catalog {
             naming.unlock();
         }
         forgetScratch();
+    }
+
+    private RawTable create(TableDefinition definition, PartitionState initialState) {
+        if (tables.size() >= MAX_TABLES) {
+            throw new IllegalStateException(
+                    "The store has %,d tables, which is the limit, so '%s' was not created. Drop some, or let several share one."
+                            .formatted(MAX_TABLES, definition.name()));
+        }
+        return add(definition, initialState, journal.create(definition, initialState));
     }
 
     /** The journal hears first, so that a checkpoint never takes a table that is being emptied for one that stays. */

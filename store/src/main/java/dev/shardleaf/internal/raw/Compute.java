@@ -20,7 +20,7 @@ final class Compute extends EntryWrite {
     private RowRule rule = KEEP;
 
     // What the keys of a share are to become, for the journal, and for a second try that must not ask the rule again.
-    private final RowBuffer results = new RowBuffer();
+    private final RowBuffer results = RowBuffer.forBatch();
     private final BitSet hasResult = new BitSet();
     private int[] resultOfRow = {};
     private boolean keepsResults;

@@ -19,7 +19,7 @@ public final class WriteScope implements AutoCloseable {
     private static final int KEPT_BYTES = 1 << 20;
     private static final int KEPT_ROWS = 16 << 10;
 
-    private final RowBuffer rows = new RowBuffer();
+    private final RowBuffer rows = RowBuffer.forBatch();
     private final RowEncoder encoder = new RowEncoder(rows);
     private final SortedRows sorted = new SortedRows();
     private final Shares shares = new Shares();
