@@ -37,4 +37,32 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- The stress test borrows the store's test support as source, so that no jar of tests is published. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <root>${project.basedir}/../store/src/test/java</root>
+              </compileSourceRoots>
+              <testIncludes>
+                <include>dev/shardleaf/rebalance/**/*.java</include>
+                <include>**/FailingPages.java</include>
+                <include>**/FakeDisk.java</include>
+                <include>**/FakeStore.java</include>
+                <include>**/Race.java</include>
+                <include>**/TestClock.java</include>
+              </testIncludes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

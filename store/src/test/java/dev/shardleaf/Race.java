@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Runs tasks on threads of their own, and rethrows the first failure. */
-final class Race {
+public final class Race {
     private final List<Future<?>> workers = new ArrayList<>();
     private final List<Future<?>> watchers = new ArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool(task -> {
@@ -21,7 +21,7 @@ final class Race {
     });
 
     /** Runs a task once on each of {@code count} threads, given its number. */
-    Race workers(int count, IntConsumer task) {
+    public Race workers(int count, IntConsumer task) {
         IntStream.range(0, count).forEach(number -> workers.add(threads.submit(() -> task.accept(number))));
         return this;
     }
@@ -36,7 +36,7 @@ final class Race {
         return this;
     }
 
-    void finish() throws Exception {
+    public void finish() throws Exception {
         try {
             for (Future<?> task :
                     Stream.concat(workers.stream(), watchers.stream()).toList()) {

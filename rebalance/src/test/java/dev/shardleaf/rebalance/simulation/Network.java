@@ -16,7 +16,7 @@ import java.util.SplittableRandom;
 import java.util.function.Supplier;
 
 /** A clock, and connections that cut, delay, lose, repeat and damage frames as a seed decides. */
-final class Network implements Scheduler {
+public final class Network implements Scheduler {
     private static final int ROW_BYTES_OFFSET = 24;
     private static final int FIELD_BYTES_OFFSET = 28;
     private static final int REMEMBERED_FRAMES = 50;
@@ -28,7 +28,7 @@ final class Network implements Scheduler {
     private long now;
     private double faultRate;
 
-    Network(SplittableRandom random) {
+    public Network(SplittableRandom random) {
         this.random = random;
     }
 
@@ -40,16 +40,16 @@ final class Network implements Scheduler {
     @Override
     public void wake() {} // The simulation polls at every step.
 
-    void passMillis(long millis) {
+    public void passMillis(long millis) {
         now += millis * 1_000_000;
     }
 
     /** Sets the chance that something happens to a frame. */
-    void faultRate(double rate) {
+    public void faultRate(double rate) {
         faultRate = rate;
     }
 
-    Dialer dialer(String name, Supplier<Acceptor> server) {
+    public Dialer dialer(String name, Supplier<Acceptor> server) {
         return new Dialer() {
             @Override
             public Link dial(Receiver demander) {
@@ -81,7 +81,7 @@ final class Network implements Scheduler {
         pipes.forEach(pipe -> pipe.stalledUntil = now + millis * 1_000_000);
     }
 
-    void deliverSome() {
+    public void deliverSome() {
         for (Pipe pipe : List.copyOf(pipes)) {
             for (int frames = random.nextInt(4); frames > 0 && now >= pipe.stalledUntil; frames--) {
                 pipe.deliverNext();

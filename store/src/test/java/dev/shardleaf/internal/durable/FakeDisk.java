@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
  * A file system in memory that knows what has been synced. A power cut keeps any subset of the unsynced writes, in
  * pieces, and of the unsynced changes to a directory. It can also fill up, and fail a sync.
  */
-final class FakeDisk implements Disk {
+public final class FakeDisk implements Disk {
     /** Hears of each operation that changes something, before it happens. */
-    interface Observer {
+    public interface Observer {
         void before(String operation, Path file);
     }
 
@@ -67,7 +67,7 @@ final class FakeDisk implements Disk {
     private final List<Naming> unsyncedNames = new ArrayList<>();
     private final Set<Path> locked = new HashSet<>();
 
-    volatile Observer observer = (operation, file) -> {};
+    public volatile Observer observer = (operation, file) -> {};
     volatile long capacity = Long.MAX_VALUE / 2;
     volatile boolean failsNextSync;
     volatile long writtenBytes;
@@ -75,7 +75,7 @@ final class FakeDisk implements Disk {
     volatile int openFiles;
 
     /** Returns the disk as a new process would find it: nothing is lost yet, and nothing more is synced. */
-    synchronized FakeDisk afterProcessCrash() {
+    public synchronized FakeDisk afterProcessCrash() {
         Map<Content, Content> copies = new HashMap<>();
         Function<Content, Content> copy = content -> copies.computeIfAbsent(content, old -> {
             Content fresh = new Content();
@@ -95,7 +95,7 @@ final class FakeDisk implements Disk {
         return disk;
     }
 
-    synchronized FakeDisk afterPowerCut(SplittableRandom random) {
+    public synchronized FakeDisk afterPowerCut(SplittableRandom random) {
         double survival = List.of(0.0, 0.5, 0.9, 1.0).get(random.nextInt(4));
         Map<Path, Content> surviving = new TreeMap<>(syncedNames);
         unsyncedNames.stream().filter(naming -> random.nextBoolean()).forEach(naming -> naming.applyTo(surviving));
@@ -140,7 +140,7 @@ final class FakeDisk implements Disk {
     }
 
     /** Returns every file's bytes, which must not be changed. */
-    synchronized Map<Path, byte[]> files() {
+    public synchronized Map<Path, byte[]> files() {
         Map<Path, byte[]> files = new TreeMap<>();
         names.forEach((name, content) -> files.put(name, content.current));
         return files;

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** A store on a {@link FakeDisk}, with no threads of its own. */
-record FakeStore(DurableCatalog catalog, Store store) implements AutoCloseable {
+public record FakeStore(DurableCatalog catalog, Store store) implements AutoCloseable {
     static final Path DIRECTORY = Path.of("/store").toAbsolutePath();
     static final long MEMORY = 16 << 20;
 
@@ -27,9 +27,17 @@ record FakeStore(DurableCatalog catalog, Store store) implements AutoCloseable {
     }
 
     static FakeStore open(FakeDisk disk, Path directory, Durability durability, long maxMemory) {
+        return open(disk, directory, durability, maxMemory, 0);
+    }
+
+    public static FakeStore open(FakeDisk disk, Durability durability, long maxMemory, int pageBytes) {
+        return open(disk, DIRECTORY, durability, maxMemory, pageBytes);
+    }
+
+    private static FakeStore open(FakeDisk disk, Path directory, Durability durability, long maxMemory, int pageBytes) {
         DirectorySettings settings =
                 new DirectorySettings(disk, directory, false, durability, Duration.ofHours(1), 1 << 20, false);
-        DurableCatalog catalog = DurableCatalog.open(settings, maxMemory, 0);
+        DurableCatalog catalog = DurableCatalog.open(settings, maxMemory, pageBytes);
         return new FakeStore(catalog, new LocalStore(catalog));
     }
 
