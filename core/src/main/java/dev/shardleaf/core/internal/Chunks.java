@@ -17,6 +17,9 @@ final class Chunks {
 
     private static final int MIN_CHUNK_PAGES = 64;
 
+    /** Smaller chunks are not worth a thread that touches them ahead. */
+    private static final int MIN_AHEAD_BYTES = 4 << 20;
+
     private final int pageShift;
     private final int chunkShift;
     private final int maxPages;
@@ -27,6 +30,10 @@ final class Chunks {
     private final AtomicIntegerArray initialisedPages;
 
     private volatile int reservedPages;
+
+    private @Nullable ChunkAhead ahead;
+    private int lastReserved;
+    private long lastReservedAtNanos;
 
     Chunks(int maxPages, int pageBytes) {
         int chunkPages = Math.max(MIN_CHUNK_PAGES, Math.min(maxPages / 16, MAX_CHUNK_BYTES / pageBytes));
@@ -68,21 +75,10 @@ final class Chunks {
         }
     }
 
-    /** Takes a page's chunk from the system ahead of need, and returns whether it is there. */
-    boolean tryReserve(int pageId) {
-        try {
-            if (chunks[chunkOf(pageId)] == null) {
-                reserve(chunkOf(pageId));
-            }
-            return true;
-        } catch (OutOfPagesException refused) {
-            return false;
-        }
-    }
-
     /** Gives back each chunk that has none of these pages. No thread may be touching any page. */
     @SuppressWarnings("NonAtomicVolatileUpdate") // One thread at a time.
     void releaseAllBut(BitSet pageIds) {
+        discardAhead();
         int keptId = 0;
         for (int chunk = 0; chunk < chunks.length; chunk++) {
             if (keptId >= 0 && keptId <= chunk << chunkShift) {
@@ -100,16 +96,49 @@ final class Chunks {
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // One thread at a time.
     private void reserve(int chunk) {
-        Memory.Chunk memory;
-        try {
-            memory = MEMORY.allocate(pagesIn(chunk) << pageShift);
-        } catch (OutOfMemoryError e) {
-            throw new OutOfPagesException("The system refused more memory after %,d bytes, below the cap (%s)."
-                    .formatted((long) reservedPages << pageShift, e.getMessage()));
+        Memory.Chunk memory = chunk == lastReserved + 1 ? claimAhead() : null;
+        if (memory == null) {
+            discardAhead();
+            memory = allocate(chunk);
         }
         chunks[chunk] = memory;
         addresses[chunk] = memory.address();
         reservedPages += pagesIn(chunk);
+        lookAheadFrom(chunk);
+    }
+
+    private Memory.Chunk allocate(int chunk) {
+        try {
+            return MEMORY.allocate(pagesIn(chunk) << pageShift);
+        } catch (OutOfMemoryError e) {
+            throw new OutOfPagesException("The system refused more memory after %,d bytes, below the cap (%s)."
+                    .formatted((long) reservedPages << pageShift, e.getMessage()));
+        }
+    }
+
+    private void lookAheadFrom(int chunk) {
+        long now = System.nanoTime();
+        boolean growsFast = chunk == lastReserved + 1 && now - lastReservedAtNanos < ChunkAhead.PATIENCE_NANOS;
+        lastReserved = chunk;
+        lastReservedAtNanos = now;
+        int nextBytes = chunk + 1 < chunks.length && chunks[chunk + 1] == null ? pagesIn(chunk + 1) << pageShift : 0;
+        if (growsFast && nextBytes >= MIN_AHEAD_BYTES && Runtime.getRuntime().availableProcessors() > 1) {
+            ahead = new ChunkAhead(nextBytes);
+            ahead.start();
+        }
+    }
+
+    private Memory.@Nullable Chunk claimAhead() {
+        Memory.Chunk memory = ahead == null ? null : ahead.claim();
+        ahead = null;
+        return memory;
+    }
+
+    private void discardAhead() {
+        Memory.Chunk unwanted = claimAhead();
+        if (unwanted != null) {
+            unwanted.release().run();
+        }
     }
 
     private int pagesIn(int chunk) {

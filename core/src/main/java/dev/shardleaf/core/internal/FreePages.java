@@ -14,7 +14,6 @@ final class FreePages {
     private final BitSet taken = new BitSet();
     private int takenPages;
     private int lowestFreeId = 1;
-    private int lastPrefaultedId;
 
     FreePages(Chunks chunks, int maxPages) {
         this.chunks = chunks;
@@ -43,17 +42,6 @@ final class FreePages {
         return run;
     }
 
-    /** Returns the pages, up to this many past the highest taken, that no one was given before. Their chunks exist. */
-    synchronized Run nextToPrefault(int pagesAhead) {
-        int firstId = Math.max(lastPrefaultedId, highestTakenId()) + 1;
-        int lastId = Math.min(highestTakenId() + pagesAhead, maxPages);
-        if (firstId > lastId || !chunks.tryReserve(firstId)) {
-            return new Run(firstId, 0);
-        }
-        lastPrefaultedId = Math.min(lastId, chunks.lastIdOfChunk(firstId));
-        return new Run(firstId, lastPrefaultedId - firstId + 1);
-    }
-
     synchronized void giveBack(int firstId, int pages) {
         taken.clear(firstId, firstId + pages);
         takenPages -= pages;
@@ -78,7 +66,6 @@ final class FreePages {
     /** No thread may be touching any page. */
     synchronized void releaseFreeChunks() {
         chunks.releaseAllBut(taken);
-        lastPrefaultedId = NO_PAGE;
     }
 
     /** No thread may touch a page again. */

@@ -20,7 +20,6 @@ import java.util.function.IntPredicate;
 public final class PagePool implements PageMemory {
     private static final int MIN_PAGE_BYTES = 512;
     public static final int MAX_PAGE_BYTES = 32 << 10;
-    private static final int PREFAULT_BYTES = 16 << 20;
     private static final int MIN_PAGES = 4;
     private static final int MAX_PAGES = 1 << 30;
 
@@ -135,20 +134,6 @@ public final class PagePool implements PageMemory {
     /** Returns how many pages anyone could take at once, because no owner or writer has them. */
     public int untakenPages() {
         return maxPages - freePages.takenPages();
-    }
-
-    /**
-     * Has the system back the next few pages that were never used. Taking one would do so under a lock, for which every
-     * other writer would wait. For a caller inside the write gate who is filling much memory.
-     */
-    public void prefault() {
-        FreePages.Run run = freePages.nextToPrefault(Math.min(freePages.takenPages() / 8, PREFAULT_BYTES / pageBytes));
-        for (int pageId = run.firstId(); pageId < run.firstId() + run.pages(); pageId++) {
-            for (int offset = 0; offset < pageBytes; offset += Memory.CHUNK_ALIGNMENT) {
-                // A write that changes nothing, whoever has taken the page by now.
-                Memory.MEMORY.compareAndSetInt(address(pageId), offset, 0, 0);
-            }
-        }
     }
 
     /** Runs {@code hook} before each page allocation, so that a test can fail the one it chooses. */

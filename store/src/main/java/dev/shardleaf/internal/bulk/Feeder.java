@@ -53,7 +53,7 @@ public final class Feeder {
         try {
             batch.number(ordinal);
             if (batch.rows.size() >= BATCH_ROWS || batch.rows.bytes() >= BATCH_BYTES) {
-                flush(true);
+                flush();
             }
         } catch (RuntimeException | Error e) {
             batch.rows.truncate(batch.rows.size() - 1);
@@ -63,13 +63,13 @@ public final class Feeder {
 
     public void close() {
         if (!closed && load.isOpen()) {
-            flush(false);
+            flush();
             load.feederClosed();
         }
         closed = true;
     }
 
-    private void flush(boolean moreToCome) {
+    private void flush() {
         Closures.refuseIfInside();
         try {
             batch.group();
@@ -77,12 +77,7 @@ public final class Feeder {
             load.fail(e);
             throw e;
         }
-        load.feed(() -> {
-            store();
-            if (moreToCome) {
-                table.pool().prefault();
-            }
-        });
+        load.feed(this::store);
         batch.clear(4 * BATCH_BYTES);
     }
 
