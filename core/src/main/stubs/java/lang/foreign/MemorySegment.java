@@ -8,6 +8,14 @@ public interface MemorySegment {
 
     static void copy(Object source, int index, MemorySegment target, ValueLayout layout, long offset, int count) {}
 
+    static MemorySegment ofAddress(long address) {
+        throw new UnsupportedOperationException();
+    }
+
+    MemorySegment reinterpret(long newSize);
+
+    long address();
+
     byte get(ValueLayout.OfByte layout, long offset);
 
     char get(ValueLayout.OfChar layout, long offset);

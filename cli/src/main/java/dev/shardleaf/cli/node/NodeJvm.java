@@ -47,6 +47,9 @@ final class NodeJvm {
         var command = new ArrayList<String>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(FLAGS);
+        if (Runtime.version().feature() >= 22) {
+            command.add("--enable-native-access=ALL-UNNAMED"); // Lets the store skip a check on every access.
+        }
         String extraFlags = System.getenv(EXTRA_FLAGS_VARIABLE);
         if (extraFlags != null && !extraFlags.isBlank()) {
             command.addAll(List.of(extraFlags.strip().split("\\s+", -1)));

@@ -11,14 +11,19 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The back end for JDK 22 and later. A segment over raw addresses would print a warning, so a page is the number of
- * its chunk's segment in the high half, and its offset in that segment in the low half.
+ * its chunk's segment in the high half, and its offset in that segment in the low half. Each access then finds its segment
+ * and checks it. Where the host has enabled native access there is no warning, so a page is its machine address in one
+ * constant segment, whose checks the JIT drops.
  */
 final class SegmentMemory extends Memory {
     private static final int MAX_CHUNKS = 1 << 18;
-    private static final MemorySegment[] SEGMENTS = new MemorySegment[MAX_CHUNKS];
+    private static final @Nullable MemorySegment ALL_ADDRESSES =
+            hasNativeAccess() ? MemorySegment.ofAddress(0).reinterpret(Long.MAX_VALUE) : null;
+    private static final MemorySegment[] SEGMENTS = new MemorySegment[ALL_ADDRESSES == null ? MAX_CHUNKS : 0];
     private static final VarHandle INT = JAVA_INT.varHandle();
     private static final VarHandle LONG = JAVA_LONG.varHandle();
 
@@ -28,11 +33,24 @@ final class SegmentMemory extends Memory {
     Chunk allocate(int bytes) {
         Arena arena = Arena.ofShared();
         try {
-            int number = register(arena.allocate(bytes, CHUNK_ALIGNMENT));
+            MemorySegment segment = arena.allocate(bytes, CHUNK_ALIGNMENT);
+            if (ALL_ADDRESSES != null) {
+                return new Chunk(segment.address(), arena::close);
+            }
+            int number = register(segment);
             return new Chunk((long) number << Integer.SIZE, () -> release(number, arena));
         } catch (OutOfMemoryError e) {
             arena.close();
             throw e;
+        }
+    }
+
+    /** The method came with JDK 22, and no stub can add one to a class of Java 17. */
+    private static boolean hasNativeAccess() {
+        try {
+            return (boolean) Module.class.getMethod("isNativeAccessEnabled").invoke(SegmentMemory.class.getModule());
+        } catch (ReflectiveOperationException e) {
+            return false;
         }
     }
 
@@ -52,11 +70,11 @@ final class SegmentMemory extends Memory {
     }
 
     private static MemorySegment segment(long page) {
-        return SEGMENTS[(int) (page >>> Integer.SIZE) & (MAX_CHUNKS - 1)];
+        return ALL_ADDRESSES != null ? ALL_ADDRESSES : SEGMENTS[(int) (page >>> Integer.SIZE) & (MAX_CHUNKS - 1)];
     }
 
     private static long at(long page, int offset) {
-        return (long) (int) page + offset;
+        return (ALL_ADDRESSES != null ? page : (long) (int) page) + offset;
     }
 
     @Override

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ClassPathIT {
     private static final String PROGRAM = """
@@ -30,12 +33,17 @@ class ClassPathIT {
             }
             """;
 
-    @Test
-    void aProgramNeedsOnlyTheJarAndHearsNothingFromIt(@TempDir Path dir) throws Exception {
+    /** From JDK 22 on, native access changes how memory is addressed. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aProgramNeedsOnlyTheJarAndHearsNothingFromIt(boolean nativeAccess, @TempDir Path dir) throws Exception {
         Path program = Files.writeString(dir.resolve("Program.java"), PROGRAM);
+        var command = new ArrayList<>(List.of(Run.JAVA.toString(), "-cp", Run.JAR.toString(), program.toString()));
+        if (nativeAccess) {
+            command.add(1, "--enable-native-access=ALL-UNNAMED");
+        }
 
-        try (var run =
-                new Run(new ProcessBuilder(Run.JAVA.toString(), "-cp", Run.JAR.toString(), program.toString()))) {
+        try (var run = new Run(new ProcessBuilder(command))) {
             assertThat(run.assertExit(0).out()).isEqualTo("Ada");
             assertThat(run.err()).isEmpty();
         }
