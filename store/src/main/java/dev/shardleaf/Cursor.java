@@ -1,6 +1,7 @@
 package dev.shardleaf;
 
 import dev.shardleaf.internal.TypedCursor;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 
 /**
@@ -28,6 +29,13 @@ public sealed interface Cursor<K, V> extends AutoCloseable permits TypedCursor {
 
     /** Decodes the current row's value. */
     V value();
+
+    /**
+     * Puts the current row's encoded value into {@code target} at its position, with no allocation, and returns its length.
+     *
+     * @throws IllegalArgumentException if the value does not fit; the buffer is then unchanged
+     */
+    int value(ByteBuffer target);
 
     /**
      * Returns the current row's deadline, or {@link Table#NEVER}. It had not passed when the cursor came to the row.

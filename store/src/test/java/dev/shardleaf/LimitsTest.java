@@ -144,4 +144,20 @@ class LimitsTest {
         assertThat(bytes.get(new byte[2], target)).isEqualTo(-1);
         assertThatThrownBy(() -> bytes.get(key, ByteBuffer.allocate(0))).hasMessageContaining("room for 0");
     }
+
+    @Test
+    void aCursorPutsValuesIntoABufferThatHasRoom() {
+        bytes.put(new byte[] {1}, new byte[] {7, 8});
+        bytes.put(new byte[] {2}, new byte[] {9, 10, 11});
+        ByteBuffer target = ByteBuffer.allocate(4);
+        try (Cursor<byte[], byte[]> cursor = bytes.scan()) {
+            assertThatThrownBy(() -> cursor.value(target)).hasMessageContaining("not on a row");
+            assertThat(cursor.next()).isTrue();
+            assertThat(cursor.value(target)).isEqualTo(2);
+            assertThat(cursor.next()).isTrue();
+            assertThatThrownBy(() -> cursor.value(target))
+                    .hasMessageContaining("3 bytes, and the buffer has room for 2");
+        }
+        assertThat(target.flip()).isEqualTo(ByteBuffer.wrap(new byte[] {7, 8}));
+    }
 }

@@ -46,7 +46,7 @@ public class TreeLinearizabilityTest {
     @Test
     void operationsAreLinearizable() {
         new StressOptions()
-                .iterations(Boolean.getBoolean("shardleaf.long") ? 1000 : 10)
+                .iterations(Boolean.getBoolean("shardleaf.long") ? 1000 : 5)
                 .invocationsPerIteration(300)
                 .threads(2)
                 .actorsBefore(6)

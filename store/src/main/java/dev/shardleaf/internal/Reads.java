@@ -35,17 +35,7 @@ record Reads<K, V>(Schema<K, V> schema) {
     int get(K key, ByteBuffer target) {
         Objects.requireNonNull(target, "target");
         try (ReadScope scope = ReadScope.borrow()) {
-            if (!fetch(scope, key)) {
-                return -1;
-            }
-            int length = scope.found().valueLength(0);
-            if (length > target.remaining()) {
-                throw new IllegalArgumentException(
-                        "The value is %,d bytes, and the buffer has room for %,d. Pass a larger one."
-                                .formatted(length, target.remaining()));
-            }
-            target.put(scope.found().array(), scope.found().valueOffset(0), length);
-            return length;
+            return fetch(scope, key) ? Schema.copyValue(scope.found(), 0, target) : -1;
         }
     }
 

@@ -8,6 +8,7 @@ import dev.shardleaf.internal.raw.Bounds;
 import dev.shardleaf.internal.raw.Deadlines;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.RowEncoder;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Objects;
 
@@ -37,6 +38,18 @@ record Schema<K, V>(RawTable table, Codec<K> keyCodec, Codec<V> valueCodec) {
 
     V value(RowList rows, int row) {
         return valueCodec.decode(rows.array(), rows.valueOffset(row), rows.valueLength(row));
+    }
+
+    /** Puts a row's encoded value into a user's buffer, and returns its length. */
+    static int copyValue(RowList rows, int row, ByteBuffer target) {
+        int length = rows.valueLength(row);
+        if (length > target.remaining()) {
+            throw new IllegalArgumentException(
+                    "The value is %,d bytes, and the buffer has room for %,d. Pass a larger one."
+                            .formatted(length, target.remaining()));
+        }
+        target.put(rows.array(), rows.valueOffset(row), length);
+        return length;
     }
 
     /** Refuses any range but the whole table, ascending, if the table keeps no order. */

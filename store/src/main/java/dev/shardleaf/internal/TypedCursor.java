@@ -4,6 +4,7 @@ import dev.shardleaf.Cursor;
 import dev.shardleaf.core.internal.OneThread;
 import dev.shardleaf.internal.raw.Deadlines;
 import dev.shardleaf.internal.raw.RowStream;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 
 /** A {@link Cursor}: decodes a scan's rows when asked. */
@@ -46,6 +47,12 @@ public final class TypedCursor<K, V> implements Cursor<K, V> {
     public V value() {
         checkOnRow();
         return schema.value(scan.rows(), scan.row());
+    }
+
+    @Override
+    public int value(ByteBuffer target) {
+        checkOnRow();
+        return Schema.copyValue(scan.rows(), scan.row(), target);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.shardleaf.btree.internal;
 
 import dev.shardleaf.core.internal.Bytes;
 import dev.shardleaf.core.internal.Index;
+import dev.shardleaf.core.internal.RowList;
 import java.util.Arrays;
 
 /**
@@ -15,6 +16,7 @@ final class Entries {
     private int[] offsets = new int[1];
     private long[] values = new long[0];
     private int size;
+    private int longestKey;
     private int level;
     private int pageBytes;
     private int maxKeys;
@@ -24,6 +26,7 @@ final class Entries {
         this.maxKeys = tree.maxKeysPerNode;
         this.level = level;
         this.size = 0;
+        this.longestKey = 0;
     }
 
     int size() {
@@ -40,12 +43,28 @@ final class Entries {
 
     void add(byte[] key, int offset, int length, long value) {
         makeRoom(length);
-        if (length <= Node.HEAD_BYTES) {
-            Bytes.putLongBigEndian(keys, offsets[size], Bytes.head(key, offset, length));
-        } else {
-            System.arraycopy(key, offset, keys, offsets[size], length);
-        }
+        Bytes.copyKey(key, offset, length, keys, offsets[size]);
         commit(length, value);
+    }
+
+    /** Adds the keys of a range of rows, with the values from {@code firstValue} on. */
+    void addKeys(RowList rows, int from, int to, long[] newValues, int firstValue) {
+        makeRoom(to - from, (to - from) * Node.HEAD_BYTES);
+        System.arraycopy(newValues, firstValue, values, size, to - from);
+        int end = offsets[size];
+        int longest = longestKey;
+        for (int row = from, index = size + 1; row < to; row++, index++) {
+            int length = rows.keyLength(row);
+            if (length > Node.HEAD_BYTES) {
+                makeKeyRoom(end + length + (to - row) * Node.HEAD_BYTES);
+            }
+            Bytes.copyKey(rows.array(), rows.keyOffset(row), length, keys, end);
+            end += length;
+            offsets[index] = end;
+            longest = Math.max(longest, length);
+        }
+        longestKey = longest;
+        size += to - from;
     }
 
     /** Adds an entry of another list. */
@@ -162,15 +181,13 @@ final class Entries {
         if (level > 0) {
             Node.setFirstChild(page, (int) values[from]);
         }
+        setEntries(page, first, to, prefixLength);
+        Node.seal(page, to - first);
+    }
+
+    private void setEntries(long page, int first, int to, int prefixLength) {
         for (int i = first; i < to; i++) {
-            Node.insert(
-                    page,
-                    pageBytes,
-                    i - first,
-                    keys,
-                    offsets[i] + prefixLength,
-                    keyLength(i) - prefixLength,
-                    values[i]);
+            Node.setEntry(page, i - first, keys, offsets[i] + prefixLength, keyLength(i) - prefixLength, values[i]);
         }
     }
 
@@ -180,11 +197,18 @@ final class Entries {
 
     private boolean fits(int first, int end) {
         int prefixLength = sharedLength(first, end - 1);
-        int bytes = Node.prefixBytes(prefixLength);
+        return Node.prefixBytes(prefixLength) + entryBytes(first, end, prefixLength) <= Node.capacityBytes(pageBytes);
+    }
+
+    private int entryBytes(int first, int end, int prefixLength) {
+        if (longestKey - prefixLength <= Node.HEAD_BYTES) {
+            return (end - first) * Node.ENTRY_BYTES;
+        }
+        int bytes = 0;
         for (int i = first; i < end; i++) {
             bytes += Node.entryBytes(keyLength(i) - prefixLength);
         }
-        return bytes <= Node.capacityBytes(pageBytes);
+        return bytes;
     }
 
     private int keyLength(int index) {
@@ -197,17 +221,26 @@ final class Entries {
     }
 
     private void makeRoom(int keyBytes) {
-        int neededBytes = offsets[size] + keyBytes + Node.HEAD_BYTES;
-        if (neededBytes > keys.length) {
-            keys = Arrays.copyOf(keys, 2 * neededBytes);
+        makeRoom(1, keyBytes);
+    }
+
+    private void makeRoom(int entries, int keyBytes) {
+        makeKeyRoom(offsets[size] + keyBytes);
+        if (size + entries > values.length) {
+            int capacity = 2 * size + entries + 64;
+            offsets = Arrays.copyOf(offsets, capacity + 1);
+            values = Arrays.copyOf(values, capacity);
         }
-        if (size == values.length) {
-            offsets = Arrays.copyOf(offsets, 2 * size + 65);
-            values = Arrays.copyOf(values, 2 * size + 64);
+    }
+
+    private void makeKeyRoom(int totalBytes) {
+        if (totalBytes + Node.HEAD_BYTES > keys.length) {
+            keys = Arrays.copyOf(keys, 2 * (totalBytes + Node.HEAD_BYTES));
         }
     }
 
     private void commit(int keyLength, long value) {
+        longestKey = Math.max(longestKey, keyLength);
         values[size] = value;
         offsets[size + 1] = offsets[size] + keyLength;
         size++;

@@ -219,19 +219,33 @@ final class Node {
     /** Inserts an entry, for which the gap has room, given its key's suffix. */
     static void insert(long page, int pageBytes, int slot, byte[] key, int offset, int suffixLength, long value) {
         int count = count(page, pageBytes);
-        long head = headOf(key, offset, suffixLength);
-        int ref = suffixLength <= HEAD_BYTES ? suffixLength : addTail(page, key, offset, suffixLength);
         if (slot < count) {
             MEMORY.move(page, entryOffset(slot), entryOffset(slot + 1), (count - slot) * ENTRY_BYTES);
-        } else {
-            MEMORY.putLong(page, HIGH_HEAD, head);
         }
-        if (slot == 0) {
-            MEMORY.putLong(page, LOW_HEAD, head);
-        }
-        MEMORY.putLong(page, entryOffset(slot), head);
-        MEMORY.putLong(page, entryOffset(slot) + HEAD_BYTES, value << Short.SIZE | ref);
+        setEntry(page, slot, key, offset, suffixLength, value);
         MEMORY.putShort(page, COUNT, count + 1);
+        if (slot == 0) {
+            MEMORY.putLong(page, LOW_HEAD, head(page, slot));
+        }
+        if (slot == count) {
+            MEMORY.putLong(page, HIGH_HEAD, head(page, slot));
+        }
+    }
+
+    /** Writes an entry, and leaves the count as it is. A node that is built this way needs {@link #seal}. */
+    static void setEntry(long page, int slot, byte[] key, int offset, int suffixLength, long value) {
+        int ref = suffixLength <= HEAD_BYTES ? suffixLength : addTail(page, key, offset, suffixLength);
+        MEMORY.putLong(page, entryOffset(slot), headOf(key, offset, suffixLength));
+        MEMORY.putLong(page, entryOffset(slot) + HEAD_BYTES, value << Short.SIZE | ref);
+    }
+
+    /** Gives a formatted node the entries that were set in its first slots. */
+    static void seal(long page, int count) {
+        MEMORY.putShort(page, COUNT, count);
+        if (count > 0) {
+            MEMORY.putLong(page, LOW_HEAD, head(page, 0));
+            MEMORY.putLong(page, HIGH_HEAD, head(page, count - 1));
+        }
     }
 
     private static int addTail(long page, byte[] key, int offset, int suffixLength) {

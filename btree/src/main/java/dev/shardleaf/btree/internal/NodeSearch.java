@@ -3,20 +3,24 @@ package dev.shardleaf.btree.internal;
 import static dev.shardleaf.btree.internal.Node.HEAD_BYTES;
 import static dev.shardleaf.core.internal.Memory.MEMORY;
 
-import dev.shardleaf.core.internal.Prefetcher;
+import dev.shardleaf.core.internal.Bytes;
 
 /**
  * Finds a key in a node. Safe on a torn page, where the answer is garbage within range.
  *
  * <p>A binary search of a cold node would miss the cache six times, one after another. So the search starts where the
- * key's head would be if heads were spread evenly, and gallops from there. That is one or two misses for random or
- * sequential keys, and a few steps more than a binary search for the most skewed.
+ * key's head would be if heads were spread evenly, and compares it with a head in each of seven cache lines there. Those
+ * misses overlap, and no branch depends on any one of them. For random or sequential keys that finds the line. Where keys
+ * are skewed, what is left is cut in eight the same way, once or twice more.
  */
 final class NodeSearch {
     static final int ENTRIES_PER_CACHE_LINE = 4;
 
-    /** How far from the guess most searches end, for random keys in a 4 KiB node. */
-    private static final int REACH = 3 * ENTRIES_PER_CACHE_LINE;
+    /** How many heads are compared at once, which cuts a range of slots in eight. */
+    static final int WINDOW_LINES = 7;
+
+    /** For random keys in a 4 KiB node, 19 searches in 20 end within these entries round the guess. */
+    private static final int WINDOW = WINDOW_LINES * ENTRIES_PER_CACHE_LINE;
 
     private NodeSearch() {}
 
@@ -54,54 +58,46 @@ final class NodeSearch {
         return comparePrefix(page, pageBytes, Node.prefixLength(page, pageBytes), key, offset, length) == 0;
     }
 
-    /** Adds the cache lines where a search is likely to end. */
-    static void prefetch(long page, int pageBytes, byte[] key, int offset, int length, Prefetcher lines) {
-        int last = Math.max(0, Node.count(page, pageBytes) - 1);
+    /** Returns where the {@link #WINDOW_LINES} that a search reads first begin. They lie within the page. */
+    static int likelyOffset(long page, int pageBytes, byte[] key, int offset, int length) {
         int skip = Math.min(Node.prefixLength(page, pageBytes), length);
-        int guess = guess(page, last, Node.headOf(key, offset + skip, length - skip));
-        for (int distance = -REACH; distance <= REACH; distance += ENTRIES_PER_CACHE_LINE) {
-            lines.add(page, Node.entryOffset(Math.max(0, Math.min(last, guess + distance))));
-        }
+        return Node.entryOffset(
+                window(page, Node.count(page, pageBytes), Node.headOf(key, offset + skip, length - skip)));
     }
 
-    private static int guess(long page, int lastSlot, long head) {
+    /** Returns the first slot of the window, which starts a cache line. */
+    private static int window(long page, int count, long head) {
         long low = Node.lowHead(page) >> 1; // Halved, so that differences cannot overflow.
         float share = (float) ((head >> 1) - low) / ((float) ((Node.highHead(page) >> 1) - low) + 1);
-        return Math.max(0, Math.min(lastSlot, (int) (share * lastSlot)));
+        int first = Math.min((int) (share * count - WINDOW / 2), count - WINDOW);
+        return Math.max(0, first) & -ENTRIES_PER_CACHE_LINE;
     }
 
     private static int firstHeadNotBelow(long page, int count, long head) {
-        // The answer is in (low, high]. Widen a window round the guess until it holds the answer, then narrow it.
-        int guess = guess(page, count - 1, head);
-        int reach = REACH;
-        int low = Math.max(-1, guess - reach);
-        int high = Math.min(count, guess + reach);
-        while (low >= 0 && Node.head(page, low) >= head) {
-            high = low;
-            low = Math.max(-1, low - (reach *= 2));
+        // The answer is from low to high, both included. Each round leaves one of the eight gaps round its seven heads.
+        int low = 0;
+        int high = count;
+        int stride = count >= WINDOW ? ENTRIES_PER_CACHE_LINE : (count + 1) / (WINDOW_LINES + 1);
+        int first = (count >= WINDOW ? window(page, count, head) : 0) + stride - 1;
+        while (stride > 0) {
+            int below = countBelow(page, first, stride, head);
+            int firstNotBelow = first + below * stride;
+            low = below == 0 ? low : firstNotBelow - stride + 1;
+            high = below == WINDOW_LINES ? high : firstNotBelow;
+            stride = (high - low + 1) / (WINDOW_LINES + 1);
+            first = low + stride - 1;
         }
-        while (high < count && Node.head(page, high) < head) {
-            low = high;
-            high = Math.min(count, high + (reach *= 2));
+        int answer = low;
+        for (int slot = low; slot < high; slot++) {
+            answer -= belowMask(Node.head(page, slot), head);
         }
-        while (high - low > 2 * REACH) {
-            int middle = (low + high) >>> 1;
-            if (Node.head(page, middle) < head) {
-                low = middle;
-            } else {
-                high = middle;
-            }
-        }
-        low += ENTRIES_PER_CACHE_LINE
-                * countBelow(page, low + ENTRIES_PER_CACHE_LINE, high, ENTRIES_PER_CACHE_LINE, head);
-        return low + 1 + countBelow(page, low + 1, Math.min(high, low + ENTRIES_PER_CACHE_LINE), 1, head);
+        return answer;
     }
 
-    /** Counts rather than halves: these reads do not depend on each other, so their cache misses overlap. */
-    private static int countBelow(long page, int fromSlot, int toSlot, int step, long head) {
+    private static int countBelow(long page, int firstSlot, int stride, long head) {
         int below = 0;
-        for (int slot = fromSlot; slot < toSlot; slot += step) {
-            below -= belowMask(Node.head(page, slot), head);
+        for (int i = 0; i < WINDOW_LINES; i++) {
+            below -= belowMask(Node.head(page, firstSlot + i * stride), head);
         }
         return below;
     }
@@ -151,7 +147,15 @@ final class NodeSearch {
     }
 
     private static int compareAfterHead(long page, int tailOffset, byte[] key, int offset, int length) {
-        for (int i = HEAD_BYTES; i < length; i++) {
+        int i = HEAD_BYTES;
+        for (; i <= length - Long.BYTES; i += Long.BYTES) {
+            long word = Bytes.getLongBigEndian(key, offset + i);
+            long stored = MEMORY.getLongBigEndian(page, tailOffset + i - HEAD_BYTES);
+            if (word != stored) {
+                return Long.compareUnsigned(word, stored);
+            }
+        }
+        for (; i < length; i++) {
             int order = (key[offset + i] & 0xFF) - MEMORY.getUnsignedByte(page, tailOffset + i - HEAD_BYTES);
             if (order != 0) {
                 return order;

@@ -53,29 +53,12 @@ public final class Probes extends IndexProbes {
 
     @Override
     public void run(RowList keys) {
-        int active = 0;
-        for (int lane = 0; lane < lanes; lane++) {
-            long root = trees[lane].root();
-            links[lane] = Link.NONE;
-            pages[lane] = 0;
-            atRoot[lane] = true;
-            if (Tree.pageIdOf(root) != NO_PAGE) {
-                pages[lane] = trees[lane].pool.address(Tree.pageIdOf(root));
-                parentVersions[lane] = root;
-                descending[active++] = lane;
-            }
-        }
+        int active = startAtRoots();
         while (active > 0) {
             if (pages[descending[0]] != pages[descending[active - 1]]) { // Else they share a node, which is cached.
                 prefetchNodes(keys.array(), active);
             }
-            int stillActive = 0;
-            for (int i = 0; i < active; i++) {
-                if (step(keys.array(), descending[i])) {
-                    descending[stillActive++] = descending[i];
-                }
-            }
-            active = stillActive;
+            active = stepAll(keys.array(), active);
         }
     }
 
@@ -147,8 +130,46 @@ public final class Probes extends IndexProbes {
         return reserved ? end - lane : 0;
     }
 
+    /** Returns whether the leaf of a row that {@link #reserveRun} counted is as its lane saw it. */
+    boolean knowsSlot(int row) {
+        return Latch.validate(pages[laneOf(row)], versions[laneOf(row)]);
+    }
+
+    /** Returns what the search of its leaf answered for a row's key. */
+    int slot(int row) {
+        return slots[laneOf(row)];
+    }
+
     private boolean hasParentedLeaf(int lane) {
         return links[lane] != UNKNOWN && !atRoot[lane];
+    }
+
+    /** Returns how many lanes have a root to descend from. */
+    private int startAtRoots() {
+        int active = 0;
+        for (int lane = 0; lane < lanes; lane++) {
+            long root = trees[lane].root();
+            links[lane] = Link.NONE;
+            pages[lane] = 0;
+            atRoot[lane] = true;
+            if (Tree.pageIdOf(root) != NO_PAGE) {
+                pages[lane] = trees[lane].pool.address(Tree.pageIdOf(root));
+                parentVersions[lane] = root;
+                descending[active++] = lane;
+            }
+        }
+        return active;
+    }
+
+    /** Takes each descending lane down a level, and returns how many go on. */
+    private int stepAll(byte[] keys, int active) {
+        int stillActive = 0;
+        for (int i = 0; i < active; i++) {
+            if (step(keys, descending[i])) {
+                descending[stillActive++] = descending[i];
+            }
+        }
+        return stillActive;
     }
 
     private void prefetchNodes(byte[] keys, int active) {
@@ -158,9 +179,11 @@ public final class Probes extends IndexProbes {
         lines.fetch();
         for (int i = 0; i < active; i++) {
             int lane = descending[i];
-            NodeSearch.prefetch(pages[lane], trees[lane].pageBytes, keys, keyOffsets[lane], keyLengths[lane], lines);
+            int offset = NodeSearch.likelyOffset(
+                    pages[lane], trees[lane].pageBytes, keys, keyOffsets[lane], keyLengths[lane]);
+            lines.add(pages[lane], offset);
         }
-        lines.fetch();
+        lines.fetch(NodeSearch.WINDOW_LINES);
     }
 
     /** Searches the lane's node, and returns whether the lane goes on to a child. */

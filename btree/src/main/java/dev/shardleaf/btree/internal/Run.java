@@ -2,6 +2,7 @@ package dev.shardleaf.btree.internal;
 
 import dev.shardleaf.core.internal.EntryUpdater;
 import dev.shardleaf.core.internal.Link;
+import java.util.Arrays;
 
 /** The decisions about consecutive rows that one leaf covers, and how many of them have been applied. */
 final class Run {
@@ -45,20 +46,40 @@ final class Run {
         previous[index] = link;
     }
 
+    /** Records that a range of keys would all go before this slot. */
+    void locateAbsent(int fromIndex, int toIndex, int slot) {
+        Arrays.fill(slots, fromIndex, toIndex, slot);
+        Arrays.fill(previous, fromIndex, toIndex, Link.NONE);
+    }
+
     /** Has the updater decide the keys that were located. If it throws, the run ends before that key. */
     void decide(int keys, EntryUpdater updater) {
         while (size < keys && !updater.needsSettling()) {
-            if (size % PREVIEW_KEYS == 0 && keys - size >= MIN_PREVIEW_KEYS) {
+            if (keys - size >= MIN_PREVIEW_KEYS) {
                 updater.preview(previous, size, Math.min(keys, size + PREVIEW_KEYS));
             }
-            decided[size] = updater.decide(row(size), previous[size]);
-            changes += previous[size] != decided[size] ? 1 : 0;
-            if (isInsert(size)) {
-                lastInsertSlot = slots[size];
-                firstInsertSlot = inserts++ == 0 ? lastInsertSlot : firstInsertSlot;
+            decideUpTo(Math.min(keys, size + PREVIEW_KEYS), updater);
+        }
+    }
+
+    private void decideUpTo(int end, EntryUpdater updater) {
+        for (int index = size; index < end && !updater.needsSettling(); size = ++index) {
+            long current = previous[index];
+            long link = updater.decide(firstRow + index, current);
+            decided[index] = link;
+            if (link != current) {
+                count(current, link, slots[index]);
             }
-            removals += isRemoval(size) ? 1 : 0;
-            size++;
+        }
+    }
+
+    private void count(long current, long link, int slot) {
+        changes++;
+        if (current == Link.NONE) {
+            lastInsertSlot = slot;
+            firstInsertSlot = inserts++ == 0 ? slot : firstInsertSlot;
+        } else if (link == Link.NONE) {
+            removals++;
         }
     }
 
@@ -80,6 +101,15 @@ final class Run {
 
     long decided(int index) {
         return decided[index];
+    }
+
+    /** Returns every {@link #decided} link, by index. */
+    long[] decidedLinks() {
+        return decided;
+    }
+
+    boolean isAllInserts() {
+        return inserts == size;
     }
 
     boolean isInsert(int index) {

@@ -51,7 +51,7 @@ public final class TreeWriter {
     /** Like {@link #update}, under the structure lock, and so only in the leaves that no one has reserved. */
     void updateIdleLeaves(Tree tree, RowList keys, int from, int to, EntryUpdater updater) {
         for (int row = from; row < to && path.toLeaf(tree, keys.array(), keys.keyOffset(row), keys.keyLength(row)); ) {
-            row = path.tryReserve(tree) ? updateReserved(tree, keys, row, to, updater, true, 0) : row + 1;
+            row = path.tryReserve(tree) ? updateReserved(tree, keys, row, to, updater, true, null) : row + 1;
         }
     }
 
@@ -64,20 +64,24 @@ public final class TreeWriter {
 
     private int updateRun(Tree tree, RowList keys, int from, int to, EntryUpdater updater, @Nullable Probes probes) {
         int probedRows = probes == null ? 0 : probes.reserveRun(from, path);
-        boolean inLeaf = probedRows > 0 || reserve(tree, keys.array(), keys.keyOffset(from), keys.keyLength(from));
-        return updateReserved(tree, keys, from, to, updater, inLeaf, probedRows);
+        if (probedRows > 0) {
+            return updateReserved(tree, keys, from, Math.min(to, from + probedRows), updater, true, probes);
+        }
+        boolean inLeaf = reserve(tree, keys.array(), keys.keyOffset(from), keys.keyLength(from));
+        return updateReserved(tree, keys, from, to, updater, inLeaf, null);
     }
 
-    /** Updates the run that starts at {@code from}, lets go of what was reserved for it, and returns where it ended. */
+    /**
+     * Updates the run that starts at {@code from}, lets go of what was reserved for it, and returns where it ended. Probes are
+     * given if all the rows have lanes that reached the leaf.
+     */
     private int updateReserved(
-            Tree tree, RowList keys, int from, int to, EntryUpdater updater, boolean inLeaf, int probedRows) {
+            Tree tree, RowList keys, int from, int to, EntryUpdater updater, boolean inLeaf, @Nullable Probes probes) {
         run.start(from);
         long leaf = inLeaf ? path.leaf() : 0;
         try {
-            int end = probedRows > 0
-                    ? Math.min(to, from + probedRows)
-                    : inLeaf && to - from > 1 ? endOfRun(tree, keys, from, to) : to;
-            locate(tree, inLeaf, keys, from, end);
+            int end = inLeaf && probes == null && to - from > 1 ? endOfRun(tree, keys, from, to) : to;
+            locate(tree, inLeaf, keys, from, end, probes);
             try {
                 run.decide(end - from, updater);
             } catch (Throwable e) {
@@ -121,16 +125,19 @@ public final class TreeWriter {
         return end;
     }
 
-    private void locate(Tree tree, boolean inLeaf, RowList keys, int from, int to) {
+    private void locate(Tree tree, boolean inLeaf, RowList keys, int from, int to, @Nullable Probes probes) {
         run.makeRoom(to - from);
         long leaf = inLeaf ? path.leaf() : 0;
-        int pastTheEnd = ~(inLeaf ? Node.count(leaf, tree.pageBytes) : 0);
-        int slot = inLeaf ? 0 : pastTheEnd;
-        for (int row = from; row < to; row++) {
-            if (slot != pastTheEnd) {
-                slot = NodeSearch.search(leaf, tree.pageBytes, keys.array(), keys.keyOffset(row), keys.keyLength(row));
-            }
+        int count = inLeaf ? Node.count(leaf, tree.pageBytes) : 0;
+        int row = from;
+        for (int slot = inLeaf ? 0 : ~count; row < to && slot != ~count; row++) {
+            slot = probes != null && probes.knowsSlot(row)
+                    ? probes.slot(row)
+                    : NodeSearch.search(leaf, tree.pageBytes, keys.array(), keys.keyOffset(row), keys.keyLength(row));
             run.locate(row - from, slot >= 0 ? slot : ~slot, slot >= 0 ? Node.value(leaf, slot) : Link.NONE);
+        }
+        if (row < to) {
+            run.locateAbsent(row - from, to - from, count);
         }
     }
 
@@ -218,16 +225,15 @@ public final class TreeWriter {
         int count = inLeaf ? Node.count(leaf, tree.pageBytes) : 0;
         int first = run.appliedRows();
         entries.reset(tree, 0);
-        int nextSlot = 0;
-        for (int i = first; i < run.size(); i++) {
-            int slot = run.slot(i) + shift;
-            entries.addSlots(leaf, nextSlot, slot);
-            nextSlot = run.previous(i) == Link.NONE ? slot : slot + 1;
-            if (run.decided(i) != Link.NONE) {
-                entries.add(keys.array(), keys.keyOffset(run.row(i)), keys.keyLength(run.row(i)), run.decided(i));
-            }
+        if (run.isAllInserts() && run.insertsAreAdjacent()) {
+            int slot = run.slot(first) + shift;
+            entries.addSlots(leaf, 0, slot);
+            entries.addKeys(keys, run.row(first), run.row(run.size()), run.decidedLinks(), first);
+            entries.addSlots(leaf, slot, count);
+        } else {
+            entries.addSlots(leaf, mergeChanges(leaf, keys, shift), count);
         }
-        entries.addSlots(leaf, nextSlot, count);
+
         boolean fits = inLeaf && entries.fitOneNode();
         if (fits) {
             Latch.lock(leaf);
@@ -238,6 +244,22 @@ public final class TreeWriter {
         }
         run.markAllApplied();
         return fits;
+    }
+
+    /** Lists the changes that are left, with the leaf's entries before and between them. Returns the slot after the last. */
+    private int mergeChanges(long leaf, RowList keys, int shift) {
+        int nextSlot = 0;
+        for (int i = run.appliedRows(); i < run.size(); i++) {
+            int slot = run.slot(i) + shift;
+            if (nextSlot < slot) {
+                entries.addSlots(leaf, nextSlot, slot);
+            }
+            nextSlot = run.previous(i) == Link.NONE ? slot : slot + 1;
+            if (run.decided(i) != Link.NONE) {
+                entries.add(keys.array(), keys.keyOffset(run.row(i)), keys.keyLength(run.row(i)), run.decided(i));
+            }
+        }
+        return nextSlot;
     }
 
     private void split(Tree tree, RowList keys, int row, boolean pastLeafEnd) {

@@ -50,6 +50,15 @@ public final class Bytes {
         return head;
     }
 
+    /** Copies a short key as one word, which is far cheaper than a call. So the target needs room for eight bytes at least. */
+    public static void copyKey(byte[] key, int offset, int length, byte[] target, int targetOffset) {
+        if (length <= Long.BYTES) {
+            putLongBigEndian(target, targetOffset, head(key, offset, length));
+        } else {
+            System.arraycopy(key, offset, target, targetOffset, length);
+        }
+    }
+
     /** Compares two keys as unsigned bytes. */
     public static int compare(byte[] a, int aOffset, int aLength, byte[] b, int bOffset, int bLength) {
         long aHead = head(a, aOffset, aLength);

@@ -29,10 +29,7 @@ final class IndexCalls implements AutoCloseable {
 
     static IndexCalls forKeys(RowBatch batch, int pageBytes) {
         IndexCalls calls = POOL.borrow();
-        for (int row = 0; row < batch.size(); row++) {
-            calls.keys.addRemoval((RowBuffer) batch, row);
-            checkKey(calls.keys.keyLength(row), pageBytes);
-        }
+        checkKey(calls.keys.addRemovals((RowBuffer) batch), pageBytes);
         return calls;
     }
 
@@ -56,7 +53,7 @@ final class IndexCalls implements AutoCloseable {
 
     void findAll(StandaloneIndex in, long[] links) {
         for (int from = 0; from < keys.size(); from += IndexProbes.LANES) {
-            IndexProbes probes = probe(in.index, keys, from);
+            IndexProbes probes = probe(in.index, keys, from, IndexProbes.LANES);
             in.keeping.collect(probes, keys, scratchRow, links, from);
             for (int row = from; row < from + probes.lanes(); row++) {
                 links[row] = links[row] == IndexProbes.UNKNOWN ? find(in, row) : links[row];
@@ -83,17 +80,19 @@ final class IndexCalls implements AutoCloseable {
             return;
         }
         for (int from = 0, to; from < distinct.size(); from = to) {
+            int lanes = access.probes().lanesWanted(from == 0, distinct.size() - from);
             to = Math.min(
-                    distinct.size(), from + probe(in.index, distinct, from).rowsCovered());
+                    distinct.size(),
+                    from + probe(in.index, distinct, from, lanes).rowsCovered());
             access.update(in.index, distinct, from, to, entryUpdater, true);
         }
     }
 
-    private IndexProbes probe(Index index, RowList rows, int from) {
+    private IndexProbes probe(Index index, RowList rows, int from, int lanes) {
         IndexProbes probes = indexes.of(index).probes();
         lastProbes = probes;
         probes.clear();
-        for (int row = from; row < Math.min(rows.size(), from + IndexProbes.LANES); row++) {
+        for (int row = from; row < Math.min(rows.size(), from + lanes); row++) {
             probes.add(index, rows, row);
         }
         probes.run(rows);
@@ -123,13 +122,16 @@ final class IndexCalls implements AutoCloseable {
 
         @Override
         public long decide(int row, long current) {
-            long link = current;
-            for (int repeat = 0; repeat < sorted.repeats(row); repeat++) {
-                int position = sorted.position(row, repeat);
-                seen[position] = link;
-                link = checkLink(updater.update(position, link));
+            long link = update(sorted.position(row, 0), current);
+            for (int repeat = 1; repeat < sorted.repeats(row); repeat++) {
+                link = update(sorted.position(row, repeat), link);
             }
             return link;
+        }
+
+        private long update(int position, long link) {
+            seen[position] = link;
+            return checkLink(updater.update(position, link));
         }
 
         @Override

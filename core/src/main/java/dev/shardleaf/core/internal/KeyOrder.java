@@ -37,14 +37,19 @@ public enum KeyOrder {
 
     /** Returns where the strictly ascending run of rows that starts at {@code from} ends. */
     public int endOfAscendingRun(RowList rows, int from, int to) {
-        long previous = rank(rows, from);
+        long previous = firstWord(rows, from);
         for (int row = from + 1; row < to; row++) {
-            long rank = rank(rows, row);
-            if (rank < previous || (rank == previous && rows.compareKeys(row, rows, row - 1) <= 0)) {
+            long word = firstWord(rows, row);
+            if (word < previous || (word == previous && rows.compareKeys(row, rows, row - 1) <= 0)) {
                 return row;
             }
-            previous = rank;
+            previous = word;
         }
         return to;
+    }
+
+    /** Returns a number whose signed order is this order, wherever two differ. */
+    private long firstWord(RowList rows, int row) {
+        return this == BYTES ? rows.keyWord(row, 0) : rank(rows, row);
     }
 }

@@ -1,5 +1,7 @@
 package dev.shardleaf.core.internal;
 
+import java.nio.ByteOrder;
+
 /**
  * Off-heap memory, addressed as a page and an offset into it, in native byte order.
  *
@@ -14,6 +16,8 @@ public abstract class Memory {
             Runtime.version().feature() >= 22 && !Boolean.getBoolean("dev.shardleaf.internal.unsafe")
                     ? new SegmentMemory()
                     : new UnsafeMemory();
+
+    public static final boolean LITTLE_ENDIAN = ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN);
 
     static final int CHUNK_ALIGNMENT = 4096;
 
@@ -38,6 +42,11 @@ public abstract class Memory {
     public abstract void putInt(long page, int offset, int value);
 
     public abstract long getLong(long page, int offset);
+
+    /** Returns eight bytes as a number whose unsigned order is theirs. */
+    public final long getLongBigEndian(long page, int offset) {
+        return LITTLE_ENDIAN ? Long.reverseBytes(getLong(page, offset)) : getLong(page, offset);
+    }
 
     public abstract void putLong(long page, int offset, long value);
 

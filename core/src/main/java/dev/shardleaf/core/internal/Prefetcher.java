@@ -8,6 +8,8 @@ import static dev.shardleaf.core.internal.Memory.MEMORY;
  * three. One thread at a time.
  */
 public final class Prefetcher {
+    public static final int LINE_BYTES = 64;
+
     private static final int MAX_LINES = 256;
     private static final long UNLIKELY = 0x5DEECE66D1F3A97BL;
 
@@ -46,6 +48,30 @@ public final class Prefetcher {
             bytes += MEMORY.getUnsignedByte(addresses[i], 0);
         }
         sum = bytes;
+    }
+
+    /** Like {@link #fetch()}, for 3, 5 or 7 lines from each offset on. They must lie within its page. */
+    public void fetch(int linesEach) {
+        int count = size;
+        size = 0;
+        int bytes = 0;
+        for (int i = 0; i < count; i++) {
+            bytes += readLines(addresses[i], linesEach);
+        }
+        sum = bytes;
+    }
+
+    /** Has no loop, because one of a few rounds costs more to enter than to run. */
+    private static int readLines(long start, int lines) {
+        int bytes = readLine(start, 0) + readLine(start, 1) + readLine(start, 2);
+        if (lines > 3) {
+            bytes += readLine(start, 3) + readLine(start, 4);
+        }
+        return lines > 5 ? bytes + readLine(start, 5) + readLine(start, 6) : bytes;
+    }
+
+    private static int readLine(long start, int line) {
+        return MEMORY.getUnsignedByte(start, line * LINE_BYTES);
     }
 
     /** Allocates on first use, because a scope that only writes single keys never prefetches. */

@@ -99,6 +99,19 @@ public final class RowBuffer extends RowList implements RowBatch {
         commitContent(keyLength, 0, true);
     }
 
+    /** Appends the removal of each of another list's keys, and returns the length of the longest. */
+    int addRemovals(RowList source) {
+        int longest = 0;
+        for (int row = 0; row < source.size; row++) {
+            int keyLength = source.keyLength(row);
+            int at = reserveContent(Math.max(keyLength, Long.BYTES));
+            Bytes.copyKey(source.bytes, source.keyOffset(row), keyLength, bytes, at);
+            commitContent(keyLength, 0, true);
+            longest = Math.max(longest, keyLength);
+        }
+        return longest;
+    }
+
     /** Makes room for this many bytes after the last row, and returns where they start. */
     public int reserve(int moreBytes) {
         if (moreBytes > bytes.length - end) {

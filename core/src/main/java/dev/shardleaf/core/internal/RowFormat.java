@@ -79,6 +79,11 @@ public final class RowFormat {
         return (first & 0xFF) == 0;
     }
 
+    /** Returns the length of a {@linkplain #isShortPut short put}. */
+    public static int shortPutBytes(int first) {
+        return SHORT_HEADER_BYTES + ((first >>> 8) & 0xFF) + (first >>> 16);
+    }
+
     /** Returns whether a header that starts with this little-endian int has a second one. */
     public static boolean isWide(int first) {
         return (first & WIDE) != 0;

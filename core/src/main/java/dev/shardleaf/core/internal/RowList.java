@@ -51,6 +51,11 @@ public abstract sealed class RowList permits RowBuffer, RowSelection {
         return RowFormat.keyLength(bytes, rowOffset(row));
     }
 
+    /** Returns eight bytes of a key from {@code depth} on, padded with zeros, as a number whose signed order is theirs. */
+    final long keyWord(int row, int depth) {
+        return Bytes.head(bytes, keyOffset(row) + depth, keyLength(row) - depth) + Long.MIN_VALUE;
+    }
+
     public final int valueOffset(int row) {
         return keyOffset(row) + keyLength(row);
     }

@@ -8,12 +8,24 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SortedRows {
     private final RowSorter sorter = new RowSorter();
-    private final RowSelection all = new RowSelection();
     private final RowSelection distinct = new RowSelection();
+
+    /** Every row, if any key may repeat. A distinct row's position is then one in here, and otherwise one in the batch. */
+    private final RowSelection all = new RowSelection();
+
+    private boolean mayRepeat;
 
     /** Sorts {@code rows}, first by {@code partitions} if given. A key repeats only within one partition. */
     public void sort(RowList rows, int @Nullable [] partitions, KeyOrder order) {
-        sorter.sort(rows, partitions, order, all);
+        all.clear();
+        mayRepeat = sorter.sort(rows, partitions, order, distinct);
+        if (mayRepeat) {
+            dropRepeats(partitions);
+        }
+    }
+
+    private void dropRepeats(int @Nullable [] partitions) {
+        all.copy(distinct);
         distinct.reset(all);
         for (int i = 0; i < all.size(); i++) {
             if (i + 1 == all.size()
@@ -26,7 +38,7 @@ public final class SortedRows {
 
     /** Lets the first row of a repeated key stand for it, until the next sort. */
     public void preferFirstRows() {
-        for (int row = 0; row < distinct.size(); row++) {
+        for (int row = 0; mayRepeat && row < distinct.size(); row++) {
             distinct.offsets[row] = all.rowOffset(firstOf(row));
         }
     }
@@ -38,12 +50,12 @@ public final class SortedRows {
 
     /** Returns how many rows have the key of this distinct row. */
     public int repeats(int row) {
-        return distinct.position(row) + 1 - firstOf(row);
+        return mayRepeat ? distinct.position(row) + 1 - firstOf(row) : 1;
     }
 
     /** Returns where one of those rows stands in the unsorted batch. */
     public int position(int row, int repeat) {
-        return all.position(firstOf(row) + repeat);
+        return mayRepeat ? all.position(firstOf(row) + repeat) : distinct.position(row);
     }
 
     /** Returns the bytes of the arrays that grow with a batch. */

@@ -50,6 +50,11 @@ public final class WordSorter {
         return order[index];
     }
 
+    /** Returns every {@link #origin}, by index. */
+    int[] origins() {
+        return order;
+    }
+
     /** Returns where the run of equal words that starts at {@code from} ends. */
     public int endOfTie(int from, int to) {
         int end = from + 1;

@@ -5,12 +5,12 @@ import static dev.shardleaf.core.internal.Memory.MEMORY;
 import dev.shardleaf.core.internal.Bytes;
 import dev.shardleaf.core.internal.Damage;
 import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.Memory;
 import dev.shardleaf.core.internal.PageHeader;
 import dev.shardleaf.core.internal.Prefetcher;
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.ScratchPool;
-import java.nio.ByteOrder;
 import java.util.BitSet;
 
 /**
@@ -43,10 +43,8 @@ final class DataPage {
     static final int SLOT_BYTES = Short.BYTES;
 
     static final int VACANT = 0;
-    private static final int CACHE_LINE_BYTES = 64;
     private static final int HEAD_FLAG = 0x8000;
     private static final int FILLED_FLAG = 0x8000;
-    private static final boolean LITTLE_ENDIAN = ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN);
     private static final ScratchPool<byte[]> COPIES = new ScratchPool<>(() -> new byte[HEAD_FLAG]);
 
     private DataPage() {}
@@ -160,9 +158,7 @@ final class DataPage {
         long differences = 0;
         int at = 0;
         for (; at <= length - Long.BYTES; at += Long.BYTES) {
-            long word = MEMORY.getLong(page, start + at);
-            differences |=
-                    (LITTLE_ENDIAN ? Long.reverseBytes(word) : word) ^ Bytes.getLongBigEndian(key, keyOffset + at);
+            differences |= MEMORY.getLongBigEndian(page, start + at) ^ Bytes.getLongBigEndian(key, keyOffset + at);
         }
         for (; at < length; at++) {
             differences |= MEMORY.getUnsignedByte(page, start + at) ^ (key[keyOffset + at] & 0xFF);
@@ -176,15 +172,14 @@ final class DataPage {
         if (!RowFormat.hasDeadline(first) || record + RowFormat.headerBytes(first) > pageBytes) {
             return RowFormat.NEVER;
         }
-        long word = MEMORY.getLong(page, record + RowFormat.deadlineOffset(first));
-        return LITTLE_ENDIAN ? word : Long.reverseBytes(word);
+        return Long.reverseBytes(MEMORY.getLongBigEndian(page, record + RowFormat.deadlineOffset(first)));
     }
 
     /** Starts to load the end of the gap, where the next record goes. Safe on a torn page. */
     static void touchGap(long page, int pageBytes) {
         int heapStart = Math.min(MEMORY.getUnsignedShort(page, HEAP_START), pageBytes);
-        Prefetcher.touch(page, Math.max(0, heapStart - CACHE_LINE_BYTES));
-        Prefetcher.touch(page, Math.max(0, heapStart - 2 * CACHE_LINE_BYTES));
+        Prefetcher.touch(page, Math.max(0, heapStart - Prefetcher.LINE_BYTES));
+        Prefetcher.touch(page, Math.max(0, heapStart - 2 * Prefetcher.LINE_BYTES));
     }
 
     /** Starts to load a record's second and third cache lines, which would otherwise wait for its length, in the first. */
@@ -195,17 +190,17 @@ final class DataPage {
 
     /** Returns an offset in one of a record's cache lines, or in the page's last. */
     static int lineOf(int record, int line, int pageBytes) {
-        return Math.min(offset(record) + line * CACHE_LINE_BYTES, pageBytes - 1);
+        return Math.min(offset(record) + line * Prefetcher.LINE_BYTES, pageBytes - 1);
     }
 
     /** Returns the little-endian int that a row's header starts with. */
     static int headerInt(long page, int offset) {
         int value = MEMORY.getInt(page, offset);
-        return LITTLE_ENDIAN ? value : Integer.reverseBytes(value);
+        return Memory.LITTLE_ENDIAN ? value : Integer.reverseBytes(value);
     }
 
     static void putHeaderInt(long page, int offset, int value) {
-        MEMORY.putInt(page, offset, LITTLE_ENDIAN ? value : Integer.reverseBytes(value));
+        MEMORY.putInt(page, offset, Memory.LITTLE_ENDIAN ? value : Integer.reverseBytes(value));
     }
 
     private static int rowBytes(long page, int offset, int space) {
@@ -244,38 +239,75 @@ final class DataPage {
     }
 
     /**
-     * Adds rows for as long as each is a short put that fits the gap, with the page's counters written once for all.
-     * Sets their links, and returns the first row that it left.
+     * Adds rows for as long as each is a short put that fits the gap. Those that lie end to end in their batch go in with one
+     * copy. Sets their links, and returns the first row that it left.
      */
     static int addShortRows(long page, int pageId, RowList rows, int from, int to, long[] links) {
-        int firstSlot = slotCount(page);
-        int oldHeapStart = MEMORY.getUnsignedShort(page, HEAP_START);
-        int room = firstSlot == recordCount(page) ? Math.min(room(page), oldHeapStart - slotOffset(firstSlot + 1)) : 0;
-        byte[] bytes = rows.array();
-        int heapStart = oldHeapStart;
-        int slot = firstSlot;
-        try {
-            for (int row = from; row < to && links[row] == Link.NONE; row++, slot++) {
-                int rowOffset = rows.rowOffset(row);
-                int header = Bytes.getIntLittleEndian(bytes, rowOffset);
-                int rowBytes = RowFormat.rowBytes(header, 0);
-                if (!RowFormat.isShortPut(header) || rowBytes > room) {
-                    break;
-                }
-                MEMORY.write(page, heapStart - rowBytes, bytes, rowOffset, rowBytes);
-                heapStart -= rowBytes;
-                putHeaderInt(page, heapStart, header); // The one that was measured, should the batch have changed.
-                setSlot(page, slot, heapStart);
-                links[row] = Link.of(pageId, slot);
-                room -= rowBytes + SLOT_BYTES;
-            }
-        } finally {
-            MEMORY.putShort(page, SLOT_COUNT, slot);
-            MEMORY.putShort(page, RECORD_COUNT, recordCount(page) + slot - firstSlot);
-            MEMORY.putShort(page, HEAP_START, heapStart);
-            addFreeBytes(page, heapStart - oldHeapStart - (slot - firstSlot) * SLOT_BYTES);
+        if (slotCount(page) != recordCount(page)) {
+            return from;
         }
-        return from + slot - firstSlot;
+        int row = from;
+        while (row < to) {
+            int gapBytes = MEMORY.getUnsignedShort(page, HEAP_START) - slotOffset(slotCount(page) + 1);
+            int room = Math.min(room(page), gapBytes);
+            int end = endOfBlock(rows, row, to, room, links);
+            if (end == row) {
+                break;
+            }
+            addBlock(page, pageId, rows, row, end, room, links);
+            row = end;
+        }
+        return row;
+    }
+
+    /** Returns where the short puts end that lie end to end and fit this room. The first one's slot is not counted. */
+    private static int endOfBlock(RowList rows, int from, int to, int room, long[] links) {
+        int start = rows.rowOffset(from);
+        int offset = start;
+        int row = from;
+        for (; row < to && links[row] == Link.NONE && rows.rowOffset(row) == offset; row++) {
+            int header = Bytes.getIntLittleEndian(rows.array(), offset);
+            offset += RowFormat.shortPutBytes(header);
+            if (!RowFormat.isShortPut(header) || offset - start + (row - from) * SLOT_BYTES > room) {
+                break;
+            }
+        }
+        return row;
+    }
+
+    /**
+     * The first row gets the last slot, so that later slots have earlier records, as they do when rows come singly. The lengths
+     * are read again from the page, and the page counts nothing before they add up, should the batch have changed.
+     */
+    private static void addBlock(long page, int pageId, RowList rows, int from, int to, int room, long[] links) {
+        int start = rows.rowOffset(from);
+        int blockBytes = rows.rowOffset(to - 1) + rows.rowBytes(to - 1) - start;
+        int slots = slotCount(page) + to - from;
+        int blockEnd = MEMORY.getUnsignedShort(page, HEAP_START);
+        RowHeap.checkUnchanged(blockBytes > 0 && blockBytes <= room - (to - from - 1) * SLOT_BYTES);
+        MEMORY.write(page, blockEnd - blockBytes, rows.array(), start, blockBytes);
+        RowHeap.checkUnchanged(setSlots(page, slots - 1, slots - (to - from), blockEnd - blockBytes, blockEnd));
+        MEMORY.putShort(page, SLOT_COUNT, slots);
+        MEMORY.putShort(page, RECORD_COUNT, slots);
+        MEMORY.putShort(page, HEAP_START, blockEnd - blockBytes);
+        addFreeBytes(page, -blockBytes - (to - from) * SLOT_BYTES);
+        for (int row = from; row < to; row++) {
+            links[row] = Link.of(pageId, slots - 1 - (row - from));
+        }
+    }
+
+    /** Points slots, from the highest down, at the records of a block. Returns whether it has exactly those, all short puts. */
+    private static boolean setSlots(long page, int highSlot, int lowSlot, int blockStart, int blockEnd) {
+        int offset = blockStart;
+        for (int slot = highSlot; slot >= lowSlot; slot--) {
+            int header = offset <= blockEnd - RowFormat.SHORT_HEADER_BYTES ? headerInt(page, offset) : -1;
+            if (!RowFormat.isShortPut(header)) {
+                return false;
+            }
+            setSlot(page, slot, offset);
+            offset += RowFormat.shortPutBytes(header);
+        }
+        return offset == blockEnd;
     }
 
     /** Gives a whole row's slot a record of another length, and returns where to write it, or -1 if it does not fit. */

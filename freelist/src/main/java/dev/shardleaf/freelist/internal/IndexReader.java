@@ -113,20 +113,26 @@ public final class IndexReader {
         @Override
         public int fetch(long[] links, int count) {
             RowReader rows = Objects.requireNonNull(source);
-            for (int i = 0; i < count; i++) {
-                if (wanted != Wanted.KEYS && i % RowPrefetcher.MAX_LINKS == 0) {
-                    prefetcher.fetch(rows.pool(), links, i, Math.min(count, i + RowPrefetcher.MAX_LINKS));
+            int next = 0;
+            for (int prefetched = 0; next < count && out.bytes() < maxBytes; ) {
+                if (wanted != Wanted.KEYS && next == prefetched) {
+                    int rowsThatFit = 1 + Math.min(RowPrefetcher.MAX_LINKS - 1, rows.rowsIn(maxBytes - out.bytes()));
+                    prefetched = Math.min(count, next + rowsThatFit);
+                    prefetcher.fetch(rows.pool(), links, next, prefetched);
                 }
-                if (wanted == Wanted.KEYS || (wanted == Wanted.SMALL_ROWS && rows.isFragmented(links[i]))) {
-                    Objects.requireNonNull(access).copyKey(i, out);
-                } else {
-                    rows.read(links[i], out);
-                }
-                if (out.bytes() >= maxBytes) {
-                    return i + 1;
-                }
+                int stoppedAt = rows.readWholeRows(links, next, prefetched, out, maxBytes);
+                next = stoppedAt > next ? stoppedAt : copyOne(rows, links, next);
             }
-            return count;
+            return next;
+        }
+
+        private int copyOne(RowReader rows, long[] links, int position) {
+            if (wanted == Wanted.KEYS || (wanted == Wanted.SMALL_ROWS && rows.isFragmented(links[position]))) {
+                Objects.requireNonNull(access).copyKey(position, out);
+            } else {
+                rows.read(links[position], out);
+            }
+            return position + 1;
         }
 
         @Override

@@ -268,7 +268,7 @@ public final class RowHeap {
         return owner.holds(page, PageHeader.DATA);
     }
 
-    private static void checkUnchanged(boolean unchanged) {
+    static void checkUnchanged(boolean unchanged) {
         if (!unchanged) {
             throw new ConcurrentModificationException(
                     "The batch changed while it was being written. Use each batch from one thread at a time.");

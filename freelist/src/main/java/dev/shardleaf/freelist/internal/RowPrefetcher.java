@@ -9,8 +9,6 @@ public final class RowPrefetcher {
     /** The most links between two fetches. More would push each other out, as page headers share cache sets. */
     public static final int MAX_LINKS = 64;
 
-    private static final int LINES_PER_ROW = 3;
-
     private final Prefetcher lines = new Prefetcher();
     private long[] pages = {};
     private int[] slots = {};
@@ -21,24 +19,40 @@ public final class RowPrefetcher {
             slots = new int[MAX_LINKS];
             pages = new long[MAX_LINKS];
         }
-        int pageBytes = pool.pageSize();
+        int count = fetchSlots(pool, links, from, to);
+        if (count > 0) {
+            fetchRecords(count, pool.pageSize());
+        }
+    }
+
+    private int fetchSlots(PagePool pool, long[] links, int from, int to) {
         int count = 0;
+        long lastPage = 0;
         for (int i = from; i < to; i++) {
             if (links[i] > 0) {
-                pages[count] = pool.address(Link.pageId(links[i]));
+                long page = pool.address(Link.pageId(links[i]));
+                pages[count] = page;
                 slots[count] = Link.slot(links[i]);
-                lines.add(pages[count], 0);
-                lines.add(pages[count], DataPage.slotOffset(slots[count]));
+                if (page != lastPage) {
+                    lines.add(page, 0);
+                    lines.add(page, DataPage.slotOffset(slots[count]));
+                    lastPage = page;
+                }
                 count++;
             }
         }
         lines.fetch();
+        return count;
+    }
+
+    /** Takes all rows to be about as long as the first. The processor streams the end of a long one by itself. */
+    private void fetchRecords(int count, int pageBytes) {
+        int firstBytes = DataPage.recordBytes(pages[0], DataPage.record(pages[0], slots[0], pageBytes), pageBytes);
+        int linesEach = firstBytes <= 2 * Prefetcher.LINE_BYTES ? 3 : firstBytes <= 4 * Prefetcher.LINE_BYTES ? 5 : 7;
+        int lastStart = pageBytes - 1 - (linesEach - 1) * Prefetcher.LINE_BYTES;
         for (int i = 0; i < count; i++) {
-            int record = DataPage.record(pages[i], slots[i], pageBytes);
-            for (int line = 0; line < LINES_PER_ROW; line++) {
-                lines.add(pages[i], DataPage.lineOf(record, line, pageBytes));
-            }
+            lines.add(pages[i], Math.min(DataPage.offset(DataPage.record(pages[i], slots[i], pageBytes)), lastStart));
         }
-        lines.fetch();
+        lines.fetch(linesEach);
     }
 }

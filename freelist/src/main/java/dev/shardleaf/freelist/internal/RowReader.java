@@ -23,6 +23,9 @@ public final class RowReader {
 
     private static final int WHOLE_ROW = Integer.MAX_VALUE;
 
+    /** About as many misses as a core keeps in flight. */
+    private static final int MAX_TOUCHED_LINES = 18;
+
     private enum Attempt {
         COPIED,
         NO_SUCH_ROW,
@@ -53,6 +56,42 @@ public final class RowReader {
     /** Appends the row to {@code out}, or returns false if there is none at this link. */
     public boolean read(long link, RowBuffer out) {
         return read(link, out, WHOLE_ROW);
+    }
+
+    /**
+     * Appends the rows of validated links until {@code out} has so many bytes. It stops before a row that is fragmented, gone
+     * or being changed, and returns the position of the first link that it left.
+     */
+    int readWholeRows(long[] links, int from, int to, RowBuffer out, int maxBytes) {
+        int next = from;
+        while (next < to && out.bytes() < maxBytes && tryReadWhole(links[next], out)) {
+            next++;
+        }
+        return next;
+    }
+
+    private boolean tryReadWhole(long link, RowBuffer out) {
+        long page = pool.address(Link.pageId(link));
+        long version = Latch.awaitVersion(page);
+        int record = recordOf(page, link);
+        int rowBytes = record == DataPage.VACANT || DataPage.isHead(record)
+                ? 0
+                : DataPage.recordBytes(page, record, pageBytes);
+        if (rowBytes <= 0) {
+            return false;
+        }
+        int at = out.reserve(rowBytes); // No more than a page, however torn.
+        MEMORY.read(page, record, out.array(), at, rowBytes);
+        boolean whole = Latch.validate(page, version);
+        if (whole) {
+            out.commitRow(rowBytes);
+        }
+        return whole;
+    }
+
+    /** Returns about how many rows make so many bytes. */
+    int rowsIn(int bytes) {
+        return bytes / Math.max(1, usualRecordBytes);
     }
 
     /** Appends the row's key as a removal, or returns false if there is no row. The key must be one that an index takes. */
@@ -131,11 +170,15 @@ public final class RowReader {
      */
     public void touch(long link) {
         long page = pool.address(Link.pageId(link));
-        int offset = Math.max(0, pageBytes - (Link.slot(link) + 1) * usualRecordBytes);
+        int recordBytes = usualRecordBytes;
+        int offset = Math.max(0, pageBytes - (Link.slot(link) + 1) * recordBytes);
         Prefetcher.touch(page, 0);
         Prefetcher.touch(page, Math.min(DataPage.slotOffset(Link.slot(link)), pageBytes - 1));
         Prefetcher.touch(page, DataPage.lineOf(offset, 0, pageBytes));
         DataPage.touchRecord(page, offset, pageBytes);
+        for (int line = 3; line < MAX_TOUCHED_LINES && (line - 1) * Prefetcher.LINE_BYTES < recordBytes; line++) {
+            Prefetcher.touch(page, DataPage.lineOf(offset, line, pageBytes));
+        }
     }
 
     /** Returns whether the row seems to take more than a page. It is only a hint, because it is not validated. */

@@ -25,6 +25,7 @@ public final class RowWriter {
     private @Nullable RowHeap current;
     private boolean related;
     private int pageId;
+    private long bytesLeft;
     private boolean hasStarted;
     private boolean fitsPage;
     private boolean hasUsedHole;
@@ -75,13 +76,7 @@ public final class RowWriter {
         RowHeap heap = Objects.requireNonNull(current);
         Arrays.fill(links, from, to, Link.NONE);
         try {
-            long bytes = 0;
-            for (int row = from; row < to; row++) {
-                if (!rows.isRemoval(row)) {
-                    links[row] = -heap.writeFragments(rows, row); // Negative until the chain has a head.
-                    bytes += heap.recordBytes(rows.rowBytes(row)) + DataPage.SLOT_BYTES;
-                }
-            }
+            long bytes = writeFragments(heap, rows, from, to, links);
             if (bytes > 0) {
                 placeRecords(heap, rows, from, to, links, bytes + bytes * laterRows / (to - from));
             }
@@ -91,33 +86,48 @@ public final class RowWriter {
         }
     }
 
+    /** Writes the whole pages of long rows, and returns the bytes that are left to place in data pages. */
+    private static long writeFragments(RowHeap heap, RowList rows, int from, int to, long[] links) {
+        long bytes = 0;
+        for (int row = from; row < to; row++) {
+            if (!rows.isRemoval(row)) {
+                bytes += heap.recordBytes(rows.rowBytes(row)) + DataPage.SLOT_BYTES;
+                links[row] = -heap.writeFragments(rows, row); // Negative until the chain has a head.
+            }
+        }
+        return bytes;
+    }
+
     /** Fills each page under one latch. */
     private void placeRecords(RowHeap heap, RowList rows, int from, int to, long[] links, long groupBytes) {
-        long bytesLeft = groupBytes;
+        bytesLeft = groupBytes;
         if (pageId != NO_PAGE) {
             Latch.lock(heap.pool.address(pageId));
         }
         try {
-            for (int row = from; row < to; row++) {
-                if (!rows.isRemoval(row)) {
-                    int recordBytes = heap.recordBytes(rows.rowBytes(row));
-                    if (pageId == NO_PAGE || !DataPage.hasRoom(heap.pool.address(pageId), recordBytes)) {
-                        leavePage(heap);
-                        pageId = nextPage(
-                                heap.placement, recordBytes, Math.max(recordBytes, bytesLeft - DataPage.SLOT_BYTES));
-                    }
-                    links[row] = heap.place(pageId, rows, row, (int) -links[row]);
-                    long page = heap.pool.address(pageId);
-                    int freeBytes = DataPage.freeBytes(page);
-                    row = DataPage.addShortRows(page, pageId, rows, row + 1, to, links) - 1;
-                    bytesLeft -= recordBytes + DataPage.SLOT_BYTES + freeBytes - DataPage.freeBytes(page);
-                }
+            for (int row = from; row < to; ) {
+                row = rows.isRemoval(row) ? row + 1 : placeFrom(heap, rows, row, to, links);
             }
         } finally {
             if (pageId != NO_PAGE) {
                 Latch.unlock(heap.pool.address(pageId));
             }
         }
+    }
+
+    /** Places a row, and the short ones after it that fit the same page. Returns the first row that it left. */
+    private int placeFrom(RowHeap heap, RowList rows, int row, int to, long[] links) {
+        int recordBytes = heap.recordBytes(rows.rowBytes(row));
+        if (pageId == NO_PAGE || !DataPage.hasRoom(heap.pool.address(pageId), recordBytes)) {
+            leavePage(heap);
+            pageId = nextPage(heap.placement, recordBytes, Math.max(recordBytes, bytesLeft - DataPage.SLOT_BYTES));
+        }
+        links[row] = heap.place(pageId, rows, row, (int) -links[row]);
+        long page = heap.pool.address(pageId);
+        int freeBytes = DataPage.freeBytes(page);
+        int next = DataPage.addShortRows(page, pageId, rows, row + 1, to, links);
+        bytesLeft -= recordBytes + DataPage.SLOT_BYTES + freeBytes - DataPage.freeBytes(page);
+        return next;
     }
 
     private int nextPage(Placement placement, int recordBytes, long groupBytes) {

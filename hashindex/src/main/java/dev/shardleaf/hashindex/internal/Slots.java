@@ -5,8 +5,8 @@ import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
 
 import dev.shardleaf.core.internal.Damage;
 import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.Memory;
 import dev.shardleaf.core.internal.Prefetcher;
-import java.nio.ByteOrder;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -36,7 +36,6 @@ public final class Slots {
 
     private static final int PLACE_BITS = 6;
     private static final int PLACE_MASK = (1 << PLACE_BITS) - 1;
-    private static final int CACHE_LINE_BYTES = 64;
 
     /** A count that has come this far stays, until the page is rewritten. */
     private static final int MAX_PASSED = 0xFF;
@@ -45,7 +44,6 @@ public final class Slots {
     private static final long LOW_SEVEN_BITS = 0x7F * EACH_BYTE;
     private static final long GATHER_TOP_BITS = 0x0002040810204081L;
     private static final int GOLDEN_RATIO = 0x9E3779B9;
-    private static final boolean LITTLE_ENDIAN = ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN);
 
     /** Shared, so that a lookup finds its layout in the cache whatever its partition. */
     private static final Map<Integer, Slots> DEFAULTS = new ConcurrentHashMap<>();
@@ -100,9 +98,9 @@ public final class Slots {
         Prefetcher.touch(page, 0);
         Prefetcher.touch(page, offset);
         Prefetcher.touch(page, offset + slotBytes / 2);
-        for (int line = CACHE_LINE_BYTES;
-                slotBytes > 2 * CACHE_LINE_BYTES && line < slotBytes;
-                line += CACHE_LINE_BYTES) {
+        for (int line = Prefetcher.LINE_BYTES;
+                slotBytes > 2 * Prefetcher.LINE_BYTES && line < slotBytes;
+                line += Prefetcher.LINE_BYTES) {
             Prefetcher.touch(page, offset + line);
         }
     }
@@ -225,7 +223,7 @@ public final class Slots {
     }
 
     private void prefetchSlot(long page, int slot, Prefetcher lines) {
-        for (int line = 0; line < slotBytes; line += CACHE_LINE_BYTES) {
+        for (int line = 0; line < slotBytes; line += Prefetcher.LINE_BYTES) {
             lines.add(page, offsetOf(slot) + line);
         }
     }
@@ -279,7 +277,7 @@ public final class Slots {
 
     private static long matchEight(long page, int offset, int fingerprint) {
         long word = MEMORY.getLong(page, offset);
-        long differences = (LITTLE_ENDIAN ? word : Long.reverseBytes(word)) ^ (fingerprint * EACH_BYTE);
+        long differences = (Memory.LITTLE_ENDIAN ? word : Long.reverseBytes(word)) ^ (fingerprint * EACH_BYTE);
         long topBitOfEachZero = ~(((differences & LOW_SEVEN_BITS) + LOW_SEVEN_BITS) | differences | LOW_SEVEN_BITS);
         return (topBitOfEachZero * GATHER_TOP_BITS) >>> (Long.SIZE - Byte.SIZE);
     }

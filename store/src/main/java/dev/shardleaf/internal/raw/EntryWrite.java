@@ -300,6 +300,9 @@ abstract class EntryWrite implements EntryUpdater {
             return Link.NONE;
         }
         if (current != Link.NONE) {
+            if (rows.size() == 1) {
+                heap.reader().touch(current); // The rows of a batch were fetched together.
+            }
             reporter.saveBefore(partition, current);
             if (heap.update(current, source, sourceRow)) {
                 countChange(row);
@@ -332,14 +335,18 @@ abstract class EntryWrite implements EntryUpdater {
         }
     }
 
-    private void createRows(int from, int to, @Nullable Lookahead lookahead) {
+    private void wantRows(int from, int to, @Nullable Lookahead lookahead) {
         for (int row = from; row < to; row++) {
             if (createsAhead(row, lookahead != null && lookahead.looksAbsent(row))) {
-                creator.want(rows, row);
+                creator.want(row);
             }
         }
+    }
+
+    private void createRows(int from, int to, @Nullable Lookahead lookahead) {
+        wantRows(from, to, lookahead);
         try {
-            creator.createWanted(to);
+            creator.createWanted(rows, to);
         } catch (OutOfPagesException e) {
             // One by one, the batch may still fit: its replaced rows make room, and its updates in place need none.
             if (!canCreateLater()) {

@@ -6,13 +6,16 @@ import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.ScratchPool;
 
 /**
- * Scans one partition through a buffer. It reads few rows at first, for callers who want only one, and doubles that.
+ * Scans one partition through a buffer. It reads few rows at first, for callers who want only one, and then more.
  * A row of more than a page is read only when its turn comes, so a merge of many scans stays small.
  */
 final class PartitionScan {
     private static final int TOTAL_BUFFER_BYTES = 64 << 10;
     private static final int MIN_BUFFER_BYTES = 2 << 10;
     private static final int MAX_ROWS = 1024;
+
+    /** A read takes this much, or a quarter of what came before, so that a scan that ends early has read little in vain. */
+    private static final int EARLY_READ_BYTES = 8 << 10;
 
     /** A range with two ends is usually read to its end, and often short. */
     private static final int FIRST_ROWS_OF_BOUNDED = 32;
@@ -25,6 +28,7 @@ final class PartitionScan {
     private final int bufferBytes;
     private final RowBuffer buffer = new RowBuffer();
     private int rowsToRead;
+    private long bytesRead;
     private int row = -1;
 
     /** Creates one of {@code scans} that share a buffer budget. */
@@ -38,14 +42,7 @@ final class PartitionScan {
     /** Moves to the next key, or returns false if there is none. */
     boolean advance() {
         if (++row >= buffer.size()) {
-            buffer.clear();
-            row = 0;
-            if (!range.isEmpty()) {
-                RowFetcher fetcher = FETCHERS.borrow();
-                fetcher.copyRows(partition, range, buffer, rowsToRead, bufferBytes, true);
-                FETCHERS.giveBack(fetcher);
-                rowsToRead = Math.min(2 * rowsToRead, MAX_ROWS);
-            }
+            refill();
         }
         return row < buffer.size();
     }
@@ -61,5 +58,20 @@ final class PartitionScan {
 
     int compareKeyTo(PartitionScan other) {
         return buffer.compareKeys(row, other.buffer, other.row);
+    }
+
+    private void refill() {
+        bytesRead += buffer.bytes();
+        int rowBytes = buffer.bytes() / Math.max(1, buffer.size());
+        buffer.clear();
+        row = 0;
+        if (!range.isEmpty()) {
+            int maxBytes = (int) Math.min(bufferBytes, Math.max(EARLY_READ_BYTES, bytesRead / 4));
+            buffer.reserve((int) Math.min((long) rowsToRead * rowBytes, maxBytes + rowBytes));
+            RowFetcher fetcher = FETCHERS.borrow();
+            fetcher.copyRows(partition, range, buffer, rowsToRead, maxBytes, true);
+            FETCHERS.giveBack(fetcher);
+            rowsToRead = Math.min(4 * rowsToRead, MAX_ROWS);
+        }
     }
 }

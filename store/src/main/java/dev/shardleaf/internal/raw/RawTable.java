@@ -374,4 +374,11 @@ public final class RawTable {
         }
         return number;
     }
+
+    /** Puts each row's partition into {@code numbers}. */
+    void partitionsOf(RowList rows, int[] numbers) {
+        for (int row = 0; row < rows.size(); row++) {
+            numbers[row] = partitionOf(rows, row);
+        }
+    }
 }

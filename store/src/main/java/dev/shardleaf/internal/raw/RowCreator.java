@@ -14,7 +14,9 @@ import java.util.function.IntUnaryOperator;
  */
 final class RowCreator {
     private final RowWriter writer = new RowWriter();
-    private final RowSelection wanted = new RowSelection();
+    private final RowSelection selection = new RowSelection();
+    private int[] wanted = {};
+    private int wantedRows;
     private long[] links = {};
 
     /** For each row of the batch, the link that was created ahead and has not been claimed. */
@@ -30,6 +32,7 @@ final class RowCreator {
     void makeRoom(int batchRows) {
         if (created.length < batchRows) {
             links = new long[Math.max(batchRows, 2 * created.length)];
+            wanted = new int[links.length];
             created = new long[links.length];
         }
     }
@@ -50,25 +53,22 @@ final class RowCreator {
         shareTo = 0;
     }
 
-    /** Asks for a row to be created by the next {@link #createWanted}, unless it has been already. */
-    void want(RowList rows, int row) {
+    /** Asks for a row to be created by the next {@link #createWanted}, unless it has been already. The rows must ascend. */
+    void want(int row) {
         if (created[row] == Link.NONE) {
-            if (wanted.size() == 0) {
-                wanted.reset(rows);
-            }
-            wanted.add(rows, row);
+            wanted[wantedRows++] = row;
         }
     }
 
     /** Creates all the wanted rows or none. The share has been looked at up to row {@code seenTo}. */
-    void createWanted(int seenTo) {
-        try {
-            writer.insertDataRows(wanted, 0, wanted.size(), links, laterRows(wanted.size(), seenTo));
-            for (int i = 0; i < wanted.size(); i++) {
-                created[wanted.position(i)] = links[i];
-            }
-        } finally {
-            wanted.clear();
+    void createWanted(RowList rows, int seenTo) {
+        int count = wantedRows;
+        wantedRows = 0;
+        long laterRows = laterRows(count, seenTo);
+        if (count > 0 && wanted[count - 1] - wanted[0] == count - 1) {
+            writer.insertDataRows(rows, wanted[0], wanted[0] + count, created, laterRows);
+        } else if (count > 0) {
+            createScattered(rows, count, laterRows);
         }
     }
 
@@ -82,11 +82,11 @@ final class RowCreator {
         }
         Arrays.sort(byGroup, 0, to - from);
         for (int i = 0; i < to - from; i++) {
-            want(rows, (int) byGroup[i]);
+            want((int) byGroup[i]);
             if (i + 1 == to - from || byGroup[i + 1] >>> Integer.SIZE != byGroup[i] >>> Integer.SIZE) {
                 beginShare(heap, true, from, to);
                 try {
-                    createWanted(to);
+                    createWanted(rows, to);
                 } finally {
                     endShare();
                 }
@@ -123,11 +123,25 @@ final class RowCreator {
     }
 
     long heapBytes() {
-        return wanted.heapBytes() + (long) Long.BYTES * (links.length + created.length + byGroup.length);
+        return selection.heapBytes()
+                + (long) Integer.BYTES * wanted.length
+                + (long) Long.BYTES * (links.length + created.length + byGroup.length);
     }
 
     int peakReservedPages() {
         return writer.peakReservedPages();
+    }
+
+    private void createScattered(RowList rows, int count, long laterRows) {
+        try {
+            selection.select(rows, wanted, count);
+            writer.insertDataRows(selection, 0, count, links, laterRows);
+        } finally {
+            selection.clear();
+        }
+        for (int i = 0; i < count; i++) {
+            created[wanted[i]] = links[i];
+        }
     }
 
     /** Guesses that the rest of the share needs as many rows for each key as its start did. */

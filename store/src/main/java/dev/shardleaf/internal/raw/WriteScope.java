@@ -198,9 +198,7 @@ public final class WriteScope implements AutoCloseable {
         if (partitionNumbers.length < rows.size()) {
             partitionNumbers = new int[Math.max(rows.size(), 2 * partitionNumbers.length)];
         }
-        for (int row = 0; row < rows.size(); row++) {
-            partitionNumbers[row] = table.partitionOf(rows, row);
-        }
+        table.partitionsOf(rows, partitionNumbers);
         sorted.sort(rows, partitionNumbers, table.order());
     }
 
