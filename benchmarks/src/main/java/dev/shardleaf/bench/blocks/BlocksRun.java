@@ -49,7 +49,7 @@ final class BlocksRun {
                     : new ShardleafBlocks();
             var run = new BlocksRun(blocks, SizeRange.parse(args[2]));
             int batches = Integer.parseInt(args[3]) / BATCH;
-            run.write(batches / 2); // Warms the JIT.
+            run.write(batches); // Warms the JIT.
             Map<String, Double> figures = run.write(batches);
             run.check();
             Forked.report(figures);

@@ -12,7 +12,7 @@ public final class BlocksSuite {
     private static final String USAGE = """
             Usage: ./shardleaf-bench blocks [options]
               --sizes LIST  value sizes in bytes (default: 100,140-240,800-1200)
-              --entries N   timed rows, after half as many to warm up; all must fit into 4 GiB (default: 1000000)
+              --entries N   timed rows, after as many to warm up; all must fit into 4 GiB (default: 1000000)
               --forks N     fresh JVMs for each size and contender (default: 3)
             """;
 

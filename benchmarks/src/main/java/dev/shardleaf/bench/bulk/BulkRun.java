@@ -15,6 +15,7 @@ import java.util.stream.LongStream;
 /** One contender's turn at batches and scans. Figures are nanoseconds for a row, making and checking it included. */
 public final class BulkRun {
     public static final String LOAD = "Load";
+    static final String SECOND_LOAD = "As many more";
     public static final String GET_ALL = "`getAll`";
     public static final String PUT_ALL = "`putAll`, overwriting";
     public static final String PUT_ALL_NEW = "`putAll`, new keys";
@@ -49,7 +50,7 @@ public final class BulkRun {
         Forked.run(() -> {
             int entries = Integer.parseInt(args[3]);
             boolean sorted = Order.valueOf(args[2]) == Order.SORTED;
-            int most = sorted ? entries : entries + added(entries);
+            int most = sorted ? 2 * entries : entries + added(entries);
             var run = new BulkRun(Contender.valueOf(args[0]).open(Path.of(args[1]), most), entries);
             Forked.report(sorted ? run.sorted() : run.scattered());
         });
@@ -63,6 +64,7 @@ public final class BulkRun {
         read(operations, existing(0), Values.LOADED); // Warms the JIT.
         figures.put(GET_ALL, read(operations, existing(operations), Values.LOADED));
         figures.put(SCAN, scanWarm(Keys::at));
+        write(store::putAll, wholeBatches(operations / 2), existing(3L * operations), OVERWRITTEN); // Warms the JIT.
         figures.put(PUT_ALL, write(store::putAll, operations, existing(2L * operations), OVERWRITTEN));
         read(operations, existing(2L * operations), OVERWRITTEN);
         LongUnaryOperator fresh = index -> Keys.at(entries + index);
@@ -73,7 +75,10 @@ public final class BulkRun {
 
     Map<String, Double> sorted() throws Exception {
         double load = write(store::appendAll, entries, index -> index, Values.LOADED);
-        return Map.of(LOAD, load, SCAN, scanWarm(index -> index));
+        double scan = scanWarm(index -> index);
+        double secondLoad = write(store::appendAll, entries, index -> entries + index, Values.LOADED);
+        read(wholeBatches(entries / 50), index -> entries + 50 * index, Values.LOADED);
+        return Map.of(LOAD, load, SCAN, scan, SECOND_LOAD, secondLoad);
     }
 
     public static int wholeBatches(int rows) {

@@ -14,8 +14,9 @@ public final class BulkSuite {
     private static final String USAGE = """
             Usage: ./shardleaf-bench bulk [options]
               --parts LIST       any of scattered,sorted (default: both)
-              --contenders LIST  any of shardleaf,shardleaf-unsafe,lmdb,rocksdb,mvstore,skiplist,chronicle
-                                 (default: all; shardleaf-unsafe runs from JDK 22 on)
+              --contenders LIST  any of shardleaf,shardleaf-native,shardleaf-unsafe,lmdb,rocksdb,mvstore,skiplist,
+                                 chronicle
+                                 (default: all; shardleaf-native and shardleaf-unsafe run from JDK 22 on)
               --entries N        entries in the store, rounded down to thousands (default: 5000000)
               --forks N          fresh JVMs for each part and contender (default: 3)
             """;
@@ -33,7 +34,8 @@ public final class BulkSuite {
         entries = BulkRun.wholeBatches(options.number("--entries", 10 * BulkRun.BATCH, 5_000_000));
         forks = options.number("--forks", 1, 3);
         if (contenders.isEmpty()) {
-            throw new UsageException("shardleaf-unsafe needs JDK 22 or later. Choose one with --jdk.");
+            throw new UsageException(
+                    "shardleaf-native and shardleaf-unsafe need JDK 22 or later. Choose one with --jdk.");
         }
     }
 
@@ -48,7 +50,7 @@ public final class BulkSuite {
             String caption = String.format(
                     Locale.ROOT, "%,d %s keys with 100-byte values, 1,000 to a batch, in ns a row.", entries, label);
             List<String> figures = order == Order.SORTED
-                    ? List.of(BulkRun.LOAD, BulkRun.SCAN)
+                    ? List.of(BulkRun.LOAD, BulkRun.SECOND_LOAD, BulkRun.SCAN)
                     : List.of(BulkRun.GET_ALL, BulkRun.PUT_ALL, BulkRun.PUT_ALL_NEW, BulkRun.SCAN);
             new Race(contenders, forks, BulkRun.class, order, entries).print("bulk-" + label, caption, figures);
         }

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 /** The ordered stores, and Chronicle Map as the fastest unordered one. */
 enum Contender implements Race.Entrant {
     SHARDLEAF("Shardleaf"),
+    SHARDLEAF_NATIVE("Shardleaf with native access"),
     SHARDLEAF_UNSAFE("Shardleaf on `Unsafe`"),
     LMDB("LMDB"),
     ROCKSDB("RocksDB"),
@@ -28,7 +29,8 @@ enum Contender implements Race.Entrant {
 
     /** Before JDK 22, Shardleaf is on {@code Unsafe} anyway. */
     boolean appliesToThisJdk() {
-        return this != SHARDLEAF_UNSAFE || Runtime.version().feature() >= 22;
+        return (this != SHARDLEAF_NATIVE && this != SHARDLEAF_UNSAFE)
+                || Runtime.version().feature() >= 22;
     }
 
     @Override
@@ -40,9 +42,8 @@ enum Contender implements Race.Entrant {
     public List<String> jvmFlags() {
         return switch (this) {
             case SHARDLEAF, ROCKSDB -> Setting.jvmFlags("1g");
-            case SHARDLEAF_UNSAFE ->
-                Stream.concat(SHARDLEAF.jvmFlags().stream(), Stream.of("-Ddev.shardleaf.internal.unsafe=true"))
-                        .toList();
+            case SHARDLEAF_NATIVE -> oursWith("--enable-native-access=ALL-UNNAMED");
+            case SHARDLEAF_UNSAFE -> oursWith("-Ddev.shardleaf.internal.unsafe=true");
             case MVSTORE, SKIPLIST -> Setting.jvmFlags("6g");
             case LMDB -> Peers.lmdbFlags();
             case CHRONICLE -> Peers.chronicleFlags();
@@ -54,12 +55,16 @@ enum Contender implements Race.Entrant {
             throw new IllegalStateException("The switch to Unsafe had no effect. See the class Memory.");
         }
         return switch (this) {
-            case SHARDLEAF, SHARDLEAF_UNSAFE -> new ShardleafBulkStore(entries);
+            case SHARDLEAF, SHARDLEAF_NATIVE, SHARDLEAF_UNSAFE -> new ShardleafBulkStore(entries);
             case SKIPLIST -> new SkipListStore();
             case LMDB -> Peers.open("LmdbStore", BulkStore.class, directory);
             case ROCKSDB -> Peers.open("RocksDbStore", BulkStore.class, directory);
             case MVSTORE -> Peers.open("H2Store", BulkStore.class, directory);
             case CHRONICLE -> Peers.openSized("ChronicleStore", BulkStore.class, entries);
         };
+    }
+
+    private static List<String> oursWith(String flag) {
+        return Stream.concat(SHARDLEAF.jvmFlags().stream(), Stream.of(flag)).toList();
     }
 }

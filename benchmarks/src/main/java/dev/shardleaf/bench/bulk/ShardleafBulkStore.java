@@ -5,6 +5,7 @@ import dev.shardleaf.Codecs;
 import dev.shardleaf.Cursor;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class ShardleafBulkStore implements BulkStore {
     private static final long ROOM_PER_ENTRY = 256;
 
+    private final ByteBuffer value = ByteBuffer.allocate(VALUE_BYTES);
     private final Store store;
     private final Table<Long, byte[]> table;
     private final Batch<Long, byte[]> batch;
@@ -30,8 +32,8 @@ public final class ShardleafBulkStore implements BulkStore {
     }
 
     @Override
-    public void put(long key, byte[] value) {
-        table.put(key, value);
+    public void put(long key, byte[] bytes) {
+        table.put(key, bytes);
     }
 
     @Override
@@ -50,8 +52,9 @@ public final class ShardleafBulkStore implements BulkStore {
 
     @Override
     public void getAll(long[] keys, Visitor visitor) {
-        List<byte @Nullable []> values =
-                table.getAll(Arrays.stream(keys).boxed().toList());
+        Long[] boxed = new Long[keys.length];
+        Arrays.setAll(boxed, i -> keys[i]);
+        List<byte @Nullable []> values = table.getAll(Arrays.asList(boxed));
         for (int i = 0; i < keys.length; i++) {
             visitor.visit(keys[i], values.get(i));
         }
@@ -61,7 +64,7 @@ public final class ShardleafBulkStore implements BulkStore {
     public void scan(Visitor visitor) {
         try (Cursor<Long, byte[]> cursor = table.scan()) {
             while (cursor.next()) {
-                visitor.visit(cursor.key(), cursor.value());
+                visitor.visit(cursor.key(), cursor.value(value.clear()) == VALUE_BYTES ? value.array() : null);
             }
         }
     }

@@ -10,7 +10,7 @@ import dev.shardleaf.TableOptions;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A table with the default options of its kind of index. */
+/** A table of one partition, which is the fastest for one thread. */
 final class ShardleafBytes implements ByteStore {
     private final Table<byte[], byte[]> table;
 
@@ -21,7 +21,7 @@ final class ShardleafBytes implements ByteStore {
                         "bench",
                         Codecs.BYTES,
                         Codecs.BYTES,
-                        TableOptions.defaults().index(index));
+                        TableOptions.defaults().index(index).partitions(1));
     }
 
     @Override

@@ -69,31 +69,33 @@ public final class HashSuite {
 
     private MarkdownTable comparePeer() throws IOException {
         Map<Contender, Results> results = alternate(List.of(Contender.values()), PeerRun.class, entries);
-        Results ours = Objects.requireNonNull(results.get(Contender.SHARDLEAF));
-        Results theirs = Objects.requireNonNull(results.get(Contender.CHRONICLE));
         var table = new MarkdownTable(
                         count(entries)
                                 + " random 8-byte keys with 100-byte values, on one thread. A ratio above 1 favours Shardleaf.",
                         "Figure",
-                        "Shardleaf",
-                        "Chronicle Map",
-                        "Ratio")
+                        "Shardleaf, one partition",
+                        "Ratio",
+                        "Shardleaf, 256 partitions",
+                        "Ratio",
+                        "Chronicle Map")
                 .named("hash-peer");
-        compare(table, "`get`, ns", ours.get(SingleKeyRun.GET), theirs.get(SingleKeyRun.GET));
-        compare(table, "`put`, new keys, ns", ours.get(SingleKeyRun.PUT_NEW), theirs.get(SingleKeyRun.PUT_NEW));
-        compare(table, "The same in a fresh JVM, ns", ours.get(PeerRun.COLD_PUT), theirs.get(PeerRun.COLD_PUT));
-        compare(table, "`put`, overwriting, ns", ours.get(SingleKeyRun.OVERWRITE), theirs.get(SingleKeyRun.OVERWRITE));
-        compare(
-                table,
-                "`getAll` of 1,000 against its `get`, ns a key",
-                ours.get(PeerRun.GET_ALL),
-                theirs.get(SingleKeyRun.GET));
-        compare(table, "Bytes per entry", ours.get(PeerRun.BYTES_PER_ENTRY), theirs.get(PeerRun.BYTES_PER_ENTRY));
+        compare(table, "`get`, ns", results, SingleKeyRun.GET, SingleKeyRun.GET);
+        compare(table, "`put`, new keys, ns", results, SingleKeyRun.PUT_NEW, SingleKeyRun.PUT_NEW);
+        compare(table, "The same in a fresh JVM, ns", results, PeerRun.COLD_PUT, PeerRun.COLD_PUT);
+        compare(table, "`put`, overwriting, ns", results, SingleKeyRun.OVERWRITE, SingleKeyRun.OVERWRITE);
+        compare(table, "`getAll` of 1,000 against its `get`, ns a key", results, PeerRun.GET_ALL, SingleKeyRun.GET);
+        compare(table, "Bytes per entry", results, PeerRun.BYTES_PER_ENTRY, PeerRun.BYTES_PER_ENTRY);
         return table;
     }
 
-    private static void compare(MarkdownTable table, String what, Samples ours, Samples theirs) {
-        table.row(what, ours.withSpread(), theirs.withSpread(), theirs.over(ours));
+    private static void compare(
+            MarkdownTable table, String what, Map<Contender, Results> results, String ourFigure, String theirFigure) {
+        Samples one = Objects.requireNonNull(results.get(Contender.SHARDLEAF)).get(ourFigure);
+        Samples many =
+                Objects.requireNonNull(results.get(Contender.SHARDLEAF_256)).get(ourFigure);
+        Samples theirs =
+                Objects.requireNonNull(results.get(Contender.CHRONICLE)).get(theirFigure);
+        table.row(what, one.withSpread(), theirs.over(one), many.withSpread(), theirs.over(many), theirs.withSpread());
     }
 
     private MarkdownTable compareSlots() throws IOException {

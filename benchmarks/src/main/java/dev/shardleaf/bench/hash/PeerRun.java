@@ -23,6 +23,7 @@ final class PeerRun {
 
     enum Contender {
         SHARDLEAF,
+        SHARDLEAF_256,
         CHRONICLE
     }
 
@@ -50,9 +51,9 @@ final class PeerRun {
     }
 
     private static HashStore open(Contender contender, int entries) throws ReflectiveOperationException {
-        return contender == Contender.SHARDLEAF
-                ? new ShardleafHashStore()
-                : Peers.openSized("ChronicleStore", HashStore.class, entries);
+        return contender == Contender.CHRONICLE
+                ? Peers.openSized("ChronicleStore", HashStore.class, entries)
+                : new ShardleafHashStore(contender == Contender.SHARDLEAF ? 1 : 256);
     }
 
     /** Reads the random keys that the workload has overwritten. The clock covers only the calls. */

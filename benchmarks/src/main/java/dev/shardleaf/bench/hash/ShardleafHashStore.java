@@ -8,13 +8,20 @@ import dev.shardleaf.TableOptions;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A hash table with the default options, which is told no size. */
+/** A hash table, which is told no size. */
 final class ShardleafHashStore implements HashStore {
     private final Store store = Store.builder().open();
     private final ByteBuffer value = ByteBuffer.allocate(VALUE_BYTES);
 
-    final Table<Long, byte[]> table = store.table(
-            "bench", Codecs.LONG, Codecs.BYTES, TableOptions.defaults().index(IndexKind.HASH));
+    final Table<Long, byte[]> table;
+
+    ShardleafHashStore(int partitions) {
+        table = store.table(
+                "bench",
+                Codecs.LONG,
+                Codecs.BYTES,
+                TableOptions.defaults().index(IndexKind.HASH).partitions(partitions));
+    }
 
     @Override
     public void put(long key, byte[] bytes) {

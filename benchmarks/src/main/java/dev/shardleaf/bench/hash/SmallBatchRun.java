@@ -14,7 +14,7 @@ final class SmallBatchRun {
     private static final int FILLING_BATCH = 2_000_000;
     private static final byte[] VALUE = {};
 
-    private final Table<Long, byte[]> table = new ShardleafHashStore().table;
+    private final Table<Long, byte[]> table = new ShardleafHashStore(256).table;
     private final Batch<Long, byte[]> batch = table.newBatch();
     private long keys;
 

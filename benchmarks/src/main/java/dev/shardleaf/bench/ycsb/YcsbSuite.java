@@ -17,7 +17,7 @@ public final class YcsbSuite {
               --workloads LIST   any of a,b,c,d,e,f (default: all); only ordered stores run e
               --contenders LIST  any of shardleaf,shardleaf-hash,lmdb,rocksdb,mvstore,chronicle,ignite (default: all)
               --entries N        records of 1 KB (default: 500000)
-              --operations N     timed operations of a workload; e does a tenth (default: as many as entries)
+              --operations N     timed operations of a workload; e does a tenth (default: 200000)
               --forks N          fresh JVMs for each contender (default: 3)
             """;
 
@@ -31,7 +31,7 @@ public final class YcsbSuite {
         mixes = options.choices("--workloads", CoreMix.class);
         contenders = options.choices("--contenders", OffHeap.class);
         entries = options.number("--entries", 1_000, 500_000);
-        operations = options.number("--operations", 1_000, entries);
+        operations = options.number("--operations", 1_000, 200_000);
         forks = options.number("--forks", 1, 3);
     }
 
