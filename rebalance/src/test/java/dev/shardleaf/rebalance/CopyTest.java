@@ -17,6 +17,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Transfers that copy and then end. */
@@ -66,6 +67,19 @@ class CopyTest extends TwoNodes {
         load(source, 10_000, 0);
         run(pull());
         assertThat(states(users(target))).hasSize(10_000).containsOnly(OWNING);
+    }
+
+    @Test
+    void emptyPartitionsThatTakeMoreThanAFrameToDescribeGoInSeveral() {
+        String[] names = IntStream.range(0, 50).mapToObj(i -> "table" + i).toArray(String[]::new);
+        for (String name : names) {
+            source.table(
+                    name, Codecs.LONG, Codecs.STRING, TableOptions.defaults().partitions(200));
+        }
+        run(Transfer.builder(target, server.address(), names));
+        assertThat(names)
+                .allSatisfy(name -> assertThat(states(target.table(name, Codecs.LONG, Codecs.STRING)))
+                        .containsOnly(OWNING));
     }
 
     @Test

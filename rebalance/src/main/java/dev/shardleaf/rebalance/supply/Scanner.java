@@ -54,9 +54,9 @@ final class Scanner {
     }
 
     private void addSmallPartitions(Draft draft) {
-        while (draft.room() > spareRoom) {
+        while (true) {
             Source next = current();
-            if (next == null || next.mayMatch()) {
+            if (next == null || next.mayMatch() || draft.room() - spareRoom < next.sectionBytes()) {
                 return;
             }
             next.exclusively(() -> next.copyInto(draft, spareRoom));

@@ -73,6 +73,11 @@ final class Source {
         return known;
     }
 
+    /** Returns the most that a copy adds to a frame beside its rows: BEGIN, ROWS and END for each table. */
+    int sectionBytes() {
+        return 3 * feeds.length * Sections.MAX_BYTES;
+    }
+
     /** Runs the action while every table's writers are held off. */
     void exclusively(Runnable action) {
         partitions.exclusively(action);
@@ -80,14 +85,12 @@ final class Source {
 
     /** Copies rows while the frame has more than {@code spareRoom}. Call it {@link #exclusively}. */
     void copyInto(Draft draft, int spareRoom) {
-        int sectionBytes = 3 * feeds.length * Sections.MAX_BYTES; // BEGIN, ROWS and END.
         boolean done = true;
         for (int table = 0; done && table < feeds.length; table++) {
-            done = feeds[table].matches() || feeds[table].copyInto(draft, draft.room() - spareRoom - sectionBytes);
+            done = feeds[table].matches() || feeds[table].copyInto(draft, draft.room() - spareRoom - sectionBytes());
         }
-        // A match is announced last. Its changes go into the rows that the demander holds, so if another table's copy
-        // then
-        // failed and went back to its old rows, a commit to both would be left half applied.
+        // A match is announced last. Its changes go into the rows that the demander holds, so if another table's
+        // copy then failed and went back to its old rows, a commit to both would be left half applied.
         for (Feed feed : feeds) {
             if (done && feed.matches()) {
                 feed.copyInto(draft, 0);
