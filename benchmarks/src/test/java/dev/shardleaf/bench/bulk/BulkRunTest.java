@@ -33,7 +33,8 @@ class BulkRunTest {
             }
         };
 
-        assertThat(new BulkRun(new MapStore(), ENTRIES).sorted()).containsOnlyKeys(BulkRun.LOAD, BulkRun.SCAN);
+        assertThat(new BulkRun(new MapStore(), ENTRIES).sorted())
+                .containsOnlyKeys(BulkRun.LOAD, BulkRun.SCAN, BulkRun.SECOND_LOAD);
         assertThatThrownBy(new BulkRun(skipping, ENTRIES)::sorted).hasMessageContaining("4999 keys");
     }
 
