@@ -91,11 +91,18 @@ public final class RowWriter {
         long bytes = 0;
         for (int row = from; row < to; row++) {
             if (!rows.isRemoval(row)) {
-                bytes += heap.recordBytes(rows.rowBytes(row)) + DataPage.SLOT_BYTES;
+                bytes += recordBytes(heap, rows, row) + DataPage.SLOT_BYTES;
                 links[row] = -heap.writeFragments(rows, row); // Negative until the chain has a head.
             }
         }
         return bytes;
+    }
+
+    /** A negative length could cancel the others, and leave chains with no head. */
+    private static int recordBytes(RowHeap heap, RowList rows, int row) {
+        int rowBytes = rows.rowBytes(row);
+        RowHeap.checkUnchanged(rowBytes > 0);
+        return heap.recordBytes(rowBytes);
     }
 
     /** Fills each page under one latch. */
@@ -106,7 +113,12 @@ public final class RowWriter {
         }
         try {
             for (int row = from; row < to; ) {
-                row = rows.isRemoval(row) ? row + 1 : placeFrom(heap, rows, row, to, links);
+                if (rows.isRemoval(row)) {
+                    RowHeap.checkUnchanged(links[row] == Link.NONE); // Or else it was a put, and has a chain.
+                    row++;
+                } else {
+                    row = placeFrom(heap, rows, row, to, links);
+                }
             }
         } finally {
             if (pageId != NO_PAGE) {
@@ -117,7 +129,7 @@ public final class RowWriter {
 
     /** Places a row, and the short ones after it that fit the same page. Returns the first row that it left. */
     private int placeFrom(RowHeap heap, RowList rows, int row, int to, long[] links) {
-        int recordBytes = heap.recordBytes(rows.rowBytes(row));
+        int recordBytes = recordBytes(heap, rows, row);
         if (pageId == NO_PAGE || !DataPage.hasRoom(heap.pool.address(pageId), recordBytes)) {
             leavePage(heap);
             pageId = nextPage(heap.placement, recordBytes, Math.max(recordBytes, bytesLeft - DataPage.SLOT_BYTES));

@@ -1,0 +1,89 @@
+package dev.shardleaf.freelist;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.shardleaf.core.PageMemory;
+import dev.shardleaf.core.RowBatch;
+import dev.shardleaf.core.internal.PagePool;
+import java.util.Arrays;
+import java.util.ConcurrentModificationException;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** A batch that changes while it is written may be refused or give any rows, but the pages stay sound. */
+@Timeout(120)
+class ChangingBatchTest {
+    private static final int WRITES = Boolean.getBoolean("shardleaf.long") ? 2_000_000 : 20_000;
+    private static final int ROWS = 12;
+    private static final byte[] KEY = new byte[8];
+
+    @Test
+    void aLongRowThatBecomesARemovalLeavesNoPages() {
+        try (var memory = PageMemory.open(1 << 20, 512);
+                var list = new FreeList(memory)) {
+            RowBatch batch = RowBatch.create().put(KEY, new byte[2000]);
+            ((PagePool) memory).beforeAllocation(() -> {
+                batch.clear();
+                batch.remove(KEY);
+            });
+            assertThatThrownBy(() -> list.insertDataRows(batch, new long[1]))
+                    .isInstanceOf(ConcurrentModificationException.class);
+            list.verify();
+            assertThat(memory.usedBytes()).isZero();
+        }
+    }
+
+    @Test
+    void aBatchThatAnotherThreadRefillsLeavesNoPages() {
+        RowBatch batch = RowBatch.create();
+        var done = new AtomicBoolean();
+        var refiller = CompletableFuture.runAsync(() -> refill(batch, done), task -> new Thread(task).start());
+        try (var memory = PageMemory.open(1 << 20, 512);
+                var list = new FreeList(memory)) {
+            for (int write = 0; write < WRITES; write++) {
+                long[] links = insertOrNothing(list, batch);
+                list.verify();
+                Arrays.stream(links).filter(link -> link != 0).forEach(list::removeDataRow);
+                assertThat(memory.usedBytes()).isZero();
+            }
+        } finally {
+            done.set(true);
+            refiller.join();
+        }
+    }
+
+    private static long[] insertOrNothing(FreeList list, RowBatch batch) {
+        long[] links = new long[ROWS];
+        try {
+            list.insertDataRows(batch, links);
+        } catch (RuntimeException refused) {
+            assertThat(links).containsOnly(0);
+        }
+        return links;
+    }
+
+    /** Where a stale offset leads into a value, its bytes read as a short put, a removal or a negative length. */
+    private static void refill(RowBatch batch, AtomicBoolean done) {
+        var random = new SplittableRandom(1);
+        byte[] fills = {0, 2, (byte) 0x81};
+        while (!done.get()) {
+            batch.clear();
+            for (int row = 0; row < ROWS; row++) {
+                byte[] value = new byte[random.nextInt(random.nextInt(6) == 0 ? 1500 : 40)];
+                Arrays.fill(value, fills[random.nextInt(fills.length)]);
+                if (random.nextInt(6) == 0) {
+                    batch.remove(KEY);
+                } else {
+                    batch.put(KEY, value);
+                }
+            }
+            for (int spins = random.nextInt(200); spins > 0; spins--) {
+                Thread.onSpinWait();
+            }
+        }
+    }
+}
