@@ -1,12 +1,15 @@
 package dev.shardleaf;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -151,6 +154,31 @@ class ConcurrencyTest {
                 })
                 .finish();
         assertThat(scan(table.scan())).isNotEmpty();
+    }
+
+    @Test
+    void aValueIsRefusedIfAnotherThreadMovesItsCursorMeanwhile() {
+        var amidDecoding = new AtomicReference<Runnable>(() -> {});
+        Codec<byte[]> slow = new Codec<>() {
+            @Override
+            public void encode(byte[] value, ByteSink sink) {
+                sink.putBytes(value);
+            }
+
+            @Override
+            public byte[] decode(byte[] bytes, int offset, int length) {
+                CompletableFuture.runAsync(amidDecoding.getAndSet(() -> {})).join();
+                return Codecs.BYTES.decode(bytes, offset, length);
+            }
+        };
+        Table<Long, byte[]> table = store.table("t", Codecs.LONG, slow);
+        LongStream.range(0, 10).forEach(key -> table.put(key, Stamped.value(key, 0, 20)));
+        Cursor<Long, byte[]> cursor = table.scan();
+        assertThat(cursor.next()).isTrue();
+        amidDecoding.set(cursor::next);
+
+        assertThatThrownBy(cursor::value).hasMessageContaining("one thread at a time");
+        Stamped.check(1, cursor.value());
     }
 
     private Table<Long, byte[]> table(String name, IndexKind index) {

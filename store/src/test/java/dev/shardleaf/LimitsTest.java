@@ -153,6 +153,7 @@ class LimitsTest {
         try (Cursor<byte[], byte[]> cursor = bytes.scan()) {
             assertThatThrownBy(() -> cursor.value(target)).hasMessageContaining("not on a row");
             assertThat(cursor.next()).isTrue();
+            assertThatThrownBy(() -> cursor.value(null)).hasMessage("target");
             assertThat(cursor.value(target)).isEqualTo(2);
             assertThat(cursor.next()).isTrue();
             assertThatThrownBy(() -> cursor.value(target))

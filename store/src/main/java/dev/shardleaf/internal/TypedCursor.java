@@ -6,6 +6,7 @@ import dev.shardleaf.internal.raw.Deadlines;
 import dev.shardleaf.internal.raw.RowStream;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.Objects;
 
 /** A {@link Cursor}: decodes a scan's rows when asked. */
 public final class TypedCursor<K, V> implements Cursor<K, V> {
@@ -39,26 +40,43 @@ public final class TypedCursor<K, V> implements Cursor<K, V> {
 
     @Override
     public K key() {
-        checkOnRow();
-        return schema.key(scan.rows(), scan.row());
+        long version = startRead();
+        try {
+            return schema.key(scan.rows(), scan.row());
+        } finally {
+            user.validate(version);
+        }
     }
 
     @Override
     public V value() {
-        checkOnRow();
-        return schema.value(scan.rows(), scan.row());
+        long version = startRead();
+        try {
+            return schema.value(scan.rows(), scan.row());
+        } finally {
+            user.validate(version);
+        }
     }
 
     @Override
     public int value(ByteBuffer target) {
-        checkOnRow();
-        return Schema.copyValue(scan.rows(), scan.row(), target);
+        Objects.requireNonNull(target, "target");
+        long version = startRead();
+        try {
+            return Schema.copyValue(scan.rows(), scan.row(), target);
+        } finally {
+            user.validate(version);
+        }
     }
 
     @Override
     public Instant deadline() {
-        checkOnRow();
-        return Deadlines.toInstant(scan.rows().deadline(scan.row()));
+        long version = startRead();
+        try {
+            return Deadlines.toInstant(scan.rows().deadline(scan.row()));
+        } finally {
+            user.validate(version);
+        }
     }
 
     @Override
@@ -72,11 +90,14 @@ public final class TypedCursor<K, V> implements Cursor<K, V> {
         }
     }
 
-    private void checkOnRow() {
+    /** Returns what to validate the read with, since another thread's {@link #next} could overwrite the row. */
+    private long startRead() {
         checkOpen();
         scan.checkOpen();
+        long version = user.version();
         if (!onRow) {
             throw new IllegalStateException("The cursor is not on a row. Call next(), and read only if it is true.");
         }
+        return version;
     }
 }

@@ -46,11 +46,21 @@ public final class StandaloneCursor {
     }
 
     public byte[] key() {
-        return keys.key(current());
+        long version = user.version();
+        try {
+            return keys.key(current());
+        } finally {
+            user.validate(version);
+        }
     }
 
     public long link() {
-        return links[current()];
+        long version = user.version();
+        try {
+            return links[current()];
+        } finally {
+            user.validate(version);
+        }
     }
 
     private int current() {
