@@ -1,10 +1,12 @@
 package dev.shardleaf.btree.internal;
 
+import static dev.shardleaf.core.internal.Memory.MEMORY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardleaf.core.internal.PageHeader;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.Prefetcher;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -36,6 +38,33 @@ class NodeSearchTest {
                         assertThat(NodeSearch.search(page, PAGE_BYTES, bytesOf(sought), 0, Long.BYTES))
                                 .isEqualTo(Arrays.binarySearch(keys, sought));
                     }
+                }
+            }
+        }
+    }
+
+    /** The page ends its chunk, so from JDK 22 on a read past it throws. */
+    @ParameterizedTest
+    @ValueSource(ints = {512, 4096, 32768})
+    void staysWithinAPageOfGarbage(int pageBytes) {
+        var random = new SplittableRandom(pageBytes);
+        try (var pool = new PagePool(4L * pageBytes, pageBytes, "closed")) {
+            new PageOwner(pool).allocateLocked(PageHeader.NODE);
+            long page = pool.address(4);
+            for (int round = 0; round < 100; round++) {
+                for (int offset = 0; offset < pageBytes; offset += Long.BYTES) {
+                    MEMORY.putLong(page, offset, random.nextLong());
+                }
+                int count = 1 + random.nextInt(Node.capacityBytes(pageBytes) / Node.ENTRY_BYTES);
+                Node.format(page, pageBytes, 0, new byte[0], 0, 0); // A prefix would end every search early.
+                Node.seal(page, count);
+                for (int i = 0; i < 30; i++) {
+                    long head = Node.head(page, random.nextInt(count)) - Long.MIN_VALUE;
+                    byte[] key = Arrays.copyOf(bytesOf(head), Long.BYTES + random.nextInt(40));
+                    assertThat(NodeSearch.search(page, pageBytes, key, 0, key.length))
+                            .isBetween(~count, count - 1);
+                    assertThat(NodeSearch.likelyOffset(page, pageBytes, key, 0, key.length))
+                            .isBetween(0, pageBytes - NodeSearch.WINDOW_LINES * Prefetcher.LINE_BYTES);
                 }
             }
         }

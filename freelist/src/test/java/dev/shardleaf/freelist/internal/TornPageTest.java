@@ -1,0 +1,56 @@
+package dev.shardleaf.freelist.internal;
+
+import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shardleaf.core.internal.Latch;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.PageHeader;
+import dev.shardleaf.core.internal.PageOwner;
+import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.RowBuffer;
+import java.util.SplittableRandom;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TornPageTest {
+    private static final int PAGES = 4;
+
+    /** The page ends its chunk, so from JDK 22 on a read past it throws. */
+    @ParameterizedTest
+    @ValueSource(ints = {512, 4096, 32768})
+    void readersStayWithinAPageOfGarbage(int pageBytes) {
+        var random = new SplittableRandom(pageBytes);
+        try (var pool = new PagePool((long) PAGES * pageBytes, pageBytes, "closed")) {
+            var owner = new PageOwner(pool);
+            for (int i = 0; i < PAGES; i++) {
+                Latch.unlock(pool.address(owner.allocateLocked(PageHeader.DATA)));
+            }
+            RowReader reader = new RowHeap(owner, 1).reader();
+            var prefetcher = new RowPrefetcher();
+            var out = new RowBuffer();
+            int copied = 0;
+            for (int round = 0; round < 50; round++) {
+                scramble(pool.address(PAGES), pageBytes, random);
+                for (int slot = 0; slot < 60; slot++) {
+                    long[] links = {Link.of(PAGES, slot)};
+                    reader.expectRecordsOf(random.nextInt(pageBytes));
+                    reader.touch(links[0]);
+                    prefetcher.fetch(pool, links, 0, 1);
+                    out.clear();
+                    copied += reader.readWholeRows(links, 0, 1, out, 1);
+                    assertThat(out.bytes()).isBetween(0, pageBytes);
+                }
+            }
+            assertThat(copied).isPositive();
+        }
+    }
+
+    /** Many of the numbers are small or near the page's end, where the limits are. */
+    private static void scramble(long page, int pageBytes, SplittableRandom random) {
+        for (int offset = PageHeader.BYTES + 1; offset < pageBytes; offset += Short.BYTES) {
+            int near = random.nextBoolean() ? 0 : pageBytes - 200;
+            MEMORY.putShort(page, offset, random.nextInt(4) == 0 ? random.nextInt() : near + random.nextInt(210));
+        }
+    }
+}
