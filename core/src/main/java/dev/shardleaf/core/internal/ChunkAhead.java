@@ -36,17 +36,7 @@ final class ChunkAhead {
     /** Ends the thread, however far it has got, and returns the chunk if there is one. */
     Memory.@Nullable Chunk claim() {
         claimed.countDown();
-        boolean interrupted = false;
-        while (thread.isAlive()) {
-            try {
-                thread.join();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        Threads.join(thread);
         return chunk;
     }
 

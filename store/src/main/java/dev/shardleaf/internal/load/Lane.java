@@ -2,6 +2,7 @@ package dev.shardleaf.internal.load;
 
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.Threads;
 import dev.shardleaf.internal.raw.WriteScope;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
@@ -218,16 +219,8 @@ final class Lane {
         } finally {
             lock.unlock();
         }
-        boolean interrupted = false;
-        while (last != null && last.isAlive()) {
-            try {
-                last.join();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+        if (last != null) {
+            Threads.join(last);
         }
     }
 

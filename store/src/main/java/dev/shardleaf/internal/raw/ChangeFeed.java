@@ -6,8 +6,7 @@ import dev.shardleaf.ShardleafException;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.internal.threads.Crew;
-import java.util.List;
+import dev.shardleaf.core.internal.Threads;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -76,7 +75,7 @@ public final class ChangeFeed {
         end(Thread.currentThread() == thread);
         queue.flush();
         if (!queue.isAbandoned()) {
-            Crew.join(List.of(thread));
+            Threads.join(thread);
         }
     }
 

@@ -1,9 +1,9 @@
 package dev.shardleaf.internal.threads;
 
 import dev.shardleaf.core.internal.Alerts;
+import dev.shardleaf.core.internal.Threads;
 import dev.shardleaf.durability.disk.DiskException;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /** A daemon thread that does one thing at intervals. After a failure it may wait longer, and it reports the start and the end of a series. */
@@ -44,7 +44,7 @@ public final class Chore {
     public void stop() {
         stopped = true;
         LockSupport.unpark(thread);
-        Crew.join(List.of(thread));
+        Threads.join(thread);
     }
 
     private void run() {

@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.threads;
 
+import dev.shardleaf.core.internal.Threads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
@@ -33,7 +34,7 @@ public final class Crew {
         List<Thread> helpers =
                 start(Math.min(threads, Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_THREAD) - 1, guarded);
         guarded.run();
-        join(helpers);
+        helpers.forEach(Threads::join);
         Throwable thrown = failure.get();
         if (thrown != null) {
             throw rethrow(thrown);
@@ -74,22 +75,5 @@ public final class Crew {
             // Those that there are do all the work.
         }
         return helpers;
-    }
-
-    /** Waits for threads to end, and keeps an interrupt for later. */
-    public static void join(List<Thread> helpers) {
-        boolean interrupted = false;
-        for (Thread helper : helpers) {
-            while (helper.isAlive()) {
-                try {
-                    helper.join();
-                } catch (InterruptedException e) {
-                    interrupted = true;
-                }
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
     }
 }
