@@ -9,7 +9,10 @@ public sealed interface StoreStats extends Stats permits StoreFigures {
     @Override
     long usedBytes();
 
-    /** Returns the bytes taken from the system, which never pass the cap. */
+    /**
+     * Returns the bytes taken from the system, which never pass the cap. It leaves out the one chunk that a store which is
+     * growing fast prepares ahead, for up to a second and within the cap too.
+     */
     long reservedBytes();
 
     /** Returns the cap, in whole pages. */

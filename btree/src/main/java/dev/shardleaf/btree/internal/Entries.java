@@ -42,7 +42,7 @@ final class Entries {
     }
 
     void add(byte[] key, int offset, int length, long value) {
-        makeRoom(length);
+        makeRoom(1, length);
         Bytes.copyKey(key, offset, length, keys, offsets[size]);
         commit(length, value);
     }
@@ -74,7 +74,7 @@ final class Entries {
 
     /** Adds the key at a node's slot, with a value of the caller's choice. */
     void addKeyOf(long page, int slot, long value) {
-        makeRoom(Index.maxKeyBytes(pageBytes));
+        makeRoom(1, Index.maxKeyBytes(pageBytes));
         commit(Node.copyKey(page, slot, pageBytes, keys, offsets[size]), value);
     }
 
@@ -105,7 +105,7 @@ final class Entries {
             addSeparator(leaves, index, childId);
             return;
         }
-        makeRoom(length + 1);
+        makeRoom(1, length + 1);
         System.arraycopy(leaves.keys, leaves.offsets[index - 1], keys, offsets[size], length);
         keys[offsets[size] + length] = 0;
         commit(length + 1, childId);
@@ -218,10 +218,6 @@ final class Entries {
     private int sharedLength(int a, int b) {
         int mismatch = Arrays.mismatch(keys, offsets[a], offsets[a + 1], keys, offsets[b], offsets[b + 1]);
         return mismatch < 0 ? keyLength(a) : mismatch;
-    }
-
-    private void makeRoom(int keyBytes) {
-        makeRoom(1, keyBytes);
     }
 
     private void makeRoom(int entries, int keyBytes) {

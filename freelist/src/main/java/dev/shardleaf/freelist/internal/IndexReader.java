@@ -110,6 +110,7 @@ public final class IndexReader {
             return source.read(link, out) ? out : null;
         }
 
+        /** It takes at least one link, because a step begins under the budget and a failed one is discarded. */
         @Override
         public int fetch(long[] links, int count) {
             RowReader rows = Objects.requireNonNull(source);
