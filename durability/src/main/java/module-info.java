@@ -6,8 +6,8 @@ module dev.shardleaf.durability {
     requires transitive dev.shardleaf.core;
     requires static transitive org.jspecify;
 
-    exports dev.shardleaf.durability to
+    exports dev.shardleaf.durability.internal to
             dev.shardleaf;
-    exports dev.shardleaf.durability.disk to
+    exports dev.shardleaf.durability.internal.disk to
             dev.shardleaf;
 }

@@ -9,7 +9,7 @@ import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TableStats;
 import dev.shardleaf.Transaction;
-import dev.shardleaf.durability.DiskUse;
+import dev.shardleaf.durability.internal.DiskUse;
 import dev.shardleaf.internal.durable.DirectorySettings;
 import dev.shardleaf.internal.durable.DurableCatalog;
 import dev.shardleaf.internal.raw.Catalog;

@@ -2,10 +2,10 @@ package dev.shardleaf.internal.durable;
 
 import dev.shardleaf.StorageException;
 import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.durability.Run;
-import dev.shardleaf.durability.RunFiles;
-import dev.shardleaf.durability.RunWriter;
-import dev.shardleaf.durability.disk.DiskException;
+import dev.shardleaf.durability.internal.Run;
+import dev.shardleaf.durability.internal.RunFiles;
+import dev.shardleaf.durability.internal.RunWriter;
+import dev.shardleaf.durability.internal.disk.DiskException;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,8 +1,8 @@
 package dev.shardleaf.internal.durable;
 
 import dev.shardleaf.Durability;
-import dev.shardleaf.durability.disk.Disk;
-import dev.shardleaf.durability.disk.LocalDisk;
+import dev.shardleaf.durability.internal.disk.Disk;
+import dev.shardleaf.durability.internal.disk.LocalDisk;
 import java.nio.file.Path;
 import java.time.Duration;
 

@@ -1,9 +1,9 @@
 package dev.shardleaf.internal.durable;
 
-import dev.shardleaf.durability.Run;
-import dev.shardleaf.durability.RunFiles;
-import dev.shardleaf.durability.RunWriter;
-import dev.shardleaf.durability.Upkeep;
+import dev.shardleaf.durability.internal.Run;
+import dev.shardleaf.durability.internal.RunFiles;
+import dev.shardleaf.durability.internal.RunWriter;
+import dev.shardleaf.durability.internal.Upkeep;
 import dev.shardleaf.internal.raw.LoadJournal;
 import dev.shardleaf.internal.raw.LocalPartition;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.shardleaf.internal.durable;
 
-import dev.shardleaf.durability.Images;
-import dev.shardleaf.durability.RunWriter;
+import dev.shardleaf.durability.internal.Images;
+import dev.shardleaf.durability.internal.RunWriter;
 import dev.shardleaf.internal.raw.Catalog;
 import dev.shardleaf.internal.raw.KeptRows;
 import dev.shardleaf.internal.raw.LocalPartition;

@@ -3,8 +3,8 @@ package dev.shardleaf.internal.durable;
 import dev.shardleaf.Durability;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.durability.Entries;
-import dev.shardleaf.durability.Run;
+import dev.shardleaf.durability.internal.Entries;
+import dev.shardleaf.durability.internal.Run;
 import dev.shardleaf.internal.raw.PartitionJournal;
 import org.jspecify.annotations.Nullable;
 

@@ -2,9 +2,9 @@ package dev.shardleaf.internal.durable;
 
 import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.durability.RunReader;
-import dev.shardleaf.durability.StoredPartition;
-import dev.shardleaf.durability.Survey;
+import dev.shardleaf.durability.internal.RunReader;
+import dev.shardleaf.durability.internal.StoredPartition;
+import dev.shardleaf.durability.internal.Survey;
 import dev.shardleaf.internal.raw.LocalPartition;
 import dev.shardleaf.internal.raw.Restore;
 import java.util.HashMap;

@@ -1,10 +1,10 @@
 package dev.shardleaf.internal.durable;
 
 import dev.shardleaf.SalvageReport;
-import dev.shardleaf.durability.Salvage;
-import dev.shardleaf.durability.disk.Disk;
-import dev.shardleaf.durability.disk.DiskException;
-import dev.shardleaf.durability.disk.LocalDisk;
+import dev.shardleaf.durability.internal.Salvage;
+import dev.shardleaf.durability.internal.disk.Disk;
+import dev.shardleaf.durability.internal.disk.DiskException;
+import dev.shardleaf.durability.internal.disk.LocalDisk;
 import java.nio.file.Path;
 import java.util.List;
 

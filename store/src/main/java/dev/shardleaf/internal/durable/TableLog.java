@@ -1,7 +1,7 @@
 package dev.shardleaf.internal.durable;
 
 import dev.shardleaf.PartitionState;
-import dev.shardleaf.durability.Entries;
+import dev.shardleaf.durability.internal.Entries;
 import dev.shardleaf.internal.raw.LoadJournal;
 import dev.shardleaf.internal.raw.PartitionJournal;
 import dev.shardleaf.internal.raw.TableJournal;

@@ -5,8 +5,8 @@ import dev.shardleaf.DirectoryInUseException;
 import dev.shardleaf.DiskFullException;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.StorageException;
-import dev.shardleaf.durability.StoredState;
-import dev.shardleaf.durability.disk.DiskException;
+import dev.shardleaf.durability.internal.StoredState;
+import dev.shardleaf.durability.internal.disk.DiskException;
 
 /** Translates between the store's terms and those of its directory. */
 final class Terms {

@@ -1,7 +1,7 @@
 package dev.shardleaf.internal.stats;
 
 import dev.shardleaf.StoreStats;
-import dev.shardleaf.durability.DiskUse;
+import dev.shardleaf.durability.internal.DiskUse;
 import dev.shardleaf.internal.raw.Catalog;
 import java.time.Duration;
 

@@ -2,7 +2,7 @@ package dev.shardleaf.internal.threads;
 
 import dev.shardleaf.core.internal.Alerts;
 import dev.shardleaf.core.internal.Threads;
-import dev.shardleaf.durability.disk.DiskException;
+import dev.shardleaf.durability.internal.disk.DiskException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 

@@ -2,9 +2,9 @@ package dev.shardleaf.internal.durable;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardleaf.durability.disk.Disk;
-import dev.shardleaf.durability.disk.DiskException;
-import dev.shardleaf.durability.disk.DiskFile;
+import dev.shardleaf.durability.internal.disk.Disk;
+import dev.shardleaf.durability.internal.disk.DiskException;
+import dev.shardleaf.durability.internal.disk.DiskFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

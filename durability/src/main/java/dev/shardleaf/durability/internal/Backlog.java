@@ -1,0 +1,171 @@
+package dev.shardleaf.durability.internal;
+
+import dev.shardleaf.core.internal.RowList;
+import java.util.ArrayDeque;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The entries that have been appended and not yet written, as frames, and the {@link Contents} that they lead to. The
+ * append lock guards both. An append is never split between frames.
+ */
+final class Backlog {
+    /** A frame, and how many appends there had been at its end. */
+    static final class Frame {
+        final EntryWriter entries = new EntryWriter();
+        long appends;
+    }
+
+    /** An append that would take a frame past this starts the next. */
+    static final int FRAME_BYTES = 1 << 20;
+
+    static final int NO_TABLE = 0;
+
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Folder folder;
+    private final Contents contents;
+    private final AtomicLong room;
+    private final ArrayDeque<Frame> closed = new ArrayDeque<>();
+    private Frame open = new Frame();
+    private @Nullable Frame spare;
+    private int groups;
+    private volatile long appends;
+    private volatile boolean hasClosedFrames;
+
+    /** Each append is taken off {@code room}. */
+    Backlog(Folder folder, Contents contents, AtomicLong room) {
+        this.folder = folder;
+        this.contents = contents;
+        this.room = room;
+    }
+
+    long appends() {
+        return appends;
+    }
+
+    /** Returns whether a frame is full, or has failed to be written. */
+    boolean isOverdue() {
+        return hasClosedFrames;
+    }
+
+    /** Runs an action while no one appends. */
+    <T> T inspect(Function<Contents, T> action) {
+        lock.lock();
+        try {
+            return action.apply(contents);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Puts all that an action appends in one frame. */
+    void group(Runnable action) {
+        lock.lock();
+        int before = open.entries.bodyBytes();
+        groups++;
+        try {
+            action.run();
+        } finally {
+            groups--;
+            if (folder.isStopped()) {
+                open.entries.truncate(before);
+            }
+            lock.unlock();
+        }
+    }
+
+    /** Appends entries about a table, unless it has been dropped, or about {@link #NO_TABLE}. */
+    void append(int table, Consumer<Entries> entries) {
+        lock.lock();
+        int before = open.entries.bodyBytes();
+        try {
+            if (!folder.isStopped() && (table == NO_TABLE || contents.has(table))) {
+                entries.accept(open.entries);
+                entries.accept(contents);
+            }
+        } catch (RuntimeException | Error e) {
+            abandon(before, e);
+        } finally {
+            finish(before);
+        }
+    }
+
+    void appendRows(int table, int partition, long position, RowList rows) {
+        long rowBytes = rows.bytes(0, rows.size());
+        lock.lock();
+        int before = open.entries.bodyBytes();
+        try {
+            // What was promised its room must not share a frame with what the disk may refuse.
+            if (groups == 0 && before > 0 && (before + rowBytes > FRAME_BYTES || rowBytes > room.get())) {
+                closeFrame();
+                before = 0;
+            }
+            if (!folder.isStopped() && contents.has(table)) {
+                open.entries.rows(table, partition, position, rows, rowBytes);
+                contents.rows(contents.partition(table, partition), position);
+            }
+        } catch (RuntimeException | Error e) {
+            abandon(before, e);
+        } finally {
+            finish(before);
+        }
+    }
+
+    /** Returns the oldest frame that is not written, or null if there is none. */
+    @Nullable
+    Frame oldest() {
+        lock.lock();
+        try {
+            if (closed.isEmpty() && open.entries.bodyBytes() > 0) {
+                closeFrame();
+            }
+            return closed.peekFirst();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Forgets the oldest frame, which has been written. */
+    void removeOldest() {
+        lock.lock();
+        try {
+            Frame written = closed.removeFirst();
+            hasClosedFrames = !closed.isEmpty();
+            written.entries.clear();
+            spare = written;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void closeFrame() {
+        Frame next = spare != null ? spare : new Frame();
+        closed.addLast(open);
+        hasClosedFrames = true;
+        spare = null;
+        open = next;
+    }
+
+    /** The change is in memory and will never be in the log, so no later one may be. */
+    private void abandon(int before, Throwable cause) {
+        open.entries.truncate(before);
+        folder.stop(cause);
+    }
+
+    /** An append that a stop has dropped counts too, so that its writer waits for it in vain, and is told. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
+    private void finish(int before) {
+        int bytes = open.entries.bodyBytes() - before;
+        if (bytes > 0 || folder.isStopped()) {
+            appends++;
+        }
+        if (bytes > 0) {
+            open.appends = appends;
+            room.addAndGet(-bytes - (before == 0 ? FrameHeader.BYTES : 0));
+        }
+        lock.unlock();
+    }
+}

@@ -1,0 +1,40 @@
+package dev.shardleaf.durability.internal;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Copies the files that a recovery would read at one point of the log. None of those bytes changes any more. */
+final class Backup {
+    private Backup() {}
+
+    static void copy(Folder source, long firstLog, Log.Cut<List<Run>> cut, Path directory) {
+        Folder target = new Folder(source.disk, directory, source.storeId);
+        Target.fill(target, () -> {
+            Map<Long, Long> ends = new TreeMap<>();
+            cut.seen().forEach(run -> ends.merge(run.file(), run.end(), Math::max));
+            ends.forEach((number, end) -> copy(source, source.id(FileId.Kind.ROWS, number), end, target));
+            for (long number = firstLog; number <= cut.file(); number++) {
+                long end = number == cut.file() ? cut.offset() : Long.MAX_VALUE;
+                copy(source, source.id(FileId.Kind.LOG, number), end, target);
+            }
+            Contents manifest = new Contents();
+            Manifest.read(source.disk, source.path.resolve(Folder.MANIFEST), manifest);
+            target.syncDirectory();
+            Manifest.write(target, manifest, firstLog);
+            check(target, cut);
+        });
+    }
+
+    private static void copy(Folder source, FileId file, long end, Folder target) {
+        FileCopy.copy(source.disk, source.pathOf(file), end, target, target.pathOf(file));
+    }
+
+    private static void check(Folder target, Log.Cut<?> cut) {
+        Survey survey = Survey.of(target.disk, target.path, cut);
+        survey.readAll((partition, rows) -> {});
+        new Log(target, survey.contents(), LogFile.resume(target, survey.tail()))
+                .close(); // Vouches for the last frames.
+    }
+}

@@ -1,0 +1,203 @@
+package dev.shardleaf.durability.internal;
+
+import dev.shardleaf.core.internal.Alerts;
+import dev.shardleaf.durability.internal.disk.Disk;
+import dev.shardleaf.durability.internal.disk.DiskException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A store's directory, held against other openers. Opening reads it and changes nothing; only {@link #start}, once the
+ * rows have been recovered, cuts off a torn tail and deletes what a crash left behind.
+ */
+public final class Directory {
+    /** The parts that write. */
+    public record Writing(Log log, Upkeep upkeep) {}
+
+    private final Disk.Lock lock;
+    private final Survey survey;
+    private final Folder folder;
+    private final long rowFileBytes;
+    private @Nullable Writing writing;
+
+    private Directory(Disk.Lock lock, Survey survey) {
+        this.lock = lock;
+        this.survey = survey;
+        this.folder = survey.folder;
+        this.rowFileBytes = Upkeep.sum(folder.list(FileId.Kind.ROWS));
+    }
+
+    /** Opens the store in a directory, which others may then read but not write. */
+    public static Directory openToRead(Disk disk, Path path) {
+        if (!holdsStore(disk, path)) {
+            throw noStore(path);
+        }
+        return open(disk, path, true, () -> {});
+    }
+
+    /** Opens the store in a directory, or creates an empty one with these settings. */
+    public static Directory openToWrite(Disk disk, Path path, Map<String, String> settings) {
+        if (disk.list(path) == null) {
+            disk.createDirectory(path);
+        }
+        return open(disk, path, false, () -> {
+            if (!holdsStore(disk, path)) {
+                Folder folder = newFolder(disk, path);
+                Contents contents = new Contents();
+                settings.forEach(contents::setting);
+                LogFile.create(folder, 1, 0).close();
+                Manifest.write(folder, contents, 1);
+            }
+        });
+    }
+
+    private static Directory open(Disk disk, Path path, boolean shared, Runnable prepare) {
+        Disk.Lock lock = lock(disk, path, shared);
+        try {
+            prepare.run();
+            return new Directory(lock, Survey.of(disk, path, null));
+        } catch (RuntimeException | Error e) {
+            lock.release(true);
+            throw e;
+        }
+    }
+
+    /** Returns what the directory held when it was opened. Once it is started, only the log may look at the contents. */
+    public Survey survey() {
+        return survey;
+    }
+
+    /** Readies a directory that was opened to write. */
+    public Writing start(Images images, long checkpointAfter) {
+        noteUncleanEnd();
+        // After a crash of the process, what we have read may not be on the disk yet.
+        folder.syncDirectory();
+        if (survey.tails.size() > 1 && survey.tail().end() == FileId.HEADER_BYTES) {
+            LogFile.resume(folder, survey.tails.get(survey.tails.size() - 2)).close();
+        }
+        Log log = new Log(folder, survey.contents(), LogFile.resume(folder, survey.tail()));
+        try {
+            Upkeep upkeep = new Upkeep(survey, log, images, checkpointAfter);
+            Manifest.renewSpare(folder);
+            upkeep.sweep();
+            writing = new Writing(log, upkeep);
+            return writing;
+        } catch (RuntimeException | Error e) {
+            log.close();
+            throw e;
+        }
+    }
+
+    /** Syncs the log, and says so in it. Call it at intervals. */
+    public void flush() {
+        Log log = Objects.requireNonNull(writing).log();
+        log.awaitSynced();
+        log.vouch();
+    }
+
+    public DiskUse use() {
+        return writing != null
+                ? writing.upkeep().use()
+                : DiskUse.atRest(survey.logBytes() + rowFileBytes, survey.logBytes());
+    }
+
+    /** Reads all that a recovery would, and throws if any of it is damaged. */
+    public void verify() {
+        atOnePoint((firstLog, cut) -> Survey.of(folder.disk, folder.path, cut).readAll((partition, rows) -> {}));
+    }
+
+    /** Copies the store, as it is at one point of its log, into an empty directory, and checks the copy. */
+    public void backup(Path target) {
+        atOnePoint((firstLog, cut) -> {
+            try {
+                Backup.copy(folder, firstLog, cut, target);
+            } catch (DiskException e) {
+                if (e.kind() == DiskException.Kind.DAMAGED) {
+                    verify(); // Names our own file, if that is where the damage came from.
+                }
+                throw e;
+            }
+        });
+    }
+
+    /** Syncs the log and lets go of the directory. One that was never started is left as it was found. */
+    public void close() {
+        try {
+            if (writing != null) {
+                writing.upkeep().close();
+            }
+        } finally {
+            lock.release(writing == null);
+        }
+    }
+
+    /** Closes the directory because of a failure, which is the one that the caller must see. */
+    public void closeAfter(Throwable failure) {
+        try {
+            close();
+        } catch (DiskException e) {
+            failure.addSuppressed(e);
+        }
+    }
+
+    /** A close trims the log, so anything behind its end is room or a torn write that a crash left. */
+    private void noteUncleanEnd() {
+        LogScan.Tail tail = survey.tail();
+        if (folder.list(FileId.Kind.LOG).getOrDefault(tail.file(), 0L) > tail.end()) {
+            String message = "The store in %s was not closed cleanly. It has been recovered from %,d bytes of log;"
+                    + " writes that had not been synced may be lost.";
+            Alerts.DURABILITY.warn(message.formatted(folder.path, survey.logBytes()));
+        }
+    }
+
+    private void atOnePoint(BiConsumer<Long, Log.Cut<List<Run>>> action) {
+        Writing parts = writing;
+        if (parts == null) {
+            List<Run> runs = survey.contents().runs().toList();
+            action.accept(
+                    survey.firstLog,
+                    new Log.Cut<>(survey.tail().file(), survey.tail().end(), runs));
+        } else {
+            parts.upkeep()
+                    .exclusively(() -> action.accept(
+                            parts.upkeep().firstLog(),
+                            parts.log().cut(contents -> contents.runs().toList())));
+        }
+    }
+
+    static Disk.Lock lock(Disk disk, Path path, boolean shared) {
+        Disk.Lock lock = disk.tryLock(path.resolve(Folder.LOCK), shared);
+        if (lock == null) {
+            throw DiskException.inUse(path);
+        }
+        return lock;
+    }
+
+    static Folder newFolder(Disk disk, Path path) {
+        return new Folder(disk, path, new SecureRandom().nextLong());
+    }
+
+    static DiskException noStore(Path path) {
+        return DiskException.other(path, path + " holds no Shardleaf store. Check the path.", null);
+    }
+
+    /** Throws if it holds a part of one. A crash during creation leaves at most the first log file's header. */
+    public static boolean holdsStore(Disk disk, Path path) {
+        Map<String, Long> names = Objects.requireNonNullElse(disk.list(path), Map.of());
+        if (names.containsKey(Folder.MANIFEST)) {
+            return true;
+        }
+        Folder folder = new Folder(disk, path, 0);
+        Map<Long, Long> logs = folder.list(FileId.Kind.LOG);
+        logs.computeIfPresent(1L, (number, size) -> size <= FileId.HEADER_BYTES ? null : size);
+        if (!logs.isEmpty() || !folder.list(FileId.Kind.ROWS).isEmpty() || names.containsKey(Folder.SPARE_MANIFEST)) {
+            throw DiskException.damaged(path.resolve(Folder.MANIFEST), 0, "the file is missing, and others are there");
+        }
+        return false;
+    }
+}

@@ -1,0 +1,29 @@
+package dev.shardleaf.durability.internal;
+
+import java.util.Map;
+
+/**
+ * Everything that the log and the manifest can say. {@link EntryWriter} encodes these calls, {@link EntryReader} makes
+ * them again, and {@link Contents} is their sum. Tables go by ids, which are never reused.
+ */
+public interface Entries {
+    /** Sets a property of the store. */
+    default void setting(String name, String value) {}
+
+    /** Creates a table, whose partitions are empty and in this state. */
+    default void table(int table, String name, Map<String, String> properties, StoredState initialState) {}
+
+    default void dropTable(int table) {}
+
+    /** Gives a partition a state and a position. {@code sealedFor} names the transfer that made it {@code RENTING}. */
+    default void state(int table, int partition, StoredState state, long position, long sealedFor) {}
+
+    /** Removes all of a partition's rows. */
+    default void reset(int table, int partition) {}
+
+    /** Applies a run to a partition. */
+    default void run(int table, int partition, Run run) {}
+
+    /** Says that no generated key from this one on has been handed out. */
+    default void nextId(int table, int partition, long nextId) {}
+}

@@ -1,0 +1,13 @@
+package dev.shardleaf.durability.internal;
+
+/** The rows in a store's memory, as a checkpoint needs them. */
+public interface Images {
+    /** Returns about how many bytes {@link #copy} would write, and rather too few. */
+    long bytes(int table, int partition);
+
+    /**
+     * Writes a partition's rows, beside its writers. Each key that they do not touch meanwhile must be written as it is,
+     * and whatever they did to the others must have been appended to the log when this returns.
+     */
+    void copy(int table, int partition, RunWriter out);
+}

@@ -1,0 +1,63 @@
+package dev.shardleaf.durability.internal;
+
+import dev.shardleaf.core.internal.Alerts;
+import dev.shardleaf.durability.internal.disk.Disk;
+import dev.shardleaf.durability.internal.disk.DiskException;
+import dev.shardleaf.durability.internal.disk.DiskFile;
+import java.nio.file.Path;
+
+/**
+ * The contents at the start of a log file. It is replaced by a rename, and kept twice: nothing else says which runs
+ * count, so a salvage needs the spare when the first is lost.
+ */
+record Manifest(long storeId, long firstLog) {
+    /** Reads a manifest's entries into the contents. */
+    static Manifest read(Disk disk, Path path, Contents contents) {
+        try (FileWindow file = new FileWindow(disk, path)) {
+            FileId id = FileId.read(file, FileId.Kind.MANIFEST);
+            FrameReader frames = new FrameReader(file, id);
+            if (!frames.moveTo(FileId.HEADER_BYTES) || frames.end() != file.size()) {
+                throw file.damage(FileId.HEADER_BYTES, "its frame has a wrong checksum or length");
+            }
+            EntryReader entries = new EntryReader(frames, contents);
+            entries.readFrame();
+            boolean onlyRuns = contents.partitions().stream().noneMatch(stored -> stored.changed || stored.resets > 0);
+            if (entries.nextLog() == 0 || !onlyRuns) {
+                throw file.damage(FileId.HEADER_BYTES, "its entries are not those of a manifest");
+            }
+            return new Manifest(id.storeId(), entries.nextLog());
+        }
+    }
+
+    /** Replaces the manifest. If this throws and has not stopped the folder, the old one stands. */
+    static void write(Folder folder, Contents contents, long firstLog) {
+        EntryWriter frame = new EntryWriter();
+        contents.describeTo(frame);
+        frame.end(firstLog);
+        FileId id = folder.id(FileId.Kind.MANIFEST, 0);
+        Path fresh = folder.path.resolve(Folder.NEW_MANIFEST);
+        try (DiskFile file = folder.create(fresh, id)) {
+            frame.writeTo(file, id, FileId.HEADER_BYTES, 0);
+            folder.sync(file);
+        }
+        try {
+            folder.disk.rename(fresh, folder.path.resolve(Folder.MANIFEST));
+        } catch (DiskException e) {
+            throw folder.stop(e); // No one can say which manifest the next open will find.
+        }
+        folder.syncDirectory();
+    }
+
+    /** Makes the spare equal to the manifest. Call it before deleting a file that only the spare still names. */
+    static void renewSpare(Folder folder) {
+        Path spare = folder.path.resolve(Folder.SPARE_MANIFEST);
+        try {
+            FileCopy.copy(folder.disk, folder.path.resolve(Folder.MANIFEST), Long.MAX_VALUE, folder, spare);
+        } catch (DiskException e) {
+            folder.disk.delete(spare); // A full disk must not keep a checkpoint from freeing space.
+            folder.checkNotStopped();
+            Alerts.DURABILITY.warn(
+                    "%s has no spare manifest until its next checkpoint: %s".formatted(folder.path, e.getMessage()));
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package dev.shardleaf.durability.internal;
+
+import java.util.HashSet;
+import java.util.Set;
+
+/** Hands out the numbers of new files of rows, and knows which of them are still being written. Thread-safe. */
+final class RowFileNumbers {
+    private final Set<Long> claimed = new HashSet<>();
+    private long last;
+
+    RowFileNumbers(long last) {
+        this.last = last;
+    }
+
+    synchronized long claim() {
+        claimed.add(++last);
+        return last;
+    }
+
+    synchronized void release(long number) {
+        claimed.remove(number);
+    }
+
+    synchronized Set<Long> claimed() {
+        return Set.copyOf(claimed);
+    }
+}

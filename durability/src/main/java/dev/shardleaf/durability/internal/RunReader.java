@@ -1,0 +1,100 @@
+package dev.shardleaf.durability.internal;
+
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.durability.internal.disk.DiskException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Reads runs, a block at a time. One thread at a time. */
+public final class RunReader {
+    private static final int MAX_BLOCK_BYTES = 32 << 20;
+
+    private final Folder folder;
+    private final Consumer<DiskException> onDamage;
+    private final RowBuffer rows = new RowBuffer();
+
+    RunReader(Folder folder, Consumer<DiskException> onDamage) {
+        this.folder = folder;
+        this.onDamage = onDamage;
+    }
+
+    /** Hands each block to the sink. */
+    public void read(StoredPartition partition, Run run, Survey.RowSink sink) {
+        FileId id = folder.id(FileId.Kind.ROWS, run.file());
+        FileWindow opened;
+        try {
+            opened = folder.read(id);
+        } catch (DiskException e) {
+            onDamage.accept(e);
+            return;
+        }
+        try (FileWindow file = opened) {
+            checkHeader(file, id);
+            file.endAt(run.end());
+            readBlocks(new FrameReader(file, id), partition, run, sink);
+        }
+    }
+
+    /** Cuts a run between blocks, into at most so many pieces of about one size. */
+    public List<Run> split(Run run, int count) {
+        List<Run> pieces = new ArrayList<>();
+        FileId id = folder.id(FileId.Kind.ROWS, run.file());
+        try (FileWindow file = folder.read(id)) {
+            file.endAt(run.end());
+            FrameReader frames = new FrameReader(file, id);
+            for (long from = run.offset(), to; from < run.end(); from = to) {
+                long found = frames.search(from + run.bytes() / count + 1);
+                to = found == FrameReader.NONE ? run.end() : found;
+                pieces.add(new Run(run.file(), from, to - from, Run.UNCOUNTED, run.distinct()));
+            }
+        }
+        return pieces;
+    }
+
+    private void checkHeader(FileWindow file, FileId id) {
+        try {
+            id.check(file);
+        } catch (DiskException e) {
+            onDamage.accept(e);
+        }
+    }
+
+    private void readBlocks(FrameReader frames, StoredPartition partition, Run run, Survey.RowSink sink) {
+        long rowCount = 0;
+        boolean sound = true;
+        for (long next = run.offset(); next != FrameReader.NONE && next < run.end(); ) {
+            try {
+                decode(frames, next);
+                next = frames.end();
+            } catch (DiskException e) {
+                onDamage.accept(e);
+                sound = false;
+                next = e.kind() == DiskException.Kind.DAMAGED ? frames.search(next + 1) : FrameReader.NONE;
+                continue;
+            }
+            rowCount += rows.size();
+            sink.accept(partition, rows);
+        }
+        if (sound && rowCount != run.rows() && run.rows() != Run.UNCOUNTED) {
+            onDamage.accept(
+                    frames.file.damage(run.offset(), "a run has %d rows, not %d".formatted(rowCount, run.rows())));
+        }
+    }
+
+    private void decode(FrameReader frames, long offset) {
+        FileWindow file = frames.file;
+        if (!frames.moveTo(offset) || frames.end() - frames.body() > MAX_BLOCK_BYTES) {
+            throw file.damage(
+                    offset, offset >= file.size() ? "it is cut short" : "a block has a wrong checksum or length");
+        }
+        int length = (int) (frames.end() - frames.body());
+        int at = file.load(frames.body(), length);
+        rows.clear();
+        try {
+            Blocks.decode(file.bytes(), at, length, rows);
+        } catch (IllegalArgumentException e) {
+            throw file.damage(offset, "a block is malformed (" + e.getMessage() + ")");
+        }
+    }
+}

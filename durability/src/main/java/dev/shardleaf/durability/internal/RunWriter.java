@@ -1,0 +1,122 @@
+package dev.shardleaf.durability.internal;
+
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.durability.internal.disk.DiskException;
+import dev.shardleaf.durability.internal.disk.DiskFile;
+import org.jspecify.annotations.Nullable;
+
+/** Writes runs to one file, which it creates for the first row. One thread at a time. */
+public final class RunWriter {
+    private static final int BLOCK_BYTES = 128 << 10;
+
+    /** Syncing as it goes keeps the last sync short, and those of the log, which may have to wait for it. */
+    private static final long SYNC_BYTES = 32 << 20;
+
+    private final Folder folder;
+    private final FileId id;
+    private final RowBuffer block = new RowBuffer();
+    private FrameBuffer frame = new FrameBuffer();
+    private @Nullable DiskFile file;
+    private boolean hasFile;
+    private long start = FileId.HEADER_BYTES;
+    private long end = FileId.HEADER_BYTES;
+    private long synced;
+    private long rowCount;
+
+    RunWriter(Folder folder, long number) {
+        this.folder = folder;
+        this.id = folder.id(FileId.Kind.ROWS, number);
+    }
+
+    /** Appends puts and removals. Recovery is fastest if they ascend in the order of their index. */
+    public void add(RowList rows, int from, int to) {
+        if (rows instanceof RowBuffer whole && to - from == whole.size() && whole.bytes() < BLOCK_BYTES) {
+            block.addAll(whole);
+            writeBlockIfFull();
+            return;
+        }
+        for (int row = from; row < to; row++) {
+            block.add(rows, row);
+            writeBlockIfFull();
+        }
+    }
+
+    /** Forgets the run's rows so far. */
+    public void restart() {
+        block.clear();
+        rowCount = 0;
+        end = start;
+        if (file != null) {
+            file.truncate(end);
+        }
+    }
+
+    @Nullable
+    Run finishRun() {
+        if (block.size() > 0) {
+            writeBlock();
+        }
+        Run run = rowCount == 0 ? null : new Run(id.number(), start, end - start, rowCount, false);
+        start = end;
+        rowCount = 0;
+        return run;
+    }
+
+    long number() {
+        return id.number();
+    }
+
+    long end() {
+        return end;
+    }
+
+    boolean hasFile() {
+        return hasFile;
+    }
+
+    void syncAndClose() {
+        if (file != null) {
+            folder.sync(file);
+        }
+        close(false);
+    }
+
+    void close(boolean delete) {
+        if (file != null) {
+            file.close();
+            file = null;
+        }
+        block.clearAndShrink(0);
+        frame = new FrameBuffer();
+        try {
+            if (delete && hasFile) {
+                folder.disk.delete(folder.pathOf(id));
+            }
+        } catch (DiskException e) {
+            // No entry names the file, so the next sweep tries again.
+        }
+    }
+
+    private void writeBlockIfFull() {
+        if (block.bytes() >= BLOCK_BYTES) {
+            writeBlock();
+        }
+    }
+
+    private void writeBlock() {
+        if (file == null) {
+            hasFile = true;
+            file = folder.create(folder.pathOf(id), id);
+        }
+        frame.clear();
+        Blocks.encode(block, frame);
+        end = frame.writeTo(file, id, end, 0);
+        rowCount += block.size();
+        block.clearAndShrink(8 * BLOCK_BYTES);
+        if (end - synced >= SYNC_BYTES) {
+            folder.sync(file);
+            synced = end;
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package dev.shardleaf.durability.internal;
+
+import java.util.List;
+
+/** What a directory holds of one partition. Guarded as its {@link Contents} is. */
+public final class StoredPartition {
+    final int table;
+    final int number;
+
+    StoredState state;
+    long position;
+    long sealedFor;
+    long nextId;
+
+    /** Immutable. The first {@link #baseRuns} of them come before all of the partition's rows in the log. */
+    List<Run> runs = List.of();
+
+    int baseRuns;
+
+    /** How often the log has reset the partition. What it said before the last time no longer counts. */
+    int resets;
+
+    /** Whether the next checkpoint is to write the partition, as it must if the log has rows of it. */
+    boolean changed;
+
+    StoredPartition(int table, int number, StoredState state) {
+        this.table = table;
+        this.number = number;
+        this.state = state;
+    }
+
+    public int table() {
+        return table;
+    }
+
+    public int number() {
+        return number;
+    }
+
+    public StoredState state() {
+        return state;
+    }
+
+    public long position() {
+        return position;
+    }
+
+    public long sealedFor() {
+        return sealedFor;
+    }
+
+    public long nextId() {
+        return nextId;
+    }
+
+    /** Returns the runs that come before all of the partition's rows in the log. */
+    public List<Run> baseRuns() {
+        return runs.subList(0, baseRuns);
+    }
+
+    public boolean hasLoggedRows() {
+        return changed;
+    }
+
+    long runBytes() {
+        return runs.stream().mapToLong(Run::bytes).sum();
+    }
+}

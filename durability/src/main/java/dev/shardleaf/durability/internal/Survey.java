@@ -1,0 +1,120 @@
+package dev.shardleaf.durability.internal;
+
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.durability.internal.disk.Disk;
+import dev.shardleaf.durability.internal.disk.DiskException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a directory was found to hold. Its manifest and log have been read once, for all but the rows, which any number
+ * of threads can then read side by side. Nothing here writes.
+ */
+public final class Survey {
+    /** Takes a partition's puts and removals, in order. The rows are valid only during the call. */
+    public interface RowSink {
+        void accept(StoredPartition partition, RowList rows);
+    }
+
+    /** Refuses a directory at its first fault. */
+    static final Consumer<DiskException> STRICT = fault -> {
+        throw fault;
+    };
+
+    final Folder folder;
+    final long firstLog;
+    final List<LogScan.Tail> tails;
+
+    private final Contents contents;
+    private final List<LogScan.Stretch> stretches;
+    private final Consumer<DiskException> onDamage;
+
+    /** Reads the log on top of a manifest's contents. */
+    Survey(
+            Folder folder,
+            long firstLog,
+            Contents contents,
+            Consumer<DiskException> onDamage,
+            Log.@Nullable Cut<?> limit) {
+        LogScan scan = new LogScan(folder, contents, onDamage, limit);
+        scan.scanFrom(firstLog);
+        this.folder = folder;
+        this.firstLog = firstLog;
+        this.contents = contents;
+        this.onDamage = onDamage;
+        this.stretches = scan.stretches();
+        this.tails = scan.tails();
+    }
+
+    /** Surveys a directory that must be sound, up to a limit if its log is being written. */
+    static Survey of(Disk disk, Path directory, Log.@Nullable Cut<?> limit) {
+        Contents contents = new Contents();
+        Manifest manifest = Manifest.read(disk, directory.resolve(Folder.MANIFEST), contents);
+        return new Survey(
+                new Folder(disk, directory, manifest.storeId()), manifest.firstLog(), contents, STRICT, limit);
+    }
+
+    public Contents contents() {
+        return contents;
+    }
+
+    /** Returns the size of the log's frames. */
+    public long logBytes() {
+        return stretches.stream()
+                .mapToLong(stretch -> stretch.to() - stretch.from())
+                .sum();
+    }
+
+    /** Returns a reader of runs, for one thread. */
+    public RunReader runReader() {
+        return new RunReader(folder, onDamage);
+    }
+
+    /** Reads what follows the {@link StoredPartition#baseRuns() base runs} of these partitions, in the log's order. */
+    public void readLog(List<StoredPartition> partitions, RowSink sink) {
+        if (partitions.stream().noneMatch(StoredPartition::hasLoggedRows)) {
+            return;
+        }
+        LogReplay replay = new LogReplay(partitions, runReader(), sink);
+        for (LogScan.Stretch stretch : stretches) {
+            FileId id = folder.id(FileId.Kind.LOG, stretch.file());
+            try (FileWindow file = folder.read(id)) {
+                file.endAt(stretch.to());
+                replay(new FrameReader(file, id), stretch, replay);
+            }
+        }
+    }
+
+    /** Returns the end of a sound log. */
+    LogScan.Tail tail() {
+        return tails.get(tails.size() - 1);
+    }
+
+    /** Reads every row that counts. */
+    void readAll(RowSink sink) {
+        RunReader reader = runReader();
+        for (StoredPartition partition : contents.partitions()) {
+            partition.baseRuns().forEach(run -> reader.read(partition, run, sink));
+        }
+        readLog(contents.partitions(), sink);
+    }
+
+    private void replay(FrameReader frames, LogScan.Stretch stretch, LogReplay replay) {
+        EntryReader entries = new EntryReader(frames, replay);
+        for (long next = stretch.from(); next < stretch.to(); next = frames.end()) {
+            if (!frames.moveTo(next)) {
+                throw frames.file.damage(next, "a frame changed while it was being read");
+            }
+            try {
+                entries.readFrame();
+            } catch (DiskException e) {
+                if (e.kind() != DiskException.Kind.DAMAGED) {
+                    throw e; // It may be the sink's.
+                }
+                onDamage.accept(e);
+            }
+        }
+    }
+}

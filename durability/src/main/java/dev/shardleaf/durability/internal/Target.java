@@ -1,0 +1,58 @@
+package dev.shardleaf.durability.internal;
+
+import dev.shardleaf.durability.internal.disk.Disk;
+import dev.shardleaf.durability.internal.disk.DiskException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** The new directory of a backup or a salvage. Its manifest is written last, so a part of one never opens. */
+final class Target {
+    private Target() {}
+
+    /** Has a directory filled, which must be empty or missing. If that fails, it is emptied again. */
+    static void fill(Folder folder, Runnable filler) {
+        Disk disk = folder.disk;
+        if (disk.list(folder.path) == null) {
+            disk.createDirectory(folder.path);
+        }
+        Disk.Lock lock = Directory.lock(disk, folder.path, false);
+        Map<String, Long> existing = Objects.requireNonNullElse(disk.list(folder.path), Map.of());
+        if (!Set.of(Folder.LOCK, "lost+found").containsAll(existing.keySet())) {
+            lock.release(true);
+            throw DiskException.other(
+                    folder.path, folder.path + " is not empty. Name an empty or a new directory.", null);
+        }
+        boolean filled = false;
+        try {
+            filler.run();
+            Manifest.renewSpare(folder);
+            folder.syncDirectory();
+            filled = true;
+        } finally {
+            try {
+                if (!filled) {
+                    empty(folder);
+                }
+            } finally {
+                lock.release(!filled);
+            }
+        }
+    }
+
+    private static void empty(Folder folder) {
+        try {
+            for (String name : List.of(Folder.MANIFEST, Folder.SPARE_MANIFEST, Folder.NEW_MANIFEST)) {
+                folder.disk.delete(folder.path.resolve(name));
+            }
+            for (FileId.Kind kind : List.of(FileId.Kind.LOG, FileId.Kind.ROWS)) {
+                folder.list(kind)
+                        .keySet()
+                        .forEach(number -> folder.disk.delete(folder.pathOf(folder.id(kind, number))));
+            }
+        } catch (DiskException e) {
+            // The failure that led here says more.
+        }
+    }
+}
