@@ -1,9 +1,9 @@
 package dev.shardleaf.rebalance;
 
-import dev.shardleaf.rebalance.transport.ChannelLink;
-import dev.shardleaf.rebalance.transport.Dialer;
-import dev.shardleaf.rebalance.transport.Loop;
-import dev.shardleaf.rebalance.transport.NettyLoop;
+import dev.shardleaf.rebalance.internal.transport.ChannelLink;
+import dev.shardleaf.rebalance.internal.transport.Dialer;
+import dev.shardleaf.rebalance.internal.transport.Loop;
+import dev.shardleaf.rebalance.internal.transport.NettyLoop;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;

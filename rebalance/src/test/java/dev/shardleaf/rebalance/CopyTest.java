@@ -12,7 +12,7 @@ import dev.shardleaf.Store;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
-import dev.shardleaf.rebalance.demand.RowByRow;
+import dev.shardleaf.rebalance.internal.demand.RowByRow;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Map;

@@ -8,7 +8,7 @@ import dev.shardleaf.bench.harness.Keys;
 import dev.shardleaf.bench.harness.SizeRange;
 import dev.shardleaf.bench.harness.Values;
 import dev.shardleaf.core.RowBatch;
-import dev.shardleaf.rebalance.demand.MessageDriver;
+import dev.shardleaf.rebalance.internal.demand.MessageDriver;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;

@@ -7,7 +7,7 @@ import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.rebalance.SupplyServer;
 import dev.shardleaf.rebalance.Transfer;
-import dev.shardleaf.rebalance.demand.RowByRow;
+import dev.shardleaf.rebalance.internal.demand.RowByRow;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;

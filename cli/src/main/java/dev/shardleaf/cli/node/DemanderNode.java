@@ -13,7 +13,7 @@ import dev.shardleaf.cli.report.StoreReport;
 import dev.shardleaf.cli.report.Throughput;
 import dev.shardleaf.rebalance.Transfer;
 import dev.shardleaf.rebalance.TransferProgress;
-import dev.shardleaf.rebalance.demand.RowByRow;
+import dev.shardleaf.rebalance.internal.demand.RowByRow;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;

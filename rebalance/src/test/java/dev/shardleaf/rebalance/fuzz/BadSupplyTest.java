@@ -1,19 +1,19 @@
 package dev.shardleaf.rebalance.fuzz;
 
-import static dev.shardleaf.rebalance.wire.SectionKind.BEGIN;
-import static dev.shardleaf.rebalance.wire.SectionKind.CHANGES;
-import static dev.shardleaf.rebalance.wire.SectionKind.END;
-import static dev.shardleaf.rebalance.wire.SectionKind.MATCH;
-import static dev.shardleaf.rebalance.wire.SectionKind.ROWS;
-import static dev.shardleaf.rebalance.wire.SectionKind.SEALED;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.BEGIN;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.CHANGES;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.END;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.MATCH;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.ROWS;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.SEALED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.internal.LocalStore;
-import dev.shardleaf.rebalance.demand.Demander;
-import dev.shardleaf.rebalance.wire.FieldWriter;
-import dev.shardleaf.rebalance.wire.FrameType;
+import dev.shardleaf.rebalance.internal.demand.Demander;
+import dev.shardleaf.rebalance.internal.wire.FieldWriter;
+import dev.shardleaf.rebalance.internal.wire.FrameType;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;

@@ -1,9 +1,9 @@
 package dev.shardleaf.rebalance.fuzz;
 
 import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.rebalance.wire.FieldWriter;
-import dev.shardleaf.rebalance.wire.FrameHeader;
-import dev.shardleaf.rebalance.wire.FrameType;
+import dev.shardleaf.rebalance.internal.wire.FieldWriter;
+import dev.shardleaf.rebalance.internal.wire.FrameHeader;
+import dev.shardleaf.rebalance.internal.wire.FrameType;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;

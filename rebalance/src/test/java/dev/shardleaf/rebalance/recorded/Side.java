@@ -1,10 +1,10 @@
 package dev.shardleaf.rebalance.recorded;
 
-import dev.shardleaf.rebalance.transport.Dialer;
-import dev.shardleaf.rebalance.transport.Link;
-import dev.shardleaf.rebalance.transport.Machine;
-import dev.shardleaf.rebalance.transport.Receiver;
-import dev.shardleaf.rebalance.transport.Scheduler;
+import dev.shardleaf.rebalance.internal.transport.Dialer;
+import dev.shardleaf.rebalance.internal.transport.Link;
+import dev.shardleaf.rebalance.internal.transport.Machine;
+import dev.shardleaf.rebalance.internal.transport.Receiver;
+import dev.shardleaf.rebalance.internal.transport.Scheduler;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 

@@ -1,11 +1,11 @@
 package dev.shardleaf.rebalance.simulation;
 
-import dev.shardleaf.rebalance.transport.Acceptor;
-import dev.shardleaf.rebalance.transport.Dialer;
-import dev.shardleaf.rebalance.transport.Link;
-import dev.shardleaf.rebalance.transport.Receiver;
-import dev.shardleaf.rebalance.transport.Scheduler;
-import dev.shardleaf.rebalance.wire.FrameHeader;
+import dev.shardleaf.rebalance.internal.transport.Acceptor;
+import dev.shardleaf.rebalance.internal.transport.Dialer;
+import dev.shardleaf.rebalance.internal.transport.Link;
+import dev.shardleaf.rebalance.internal.transport.Receiver;
+import dev.shardleaf.rebalance.internal.transport.Scheduler;
+import dev.shardleaf.rebalance.internal.wire.FrameHeader;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

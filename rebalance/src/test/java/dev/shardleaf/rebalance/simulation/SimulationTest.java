@@ -2,7 +2,7 @@ package dev.shardleaf.rebalance.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardleaf.rebalance.wire.ChunkPool;
+import dev.shardleaf.rebalance.internal.wire.ChunkPool;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;

@@ -1,0 +1,297 @@
+package dev.shardleaf.rebalance.internal.demand;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shardleaf.core.internal.Alerts;
+import dev.shardleaf.internal.raw.Catalog;
+import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.rebalance.TransferException;
+import dev.shardleaf.rebalance.TransferProgress;
+import dev.shardleaf.rebalance.internal.transport.Connection;
+import dev.shardleaf.rebalance.internal.transport.Dialer;
+import dev.shardleaf.rebalance.internal.transport.Machine;
+import dev.shardleaf.rebalance.internal.transport.Reasons;
+import dev.shardleaf.rebalance.internal.transport.Scheduler;
+import dev.shardleaf.rebalance.internal.wire.FrameReader;
+import dev.shardleaf.rebalance.internal.wire.FrameType;
+import dev.shardleaf.rebalance.internal.wire.Goodbye;
+import dev.shardleaf.rebalance.internal.wire.Hello;
+import dev.shardleaf.rebalance.internal.wire.Welcome;
+import java.util.BitSet;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One transfer, from its first connection to its end. */
+public final class Demander implements Machine {
+    /** How often a transfer starts over, with no partition completed in between, before it fails. */
+    private static final int MAX_FRUITLESS_RESTARTS = 5;
+
+    static final String SILENT = "the supplier is silent";
+    static final String NO_GREETING = "; is it a supply server, and does only one side use TLS?";
+    private static final String MONITOR_TYPE = "Transfer";
+    private static final long IDLE_NANOS = 60_000_000_000L;
+
+    private final Catalog store;
+    private final DemanderSettings settings;
+    private final Scheduler scheduler;
+    private final Route route;
+    private final Meter meter;
+    private final CatchUp catchUp = new CatchUp();
+    private final CompletableFuture<Void> started = new CompletableFuture<>();
+    private final CompletableFuture<Void> completion = new CompletableFuture<>();
+
+    private @Nullable Copies copies;
+    private @Nullable Handoff handoff;
+    private @Nullable DemandSession session;
+    private @Nullable DemanderConnection connection;
+    private boolean resumable;
+    private boolean ended;
+    private int attempts;
+    private long maxBytesPerSecond;
+    private int fruitlessRestarts;
+    private int partitionsDoneAtRestart;
+    private String lastTrouble = "";
+    private boolean troubleWasLogged;
+
+    public Demander(Catalog store, DemanderSettings settings, List<Dialer> suppliers, Scheduler scheduler) {
+        this.store = store;
+        this.settings = settings;
+        this.scheduler = scheduler;
+        route = new Route(suppliers, settings.timeoutNanos());
+        meter = new Meter(scheduler::nanos);
+        maxBytesPerSecond = settings.maxBytesPerSecond();
+    }
+
+    /** Completes when the partitions are {@code MOVING}. */
+    public CompletableFuture<Void> started() {
+        return started;
+    }
+
+    /** Completes when every partition is owned, or fails with a {@link TransferException}. */
+    public CompletableFuture<Void> completion() {
+        return completion;
+    }
+
+    /** Any thread may ask. */
+    public TransferProgress progress() {
+        return meter.progress();
+    }
+
+    /** Completes the future when the copies have caught up. If the transfer ends first, see {@link #completion}. */
+    public void catchUp(CompletableFuture<Void> caughtUp) {
+        catchUp.add(caughtUp);
+        scheduler.wake();
+    }
+
+    /** Hands off until the future is done. Fails it if a copy differs; success is seen in {@link #completion}. */
+    public void handoff(CompletableFuture<Void> caller) {
+        if (handoff != null) {
+            handoff.add(caller);
+            scheduler.wake();
+        }
+    }
+
+    public void throttle(long bytesPerSecond) {
+        maxBytesPerSecond = bytesPerSecond;
+        if (session != null && connection != null && connection.isEstablished()) {
+            session.acknowledge(connection, maxBytesPerSecond);
+        }
+    }
+
+    @Override
+    public long poll() {
+        try {
+            return ended ? IDLE_NANOS : Math.max(0, step(scheduler.nanos()));
+        } catch (RuntimeException | Error e) {
+            fail(e);
+            return IDLE_NANOS;
+        }
+    }
+
+    private long step(long now) {
+        if (connection == null) {
+            if (now >= route.dialAt()) {
+                dial();
+            }
+            return route.dialAt() - now;
+        }
+        long untilSilent = connection.heardAt() + settings.timeoutNanos() / 2 - now;
+        if (untilSilent <= 0) {
+            // A connection can die without a sign, so a second one gets the other half of the timeout.
+            connection.end(new Goodbye(true, session != null ? SILENT : SILENT + NO_GREETING));
+            return 0;
+        }
+        return connection.isEstablished() ? Math.min(untilSilent, work(connection)) : untilSilent;
+    }
+
+    private void dial() {
+        BitSet partitions = copies == null ? settings.partitions() : copies.unfinished();
+        Hello hello = new Hello(
+                settings.transferId(),
+                ++attempts,
+                settings.follow(),
+                settings.timeoutMillis(),
+                settings.tables(),
+                partitions);
+        connection = new DemanderConnection(this, settings.token(), hello, resumable ? session : null, scheduler);
+        connection.dial(route.dialer());
+    }
+
+    private long work(Connection connection) {
+        DemandSession session = requireNonNull(this.session);
+        boolean more = session.demandMore();
+        catchUp.step(session);
+        more |= requireNonNull(handoff).step(session);
+        session.requests().flush(connection);
+        if (connection.untilHeartbeat() <= 0) {
+            session.releaseDetached();
+            session.acknowledge(connection, maxBytesPerSecond);
+        }
+        endIfFinished(session);
+        if (session.isComplete()) {
+            fruitlessRestarts = 0;
+        }
+        return more ? 0 : connection.untilHeartbeat();
+    }
+
+    void welcomed(Hello hello, Welcome welcome) {
+        List<RawTable> tables = Copies.openTables(store, settings.tables(), welcome.tables());
+        if (copies == null) {
+            copies = new Copies(tables, hello.partitionsOf(tables.get(0).partitionCount()), settings.replace());
+            handoff = new Handoff(copies, catchUp);
+        } else {
+            checkRestartsBearFruit();
+        }
+        long formerStoreId = route.meet(welcome.storeId());
+        if (formerStoreId != 0 && formerStoreId != welcome.storeId()) {
+            copies.storeWasReplaced(formerStoreId, welcome.storeId());
+        }
+        meter.startSession(copies.all().size(), welcome.rows());
+        Preloader preloader = new Preloader(settings.initializer(), meter);
+        session = new DemandSession(hello.newSession(), welcome.storeId(), copies, settings.follow(), preloader, meter);
+        resumable = true;
+        catchUp.restart();
+        requireNonNull(handoff).restart();
+        throttle(maxBytesPerSecond); // The first credits.
+        if (!started.isDone()) {
+            store.monitor().show(MONITOR_TYPE, settings.name(), TransferProgress.class, meter::progress);
+        }
+        started.complete(null);
+    }
+
+    private void checkRestartsBearFruit() {
+        int partitionsDone = meter.progress().partitionsDone();
+        fruitlessRestarts = partitionsDone > partitionsDoneAtRestart ? 1 : fruitlessRestarts + 1;
+        partitionsDoneAtRestart = partitionsDone;
+        if (fruitlessRestarts > MAX_FRUITLESS_RESTARTS) {
+            throw new TransferException(
+                    "It started over " + MAX_FRUITLESS_RESTARTS + " times in vain, last because " + lastTrouble + ".");
+        }
+    }
+
+    void resumed(long requestsApplied) {
+        requireNonNull(session).resume(requestsApplied);
+        meter.countResume();
+        throttle(maxBytesPerSecond);
+    }
+
+    void handle(FrameReader frame, Connection connection) {
+        DemandSession session = requireNonNull(this.session);
+        if (frame.type() == FrameType.SUPPLY && session.onSupply(frame, catchUp, requireNonNull(handoff))) {
+            progressed();
+            session.acknowledge(connection, maxBytesPerSecond);
+            endIfFinished(session);
+        } else if (frame.type() == FrameType.ACK) {
+            Connection.checkNothingLost(frame.fields().getLong(), session.applied());
+            session.requests().acknowledge(frame.number());
+            progressed();
+        }
+    }
+
+    private void progressed() {
+        route.progressed();
+        if (troubleWasLogged) {
+            troubleWasLogged = false;
+            Alerts.TRANSFER.info("Transfer %s goes on, from %s."
+                    .formatted(settings.name(), route.dialer().name()));
+        }
+    }
+
+    void lost(Goodbye why, long heardAt) {
+        connection = null;
+        if (ended) {
+            return;
+        }
+        resumable &= why.retryable();
+        lastTrouble = why.reason();
+        String supplier = route.dialer().name();
+        route.lost(why, heardAt, scheduler.nanos(), started.isDone());
+        if (route.isExhausted()) {
+            giveUp(new TransferException(route.reasons()));
+        } else if (!troubleWasLogged) {
+            troubleWasLogged = true;
+            Alerts.TRANSFER.warn("Transfer %s has no connection to %s, and will keep trying: %s"
+                    .formatted(settings.name(), supplier, why.reason()));
+        }
+    }
+
+    private void endIfFinished(DemandSession session) {
+        if (session.isFinished()) {
+            meter.stop();
+            BitSet unowned = requireNonNull(copies).withdrawnUnowned();
+            end(
+                    unowned.isEmpty()
+                            ? null
+                            : new TransferException(
+                                    "Partitions " + unowned
+                                            + " are not owned here: they were dropped, or promoted in only some tables. Keep their sources. The others are owned."));
+        }
+    }
+
+    void fail(Throwable cause) {
+        giveUp(new TransferException("The transfer failed: " + Reasons.of(cause), cause));
+    }
+
+    /** A failure to start is thrown to the caller. A later one is logged too, since no one need be waiting. */
+    private void giveUp(TransferException failure) {
+        boolean wasRunning = started.isDone() && !ended;
+        end(failure);
+        if (wasRunning) {
+            Alerts.TRANSFER.warn(
+                    "Transfer %s has ended. %s".formatted(settings.name(), failure.getMessage()), failure.getCause());
+        }
+    }
+
+    @Override
+    public void close() {
+        end(new TransferException("The transfer was closed before every partition was owned."));
+    }
+
+    private void end(@Nullable TransferException failure) {
+        if (ended) {
+            return;
+        }
+        ended = true;
+        try {
+            meter.stopIfRunning();
+            store.monitor().hide(MONITOR_TYPE, settings.name());
+            if (copies != null) {
+                copies.abandon();
+            }
+            if (connection != null) {
+                connection.end(new Goodbye(false, "the transfer has ended"));
+            }
+        } finally {
+            copies = null; // The host may keep the transfer for long, and these may hold a huge row's buffers.
+            handoff = null;
+            session = null;
+            if (failure == null) {
+                completion.complete(null);
+            } else {
+                started.completeExceptionally(failure);
+                completion.completeExceptionally(failure);
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package dev.shardleaf.rebalance.internal.demand;
+
+import dev.shardleaf.rebalance.TransferException;
+import dev.shardleaf.rebalance.internal.demand.Copy.Stage;
+import dev.shardleaf.rebalance.internal.wire.SectionKind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns following copies into owned ones. A partition takes no writes from its seal to its {@code own}, so all that is
+ * slow comes before: catching up, and the digests on both sides, which are then kept current. Few partitions are on
+ * their way at once, so that none queues long behind the others.
+ */
+final class Handoff {
+    private static final int MAX_IN_FLIGHT = 8;
+
+    private final Copies copies;
+    private final CatchUp catchUp;
+
+    /** A caller's future only ever fails. Success is the end of the transfer. */
+    private final List<CompletableFuture<Void>> callers = new ArrayList<>();
+
+    private final List<Copy> inFlight = new ArrayList<>();
+
+    /** Copies whose UNSEAL the supplier may not have applied yet. */
+    private final List<Copy> unsealing = new ArrayList<>();
+
+    /** Copies whose sources an earlier session may have left sealed. They go first, whether or not anyone waits. */
+    private final List<Copy> toSealAgain = new ArrayList<>();
+
+    private CompletableFuture<Void> caughtUp = new CompletableFuture<>();
+    private int next;
+    private boolean copyDiffers;
+    private @Nullable String mismatch;
+
+    Handoff(Copies copies, CatchUp catchUp) {
+        this.copies = copies;
+        this.catchUp = catchUp;
+    }
+
+    void add(CompletableFuture<Void> caller) {
+        callers.removeIf(CompletableFuture::isDone);
+        if (callers.isEmpty()) {
+            mismatch = null;
+            next = 0;
+            catchUpAgain();
+        }
+        callers.add(caller);
+    }
+
+    void restart() {
+        toSealAgain.addAll(inFlight);
+        toSealAgain.addAll(unsealing);
+        inFlight.clear();
+        unsealing.clear();
+        next = 0;
+        copyDiffers = false;
+        catchUpAgain();
+    }
+
+    private void catchUpAgain() {
+        caughtUp = new CompletableFuture<>();
+        catchUp.add(caughtUp);
+    }
+
+    /** Prepares or asks for one more seal. Returns whether there is more to do now. */
+    boolean step(DemandSession session) {
+        callers.removeIf(CompletableFuture::isDone);
+        inFlight.removeIf(copy -> copy.stage == Stage.FINISHED);
+        toSealAgain.removeIf(copy -> copy.stage == Stage.FINISHED || inFlight.contains(copy));
+        for (Copy copy : toSealAgain) {
+            if (copy.stage == Stage.FOLLOWING && !session.releaseIfDetached(copy)) {
+                prepare(copy, session);
+                return true;
+            }
+        }
+        if (!caughtUp.isDone()) {
+            return false;
+        }
+        unsealing.clear();
+        if (mismatch != null && inFlight.isEmpty()) {
+            failCallers(mismatch);
+        }
+        return !callers.isEmpty() && mismatch == null && prepareNext(session);
+    }
+
+    private boolean prepareNext(DemandSession session) {
+        for (; next < copies.all().size() && inFlight.size() < MAX_IN_FLIGHT; next++) {
+            Copy copy = copies.all().get(next);
+            if (copy.stage == Stage.FOLLOWING && !inFlight.contains(copy) && !session.releaseIfDetached(copy)) {
+                prepare(copy, session);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void prepare(Copy copy, DemandSession session) {
+        boolean known = true;
+        for (Lane lane : copy.lanes) {
+            known &= lane.advanceDigest();
+        }
+        if (known) {
+            inFlight.add(copy);
+            session.requestSeal(copy);
+        }
+    }
+
+    /** A source was sealed with this many rows and this digest. */
+    void sealed(Copy copy, Lane lane, long rows, long digest, DemandSession session) {
+        lane.intake.removeLapsedRows(lane.intake.partition().size() - rows, lane.digest() - digest);
+        long ownRows = lane.intake.partition().size();
+        if (rows != ownRows || digest != lane.digest()) {
+            copyDiffers = true;
+            mismatch = ("Partition %d of table '%s' was not handed off: the source has %d rows with digest %x, and the"
+                            + " copy has %d with digest %x. The source takes writes again, and the copy still follows."
+                            + " Send the copy every write of the keys that were written to it, and try again.")
+                    .formatted(copy.partition, lane.table.name(), rows, digest, ownRows, lane.digest());
+        }
+        if (copy.laneArrived()) {
+            inFlight.remove(copy);
+            if (copyDiffers) {
+                copy.stopDigests();
+                unsealing.add(copy);
+                session.requests().add(SectionKind.UNSEAL, 0, copy.partition);
+                catchUpAgain(); // So that the callers hear of it only once the source is unsealed.
+            } else {
+                session.own(copy);
+            }
+            copyDiffers = false;
+        }
+    }
+
+    private void failCallers(String reason) {
+        callers.forEach(caller -> caller.completeExceptionally(new TransferException(reason)));
+        callers.clear();
+    }
+}

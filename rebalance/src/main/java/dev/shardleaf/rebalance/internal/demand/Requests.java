@@ -1,0 +1,70 @@
+package dev.shardleaf.rebalance.internal.demand;
+
+import dev.shardleaf.rebalance.internal.transport.Connection;
+import dev.shardleaf.rebalance.internal.wire.FieldWriter;
+import dev.shardleaf.rebalance.internal.wire.FrameType;
+import dev.shardleaf.rebalance.internal.wire.SectionKind;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+
+/** A session's requests. They are numbered and kept until acknowledged, so each takes effect once, cuts or not. */
+final class Requests {
+    private static final int FULL_BYTES = 64 << 10;
+
+    private final long session;
+    private final FieldWriter draft = new FieldWriter();
+    private final ArrayDeque<byte[]> unacknowledged = new ArrayDeque<>();
+    private long numbered;
+    private long sent;
+
+    Requests(long session) {
+        this.session = session;
+    }
+
+    /** Starts a section, to which the caller adds its values. */
+    FieldWriter add(SectionKind kind, int table, int partition) {
+        if (draft.size() >= FULL_BYTES) {
+            closeDraft();
+        }
+        return draft.section(kind, table, partition, 0);
+    }
+
+    private void closeDraft() {
+        ByteBuffer frame = draft.toFrame(FrameType.REQUEST, session, ++numbered);
+        byte[] copy = new byte[frame.remaining()];
+        frame.get(copy);
+        unacknowledged.addLast(copy);
+        draft.clear();
+    }
+
+    long sent() {
+        return sent;
+    }
+
+    void flush(Connection connection) {
+        if (draft.size() > 0) {
+            closeDraft();
+        }
+        if (sent < numbered) {
+            long number = numbered - unacknowledged.size();
+            for (byte[] frame : unacknowledged) {
+                if (++number > sent) {
+                    connection.send(ByteBuffer.wrap(frame));
+                }
+            }
+            sent = numbered;
+        }
+    }
+
+    void acknowledge(long applied) {
+        while (!unacknowledged.isEmpty() && numbered - unacknowledged.size() < applied) {
+            unacknowledged.removeFirst();
+        }
+    }
+
+    /** A new connection has yet to carry whatever the supplier has not applied. */
+    void resumeAfter(long applied) {
+        acknowledge(applied);
+        sent = numbered - unacknowledged.size();
+    }
+}

@@ -1,0 +1,151 @@
+package dev.shardleaf.rebalance.internal.demand;
+
+import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.rebalance.internal.wire.FrameReader;
+import dev.shardleaf.rebalance.internal.wire.SectionKind;
+import dev.shardleaf.rebalance.internal.wire.Sections;
+import dev.shardleaf.rebalance.internal.wire.WireException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks the whole of a supply frame before any of it is applied: that each section comes in its turn, that scanned
+ * keys ascend, and that every key belongs where it is sent. It keeps its own record of one session's stream, and is of
+ * no use once it has thrown.
+ */
+final class SupplyChecker {
+    private enum Stage {
+        SILENT,
+        DEMANDED,
+        DEMANDED_AND_HELD,
+        SCANNING,
+        MATCHED,
+        ENDED,
+        SEALING
+    }
+
+    private final Copies copies;
+    private final long storeId;
+    private final Stage[] stages;
+    private final byte[] @Nullable [] lastKeys;
+
+    SupplyChecker(Copies copies, long storeId) {
+        this.storeId = storeId;
+        this.copies = copies;
+        stages = new Stage[copies.partitionCount() * copies.tables().size()];
+        lastKeys = new byte[stages.length][];
+        Arrays.fill(stages, Stage.SILENT);
+    }
+
+    void expectCopy(int table, int partition, boolean held) {
+        stages[index(table, partition)] = held ? Stage.DEMANDED_AND_HELD : Stage.DEMANDED;
+    }
+
+    void expectSeal(int table, int partition) {
+        stages[index(table, partition)] = Stage.SEALING;
+    }
+
+    private int index(int table, int partition) {
+        return table * copies.partitionCount() + partition;
+    }
+
+    void check(FrameReader frame) {
+        for (Sections section = frame.sections(); section.next(); ) {
+            if (section.kind() == SectionKind.SYNCED) {
+                require(section.firstRow() == section.endRow(), section);
+            } else {
+                Lane lane = copies.of(section).lanes[section.table()];
+                int index = index(section.table(), section.partition());
+                stages[index] = after(stages[index], section);
+                checkRows(section, frame.rows(), lane, index);
+            }
+        }
+        frame.fields().rewind();
+    }
+
+    private static Stage after(Stage stage, Sections section) {
+        boolean demanded = stage == Stage.DEMANDED || stage == Stage.DEMANDED_AND_HELD;
+        return switch (section.kind()) {
+            case BEGIN -> onlyIf(demanded, Stage.SCANNING, section);
+            case MATCH -> onlyIf(stage == Stage.DEMANDED_AND_HELD, Stage.MATCHED, section);
+            case ROWS -> onlyIf(stage == Stage.SCANNING, stage, section);
+            case CHANGES, CLEAR, COMMIT_BEGIN, COMMIT_END -> onlyIf(stage != Stage.SILENT && !demanded, stage, section);
+            case END -> onlyIf(stage == Stage.SCANNING || stage == Stage.MATCHED, Stage.ENDED, section);
+            case SEALED -> onlyIf(stage == Stage.SEALING, Stage.ENDED, section);
+            default -> throw section.unexpected();
+        };
+    }
+
+    private static Stage onlyIf(boolean allowed, Stage next, Sections section) {
+        require(allowed, section);
+        return next;
+    }
+
+    private static void require(boolean allowed, Sections section) {
+        if (!allowed) {
+            throw section.unexpected();
+        }
+    }
+
+    private void checkRows(Sections section, RowList rows, Lane lane, int index) {
+        int count = section.endRow() - section.firstRow();
+        switch (section.kind()) {
+            case ROWS -> {
+                require(count > 0, section);
+                checkKeys(section, rows, lane.table);
+                checkAscendingPuts(section, rows, lane.table.order(), lastKeys[index]);
+                lastKeys[index] = rows.key(section.endRow() - 1);
+            }
+            case CHANGES -> checkKeys(section, rows, lane.table);
+            case BEGIN -> {
+                require(count == 0, section);
+                checkNotOlder(section, lane);
+            }
+            default -> require(count == 0, section);
+        }
+    }
+
+    private static void checkKeys(Sections section, RowList rows, RawTable table) {
+        for (int row = section.firstRow(); row < section.endRow(); row++) {
+            if (rows.keyLength(row) > table.maxKeyBytes()) {
+                throw WireException.violation(
+                        "table '%s' has a key of %d bytes, and the limit here is %d; give this store larger pages"
+                                .formatted(table.name(), rows.keyLength(row), table.maxKeyBytes()));
+            }
+            if (table.partitionOf(rows, row) != section.partition()) {
+                throw WireException.violation("a row of partition %d of table '%s' was sent for partition %d"
+                        .formatted(table.partitionOf(rows, row), table.name(), section.partition()));
+            }
+        }
+    }
+
+    private static void checkAscendingPuts(Sections section, RowList rows, KeyOrder order, byte @Nullable [] lastKey) {
+        int first = section.firstRow();
+        boolean sound = (lastKey == null || order.compareKey(rows, first, lastKey) > 0)
+                && order.endOfAscendingRun(rows, first, section.endRow()) == section.endRow();
+        for (int row = first; sound && row < section.endRow(); row++) {
+            sound = !rows.isRemoval(row);
+        }
+        if (!sound) {
+            throw WireException.violation(
+                    "the rows of partition " + section.partition() + " are not puts in ascending key order");
+        }
+    }
+
+    /** A backup may hold writes that were acknowledged, and a supplier that restarted or lagged must not undo them. */
+    private void checkNotOlder(Sections section, Lane lane) {
+        if (lane.successorStore != 0 && lane.successorStore == storeId) {
+            throw WireException.violation(
+                    "the supplier came back with another store, which differs from the backup of partition %d of table '%s'"
+                            .formatted(section.partition(), lane.table.name()));
+        }
+        if (section.value(0) < lane.completePosition) {
+            throw WireException.violation(
+                    "the supplier has partition %d of table '%s' at position %d, and the backup here is newer, at %d"
+                            .formatted(
+                                    section.partition(), lane.table.name(), section.value(0), lane.completePosition));
+        }
+    }
+}

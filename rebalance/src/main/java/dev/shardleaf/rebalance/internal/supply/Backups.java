@@ -1,0 +1,65 @@
+package dev.shardleaf.rebalance.internal.supply;
+
+import dev.shardleaf.internal.raw.LocalPartition;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** The callers who wait for followers to reach a position. */
+final class Backups {
+    private record Waiter(long position, int copies, CompletableFuture<Void> applied) {}
+
+    private final Collection<Session> sessions;
+    private final Map<LocalPartition, List<Waiter>> waiters = new HashMap<>();
+
+    /** Takes a live view of the supplier's sessions. */
+    Backups(Collection<Session> sessions) {
+        this.sessions = sessions;
+    }
+
+    void await(LocalPartition partition, long position, int copies, CompletableFuture<Void> applied) {
+        Waiter waiter = new Waiter(position, copies, applied);
+        if (!settle(partition, waiter)) {
+            waiters.computeIfAbsent(partition, unused -> new ArrayList<>()).add(waiter);
+        }
+    }
+
+    /** A follower has applied more of the partition. */
+    void advanced(LocalPartition partition) {
+        List<Waiter> waiting = waiters.get(partition);
+        if (waiting != null) {
+            waiting.removeIf(waiter -> settle(partition, waiter));
+        }
+    }
+
+    private boolean settle(LocalPartition partition, Waiter waiter) {
+        int copies = 0;
+        for (Session session : sessions) {
+            if (session.hasApplied(partition, waiter.position())) {
+                copies++;
+            }
+        }
+        if (copies >= waiter.copies()) {
+            waiter.applied().complete(null);
+        }
+        return waiter.applied().isDone();
+    }
+
+    /** Forgets those who have timed out or cancelled. */
+    void sweep() {
+        for (List<Waiter> waiting : waiters.values()) {
+            waiting.removeIf(waiter -> waiter.applied().isDone());
+        }
+        waiters.values().removeIf(List::isEmpty);
+    }
+
+    void failAll(RuntimeException cause) {
+        for (List<Waiter> waiting : waiters.values()) {
+            waiting.forEach(waiter -> waiter.applied().completeExceptionally(cause));
+        }
+        waiters.clear();
+    }
+}

@@ -1,0 +1,63 @@
+package dev.shardleaf.rebalance.internal.supply;
+
+import dev.shardleaf.internal.raw.Catalog;
+import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.raw.TableProperties;
+import dev.shardleaf.rebalance.internal.wire.Hello;
+import dev.shardleaf.rebalance.internal.wire.Welcome;
+import dev.shardleaf.rebalance.internal.wire.WireException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+
+/** Answers a demander's questions about the store. What the store cannot supply is refused by name. */
+final class Offer {
+    private Offer() {}
+
+    /** Finds the tables, and checks that every partition that is asked for is here and complete. */
+    static List<RawTable> find(Catalog store, Hello hello) {
+        List<RawTable> tables = new ArrayList<>();
+        for (String name : hello.tables()) {
+            RawTable table = store.find(name);
+            if (table == null) {
+                throw WireException.violation("the supplier has no table '" + name + "'");
+            }
+            if (tables.contains(table)) {
+                throw WireException.violation("table '" + name + "' is asked for twice");
+            }
+            tables.add(table);
+            checkPartitionCount(table, tables.get(0), hello.partitions());
+            BitSet wanted = hello.partitionsOf(table.partitionCount());
+            for (int number = wanted.nextSetBit(0); number >= 0; number = wanted.nextSetBit(number + 1)) {
+                table.partition(number).checkComplete();
+            }
+        }
+        return tables;
+    }
+
+    private static void checkPartitionCount(RawTable table, RawTable first, BitSet wanted) {
+        if (table.partitionCount() != first.partitionCount()) {
+            throw WireException.violation(
+                    "table '%s' has %d partitions and table '%s' has %d, so they need a transfer each"
+                            .formatted(first.name(), first.partitionCount(), table.name(), table.partitionCount()));
+        }
+        if (wanted.length() > table.partitionCount()) {
+            throw WireException.violation("table '%s' has partitions 0 to %d, and no partition %d"
+                    .formatted(table.name(), table.partitionCount() - 1, wanted.length() - 1));
+        }
+    }
+
+    static Welcome describe(List<RawTable> tables, Hello hello, int timeoutMillis, long storeId) {
+        List<Map<String, String>> properties = new ArrayList<>();
+        BitSet wanted = hello.partitionsOf(tables.get(0).partitionCount());
+        long rows = 0;
+        for (RawTable table : tables) {
+            properties.add(TableProperties.of(table.definition()));
+            for (int number = wanted.nextSetBit(0); number >= 0; number = wanted.nextSetBit(number + 1)) {
+                rows += table.partition(number).size();
+            }
+        }
+        return new Welcome(timeoutMillis, storeId, rows, properties);
+    }
+}

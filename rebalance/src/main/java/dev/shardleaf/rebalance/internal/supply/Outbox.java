@@ -1,0 +1,159 @@
+package dev.shardleaf.rebalance.internal.supply;
+
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.rebalance.internal.transport.Scheduler;
+import dev.shardleaf.rebalance.internal.wire.ChunkPool;
+import dev.shardleaf.rebalance.internal.wire.FieldWriter;
+import dev.shardleaf.rebalance.internal.wire.FrameHeader;
+import dev.shardleaf.rebalance.internal.wire.SectionKind;
+import dev.shardleaf.rebalance.internal.wire.Sections;
+import dev.shardleaf.rebalance.internal.wire.SupplyFrame;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A session's frames that have not been sent, in stream order. Writers add their changes to an open frame. The
+ * supplier's thread claims that frame, which fixes its place in the stream, and tops it up with scanned rows while
+ * writers go on in the next.
+ *
+ * <p>A writer never waits for the demander and never sees an exception from here. When the backlog is at its bound, or
+ * memory runs out, the outbox breaks instead: it drops every later change, and the session ends.
+ */
+final class Outbox {
+    private final ChunkPool pool;
+    private final Scheduler scheduler;
+    private final long maxBacklogBytes;
+
+    // Guarded by this.
+    private final ArrayDeque<SupplyFrame> queue = new ArrayDeque<>();
+    private long queuedChunks;
+    private Draft open = new Draft();
+    private Draft claimed = new Draft();
+    private volatile @Nullable String breakage;
+
+    Outbox(ChunkPool pool, Scheduler scheduler, long maxBacklogBytes) {
+        this.pool = pool;
+        this.scheduler = scheduler;
+        this.maxBacklogBytes = maxBacklogBytes;
+    }
+
+    synchronized void addChange(int table, int partition, long position, RowList rows, int row) {
+        try {
+            if (makeRoom(rows.rowBytes(row))) {
+                open.addRows(rows, row, row + 1);
+                open.sections().change(table, partition, position);
+            }
+        } catch (OutOfMemoryError e) {
+            breakForLackOfMemory();
+        }
+    }
+
+    /** Adds a section that has no rows. */
+    synchronized void addSection(SectionKind kind, int table, int partition, long... values) {
+        try {
+            if (makeRoom(0)) {
+                FieldWriter sections = open.sections().section(kind, table, partition, 0);
+                for (long value : values) {
+                    sections.value(value);
+                }
+            }
+        } catch (OutOfMemoryError e) {
+            breakForLackOfMemory();
+        }
+    }
+
+    private boolean makeRoom(int rowBytes) {
+        if (breakage != null) {
+            return false;
+        }
+        if (open.isStarted() && open.room() < rowBytes + Sections.MAX_BYTES) {
+            enqueue(open.close());
+        }
+        if (!open.isStarted()) {
+            if (queuedChunks * FrameHeader.FRAME_BYTES >= maxBacklogBytes) {
+                breakOff("the demander fell more than " + maxBacklogBytes + " bytes behind the supplier's writers;"
+                        + " raise maxBacklogBytes or the throttle, or write more slowly");
+                return false;
+            }
+            open.start(new SupplyFrame(pool));
+            scheduler.wake();
+        }
+        return true;
+    }
+
+    private void enqueue(SupplyFrame frame) {
+        queue.addLast(frame);
+        queuedChunks += frame.chunkCount();
+    }
+
+    /**
+     * Gives the caller the next frame of the stream to fill, with the changes so far if they leave it {@code minRoom}.
+     * The caller closes it before it takes any frame.
+     */
+    synchronized Draft claim(int minRoom) {
+        if (open.isStarted() && open.room() < minRoom) {
+            enqueue(open.close());
+        }
+        if (!open.isStarted()) {
+            open.start(new SupplyFrame(pool));
+        }
+        Draft draft = open;
+        open = claimed;
+        claimed = draft;
+        enqueue(draft.frame());
+        return draft;
+    }
+
+    synchronized Draft claimed() {
+        return claimed;
+    }
+
+    /** Closes the frame from {@link #claim}, which was queued as one chunk and may have grown. */
+    synchronized void closeClaimed() {
+        queuedChunks += claimed.close().chunkCount() - 1;
+    }
+
+    /** Queues the changes so far. */
+    synchronized void flush() {
+        if (open.isStarted() && breakage == null) {
+            enqueue(open.close());
+        }
+    }
+
+    /** The next frame to send. A broken outbox has none, since it may have been left half-written. */
+    synchronized @Nullable SupplyFrame peek() {
+        return breakage == null ? queue.peekFirst() : null;
+    }
+
+    synchronized void remove() {
+        queuedChunks -= queue.removeFirst().chunkCount();
+    }
+
+    /** Why the stream cannot go on, or null. */
+    @Nullable
+    String breakage() {
+        return breakage;
+    }
+
+    synchronized void breakOff(String reason) {
+        if (breakage == null) {
+            breakage = reason;
+            scheduler.wake();
+        }
+    }
+
+    private void breakForLackOfMemory() {
+        breakOff("the supplier has no memory for its backlog; lower maxBacklogBytes or raise MaxDirectMemorySize");
+    }
+
+    synchronized void close() {
+        breakOff("the session has ended");
+        if (open.isStarted()) {
+            open.frame().release();
+            open = new Draft();
+        }
+        while (!queue.isEmpty()) {
+            queue.removeFirst().release();
+        }
+    }
+}

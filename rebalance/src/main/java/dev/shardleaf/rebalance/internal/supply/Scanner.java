@@ -1,0 +1,68 @@
+package dev.shardleaf.rebalance.internal.supply;
+
+import dev.shardleaf.rebalance.internal.wire.FrameHeader;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** Copies the partitions that were demanded into frames, one partition after another. Small ones share a frame. */
+final class Scanner {
+    /** A frame of changes that has less room than this travels as it is. */
+    private static final int MIN_ROOM = FrameHeader.FRAME_BYTES / 8;
+
+    private final Outbox outbox;
+    private final ArrayDeque<Source> demanded = new ArrayDeque<>();
+    private boolean nextRowTravelsAlone;
+
+    /** How much of the current frame the throttle leaves unused. */
+    private int spareRoom;
+
+    Scanner(Outbox outbox) {
+        this.outbox = outbox;
+    }
+
+    void demand(Source source) {
+        demanded.addLast(source);
+    }
+
+    /** The partition being copied, or null if none is left. */
+    @Nullable
+    Source current() {
+        while (!demanded.isEmpty() && !demanded.getFirst().isCopying()) {
+            demanded.removeFirst();
+        }
+        return demanded.peekFirst();
+    }
+
+    /** Fills one frame with about {@code budgetBytes} of rows, or first hashes a slice of a partition that may match. */
+    void step(Source first, int budgetBytes) {
+        if (!first.advanceDigests()) {
+            return;
+        }
+        // Only the first partition of a frame can be watched already. Claiming the frame while its writers are held off
+        // puts every change on the right side of these rows.
+        first.exclusively(() -> {
+            Draft draft = outbox.claim(nextRowTravelsAlone ? FrameHeader.FRAME_BYTES : MIN_ROOM);
+            int changeBytes = draft.frame().rowBytes();
+            spareRoom = Math.max(0, draft.room() - budgetBytes);
+            first.copyInto(draft, spareRoom);
+            nextRowTravelsAlone = first.isCopying() && draft.frame().rowBytes() == changeBytes;
+        });
+        if (!first.isCopying()) {
+            addSmallPartitions(outbox.claimed());
+        }
+        outbox.closeClaimed();
+    }
+
+    private void addSmallPartitions(Draft draft) {
+        while (true) {
+            Source next = current();
+            if (next == null || next.mayMatch() || draft.room() - spareRoom < next.sectionBytes()) {
+                return;
+            }
+            next.exclusively(() -> next.copyInto(draft, spareRoom));
+            if (next.isCopying()) {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,238 @@
+package dev.shardleaf.rebalance.internal.supply;
+
+import dev.shardleaf.internal.raw.CopyCursor;
+import dev.shardleaf.internal.raw.LocalPartition;
+import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.rebalance.internal.supply.Source.Stage;
+import dev.shardleaf.rebalance.internal.transport.Connection;
+import dev.shardleaf.rebalance.internal.transport.Scheduler;
+import dev.shardleaf.rebalance.internal.wire.FrameReader;
+import dev.shardleaf.rebalance.internal.wire.Hello;
+import dev.shardleaf.rebalance.internal.wire.SectionKind;
+import dev.shardleaf.rebalance.internal.wire.Sections;
+import dev.shardleaf.rebalance.internal.wire.SupplyFrame;
+import dev.shardleaf.rebalance.internal.wire.WireException;
+import java.util.ArrayDeque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One numbered stream to one demander. It outlives a connection, so that the next one can resume it. */
+final class Session {
+    private final Hello hello;
+    private final List<RawTable> tables;
+    private final Scheduler scheduler;
+    private final Backups backups;
+    private final Outbox outbox;
+    private final CopyCursor.Scratch scratch;
+    private final Scanner scanner;
+    private final Window window;
+    private final Throttle throttle;
+    private final @Nullable Source[] sources;
+    private final ArrayDeque<Source> toSeal = new ArrayDeque<>();
+    private SupplierConnection connection;
+    private long requestsApplied;
+
+    Session(
+            SupplierConnection connection,
+            Hello hello,
+            List<RawTable> tables,
+            Outbox outbox,
+            CopyCursor.Scratch scratch,
+            Backups backups,
+            Scheduler scheduler) {
+        this.connection = connection;
+        this.hello = hello;
+        this.tables = tables;
+        this.outbox = outbox;
+        this.scratch = scratch;
+        this.backups = backups;
+        this.scheduler = scheduler;
+        scanner = new Scanner(outbox);
+        window = new Window(id());
+        throttle = new Throttle(scheduler.nanos());
+        sources = new Source[tables.get(0).partitionCount()];
+    }
+
+    long id() {
+        return hello.newSession();
+    }
+
+    long transferId() {
+        return hello.transferId();
+    }
+
+    String name() {
+        return Hello.nameOf(hello.tables(), hello.transferId());
+    }
+
+    List<RawTable> tables() {
+        return tables;
+    }
+
+    long requestsApplied() {
+        return requestsApplied;
+    }
+
+    /** The latest connection, which may have ended. */
+    SupplierConnection connection() {
+        return connection;
+    }
+
+    /** Why the session cannot go on, or null. */
+    @Nullable
+    String breakage() {
+        return outbox.breakage();
+    }
+
+    boolean canResume(long session, long applied) {
+        for (Source source : sources) {
+            if (source != null && source.wasUnsealedByHost(transferId())) {
+                return false; // Resending its SEALED would give the partition a second owner.
+            }
+        }
+        return session == id() && breakage() == null && window.canResumeAfter(applied);
+    }
+
+    void resume(SupplierConnection next, long applied) {
+        connection = next;
+        window.acknowledge(applied);
+        window.resend(next);
+    }
+
+    void onAck(FrameReader frame) {
+        Connection.checkNothingLost(frame.fields().getLong(), requestsApplied);
+        window.acknowledge(frame.number());
+        window.grant(frame.fields().getInt("number of credits", 0, Integer.MAX_VALUE));
+        long bytesPerSecond = frame.fields().getLong();
+        if (bytesPerSecond <= 0) {
+            throw WireException.violation("the rate is " + bytesPerSecond + " bytes a second");
+        }
+        throttle.setRate(bytesPerSecond);
+        for (Sections section = frame.sections(); section.next(); ) {
+            if (section.kind() != SectionKind.POSITION) {
+                throw section.unexpected();
+            }
+            Feed feed = source(section).feed(section.table());
+            feed.applied(section.value(0));
+            backups.advanced(feed.partition());
+        }
+    }
+
+    void onRequest(FrameReader frame) {
+        if (frame.follows(requestsApplied)) {
+            for (Sections section = frame.sections(); section.next(); ) {
+                request(section, source(section));
+            }
+            requestsApplied++;
+            acknowledge();
+        }
+    }
+
+    private void request(Sections section, Source source) {
+        switch (section.kind()) {
+            case HELD -> {
+                source.advance(Stage.OFFERED, Stage.OFFERED, section);
+                source.feed(section.table()).held(section.value(0), section.value(1));
+            }
+            case DEMAND -> {
+                source.advance(Stage.OFFERED, Stage.COPYING, section);
+                scanner.demand(source);
+            }
+            case SEAL -> {
+                source.advance(Stage.FOLLOWED, Stage.SEALING, section);
+                toSeal.addLast(source);
+            }
+            case UNSEAL -> {
+                source.advance(Stage.SEALED, Stage.FOLLOWED, section);
+                source.unseal(transferId());
+            }
+            case RELEASE -> source.release();
+            case SYNC -> outbox.addSection(SectionKind.SYNCED, 0, 0, section.value(0));
+            default -> throw section.unexpected();
+        }
+    }
+
+    private Source source(Sections section) {
+        if (section.table() >= tables.size() || section.partition() >= sources.length) {
+            throw section.unexpected();
+        }
+        Source source = sources[section.partition()];
+        if (source == null) {
+            source = new Source(tables, section.partition(), hello.follow(), outbox, scratch);
+            sources[section.partition()] = source;
+        }
+        return source;
+    }
+
+    boolean hasApplied(LocalPartition partition, long position) {
+        Source source = partition.number() < sources.length ? sources[partition.number()] : null;
+        for (int table = 0; source != null && table < tables.size(); table++) {
+            if (source.feed(table).partition() == partition) {
+                return source.feed(table).appliedPosition() >= position;
+            }
+        }
+        return false;
+    }
+
+    /** Takes the session's turn. Returns the nanoseconds until it wants another, if nothing wakes it. */
+    long poll() {
+        if (!connection.isEstablished()) {
+            return Long.MAX_VALUE;
+        }
+        if (connection.untilHeartbeat() <= 0) {
+            acknowledge();
+        }
+        long untilHeartbeat = connection.untilHeartbeat();
+        if (!window.hasCredit()) {
+            return untilHeartbeat; // Nothing is sealed now either, since its writers would only pause for longer.
+        }
+        boolean moreToSeal = sealNext();
+        long delay = sendNext();
+        return moreToSeal ? 0 : Math.min(delay, untilHeartbeat);
+    }
+
+    private void acknowledge() {
+        connection.acknowledge(requestsApplied, connection.fields().putLong(window.sent()));
+    }
+
+    private boolean sealNext() {
+        Source next = toSeal.peekFirst();
+        if (next != null && next.stage() != Stage.SEALING) {
+            toSeal.removeFirst();
+        } else if (next != null && next.advanceDigests()) {
+            toSeal.removeFirst().seal(transferId());
+        }
+        return !toSeal.isEmpty();
+    }
+
+    private long sendNext() {
+        Source scanned = scanner.current();
+        if (outbox.peek() == null) {
+            if (scanned != null) {
+                scanner.step(scanned, throttle.frameBudget());
+            } else {
+                outbox.flush();
+            }
+        }
+        SupplyFrame frame = outbox.peek();
+        if (frame == null) {
+            return scanned != null ? 0 : Long.MAX_VALUE;
+        }
+        long delay = throttle.admit(frame.rowBytes(), scheduler.nanos());
+        if (delay == 0) {
+            outbox.remove();
+            window.send(frame, connection);
+        }
+        return delay;
+    }
+
+    /** The window's frames are left to the garbage collector, because a link may still be writing them. */
+    void close() {
+        outbox.close();
+        for (Source source : sources) {
+            if (source != null) {
+                source.release();
+            }
+        }
+    }
+}

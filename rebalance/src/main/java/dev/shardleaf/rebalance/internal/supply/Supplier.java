@@ -1,0 +1,216 @@
+package dev.shardleaf.rebalance.internal.supply;
+
+import dev.shardleaf.ShardleafException;
+import dev.shardleaf.core.internal.Alerts;
+import dev.shardleaf.internal.raw.Catalog;
+import dev.shardleaf.internal.raw.CopyCursor;
+import dev.shardleaf.internal.raw.LocalPartition;
+import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.rebalance.internal.transport.Acceptor;
+import dev.shardleaf.rebalance.internal.transport.Link;
+import dev.shardleaf.rebalance.internal.transport.Machine;
+import dev.shardleaf.rebalance.internal.transport.Reasons;
+import dev.shardleaf.rebalance.internal.transport.Receiver;
+import dev.shardleaf.rebalance.internal.transport.Scheduler;
+import dev.shardleaf.rebalance.internal.wire.ChunkPool;
+import dev.shardleaf.rebalance.internal.wire.FrameHeader;
+import dev.shardleaf.rebalance.internal.wire.Goodbye;
+import dev.shardleaf.rebalance.internal.wire.Hello;
+import dev.shardleaf.rebalance.internal.wire.WireException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Supplies one store's partitions to any number of demanders, giving each session one frame in turn. */
+public final class Supplier implements Machine, Acceptor {
+    static final int MAX_SESSIONS = 64;
+
+    /** Past this the oldest is sent away, so that strangers who say nothing can neither pile up nor bar the door. */
+    private static final int MAX_HANDSHAKES = 32;
+
+    private static final long SWEEP_NANOS = 1_000_000_000;
+    private static final long QUIET_NANOS = 10_000_000_000L;
+    private static final Goodbye CLOSED = new Goodbye(true, "the supply server was closed");
+
+    private final Catalog store;
+    private final SupplierSettings settings;
+    private final Scheduler scheduler;
+    private final ChunkPool pool;
+    private final CopyCursor.Scratch scratch = new CopyCursor.Scratch(FrameHeader.FRAME_BYTES);
+    private final ArrayDeque<SupplierConnection> handshakes = new ArrayDeque<>();
+    private final List<Session> sessions = new ArrayList<>();
+    private final Backups backups = new Backups(sessions);
+    private long sweepAt;
+    private long quietUntil;
+    private int unloggedRefusals;
+    private boolean closed;
+
+    public Supplier(Catalog store, SupplierSettings settings, Scheduler scheduler, ChunkPool pool) {
+        this.store = store;
+        this.settings = settings;
+        this.scheduler = scheduler;
+        this.pool = pool;
+    }
+
+    @Override
+    public Receiver accept(Link link) {
+        SupplierConnection connection = new SupplierConnection(this, settings, scheduler, link);
+        handshakes.removeIf(other -> other.isEstablished() || !other.isOpen());
+        handshakes.addLast(connection);
+        if (closed) {
+            connection.end(CLOSED);
+        } else if (handshakes.size() > MAX_HANDSHAKES) {
+            handshakes.removeFirst().end(new Goodbye(true, "the supplier has too many connections"));
+        }
+        scheduler.wake();
+        return connection;
+    }
+
+    /** Takes the transfer's session away from its last connection. Returns it if it can go on, and else ends it. */
+    @Nullable
+    Session resume(Hello hello, long sessionId, long applied) {
+        for (Session session : sessions) {
+            if (session.transferId() == hello.transferId()) {
+                if (hello.attempt() <= session.connection().attempt()) {
+                    throw WireException.damage("a newer connection has this transfer");
+                }
+                Goodbye replaced = new Goodbye(true, "a newer connection has this transfer");
+                if (session.canResume(sessionId, applied)) {
+                    session.connection().end(replaced);
+                    return session;
+                }
+                drop(session, replaced);
+                break;
+            }
+        }
+        return null;
+    }
+
+    Session open(SupplierConnection connection, Hello hello) {
+        if (sessions.size() >= MAX_SESSIONS) {
+            throw WireException.violation("the supplier already serves " + MAX_SESSIONS + " transfers");
+        }
+        List<RawTable> tables = Offer.find(store, hello);
+        Outbox outbox = new Outbox(pool, scheduler, settings.maxBacklogBytes());
+        Session session = new Session(connection, hello, tables, outbox, scratch, backups, scheduler);
+        sessions.add(session);
+        return session;
+    }
+
+    Set<String> tableNames() {
+        return store.names();
+    }
+
+    long storeId() {
+        return store.id();
+    }
+
+    void drop(Session session, Goodbye why) {
+        if (sessions.remove(session)) {
+            session.close();
+            session.connection().end(why);
+        }
+    }
+
+    /** Logs that this node has ended a connection. Anyone can cause that, so most of a burst are only counted. */
+    void noteRefusal(Throwable cause) {
+        if (scheduler.nanos() < quietUntil) {
+            unloggedRefusals++;
+            return;
+        }
+        String others = unloggedRefusals == 0 ? "" : " (and " + unloggedRefusals + " since the last such message)";
+        Alerts.SUPPLY.warn("Sent a peer away" + others + ": " + Reasons.of(cause), faultIn(cause));
+        quietUntil = scheduler.nanos() + QUIET_NANOS;
+        unloggedRefusals = 0;
+    }
+
+    /** Returns the cause if it is worth a stack trace, which a refusal is not. */
+    private static @Nullable Throwable faultIn(Throwable cause) {
+        return cause instanceof ShardleafException || cause instanceof WireException ? null : cause;
+    }
+
+    /** Completes the future once this many followers have applied the position. */
+    public void awaitBackups(LocalPartition partition, long position, int copies, CompletableFuture<Void> applied) {
+        backups.await(partition, position, copies, applied);
+        if (closed) {
+            failWaiters();
+        }
+    }
+
+    @Override
+    public long poll() {
+        long now = scheduler.nanos();
+        if (now >= sweepAt) {
+            sweep();
+            sweepAt = now + SWEEP_NANOS;
+        }
+        long delay = Math.min(sweepAt - now, expireHandshakes(now));
+        for (int i = sessions.size() - 1; i >= 0; i--) { // Backwards, because a session may drop out.
+            delay = Math.min(delay, poll(sessions.get(i), now));
+        }
+        return Math.max(0, delay);
+    }
+
+    private long poll(Session session, long now) {
+        long untilSilent = session.connection().heardAt() + settings.timeoutNanos() - now;
+        String breakage = untilSilent <= 0 ? silence() : session.breakage();
+        if (breakage != null) {
+            drop(session, new Goodbye(true, breakage));
+            Alerts.SUPPLY.warn("Stopped supplying transfer " + session.name() + ": " + breakage);
+            return Long.MAX_VALUE;
+        }
+        try {
+            return Math.min(untilSilent, session.poll());
+        } catch (RuntimeException | Error e) {
+            drop(session, SupplierConnection.goodbyeFor(e));
+            Alerts.SUPPLY.warn("Stopped supplying transfer " + session.name() + ": " + Reasons.of(e), faultIn(e));
+            return Long.MAX_VALUE;
+        }
+    }
+
+    private long expireHandshakes(long now) {
+        while (!handshakes.isEmpty()) {
+            SupplierConnection oldest = handshakes.getFirst();
+            if (oldest.isOpen() && !oldest.isEstablished()) {
+                long untilSilent = oldest.acceptedAt() + settings.timeoutNanos() - now;
+                if (untilSilent > 0) {
+                    return untilSilent;
+                }
+                oldest.end(new Goodbye(true, silence()));
+            }
+            handshakes.removeFirst();
+        }
+        return Long.MAX_VALUE;
+    }
+
+    private String silence() {
+        return "the demander was silent for " + settings.timeoutMillis() + " ms";
+    }
+
+    private void sweep() {
+        backups.sweep();
+        if (sessions.isEmpty()) {
+            pool.trimTo(Window.MAX_CREDITS + 2);
+            scratch.shrink();
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        while (!sessions.isEmpty()) {
+            drop(sessions.get(0), CLOSED);
+        }
+        while (!handshakes.isEmpty()) {
+            handshakes.removeFirst().end(CLOSED);
+        }
+        failWaiters();
+    }
+
+    private void failWaiters() {
+        backups.failAll(new IllegalStateException("The supply server was closed before a backup had the write."));
+    }
+}

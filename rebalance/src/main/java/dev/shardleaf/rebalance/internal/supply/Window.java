@@ -1,0 +1,63 @@
+package dev.shardleaf.rebalance.internal.supply;
+
+import dev.shardleaf.rebalance.internal.transport.Connection;
+import dev.shardleaf.rebalance.internal.wire.SupplyFrame;
+import dev.shardleaf.rebalance.internal.wire.WireException;
+import java.util.ArrayDeque;
+
+/** The frames that were sent and not yet acknowledged. They use up the demander's credits, and a resume resends them. */
+final class Window {
+    /** Whatever a demander grants, so that it cannot make the supplier hold more. */
+    static final int MAX_CREDITS = 10;
+
+    private final long session;
+    private final ArrayDeque<SupplyFrame> frames = new ArrayDeque<>();
+    private long sent;
+    private int credits;
+    private int creditsInUse;
+
+    Window(long session) {
+        this.session = session;
+    }
+
+    long sent() {
+        return sent;
+    }
+
+    /** A huge frame needs only one credit to leave, or it never could. */
+    boolean hasCredit() {
+        return creditsInUse < credits;
+    }
+
+    void grant(int credits) {
+        this.credits = Math.min(credits, MAX_CREDITS);
+    }
+
+    void send(SupplyFrame frame, Connection connection) {
+        frame.stamp(session, ++sent);
+        frames.addLast(frame);
+        creditsInUse += frame.chunkCount();
+        connection.lend(frame);
+    }
+
+    void acknowledge(long applied) {
+        if (applied > sent) {
+            throw WireException.violation("frame " + applied + " was acknowledged and never sent");
+        }
+        while (!frames.isEmpty() && sent - frames.size() < applied) {
+            SupplyFrame frame = frames.removeFirst();
+            creditsInUse -= frame.chunkCount();
+            frame.release();
+        }
+    }
+
+    boolean canResumeAfter(long applied) {
+        return applied >= sent - frames.size() && applied <= sent;
+    }
+
+    void resend(Connection connection) {
+        for (SupplyFrame frame : frames) {
+            connection.lend(frame);
+        }
+    }
+}

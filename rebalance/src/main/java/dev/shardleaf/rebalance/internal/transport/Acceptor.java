@@ -1,0 +1,6 @@
+package dev.shardleaf.rebalance.internal.transport;
+
+/** Takes the connections that reach a supplier. */
+public interface Acceptor {
+    Receiver accept(Link link);
+}

@@ -1,0 +1,194 @@
+package dev.shardleaf.rebalance.internal.transport;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.shardleaf.core.internal.Alerts;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** The one thread that runs a {@link Machine}. With netty it also does the socket work, so bytes change no hands. */
+public abstract class Loop implements Scheduler, ThreadFactory {
+    private static final int STOP_SECONDS = 30;
+
+    private final String name;
+    private final long origin = System.nanoTime();
+    private final AtomicBoolean pollQueued = new AtomicBoolean();
+    private final AtomicBoolean stopping = new AtomicBoolean();
+    private final Runnable poll = reporting(this::poll);
+    private final Runnable ring = reporting(this::ring);
+    private volatile @Nullable Thread thread;
+    private @Nullable Machine machine;
+    private @Nullable Future<?> alarm;
+    private long alarmAt;
+
+    Loop(String name) {
+        this.name = name;
+    }
+
+    /** A loop for a machine whose every link is a {@link ChannelLink}. */
+    public static Loop withoutNetty(String name) {
+        return new Plain(name);
+    }
+
+    abstract ScheduledExecutorService executor();
+
+    abstract void shutDown();
+
+    @Override
+    public final Thread newThread(Runnable task) {
+        Thread created = daemon(name, task);
+        thread = created;
+        return created;
+    }
+
+    static Thread daemon(String name, Runnable task) {
+        Thread thread = new Thread(task, name);
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    public final void start(Machine machine) {
+        execute(() -> {
+            this.machine = machine;
+            poll();
+        });
+    }
+
+    /** Runs the task on the loop's thread. Returns false if the loop has stopped. */
+    public final boolean execute(Runnable task) {
+        return submit(reporting(task));
+    }
+
+    /** An executor would keep a task's failure in a future that no one reads. */
+    private Runnable reporting(Runnable task) {
+        return () -> {
+            try {
+                task.run();
+            } catch (RuntimeException | Error e) {
+                Alerts.TRANSFER.error("A task of thread " + name + " failed. This is a bug: please report it.", e);
+            }
+        };
+    }
+
+    private boolean submit(Runnable task) {
+        try {
+            executor().execute(task);
+            return true;
+        } catch (RejectedExecutionException stopped) {
+            return false;
+        }
+    }
+
+    public final boolean isCurrentThread() {
+        return Thread.currentThread() == thread;
+    }
+
+    @Override
+    public final long nanos() {
+        return System.nanoTime() - origin;
+    }
+
+    @Override
+    public final void wake() {
+        if (!pollQueued.getAndSet(true)) {
+            submit(poll);
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A machine reports its own failures.
+    private void poll() {
+        pollQueued.set(false);
+        if (machine == null) {
+            return;
+        }
+        long delay = machine.poll();
+        if (delay > 0) {
+            setAlarm(delay);
+        } else if (!pollQueued.getAndSet(true)) {
+            // Netty reads its sockets before it runs a scheduled task, but not between tasks that queue each other.
+            executor().schedule(poll, 0, NANOSECONDS);
+        }
+    }
+
+    private void setAlarm(long delay) {
+        long at = nanos() + delay;
+        if (alarm == null || at < alarmAt) {
+            cancelAlarm();
+            alarmAt = at;
+            alarm = executor().schedule(ring, delay, NANOSECONDS);
+        }
+    }
+
+    private void cancelAlarm() {
+        if (alarm != null) {
+            alarm.cancel(false);
+            alarm = null;
+        }
+    }
+
+    private void ring() {
+        alarm = null;
+        poll();
+    }
+
+    /** Closes the machine and ends the thread, without waiting for either. */
+    public final void stopSoon() {
+        if (!stopping.getAndSet(true)) {
+            execute(this::closeMachine);
+        }
+    }
+
+    private void closeMachine() {
+        try {
+            if (machine != null) {
+                machine.close();
+            }
+        } finally {
+            machine = null;
+            cancelAlarm();
+            shutDown();
+        }
+    }
+
+    /** Closes the machine and ends the thread. Waits for that, unless it is the thread that calls. */
+    public final void stop() {
+        stopSoon();
+        if (isCurrentThread()) {
+            return;
+        }
+        boolean interrupted = Thread.interrupted(); // A cancelled caller still needs its partitions settled.
+        try {
+            executor().awaitTermination(STOP_SECONDS, SECONDS);
+        } catch (InterruptedException e) {
+            interrupted = true;
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static final class Plain extends Loop {
+        private final ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(1, this);
+
+        Plain(String name) {
+            super(name);
+            executor.setRemoveOnCancelPolicy(true);
+        }
+
+        @Override
+        ScheduledExecutorService executor() {
+            return executor;
+        }
+
+        @Override
+        void shutDown() {
+            executor.shutdown();
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package dev.shardleaf.rebalance.internal.transport;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.SingleThreadIoEventLoop;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/** A loop that is a netty event loop, and so can listen and dial over TCP. */
+public final class NettyLoop extends Loop {
+    private final EventLoop eventLoop = new SingleThreadIoEventLoop(null, this, NioIoHandler.newFactory());
+
+    public NettyLoop(String name) {
+        super(name);
+    }
+
+    @Override
+    ScheduledExecutorService executor() {
+        return eventLoop;
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Loop.stop waits for the end.
+    void shutDown() {
+        eventLoop.shutdownGracefully(0, 1, SECONDS);
+    }
+
+    /** Accepts connections until the loop stops, and returns the address that was bound. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Both futures are waited for.
+    public InetSocketAddress listen(InetSocketAddress address, @Nullable SSLContext tls, Acceptor acceptor)
+            throws IOException {
+        // Netty leaves thread locals in whoever sets up a channel, which would keep our class loader.
+        ChannelFuture bound = CompletableFuture.supplyAsync(() -> bind(address, tls, acceptor), eventLoop)
+                .join()
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            throw new IOException(Reasons.of(bound.cause()), bound.cause());
+        }
+        return (InetSocketAddress) bound.channel().localAddress();
+    }
+
+    private ChannelFuture bind(InetSocketAddress address, @Nullable SSLContext tls, Acceptor acceptor) {
+        return new ServerBootstrap()
+                .group(eventLoop)
+                .channelFactory(NioServerSocketChannel::new)
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        if (tls != null) {
+                            NettyTls.addServer(channel, tls);
+                        }
+                        NettyLink link = new NettyLink(channel);
+                        link.deliverTo(acceptor.accept(link));
+                    }
+                })
+                .bind(address);
+    }
+
+    public Dialer dialer(InetSocketAddress address, @Nullable SSLContext tls) {
+        return new Dialer() {
+            @Override
+            public Link dial(Receiver receiver) {
+                return connect(address, tls, receiver);
+            }
+
+            @Override
+            public String name() {
+                return address.getHostString() + ":" + address.getPort();
+            }
+        };
+    }
+
+    private Link connect(InetSocketAddress address, @Nullable SSLContext tls, Receiver receiver) {
+        NioSocketChannel channel = new NioSocketChannel();
+        if (tls != null) {
+            NettyTls.addClient(channel, tls, address);
+        }
+        NettyLink link = new NettyLink(channel);
+        new Bootstrap()
+                .group(eventLoop)
+                .channelFactory(() -> channel)
+                .option(
+                        ChannelOption.RECVBUF_ALLOCATOR,
+                        tls == null ? new ReadBuffer() : new AdaptiveRecvByteBufAllocator(1024, 4096, ReadBuffer.BYTES))
+                .handler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel registered) {
+                        link.deliverTo(receiver);
+                    }
+                })
+                .connect(address)
+                .addListener(connected -> {
+                    if (!connected.isSuccess()) {
+                        execute(() -> receiver.disconnected(Reasons.of(connected.cause())));
+                    }
+                });
+        return link;
+    }
+}

@@ -1,0 +1,29 @@
+package dev.shardleaf.rebalance.internal.transport;
+
+import io.netty.channel.Channel;
+import io.netty.handler.ssl.SslHandler;
+import java.net.InetSocketAddress;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLParameters;
+
+/** Puts TLS on a channel. Each side checks the other's certificate. */
+final class NettyTls {
+    private NettyTls() {}
+
+    static void addServer(Channel channel, SSLContext context) {
+        SSLEngine engine = context.createSSLEngine();
+        engine.setUseClientMode(false);
+        engine.setNeedClientAuth(true);
+        channel.pipeline().addLast(new SslHandler(engine));
+    }
+
+    static void addClient(Channel channel, SSLContext context, InetSocketAddress server) {
+        SSLEngine engine = context.createSSLEngine(server.getHostString(), server.getPort());
+        engine.setUseClientMode(true);
+        SSLParameters parameters = engine.getSSLParameters();
+        parameters.setEndpointIdentificationAlgorithm("HTTPS"); // The certificate must name the host that was dialled.
+        engine.setSSLParameters(parameters);
+        channel.pipeline().addLast(new SslHandler(engine));
+    }
+}

@@ -1,0 +1,61 @@
+package dev.shardleaf.rebalance.internal.wire;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HexFormat;
+import java.util.List;
+
+/**
+ * What a demander asks for. The frame's header names the session to resume and the last frame applied in it.
+ *
+ * @param transferId the same on every connection of one transfer
+ * @param attempt counts the transfer's connections, from 1
+ * @param partitions empty for all
+ */
+public record Hello(
+        long transferId, int attempt, boolean follow, int timeoutMillis, List<String> tables, BitSet partitions) {
+    public static final int MAX_TABLES = 255;
+
+    private static final int FOLLOW = 1;
+
+    /** The id of the session that this connection opens, if it resumes none. */
+    public long newSession() {
+        return transferId + attempt;
+    }
+
+    /** The partitions that are asked for, among those of a table that has this many. */
+    public BitSet partitionsOf(int partitionCount) {
+        if (!partitions.isEmpty()) {
+            return partitions.get(0, partitionCount);
+        }
+        BitSet all = new BitSet();
+        all.set(0, partitionCount);
+        return all;
+    }
+
+    public FieldWriter writeTo(FieldWriter out) {
+        out.putLong(transferId).putInt(attempt).putInt(follow ? FOLLOW : 0).putInt(timeoutMillis);
+        out.putInt(tables.size());
+        for (String table : tables) {
+            out.putString(table);
+        }
+        return out.putBytes(partitions.toByteArray());
+    }
+
+    public static Hello readFrom(FieldReader in) {
+        long transferId = in.getLong();
+        int attempt = in.getInt("attempt", 1, Integer.MAX_VALUE);
+        boolean follow = (in.getInt() & FOLLOW) != 0;
+        int timeoutMillis = in.getInt("timeout", 1, Integer.MAX_VALUE);
+        List<String> tables = new ArrayList<>();
+        for (int i = in.getInt("number of tables", 1, MAX_TABLES); i > 0; i--) {
+            tables.add(in.getString());
+        }
+        return new Hello(transferId, attempt, follow, timeoutMillis, tables, BitSet.valueOf(in.getBytes()));
+    }
+
+    /** Returns a transfer's name, which is the same on both nodes. */
+    public static String nameOf(List<String> tables, long transferId) {
+        return tables.get(0) + "-" + HexFormat.of().toHexDigits(transferId);
+    }
+}

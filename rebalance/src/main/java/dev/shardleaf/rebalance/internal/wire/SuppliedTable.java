@@ -1,0 +1,59 @@
+package dev.shardleaf.rebalance.internal.wire;
+
+import static dev.shardleaf.internal.raw.TableProperties.INDEX;
+import static dev.shardleaf.internal.raw.TableProperties.KEY_CODEC;
+import static dev.shardleaf.internal.raw.TableProperties.METADATA;
+import static dev.shardleaf.internal.raw.TableProperties.PARTITIONER;
+import static dev.shardleaf.internal.raw.TableProperties.PARTITIONS;
+import static dev.shardleaf.internal.raw.TableProperties.VALUE_CODEC;
+
+import dev.shardleaf.internal.raw.TableDefinition;
+import dev.shardleaf.internal.raw.TableProperties;
+import java.util.List;
+import java.util.Map;
+
+/** What a demander makes of a supplier's {@link TableProperties}. */
+public final class SuppliedTable {
+    private SuppliedTable() {}
+
+    /** Defines a table that this store lacks. */
+    public static TableDefinition define(String name, Map<String, String> supplied) {
+        try {
+            return TableProperties.define(name, supplied, partitioner -> {
+                throw WireException.violation(
+                        "table '%s' has the partitioner '%s' there; create it here with that partitioner first"
+                                .formatted(name, partitioner));
+            });
+        } catch (IllegalArgumentException e) {
+            throw WireException.violation("table '" + name + "' cannot be created here: " + e.getMessage());
+        }
+    }
+
+    /** Throws, naming both sides, unless the local table can hold the supplier's rows. */
+    public static void checkMatch(TableDefinition local, Map<String, String> supplied) {
+        Map<String, String> own = TableProperties.of(local);
+        for (String property : List.of(PARTITIONS, INDEX, PARTITIONER, KEY_CODEC, VALUE_CODEC)) {
+            String here = get(own, property);
+            String there = get(supplied, property);
+            boolean userCodec = here.equals(TableDefinition.USER_CODEC) || there.equals(TableDefinition.USER_CODEC);
+            if (!here.equals(there) && !(userCodec && (property.equals(KEY_CODEC) || property.equals(VALUE_CODEC)))) {
+                throw WireException.violation("table '%s' has the %s %s there and %s here; create both alike"
+                        .formatted(local.name(), property, there, here));
+            }
+        }
+        if (own.containsKey(METADATA)
+                && supplied.containsKey(METADATA)
+                && !get(own, METADATA).equals(supplied.get(METADATA))) {
+            throw WireException.violation(
+                    "table '%s' has other metadata there than here; create both alike".formatted(local.name()));
+        }
+    }
+
+    private static String get(Map<String, String> properties, String name) {
+        String value = properties.get(name);
+        if (value == null) {
+            throw WireException.violation("a table's description lacks its " + name);
+        }
+        return value;
+    }
+}

@@ -1,0 +1,43 @@
+package dev.shardleaf.rebalance.internal.wire;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A supplier's consent. The frame's header names the session and the last request applied in it.
+ *
+ * @param storeId tells the supplier's store from one that later takes its place
+ * @param rows how many the partitions that were asked for hold now
+ * @param tables the properties of each table, in the order of the {@link Hello}
+ */
+public record Welcome(int timeoutMillis, long storeId, long rows, List<Map<String, String>> tables) {
+    private static final int MAX_PROPERTIES = 256;
+
+    public FieldWriter writeTo(FieldWriter out) {
+        out.putInt(timeoutMillis).putLong(storeId).putLong(rows).putInt(tables.size());
+        for (Map<String, String> properties : tables) {
+            out.putInt(properties.size());
+            for (Map.Entry<String, String> property : properties.entrySet()) {
+                out.putString(property.getKey()).putString(property.getValue());
+            }
+        }
+        return out;
+    }
+
+    public static Welcome readFrom(FieldReader in) {
+        int timeoutMillis = in.getInt("timeout", 1, Integer.MAX_VALUE);
+        long storeId = in.getLong();
+        long rows = in.getLong();
+        List<Map<String, String>> tables = new ArrayList<>();
+        for (int table = in.getInt("number of tables", 1, Hello.MAX_TABLES); table > 0; table--) {
+            Map<String, String> properties = new LinkedHashMap<>();
+            for (int i = in.getInt("number of properties", 0, MAX_PROPERTIES); i > 0; i--) {
+                properties.put(in.getString(), in.getString());
+            }
+            tables.add(properties);
+        }
+        return new Welcome(timeoutMillis, storeId, rows, tables);
+    }
+}

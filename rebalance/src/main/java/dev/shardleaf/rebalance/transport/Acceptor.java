@@ -1,6 +1,0 @@
-package dev.shardleaf.rebalance.transport;
-
-/** Takes the connections that reach a supplier. */
-public interface Acceptor {
-    Receiver accept(Link link);
-}
