@@ -13,6 +13,16 @@ module dev.shardleaf {
     exports dev.shardleaf;
     exports dev.shardleaf.internal to
             dev.shardleaf.rebalance;
+    exports dev.shardleaf.internal.changes to
+            dev.shardleaf.rebalance;
+    exports dev.shardleaf.internal.definition to
+            dev.shardleaf.rebalance;
+    exports dev.shardleaf.internal.encoding to
+            dev.shardleaf.rebalance;
+    exports dev.shardleaf.internal.journal to
+            dev.shardleaf.rebalance;
+    exports dev.shardleaf.internal.meters to
+            dev.shardleaf.rebalance;
     exports dev.shardleaf.internal.raw to
             dev.shardleaf.rebalance;
     exports dev.shardleaf.internal.versions to

@@ -1,6 +1,6 @@
 package dev.shardleaf;
 
-import dev.shardleaf.internal.raw.RowEncoder;
+import dev.shardleaf.internal.encoding.RowEncoder;
 
 /**
  * Where a {@link Codec} writes. Numbers are big-endian. It is valid only during the call that got it. Past the limit

@@ -1,6 +1,6 @@
 package dev.shardleaf;
 
-import dev.shardleaf.internal.raw.RowEncoder;
+import dev.shardleaf.internal.encoding.RowEncoder;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Function;

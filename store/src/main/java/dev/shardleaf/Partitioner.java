@@ -1,6 +1,6 @@
 package dev.shardleaf;
 
-import dev.shardleaf.internal.raw.BuiltInPartitioner;
+import dev.shardleaf.internal.definition.BuiltInPartitioner;
 
 /** Maps encoded keys to partitions. It must be thread-safe, and give the same answer on every node, for ever. */
 public interface Partitioner {

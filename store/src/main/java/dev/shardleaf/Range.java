@@ -1,7 +1,7 @@
 package dev.shardleaf;
 
-import dev.shardleaf.internal.raw.Bounds;
-import dev.shardleaf.internal.raw.RowEncoder;
+import dev.shardleaf.internal.encoding.Bounds;
+import dev.shardleaf.internal.encoding.RowEncoder;
 import java.util.Objects;
 
 /**

@@ -2,8 +2,8 @@ package dev.shardleaf;
 
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.freelist.internal.RowHeap;
-import dev.shardleaf.internal.raw.Deadlines;
-import dev.shardleaf.internal.raw.TableDefinition;
+import dev.shardleaf.internal.definition.TableDefinition;
+import dev.shardleaf.internal.encoding.Deadlines;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;

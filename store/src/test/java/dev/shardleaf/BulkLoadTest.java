@@ -12,7 +12,7 @@ import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.Hashing;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.internal.LocalStore;
-import dev.shardleaf.internal.raw.RowEncoder;
+import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.threads.Crew;
 import java.util.ArrayList;
 import java.util.HashMap;

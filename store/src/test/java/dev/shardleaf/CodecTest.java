@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.shardleaf.internal.raw.RowEncoder;
+import dev.shardleaf.internal.encoding.RowEncoder;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;

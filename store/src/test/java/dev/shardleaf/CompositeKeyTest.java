@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 
-import dev.shardleaf.internal.raw.BuiltInPartitioner;
+import dev.shardleaf.internal.definition.BuiltInPartitioner;
 import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
 import java.util.List;

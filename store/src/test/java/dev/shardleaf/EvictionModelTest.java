@@ -5,9 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.raw.AtomicWrite;
 import dev.shardleaf.internal.raw.RawTable;
-import dev.shardleaf.internal.raw.RowEncoder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -177,7 +177,13 @@ class EvictionModelTest {
                 RawTable raw = LocalStore.catalogOf(store).find(each.name());
                 RowEncoder rows = new RowEncoder(new RowBuffer());
                 long own = each.equals(kept) ? key % 4 : key;
-                rows.addPut(raw, Codecs.LONG, own, Codecs.BYTES, value(own, random, cap / 32));
+                rows.addPut(
+                        raw.pageBytes(),
+                        Codecs.LONG,
+                        own,
+                        Codecs.BYTES,
+                        value(own, random, cap / 32),
+                        raw.defaultDeadline());
                 write.add(raw, rows.rows());
             }
             write.run((partition, rows, from, to) -> {});

@@ -8,11 +8,11 @@ import dev.shardleaf.core.internal.PageHeader;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.raw.AtomicWrite;
 import dev.shardleaf.internal.raw.Catalog;
 import dev.shardleaf.internal.raw.PartitionGroup;
 import dev.shardleaf.internal.raw.RawTable;
-import dev.shardleaf.internal.raw.RowEncoder;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.Phaser;
@@ -100,7 +100,13 @@ class EvictionWaitTest {
                 .workers(2, number -> {
                     RawTable raw = catalog.find("cache");
                     RowEncoder rows = new RowEncoder(new RowBuffer());
-                    rows.addPut(raw, Codecs.LONG, keyIn(cache, number), Codecs.BYTES, new byte[CAP / 8]);
+                    rows.addPut(
+                            raw.pageBytes(),
+                            Codecs.LONG,
+                            keyIn(cache, number),
+                            Codecs.BYTES,
+                            new byte[CAP / 8],
+                            raw.defaultDeadline());
                     AtomicBoolean first = new AtomicBoolean(true);
                     try (AtomicWrite write = AtomicWrite.borrow()) {
                         write.add(raw, rows.rows());
@@ -157,7 +163,7 @@ class EvictionWaitTest {
         cache.put(0L, new byte[1_000]);
         RowEncoder rows = new RowEncoder(new RowBuffer());
         RawTable raw = catalog.find("cache");
-        rows.addPut(raw, Codecs.LONG, 1L, Codecs.BYTES, new byte[4_000]);
+        rows.addPut(raw.pageBytes(), Codecs.LONG, 1L, Codecs.BYTES, new byte[4_000], raw.defaultDeadline());
         PageOwner rest = new PageOwner(catalog.pool());
         PageOwner waiter = new PageOwner(catalog.pool());
         while (catalog.pool().freePageCount() > 0) {

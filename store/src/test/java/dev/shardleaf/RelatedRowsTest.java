@@ -183,7 +183,7 @@ class RelatedRowsTest {
     private int pageOf(long key) {
         RawTable raw = LocalStore.catalogOf(store).find("t");
         try (ReadScope scope = ReadScope.borrow()) {
-            scope.encoder().addRemoval(raw, Codecs.LONG, key);
+            scope.encoder().addRemoval(raw.pageBytes(), Codecs.LONG, key);
             long link = scope.locate(raw, false);
             assertThat(link).isNotEqualTo(Link.NONE);
             return Link.pageId(link);

@@ -8,7 +8,7 @@ import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.freelist.internal.IndexReader;
 import dev.shardleaf.internal.LocalStore;
-import dev.shardleaf.internal.raw.ChangeHook;
+import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.raw.Intake;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.versions.Generation;

@@ -8,7 +8,7 @@ import dev.shardleaf.PartitionState;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.internal.raw.RowEncoder;
+import dev.shardleaf.internal.encoding.RowEncoder;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;

@@ -3,7 +3,7 @@ package dev.shardleaf.internal;
 import dev.shardleaf.ByteSink;
 import dev.shardleaf.Codec;
 import dev.shardleaf.core.internal.Bytes;
-import dev.shardleaf.internal.raw.TableDefinition;
+import dev.shardleaf.internal.definition.TableDefinition;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.UUID;

@@ -3,8 +3,8 @@ package dev.shardleaf.internal;
 import dev.shardleaf.ByteSink;
 import dev.shardleaf.Codec;
 import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.internal.raw.Escapes;
-import dev.shardleaf.internal.raw.RowEncoder;
+import dev.shardleaf.internal.encoding.Escapes;
+import dev.shardleaf.internal.encoding.RowEncoder;
 
 /** Makes a codec's bytes tell where they end, in the same order as before, so that another part can follow them. */
 record Delimited<T>(Codec<T> codec) implements Codec<T> {

@@ -2,7 +2,7 @@ package dev.shardleaf.internal;
 
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.ScratchPool;
-import dev.shardleaf.internal.raw.RowEncoder;
+import dev.shardleaf.internal.encoding.RowEncoder;
 
 /** Lends encoders with buffers of their own. They are far lighter than scopes, which matters when many threads wait. */
 final class Encoders {

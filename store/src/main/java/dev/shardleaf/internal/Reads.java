@@ -2,8 +2,8 @@ package dev.shardleaf.internal;
 
 import dev.shardleaf.Timed;
 import dev.shardleaf.core.internal.IndexProbes;
-import dev.shardleaf.internal.raw.Count;
-import dev.shardleaf.internal.raw.Deadlines;
+import dev.shardleaf.internal.encoding.Deadlines;
+import dev.shardleaf.internal.meters.Count;
 import dev.shardleaf.internal.raw.ReadScope;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

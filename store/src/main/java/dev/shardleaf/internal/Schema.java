@@ -4,10 +4,10 @@ import dev.shardleaf.Codec;
 import dev.shardleaf.Range;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.internal.raw.Bounds;
-import dev.shardleaf.internal.raw.Deadlines;
+import dev.shardleaf.internal.encoding.Bounds;
+import dev.shardleaf.internal.encoding.Deadlines;
+import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.raw.RawTable;
-import dev.shardleaf.internal.raw.RowEncoder;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Objects;
@@ -16,11 +16,11 @@ import java.util.Objects;
 record Schema<K, V>(RawTable table, Codec<K> keyCodec, Codec<V> valueCodec) {
     /** Appends a put with the table's time to live. */
     void addPut(RowEncoder encoder, K key, V value) {
-        encoder.addPut(table, keyCodec, key, valueCodec, value);
+        addPut(encoder, key, value, table.defaultDeadline());
     }
 
     void addPut(RowEncoder encoder, K key, V value, long deadline) {
-        encoder.addPut(table, keyCodec, key, valueCodec, value, deadline);
+        encoder.addPut(table.pageBytes(), keyCodec, key, valueCodec, value, deadline);
     }
 
     long deadlineAfter(Duration timeToLive) {
@@ -29,7 +29,7 @@ record Schema<K, V>(RawTable table, Codec<K> keyCodec, Codec<V> valueCodec) {
 
     /** Appends a removal, which also serves as a bare key. */
     void addKey(RowEncoder encoder, K key) {
-        encoder.addRemoval(table, keyCodec, key);
+        encoder.addRemoval(table.pageBytes(), keyCodec, key);
     }
 
     K key(RowList rows, int row) {

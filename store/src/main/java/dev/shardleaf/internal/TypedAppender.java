@@ -94,7 +94,7 @@ public final class TypedAppender<V> implements Appender<V> {
     }
 
     private void encode(WriteScope scope, V value) {
-        scope.encoder().addPut(table, Codecs.LONG, NO_ID, valueCodec, value);
+        scope.encoder().addPut(table.pageBytes(), Codecs.LONG, NO_ID, valueCodec, value, table.defaultDeadline());
     }
 
     private void checkOpen() {

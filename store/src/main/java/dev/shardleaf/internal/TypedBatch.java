@@ -3,7 +3,7 @@ package dev.shardleaf.internal;
 import dev.shardleaf.Batch;
 import dev.shardleaf.WriteStats;
 import dev.shardleaf.core.internal.OneThread;
-import dev.shardleaf.internal.raw.Deadlines;
+import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.WriteScope;
 import java.time.Duration;

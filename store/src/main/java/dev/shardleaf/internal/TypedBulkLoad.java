@@ -5,7 +5,7 @@ import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.OneThread;
 import dev.shardleaf.internal.bulk.Feeder;
 import dev.shardleaf.internal.bulk.OpenLoad;
-import dev.shardleaf.internal.raw.Deadlines;
+import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.threads.Abandoned;
 import java.io.Writer;
 import java.lang.ref.Cleaner;

@@ -2,7 +2,7 @@ package dev.shardleaf.internal;
 
 import dev.shardleaf.Cursor;
 import dev.shardleaf.core.internal.OneThread;
-import dev.shardleaf.internal.raw.Deadlines;
+import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.raw.RowStream;
 import java.nio.ByteBuffer;
 import java.time.Instant;

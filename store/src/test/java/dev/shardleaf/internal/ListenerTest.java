@@ -13,7 +13,7 @@ import dev.shardleaf.Subscription;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TestClock;
-import dev.shardleaf.internal.raw.ChangeQueue;
+import dev.shardleaf.internal.changes.ChangeQueue;
 import dev.shardleaf.internal.raw.RawTable;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -98,7 +98,13 @@ final class OrderBook implements AutoCloseable {
         try (WriteScope scope = WriteScope.borrow()) {
             linesOf(order)
                     .forEach(key -> scope.encoder()
-                            .addPut(site.raw, Codecs.LONG, key, Codecs.BYTES, Site.value(key, Site.VALUE_BYTES)));
+                            .addPut(
+                                    site.raw.pageBytes(),
+                                    Codecs.LONG,
+                                    key,
+                                    Codecs.BYTES,
+                                    Site.value(key, Site.VALUE_BYTES),
+                                    site.raw.defaultDeadline()));
             if (writing == Writing.PLAIN_BATCHES) {
                 scope.placeUnrelated();
             }

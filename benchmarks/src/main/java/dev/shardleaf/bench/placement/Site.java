@@ -45,7 +45,7 @@ final class Site implements AutoCloseable {
     /** Returns the page of a key's row, or 0 if it has none. */
     int pageOf(long key) {
         try (ReadScope scope = ReadScope.borrow()) {
-            scope.encoder().addRemoval(raw, Codecs.LONG, key);
+            scope.encoder().addRemoval(raw.pageBytes(), Codecs.LONG, key);
             return Link.pageId(scope.locate(raw, false));
         }
     }

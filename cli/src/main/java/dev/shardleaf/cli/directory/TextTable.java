@@ -14,7 +14,7 @@ import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.data.Layout;
 import dev.shardleaf.cli.data.Row;
 import dev.shardleaf.internal.LocalStore;
-import dev.shardleaf.internal.raw.TableDefinition;
+import dev.shardleaf.internal.definition.TableDefinition;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.List;

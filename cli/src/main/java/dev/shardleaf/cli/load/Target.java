@@ -12,7 +12,7 @@ import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.data.Layout;
 import dev.shardleaf.cli.input.InputFile;
-import dev.shardleaf.internal.raw.TableDefinition;
+import dev.shardleaf.internal.definition.TableDefinition;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;

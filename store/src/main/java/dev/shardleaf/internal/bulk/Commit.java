@@ -2,8 +2,8 @@ package dev.shardleaf.internal.bulk;
 
 import dev.shardleaf.BulkLoad.OnDuplicate;
 import dev.shardleaf.core.internal.PageOwner;
+import dev.shardleaf.internal.journal.LoadJournal;
 import dev.shardleaf.internal.raw.HeldPartition;
-import dev.shardleaf.internal.raw.LoadJournal;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.threads.Crew;
 import java.util.ArrayList;

@@ -4,8 +4,8 @@ import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.freelist.internal.RowWriter;
+import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.raw.RawTable;
-import dev.shardleaf.internal.raw.RowEncoder;
 
 /** Gathers one writer's rows into batches, and hands each partition's rows to its share. One thread at a time. */
 public final class Feeder {

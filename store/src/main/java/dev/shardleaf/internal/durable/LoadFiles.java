@@ -4,8 +4,7 @@ import dev.shardleaf.durability.internal.Run;
 import dev.shardleaf.durability.internal.RunFiles;
 import dev.shardleaf.durability.internal.RunWriter;
 import dev.shardleaf.durability.internal.Upkeep;
-import dev.shardleaf.internal.raw.LoadJournal;
-import dev.shardleaf.internal.raw.LocalPartition;
+import dev.shardleaf.internal.journal.LoadJournal;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -16,7 +15,7 @@ final class LoadFiles implements LoadJournal {
 
     private final TableLog table;
     private final RunFiles files;
-    private final Map<LocalPartition, Written> runs = new ConcurrentHashMap<>();
+    private final Map<Target, Written> runs = new ConcurrentHashMap<>();
     private boolean committed;
 
     LoadFiles(TableLog table) {
@@ -25,7 +24,7 @@ final class LoadFiles implements LoadJournal {
     }
 
     @Override
-    public void write(LocalPartition partition, long position, Consumer<Rows> source) {
+    public void write(Target partition, long position, Consumer<Rows> source) {
         Terms.onDisk(() -> {
             RunWriter writer = files.start();
             source.accept(writer::add);

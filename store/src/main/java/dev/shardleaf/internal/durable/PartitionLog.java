@@ -5,7 +5,7 @@ import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.durability.internal.Entries;
 import dev.shardleaf.durability.internal.Run;
-import dev.shardleaf.internal.raw.PartitionJournal;
+import dev.shardleaf.internal.journal.PartitionJournal;
 import org.jspecify.annotations.Nullable;
 
 /** A partition's part of a {@link StoreLog}. Guarded by the partition's turn. */

@@ -2,9 +2,9 @@ package dev.shardleaf.internal.durable;
 
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.durability.internal.Entries;
-import dev.shardleaf.internal.raw.LoadJournal;
-import dev.shardleaf.internal.raw.PartitionJournal;
-import dev.shardleaf.internal.raw.TableJournal;
+import dev.shardleaf.internal.journal.LoadJournal;
+import dev.shardleaf.internal.journal.PartitionJournal;
+import dev.shardleaf.internal.journal.TableJournal;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;

@@ -1,7 +1,7 @@
 package dev.shardleaf.internal.map;
 
 import dev.shardleaf.Codec;
-import dev.shardleaf.internal.raw.RowEncoder;
+import dev.shardleaf.internal.encoding.RowEncoder;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Objects;

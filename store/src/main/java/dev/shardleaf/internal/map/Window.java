@@ -2,7 +2,7 @@ package dev.shardleaf.internal.map;
 
 import dev.shardleaf.Range;
 import dev.shardleaf.core.internal.Bytes;
-import dev.shardleaf.internal.raw.Bounds;
+import dev.shardleaf.internal.encoding.Bounds;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

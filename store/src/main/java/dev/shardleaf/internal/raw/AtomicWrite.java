@@ -5,6 +5,8 @@ import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.ScratchPool;
+import dev.shardleaf.internal.changes.ChangeHook;
+import dev.shardleaf.internal.journal.Journal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -7,6 +7,8 @@ import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.Threads;
+import dev.shardleaf.internal.changes.ChangeHook;
+import dev.shardleaf.internal.changes.ChangeQueue;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;

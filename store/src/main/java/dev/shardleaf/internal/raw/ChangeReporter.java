@@ -2,6 +2,7 @@ package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.Change;
 import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.internal.changes.ChangeHook;
 
 /** Tells a partition's hooks of changes, by reading the rows back. It costs nothing while no one watches. */
 final class ChangeReporter {

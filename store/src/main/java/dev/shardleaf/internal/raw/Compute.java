@@ -4,6 +4,7 @@ import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.SortedRows;
+import dev.shardleaf.internal.encoding.RowEncoder;
 import java.util.Arrays;
 import java.util.BitSet;
 

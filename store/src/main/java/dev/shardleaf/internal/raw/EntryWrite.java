@@ -12,6 +12,7 @@ import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowPrefetcher;
+import dev.shardleaf.internal.meters.Count;
 import dev.shardleaf.internal.versions.Generation;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -6,6 +6,7 @@ import dev.shardleaf.Change;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.freelist.internal.Evacuator;
 import dev.shardleaf.freelist.internal.PageKeys;
+import dev.shardleaf.internal.meters.Count;
 import dev.shardleaf.internal.policy.Policy;
 
 /**

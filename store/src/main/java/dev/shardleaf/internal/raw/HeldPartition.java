@@ -6,6 +6,7 @@ import dev.shardleaf.core.internal.PageHeader;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.freelist.internal.RowHeap;
+import dev.shardleaf.internal.meters.Count;
 
 /**
  * A partition whose writers are kept out, so that its rows and index can be changed directly, by any one thread at a

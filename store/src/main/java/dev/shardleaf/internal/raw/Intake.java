@@ -11,6 +11,7 @@ import dev.shardleaf.core.internal.IndexScratch;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.internal.changes.ChangeHook;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -5,6 +5,10 @@ import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.core.internal.Hashing;
 import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.internal.changes.ChangeHook;
+import dev.shardleaf.internal.changes.Watchers;
+import dev.shardleaf.internal.journal.LoadJournal;
+import dev.shardleaf.internal.journal.PartitionJournal;
 import dev.shardleaf.internal.versions.Generation;
 import dev.shardleaf.internal.versions.Lineage;
 import java.util.List;
@@ -17,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A reader takes no lock. It reads the {@link Holding}, looks up, and starts again if the holding has been replaced.
  */
-public final class LocalPartition {
+public final class LocalPartition implements LoadJournal.Target {
     /** A state, with the data that it applies to and the intake that is filling it. */
     record Holding(
             PartitionState state,
@@ -63,6 +67,7 @@ public final class LocalPartition {
         return table;
     }
 
+    @Override
     public int number() {
         return number;
     }
@@ -72,6 +77,7 @@ public final class LocalPartition {
     }
 
     /** Returns the number of stored rows, expired or not. */
+    @Override
     public long size() {
         return holding.data().index.size();
     }
@@ -86,6 +92,7 @@ public final class LocalPartition {
         return intake == null ? position.sum() : intake.position();
     }
 
+    @Override
     public PartitionJournal journal() {
         return journal;
     }

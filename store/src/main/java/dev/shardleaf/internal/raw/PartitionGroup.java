@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.raw;
 
+import dev.shardleaf.internal.journal.Journal;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;

@@ -9,6 +9,7 @@ import dev.shardleaf.btree.internal.Tree;
 import dev.shardleaf.core.internal.KeyOrder;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.internal.meters.Count;
 
 /** Removes a range of keys from a table's {@code OWNING} partitions. Other writers get in between two leaves. */
 public final class RangeRemoval {

@@ -1,6 +1,7 @@
 package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.internal.encoding.RowEncoder;
 
 /** Makes a key's next row from its current one, while the key's leaf is reserved. */
 public interface RowRule {

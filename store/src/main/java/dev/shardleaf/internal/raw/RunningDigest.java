@@ -3,6 +3,7 @@ package dev.shardleaf.internal.raw;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.core.internal.Hashing;
 import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.internal.changes.ChangeHook;
 import org.jspecify.annotations.Nullable;
 
 /**

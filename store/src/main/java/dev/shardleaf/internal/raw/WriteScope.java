@@ -7,6 +7,8 @@ import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.core.internal.ScratchPool;
 import dev.shardleaf.core.internal.SortedRows;
+import dev.shardleaf.internal.encoding.RowEncoder;
+import dev.shardleaf.internal.journal.Journal;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 

@@ -6,7 +6,7 @@ import dev.shardleaf.core.internal.LatestRows;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.SortedRows;
-import dev.shardleaf.internal.raw.RowEncoder;
+import dev.shardleaf.internal.encoding.RowEncoder;
 
 /** What a transaction has written to one table, on the heap, in the order of its calls. One thread at a time. */
 public final class WriteSet {

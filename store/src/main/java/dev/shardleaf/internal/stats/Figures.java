@@ -2,8 +2,8 @@ package dev.shardleaf.internal.stats;
 
 import dev.shardleaf.PageKind;
 import dev.shardleaf.Stats;
-import dev.shardleaf.internal.raw.Count;
-import dev.shardleaf.internal.raw.Meters;
+import dev.shardleaf.internal.meters.Count;
+import dev.shardleaf.internal.meters.Meters;
 import java.util.Arrays;
 import java.util.Map;
 

@@ -14,7 +14,7 @@ import dev.shardleaf.TableOptions;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.durability.internal.Upkeep;
 import dev.shardleaf.durability.internal.disk.DiskException;
-import dev.shardleaf.internal.raw.Journal;
+import dev.shardleaf.internal.journal.Journal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

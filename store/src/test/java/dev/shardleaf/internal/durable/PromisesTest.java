@@ -21,13 +21,13 @@ import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.durability.internal.Directory;
 import dev.shardleaf.durability.internal.Survey;
 import dev.shardleaf.internal.LocalStore;
-import dev.shardleaf.internal.raw.ChangeHook;
+import dev.shardleaf.internal.changes.ChangeHook;
+import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.raw.Intake;
 import dev.shardleaf.internal.raw.LocalPartition;
 import dev.shardleaf.internal.raw.PartitionGroup;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.Restore;
-import dev.shardleaf.internal.raw.RowEncoder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -234,13 +234,15 @@ class PromisesTest {
             store.table().putAll(FakeStore.rows(0, 500, 1000));
             RawTable table = Objects.requireNonNull(store.catalog().catalog().find("t"));
             RowEncoder phantom = new RowEncoder(new RowBuffer());
-            phantom.addPut(table, Codecs.LONG, 200L, Codecs.STRING, "never committed");
             phantom.addPut(
-                    table,
+                    table.pageBytes(), Codecs.LONG, 200L, Codecs.STRING, "never committed", table.defaultDeadline());
+            phantom.addPut(
+                    table.pageBytes(),
                     Codecs.LONG,
                     200L,
                     Codecs.STRING,
-                    Objects.requireNonNull(store.table().get(200L)));
+                    Objects.requireNonNull(store.table().get(200L)),
+                    table.defaultDeadline());
             int[] writes = {0}; // The file's header, and then blocks of 130 rows.
             disk.observer = (operation, file) -> {
                 int write = operation.equals("write") && file.toString().endsWith(".rows") ? ++writes[0] : 0;

@@ -18,11 +18,11 @@ import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.SortedRows;
 import dev.shardleaf.internal.LocalStore;
-import dev.shardleaf.internal.raw.Deadlines;
+import dev.shardleaf.internal.encoding.Deadlines;
+import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.raw.Intake;
 import dev.shardleaf.internal.raw.PartitionGroup;
 import dev.shardleaf.internal.raw.RawTable;
-import dev.shardleaf.internal.raw.RowEncoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -351,8 +351,8 @@ final class Workload {
 
     private RowList encode(Table<Long, String> table, Map<Long, String> rows) {
         RowEncoder encoder = new RowEncoder(new RowBuffer());
-        rows.forEach((key, value) ->
-                encoder.addPut(raw(table), Codecs.LONG, key, Codecs.STRING, value, Deadlines.of(deadlineOf(value))));
+        rows.forEach((key, value) -> encoder.addPut(
+                raw(table).pageBytes(), Codecs.LONG, key, Codecs.STRING, value, Deadlines.of(deadlineOf(value))));
         SortedRows sorted = new SortedRows();
         sorted.sort(encoder.rows(), null, raw(table).order());
         return sorted.distinct();

@@ -10,6 +10,7 @@ import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.changes.ChangeHook;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

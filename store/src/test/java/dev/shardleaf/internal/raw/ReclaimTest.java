@@ -15,6 +15,7 @@ import dev.shardleaf.TableOptions;
 import dev.shardleaf.TestClock;
 import dev.shardleaf.freelist.internal.PageKeys;
 import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.meters.Count;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

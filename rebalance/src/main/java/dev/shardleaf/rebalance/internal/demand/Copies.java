@@ -3,14 +3,14 @@ package dev.shardleaf.rebalance.internal.demand;
 import static java.util.Objects.requireNonNull;
 
 import dev.shardleaf.PartitionState;
+import dev.shardleaf.internal.definition.TableDefinition;
+import dev.shardleaf.internal.journal.Journal;
 import dev.shardleaf.internal.raw.Catalog;
 import dev.shardleaf.internal.raw.CopyCursor;
 import dev.shardleaf.internal.raw.Intake;
-import dev.shardleaf.internal.raw.Journal;
 import dev.shardleaf.internal.raw.PartitionGroup;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.RunningDigest;
-import dev.shardleaf.internal.raw.TableDefinition;
 import dev.shardleaf.rebalance.internal.wire.Sections;
 import dev.shardleaf.rebalance.internal.wire.Spare;
 import dev.shardleaf.rebalance.internal.wire.SuppliedTable;

@@ -2,8 +2,8 @@ package dev.shardleaf.rebalance.internal.demand;
 
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.internal.raw.Count;
-import dev.shardleaf.internal.raw.Deadlines;
+import dev.shardleaf.internal.encoding.Deadlines;
+import dev.shardleaf.internal.meters.Count;
 import dev.shardleaf.internal.raw.Intake;
 import dev.shardleaf.rebalance.EntryInitializer;
 import dev.shardleaf.rebalance.SuppliedRow;

@@ -3,7 +3,7 @@ package dev.shardleaf.rebalance.internal.supply;
 import static java.util.Objects.requireNonNull;
 
 import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.internal.raw.ChangeHook;
+import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.raw.CopyCursor;
 import dev.shardleaf.internal.raw.LocalPartition;
 import dev.shardleaf.internal.raw.RunningDigest;

@@ -1,14 +1,14 @@
 package dev.shardleaf.rebalance.internal.wire;
 
-import static dev.shardleaf.internal.raw.TableProperties.INDEX;
-import static dev.shardleaf.internal.raw.TableProperties.KEY_CODEC;
-import static dev.shardleaf.internal.raw.TableProperties.METADATA;
-import static dev.shardleaf.internal.raw.TableProperties.PARTITIONER;
-import static dev.shardleaf.internal.raw.TableProperties.PARTITIONS;
-import static dev.shardleaf.internal.raw.TableProperties.VALUE_CODEC;
+import static dev.shardleaf.internal.definition.TableProperties.INDEX;
+import static dev.shardleaf.internal.definition.TableProperties.KEY_CODEC;
+import static dev.shardleaf.internal.definition.TableProperties.METADATA;
+import static dev.shardleaf.internal.definition.TableProperties.PARTITIONER;
+import static dev.shardleaf.internal.definition.TableProperties.PARTITIONS;
+import static dev.shardleaf.internal.definition.TableProperties.VALUE_CODEC;
 
-import dev.shardleaf.internal.raw.TableDefinition;
-import dev.shardleaf.internal.raw.TableProperties;
+import dev.shardleaf.internal.definition.TableDefinition;
+import dev.shardleaf.internal.definition.TableProperties;
 import java.util.List;
 import java.util.Map;
 

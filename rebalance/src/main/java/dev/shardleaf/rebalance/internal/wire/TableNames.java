@@ -1,6 +1,6 @@
 package dev.shardleaf.rebalance.internal.wire;
 
-import dev.shardleaf.internal.raw.TableDefinition;
+import dev.shardleaf.internal.definition.TableDefinition;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

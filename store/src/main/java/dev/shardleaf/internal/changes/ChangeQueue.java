@@ -1,4 +1,4 @@
-package dev.shardleaf.internal.raw;
+package dev.shardleaf.internal.changes;
 
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.core.internal.Alerts;
@@ -98,14 +98,14 @@ public final class ChangeQueue {
     private volatile boolean abandoned;
     private volatile @Nullable ShardleafException failure;
 
-    ChangeQueue(String tableName, Limits limits, Thread listenerThread) {
+    public ChangeQueue(String tableName, Limits limits, Thread listenerThread) {
         this.tableName = tableName;
         this.limits = limits;
         this.listenerThread = listenerThread;
     }
 
     /** Appends the first row of a list, after that of {@code replaced} if given. Returns false if the queue has ended. */
-    boolean add(Kind kind, int partition, @Nullable RowList replaced, RowList row) {
+    public boolean add(Kind kind, int partition, @Nullable RowList replaced, RowList row) {
         lock.lock();
         try {
             if (bytes > limits.maxBytes() && kind != Kind.CLEARED && kind != Kind.RECEIVED) {
@@ -126,17 +126,17 @@ public final class ChangeQueue {
         }
     }
 
-    boolean isBehind() {
+    public boolean isBehind() {
         return bytes > limits.pacedBytes() && !ended;
     }
 
     /** Waits while the listener is behind. */
-    void pace() {
+    public void pace() {
         awaitWhile(this::isBehind);
     }
 
     /** Waits until the listener has heard of all that has been added, or is given up. */
-    void flush() {
+    public void flush() {
         lock.lock();
         try {
             long wanted = addedRows;
@@ -147,7 +147,7 @@ public final class ChangeQueue {
     }
 
     /** Takes no more rows. Those that it has are still delivered, unless they are to be abandoned. */
-    void end(boolean abandon) {
+    public void end(boolean abandon) {
         lock.lock();
         try {
             ended = true;
@@ -163,16 +163,16 @@ public final class ChangeQueue {
         }
     }
 
-    boolean hasEnded() {
+    public boolean hasEnded() {
         return ended;
     }
 
-    boolean isAbandoned() {
+    public boolean isAbandoned() {
         return abandoned;
     }
 
     /** Abandons the queue because the listener must miss a change, and says so once. */
-    void fail(String why, @Nullable Throwable cause) {
+    public void fail(String why, @Nullable Throwable cause) {
         String message =
                 "The listener of table '%s' has missed changes, and hears no more: %s. Scan the table and listen again."
                         .formatted(tableName, why);

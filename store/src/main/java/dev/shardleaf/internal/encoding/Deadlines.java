@@ -1,4 +1,4 @@
-package dev.shardleaf.internal.raw;
+package dev.shardleaf.internal.encoding;
 
 import dev.shardleaf.core.internal.RowFormat;
 import java.time.Duration;

@@ -1,4 +1,4 @@
-package dev.shardleaf.internal.raw;
+package dev.shardleaf.internal.meters;
 
 import java.util.Arrays;
 import java.util.concurrent.atomic.LongAdder;
@@ -10,7 +10,7 @@ public final class Meters {
 
     private final LongAdder[] adders = new LongAdder[COUNTS];
 
-    Meters() {
+    public Meters() {
         Arrays.setAll(adders, count -> new LongAdder());
     }
 

@@ -1,4 +1,4 @@
-package dev.shardleaf.internal.raw;
+package dev.shardleaf.internal.meters;
 
 /** What a table's {@link Meters} count. */
 public enum Count {

@@ -1,4 +1,4 @@
-package dev.shardleaf.internal.raw;
+package dev.shardleaf.internal.journal;
 
 /** A table's part of a {@link Journal}. */
 public interface TableJournal {

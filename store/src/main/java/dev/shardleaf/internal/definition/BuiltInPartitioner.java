@@ -1,9 +1,10 @@
-package dev.shardleaf.internal.raw;
+package dev.shardleaf.internal.definition;
 
 import dev.shardleaf.Partitioner;
 import dev.shardleaf.core.internal.Hashing;
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.core.internal.ScratchPool;
+import dev.shardleaf.internal.encoding.Escapes;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -68,7 +69,7 @@ public final class BuiltInPartitioner implements Partitioner {
     }
 
     /** Scales the hash's high half, which leaves the low half for an index to use. */
-    static int spread(long hash, int partitions) {
+    public static int spread(long hash, int partitions) {
         return (int) (((hash >>> Integer.SIZE) * partitions) >>> Integer.SIZE);
     }
 }

@@ -1,6 +1,7 @@
-package dev.shardleaf.internal.raw;
+package dev.shardleaf.internal.journal;
 
 import dev.shardleaf.PartitionState;
+import dev.shardleaf.internal.definition.TableDefinition;
 
 /**
  * Where a store records its changes, so that they outlast it. The defaults are those of a store without a directory.

@@ -1,4 +1,4 @@
-package dev.shardleaf.internal.raw;
+package dev.shardleaf.internal.changes;
 
 import dev.shardleaf.Change;
 import dev.shardleaf.PartitionState;

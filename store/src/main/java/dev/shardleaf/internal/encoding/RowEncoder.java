@@ -1,4 +1,4 @@
-package dev.shardleaf.internal.raw;
+package dev.shardleaf.internal.encoding;
 
 import dev.shardleaf.ByteSink;
 import dev.shardleaf.Codec;
@@ -37,13 +37,9 @@ public final class RowEncoder implements ByteSink {
         finishWithValue(codec, value, RowFormat.NEVER);
     }
 
-    /** Appends a put with the table's time to live. */
-    public <K, V> void addPut(RawTable table, Codec<K> keyCodec, K key, Codec<V> valueCodec, V value) {
-        addPut(table, keyCodec, key, valueCodec, value, table.defaultDeadline());
-    }
-
-    public <K, V> void addPut(RawTable table, Codec<K> keyCodec, K key, Codec<V> valueCodec, V value, long deadline) {
-        beginWithKey(table, keyCodec, key);
+    /** Appends a put for a store with pages of this size, which limits the key's. */
+    public <K, V> void addPut(int pageBytes, Codec<K> keyCodec, K key, Codec<V> valueCodec, V value, long deadline) {
+        beginWithKey(pageBytes, keyCodec, key);
         finishWithValue(valueCodec, value, deadline);
     }
 
@@ -55,8 +51,8 @@ public final class RowEncoder implements ByteSink {
     }
 
     /** Appends a removal, which also serves as a bare key. */
-    public <K> void addRemoval(RawTable table, Codec<K> keyCodec, K key) {
-        beginWithKey(table, keyCodec, key);
+    public <K> void addRemoval(int pageBytes, Codec<K> keyCodec, K key) {
+        beginWithKey(pageBytes, keyCodec, key);
         rows.commitContent((int) length, 0, true);
     }
 
@@ -111,11 +107,11 @@ public final class RowEncoder implements ByteSink {
         limit = RowFormat.MAX_KEY_BYTES;
     }
 
-    private <K> void beginWithKey(RawTable table, Codec<K> codec, K key) {
+    private <K> void beginWithKey(int pageBytes, Codec<K> codec, K key) {
         begin();
         codec.encode(Objects.requireNonNull(key, "key"), this);
-        if (length > table.maxKeyBytes()) {
-            throw Index.keyTooLong(length, table.pageBytes());
+        if (length > Index.maxKeyBytes(pageBytes)) {
+            throw Index.keyTooLong(length, pageBytes);
         }
         rows.reserveContent((int) length);
     }

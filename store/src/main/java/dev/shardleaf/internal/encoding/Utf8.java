@@ -1,4 +1,4 @@
-package dev.shardleaf.internal.raw;
+package dev.shardleaf.internal.encoding;
 
 /** UTF-8 encoding into an array. The JDK's would allocate, and silently turn half a surrogate pair into a '?'. */
 final class Utf8 {

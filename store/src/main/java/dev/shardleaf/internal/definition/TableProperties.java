@@ -1,4 +1,4 @@
-package dev.shardleaf.internal.raw;
+package dev.shardleaf.internal.definition;
 
 import dev.shardleaf.IndexKind;
 import dev.shardleaf.Partitioner;

@@ -1,4 +1,4 @@
-package dev.shardleaf.internal.raw;
+package dev.shardleaf.internal.journal;
 
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.RowList;

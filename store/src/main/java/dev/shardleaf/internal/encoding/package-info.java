@@ -1,0 +1,8 @@
+/**
+ * Turns what users give into what rows hold: keys and values through their codecs, ranges, and times. Works on heap buffers,
+ * takes no lock, and knows nothing of tables.
+ */
+@NullMarked
+package dev.shardleaf.internal.encoding;
+
+import org.jspecify.annotations.NullMarked;
