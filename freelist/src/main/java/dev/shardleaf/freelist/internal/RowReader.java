@@ -64,29 +64,45 @@ public final class RowReader {
      */
     int readWholeRows(long[] links, int from, int to, RowBuffer out, int maxBytes) {
         int next = from;
-        while (next < to && out.bytes() < maxBytes && tryReadWhole(links[next], out)) {
-            next++;
+        for (int copied = 1; copied > 0 && next < to && out.bytes() < maxBytes; next += copied) {
+            copied = readNeighbours(links, next, to, out, maxBytes);
         }
         return next;
     }
 
-    private boolean tryReadWhole(long link, RowBuffer out) {
-        long page = pool.address(Link.pageId(link));
+    /** Appends the first link's row and those that follow it end to end in its page, by one copy. Returns how many. */
+    private int readNeighbours(long[] links, int from, int to, RowBuffer out, int maxBytes) {
+        int pageId = Link.pageId(links[from]);
+        long page = pool.address(pageId);
         long version = Latch.awaitVersion(page);
-        int record = recordOf(page, link);
-        int rowBytes = record == DataPage.VACANT || DataPage.isHead(record)
-                ? 0
-                : DataPage.recordBytes(page, record, pageBytes);
-        if (rowBytes <= 0) {
-            return false;
+        int start = recordOf(page, links[from]);
+        if (start == DataPage.VACANT || DataPage.isHead(start)) {
+            return 0;
         }
-        int at = out.reserve(rowBytes); // No more than a page, however torn.
-        MEMORY.read(page, record, out.array(), at, rowBytes);
-        boolean whole = Latch.validate(page, version);
-        if (whole) {
+        int rowsBefore = out.size();
+        int at = out.bytes();
+        int end = start;
+        int next = from;
+        do {
+            int rowBytes = DataPage.recordBytes(page, end, pageBytes);
+            if (rowBytes <= 0) {
+                break;
+            }
+            out.reserve(rowBytes); // No more than a page in all, however torn.
             out.commitRow(rowBytes);
+            end += rowBytes;
+        } while (++next < to
+                && out.bytes() < maxBytes
+                && end < pageBytes
+                && Link.pageId(links[next]) == pageId
+                && DataPage.record(page, Link.slot(links[next]), pageBytes) == end);
+        if (next > from) {
+            MEMORY.read(page, start, out.array(), at, end - start);
         }
-        return whole;
+        if (!Latch.validate(page, version)) {
+            out.truncate(rowsBefore);
+        }
+        return out.size() - rowsBefore;
     }
 
     /** Returns about how many rows make so many bytes. */
