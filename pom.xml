@@ -300,5 +300,63 @@
         <test.timeout.seconds>0</test.timeout.seconds>
       </properties>
     </profile>
+
+    <!--
+      Mutation testing: mvn test -Dquick -Pmutation -pl btree -am -Dmutation.classes='*.btree.*'
+      The report is in target/pit-reports. A mutant that crashes or hangs its JVM counts as detected.
+    -->
+    <profile>
+      <id>mutation</id>
+      <properties>
+        <skipTests>true</skipTests>
+        <!-- Lists of globs, with commas between them. -->
+        <mutation.classes>*.btree.*,*.freelist.*</mutation.classes>
+        <mutation.tests>*Test</mutation.tests>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <configuration>
+              <skipTests>false</skipTests>
+              <targetClasses>${mutation.classes}</targetClasses>
+              <targetTests>${mutation.tests}</targetTests>
+              <!-- Races are slow, and detect a mutant only by luck. -->
+              <excludedGroups>race</excludedGroups>
+              <failWhenNoMutations>false</failWhenNoMutations>
+              <timeoutConstant>1000</timeoutConstant>
+              <timeoutFactor>2</timeoutFactor>
+              <outputFormats>HTML,XML</outputFormats>
+              <jvmArgs>
+                <!-- Every surviving mutant runs every test that reaches it, so seeded tests take fewer steps. -->
+                <arg>-Dshardleaf.mutation=true</arg>
+                <arg>-Xmx512m</arg>
+                <arg>-XX:+UseSerialGC</arg>
+                <arg>-XX:TieredStopAtLevel=1</arg>
+                <arg>-XX:+SuppressFatalErrorMessage</arg>
+                <arg>-XX:-CreateCoredumpOnCrash</arg>
+              </jvmArgs>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>test</phase>
+                <goals>
+                  <goal>mutationCoverage</goal>
+                </goals>
+              </execution>
+            </executions>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -17,6 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -118,6 +119,7 @@ class OrderedLoadTest {
 
     /** Keys of many lengths make separators outgrow their places, while readers look for keys that are being moved. */
     @Test
+    @Tag("race")
     void packingHidesNoKeyFromReaders() throws Exception {
         int blockKeys = 50;
         int writers = 4;

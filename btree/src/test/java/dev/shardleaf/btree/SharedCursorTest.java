@@ -6,10 +6,12 @@ import dev.shardleaf.core.PageMemory;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 @Timeout(120)
+@Tag("race")
 class SharedCursorTest {
     private static final int KEYS = 200;
 

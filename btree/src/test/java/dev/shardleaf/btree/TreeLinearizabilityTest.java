@@ -7,11 +7,13 @@ import org.jetbrains.lincheck.datastructures.Operation;
 import org.jetbrains.lincheck.datastructures.Param;
 import org.jetbrains.lincheck.datastructures.StressOptions;
 import org.jetbrains.lincheck.datastructures.Validate;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Lincheck in stress mode, because its model checker cannot see off-heap memory. Each operation may split or merge. */
 @Param(name = "key", gen = IntGen.class, conf = "1:7")
 @Param(name = "link", gen = IntGen.class, conf = "0:3")
+@Tag("race")
 public class TreeLinearizabilityTest {
     private static final PageMemory MEMORY = PageMemory.open(1 << 20, 512);
     private static final AtomicReference<BPlusTree> LATEST = new AtomicReference<>(new BPlusTree(MEMORY));

@@ -21,7 +21,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs seeded random operations on a tree and on a sorted map, and verifies the tree after each. */
 class TreeModelTest {
-    private static final int STEPS = Boolean.getBoolean("shardleaf.long") ? 100_000 : 1500;
+    private static final int STEPS =
+            Boolean.getBoolean("shardleaf.long") ? 100_000 : Boolean.getBoolean("shardleaf.mutation") ? 500 : 1500;
 
     private final NavigableMap<byte[], Long> model = new TreeMap<>(Arrays::compareUnsigned);
     private SplittableRandom random;

@@ -17,12 +17,14 @@ import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Writers split and merge tiny nodes round keys that stay put, which readers must always find, exactly once. */
 @Timeout(120)
+@Tag("race")
 class TreeRaceTest {
     private static final int WRITERS = 3;
     private static final int STRIDE = WRITERS + 1;

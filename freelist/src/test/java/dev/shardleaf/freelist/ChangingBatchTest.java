@@ -11,6 +11,7 @@ import java.util.ConcurrentModificationException;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -38,6 +39,7 @@ class ChangingBatchTest {
     }
 
     @Test
+    @Tag("race")
     void aBatchThatAnotherThreadRefillsLeavesNoPages() {
         RowBatch batch = RowBatch.create();
         var done = new AtomicBoolean();

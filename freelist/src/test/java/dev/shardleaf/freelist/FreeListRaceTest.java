@@ -16,11 +16,13 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** Threads fill a free list that is large enough to keep pages open, to the cap, and empty it again. */
 @Timeout(120)
+@Tag("race")
 class FreeListRaceTest {
     private static final int THREADS = 3;
 

@@ -52,7 +52,7 @@ class FreeListTest {
                     byte[] value = bytes(random, random.nextBoolean() ? oldLength : random.nextInt(2 * oldLength + 9));
                     boolean updated = list.updateDataRow(link, RowBatch.create().put(KEY, value), 0);
                     if (value.length <= oldLength) {
-                        assertThat(updated).isEqualTo(oldLength + 12 <= pageSize - 46);
+                        assertThat(updated).isEqualTo(oldLength + 12 <= pageSize - 54);
                     }
                     model.compute(link, (key, old) -> updated ? value : old);
                 } else {
