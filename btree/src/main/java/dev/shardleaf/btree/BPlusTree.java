@@ -3,7 +3,6 @@ package dev.shardleaf.btree;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.btree.internal.RangeRemover;
 import dev.shardleaf.btree.internal.Tree;
-import dev.shardleaf.btree.internal.TreeVerifier;
 import dev.shardleaf.core.LinkUpdater;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.PageMemory;
@@ -139,7 +138,7 @@ public final class BPlusTree implements AutoCloseable {
 
     /** Checks every node while writers wait, and throws {@link IllegalStateException} on damage or a leaked page. */
     public void verify() {
-        standalone.withoutWriters(() -> standalone.owner().verify(TreeVerifier.verify(tree, (key, link) -> {})));
+        standalone.withoutWriters(() -> standalone.owner().verify(tree.verify((key, link) -> {})));
     }
 
     /** Waits for operations in progress and frees all nodes. Later calls throw {@link IllegalStateException}. */

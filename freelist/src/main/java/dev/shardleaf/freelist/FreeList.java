@@ -22,7 +22,6 @@ import java.util.Objects;
 public final class FreeList implements AutoCloseable {
     private static final int KEPT_LINKS = 1 << 16;
     private static final ScratchPool<long[]> LINKS = new ScratchPool<>(() -> new long[0]);
-
     private static final ScratchPool<RowWriter> WRITERS = new ScratchPool<>(RowWriter::new);
 
     private final Standalone standalone;

@@ -86,7 +86,7 @@ final class Merger {
     }
 
     private boolean tryMerge(Tree tree, long parent, int position, int siblingPosition) {
-        long sibling = tree.pool.address(Node.child(parent, siblingPosition));
+        long sibling = tree.child(parent, siblingPosition);
         // Only try: the sibling's writer may be asleep in a closure, or waiting for the structure lock.
         if (!Reservation.tryAcquire(sibling)) {
             return false;
@@ -100,8 +100,8 @@ final class Merger {
 
     private boolean mergeIfSmall(Tree tree, long parent, int leftPosition) {
         int pageBytes = tree.pageBytes;
-        long left = tree.pool.address(Node.child(parent, leftPosition));
-        long right = tree.pool.address(Node.child(parent, leftPosition + 1));
+        long left = tree.child(parent, leftPosition);
+        long right = tree.child(parent, leftPosition + 1);
         // Leave some room, or the next insert would split the node again.
         if (Node.usedBytes(left, pageBytes) + Node.usedBytes(right, pageBytes)
                 > Node.capacityBytes(pageBytes) * 7 / 8) {
@@ -118,7 +118,7 @@ final class Merger {
     /** Gives a node the entries of both, which fit it, and frees its right sibling. Leaves must be reserved. */
     static void absorbRightSibling(Tree tree, long parent, int position, Entries both) {
         int rightId = Node.child(parent, position + 1);
-        long left = tree.pool.address(Node.child(parent, position));
+        long left = tree.child(parent, position);
         Latch.lock(parent);
         Latch.lock(left);
         Latch.lock(tree.pool.address(rightId));

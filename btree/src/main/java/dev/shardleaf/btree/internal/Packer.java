@@ -64,7 +64,7 @@ final class Packer {
                 long grandparent = path.page(depth);
                 int last = reach(tree, grandparent, path.position(depth), 1);
                 for (int position = reach(tree, grandparent, path.position(depth), -1); position <= last; position++) {
-                    packChildren(tree, child(tree, grandparent, position));
+                    packChildren(tree, tree.child(grandparent, position));
                 }
             } else if (path.leafDepth() == 1) {
                 packChildren(tree, path.page(0));
@@ -81,7 +81,7 @@ final class Packer {
         int farthest = position;
         for (int leaves = 0; leaves < REACH_LEAVES && farthest != edge; ) {
             farthest += step;
-            leaves += Node.count(child(tree, grandparent, farthest), tree.pageBytes) + 1;
+            leaves += Node.count(tree.child(grandparent, farthest), tree.pageBytes) + 1;
         }
         return farthest;
     }
@@ -91,7 +91,7 @@ final class Packer {
         int first = 0;
         double room = 0;
         for (int last = 0; last <= Node.count(parent, tree.pageBytes) && stepsLeft > 0; last++) {
-            long leaf = child(tree, parent, last);
+            long leaf = tree.child(parent, last);
             if (Node.sweepsAtLastInsert(leaf) == tree.sweeps) {
                 first = last + 1;
                 room = 0;
@@ -99,7 +99,7 @@ final class Packer {
             }
             room += room(tree, leaf);
             for (; first < last; first++) {
-                double firstRoom = room(tree, child(tree, parent, first));
+                double firstRoom = room(tree, tree.child(parent, first));
                 if (firstRoom > 0 && last - first < MAX_WINDOW) {
                     break;
                 }
@@ -108,7 +108,7 @@ final class Packer {
             if (room >= WHOLE_LEAF && first < last) {
                 last = pour(tree, parent, first, last);
                 first = last;
-                room = room(tree, child(tree, parent, last));
+                room = room(tree, tree.child(parent, last));
             }
         }
     }
@@ -123,7 +123,7 @@ final class Packer {
 
     /** Fills each leaf of a window from the next, as far as their reservations are free. Returns where it now ends. */
     private int pour(Tree tree, long parent, int first, int last) {
-        long left = child(tree, parent, first);
+        long left = tree.child(parent, first);
         if (!Reservation.tryAcquire(left)) {
             return last;
         }
@@ -132,7 +132,7 @@ final class Packer {
             entries.reset(tree, 0);
             entries.addSlots(left, 0, Node.count(left, tree.pageBytes));
             for (int position = first; position < end; stepsLeft--) {
-                long right = child(tree, parent, position + 1);
+                long right = tree.child(parent, position + 1);
                 if (!Reservation.tryAcquire(right)) {
                     break;
                 }
@@ -164,10 +164,10 @@ final class Packer {
      * Returns false, with no page changed, if the parent has no room for the new separator.
      */
     private boolean shift(Tree tree, long parent, int position, int cut) {
-        long left = child(tree, parent, position);
-        long right = child(tree, parent, position + 1);
+        long left = tree.child(parent, position);
+        long right = tree.child(parent, position + 1);
         int kept = Node.count(left, tree.pageBytes);
-        if (cut <= kept) {
+        if (cut <= kept) { // Less, if a full leaf's keys have come to share a longer prefix, which takes room.
             entries.dropFirst(kept);
             return true;
         }
@@ -202,9 +202,5 @@ final class Packer {
         parentEntries.add(separator, 0);
         parentEntries.addSlots(parent, slot + 1, Node.count(parent, tree.pageBytes));
         return parentEntries.fitOneNode();
-    }
-
-    private static long child(Tree tree, long node, int position) {
-        return tree.pool.address(Node.child(node, position));
     }
 }

@@ -15,7 +15,10 @@ final class Splitter {
     private int[] freshIds = new int[16];
     private int freshCount;
 
-    /** Puts {@code entries} in place of the leaf at the end of {@code path}, or into an empty tree. Returns how many leaves that takes. */
+    /**
+     * Puts {@code entries} in place of the leaf at the end of {@code path}, or into an empty tree. Returns how many leaves
+     * that takes.
+     */
     int split(Tree tree, Descent path, Entries entries, Trend trend) {
         int depth = path.leafDepth();
         int leaves = 0;

@@ -103,6 +103,11 @@ public final class Tree implements Index {
         return (int) root;
     }
 
+    /** Returns the address of a node's child. The node must not be changing. */
+    long child(long node, int position) {
+        return pool.address(Node.child(node, position));
+    }
+
     boolean isEmpty() {
         return pageIdOf(root) == NO_PAGE;
     }

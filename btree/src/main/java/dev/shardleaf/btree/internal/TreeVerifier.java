@@ -9,7 +9,7 @@ import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Checks every invariant of a tree whose writers are stopped. */
-public final class TreeVerifier {
+final class TreeVerifier {
     private final Tree tree;
     private final int pageBytes;
     private final ObjLongConsumer<byte[]> verifyEntry;
@@ -25,7 +25,7 @@ public final class TreeVerifier {
     }
 
     /** Passes each key and link to {@code verifyEntry}, and returns the number of pages. */
-    public static long verify(Tree tree, ObjLongConsumer<byte[]> verifyEntry) {
+    static long verify(Tree tree, ObjLongConsumer<byte[]> verifyEntry) {
         TreeVerifier verifier = new TreeVerifier(tree, verifyEntry);
         if (!tree.isEmpty()) {
             int rootId = Tree.pageIdOf(tree.root());

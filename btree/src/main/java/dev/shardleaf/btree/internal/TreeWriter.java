@@ -219,7 +219,10 @@ public final class TreeWriter {
         return fits;
     }
 
-    /** Merges the changes that are left with the leaf's entries, and writes the result to as many leaves as it needs. Returns true if that was the leaf itself. */
+    /**
+     * Merges the changes that are left with the leaf's entries, and writes the result to as many leaves as it needs.
+     * Returns true if that was the leaf itself.
+     */
     private boolean rebuild(Tree tree, boolean inLeaf, RowList keys, int shift) {
         long leaf = inLeaf ? path.leaf() : 0;
         int count = inLeaf ? Node.count(leaf, tree.pageBytes) : 0;

@@ -1,14 +1,11 @@
 package dev.shardleaf.freelist.internal;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
 import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
-import static dev.shardleaf.freelist.internal.DataPage.BUCKET;
-import static dev.shardleaf.freelist.internal.DataPage.NEXT;
-import static dev.shardleaf.freelist.internal.DataPage.PREVIOUS;
 
 import dev.shardleaf.core.internal.Damage;
 import dev.shardleaf.core.internal.PagePool;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 
 /**
  * Data pages grouped by their room, in 64 lists that run through the page headers, with a bitmap of the lists that are
@@ -43,7 +40,7 @@ final class Buckets {
     }
 
     static void markOpen(long page, int stripe) {
-        MEMORY.putByte(page, BUCKET, FIRST_OPEN + stripe);
+        DataPage.setBucket(page, FIRST_OPEN + stripe);
     }
 
     static boolean isOpen(long page) {
@@ -51,11 +48,11 @@ final class Buckets {
     }
 
     static int stripeOf(long page) {
-        return bucketOf(page) - FIRST_OPEN;
+        return DataPage.bucket(page) - FIRST_OPEN;
     }
 
     static void markTaken(long page) {
-        MEMORY.putByte(page, BUCKET, TAKEN);
+        DataPage.setBucket(page, TAKEN);
     }
 
     /**
@@ -66,7 +63,7 @@ final class Buckets {
         int bucket = bucketFor(recordBytes);
         int pageId = firstPageIds[bucket];
         for (int left = candidates; pageId != NO_PAGE && DataPage.room(pool.address(pageId)) < recordBytes; ) {
-            pageId = --left == 0 ? NO_PAGE : MEMORY.getInt(pool.address(pageId), NEXT);
+            pageId = --left == 0 ? NO_PAGE : DataPage.next(pool.address(pageId));
         }
         long roomier = nonEmpty & (-2L << bucket);
         if (pageId == NO_PAGE && roomier != 0) {
@@ -90,7 +87,7 @@ final class Buckets {
 
     /** Takes a page of this heap that the caller has locked, unless it is open or taken. */
     synchronized boolean takeIfFiled(long page) {
-        boolean filed = bucketOf(page) < TAKEN;
+        boolean filed = DataPage.bucket(page) < TAKEN;
         if (filed) {
             unlink(page);
         }
@@ -133,11 +130,11 @@ final class Buckets {
         long page = pool.address(pageId);
         int bucket = bucketFor(DataPage.room(page));
         int nextId = firstPageIds[bucket];
-        MEMORY.putByte(page, BUCKET, bucket);
-        MEMORY.putInt(page, PREVIOUS, NO_PAGE);
-        MEMORY.putInt(page, NEXT, nextId);
+        DataPage.setBucket(page, bucket);
+        DataPage.setPrevious(page, NO_PAGE);
+        DataPage.setNext(page, nextId);
         if (nextId != NO_PAGE) {
-            MEMORY.putInt(pool.address(nextId), PREVIOUS, pageId);
+            DataPage.setPrevious(pool.address(nextId), pageId);
         }
         firstPageIds[bucket] = pageId;
         nonEmpty |= 1L << bucket;
@@ -154,12 +151,12 @@ final class Buckets {
     boolean refile(int pageId) {
         long page = pool.address(pageId);
         boolean empty = DataPage.recordCount(page) == 0;
-        if (!empty && bucketOf(page) == bucketFor(DataPage.room(page))) {
+        if (!empty && DataPage.bucket(page) == bucketFor(DataPage.room(page))) {
             return false;
         }
         synchronized (this) {
             refilings++;
-            if (bucketOf(page) == TAKEN) {
+            if (DataPage.bucket(page) == TAKEN) {
                 return false;
             }
             unlink(page);
@@ -180,15 +177,16 @@ final class Buckets {
             for (int previousId = NO_PAGE; pageId != NO_PAGE; uncountedPages--) {
                 verifyPage.accept(pageId);
                 long page = pool.address(pageId);
-                boolean filedRight = bucketOf(page) == bucket && bucketFor(DataPage.room(page)) == bucket;
+                boolean filedRight = DataPage.bucket(page) == bucket && bucketFor(DataPage.room(page)) == bucket;
                 Damage.check(filedRight, "a page is in the wrong bucket", pageId);
-                Damage.check(MEMORY.getInt(page, PREVIOUS) == previousId, "a bucket's back link is wrong", pageId);
+                Damage.check(DataPage.previous(page) == previousId, "a bucket's back link is wrong", pageId);
                 previousId = pageId;
-                pageId = MEMORY.getInt(page, NEXT);
+                pageId = DataPage.next(page);
                 uncountedBytes -= leastRoomIn(bucket);
             }
             Damage.check(uncountedPages == 0, "the count of pages is wrong in bucket", bucket);
         }
+        Damage.check(IntStream.of(pagesByBucket).sum() == pages, "the count of filed pages is wrong", pages);
         Damage.check(uncountedBytes == 0, "the count of garbage is off by", uncountedBytes);
     }
 
@@ -209,21 +207,17 @@ final class Buckets {
         return (steps << pageShift) >>> STEPS_PER_PAGE_BITS;
     }
 
-    private static int bucketOf(long page) {
-        return MEMORY.getUnsignedByte(page, BUCKET);
-    }
-
     private void unlink(long page) {
-        int bucket = bucketOf(page);
-        int previousId = MEMORY.getInt(page, PREVIOUS);
-        int nextId = MEMORY.getInt(page, NEXT);
+        int bucket = DataPage.bucket(page);
+        int previousId = DataPage.previous(page);
+        int nextId = DataPage.next(page);
         if (previousId == NO_PAGE) {
             firstPageIds[bucket] = nextId;
         } else {
-            MEMORY.putInt(pool.address(previousId), NEXT, nextId);
+            DataPage.setNext(pool.address(previousId), nextId);
         }
         if (nextId != NO_PAGE) {
-            MEMORY.putInt(pool.address(nextId), PREVIOUS, previousId);
+            DataPage.setPrevious(pool.address(nextId), previousId);
         } else if (previousId == NO_PAGE) {
             nonEmpty &= ~(1L << bucket);
         }

@@ -4,12 +4,10 @@ import static dev.shardleaf.core.internal.Memory.MEMORY;
 
 import dev.shardleaf.core.internal.Bytes;
 import dev.shardleaf.core.internal.Damage;
-import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.Memory;
 import dev.shardleaf.core.internal.PageHeader;
 import dev.shardleaf.core.internal.Prefetcher;
 import dev.shardleaf.core.internal.RowFormat;
-import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.ScratchPool;
 import java.util.BitSet;
 
@@ -30,15 +28,15 @@ import java.util.BitSet;
  * then has no room for new rows until a quarter of what it held has gone, so that a few removals do not let strangers in.
  */
 final class DataPage {
-    static final int BUCKET = PageHeader.BYTES;
+    private static final int BUCKET = PageHeader.BYTES;
     private static final int SLOT_COUNT = BUCKET + 1;
     private static final int RECORD_COUNT = SLOT_COUNT + Short.BYTES;
     private static final int HEAP_START = RECORD_COUNT + Short.BYTES;
     private static final int FREE_BYTES = HEAP_START + Short.BYTES;
     private static final int KEPT_BYTES = FREE_BYTES + Short.BYTES;
-    static final int PREVIOUS = KEPT_BYTES + Short.BYTES;
+    private static final int PREVIOUS = KEPT_BYTES + Short.BYTES;
     private static final int EARLIEST_DEADLINE = PREVIOUS + Integer.BYTES;
-    static final int NEXT = EARLIEST_DEADLINE + Long.BYTES;
+    private static final int NEXT = EARLIEST_DEADLINE + Long.BYTES;
     private static final int SLOTS = NEXT + Integer.BYTES;
     static final int SLOT_BYTES = Short.BYTES;
 
@@ -62,6 +60,30 @@ final class DataPage {
         MEMORY.putShort(page, FREE_BYTES, pageBytes - SLOTS);
     }
 
+    static int bucket(long page) {
+        return MEMORY.getUnsignedByte(page, BUCKET);
+    }
+
+    static void setBucket(long page, int bucket) {
+        MEMORY.putByte(page, BUCKET, bucket);
+    }
+
+    static int previous(long page) {
+        return MEMORY.getInt(page, PREVIOUS);
+    }
+
+    static void setPrevious(long page, int pageId) {
+        MEMORY.putInt(page, PREVIOUS, pageId);
+    }
+
+    static int next(long page) {
+        return MEMORY.getInt(page, NEXT);
+    }
+
+    static void setNext(long page, int pageId) {
+        MEMORY.putInt(page, NEXT, pageId);
+    }
+
     static long earliestDeadline(long page) {
         return MEMORY.getLong(page, EARLIEST_DEADLINE);
     }
@@ -82,9 +104,13 @@ final class DataPage {
         return MEMORY.getUnsignedShort(page, FREE_BYTES);
     }
 
+    static int heapStart(long page) {
+        return MEMORY.getUnsignedShort(page, HEAP_START);
+    }
+
     /** Returns the length of the longest record that fits, kept bytes included. */
     static int spareBytes(long page) {
-        int freeBytes = MEMORY.getUnsignedShort(page, FREE_BYTES);
+        int freeBytes = freeBytes(page);
         return recordCount(page) < slotCount(page) ? freeBytes : freeBytes - SLOT_BYTES;
     }
 
@@ -101,7 +127,7 @@ final class DataPage {
     /** Returns what the records would take in another page. */
     static int usedBytes(long page, int pageBytes) {
         int vacantSlots = slotCount(page) - recordCount(page);
-        return pageBytes - SLOTS - MEMORY.getUnsignedShort(page, FREE_BYTES) - vacantSlots * SLOT_BYTES;
+        return pageBytes - SLOTS - freeBytes(page) - vacantSlots * SLOT_BYTES;
     }
 
     /** Sets the filled flag if there is no room for one more row like the others, and clears it well below the mark. */
@@ -177,7 +203,7 @@ final class DataPage {
 
     /** Starts to load the end of the gap, where the next record goes. Safe on a torn page. */
     static void touchGap(long page, int pageBytes) {
-        int heapStart = Math.min(MEMORY.getUnsignedShort(page, HEAP_START), pageBytes);
+        int heapStart = Math.min(heapStart(page), pageBytes);
         Prefetcher.touch(page, Math.max(0, heapStart - Prefetcher.LINE_BYTES));
         Prefetcher.touch(page, Math.max(0, heapStart - 2 * Prefetcher.LINE_BYTES));
     }
@@ -211,16 +237,16 @@ final class DataPage {
 
     /** Returns the offset at which to write a record that fits, compacting the page if need be. Then call {@link #add}. */
     static int prepare(long page, int recordBytes, int pageBytes) {
-        int slotsEnd = SLOTS + Math.max(slotCount(page), recordCount(page) + 1) * SLOT_BYTES;
-        if (MEMORY.getUnsignedShort(page, HEAP_START) - slotsEnd < recordBytes) {
+        int slotsEnd = slotOffset(Math.max(slotCount(page), recordCount(page) + 1));
+        if (heapStart(page) - slotsEnd < recordBytes) {
             compact(page, -1, pageBytes);
         }
-        return MEMORY.getUnsignedShort(page, HEAP_START) - recordBytes;
+        return heapStart(page) - recordBytes;
     }
 
     /** Gives a slot to the record that was written at the offset from {@link #prepare}, and returns it. */
     static int add(long page, int offset, boolean head) {
-        int usedBytes = MEMORY.getUnsignedShort(page, HEAP_START) - offset;
+        int usedBytes = heapStart(page) - offset;
         int records = recordCount(page);
         int slot = slotCount(page);
         if (records == slot) {
@@ -238,89 +264,26 @@ final class DataPage {
         return slot;
     }
 
-    /**
-     * Adds rows for as long as each is a short put that fits the gap. Those that lie end to end in their batch go in with one
-     * copy. Sets their links, and returns the first row that it left.
-     */
-    static int addShortRows(long page, int pageId, RowList rows, int from, int to, long[] links) {
-        if (slotCount(page) != recordCount(page)) {
-            return from;
-        }
-        int row = from;
-        while (row < to) {
-            int gapBytes = MEMORY.getUnsignedShort(page, HEAP_START) - slotOffset(slotCount(page) + 1);
-            int room = Math.min(room(page), gapBytes);
-            int end = endOfBlock(rows, row, to, room, links);
-            if (end == row) {
-                break;
-            }
-            addBlock(page, pageId, rows, row, end, room, links);
-            row = end;
-        }
-        return row;
-    }
-
-    /** Returns where the short puts end that lie end to end and fit this room. The first one's slot is not counted. */
-    private static int endOfBlock(RowList rows, int from, int to, int room, long[] links) {
-        int start = rows.rowOffset(from);
-        int offset = start;
-        int row = from;
-        for (; row < to && links[row] == Link.NONE && rows.rowOffset(row) == offset; row++) {
-            int header = Bytes.getIntLittleEndian(rows.array(), offset);
-            offset += RowFormat.shortPutBytes(header);
-            if (!RowFormat.isShortPut(header) || offset - start + (row - from) * SLOT_BYTES > room) {
-                break;
-            }
-        }
-        return row;
-    }
-
-    /**
-     * The first row gets the last slot, so that later slots have earlier records, as they do when rows come singly. The lengths
-     * are read again from the page, and the page counts nothing before they add up, should the batch have changed.
-     */
-    private static void addBlock(long page, int pageId, RowList rows, int from, int to, int room, long[] links) {
-        int start = rows.rowOffset(from);
-        int blockBytes = rows.rowOffset(to - 1) + rows.rowBytes(to - 1) - start;
-        int slots = slotCount(page) + to - from;
-        int blockEnd = MEMORY.getUnsignedShort(page, HEAP_START);
-        RowHeap.checkUnchanged(blockBytes > 0 && blockBytes <= room - (to - from - 1) * SLOT_BYTES);
-        MEMORY.write(page, blockEnd - blockBytes, rows.array(), start, blockBytes);
-        RowHeap.checkUnchanged(setSlots(page, slots - 1, slots - (to - from), blockEnd - blockBytes, blockEnd));
+    /** Counts the records that were written at the end of the gap, and set in new slots. No older slot is vacant. */
+    static void addBlock(long page, int records, int blockBytes) {
+        int slots = slotCount(page) + records;
         MEMORY.putShort(page, SLOT_COUNT, slots);
         MEMORY.putShort(page, RECORD_COUNT, slots);
-        MEMORY.putShort(page, HEAP_START, blockEnd - blockBytes);
-        addFreeBytes(page, -blockBytes - (to - from) * SLOT_BYTES);
-        for (int row = from; row < to; row++) {
-            links[row] = Link.of(pageId, slots - 1 - (row - from));
-        }
-    }
-
-    /** Points slots, from the highest down, at the records of a block. Returns whether it has exactly those, all short puts. */
-    private static boolean setSlots(long page, int highSlot, int lowSlot, int blockStart, int blockEnd) {
-        int offset = blockStart;
-        for (int slot = highSlot; slot >= lowSlot; slot--) {
-            int header = offset <= blockEnd - RowFormat.SHORT_HEADER_BYTES ? headerInt(page, offset) : -1;
-            if (!RowFormat.isShortPut(header)) {
-                return false;
-            }
-            setSlot(page, slot, offset);
-            offset += RowFormat.shortPutBytes(header);
-        }
-        return offset == blockEnd;
+        MEMORY.putShort(page, HEAP_START, heapStart(page) - blockBytes);
+        addFreeBytes(page, -blockBytes - records * SLOT_BYTES);
     }
 
     /** Gives a whole row's slot a record of another length, and returns where to write it, or -1 if it does not fit. */
     static int resize(long page, int slot, int oldBytes, int newBytes, int pageBytes) {
-        if (newBytes - oldBytes > MEMORY.getUnsignedShort(page, FREE_BYTES)) {
+        if (newBytes - oldBytes > freeBytes(page)) {
             return -1;
         }
         if (newBytes > oldBytes) {
-            if (MEMORY.getUnsignedShort(page, HEAP_START) - slotOffset(slotCount(page)) < newBytes) {
+            if (heapStart(page) - slotOffset(slotCount(page)) < newBytes) {
                 compact(page, slot, pageBytes);
             }
-            MEMORY.putShort(page, HEAP_START, MEMORY.getUnsignedShort(page, HEAP_START) - newBytes);
-            setSlot(page, slot, MEMORY.getUnsignedShort(page, HEAP_START));
+            MEMORY.putShort(page, HEAP_START, heapStart(page) - newBytes);
+            setSlot(page, slot, heapStart(page));
         }
         addFreeBytes(page, oldBytes - newBytes);
         return slotValue(page, slot);
@@ -329,7 +292,7 @@ final class DataPage {
     static void remove(long page, int slot, int pageBytes) {
         int record = slotValue(page, slot);
         int freedBytes = recordBytes(page, record, pageBytes);
-        if (offset(record) == MEMORY.getUnsignedShort(page, HEAP_START)) {
+        if (offset(record) == heapStart(page)) {
             MEMORY.putShort(page, HEAP_START, offset(record) + freedBytes);
         }
         setSlot(page, slot, VACANT);
@@ -361,8 +324,8 @@ final class DataPage {
     }
 
     static void verify(long page, int pageId, int pageBytes) {
-        int slotsEnd = SLOTS + slotCount(page) * SLOT_BYTES;
-        int heapStart = MEMORY.getUnsignedShort(page, HEAP_START);
+        int slotsEnd = slotOffset(slotCount(page));
+        int heapStart = heapStart(page);
         Damage.check(slotsEnd <= heapStart && heapStart <= pageBytes, "slots run into records in page", pageId);
         BitSet used = new BitSet(pageBytes);
         int records = 0;
@@ -377,21 +340,21 @@ final class DataPage {
                 recordBytes += bytes;
             }
         }
-        int freeBytes = MEMORY.getUnsignedShort(page, FREE_BYTES);
         Damage.check(used.cardinality() == recordBytes, "records overlap in page", pageId);
         Damage.check(records > 0 && records == recordCount(page), "the record count is wrong in page", pageId);
-        Damage.check(freeBytes == pageBytes - slotsEnd - recordBytes, "the free bytes are wrong in page", pageId);
+        Damage.check(freeBytes(page) == pageBytes - slotsEnd - recordBytes, "the free bytes are wrong in page", pageId);
     }
 
-    private static int slotValue(long page, int slot) {
+    /** Returns what a slot holds, which must exist. */
+    static int slotValue(long page, int slot) {
         return MEMORY.getUnsignedShort(page, slotOffset(slot));
     }
 
-    private static void setSlot(long page, int slot, int record) {
+    static void setSlot(long page, int slot, int record) {
         MEMORY.putShort(page, slotOffset(slot), record);
     }
 
     private static void addFreeBytes(long page, int bytes) {
-        MEMORY.putShort(page, FREE_BYTES, MEMORY.getUnsignedShort(page, FREE_BYTES) + bytes);
+        MEMORY.putShort(page, FREE_BYTES, freeBytes(page) + bytes);
     }
 }

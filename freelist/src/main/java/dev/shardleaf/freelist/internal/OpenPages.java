@@ -9,18 +9,18 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.function.IntConsumer;
 
 /**
- * The pages that single rows go to in all but small partitions. Their writers would otherwise take and file a page for
- * each row, and queue at the buckets and then at one page. Each stripe of threads keeps a page <i>open</i>, outside the buckets, until it is full. A stripe changes only
- * under the latch of its page.
+ * The pages that single rows go to in all but small heaps. Their writers would otherwise take and file a page for each
+ * row, and queue at the buckets and then at one page. Each stripe of threads keeps a page <i>open</i>, outside the
+ * buckets, until it is full. A stripe changes only under the latch of its page.
  */
 final class OpenPages {
     static final int STRIPES =
             Math.min(64, Integer.highestOneBit(Runtime.getRuntime().availableProcessors()) * 4);
 
-    /** From this size on, a partition keeps one page open, which all threads share. */
-    static final int MIN_PARTITION_PAGES = 16;
+    /** From this size on, a heap keeps one page open, which all threads share. */
+    static final int MIN_HEAP_PAGES = 16;
 
-    /** From this size on, each stripe has its own. That keeps the room in open pages near one percent of the partition. */
+    /** From this size on, each stripe has its own. That keeps the room in open pages near one percent of the heap. */
     private static final int MIN_STRIPED_PAGES = 64 * STRIPES;
 
     private final PagePool pool;
@@ -31,7 +31,7 @@ final class OpenPages {
         this.pool = pool;
     }
 
-    void notePartitionPages(int pages) {
+    void noteHeapPages(int pages) {
         if (stripeMask == 0 && pages >= MIN_STRIPED_PAGES) {
             stripeMask = STRIPES - 1;
         }

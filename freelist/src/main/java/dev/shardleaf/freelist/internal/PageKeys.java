@@ -38,12 +38,12 @@ public final class PageKeys {
     }
 
     /** Like {@link #addAll}, for the rows that have expired at {@code now}. */
-    public void addExpired(RowHeap heap, int pageId, long now) {
+    void addExpired(RowHeap heap, int pageId, long now) {
         visit(heap, pageId, now, this);
     }
 
     /** Returns how many keys {@link #addExpired} would add. */
-    public static int countExpired(RowHeap heap, int pageId, long now) {
+    static int countExpired(RowHeap heap, int pageId, long now) {
         return visit(heap, pageId, now, null);
     }
 

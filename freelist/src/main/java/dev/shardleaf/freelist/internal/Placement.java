@@ -103,8 +103,8 @@ final class Placement {
     /** Takes a new page or, if memory is full, any that has room for the record. */
     int takeFresh(int recordBytes, @Nullable Extent extent, long expectedPages) {
         int pages = owner.pagesInUse();
-        if (pages >= OpenPages.MIN_PARTITION_PAGES) {
-            startOpenPages().notePartitionPages(pages);
+        if (pages >= OpenPages.MIN_HEAP_PAGES) {
+            startOpenPages().noteHeapPages(pages);
         }
         try {
             return format(

@@ -21,7 +21,7 @@ public final class RowGatherer {
     public void gather(RowHeap heap, long[] links, int count, RowBuffer out, int maxBytes, Consumer<RowBuffer> drain) {
         for (int i = 0; i < count; i++) {
             pages[i] = heap.pool.address(Link.pageId(links[i]));
-            records[i] = MEMORY.getUnsignedShort(pages[i], DataPage.slotOffset(Link.slot(links[i])));
+            records[i] = DataPage.slotValue(pages[i], Link.slot(links[i]));
         }
         for (int i = 0; i < count; i++) {
             lengths[i] = DataPage.recordBytes(pages[i], records[i], heap.pageBytes);

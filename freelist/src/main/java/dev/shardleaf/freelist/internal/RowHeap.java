@@ -4,7 +4,6 @@ import static dev.shardleaf.core.internal.Memory.MEMORY;
 import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
 
 import dev.shardleaf.core.internal.Bytes;
-import dev.shardleaf.core.internal.Damage;
 import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.PageHeader;
@@ -180,43 +179,7 @@ public final class RowHeap {
 
     /** Checks every page, and counts rows and pages. Writers must be stopped. */
     public Census verify() {
-        long[] rows = {0};
-        long[] pages = {0};
-        placement.verify(pageId -> {
-            boolean isData = pool.exists(pageId) && owner.holds(pool.address(pageId), PageHeader.DATA);
-            Damage.check(isData, "a bucket holds a page that is no data page", pageId);
-            long page = pool.address(pageId);
-            DataPage.verify(page, pageId, pageBytes);
-            verifyDeadlines(page, pageId);
-            rows[0] += DataPage.recordCount(page);
-            pages[0] += 1 + verifyFragments(page);
-        });
-        return new Census(rows[0], pages[0]);
-    }
-
-    private void verifyDeadlines(long page, int pageId) {
-        long version = Latch.lock(page);
-        try {
-            long earliest = DataPage.earliestDeadline(page);
-            for (int slot = 0; slot < DataPage.slotCount(page); slot++) {
-                long deadline = reader.deadlineOf(page, version, DataPage.record(page, slot, pageBytes));
-                Damage.check(deadline >= earliest, "a row expires before the earliest deadline of page", pageId);
-            }
-            boolean known = earliest == RowFormat.NEVER
-                    || (reader.hasDeadlines() && pool.deadlines().earliestAround(pageId) <= earliest);
-            Damage.check(known, "nothing would find the expired rows of page", pageId);
-        } finally {
-            Latch.unlockUnchanged(page);
-        }
-    }
-
-    private long verifyFragments(long page) {
-        long pages = 0;
-        for (int slot = 0; slot < DataPage.slotCount(page); slot++) {
-            int record = DataPage.record(page, slot, pageBytes);
-            pages += DataPage.isHead(record) ? fragments.verify(page, DataPage.offset(record)) : 0;
-        }
-        return pages;
+        return HeapVerifier.verify(this);
     }
 
     int recordBytes(int rowBytes) {

@@ -1,6 +1,7 @@
 /**
  * Finds room for rows. Owns data pages, fragment pages and the buckets that group data pages by their room. Knows
- * nothing of indexes or partitions. Lock order: a data page, then the buckets, then a fragment page.
+ * nothing of partitions, and reaches an index only through the interfaces of the core. Lock order: a data page, then the
+ * buckets, then a fragment page.
  */
 @NullMarked
 package dev.shardleaf.freelist.internal;
