@@ -11,7 +11,6 @@ import dev.shardleaf.bench.harness.Scratch;
 import dev.shardleaf.bench.harness.Setting;
 import dev.shardleaf.bench.harness.Turns;
 import java.io.IOException;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -57,7 +56,7 @@ public final class EmbeddedSuite {
                 KeyValueStore.VALUE_BYTES,
                 forks);
         if (parts.contains(Part.SINGLE)) {
-            printSingleKeys(runContenders());
+            printSingleKeys(Turns.take(contenders, forks, this::runSingleKeys));
         }
         if (parts.contains(Part.BATCH)) {
             printBatches(runShardleaf(Part.BATCH, BatchRun.class));
@@ -67,40 +66,28 @@ public final class EmbeddedSuite {
         }
     }
 
-    private Map<Contender, Results> runContenders() throws IOException {
-        var results = new EnumMap<Contender, Results>(Contender.class);
-        for (int round = 0; round < forks; round++) {
-            for (Contender contender : Turns.of(contenders, round)) {
-                String name = announce(contender, round);
-                try (var scratch = new Scratch();
-                        var fork = new Fork(
-                                name,
-                                contender.jvmFlags(),
-                                SingleKeyRun.class,
-                                contender,
-                                entries,
-                                scratch.directory())) {
-                    results.computeIfAbsent(contender, unused -> new Results()).add(fork.report());
-                }
-            }
+    private Map<String, Double> runSingleKeys(Contender contender) throws IOException {
+        try (var scratch = new Scratch();
+                var fork = new Fork(
+                        contender.title,
+                        contender.jvmFlags(),
+                        SingleKeyRun.class,
+                        contender,
+                        entries,
+                        scratch.directory())) {
+            return fork.report();
         }
-        return results;
     }
 
     private Results runShardleaf(Part part, Class<?> mainClass) throws IOException {
         var results = new Results();
         for (int round = 0; round < forks; round++) {
-            try (var fork = new Fork(announce(part, round), Contender.SHARDLEAF.jvmFlags(), mainClass, entries)) {
+            System.err.printf("Running %s, %d of %d%n", part, round + 1, forks);
+            try (var fork = new Fork(Options.label(part), Contender.SHARDLEAF.jvmFlags(), mainClass, entries)) {
                 results.add(fork.report());
             }
         }
         return results;
-    }
-
-    private String announce(Enum<?> what, int round) {
-        String name = Options.label(what);
-        System.err.printf("Running %s, %d of %d%n", name, round + 1, forks);
-        return name;
     }
 
     private static void printSingleKeys(Map<Contender, Results> results) {

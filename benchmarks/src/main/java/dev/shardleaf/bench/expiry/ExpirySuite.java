@@ -10,7 +10,6 @@ import dev.shardleaf.bench.harness.Samples;
 import dev.shardleaf.bench.harness.Setting;
 import dev.shardleaf.bench.harness.Turns;
 import java.io.IOException;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -43,15 +42,12 @@ public final class ExpirySuite {
     }
 
     private MarkdownTable compare(IndexKind index) throws IOException {
-        Map<Kind, Results> results = new EnumMap<>(Kind.class);
-        for (int round = 0; round < forks; round++) {
-            for (Kind kind : Turns.of(List.of(Kind.values()), round)) {
-                try (var fork =
-                        new Fork(kind + " " + index, Setting.jvmFlags("1g"), ExpiryRun.class, kind, index, entries)) {
-                    results.computeIfAbsent(kind, unused -> new Results()).add(fork.report());
-                }
+        Map<Kind, Results> results = Turns.take(List.of(Kind.values()), forks, kind -> {
+            try (var fork =
+                    new Fork(kind + " " + index, Setting.jvmFlags("1g"), ExpiryRun.class, kind, index, entries)) {
+                return fork.report();
             }
-        }
+        });
         var table = new MarkdownTable(
                 String.format(
                         Locale.ROOT,

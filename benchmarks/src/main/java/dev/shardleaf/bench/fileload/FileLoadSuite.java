@@ -10,7 +10,6 @@ import dev.shardleaf.bench.harness.Setting;
 import dev.shardleaf.bench.harness.Turns;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -59,18 +58,11 @@ public final class FileLoadSuite {
     }
 
     private Map<Contender, Results> measure(KeyFile kind) throws IOException {
-        Map<Contender, Results> results = new EnumMap<>(Contender.class);
         try (Scratch files = new Scratch()) {
             Path first = kind.write(files.directory().resolve("first.csv"), 1, keys);
             Path second = kind.write(files.directory().resolve("second.csv"), keys + 1L, keys);
-            for (int round = 0; round < rounds; round++) {
-                for (Contender contender : Turns.of(contenders, round)) {
-                    results.computeIfAbsent(contender, unused -> new Results())
-                            .add(load(contender, kind, first, second));
-                }
-            }
+            return Turns.take(contenders, rounds, contender -> load(contender, kind, first, second));
         }
-        return results;
     }
 
     private Map<String, Double> load(Contender contender, KeyFile kind, Path first, Path second) throws IOException {

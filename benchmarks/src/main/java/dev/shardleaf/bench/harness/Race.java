@@ -3,7 +3,6 @@ package dev.shardleaf.bench.harness;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -17,23 +16,19 @@ public final class Race {
         List<String> jvmFlags();
     }
 
-    private final Map<Entrant, Results> results = new LinkedHashMap<>();
+    private final Map<Entrant, Results> results;
 
     /** Runs the main class with the contender, a scratch directory, and then these arguments. It reports once. */
     public Race(List<? extends Entrant> entrants, int forks, Class<?> mainClass, Object... args) throws IOException {
-        for (int round = 0; round < forks; round++) {
-            for (Entrant entrant : Turns.of(entrants, round)) {
-                System.err.printf("Running %s, %d of %d%n", entrant.title(), round + 1, forks);
-                try (var scratch = new Scratch()) {
-                    Object[] all = Stream.concat(Stream.of(entrant, scratch.directory()), Arrays.stream(args))
-                            .toArray();
-                    try (var fork = new Fork(entrant.title(), entrant.jvmFlags(), mainClass, all)) {
-                        results.computeIfAbsent(entrant, unused -> new Results())
-                                .add(fork.report());
-                    }
+        results = Turns.take(entrants, forks, entrant -> {
+            try (var scratch = new Scratch()) {
+                Object[] all = Stream.concat(Stream.of(entrant, scratch.directory()), Arrays.stream(args))
+                        .toArray();
+                try (var fork = new Fork(entrant.title(), entrant.jvmFlags(), mainClass, all)) {
+                    return fork.report();
                 }
             }
-        }
+        });
     }
 
     /** Prints a column and a ratio for each figure, under its own name. A contender without it has empty cells. */

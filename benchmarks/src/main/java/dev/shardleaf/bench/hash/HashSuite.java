@@ -12,7 +12,6 @@ import dev.shardleaf.bench.harness.Turns;
 import dev.shardleaf.bench.hash.PeerRun.Contender;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -151,20 +150,17 @@ public final class HashSuite {
     }
 
     private <T> Map<T, Results> alternate(List<T> contenders, Class<?> mainClass, int size) throws IOException {
-        var results = new LinkedHashMap<T, Results>();
-        for (int round = 0; round < forks; round++) {
-            for (T contender : Turns.of(contenders, round)) {
-                List<String> flags = contender == Contender.CHRONICLE ? Peers.chronicleFlags() : FLAGS;
-                results.computeIfAbsent(contender, unused -> new Results())
-                        .add(fork(flags, mainClass, contender, size));
-            }
-        }
-        return results;
+        return Turns.take(
+                contenders,
+                forks,
+                contender -> fork(
+                        contender == Contender.CHRONICLE ? Peers.chronicleFlags() : FLAGS, mainClass, contender, size));
     }
 
     private Results repeat(Class<?> mainClass) throws IOException {
         var results = new Results();
         for (int round = 0; round < forks; round++) {
+            System.err.printf("Running %s, %d of %d%n", mainClass.getSimpleName(), round + 1, forks);
             results.add(fork(FLAGS, mainClass, mergeEntries));
         }
         return results;
@@ -172,7 +168,6 @@ public final class HashSuite {
 
     private static Map<String, Double> fork(List<String> flags, Class<?> mainClass, Object... args) throws IOException {
         String name = mainClass.getSimpleName() + " " + Arrays.toString(args);
-        System.err.println("Running " + name);
         try (var fork = new Fork(name, flags, mainClass, args)) {
             return fork.report();
         }

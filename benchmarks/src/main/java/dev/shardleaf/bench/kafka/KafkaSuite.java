@@ -12,7 +12,6 @@ import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
@@ -74,23 +73,20 @@ public final class KafkaSuite {
     }
 
     private static Map<Contender, Results> measure(Plan plan, String run, int brokerPort) throws Exception {
-        var results = new EnumMap<Contender, Results>(Contender.class);
-        for (int round = 0; round < plan.forks; round++) {
-            for (Contender contender : Turns.of(plan.contenders, round)) {
-                try (var scratch = new Scratch();
-                        var fork = new Fork(
-                                contender.title(),
-                                contender.jvmFlags(),
-                                run(run),
-                                contender,
-                                scratch.directory(),
-                                plan.entries,
-                                brokerPort)) {
-                    results.computeIfAbsent(contender, unused -> new Results()).add(fork.report());
-                }
+        Class<?> mainClass = run(run);
+        return Turns.take(plan.contenders, plan.forks, contender -> {
+            try (var scratch = new Scratch();
+                    var fork = new Fork(
+                            contender.title(),
+                            contender.jvmFlags(),
+                            mainClass,
+                            contender,
+                            scratch.directory(),
+                            plan.entries,
+                            brokerPort)) {
+                return fork.report();
             }
-        }
-        return results;
+        });
     }
 
     /** A ratio is a row's time over the first row's. */

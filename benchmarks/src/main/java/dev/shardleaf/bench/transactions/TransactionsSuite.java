@@ -10,7 +10,6 @@ import dev.shardleaf.bench.harness.Setting;
 import dev.shardleaf.bench.harness.Turns;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -58,17 +57,10 @@ public final class TransactionsSuite {
                 CommitRun.VALUE_BYTES,
                 forks);
         for (Part part : parts) {
-            Map<Contender, Results> results = new EnumMap<>(Contender.class);
             List<Contender> entered = contenders.stream()
                     .filter(contender -> part == Part.COMMITS || !contender.isPeer())
                     .toList();
-            for (int round = 0; round < forks; round++) {
-                for (Contender contender : Turns.of(entered, round)) {
-                    System.err.printf(
-                            "Running %s, %s, round %d%n", Options.label(part), Options.label(contender), round + 1);
-                    results.computeIfAbsent(contender, unused -> new Results()).add(measure(part, contender));
-                }
-            }
+            Map<Contender, Results> results = Turns.take(entered, forks, contender -> measure(part, contender));
             (part == Part.COMMITS ? List.of(commits(results)) : List.of(speeds(results), costs(results)))
                     .forEach(System.out::println);
         }

@@ -19,6 +19,15 @@ class ReportingTest {
     }
 
     @Test
+    void eachContenderGetsItsOwnSamples() throws IOException {
+        int[] turn = {0};
+        Map<String, Results> results = Turns.take(List.of("b", "a"), 2, unused -> Map.of("turn", ++turn[0] * 100.0));
+        assertThat(results.keySet()).containsExactly("b", "a");
+        assertThat(results.get("b").get("turn").withSpread()).isEqualTo("250 (100-400)");
+        assertThat(results.get("a").get("turn").withSpread()).isEqualTo("250 (200-300)");
+    }
+
+    @Test
     void ratioIsOfMedians() {
         var results = new Results();
         results.add(Map.of("slow", 300.0, "fast", 100.0));
