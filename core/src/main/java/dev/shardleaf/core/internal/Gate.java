@@ -1,15 +1,14 @@
 package dev.shardleaf.core.internal;
 
-import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * Lets any number of threads in, until one shuts it and waits for them to leave: a read-write lock that favours the
  * writer and can be closed for good. It is not reentrant, and no wait in it is interruptible.
  *
- * <p>Arrivals and departures are counted apart, in adders that stripe themselves under contention, so passing threads
- * share no cache line and keep no state of their own. Both counts only grow. So if departures, summed first, equal
- * arrivals, summed second, there was a moment between the sums when no one was inside.
+ * <p>A thread counts itself in and then reads the state; a shutter writes the state and then reads the {@link Headcount}. All four
+ * accesses are volatile, so at least one of the two sees the other, as in Dekker's algorithm. And since the shutter reads each departure,
+ * it sees all that was done inside.
  */
 public final class Gate {
     private enum State {
@@ -21,10 +20,11 @@ public final class Gate {
     /** Commits and the snapshots that wait for them shut gates for less than this, and parking would take as long again. */
     private static final long BRIEF_NANOS = 200_000;
 
-    private final LongAdder arrivals = new LongAdder();
-    private final LongAdder departures = new LongAdder();
-    private final ReentrantLock keeper =
-            new ReentrantLock(true); // Fair, so that shutting it again and again starves no one.
+    private final Headcount inside = new Headcount();
+
+    /** Held while the gate is shut. It is fair, so that shutting it again and again starves no one. */
+    private final ReentrantLock keeper = new ReentrantLock(true);
+
     private final String closedMessage;
     private volatile State state = State.OPEN;
 
@@ -42,11 +42,11 @@ public final class Gate {
     /** Never waits: returns false if the gate is shut or closed. */
     public boolean enterIfOpen() {
         if (state == State.OPEN) {
-            arrivals.increment();
+            inside.arrive();
             if (state == State.OPEN) {
                 return true;
             }
-            departures.increment();
+            inside.depart();
         }
         return false;
     }
@@ -61,7 +61,7 @@ public final class Gate {
             if (state == State.CLOSED) {
                 return false;
             }
-            arrivals.increment();
+            inside.arrive();
             return true;
         } finally {
             keeper.unlock();
@@ -69,7 +69,7 @@ public final class Gate {
     }
 
     public void leave() {
-        departures.increment();
+        inside.depart();
     }
 
     /** Keeps new threads waiting until {@link #reopen}, and returns when no one is inside. */
@@ -82,7 +82,7 @@ public final class Gate {
     public boolean tryShut(long patienceNanos) {
         beginShutting();
         long start = System.nanoTime();
-        for (int round = 0; !isEmpty(); ) {
+        for (int round = 0; !inside.isZero(); ) {
             long waitedNanos = System.nanoTime() - start;
             if (waitedNanos > patienceNanos) {
                 reopen();
@@ -120,7 +120,7 @@ public final class Gate {
     }
 
     private void awaitEmpty() {
-        for (int round = 0; !isEmpty(); ) {
+        for (int round = 0; !inside.isZero(); ) {
             round = Backoff.pause(round);
         }
     }
@@ -135,10 +135,7 @@ public final class Gate {
         state = State.SHUT;
     }
 
-    private boolean isEmpty() {
-        return departures.sum() == arrivals.sum();
-    }
-
+    /** Stays awake at first, unless others are in line already. */
     @SuppressWarnings("LockNotBeforeTry")
     private void lockKeeper() {
         if (keeper.isLocked() && !keeper.isHeldByCurrentThread()) {
