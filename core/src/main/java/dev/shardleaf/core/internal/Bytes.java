@@ -24,6 +24,14 @@ public final class Bytes {
         INT_LITTLE.set(bytes, offset, value);
     }
 
+    public static long getLongLittleEndian(byte[] bytes, int offset) {
+        return Long.reverseBytes(getLongBigEndian(bytes, offset));
+    }
+
+    public static void putLongLittleEndian(byte[] bytes, int offset, long value) {
+        putLongBigEndian(bytes, offset, Long.reverseBytes(value));
+    }
+
     public static long getLongBigEndian(byte[] bytes, int offset) {
         return (long) LONG_BIG.get(bytes, offset);
     }

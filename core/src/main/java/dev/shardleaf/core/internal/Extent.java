@@ -6,6 +6,8 @@ package dev.shardleaf.core.internal;
  * Reusable, for one thread at a time, which calls {@link #giveBack} before it leaves the write gate.
  */
 public final class Extent {
+    static final int MAX_PAGES = 64;
+
     private int nextId;
     private int endId;
     private int limitPages = 1;
@@ -14,7 +16,7 @@ public final class Extent {
     /** Like {@link PageOwner#allocateLocked}, for a writer who expects to need this many pages, this one included. */
     public int allocateLocked(PageOwner owner, int kind, long expectedPages) {
         if (nextId == endId && expectedPages > 1) {
-            limitPages = Math.min(2 * limitPages, PageOwner.MAX_EXTENT_PAGES);
+            limitPages = Math.min(2 * limitPages, MAX_PAGES);
             FreePages.Run run =
                     owner.pool().freePages().take((int) Math.min(expectedPages, limitPages), Integer.MAX_VALUE);
             nextId = run.firstId();

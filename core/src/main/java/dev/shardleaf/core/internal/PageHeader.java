@@ -18,6 +18,7 @@ public final class PageHeader {
     /** The id of no page. */
     public static final int NO_PAGE = 0;
 
+    // The kinds.
     public static final int FREE = 0;
     public static final int DATA = 1;
     public static final int FRAGMENT = 2;
@@ -33,6 +34,7 @@ public final class PageHeader {
     /** Every kind is below this. */
     public static final int KINDS = 16;
 
+    // The offsets.
     static final int VERSION = 0;
     static final int RESERVATION = VERSION + Long.BYTES;
     private static final int OWNER = RESERVATION + Integer.BYTES;

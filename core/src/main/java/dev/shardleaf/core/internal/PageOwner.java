@@ -9,28 +9,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * The pages of one partition, shared by its rows and its index. Thread-safe.
  *
- * <p>Pages in use are chained through their headers, so that all can be released without reading a row. Empty ones
- * wait in the reuse bucket, as spares. They come from the pool in extents that double up to 64 pages and never pass an
- * eighth of the pages in use, and the pool calls them in before it reports that it is full.
+ * <p>Pages in use are in a {@link PageChain}, so that all can be released without reading a row. Empty ones wait as {@link SparePages}.
+ * Those come from the pool in extents that double up to 64 pages and never pass an eighth of the pages in use, and the pool calls them in
+ * before it reports that it is full.
  */
 public final class PageOwner {
-    static final int MAX_EXTENT_PAGES = 64;
-
     private final PagePool pool;
     private final int id;
+
+    /** The kind that every page counts as, or {@link PageHeader#FREE} if each counts as its own. */
     private final int purpose;
 
     // Guarded by this.
     private final int[] pagesByKind = new int[PageHeader.KINDS];
-    private int firstInUse = NO_PAGE;
-    private int lastInUse = NO_PAGE;
-    private int hand = NO_PAGE;
-    private int firstSpare = NO_PAGE;
+    private final PageChain inUse;
+    private final SparePages spares;
     private int pagesInUse;
-    private int sparePages;
-    private int gatheredPages;
-    private boolean listedWithPool;
-
     private boolean evictable;
 
     // For the only writer.
@@ -43,10 +37,12 @@ public final class PageOwner {
 
     /** Creates an owner whose pages all count as one kind in statistics, however they are laid out. */
     public PageOwner(PagePool pool, int purpose) {
-        this.purpose = purpose;
-        this.makesRoom = purpose != PageHeader.OLD_VERSIONS;
         this.pool = pool;
         this.id = purpose == PageHeader.OLD_VERSIONS ? pool.newPassingOwnerId() : pool.newOwnerId();
+        this.purpose = purpose;
+        this.inUse = new PageChain(pool);
+        this.spares = new SparePages(this, pool);
+        this.makesRoom = purpose != PageHeader.OLD_VERSIONS;
     }
 
     public PagePool pool() {
@@ -87,59 +83,6 @@ public final class PageOwner {
         return lockAs(pageId, kind);
     }
 
-    /** Sets whether an allocation that finds no page makes room, or just throws. It is for an owner's only writer. */
-    public void setMakesRoom(boolean whenFull) {
-        makesRoom = whenFull;
-    }
-
-    /** Sets another owner whose gathered spares this one may take when the pool has none. It is for an owner's only writer. */
-    public void setReserve(@Nullable PageOwner gatherer) {
-        reserve = gatherer;
-    }
-
-    /** Sets whether eviction could free the pages in use. */
-    public synchronized void setEvictable(boolean isEvictable) {
-        if (evictable != isEvictable) {
-            pool.countInUse(evictable, -pagesInUse);
-            pool.countInUse(isEvictable, pagesInUse);
-            evictable = isEvictable;
-        }
-    }
-
-    /**
-     * Takes free pages until there are this many spares, if it can, and returns how many there are. The pool cannot call them in
-     * before {@link #stopGathering}, so a long row gets its pages however fast others would take them.
-     */
-    public synchronized int gatherSpares(int wanted) {
-        gatheredPages = wanted;
-        while (sparePages < wanted && takeExtent(wanted - sparePages)) {}
-        return sparePages;
-    }
-
-    public synchronized void stopGathering() {
-        gatheredPages = 0;
-    }
-
-    /** Returns whether any id is that of a page in use here. The caller is the only writer. */
-    public boolean isInUse(int pageId) {
-        return pool.ownerInsideGate(pageId) == id;
-    }
-
-    /** Returns the next newer page in use or, after the newest, the oldest. */
-    public synchronized int pageAfter(int pageId) {
-        int newerId = PageHeader.previous(pool.address(pageId));
-        return newerId != NO_PAGE ? newerId : lastInUse;
-    }
-
-    /** Returns where a sweep of the pages has got to. If that page is freed, the hand moves on to the one after it. */
-    public synchronized int hand() {
-        return hand != NO_PAGE ? hand : lastInUse;
-    }
-
-    public synchronized void moveHand(int pageId) {
-        hand = pageId;
-    }
-
     /** Like {@link #allocateLocked}, for a page that is not {@linkplain PagePool#isDraining draining}. There may be none. */
     public int allocateLowLocked(int kind) {
         FreePages.Run run = pool.freePages().take(1, pool.lastKeptId());
@@ -149,7 +92,7 @@ public final class PageOwner {
     /** Makes the pages of an owner that no one is using this one's own. */
     public void adopt(PageOwner other) {
         other.returnSpares();
-        for (int pageId; (pageId = other.firstInUse) != NO_PAGE; ) {
+        for (int pageId; (pageId = other.inUse.newest()) != NO_PAGE; ) {
             synchronized (other) {
                 other.unlinkInUse(pageId, PageHeader.countedKind(pool.address(pageId)));
             }
@@ -164,13 +107,7 @@ public final class PageOwner {
         retireLocked(pool.address(pageId));
         synchronized (this) {
             unlinkInUse(pageId, countedKind);
-            pushSpare(pageId);
-            if (sparePages > gatheredPages + Math.min(pagesInUse / 8, 2 * MAX_EXTENT_PAGES)
-                    || pool.isDraining(pageId)) {
-                returnSpares();
-            } else {
-                listWithPool();
-            }
+            spares.addFreed(pageId, pagesInUse);
         }
     }
 
@@ -180,59 +117,77 @@ public final class PageOwner {
         freeLocked(pageId);
     }
 
-    /** Frees every page. No writer may be at work; readers may, and will fail to validate. */
+    /** Frees every page. The caller is the only writer. Readers may be at work, and will fail to validate. */
     public void releaseAll() {
         // Every version must change before any page is reused, or a reader could step from a parent that still
         // validates into a child that has become someone else's page. This waits for latches, so it is done outside the
         // monitor.
-        for (int pageId = firstInUse; pageId != NO_PAGE; pageId = PageHeader.next(pool.address(pageId))) {
+        for (int pageId = inUse.newest(); pageId != NO_PAGE; pageId = PageHeader.next(pool.address(pageId))) {
             Latch.lock(pool.address(pageId));
             retireLocked(pool.address(pageId));
         }
         synchronized (this) {
-            pool.freePages().giveBackChain(firstInUse);
+            inUse.giveBack();
             for (int kind = 0; kind < pagesByKind.length; kind++) {
                 count(kind, -pagesByKind[kind]);
             }
-            firstInUse = NO_PAGE;
-            lastInUse = NO_PAGE;
-            hand = NO_PAGE;
-            returnSpares();
+            spares.giveBack();
         }
+    }
+
+    /** Sets whether an allocation that finds no page makes room, or just throws. It is for an owner's only writer. */
+    public void setMakesRoom(boolean whenFull) {
+        makesRoom = whenFull;
+    }
+
+    /** Sets another owner whose gathered spares this one may take when the pool has none. It is for an owner's only writer. */
+    public void setReserve(@Nullable PageOwner gatherer) {
+        reserve = gatherer;
+    }
+
+    /**
+     * Takes free pages until there are this many spares, if it can, and returns how many there are. The pool cannot call them in
+     * before {@link #stopGathering}, so a long row gets its pages however fast others would take them.
+     */
+    public synchronized int gatherSpares(int wanted) {
+        spares.gather(wanted);
+        return spares.size();
+    }
+
+    public synchronized void stopGathering() {
+        spares.gather(0);
     }
 
     /** Empties the reuse bucket into the pool, and returns whether it held anything. */
     public synchronized boolean returnSpares() {
-        boolean any = sparePages > 0;
-        pool.freePages().giveBackChain(firstSpare);
-        firstSpare = NO_PAGE;
-        sparePages = 0;
-        if (listedWithPool) {
-            pool.ownersWithSpares().remove(this);
-            listedWithPool = false;
-        }
-        return any;
+        return spares.giveBack();
     }
 
-    /** Checks the chains, and that the structures reach exactly the pages in use. Writers must be stopped. */
-    public synchronized void verify(long pagesReached) {
-        Damage.check(pagesInUse == pagesReached, "pages that nothing reaches", pagesInUse - pagesReached);
-        int[] found = new int[PageHeader.KINDS];
-        int previousId = NO_PAGE;
-        int pageId = firstInUse;
-        for (int i = 0; i < pagesInUse; i++) {
-            Damage.check(pool.exists(pageId), "a chain of pages breaks after page", previousId);
-            long page = pool.address(pageId);
-            Damage.check(PageHeader.ownerId(page) == id, "a page has another owner", pageId);
-            Damage.check(PageHeader.previous(page) == previousId, "a page's back link is wrong", pageId);
-            found[PageHeader.countedKind(page)]++;
-            previousId = pageId;
-            pageId = PageHeader.next(page);
+    /** Returns whether any id is that of a page in use here. The caller is the only writer. */
+    public boolean isInUse(int pageId) {
+        return pool.ownerInsideGate(pageId) == id;
+    }
+
+    /** Returns the next newer page in use or, after the newest, the oldest. */
+    public synchronized int pageAfter(int pageId) {
+        return inUse.after(pageId);
+    }
+
+    /** Returns where a sweep of the pages has got to. If that page is freed, the hand moves on to the one after it. */
+    public synchronized int hand() {
+        return inUse.hand();
+    }
+
+    public synchronized void moveHand(int pageId) {
+        inUse.moveHand(pageId);
+    }
+
+    /** Sets whether eviction could free the pages in use. */
+    public synchronized void setEvictable(boolean isEvictable) {
+        if (evictable != isEvictable) {
+            pool.counts().changeSides(isEvictable, pagesInUse);
+            evictable = isEvictable;
         }
-        Damage.check(pageId == NO_PAGE, "a chain of pages runs on to page", pageId);
-        Damage.check(lastInUse == previousId, "a chain of pages does not end with page", lastInUse);
-        int miscounted = Arrays.mismatch(found, pagesByKind);
-        Damage.check(miscounted < 0, "the count of pages is wrong for kind", miscounted);
     }
 
     public synchronized int pagesInUse() {
@@ -246,17 +201,29 @@ public final class PageOwner {
         }
     }
 
+    /** Checks the chain, and that the structures reach exactly the pages in use. Writers must be stopped. */
+    public synchronized void verify(long pagesReached) {
+        Damage.check(pagesInUse == pagesReached, "pages that nothing reaches", pagesInUse - pagesReached);
+        int[] found = new int[PageHeader.KINDS];
+        inUse.verify(pagesInUse, pageId -> {
+            Damage.check(PageHeader.ownerId(pool.address(pageId)) == id, "a page has another owner", pageId);
+            found[PageHeader.countedKind(pool.address(pageId))]++;
+        });
+        int miscounted = Arrays.mismatch(found, pagesByKind);
+        Damage.check(miscounted < 0, "the count of pages is wrong for kind", miscounted);
+    }
+
     /** Like {@link #returnSpares}, unless they are being gathered. */
     synchronized boolean yieldSpares() {
-        return gatheredPages == 0 && returnSpares();
+        return !spares.isGathering() && spares.giveBack();
     }
 
     synchronized boolean hasGatheredSpares() {
-        return gatheredPages > 0 && sparePages > 0;
+        return spares.isGathering() && spares.size() > 0;
     }
 
     synchronized int sparePages() {
-        return sparePages;
+        return spares.size();
     }
 
     /** Starts to use a page that the caller has taken from the pool. */
@@ -280,10 +247,7 @@ public final class PageOwner {
     }
 
     private synchronized int takeSpare(int kind) {
-        if (sparePages == 0) {
-            takeExtent(Integer.highestOneBit(Math.max(1, Math.min(pagesInUse / 8, MAX_EXTENT_PAGES))));
-        }
-        int pageId = popSpare();
+        int pageId = spares.take(pagesInUse);
         if (pageId != NO_PAGE) {
             linkInUse(pageId, kind);
         }
@@ -291,77 +255,26 @@ public final class PageOwner {
     }
 
     private synchronized int popSpare() {
-        int pageId = firstSpare;
-        if (pageId != NO_PAGE) {
-            firstSpare = PageHeader.next(pool.address(pageId));
-            sparePages--;
-        }
-        return pageId;
+        return spares.pop();
     }
 
     private boolean drawOnReserve() {
         int pageId = reserve == null ? NO_PAGE : reserve.popSpare();
         if (pageId != NO_PAGE) {
             synchronized (this) {
-                listWithPool();
-                pushSpare(pageId);
+                spares.add(pageId);
             }
         }
         return pageId != NO_PAGE;
     }
 
-    private boolean takeExtent(int wanted) {
-        if (wanted > 1 || gatheredPages > 0) {
-            listWithPool(); // First, so that no spare is ever out of the pool's sight.
-        }
-        FreePages.Run extent = pool.freePages().take(wanted, Integer.MAX_VALUE);
-        for (int i = extent.pages() - 1; i >= 0; i--) {
-            pushSpare(extent.firstId() + i);
-        }
-        return extent.pages() > 0;
-    }
-
-    private void listWithPool() {
-        if (!listedWithPool) {
-            pool.ownersWithSpares().add(this);
-            listedWithPool = true;
-        }
-    }
-
-    private void pushSpare(int pageId) {
-        PageHeader.setNext(pool.address(pageId), firstSpare);
-        firstSpare = pageId;
-        sparePages++;
-    }
-
     private void linkInUse(int pageId, int kind) {
-        PageHeader.setPrevious(pool.address(pageId), NO_PAGE);
-        PageHeader.setNext(pool.address(pageId), firstInUse);
-        if (firstInUse != NO_PAGE) {
-            PageHeader.setPrevious(pool.address(firstInUse), pageId);
-        } else {
-            lastInUse = pageId;
-        }
-        firstInUse = pageId;
+        inUse.add(pageId);
         count(countedAs(kind), 1);
     }
 
     private void unlinkInUse(int pageId, int countedKind) {
-        int previousId = PageHeader.previous(pool.address(pageId));
-        int nextId = PageHeader.next(pool.address(pageId));
-        if (previousId == NO_PAGE) {
-            firstInUse = nextId;
-        } else {
-            PageHeader.setNext(pool.address(previousId), nextId);
-        }
-        if (nextId != NO_PAGE) {
-            PageHeader.setPrevious(pool.address(nextId), previousId);
-        } else {
-            lastInUse = previousId;
-        }
-        if (hand == pageId) {
-            hand = previousId;
-        }
+        inUse.remove(pageId);
         count(countedKind, -1);
     }
 
@@ -373,8 +286,7 @@ public final class PageOwner {
         if (pages != 0) {
             pagesInUse += pages;
             pagesByKind[countedKind] += pages;
-            pool.countKind(countedKind, pages);
-            pool.countInUse(evictable, pages);
+            pool.counts().add(countedKind, evictable, pages);
         }
     }
 }

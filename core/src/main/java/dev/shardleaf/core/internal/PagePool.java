@@ -2,11 +2,9 @@ package dev.shardleaf.core.internal;
 
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.PageMemory;
-import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
 
@@ -18,8 +16,9 @@ import java.util.function.IntPredicate;
  * can stop the writers alone, and so that a closure can read from inside a write.
  */
 public final class PagePool implements PageMemory {
-    private static final int MIN_PAGE_BYTES = 512;
     public static final int MAX_PAGE_BYTES = 32 << 10;
+
+    private static final int MIN_PAGE_BYTES = 512;
     private static final int MIN_PAGES = 4;
     private static final int MAX_PAGES = 1 << 30;
 
@@ -32,14 +31,14 @@ public final class PagePool implements PageMemory {
     private final Gate writeGate;
     private final AtomicInteger ownerIds = new AtomicInteger();
     private final AtomicInteger passingOwnerIds = new AtomicInteger();
-    private final LongAdder evictablePages = new LongAdder();
-    private final LongAdder otherPages = new LongAdder();
-    private final LongAdder[] pagesByKind = new LongAdder[PageHeader.KINDS];
+    private final PageCounts counts = new PageCounts();
     private final Set<PageOwner> ownersWithSpares = ConcurrentHashMap.newKeySet();
     private final DeadlineTree deadlines = new DeadlineTree();
     private volatile Runnable beforeAllocation = () -> {};
 
     private volatile IntPredicate roomMaker = pages -> false;
+
+    /** The pages past this one are {@linkplain #isDraining draining}. */
     private volatile int lastKeptId = Integer.MAX_VALUE;
 
     public PagePool(long maxBytes, int pageBytes, String closedMessage) {
@@ -55,7 +54,6 @@ public final class PagePool implements PageMemory {
         this.freePages = new FreePages(chunks, maxPages);
         this.readGate = new Gate(closedMessage);
         this.writeGate = new Gate(closedMessage);
-        Arrays.setAll(pagesByKind, kind -> new LongAdder());
     }
 
     public static int checkPageSize(int pageBytes) {
@@ -96,7 +94,7 @@ public final class PagePool implements PageMemory {
     @Override
     public long usedBytes() {
         readGate.checkNotClosed();
-        return pagesInUse() * pageBytes;
+        return counts.inUse() * pageBytes;
     }
 
     @Override
@@ -111,9 +109,7 @@ public final class PagePool implements PageMemory {
 
     /** Returns the pages in use of each kind, which is exact while no one writes. */
     public long[] pagesByKind() {
-        long[] pages = new long[pagesByKind.length];
-        Arrays.setAll(pages, kind -> Math.max(0, pagesByKind[kind].sum()));
-        return pages;
+        return counts.byKind();
     }
 
     /** Returns the highest id that any owner or writer has, or 0. */
@@ -123,12 +119,12 @@ public final class PagePool implements PageMemory {
 
     /** Returns about how many pages are not in use, of all that the cap allows. */
     public long freePageCount() {
-        return maxPages - pagesInUse();
+        return maxPages - counts.inUse();
     }
 
     /** Returns how many pages are free or {@linkplain PageOwner#setEvictable evictable}. One that changes sides is not missed. */
     public long freeOrEvictablePages() {
-        return maxPages - otherPages.sum();
+        return maxPages - counts.unevictable();
     }
 
     /** Returns how many pages anyone could take at once, because no owner or writer has them. */
@@ -152,6 +148,15 @@ public final class PagePool implements PageMemory {
     /** Makes a little room towards this many pages, and returns whether it did. The caller holds no latch or monitor. */
     public boolean makeRoom(int pages) {
         return roomMaker.test(pages);
+    }
+
+    /** Calls in the owners' spare pages, and returns whether there were any. */
+    public boolean reclaimSpares() {
+        boolean any = false;
+        for (PageOwner owner : ownersWithSpares) {
+            any |= owner.yieldSpares();
+        }
+        return any;
     }
 
     /** Returns whether any owner keeps spares to itself for now. One that has found none yet has none to give back. */
@@ -210,7 +215,7 @@ public final class PagePool implements PageMemory {
 
     /** Checks that no page has leaked, given what the structures hold. Writers must be stopped. */
     public void verify(long pagesHeld) {
-        Damage.check(pagesInUse() == pagesHeld, "pages in use that nothing holds", pagesInUse() - pagesHeld);
+        Damage.check(counts.inUse() == pagesHeld, "pages in use that nothing holds", counts.inUse() - pagesHeld);
         long spares = ownersWithSpares.stream().mapToLong(PageOwner::sparePages).sum();
         long lost = freePages.takenPages() - pagesHeld - spares;
         Damage.check(lost == 0, "pages that are neither free nor owned", lost);
@@ -225,7 +230,7 @@ public final class PagePool implements PageMemory {
         freePages.releaseAllChunks();
     }
 
-    /** Such owners come and go so fast that their ids wrap around, so those are kept apart from the rest. */
+    /** Owners of old versions come and go so fast that their ids wrap around, so those are kept apart from the rest. */
     int newPassingOwnerId() {
         return passingOwnerIds.incrementAndGet() | Integer.MIN_VALUE;
     }
@@ -238,12 +243,8 @@ public final class PagePool implements PageMemory {
         beforeAllocation.run();
     }
 
-    void countKind(int kind, int pages) {
-        pagesByKind[kind].add(pages);
-    }
-
-    void countInUse(boolean evictable, int pages) {
-        (evictable ? evictablePages : otherPages).add(pages);
+    PageCounts counts() {
+        return counts;
     }
 
     FreePages freePages() {
@@ -258,21 +259,8 @@ public final class PagePool implements PageMemory {
         return ownersWithSpares;
     }
 
-    /** Calls in the owners' spare pages, and returns whether there were any. */
-    public boolean reclaimSpares() {
-        boolean any = false;
-        for (PageOwner owner : ownersWithSpares) {
-            any |= owner.yieldSpares();
-        }
-        return any;
-    }
-
     OutOfPagesException full() {
         return new OutOfPagesException(fullMessage);
-    }
-
-    private long pagesInUse() {
-        return evictablePages.sum() + otherPages.sum();
     }
 
     private void releaseFreeChunks() {

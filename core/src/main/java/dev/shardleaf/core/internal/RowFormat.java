@@ -63,18 +63,11 @@ public final class RowFormat {
 
     public static long deadline(byte[] bytes, int row) {
         return hasDeadline(bytes[row])
-                ? Long.reverseBytes(Bytes.getLongBigEndian(bytes, row + deadlineOffset(bytes[row])))
+                ? Bytes.getLongLittleEndian(bytes, row + deadlineOffset(bytes[row]))
                 : NEVER;
     }
 
-    private static int unsignedShort(byte[] bytes, int offset) {
-        return (bytes[offset] & 0xFF) | (bytes[offset + 1] & 0xFF) << 8;
-    }
-
-    private static int wideValueLength(byte[] bytes, int row) {
-        return Bytes.getIntLittleEndian(bytes, row + Integer.BYTES);
-    }
-
+    /** Returns whether a header that starts with this little-endian int has no flag, as most have not. */
     public static boolean isShortPut(int first) {
         return (first & 0xFF) == 0;
     }
@@ -98,6 +91,16 @@ public final class RowFormat {
         return SHORT_HEADER_BYTES + (first & WIDE) * Integer.BYTES;
     }
 
+    /** Returns the length of a header that starts with this little-endian int. */
+    public static int headerBytes(int first) {
+        return deadlineOffset(first) + (first & DEADLINE) * (Long.BYTES / DEADLINE);
+    }
+
+    /** Returns the length of the key, from the little-endian int that its header starts with. */
+    public static int keyLength(int first) {
+        return isWide(first) ? first >>> 16 : (first >>> 8) & 0xFF;
+    }
+
     /** Returns a row's length from its header, as little-endian ints. The second is ignored unless the row is wide. */
     public static int rowBytes(int first, int second) {
         return headerBytes(first) + keyLength(first) + (isWide(first) ? second : first >>> 16);
@@ -118,7 +121,7 @@ public final class RowFormat {
     /** Adds a deadline to a header that was just written, and has room for it. */
     static void writeDeadline(byte[] bytes, int row, long deadline) {
         bytes[row] |= DEADLINE;
-        Bytes.putLongBigEndian(bytes, row + deadlineOffset(bytes[row]), Long.reverseBytes(deadline));
+        Bytes.putLongLittleEndian(bytes, row + deadlineOffset(bytes[row]), deadline);
     }
 
     /** Returns whether untrusted bytes hold, at {@code row}, a row that we could have written and that ends by {@code end}. */
@@ -130,6 +133,14 @@ public final class RowFormat {
             return rowBytes(bytes, row) <= end - row;
         }
         return end - row >= headerBytes(bytes[row]) && hasRightHeader(bytes, row) && rowBytes(bytes, row) <= end - row;
+    }
+
+    private static int unsignedShort(byte[] bytes, int offset) {
+        return (bytes[offset] & 0xFF) | (bytes[offset + 1] & 0xFF) << 8;
+    }
+
+    private static int wideValueLength(byte[] bytes, int row) {
+        return Bytes.getIntLittleEndian(bytes, row + Integer.BYTES);
     }
 
     private static boolean hasRightHeader(byte[] bytes, int row) {
@@ -148,15 +159,5 @@ public final class RowFormat {
         return headerBytes(keyLength, valueLength) == SHORT_HEADER_BYTES
                 ? flags | keyLength << 8 | valueLength << 16
                 : flags | WIDE | keyLength << 16;
-    }
-
-    /** Returns the length of a header that starts with this little-endian int. */
-    public static int headerBytes(int first) {
-        return deadlineOffset(first) + (first & DEADLINE) * (Long.BYTES / DEADLINE);
-    }
-
-    /** Returns the length of the key, from the little-endian int that its header starts with. */
-    public static int keyLength(int first) {
-        return isWide(first) ? first >>> 16 : (first >>> 8) & 0xFF;
     }
 }

@@ -32,7 +32,7 @@ final class FrameHeader {
         crc.update(frame, BYTES, frameBytes - BYTES);
         Bytes.putIntLittleEndian(frame, BODY_CHECKSUM, (int) crc.getValue());
         Bytes.putIntLittleEndian(frame, BODY_LENGTH, frameBytes - BYTES);
-        Bytes.putLongBigEndian(frame, SYNCED, Long.reverseBytes(synced));
+        Bytes.putLongLittleEndian(frame, SYNCED, synced);
         Bytes.putIntLittleEndian(frame, 0, checksum(frame, 0, file, offset));
     }
 
@@ -54,7 +54,7 @@ final class FrameHeader {
     }
 
     static long synced(byte[] bytes, int at) {
-        return Long.reverseBytes(Bytes.getLongBigEndian(bytes, at + SYNCED));
+        return Bytes.getLongLittleEndian(bytes, at + SYNCED);
     }
 
     private int checksum(byte[] bytes, int at, FileId file, long offset) {

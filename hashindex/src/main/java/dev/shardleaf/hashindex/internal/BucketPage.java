@@ -2,6 +2,8 @@ package dev.shardleaf.hashindex.internal;
 
 import static dev.shardleaf.core.internal.Memory.MEMORY;
 
+import dev.shardleaf.core.internal.PageHeader;
+
 /**
  * The header of a page of entries. {@link Slots} lays out the rest.
  *
@@ -14,7 +16,7 @@ import static dev.shardleaf.core.internal.Memory.MEMORY;
  * which cover no rank and which its latch guards too.
  */
 final class BucketPage {
-    private static final int FIRST_RANK = 32;
+    private static final int FIRST_RANK = (PageHeader.BYTES + Long.BYTES - 1) & -Long.BYTES;
     private static final int END_RANK = FIRST_RANK + Long.BYTES;
     private static final int NEXT = END_RANK + Long.BYTES;
     private static final int COUNT = NEXT + Integer.BYTES;

@@ -1,5 +1,6 @@
 package dev.shardleaf.hashindex.internal;
 
+import dev.shardleaf.core.internal.IndexCompactor;
 import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.PageHeader;
@@ -43,7 +44,7 @@ public final class HashEntries {
         }
     }
 
-    /** Does what {@link Relinker#tryRelink} says. The lock lets in a writer who is compacting for a page of its own. */
+    /** Does what {@link IndexCompactor#tryRelink} says. The lock lets in a writer who is compacting for a page of its own. */
     boolean tryRelink(HashTable table, long hash, long link, LongUnaryOperator move) {
         if (!table.lock.tryLock()) {
             return false;
@@ -129,7 +130,7 @@ public final class HashEntries {
     }
 
     private boolean seekLink(HashTable table, long hash, long wanted) {
-        lookup.openLocked(table, Tag.of(hash));
+        start(table, hash);
         long link = lookup.next(table);
         while (link != Link.NONE && link != wanted) {
             link = lookup.next(table);

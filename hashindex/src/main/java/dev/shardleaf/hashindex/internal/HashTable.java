@@ -110,6 +110,7 @@ public final class HashTable implements Index {
         }
     }
 
+    /** It stops after a page for every eighth bucket, since each page that it frees makes a chain that lookups must follow. */
     @Override
     public boolean squeeze() {
         lock.lock();
@@ -139,6 +140,11 @@ public final class HashTable implements Index {
     /** Returns how often a page has been latched to change its entries. No writer may be at work. */
     public long pageWrites() {
         return pageWrites;
+    }
+
+    /** Returns a bucket page's entries as a share of the most that it takes. It is safe on any page, and then garbage. */
+    public static double fillOf(long page, int pageBytes) {
+        return (double) BucketPage.count(page) / Slots.forPages(pageBytes).limit();
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
@@ -190,10 +196,5 @@ public final class HashTable implements Index {
     /** Returns how many entries a page is sized for: so far under its limit that chance seldom takes it over. */
     private int usualEntries() {
         return slots.limit() - slots.limit() / 7;
-    }
-
-    /** Returns a bucket page's entries as a share of the most that it takes. It is safe on any page, and then garbage. */
-    public static double fillOf(long page, int pageBytes) {
-        return (double) BucketPage.count(page) / Slots.forPages(pageBytes).limit();
     }
 }

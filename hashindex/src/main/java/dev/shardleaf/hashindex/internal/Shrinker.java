@@ -50,6 +50,11 @@ final class Shrinker {
         }
     }
 
+    /** Returns how many pages {@link #pack} and {@link #squeeze} have freed. */
+    int pagesFreed() {
+        return pagesFreed;
+    }
+
     private void rewriteIfSmaller(HashTable table, int bucket, int mostPages, int leastPages) {
         int held = table.pagesOf(bucket);
         int depth = table.directory.depth(bucket);
@@ -64,11 +69,6 @@ final class Shrinker {
             builder.build(table, bucket, depth, pages, gathered());
             pagesFreed += builder.freeSpares(table);
         }
-    }
-
-    /** Returns how many pages {@link #pack} has freed. */
-    int pagesFreed() {
-        return pagesFreed;
     }
 
     private void shrinkIfSparse(HashTable table, int bucket) {

@@ -25,9 +25,10 @@ import java.util.concurrent.ConcurrentHashMap;
  * <p>An entry is named by its slot and its place, in one int. Every read is safe on a torn page.
  */
 public final class Slots {
-    public static final int DEFAULT_BYTES = 128;
 
     static final int NO_ENTRY = -1;
+
+    private static final int DEFAULT_BYTES = 128;
 
     private static final int RANK = 0;
     private static final int LINK_HIGH = RANK + Integer.BYTES;
@@ -57,7 +58,7 @@ public final class Slots {
     /**
      * Creates a layout.
      *
-     * @param slotBytes a power of two from 64 to 512, and less than a page
+     * @param slotBytes a power of two from 64 to 512, and less than a page; only tests and benchmarks choose their own
      * @param maxEntries lets a test fill a page within a few steps
      */
     public Slots(int pageBytes, int slotBytes, int maxEntries) {
