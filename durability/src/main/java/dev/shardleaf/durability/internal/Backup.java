@@ -1,7 +1,6 @@
 package dev.shardleaf.durability.internal;
 
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -9,11 +8,11 @@ import java.util.TreeMap;
 final class Backup {
     private Backup() {}
 
-    static void copy(Folder source, long firstLog, Log.Cut<List<Run>> cut, Path directory) {
+    static void copy(Folder source, long firstLog, Cut cut, Path directory) {
         Folder target = new Folder(source.disk, directory, source.storeId);
         Target.fill(target, () -> {
             Map<Long, Long> ends = new TreeMap<>();
-            cut.seen().forEach(run -> ends.merge(run.file(), run.end(), Math::max));
+            cut.runs().forEach(run -> ends.merge(run.file(), run.end(), Math::max));
             ends.forEach((number, end) -> copy(source, source.id(FileId.Kind.ROWS, number), end, target));
             for (long number = firstLog; number <= cut.file(); number++) {
                 long end = number == cut.file() ? cut.offset() : Long.MAX_VALUE;
@@ -31,10 +30,10 @@ final class Backup {
         FileCopy.copy(source.disk, source.pathOf(file), end, target, target.pathOf(file));
     }
 
-    private static void check(Folder target, Log.Cut<?> cut) {
+    private static void check(Folder target, Cut cut) {
         Survey survey = Survey.of(target.disk, target.path, cut);
         survey.readAll((partition, rows) -> {});
-        new Log(target, survey.contents(), LogFile.resume(target, survey.tail()))
-                .close(); // Vouches for the last frames.
+        Log log = new Log(target, survey.contents(), LogFile.resume(target, survey.tail()));
+        log.close(); // Vouches for the last frames.
     }
 }

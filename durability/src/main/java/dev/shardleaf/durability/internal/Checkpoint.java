@@ -31,10 +31,9 @@ final class Checkpoint {
         boolean done = false;
         try {
             long firstLog = log.roll(contents -> {
-                        atCut.run();
-                        return begin(contents, filesToEmpty);
-                    })
-                    .file();
+                atCut.run();
+                begin(contents, filesToEmpty);
+            });
             changed.forEach(partition -> write(partition.live(), images, files));
             files.sync();
             log.awaitSynced();
@@ -42,18 +41,18 @@ final class Checkpoint {
                 Manifest.write(folder, manifest, firstLog);
                 done = true;
             } finally {
-                if (done || folder.isStopped()) {
+                if (done || folder.isStopped()) { // After a stop, either manifest may stand.
                     files.keep();
                 }
             }
             return firstLog;
         } finally {
             boolean committed = done;
-            log.inspect(contents -> end(contents, committed));
+            log.amend(contents -> end(contents, committed));
         }
     }
 
-    private Contents begin(Contents contents, Set<Long> filesToEmpty) {
+    private void begin(Contents contents, Set<Long> filesToEmpty) {
         contents.describeTo(manifest);
         for (StoredPartition partition : contents.partitions()) {
             if (partition.changed || partition.runs.stream().anyMatch(run -> filesToEmpty.contains(run.file()))) {
@@ -61,7 +60,6 @@ final class Checkpoint {
                 contents.setChanged(partition, false);
             }
         }
-        return contents;
     }
 
     private void write(StoredPartition partition, Images images, RunFiles files) {
@@ -72,7 +70,7 @@ final class Checkpoint {
                 run == null ? List.of() : List.of(run.asDistinct());
     }
 
-    private Contents end(Contents contents, boolean committed) {
+    private void end(Contents contents, boolean committed) {
         for (Changed before : changed) {
             StoredPartition live = before.live();
             if (live.resets != before.resets() || !contents.has(live.table)) {
@@ -86,6 +84,5 @@ final class Checkpoint {
                 contents.setChanged(live, true);
             }
         }
-        return contents;
     }
 }

@@ -29,7 +29,7 @@ public final class Directory {
         this.lock = lock;
         this.survey = survey;
         this.folder = survey.folder;
-        this.rowFileBytes = Upkeep.sum(folder.list(FileId.Kind.ROWS));
+        this.rowFileBytes = folder.rowFileBytes();
     }
 
     /** Opens the store in a directory, which others may then read but not write. */
@@ -78,6 +78,7 @@ public final class Directory {
         // After a crash of the process, what we have read may not be on the disk yet.
         folder.syncDirectory();
         if (survey.tails.size() > 1 && survey.tail().end() == FileId.HEADER_BYTES) {
+            // Nor may the END of the file before, which must be synced before this one gets its first frame.
             LogFile.resume(folder, survey.tails.get(survey.tails.size() - 2)).close();
         }
         Log log = new Log(folder, survey.contents(), LogFile.resume(folder, survey.tail()));
@@ -95,9 +96,7 @@ public final class Directory {
 
     /** Syncs the log, and says so in it. Call it at intervals. */
     public void flush() {
-        Log log = Objects.requireNonNull(writing).log();
-        log.awaitSynced();
-        log.vouch();
+        Objects.requireNonNull(writing).log().flush();
     }
 
     public DiskUse use() {
@@ -155,18 +154,15 @@ public final class Directory {
         }
     }
 
-    private void atOnePoint(BiConsumer<Long, Log.Cut<List<Run>>> action) {
+    /** Gives an action the first log file and the end of the log, and deletes no file while it runs. */
+    private void atOnePoint(BiConsumer<Long, Cut> action) {
         Writing parts = writing;
         if (parts == null) {
             List<Run> runs = survey.contents().runs().toList();
-            action.accept(
-                    survey.firstLog,
-                    new Log.Cut<>(survey.tail().file(), survey.tail().end(), runs));
+            action.accept(survey.firstLog, new Cut(survey.tail().file(), survey.tail().end(), runs));
         } else {
-            parts.upkeep()
-                    .exclusively(() -> action.accept(
-                            parts.upkeep().firstLog(),
-                            parts.log().cut(contents -> contents.runs().toList())));
+            Upkeep upkeep = parts.upkeep();
+            upkeep.exclusively(() -> action.accept(upkeep.firstLog(), parts.log().cut()));
         }
     }
 

@@ -4,7 +4,8 @@ import java.util.Map;
 
 /**
  * Everything that the log and the manifest can say. {@link EntryWriter} encodes these calls, {@link EntryReader} makes
- * them again, and {@link Contents} is their sum. Tables go by ids, which are never reused.
+ * them again, and {@link Contents} is their sum. Tables go by ids. One is not reused while the manifest or its log
+ * names it.
  */
 public interface Entries {
     /** Sets a property of the store. */

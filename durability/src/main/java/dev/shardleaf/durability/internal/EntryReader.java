@@ -13,7 +13,7 @@ final class EntryReader {
         void rows(int table, int partition, long position, byte[] bytes, int offset, int length);
     }
 
-    static final int MAX_PARTITION = (1 << 16) - 1;
+    private static final int MAX_PARTITION = (1 << 16) - 1;
 
     private static final int MAX_TEXT_BYTES = 1 << 20;
     private static final int MAX_ROWS_BYTES = 32 << 20;

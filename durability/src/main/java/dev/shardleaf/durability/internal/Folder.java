@@ -64,6 +64,10 @@ final class Folder {
         return sizes;
     }
 
+    long rowFileBytes() {
+        return list(FileId.Kind.ROWS).values().stream().mapToLong(Long::longValue).sum();
+    }
+
     /** Opens a log file or a file of rows, whose absence is damage. */
     FileWindow read(FileId id) {
         try {
@@ -86,6 +90,10 @@ final class Folder {
             created.close();
             throw e;
         }
+    }
+
+    void delete(FileId.Kind kind, long number) {
+        disk.delete(pathOf(id(kind, number)));
     }
 
     void sync(DiskFile file) {

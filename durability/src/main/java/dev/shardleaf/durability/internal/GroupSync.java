@@ -31,6 +31,11 @@ final class GroupSync {
         }
     }
 
+    /** Waits until the caller is the leader, however much is synced. */
+    void leadAnyway() {
+        lead(Long.MAX_VALUE);
+    }
+
     /** Lets another lead, with so many appends now synced. */
     void resign(long reached) {
         lock.lock();

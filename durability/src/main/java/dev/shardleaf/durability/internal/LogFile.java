@@ -73,7 +73,11 @@ final class LogFile implements AutoCloseable {
         long vouched = synced;
         end = frame.writeTo(file, id, end, vouched);
         size = Math.max(size, end);
-        unvouchedEnd = frame.bodyBytes() > 0 ? end : vouched < unvouchedEnd ? unvouchedEnd : 0;
+        if (frame.bodyBytes() > 0) {
+            unvouchedEnd = end;
+        } else if (vouched >= unvouchedEnd) {
+            unvouchedEnd = 0;
+        }
     }
 
     /** Syncs the file, whose frames had been written up to this offset before the call. */

@@ -25,13 +25,13 @@ final class LogScan {
     private final Folder folder;
     private final Contents contents;
     private final Consumer<DiskException> onDamage;
-    private final Log.@Nullable Cut<?> limit;
+    private final @Nullable Cut limit;
     private final NavigableMap<Long, Long> files;
     private final List<Stretch> stretches = new ArrayList<>();
     private final List<Tail> tails = new ArrayList<>();
 
     /** With a limit, the log is being written, and must be sound up to there. If {@code onDamage} returns, the scan goes on. */
-    LogScan(Folder folder, Contents contents, Consumer<DiskException> onDamage, Log.@Nullable Cut<?> limit) {
+    LogScan(Folder folder, Contents contents, Consumer<DiskException> onDamage, @Nullable Cut limit) {
         this.folder = folder;
         this.contents = contents;
         this.onDamage = onDamage;
@@ -78,9 +78,10 @@ final class LogScan {
             if (entries.nextLog() != 0) {
                 return checkNext(file, end, number, entries.nextLog());
             }
-            if (limit != null
+            boolean isEndOfLog = limit != null
                     ? limited && end == limit.offset()
-                    : !frames.isVouchedFor(end) && !hasFramesAfter(number)) {
+                    : !frames.isVouchedFor(end) && !hasFramesAfter(number);
+            if (isEndOfLog) {
                 return 0;
             }
             onDamage.accept(file.damage(

@@ -91,7 +91,7 @@ public final class RunWriter {
         frame = new FrameBuffer();
         try {
             if (delete && hasFile) {
-                folder.disk.delete(folder.pathOf(id));
+                folder.delete(id.kind(), id.number());
             }
         } catch (DiskException e) {
             // No entry names the file, so the next sweep tries again.

@@ -19,7 +19,7 @@ public final class Survey {
     }
 
     /** Refuses a directory at its first fault. */
-    static final Consumer<DiskException> STRICT = fault -> {
+    private static final Consumer<DiskException> STRICT = fault -> {
         throw fault;
     };
 
@@ -37,7 +37,7 @@ public final class Survey {
             long firstLog,
             Contents contents,
             Consumer<DiskException> onDamage,
-            Log.@Nullable Cut<?> limit) {
+            @Nullable Cut limit) {
         LogScan scan = new LogScan(folder, contents, onDamage, limit);
         scan.scanFrom(firstLog);
         this.folder = folder;
@@ -49,7 +49,7 @@ public final class Survey {
     }
 
     /** Surveys a directory that must be sound, up to a limit if its log is being written. */
-    static Survey of(Disk disk, Path directory, Log.@Nullable Cut<?> limit) {
+    static Survey of(Disk disk, Path directory, @Nullable Cut limit) {
         Contents contents = new Contents();
         Manifest manifest = Manifest.read(disk, directory.resolve(Folder.MANIFEST), contents);
         return new Survey(

@@ -47,9 +47,7 @@ final class Target {
                 folder.disk.delete(folder.path.resolve(name));
             }
             for (FileId.Kind kind : List.of(FileId.Kind.LOG, FileId.Kind.ROWS)) {
-                folder.list(kind)
-                        .keySet()
-                        .forEach(number -> folder.disk.delete(folder.pathOf(folder.id(kind, number))));
+                folder.list(kind).keySet().forEach(number -> folder.delete(kind, number));
             }
         } catch (DiskException e) {
             // The failure that led here says more.

@@ -1,17 +1,13 @@
 package dev.shardleaf.durability.internal;
 
 import dev.shardleaf.durability.internal.disk.DiskException;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * Keeps a directory from growing without bound: decides when a checkpoint is due, runs it, and deletes the files that
- * nothing names. Thread-safe; one job runs at a time.
+ * Keeps a directory from growing without bound: decides when a {@link Checkpoint} or a {@link FileSweeper sweep} is
+ * due, and runs it. Thread-safe; one job runs at a time.
  *
  * <p>A checkpoint is due when the log is as large as what it would write again, so a row is written about three times at
  * most, and the directory stays within a small multiple of the data.
@@ -20,14 +16,16 @@ public final class Upkeep {
     /** A partition is written anew when it has this many runs. */
     private static final int MAX_RUNS = 256;
 
+    /** A shorter log is replayed in no time, and takes no room to speak of. */
     private static final long WORTH_A_CHECKPOINT = 1 << 20;
+
+    /** A log is mostly void when it is this many times what a checkpoint would write in its place. */
     private static final int MOSTLY_VOID = 8;
 
     private final Folder folder;
     private final Log log;
-    private final Contents contents;
     private final Images images;
-    private final RowFileNumbers numbers;
+    private final FileSweeper sweeper;
     private final long checkpointAfter;
     private final AtomicLong checkpointFailures = new AtomicLong();
     private final ReentrantLock jobs = new ReentrantLock();
@@ -35,35 +33,34 @@ public final class Upkeep {
     /** Held through a checkpoint, for writers who outrun it to wait on. */
     private final ReentrantLock checkpointing = new ReentrantLock();
 
+    // Guarded by the lock for jobs.
     private final CheckpointRoom room = new CheckpointRoom();
     private boolean closed;
     private long firstLog;
-    private Set<Long> mostlyDeadFiles = Set.of();
 
     // As the log counts its written bytes: where the needed log starts, and where the running checkpoint began.
     private volatile long logStart;
     private volatile long lastCut;
+
+    /** How much log the writers may fill from that cut on, before they must wait. */
     private volatile long stallBytes = Long.MAX_VALUE;
-    private volatile long rowFileBytes;
+
     private volatile boolean checkpointWanted;
-    private volatile boolean sweepWanted;
     private volatile DiskUse.Timed checkpoints = DiskUse.Timed.NEVER;
 
     Upkeep(Survey survey, Log log, Images images, long checkpointAfter) {
         this.folder = survey.folder;
         this.log = log;
-        this.contents = survey.contents();
         this.images = images;
         this.checkpointAfter = checkpointAfter;
         this.firstLog = survey.firstLog;
         this.logStart = -survey.logBytes();
-        NavigableMap<Long, Long> files = folder.list(FileId.Kind.ROWS);
-        this.numbers = new RowFileNumbers(files.isEmpty() ? 0 : files.lastKey());
+        this.sweeper = new FileSweeper(folder, log);
     }
 
     /** Returns files for runs that an entry of the log is to name. */
     public RunFiles newRunFiles() {
-        return new RunFiles(folder, numbers);
+        return sweeper.newRunFiles();
     }
 
     /** Returns the size of the log that a recovery would read. */
@@ -73,7 +70,7 @@ public final class Upkeep {
 
     /** Notes that some runs no longer count. */
     public void wantSweep() {
-        sweepWanted = true;
+        sweeper.want();
     }
 
     /** Notes that the disk is full. A checkpoint may free the log's share of it. */
@@ -83,33 +80,9 @@ public final class Upkeep {
         }
     }
 
-    DiskUse use() {
-        long logBytes = logBytes();
-        return new DiskUse(
-                logBytes + currentRowFileBytes(),
-                logBytes,
-                log.writtenBytes(),
-                folder.syncs(),
-                checkpoints,
-                checkpointFailures.get(),
-                folder.isStopped());
-    }
-
-    private long currentRowFileBytes() {
-        try {
-            return sweepWanted ? sum(folder.list(FileId.Kind.ROWS)) : rowFileBytes;
-        } catch (DiskException e) {
-            return rowFileBytes; // The other figures are wanted most when the disk fails.
-        }
-    }
-
-    static long sum(Map<Long, Long> sizes) {
-        return sizes.values().stream().mapToLong(Long::longValue).sum();
-    }
-
     /** Has a partition written anew if it has many runs, or if most of their rows are no longer among its own. */
     public void reviewRuns(int table, int partition, long liveRows) {
-        log.inspect(unused -> {
+        log.amend(contents -> {
             if (contents.has(table)) {
                 StoredPartition stored = contents.partition(table, partition);
                 if (stored.runs.size() >= MAX_RUNS
@@ -118,7 +91,6 @@ public final class Upkeep {
                     checkpointWanted = true;
                 }
             }
-            return contents;
         });
     }
 
@@ -139,7 +111,7 @@ public final class Upkeep {
     /** Does what is due, if anything. It starts no checkpoint that would only fill the disk. */
     public void doWhatIsDue() {
         exclusively(() -> {
-            if (sweepWanted) {
+            if (sweeper.isWanted()) {
                 sweep();
                 if (logBytes() >= WORTH_A_CHECKPOINT && logBytes() > MOSTLY_VOID * leastBytesToWrite()) {
                     checkpointWanted = true; // The log is mostly of rows that have been dropped or cleared.
@@ -154,7 +126,7 @@ public final class Upkeep {
     /** Checkpoints if that will make the next open much faster. */
     public void prepareForClose() {
         exclusively(() -> {
-            long worthwhile = Math.max(WORTH_A_CHECKPOINT, contents.changedBytes() / 8);
+            long worthwhile = Math.max(WORTH_A_CHECKPOINT, log.changedBytes() / 8);
             if (logBytes() >= worthwhile) {
                 checkpointWanted = true;
             }
@@ -170,7 +142,7 @@ public final class Upkeep {
             DiskUse.Timed before = checkpoints;
             checkpointing.lock();
             try (RunFiles files = newRunFiles()) {
-                firstLog = new Checkpoint(folder, log).run(images, files, mostlyDeadFiles, () -> {
+                firstLog = new Checkpoint(folder, log).run(images, files, sweeper.mostlyDeadFiles(), () -> {
                     lastCut = log.writtenBytes();
                     stallBytes = Math.max(dueBytes, logBytes());
                 });
@@ -187,6 +159,18 @@ public final class Upkeep {
             Manifest.renewSpare(folder);
             sweep();
         });
+    }
+
+    DiskUse use() {
+        long logBytes = logBytes();
+        return new DiskUse(
+                logBytes + sweeper.rowFileBytes(),
+                logBytes,
+                log.writtenBytes(),
+                folder.syncs(),
+                checkpoints,
+                checkpointFailures.get(),
+                folder.isStopped());
     }
 
     /** Runs an action while no file is deleted or replaced. */
@@ -214,49 +198,16 @@ public final class Upkeep {
         return firstLog;
     }
 
-    /** Deletes the files that no recovery would read. */
+    /** Deletes the files that no recovery would read. Dead bytes in the others take a checkpoint. */
     void sweep() {
-        sweepWanted = false;
-        // In this order: a file is claimed before it exists, and named by an entry before it is released.
-        Map<Long, Long> sizes = folder.list(FileId.Kind.ROWS);
-        sizes.keySet().removeAll(numbers.claimed());
-        Map<Long, Long> liveBytes = log.inspect(Contents::liveBytesByFile);
-        try {
-            log.awaitSynced(); // Until then, a crash could bring back the runs that were just given up.
-        } catch (DiskException e) {
-            sweepWanted = true;
-            throw e;
-        }
-        folder.checkNotStopped();
-        for (long number : folder.list(FileId.Kind.LOG).headMap(firstLog).keySet()) {
-            folder.disk.delete(folder.pathOf(folder.id(FileId.Kind.LOG, number)));
-        }
-        for (long number : sizes.keySet()) {
-            if (!liveBytes.containsKey(number)) {
-                folder.disk.delete(folder.pathOf(folder.id(FileId.Kind.ROWS, number)));
-            }
-        }
-        findMostlyDeadFiles(sizes, liveBytes);
-        rowFileBytes = sum(folder.list(FileId.Kind.ROWS));
-    }
-
-    private void findMostlyDeadFiles(Map<Long, Long> sizes, Map<Long, Long> liveBytes) {
-        mostlyDeadFiles = new HashSet<>();
-        long deadBytes = 0;
-        for (Map.Entry<Long, Long> file : liveBytes.entrySet()) {
-            long dead = sizes.getOrDefault(file.getKey(), 0L) - FileId.HEADER_BYTES - file.getValue();
-            if (dead > file.getValue()) {
-                mostlyDeadFiles.add(file.getKey());
-                deadBytes += dead;
-            }
-        }
-        if (deadBytes >= dueBytes()) {
+        sweeper.sweep(firstLog);
+        if (sweeper.deadBytes() >= dueBytes()) {
             checkpointWanted = true;
         }
     }
 
     private long dueBytes() {
-        return Math.max(checkpointAfter, contents.changedBytes());
+        return Math.max(checkpointAfter, log.changedBytes());
     }
 
     private void checkpointIfItMayFit() {
@@ -280,7 +231,7 @@ public final class Upkeep {
     }
 
     private long leastBytesToWrite() {
-        List<StoredPartition> changed = log.inspect(unused ->
+        List<StoredPartition> changed = log.inspect(contents ->
                 contents.partitions().stream().filter(stored -> stored.changed).toList());
         return changed.stream()
                 .mapToLong(stored -> images.bytes(stored.table, stored.number))

@@ -2,7 +2,22 @@
  * Keeps batches of rows in a directory: a log, runs of rows that checkpoints and loads write, and a manifest of them.
  * Owns the stored format, which {@code docs/disk-format.md} specifies. Knows nothing of pages, indexes or codecs.
  *
- * <p>Lock order: maintenance, the right to sync the log, the log's write lock, its append lock. A store's writers hold
- * their partitions while they append, so nothing here waits for a partition while it holds a lock of the log.
+ * <dl>
+ *   <dt>Opening
+ *   <dd>{@link Directory} holds the lock. A {@link Survey} reads the {@link Manifest} and, by a {@link LogScan}, the log into {@link
+ *       Contents}. Rows then come from a {@link RunReader} and a {@link LogReplay}.
+ *   <dt>Writing
+ *   <dd>The {@link Log} takes {@link Entries}, and {@link RunFiles} take the rows that bypass it. {@link Upkeep} runs each {@link
+ *       Checkpoint} and the {@link FileSweeper}.
+ *   <dt>Copying
+ *   <dd>A {@link Backup} or a {@link Salvage} fills a {@link Target}.
+ *   <dt>The bytes
+ *   <dd>{@link Folder} names the files. Each is a {@link FileId} and then frames, which start with a {@link FrameHeader} and hold
+ *       {@link Blocks}, or entries that {@link EntryWriter} and {@link EntryReader} know.
+ * </dl>
+ *
+ * <p>Lock order: {@code Upkeep}'s lock for jobs, the lead of the {@link GroupSync}, the {@link LogWriter}'s write lock, the {@link
+ * Backlog}'s append lock. A store's writers hold their partitions while they append, so nothing here waits for a partition while it
+ * holds a lock of the log.
  */
 package dev.shardleaf.durability.internal;

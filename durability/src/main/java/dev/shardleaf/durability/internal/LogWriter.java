@@ -1,0 +1,250 @@
+package dev.shardleaf.durability.internal;
+
+import dev.shardleaf.durability.internal.disk.DiskException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a {@link Backlog}'s frames to the current {@link LogFile}, oldest first, and keeps that file's room. It has no thread: whoever
+ * needs a frame written takes the write lock, and writes those before it too. Thread-safe.
+ */
+final class LogWriter {
+    /** How far the log is written, and the failure that kept it from getting further, if any. */
+    record Progress(long appends, LogFile file, long end, @Nullable DiskException failure) {}
+
+    static final int MAX_GROWTH_BYTES = 1 << 20;
+    private static final int MIN_GROWTH_BYTES = 32 << 10;
+
+    private final Folder folder;
+    private final Backlog backlog;
+
+    /** The file's room, less what has been appended. */
+    private final AtomicLong room;
+
+    private final ReentrantLock lock = new ReentrantLock();
+
+    // Changed only under the lock.
+    private final EntryWriter ownFrame = new EntryWriter();
+    private LogFile file;
+    private volatile long writtenAppends;
+    private volatile long writtenBytes;
+
+    /** False once a roll has failed half-way. A frame in the new file would then vouch for an end that may be lost. */
+    private boolean isPreviousFileSynced = true;
+
+    /** While it is set, no one is admitted on the strength of room that the roll is about to take away. */
+    private volatile boolean rolling;
+
+    LogWriter(Folder folder, Backlog backlog, AtomicLong room, LogFile file) {
+        this.folder = folder;
+        this.backlog = backlog;
+        this.room = room;
+        this.file = file;
+    }
+
+    long writtenAppends() {
+        return writtenAppends;
+    }
+
+    long writtenBytes() {
+        return writtenBytes;
+    }
+
+    /** Returns whether {@link #makeRoom} has nothing to do. It takes no lock. */
+    boolean hasRoom(long bytes) {
+        return !rolling && room.get() >= bytes && !backlog.isOverdue();
+    }
+
+    /** Writes the frames that are overdue, and grows the file until it has this much room. A busy log grows in larger steps. */
+    void makeRoom(long bytes) {
+        runLocked(() -> {
+            folder.checkNotStopped(); // The one who had the lock may have stopped it.
+            while (backlog.isOverdue() && writeOldest()) {}
+            long lacking = bytes - room.get();
+            if (lacking > 0) {
+                long ample = Math.min(MAX_GROWTH_BYTES, Math.max(MIN_GROWTH_BYTES, writtenBytes));
+                changingRoom(() -> file.grow(lacking, lacking + ample));
+            }
+        });
+    }
+
+    void grow(long bytes) {
+        runLocked(() -> changingRoom(() -> file.grow(bytes, bytes)));
+    }
+
+    /** Returns once so many appends are written. */
+    void writeUpTo(long appends) {
+        lock.lock(); // No lambda, since every write of a WRITTEN store comes here.
+        try {
+            folder.checkNotStopped();
+            while (writtenAppends < appends && writeOldest()) {}
+            folder.checkNotStopped();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Writes as much as the disk takes of all that has been appended. */
+    Progress writeAll() {
+        lock.lock();
+        try {
+            writeUpTo(backlog.appends());
+            return progress(null);
+        } catch (DiskException e) {
+            return progress(e);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Writes what was appended before a stop, since some of it may have been acknowledged. */
+    void writeWhatIsLeft() {
+        runLocked(() -> {
+            while (isPreviousFileSynced && writeOldest()) {}
+        });
+    }
+
+    /** Writes all that has been appended, and runs an action at that point of the log, while no one else appends or writes. */
+    <T> T atEnd(Function<Contents, T> action) {
+        return callLocked(() -> {
+            writeUpTo(backlog.appends()); // Most of it, while others can still append.
+            return backlog.inspect(contents -> {
+                writeUpTo(backlog.appends());
+                return action.apply(contents);
+            });
+        });
+    }
+
+    Cut cut() {
+        return atEnd(contents -> new Cut(file.number(), file.end(), contents.runs().toList()));
+    }
+
+    /** Says in the file that its last entries are synced, if nothing does yet. Damage to them is then told from a tear. */
+    void vouch() {
+        runLocked(() -> {
+            if (file.canVouch() && !backlog.isOverdue() && !folder.isStopped()) {
+                ownFrame.clear();
+                changingRoom(() -> file.write(ownFrame));
+            }
+        });
+    }
+
+    /**
+     * Goes on in a new file, and runs an action at that point of the log. The new file exists before the old one names it, and the
+     * old one is synced before the new one gets a frame. Writers who are under way may append to either, so both have the room that
+     * those were promised. No one else may sync meanwhile.
+     *
+     * @return the start of the new file, up to which everything is synced
+     */
+    Progress roll(LongSupplier promisedBytes, Consumer<Contents> action) {
+        return callLocked(() -> {
+            rolling = true;
+            try {
+                // On a full disk, the rest of the room pays for the new file and the manifest.
+                long keptRoom = atEnd(contents -> trimTo(Math.min(file.room(), promisedBytes.getAsLong())));
+                switchTo(LogFile.create(folder, file.number() + 1, keptRoom), action);
+                return progress(null);
+            } finally {
+                rolling = false;
+            }
+        });
+    }
+
+    /** Leaves the file as a clean close does: vouched for, and with nothing behind its last frame. */
+    void finish() {
+        runLocked(() -> {
+            vouch();
+            folder.checkNotStopped();
+            trimTo(0);
+            file.sync(file.end());
+        });
+    }
+
+    /** No one may be syncing. */
+    void close() {
+        runLocked(() -> file.close());
+    }
+
+    private void switchTo(LogFile next, Consumer<Contents> action) {
+        LogFile old = file;
+        try {
+            atEnd(contents -> {
+                ownFrame.clear();
+                ownFrame.end(next.number());
+                changingRoom(() -> {
+                    old.write(ownFrame);
+                    file = next;
+                    isPreviousFileSynced = false;
+                });
+                action.accept(contents);
+                return next;
+            });
+            old.trimTo(0);
+            old.sync(old.end());
+            isPreviousFileSynced = true;
+        } catch (DiskException e) {
+            throw file == old ? e : folder.stop(e); // Until its END is written, the old file can simply go on.
+        } catch (RuntimeException | Error e) {
+            throw folder.stop(e);
+        } finally {
+            (file == old ? next : old).close();
+        }
+    }
+
+    private boolean writeOldest() {
+        Backlog.Frame frame = backlog.oldest();
+        if (frame == null) {
+            return false;
+        }
+        long roomBefore = file.room();
+        int frameBytes = FrameHeader.BYTES + frame.entries.bodyBytes();
+        file.write(frame.entries);
+        room.addAndGet(file.room() - roomBefore + frameBytes); // Its appends have been taken off already.
+        writtenBytes = writtenBytes() + frameBytes;
+        writtenAppends = frame.appends;
+        backlog.removeOldest();
+        return true;
+    }
+
+    /** Returns the room that is left. */
+    private long trimTo(long keptRoom) {
+        changingRoom(() -> file.trimTo(keptRoom));
+        return keptRoom;
+    }
+
+    private Progress progress(@Nullable DiskException failure) {
+        return new Progress(writtenAppends, file, file.end(), failure);
+    }
+
+    private void changingRoom(Runnable change) {
+        long before = file.room();
+        try {
+            change.run();
+        } finally {
+            room.addAndGet(file.room() - before);
+        }
+    }
+
+    private void runLocked(Runnable action) {
+        lock.lock();
+        try {
+            action.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private <T> T callLocked(Supplier<T> action) {
+        lock.lock();
+        try {
+            return action.get();
+        } finally {
+            lock.unlock();
+        }
+    }
+}
