@@ -2,6 +2,7 @@ package dev.shardleaf.core.internal;
 
 import dev.shardleaf.core.PageMemory;
 import java.util.Objects;
+import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * The pages and gates of a structure that is used on its own, outside a store. Each of its public methods runs inside
@@ -39,6 +40,9 @@ public final class Standalone {
     private final PageOwner owner;
     private final Pass reads;
     private final Pass writes;
+
+    /** Closers take turns, or the second would go on along pages that the first has freed, and that are now someone else's. */
+    private final ReentrantLock releasing = new ReentrantLock();
 
     public Standalone(PageMemory memory, String name) {
         PagePool pool = (PagePool) Objects.requireNonNull(memory, "memory");
@@ -84,9 +88,11 @@ public final class Standalone {
         writes.inner.close();
         reads.inner.close();
         if (writes.outer.tryEnter()) {
+            releasing.lock();
             try {
                 owner.releaseAll();
             } finally {
+                releasing.unlock();
                 writes.outer.leave();
             }
         }
