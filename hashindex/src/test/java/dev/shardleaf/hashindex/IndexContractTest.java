@@ -4,12 +4,14 @@ import static dev.shardleaf.hashindex.HashIndex.ABSENT;
 import static dev.shardleaf.hashindex.HashIndex.NOT_APPLIED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.shardleaf.core.LinkUpdater;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.RowBatch;
 import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.hashindex.AnyIndex.Kind;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -178,6 +181,29 @@ class IndexContractTest {
             }
         }
         assertThat(seen).hasSize(60).doesNotHaveDuplicates();
+    }
+
+    /** It is a misuse, and any call may throw. But a row that was not there at the checks must not be half written. */
+    @Test
+    void aBatchThatGrowsDuringACallDamagesNothing() {
+        RowBuffer batch = new RowBuffer().remove(key(1));
+        var done = new AtomicBoolean();
+        var meddler = onOwnThread(() -> {
+            for (byte[] other = key(2); !done.get(); batch.truncate(1)) {
+                batch.remove(other);
+            }
+        });
+        try {
+            for (int round = 0; round < 2000 * LENGTH; round++) {
+                index.put(key(2), 7);
+                Throwable refusal = catchThrowable(() -> index.removeAll(batch, new long[1]));
+                assertThat(index.find(key(2))).as("after %s", refusal).isEqualTo(7);
+            }
+        } finally {
+            done.set(true);
+            meddler.join();
+        }
+        index.verify();
     }
 
     @Test

@@ -39,6 +39,13 @@ final class IndexCalls implements AutoCloseable {
         }
     }
 
+    static void checkLength(int rows, long[] array, String name) {
+        if (array.length < rows) {
+            throw new IllegalArgumentException("The batch has %d rows, and %s has room for %d. Pass a longer array."
+                    .formatted(rows, name, array.length));
+        }
+    }
+
     static long checkLink(long link) {
         if (link < 0 || link > Link.MAX) {
             throw new IllegalArgumentException(
@@ -52,6 +59,7 @@ final class IndexCalls implements AutoCloseable {
     }
 
     void findAll(StandaloneIndex in, long[] links) {
+        checkLength(keys.size(), links, "links");
         for (int from = 0; from < keys.size(); from += IndexProbes.LANES) {
             IndexProbes probes = probe(in.index, keys, from, IndexProbes.LANES);
             in.keeping.collect(probes, keys, scratchRow, links, from);
@@ -68,6 +76,8 @@ final class IndexCalls implements AutoCloseable {
     }
 
     void updateAll(StandaloneIndex in, LinkUpdater updater, long[] previous) {
+        checkLength(
+                keys.size(), previous, "previous"); // Again, since the batch may have grown. Settling must not throw.
         if (seen.length < keys.size()) {
             seen = new long[keys.size()];
         }

@@ -39,7 +39,6 @@ public final class StandaloneIndex {
     }
 
     public void findAll(RowBatch keys, long[] links) {
-        checkLength(keys, links, "links");
         try (var calls = IndexCalls.forKeys(keys, pageBytes());
                 var pass = standalone.read()) {
             calls.findAll(this, links);
@@ -58,7 +57,7 @@ public final class StandaloneIndex {
             throw new IllegalArgumentException("links and previous are the same array. Pass two.");
         }
         markNotApplied(keys, previous);
-        checkLength(keys, links, "links");
+        IndexCalls.checkLength(keys.size(), links, "links");
         for (int row = 0; row < keys.size(); row++) {
             IndexCalls.checkLink(links[row]);
         }
@@ -102,14 +101,7 @@ public final class StandaloneIndex {
 
     /** Runs first, so that the array tells the truth however early the batch fails. */
     private static void markNotApplied(RowBatch keys, long[] previous) {
-        checkLength(keys, previous, "previous");
+        IndexCalls.checkLength(keys.size(), previous, "previous");
         Arrays.fill(previous, 0, keys.size(), NOT_APPLIED);
-    }
-
-    private static void checkLength(RowBatch keys, long[] array, String name) {
-        if (array.length < keys.size()) {
-            throw new IllegalArgumentException("The batch has %d rows, and %s has room for %d. Pass a longer array."
-                    .formatted(keys.size(), name, array.length));
-        }
     }
 }
