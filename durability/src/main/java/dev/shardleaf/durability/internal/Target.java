@@ -18,26 +18,32 @@ final class Target {
             disk.createDirectory(folder.path);
         }
         Disk.Lock lock = Directory.lock(disk, folder.path, false);
-        Map<String, Long> existing = Objects.requireNonNullElse(disk.list(folder.path), Map.of());
+        boolean filled = false;
+        try {
+            checkEmpty(folder);
+            fillOrEmpty(folder, filler);
+            filled = true;
+        } finally {
+            lock.release(!filled);
+        }
+    }
+
+    private static void checkEmpty(Folder folder) {
+        Map<String, Long> existing = Objects.requireNonNullElse(folder.disk.list(folder.path), Map.of());
         if (!Set.of(Folder.LOCK, "lost+found").containsAll(existing.keySet())) {
-            lock.release(true);
             throw DiskException.other(
                     folder.path, folder.path + " is not empty. Name an empty or a new directory.", null);
         }
-        boolean filled = false;
+    }
+
+    private static void fillOrEmpty(Folder folder, Runnable filler) {
         try {
             filler.run();
             Manifest.renewSpare(folder);
             folder.syncDirectory();
-            filled = true;
-        } finally {
-            try {
-                if (!filled) {
-                    empty(folder);
-                }
-            } finally {
-                lock.release(!filled);
-            }
+        } catch (RuntimeException | Error e) {
+            empty(folder);
+            throw e;
         }
     }
 

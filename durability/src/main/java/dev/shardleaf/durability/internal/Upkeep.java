@@ -136,6 +136,7 @@ public final class Upkeep {
 
     public void checkpoint() {
         exclusively(() -> {
+            boolean wasWanted = checkpointWanted;
             checkpointWanted = false;
             long dueBytes = dueBytes();
             long started = System.nanoTime();
@@ -151,6 +152,9 @@ public final class Upkeep {
                 room.wasEnough();
             } catch (RuntimeException | Error e) {
                 checkpointFailures.incrementAndGet();
+                if (wasWanted) {
+                    checkpointWanted = true;
+                }
                 throw e;
             } finally {
                 stallBytes = Long.MAX_VALUE;

@@ -10,8 +10,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 
-/** One directory of files in memory, which never fails. */
-final class ByteDisk implements Disk {
+/** Files in memory. It never fails, unless a test overrides a method to. */
+class ByteDisk implements Disk {
     final Map<Path, byte[]> files = new TreeMap<>();
 
     @Override
