@@ -68,7 +68,10 @@ public final class GateStress {
     /** The visitor takes the slow way in, through the lock that the shutter holds. */
     @JCStressTest
     @State
-    @Outcome(id = {"0, 1", "1, 0"}, expect = ACCEPTABLE, desc = "The visit came wholly before the shut, or after it.")
+    @Outcome(
+            id = {"0, 1", "1, 0"},
+            expect = ACCEPTABLE,
+            desc = "The visit came wholly before the shut, or after it.")
     @Outcome(expect = FORBIDDEN, desc = "They overlapped.")
     public static class VisitorWaitsWhileShut {
         private final Gate gate = new Gate("Closed.");

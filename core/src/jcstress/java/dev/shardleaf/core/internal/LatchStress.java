@@ -18,7 +18,10 @@ public final class LatchStress {
 
     @JCStressTest
     @State
-    @Outcome(id = {"0, 1", "1, 0"}, expect = ACCEPTABLE, desc = "One writer saw what the other wrote.")
+    @Outcome(
+            id = {"0, 1", "1, 0"},
+            expect = ACCEPTABLE,
+            desc = "One writer saw what the other wrote.")
     @Outcome(expect = FORBIDDEN, desc = "Both were inside.")
     public static class WritersExcludeEachOther {
         private final TwoWords words = new TwoWords();
@@ -36,7 +39,10 @@ public final class LatchStress {
 
     @JCStressTest
     @State
-    @Outcome(id = {"true, 0, 0", "true, 1, 1"}, expect = ACCEPTABLE, desc = "It read before or after the write.")
+    @Outcome(
+            id = {"true, 0, 0", "true, 1, 1"},
+            expect = ACCEPTABLE,
+            desc = "It read before or after the write.")
     @Outcome(id = "false, .*", expect = ACCEPTABLE, desc = "It was told to read again.")
     @Outcome(expect = FORBIDDEN, desc = "A torn read validated.")
     public static class ValidatedReadIsWhole {
@@ -85,7 +91,10 @@ public final class LatchStress {
 
     @JCStressTest
     @State
-    @Outcome(id = {"false, 0, 0", "false, 1, 1"}, expect = ACCEPTABLE, desc = "It held before or after the write.")
+    @Outcome(
+            id = {"false, 0, 0", "false, 1, 1"},
+            expect = ACCEPTABLE,
+            desc = "It held before or after the write.")
     @Outcome(expect = FORBIDDEN, desc = "The holder's read was torn, or a version from before the write came back.")
     public static class UnlockUnchangedHidesNoWrite {
         private final TwoWords words = new TwoWords();

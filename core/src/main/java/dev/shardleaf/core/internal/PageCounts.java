@@ -34,7 +34,8 @@ final class PageCounts {
 
     long[] byKind() {
         long[] pages = new long[byKind.length];
-        Arrays.setAll(pages, kind -> Math.max(0, byKind[kind].sum())); // A racing sum can see a free without its allocation.
+        Arrays.setAll(
+                pages, kind -> Math.max(0, byKind[kind].sum())); // A racing sum can see a free without its allocation.
         return pages;
     }
 

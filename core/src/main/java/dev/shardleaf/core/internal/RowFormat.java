@@ -62,9 +62,7 @@ public final class RowFormat {
     }
 
     public static long deadline(byte[] bytes, int row) {
-        return hasDeadline(bytes[row])
-                ? Bytes.getLongLittleEndian(bytes, row + deadlineOffset(bytes[row]))
-                : NEVER;
+        return hasDeadline(bytes[row]) ? Bytes.getLongLittleEndian(bytes, row + deadlineOffset(bytes[row])) : NEVER;
     }
 
     /** Returns whether a header that starts with this little-endian int has no flag, as most have not. */

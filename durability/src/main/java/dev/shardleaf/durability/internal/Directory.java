@@ -159,10 +159,12 @@ public final class Directory {
         Writing parts = writing;
         if (parts == null) {
             List<Run> runs = survey.contents().runs().toList();
-            action.accept(survey.firstLog, new Cut(survey.tail().file(), survey.tail().end(), runs));
+            action.accept(
+                    survey.firstLog, new Cut(survey.tail().file(), survey.tail().end(), runs));
         } else {
             Upkeep upkeep = parts.upkeep();
-            upkeep.exclusively(() -> action.accept(upkeep.firstLog(), parts.log().cut()));
+            upkeep.exclusively(
+                    () -> action.accept(upkeep.firstLog(), parts.log().cut()));
         }
     }
 

@@ -65,7 +65,9 @@ final class Folder {
     }
 
     long rowFileBytes() {
-        return list(FileId.Kind.ROWS).values().stream().mapToLong(Long::longValue).sum();
+        return list(FileId.Kind.ROWS).values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
     }
 
     /** Opens a log file or a file of rows, whose absence is damage. */

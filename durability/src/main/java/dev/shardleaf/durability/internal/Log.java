@@ -32,7 +32,6 @@ public final class Log {
     /** Room that a roll keeps for the small entries that were {@linkplain #admit admitted} with no reservation. */
     private static final int ADMITTED_BYTES = 4 << 10;
 
-
     /** So little that its sync fits between two of a writer's. */
     private static final int AHEAD_BYTES = 256 << 10;
 

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class LogWriter {
     /** How far the log is written, and the failure that kept it from getting further, if any. */
-    record Progress(long appends, LogFile file, long end, @Nullable DiskException failure) {}
+    record Progress(
+            long appends, LogFile file, long end, @Nullable DiskException failure) {}
 
     static final int MAX_GROWTH_BYTES = 1 << 20;
     private static final int MIN_GROWTH_BYTES = 32 << 10;
@@ -121,7 +122,8 @@ final class LogWriter {
     }
 
     Cut cut() {
-        return atEnd(contents -> new Cut(file.number(), file.end(), contents.runs().toList()));
+        return atEnd(
+                contents -> new Cut(file.number(), file.end(), contents.runs().toList()));
     }
 
     /** Says in the file that its last entries are synced, if nothing does yet. Damage to them is then told from a tear. */

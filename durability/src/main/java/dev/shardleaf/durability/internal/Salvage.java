@@ -68,7 +68,8 @@ public final class Salvage {
                         new Folder(disk, from, manifest.storeId()), manifest.firstLog(), contents, this::note, null);
             } catch (DiskException e) {
                 if (e.kind() != DiskException.Kind.DAMAGED && e.getCause() == null) {
-                    throw e; // Neither damage nor an I/O error, so a newer format, in which sound frames may mean something else.
+                    throw e; // Neither damage nor an I/O error, so a newer format, in which sound frames may mean
+                    // something else.
                 }
                 note(e);
             }

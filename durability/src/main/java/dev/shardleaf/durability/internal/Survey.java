@@ -18,11 +18,6 @@ public final class Survey {
         void accept(StoredPartition partition, RowList rows);
     }
 
-    /** Refuses a directory at its first fault. */
-    private static final Consumer<DiskException> STRICT = fault -> {
-        throw fault;
-    };
-
     final Folder folder;
     final long firstLog;
     final List<LogScan.Tail> tails;
@@ -32,12 +27,7 @@ public final class Survey {
     private final Consumer<DiskException> onDamage;
 
     /** Reads the log on top of a manifest's contents. */
-    Survey(
-            Folder folder,
-            long firstLog,
-            Contents contents,
-            Consumer<DiskException> onDamage,
-            @Nullable Cut limit) {
+    Survey(Folder folder, long firstLog, Contents contents, Consumer<DiskException> onDamage, @Nullable Cut limit) {
         LogScan scan = new LogScan(folder, contents, onDamage, limit);
         scan.scanFrom(firstLog);
         this.folder = folder;
@@ -53,7 +43,7 @@ public final class Survey {
         Contents contents = new Contents();
         Manifest manifest = Manifest.read(disk, directory.resolve(Folder.MANIFEST), contents);
         return new Survey(
-                new Folder(disk, directory, manifest.storeId()), manifest.firstLog(), contents, STRICT, limit);
+                new Folder(disk, directory, manifest.storeId()), manifest.firstLog(), contents, Survey::refuse, limit);
     }
 
     public Contents contents() {
@@ -99,6 +89,11 @@ public final class Survey {
             partition.baseRuns().forEach(run -> reader.read(partition, run, sink));
         }
         readLog(contents.partitions(), sink);
+    }
+
+    /** Refuses a directory at its first fault. */
+    private static void refuse(DiskException fault) {
+        throw fault;
     }
 
     private void replay(FrameReader frames, LogScan.Stretch stretch, LogReplay replay) {
