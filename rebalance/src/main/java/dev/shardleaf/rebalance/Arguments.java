@@ -1,7 +1,10 @@
 package dev.shardleaf.rebalance;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
 
 /** The checks and defaults that both builders share. */
 final class Arguments {
@@ -25,6 +28,16 @@ final class Arguments {
             throw new IllegalArgumentException("The timeout is " + timeout + ", and must not be negative.");
         }
         return TimeUnit.NANOSECONDS.convert(timeout);
+    }
+
+    /** A context that was never initialised would otherwise fail each connection, on a thread that no one watches. */
+    static SSLContext initialized(SSLContext context) {
+        try {
+            requireNonNull(context, "context").createSSLEngine();
+            return context;
+        } catch (IllegalStateException e) {
+            throw new IllegalArgumentException("The SSLContext is not initialized. Call its init first.", e);
+        }
     }
 
     static long positive(String name, long value) {

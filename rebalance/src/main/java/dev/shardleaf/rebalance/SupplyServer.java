@@ -168,7 +168,7 @@ public final class SupplyServer implements AutoCloseable {
 
         /** Encrypts connections, and admits only demanders with a certificate that the context trusts. */
         public Builder tls(SSLContext context) {
-            tls = requireNonNull(context, "context");
+            tls = Arguments.initialized(context);
             return this;
         }
 

@@ -260,7 +260,7 @@ public final class Transfer implements AutoCloseable {
          * Connects over TLS. The context holds this node's certificate, and trusts one that names the supplier's host.
          */
         public Builder tls(SSLContext context) {
-            tls = requireNonNull(context, "context");
+            tls = Arguments.initialized(context);
             return this;
         }
 

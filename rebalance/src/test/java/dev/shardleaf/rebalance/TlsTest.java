@@ -64,6 +64,17 @@ class TlsTest extends TwoNodes {
         assertRefused(pull().tls(trustsOnlyItself), "only one side use TLS");
     }
 
+    @Test
+    void refusesAContextThatWasNeverInitialized() throws Exception {
+        SSLContext blank = SSLContext.getInstance("TLS");
+        assertThatThrownBy(() -> SupplyServer.builder(source).tls(blank))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("Call its init");
+        assertThatThrownBy(() -> pull().tls(blank))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("Call its init");
+    }
+
     private void assertRefused(Transfer.Builder transfer, String reason) {
         assertThatThrownBy(transfer::start)
                 .isInstanceOf(TransferException.class)
