@@ -79,6 +79,23 @@ class DoorTest extends TwoNodes {
     }
 
     @Test
+    void refusesTablesWhoseMetadataOutgrowsAFrameAndKeepsNoSessionForThem() {
+        String[] names = new String[9];
+        for (int i = 0; i < names.length; i++) {
+            names[i] = "table-" + i;
+            source.table(
+                    names[i],
+                    Codecs.LONG,
+                    Codecs.STRING,
+                    TableOptions.defaults().metadata("m".repeat(60_000)));
+        }
+        for (int attempt = 0; attempt <= 64; attempt++) { // One more than a server has sessions.
+            assertRefused(Transfer.builder(target, server.address(), names), "several transfers");
+        }
+        run(Transfer.builder(target, server.address(), names[0], names[1]));
+    }
+
+    @Test
     void anIncompleteCopyIsNeverSupplied() {
         load(source, 1, 10);
         start(pull().maxBytesPerSecond(1));

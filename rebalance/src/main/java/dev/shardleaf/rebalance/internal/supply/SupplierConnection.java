@@ -77,11 +77,11 @@ final class SupplierConnection extends Connection {
 
         Session resumed = supplier.resume(hello, frame.session(), frame.number());
         Session joined = resumed != null ? resumed : supplier.open(this, hello);
+        session = joined; // At once, so that a refusal below ends it.
         Welcome welcome = Offer.describe(joined.tables(), hello, settings.timeoutMillis(), supplier.storeId());
         send(welcome.writeTo(fields().putBytes(token.proof(FrameType.WELCOME, nonce, demanderNonce)))
                 .toFrame(FrameType.WELCOME, joined.id(), joined.requestsApplied()));
         establish(joined.id(), settings.timeoutMillis(), hello.timeoutMillis());
-        session = joined;
         if (resumed != null) {
             resumed.resume(this, frame.number());
         }

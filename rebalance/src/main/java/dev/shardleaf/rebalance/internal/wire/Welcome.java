@@ -22,6 +22,10 @@ public record Welcome(int timeoutMillis, long storeId, long rows, List<Map<Strin
             for (Map.Entry<String, String> property : properties.entrySet()) {
                 out.putString(property.getKey()).putString(property.getValue());
             }
+            if (out.size() > FrameHeader.FRAME_BYTES) {
+                throw WireException.violation(
+                        "the tables' metadata together is too large for a frame; pull them in several transfers");
+            }
         }
         return out;
     }
