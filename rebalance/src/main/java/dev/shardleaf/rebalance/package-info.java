@@ -5,8 +5,7 @@
  *
  * <p>Arguments and use after close are refused as in {@link dev.shardleaf}. A builder serves one thread at a time, and
  * can start several servers or transfers. Neither of those closes its store, so close them before it. Unlike a store's,
- * a transfer's waits end on an interrupt, with {@link dev.shardleaf.rebalance.TransferException} and the flag set. The
- * packages below this one are no API.
+ * a transfer's waits end on an interrupt, with {@link dev.shardleaf.rebalance.TransferException} and the flag set.
  */
 @NullMarked
 package dev.shardleaf.rebalance;

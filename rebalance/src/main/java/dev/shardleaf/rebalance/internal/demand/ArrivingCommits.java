@@ -48,7 +48,7 @@ final class ArrivingCommits {
     int take(Sections section, RowList rows) {
         Share share = shares[section.table()];
         if (share == null && section.kind() == SectionKind.COMMIT_BEGIN) {
-            shares[section.table()] = new Share(section.value(0), lanes[section.table()].position);
+            shares[section.table()] = new Share(section.commitId(), lanes[section.table()].position);
             return 0;
         }
         if (share == null || share.complete) {
@@ -77,7 +77,7 @@ final class ArrivingCommits {
         for (int row = section.firstRow(); row < section.endRow(); row++) {
             share.rows.add(rows, row);
         }
-        share.position = section.value(0);
+        share.position = section.position();
     }
 
     private boolean isComplete(long commit) {

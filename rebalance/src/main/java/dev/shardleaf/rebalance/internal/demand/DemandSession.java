@@ -14,9 +14,6 @@ import java.util.BitSet;
 
 /** One numbered stream from one supplier: demands the unfinished copies, and applies what comes. */
 final class DemandSession {
-    /** Frames that the supplier may send ahead. */
-    private static final int CREDITS = 10;
-
     private final long id;
     private final long storeId;
     private final Copies copies;
@@ -139,7 +136,7 @@ final class DemandSession {
         checker.check(frame);
         for (Sections section = frame.sections(); section.next(); ) {
             if (section.kind() == SectionKind.SYNCED) {
-                catchUp.echoed(section.value(0));
+                catchUp.echoed(section.mark());
                 continue;
             }
             Copy copy = copies.of(section);
@@ -165,22 +162,22 @@ final class DemandSession {
             preloader.preload(lane, rows, section.firstRow(), section.endRow());
             return;
         }
-        lane.position = section.value(0);
+        lane.position = section.position();
         if (section.idBound() > 0) {
             lane.intake.learnUsedIds(section.idBound());
         }
         switch (section.kind()) {
-            case BEGIN -> lane.intake.begin(section.value(1));
-            case MATCH -> meter.countSkippedRows(section.value(1));
-            case END -> end(copy, lane, section.value(1));
-            case SEALED -> handoff.sealed(copy, lane, section.value(1), section.value(2), this);
+            case BEGIN -> lane.intake.begin(section.partitionRows());
+            case MATCH -> meter.countSkippedRows(section.partitionRows());
+            case END -> end(copy, lane, section.partitionRows());
+            case SEALED -> handoff.sealed(copy, lane, section.partitionRows(), section.digest(), this);
             case CLEAR -> {
                 lane.intake.clear(lane.position);
                 meter.countChanges(1);
             }
             default -> {
                 lane.intake.applyChanges(rows, section.firstRow(), section.endRow(), lane.position);
-                meter.countChanges(section.endRow() - section.firstRow());
+                meter.countChanges(section.rowCount());
             }
         }
         notePosition(copy, lane);
@@ -259,8 +256,11 @@ final class DemandSession {
     void acknowledge(Connection connection, long maxBytesPerSecond) {
         int partition = unreported.nextSetBit(0);
         do {
-            FieldWriter ack =
-                    connection.fields().putLong(requests.sent()).putInt(CREDITS).putLong(maxBytesPerSecond);
+            FieldWriter ack = connection
+                    .fields()
+                    .putLong(requests.sent())
+                    .putInt(FrameHeader.MAX_CREDITS)
+                    .putLong(maxBytesPerSecond);
             while (partition >= 0 && ack.size() < FrameHeader.FRAME_BYTES / 2) {
                 reportPositions(copies.get(partition), ack);
                 partition = unreported.nextSetBit(partition + 1);

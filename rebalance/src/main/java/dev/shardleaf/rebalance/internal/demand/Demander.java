@@ -94,6 +94,11 @@ public final class Demander implements Machine {
 
     public void throttle(long bytesPerSecond) {
         maxBytesPerSecond = bytesPerSecond;
+        acknowledge();
+    }
+
+    /** Tells the supplier what was applied, its credits and its rate. */
+    private void acknowledge() {
         if (session != null && connection != null && connection.isEstablished()) {
             session.acknowledge(connection, maxBytesPerSecond);
         }
@@ -146,7 +151,7 @@ public final class Demander implements Machine {
         session.requests().flush(connection);
         if (connection.untilHeartbeat() <= 0) {
             session.releaseDetached();
-            session.acknowledge(connection, maxBytesPerSecond);
+            acknowledge();
         }
         endIfFinished(session);
         if (session.isComplete()) {
@@ -173,7 +178,7 @@ public final class Demander implements Machine {
         resumable = true;
         catchUp.restart();
         requireNonNull(handoff).restart();
-        throttle(maxBytesPerSecond); // The first credits.
+        acknowledge(); // The first credits.
         if (!started.isDone()) {
             store.monitor().show(MONITOR_TYPE, settings.name(), TransferProgress.class, meter::progress);
         }
@@ -193,14 +198,14 @@ public final class Demander implements Machine {
     void resumed(long requestsApplied) {
         requireNonNull(session).resume(requestsApplied);
         meter.countResume();
-        throttle(maxBytesPerSecond);
+        acknowledge();
     }
 
-    void handle(FrameReader frame, Connection connection) {
+    void handle(FrameReader frame) {
         DemandSession session = requireNonNull(this.session);
         if (frame.type() == FrameType.SUPPLY && session.onSupply(frame, catchUp, requireNonNull(handoff))) {
             progressed();
-            session.acknowledge(connection, maxBytesPerSecond);
+            acknowledge();
             endIfFinished(session);
         } else if (frame.type() == FrameType.ACK) {
             Connection.checkNothingLost(frame.fields().getLong(), session.applied());
@@ -237,15 +242,16 @@ public final class Demander implements Machine {
     }
 
     private void endIfFinished(DemandSession session) {
-        if (session.isFinished()) {
-            meter.stop();
-            BitSet unowned = requireNonNull(copies).withdrawnUnowned();
-            end(
-                    unowned.isEmpty()
-                            ? null
-                            : new TransferException(
-                                    "Partitions " + unowned
-                                            + " are not owned here: they were dropped, or promoted in only some tables. Keep their sources. The others are owned."));
+        if (!session.isFinished()) {
+            return;
+        }
+        meter.stop();
+        BitSet unowned = requireNonNull(copies).withdrawnUnowned();
+        if (unowned.isEmpty()) {
+            end(null);
+        } else {
+            end(new TransferException("Partitions " + unowned + " are not owned here: they were dropped, or promoted"
+                    + " in only some tables. Keep their sources. The others are owned."));
         }
     }
 

@@ -68,7 +68,7 @@ final class DemanderConnection extends Connection {
 
     @Override
     protected void handle(FrameReader frame) {
-        demander.handle(frame, this);
+        demander.handle(frame);
     }
 
     @Override

@@ -29,9 +29,9 @@ final class Lane {
     private @Nullable RunningDigest digest;
 
     Lane(RawTable table, Intake intake, CopyCursor.Scratch scratch) {
-        this.scratch = scratch;
         this.table = table;
         this.intake = intake;
+        this.scratch = scratch;
     }
 
     /** Hashes one more slice of the copy, and returns whether the digest is now known and kept current. */

@@ -1,5 +1,7 @@
 package dev.shardleaf.rebalance.internal.demand;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.internal.encoding.Deadlines;
@@ -63,7 +65,7 @@ final class Preloader implements IntPredicate, SuppliedRow {
     @Override
     public boolean test(int row) {
         this.row = row;
-        return initializer == null || initializer.initialize(this);
+        return requireNonNull(initializer).initialize(this);
     }
 
     @Override

@@ -83,9 +83,7 @@ final class Route {
         boolean turnIsOver = candidate.failures % TRIES_IN_A_ROW == 0;
         if (!why.retryable() || timedOut || (turnIsOver && !patient)) {
             String retried = timedOut ? " after " + (now - candidate.troubleSince) / 1_000_000 + " ms" : "";
-            String reason =
-                    why.reason().endsWith(".") || why.reason().endsWith("?") ? why.reason() : why.reason() + ".";
-            reasons.add("Gave up on supplier " + candidate.dialer.name() + retried + ": " + reason);
+            reasons.add("Gave up on supplier " + candidate.dialer.name() + retried + ": " + why.sentence());
             candidates.remove(current);
         } else if (turnIsOver) {
             current++;

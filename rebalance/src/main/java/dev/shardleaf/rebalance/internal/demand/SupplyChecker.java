@@ -54,7 +54,7 @@ final class SupplyChecker {
     void check(FrameReader frame) {
         for (Sections section = frame.sections(); section.next(); ) {
             if (section.kind() == SectionKind.SYNCED) {
-                require(section.firstRow() == section.endRow(), section);
+                require(section.rowCount() == 0, section);
             } else {
                 Lane lane = copies.of(section).lanes[section.table()];
                 int index = index(section.table(), section.partition());
@@ -90,7 +90,7 @@ final class SupplyChecker {
     }
 
     private void checkRows(Sections section, RowList rows, Lane lane, int index) {
-        int count = section.endRow() - section.firstRow();
+        int count = section.rowCount();
         switch (section.kind()) {
             case ROWS -> {
                 require(count > 0, section);
@@ -141,11 +141,11 @@ final class SupplyChecker {
                     "the supplier came back with another store, which differs from the backup of partition %d of table '%s'"
                             .formatted(section.partition(), lane.table.name()));
         }
-        if (section.value(0) < lane.completePosition) {
+        if (section.position() < lane.completePosition) {
             throw WireException.violation(
                     "the supplier has partition %d of table '%s' at position %d, and the backup here is newer, at %d"
                             .formatted(
-                                    section.partition(), lane.table.name(), section.value(0), lane.completePosition));
+                                    section.partition(), lane.table.name(), section.position(), lane.completePosition));
         }
     }
 }

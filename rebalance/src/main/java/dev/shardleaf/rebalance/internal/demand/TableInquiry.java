@@ -98,9 +98,8 @@ public final class TableInquiry extends Connection implements Machine {
 
     @Override
     protected void ended(Goodbye why) {
-        String end = why.reason().endsWith(".") || why.reason().endsWith("?") ? "" : ".";
         answer.completeExceptionally(
-                new TransferException("Supplier " + dialer.name() + " did not list its tables: " + why.reason() + end));
+                new TransferException("Supplier " + dialer.name() + " did not list its tables: " + why.sentence()));
     }
 
     @Override

@@ -62,7 +62,7 @@ final class Session {
     }
 
     String name() {
-        return Hello.nameOf(hello.tables(), hello.transferId());
+        return Hello.nameOf(hello.tables(), transferId());
     }
 
     List<RawTable> tables() {
@@ -113,7 +113,7 @@ final class Session {
                 throw section.unexpected();
             }
             Feed feed = source(section).feed(section.table());
-            feed.applied(section.value(0));
+            feed.applied(section.position());
             backups.advanced(feed.partition());
         }
     }
@@ -132,7 +132,7 @@ final class Session {
         switch (section.kind()) {
             case HELD -> {
                 source.advance(Stage.OFFERED, Stage.OFFERED, section);
-                source.feed(section.table()).held(section.value(0), section.value(1));
+                source.feed(section.table()).held(section.partitionRows(), section.digest());
             }
             case DEMAND -> {
                 source.advance(Stage.OFFERED, Stage.COPYING, section);
@@ -147,7 +147,7 @@ final class Session {
                 source.unseal(transferId());
             }
             case RELEASE -> source.release();
-            case SYNC -> outbox.addSection(SectionKind.SYNCED, 0, 0, section.value(0));
+            case SYNC -> outbox.addSection(SectionKind.SYNCED, 0, 0, section.mark());
             default -> throw section.unexpected();
         }
     }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Supplies one store's partitions to any number of demanders, giving each session one frame in turn. */
 public final class Supplier implements Machine, Acceptor {
-    static final int MAX_SESSIONS = 64;
+    private static final int MAX_SESSIONS = 64;
 
     /** Past this the oldest is sent away, so that strangers who say nothing can neither pile up nor bar the door. */
     private static final int MAX_HANDSHAKES = 32;
@@ -34,6 +34,7 @@ public final class Supplier implements Machine, Acceptor {
     private static final long SWEEP_NANOS = 1_000_000_000;
     private static final long QUIET_NANOS = 10_000_000_000L;
     private static final Goodbye CLOSED = new Goodbye(true, "the supply server was closed");
+    private static final Goodbye REPLACED = new Goodbye(true, "a newer connection has this transfer");
 
     private final Catalog store;
     private final SupplierSettings settings;
@@ -75,14 +76,13 @@ public final class Supplier implements Machine, Acceptor {
         for (Session session : sessions) {
             if (session.transferId() == hello.transferId()) {
                 if (hello.attempt() <= session.connection().attempt()) {
-                    throw WireException.damage("a newer connection has this transfer");
+                    throw WireException.damage(REPLACED.reason());
                 }
-                Goodbye replaced = new Goodbye(true, "a newer connection has this transfer");
                 if (session.canResume(sessionId, applied)) {
-                    session.connection().end(replaced);
+                    session.connection().end(REPLACED);
                     return session;
                 }
-                drop(session, replaced);
+                drop(session, REPLACED);
                 break;
             }
         }
@@ -158,17 +158,20 @@ public final class Supplier implements Machine, Acceptor {
         long untilSilent = session.connection().heardAt() + settings.timeoutNanos() - now;
         String breakage = untilSilent <= 0 ? silence() : session.breakage();
         if (breakage != null) {
-            drop(session, new Goodbye(true, breakage));
-            Alerts.SUPPLY.warn("Stopped supplying transfer " + session.name() + ": " + breakage);
+            stopSupplying(session, new Goodbye(true, breakage), null);
             return Long.MAX_VALUE;
         }
         try {
             return Math.min(untilSilent, session.poll());
         } catch (RuntimeException | Error e) {
-            drop(session, SupplierConnection.goodbyeFor(e));
-            Alerts.SUPPLY.warn("Stopped supplying transfer " + session.name() + ": " + Reasons.of(e), faultIn(e));
+            stopSupplying(session, SupplierConnection.goodbyeFor(e), faultIn(e));
             return Long.MAX_VALUE;
         }
+    }
+
+    private void stopSupplying(Session session, Goodbye why, @Nullable Throwable fault) {
+        drop(session, why);
+        Alerts.SUPPLY.warn("Stopped supplying transfer " + session.name() + ": " + why.reason(), fault);
     }
 
     private long expireHandshakes(long now) {
@@ -193,7 +196,7 @@ public final class Supplier implements Machine, Acceptor {
     private void sweep() {
         backups.sweep();
         if (sessions.isEmpty()) {
-            pool.trimTo(Window.MAX_CREDITS + 2);
+            pool.trimTo(FrameHeader.MAX_CREDITS + 2); // One session's window, and its outbox's two drafts.
             scratch.shrink();
         }
     }

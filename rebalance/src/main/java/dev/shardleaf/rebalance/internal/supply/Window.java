@@ -1,15 +1,13 @@
 package dev.shardleaf.rebalance.internal.supply;
 
 import dev.shardleaf.rebalance.internal.transport.Connection;
+import dev.shardleaf.rebalance.internal.wire.FrameHeader;
 import dev.shardleaf.rebalance.internal.wire.SupplyFrame;
 import dev.shardleaf.rebalance.internal.wire.WireException;
 import java.util.ArrayDeque;
 
 /** The frames that were sent and not yet acknowledged. They use up the demander's credits, and a resume resends them. */
 final class Window {
-    /** Whatever a demander grants, so that it cannot make the supplier hold more. */
-    static final int MAX_CREDITS = 10;
-
     private final long session;
     private final ArrayDeque<SupplyFrame> frames = new ArrayDeque<>();
     private long sent;
@@ -30,7 +28,7 @@ final class Window {
     }
 
     void grant(int credits) {
-        this.credits = Math.min(credits, MAX_CREDITS);
+        this.credits = Math.min(credits, FrameHeader.MAX_CREDITS); // No demander can make us hold more.
     }
 
     void send(SupplyFrame frame, Connection connection) {

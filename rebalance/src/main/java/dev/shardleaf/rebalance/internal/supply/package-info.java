@@ -3,9 +3,9 @@
  * threads here are the store's writers, which reach a session's {@code Outbox} through its {@code Feed}s.
  *
  * <p>A scan copies rows and moves its cursor while it holds the partition against writers, who report their changes
- * before they let go of it. A change at or before the cursor joins the stream; one after it is left for the scan to find. Frames keep
- * the order in which the partition was held, so after any frame the copy equals the source as it then was, up to the
- * cursor. That is why rows need no version.
+ * before they let go of it. A change at or before the cursor joins the stream; one after it is left for the scan to
+ * find. Frames keep the order in which the partition was held, so after any frame the copy equals the source as it then
+ * was, up to the cursor. That is why rows need no version.
  *
  * <p>Lock order: partitions, by table name; an outbox; the chunk pool.
  */

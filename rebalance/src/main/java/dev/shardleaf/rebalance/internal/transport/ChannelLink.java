@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChannelLink implements Link {
     private static final int READ_BYTES = 128 << 10;
+    private static final String CLOSED = "the link was closed";
     private static final ByteBuffer END = ByteBuffer.allocate(0);
 
     private final Loop loop;
@@ -81,7 +82,7 @@ public final class ChannelLink implements Link {
     @Override
     public void close() {
         outgoing.add(END);
-        CompletableFuture.delayedExecutor(LINGER_MILLIS, MILLISECONDS).execute(() -> end("the link was closed"));
+        CompletableFuture.delayedExecutor(LINGER_MILLIS, MILLISECONDS).execute(() -> end(CLOSED));
     }
 
     private void openAndRead(Callable<ByteChannel> opener) {
@@ -121,7 +122,7 @@ public final class ChannelLink implements Link {
                     pendingBytes.addAndGet(-target.write(bytes));
                 }
             }
-            end("the link was closed");
+            end(CLOSED);
         } catch (IOException | InterruptedException | RuntimeException e) {
             end(Reasons.of(e));
         }

@@ -40,6 +40,7 @@ public abstract class Loop implements Scheduler, ThreadFactory {
 
     abstract void shutDown();
 
+    /** The executor calls this for its one thread. */
     @Override
     public final Thread newThread(Runnable task) {
         Thread created = daemon(name, task);
@@ -83,10 +84,6 @@ public abstract class Loop implements Scheduler, ThreadFactory {
         } catch (RejectedExecutionException stopped) {
             return false;
         }
-    }
-
-    public final boolean isCurrentThread() {
-        return Thread.currentThread() == thread;
     }
 
     @Override
@@ -159,7 +156,7 @@ public abstract class Loop implements Scheduler, ThreadFactory {
     /** Closes the machine and ends the thread. Waits for that, unless it is the thread that calls. */
     public final void stop() {
         stopSoon();
-        if (isCurrentThread()) {
+        if (Thread.currentThread() == thread) {
             return;
         }
         boolean interrupted = Thread.interrupted(); // A cancelled caller still needs its partitions settled.

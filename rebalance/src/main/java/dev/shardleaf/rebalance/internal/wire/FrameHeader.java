@@ -33,6 +33,9 @@ public final class FrameHeader {
     /** The most that a frame holds, header included, unless it carries one larger row. Also one credit. */
     public static final int FRAME_BYTES = 512 << 10;
 
+    /** How far a supplier runs ahead of its acknowledgements. A demander grants all of them. */
+    public static final int MAX_CREDITS = 10;
+
     /** Room for a value of 16 MiB with the longest key. */
     public static final int MAX_ROW_BYTES = (16 << 20) + (64 << 10);
 

@@ -17,6 +17,11 @@ public record Goodbye(boolean retryable, String reason) {
         reason = text.toString();
     }
 
+    /** Returns the reason with a stop at its end, so that another sentence can follow. */
+    public String sentence() {
+        return reason.endsWith(".") || reason.endsWith("?") ? reason : reason + ".";
+    }
+
     public FieldWriter writeTo(FieldWriter out) {
         return out.putInt(retryable ? 1 : 0).putString(reason);
     }

@@ -94,13 +94,39 @@ public final class Sections {
         return firstRow;
     }
 
+    /** How many of the frame's rows are this section's. */
+    public int rowCount() {
+        return endRow - firstRow;
+    }
+
     /** One past the section's last row. */
     public int endRow() {
         return endRow;
     }
 
-    public long value(int index) {
-        return values[index];
+    /** The source's position, in a kind that has one. */
+    public long position() {
+        return values[0];
+    }
+
+    /** How many rows the partition has, in BEGIN, MATCH, END, SEALED and HELD. */
+    public long partitionRows() {
+        return values[kind == SectionKind.HELD ? 0 : 1];
+    }
+
+    /** The digest of those rows, in SEALED and HELD. */
+    public long digest() {
+        return values[kind == SectionKind.HELD ? 1 : 2];
+    }
+
+    /** What ties a SYNCED to its SYNC. */
+    public long mark() {
+        return values[0];
+    }
+
+    /** What ties a COMMIT_BEGIN to those of the commit's other shares. */
+    public long commitId() {
+        return values[0];
     }
 
     /** A bound on the ids that were generated for the partition, or 0 if the section does not tell. */
