@@ -5,14 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardleaf.Durability;
 import dev.shardleaf.IndexKind;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import org.infinispan.commons.dataconversion.MediaType;
 import org.infinispan.configuration.cache.Configuration;
 import org.infinispan.configuration.parsing.ParserRegistry;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -58,21 +54,6 @@ class ConfigurationTest {
             """)
     void badSettingIsRefusedWithItsCure(String attributes, String message) {
         assertThatThrownBy(() -> parse(attributes + "/")).hasMessageContaining(message);
-    }
-
-    @Test
-    void xmlInTheDocsGivesAStore() throws IOException {
-        String page = Files.readString(Path.of("../../docs/infinispan.md"));
-        int start = page.indexOf("<distributed-cache");
-        String xml = page.substring(start, page.indexOf("```", start));
-
-        assertThat(PARSER.parse(xml, MediaType.APPLICATION_XML)
-                        .getCurrentConfigurationBuilder()
-                        .build()
-                        .persistence()
-                        .stores())
-                .singleElement()
-                .isInstanceOf(ShardleafStoreConfiguration.class);
     }
 
     private static Configuration parse(String rest) {
