@@ -88,6 +88,18 @@ class LoadCommandTest {
     }
 
     @Test
+    void anEmptyTableKeepsItsOptionsThroughAFailedLoadAndOneThatFitsIt() throws IOException {
+        String store = dir.resolve("store").toString();
+        assertThat(load("id,a\n", "--dir", store, "--index", "hash", "--partitions", "3"))
+                .isZero();
+        assertThat(load("id,other\n1,x\n1,y\n", "--dir", store)).isEqualTo(2);
+        assertThat(load("id,a\n1,x\n", "--dir", store)).isZero();
+
+        assertThat(run("stats", "--dir", store, "--json")).isZero();
+        assertThat(out.toString()).contains("\"index\": \"hash\", \"partitions\": 3,");
+    }
+
+    @Test
     void namesAPartitionThatTheStoreDoesNotOwn() throws IOException {
         Path store = dir.resolve("store");
         assertThat(load("id\n1\n", "--dir", store.toString(), "--partitions", "1"))

@@ -1,6 +1,5 @@
 package dev.shardleaf.cli.load;
 
-import dev.shardleaf.Codec;
 import dev.shardleaf.Codecs;
 import dev.shardleaf.IndexKind;
 import dev.shardleaf.PartitionState;
@@ -11,6 +10,7 @@ import dev.shardleaf.TableOptions;
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.data.Layout;
+import dev.shardleaf.cli.data.Tables;
 import dev.shardleaf.cli.input.InputFile;
 import dev.shardleaf.internal.definition.TableDefinition;
 import java.time.Duration;
@@ -29,9 +29,6 @@ public record Target(
     private static final int TREE_PARTITIONS = 32;
     private static final int HASH_PARTITIONS = 256;
 
-    /** A table opens with it whichever codecs it was made with. */
-    private static final Codec<byte[]> ANY_CODEC = Codec.of(bytes -> bytes, bytes -> bytes);
-
     public Target {
         try {
             TableDefinition.checkName("table", name);
@@ -42,34 +39,44 @@ public record Target(
 
     /** Loads the file, or leaves the store as it was. */
     public LoadResult load(Store store, FileLoad load, long startNanos) {
-        Table<?, ?> existing = store.tableNames().contains(name) ? store.table(name, ANY_CODEC, ANY_CODEC) : null;
-        if (existing != null && isLeftOver(existing)) {
-            store.dropTable(name);
-            existing = null;
+        Layout layout = load.file().layout();
+        Table<?, ?> existing = store.tableNames().contains(name) ? Tables.openAsBytes(store, name) : null;
+        if (existing != null && (!isUnused(existing) || isAsAsked(existing.options(), layout))) {
+            conform(load.file(), existing);
+            return fill(store, existing, load, startNanos);
         }
-        Table<?, ?> table = existing == null ? create(store, load.file().layout()) : conform(load.file(), existing);
-        long entriesBefore = table.size();
+
+        // A first load that is killed leaves its table behind, and that must not dictate the next one's columns.
+        TableOptions options = optionsFor(layout);
+        TableOptions former = existing == null ? null : existing.options();
+        if (former != null) {
+            store.dropTable(name);
+        }
+        Table<?, ?> table = create(store, options);
         try {
-            FileLoad.Counts counts = load.into(table);
-            long added = table.size() - entriesBefore;
-            return new LoadResult(
-                    name,
-                    counts.rows(),
-                    added,
-                    counts.changes() - added,
-                    table.size(),
-                    store.stats().usedBytes(),
-                    Duration.ofNanos(System.nanoTime() - startNanos));
+            return fill(store, table, load, startNanos);
         } catch (RuntimeException e) {
-            if (existing == null) {
-                dropDespite(store, e);
-            }
+            undoCreation(store, former, e);
             throw e;
         }
     }
 
-    /** A first load that is killed leaves its table behind, without a row. That must not dictate the next one's columns. */
-    private static boolean isLeftOver(Table<?, ?> table) {
+    private LoadResult fill(Store store, Table<?, ?> table, FileLoad load, long startNanos) {
+        long entriesBefore = table.size();
+        FileLoad.Counts counts = load.into(table);
+        long added = table.size() - entriesBefore;
+        return new LoadResult(
+                name,
+                counts.rows(),
+                added,
+                counts.changes() - added,
+                table.size(),
+                store.stats().usedBytes(),
+                Duration.ofNanos(System.nanoTime() - startNanos));
+    }
+
+    /** Returns whether the table is one for a file's rows, and has never had any. */
+    private static boolean isUnused(Table<?, ?> table) {
         return Layout.fromMetadata(table.options().metadata()) != null
                 && IntStream.range(0, table.options().partitions())
                         .mapToObj(table::partition)
@@ -78,22 +85,31 @@ public record Target(
                                 && partition.size() == 0);
     }
 
-    private Table<?, ?> create(Store store, Layout layout) {
+    private boolean isAsAsked(TableOptions options, Layout layout) {
+        return layout.equals(Layout.fromMetadata(options.metadata()))
+                && (index == null || index == options.index())
+                && (partitions == null || partitions == options.partitions());
+    }
+
+    private TableOptions optionsFor(Layout layout) {
         IndexKind kind = Objects.requireNonNullElse(index, IndexKind.TREE);
         TableOptions options = TableOptions.defaults()
                 .index(kind)
                 .partitions(Objects.requireNonNullElse(
                         partitions, kind == IndexKind.TREE ? TREE_PARTITIONS : HASH_PARTITIONS));
         try {
-            options = options.metadata(layout.toMetadata());
+            return options.metadata(layout.toMetadata());
         } catch (IllegalArgumentException e) {
             throw CommandException.badInput(
                     "The names of the columns are too long to keep with the table. " + e.getMessage());
         }
+    }
+
+    private Table<?, ?> create(Store store, TableOptions options) {
         return store.table(name, Codecs.STRING, Codecs.BYTES, options);
     }
 
-    private Table<?, ?> conform(InputFile file, Table<?, ?> table) {
+    private void conform(InputFile file, Table<?, ?> table) {
         Layout layout = Layout.fromMetadata(table.options().metadata());
         if (layout == null) {
             throw CommandException.badInput(
@@ -103,7 +119,6 @@ public record Target(
         checkSame("--index", index, table.options().index());
         checkSame("--partitions", partitions, table.options().partitions());
         file.conformTo(layout, name);
-        return table;
     }
 
     private void checkSame(String option, @Nullable Object given, Object own) {
@@ -114,9 +129,12 @@ public record Target(
         }
     }
 
-    private void dropDespite(Store store, RuntimeException failure) {
+    private void undoCreation(Store store, @Nullable TableOptions former, RuntimeException failure) {
         try {
             store.dropTable(name);
+            if (former != null) {
+                create(store, former);
+            }
         } catch (ShardleafException e) {
             failure.addSuppressed(e);
         }
