@@ -6,6 +6,8 @@ import dev.shardleaf.StoreFullException;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Progress;
+import dev.shardleaf.cli.console.Subcommand;
+import dev.shardleaf.cli.data.Tables;
 import dev.shardleaf.cli.input.InputFile;
 import dev.shardleaf.cli.load.FileLoad;
 import dev.shardleaf.cli.load.LoadResult;
@@ -14,7 +16,6 @@ import dev.shardleaf.cli.options.Checks;
 import dev.shardleaf.cli.options.Converters;
 import dev.shardleaf.cli.options.MemoryOption;
 import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -23,14 +24,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The options of {@code shardleaf load}. */
-@Command(
-        name = "load",
-        description = "Load a file into a table on all cores: every row, or none.",
-        sortOptions = false,
-        abbreviateSynopsis = true,
-        usageHelpWidth = 100)
-final class LoadCommand implements Runnable {
+/** The options of {@code shardleaf load}, and the store that it loads into. */
+@Command(name = "load", description = "Load a file into a table on all cores: every row, or none.")
+final class LoadCommand extends Subcommand {
     @Parameters(paramLabel = "FILE", description = "CSV, TSV or JSON Lines, plain or gzip; - for standard input.")
     Path file = Path.of("-");
 
@@ -46,7 +42,7 @@ final class LoadCommand implements Runnable {
     Path directory;
 
     @Option(names = "--table", paramLabel = "NAME", description = "Default: ${DEFAULT-VALUE}.")
-    String table = "rows";
+    String table = Tables.DEFAULT_NAME;
 
     @Option(
             names = "--index",
@@ -66,24 +62,15 @@ final class LoadCommand implements Runnable {
     @Mixin
     final MemoryOption memory = new MemoryOption();
 
-    @Option(names = "--json", description = "Print the result as one JSON object.")
-    boolean json;
-
-    private final PrintWriter out;
-    private final Progress progress;
-
     LoadCommand(PrintWriter out, Progress progress) {
-        this.out = out;
-        this.progress = progress;
+        super(out, progress);
     }
 
     @Override
     public void run() {
-        Checks.maxMemory(memory.maxBytes());
         Checks.range("--partitions", Objects.requireNonNullElse(partitions, 1), 1, TableOptions.MAX_PARTITIONS);
-        if (directory != null && Files.exists(directory) && !Files.isDirectory(directory)) {
-            throw CommandException.badInput(
-                    "--dir %s is not a directory. Name one, or a new path.".formatted(directory));
+        if (directory != null) {
+            Checks.directoryToWrite(directory);
         }
         var target = new Target(table, index, partitions);
         long startNanos = System.nanoTime();
@@ -92,7 +79,7 @@ final class LoadCommand implements Runnable {
                 Store store = openStore()) {
             progress.say("Loading " + input.description());
             LoadResult result = target.load(store, load, startNanos);
-            out.println(json ? result.toJson() : result.toText());
+            print(result.toText(), result.toJson());
         } catch (StoreFullException e) {
             throw CommandException.outOfRoom(memory.maxBytes());
         }

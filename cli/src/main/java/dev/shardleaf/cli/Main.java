@@ -21,7 +21,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** The entry point. Results go to standard output; progress and errors go to standard error. */
 @Command(
         name = "shardleaf",
-        description = "Off-heap page memory for the JVM, built around batches.",
+        description = "Loads, inspects and moves the tables of Shardleaf, an off-heap store for the JVM.",
         synopsisSubcommandLabel = "COMMAND")
 public final class Main {
     private static final String PREFIX = "shardleaf: ";

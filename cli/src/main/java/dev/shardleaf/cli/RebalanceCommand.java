@@ -3,6 +3,7 @@ package dev.shardleaf.cli;
 import dev.shardleaf.IndexKind;
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Progress;
+import dev.shardleaf.cli.console.Subcommand;
 import dev.shardleaf.cli.data.RowSource;
 import dev.shardleaf.cli.input.InputFile;
 import dev.shardleaf.cli.load.FileSource;
@@ -10,6 +11,8 @@ import dev.shardleaf.cli.node.NodeSettings;
 import dev.shardleaf.cli.node.NodeSettings.Strategy;
 import dev.shardleaf.cli.options.Checks;
 import dev.shardleaf.cli.options.Converters;
+import dev.shardleaf.cli.options.MemoryOption;
+import dev.shardleaf.cli.options.ThrottleOption;
 import dev.shardleaf.cli.output.OutputFile;
 import dev.shardleaf.cli.output.TextFile;
 import dev.shardleaf.cli.report.ReportFile;
@@ -24,11 +27,8 @@ import picocli.CommandLine.Parameters;
 /** The options of {@code shardleaf rebalance}, and the checks that come before any node is started. */
 @Command(
         name = "rebalance",
-        description = "Start two nodes, load one, move its partitions to the other, and compare them.",
-        sortOptions = false,
-        abbreviateSynopsis = true,
-        usageHelpWidth = 100)
-final class RebalanceCommand implements Runnable {
+        description = "Start two nodes, load one, move its partitions to the other, and compare them.")
+final class RebalanceCommand extends Subcommand {
     /** A table can have more, but each one in use takes some of a node's small heap. */
     private static final int MAX_PARTITIONS = 16_384;
 
@@ -67,19 +67,11 @@ final class RebalanceCommand implements Runnable {
             description = "Threads that put and remove rows during the move, and so change the data. Default: 0.")
     int writers;
 
-    @Option(
-            names = "--throttle",
-            paramLabel = "SIZE",
-            converter = Converters.ToBytes.class,
-            description = "The most to move each second, such as 50m. Default: no limit.")
-    long maxBytesPerSecond;
+    @Mixin
+    final ThrottleOption throttle = new ThrottleOption();
 
-    @Option(
-            names = "--max-memory",
-            paramLabel = "SIZE",
-            converter = Converters.ToBytes.class,
-            description = "Each node's page memory, such as 4g. Default: a quarter of the machine's memory.")
-    long maxMemoryBytes = Checks.defaultMaxMemory();
+    @Mixin
+    final MemoryOption memory = new MemoryOption();
 
     @Option(
             names = "--out",
@@ -98,15 +90,8 @@ final class RebalanceCommand implements Runnable {
     @Nullable
     Path reportPath;
 
-    @Option(names = "--json", description = "Print the result as one JSON object.")
-    boolean json;
-
-    private final PrintWriter out;
-    private final Progress progress;
-
     RebalanceCommand(PrintWriter out, Progress progress) {
-        this.out = out;
-        this.progress = progress;
+        super(out, progress);
     }
 
     @Override
@@ -116,7 +101,7 @@ final class RebalanceCommand implements Runnable {
             OutputFile outFile =
                     outPath == null ? null : OutputFile.checked(outPath, inputPath(), source.layout(), raw);
             RebalanceResult result = new Rebalance(settings, progress).run(source, outFile, checkedReport(outFile));
-            out.println(json ? result.toJson() : result.toText());
+            print(result.toText(), result.toJson());
             if (!result.nodesAgree()) {
                 throw CommandException.failed("The nodes hold different data. This is a bug: please report it.");
             }
@@ -126,8 +111,7 @@ final class RebalanceCommand implements Runnable {
     private NodeSettings checkedSettings() {
         Checks.range("--partitions", partitions, 1, MAX_PARTITIONS);
         Checks.range("--writers", writers, 0, MAX_WRITERS);
-        Checks.maxMemory(maxMemoryBytes);
-        return new NodeSettings(partitions, index, maxMemoryBytes, strategy, writers, maxBytesPerSecond);
+        return new NodeSettings(partitions, index, memory.maxBytes(), strategy, writers, throttle.maxBytesPerSecond());
     }
 
     private @Nullable ReportFile checkedReport(@Nullable OutputFile outFile) {
@@ -146,13 +130,13 @@ final class RebalanceCommand implements Runnable {
             if (fileOptions.anyGiven()) {
                 throw CommandException.badInput("--key and the other input options describe a file. Name one.");
             }
-            return generatorOptions.open(maxMemoryBytes);
+            return generatorOptions.open(memory.maxBytes());
         }
         if (generatorOptions.anyGiven()) {
             throw CommandException.badInput(
                     "--entries and --value-size describe generated data. Leave them out, or leave out the file.");
         }
-        return new FileSource(fileOptions.open(file, progress), maxMemoryBytes);
+        return new FileSource(fileOptions.open(file, progress), memory.maxBytes());
     }
 
     private @Nullable Path inputPath() {

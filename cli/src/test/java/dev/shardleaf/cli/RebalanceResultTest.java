@@ -11,7 +11,8 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class RebalanceResultTest {
-    private static final NodeSettings SETTINGS = new NodeSettings(8, IndexKind.TREE, 1 << 30, Strategy.BATCH, 0, 0);
+    private static final NodeSettings SETTINGS =
+            new NodeSettings(8, IndexKind.TREE, 1 << 30, Strategy.BATCH, 0, Long.MAX_VALUE);
     private static final Move MOVE = new Move(Duration.ofMillis(500), 7, 0);
     private static final NodeReport SUPPLIER = new NodeReport(10_000, 2_000_000, 9_000_000, -2, 2_500);
 
@@ -23,9 +24,9 @@ class RebalanceResultTest {
         assertThat(result.toText())
                 .containsIgnoringWhitespaces("entries/s 20,000 MB/s 4.0 bytes per entry 230.0 rows rolled back 7")
                 .endsWith("fffffffffffffffe (equal)");
-        assertThat(result.toJson())
-                .contains("\"seconds\": 0.500000000,", "\"usedBytes\": 2300000,")
-                .contains("\"supplierHeapBytesPerRow\": 0.250,", "\"demanderHeapBytesPerRow\": 0.500,");
+        assertThat(result.toJson().toString())
+                .contains("\"seconds\": 0.500000000,", "\"usedBytes\": 2300000,", "\"index\": \"tree\",")
+                .contains("\"supplierHeapBytesPerEntry\": 0.250,", "\"demanderHeapBytesPerEntry\": 0.500,");
     }
 
     @Test

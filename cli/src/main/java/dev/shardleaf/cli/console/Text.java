@@ -2,13 +2,14 @@ package dev.shardleaf.cli.console;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.Collection;
 import java.util.HexFormat;
 import java.util.Locale;
-import java.util.Map;
 
-/** Quotes users' text, so that it stays text wherever we write it. */
+/** The small pieces of messages and results. A user's text is quoted, so that it stays text wherever we write it. */
 public final class Text {
     private static final int MAX_QUOTED_CHARACTERS = 80;
+    private static final int MAX_QUOTED_NAMES = 20;
 
     private Text() {}
 
@@ -16,6 +17,12 @@ public final class Text {
     public static String quote(String text) {
         boolean cut = text.codePointCount(0, text.length()) > MAX_QUOTED_CHARACTERS;
         return json(cut ? text.substring(0, text.offsetByCodePoints(0, MAX_QUOTED_CHARACTERS)) + "..." : text);
+    }
+
+    /** Quotes the first few of some names, and counts the rest. */
+    public static String quoteAll(Collection<String> names) {
+        String rest = names.size() > MAX_QUOTED_NAMES ? " and " + (names.size() - MAX_QUOTED_NAMES) + " more" : "";
+        return names.stream().limit(MAX_QUOTED_NAMES).map(Text::quote).collect(joining(", ", "", rest));
     }
 
     /** Returns text as a JSON string that holds no control character and nothing that could pass for a line end. */
@@ -40,16 +47,13 @@ public final class Text {
         return json.append('"').toString();
     }
 
-    /** Returns a JSON object on one line, of members whose values print as JSON. */
-    public static String jsonObject(Map<String, Object> members) {
-        return members.entrySet().stream()
-                .map(member -> json(member.getKey()) + ": " + member.getValue())
-                .collect(joining(", ", "{", "}"));
-    }
-
     /** Returns a constant's name in small letters, with spaces. */
     public static String words(Enum<?> constant) {
         return constant.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
+
+    public static String digest(long digest) {
+        return HexFormat.of().toHexDigits(digest);
     }
 
     /** Returns a line of a result, to follow its summary. */

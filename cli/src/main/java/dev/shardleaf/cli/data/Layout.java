@@ -35,6 +35,11 @@ public record Layout(List<String> columns, boolean hasHeader, int keyIndex, KeyT
         columns = List.copyOf(columns);
     }
 
+    /** Returns the layout of rows that came from no file. */
+    public static Layout keyAndValue(KeyType keyType) {
+        return new Layout(List.of("key", "value"), true, 0, keyType);
+    }
+
     /** Returns the names of columns that have no header. */
     public static List<String> numbers(int count) {
         return IntStream.rangeClosed(1, count).mapToObj(Integer::toString).toList();

@@ -1,7 +1,9 @@
 package dev.shardleaf.cli.data;
 
+import dev.shardleaf.core.internal.RowFormat;
+
 /** A key and a value, as a table holds them. Neither array is copied or changed. */
 @SuppressWarnings("ArrayRecordComponent") // Rows are passed along, never compared.
 public record Row(byte[] key, byte[] value) {
-    public static final int MAX_VALUE_BYTES = 16 << 20;
+    public static final int MAX_VALUE_BYTES = RowFormat.MAX_VALUE_BYTES;
 }

@@ -1,11 +1,10 @@
 package dev.shardleaf.cli.directory;
 
 import dev.shardleaf.Store;
+import dev.shardleaf.cli.console.JsonObject;
 import dev.shardleaf.cli.console.Progress;
 import dev.shardleaf.cli.console.Sizes;
-import dev.shardleaf.cli.console.Text;
 import java.io.PrintWriter;
-import java.util.LinkedHashMap;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -28,10 +27,9 @@ final class BackupCommand extends StoreCommand {
                 store.backup(path);
                 return TextTable.all(store).stream().mapToLong(TextTable::size).sum();
             });
-            var members = new LinkedHashMap<String, Object>();
-            members.put("entries", entries);
-            members.put("directory", Text.json(target.path.toString()));
-            print("Copied %s entries to %s".formatted(Sizes.count(entries), target.path), members);
+            print(
+                    "Copied %s entries to %s".formatted(Sizes.count(entries), target.path),
+                    new JsonObject().add("entries", entries).add("directory", target.path.toString()));
         }
     }
 }

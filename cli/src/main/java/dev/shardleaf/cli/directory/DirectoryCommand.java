@@ -4,32 +4,22 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Progress;
-import dev.shardleaf.cli.console.Text;
+import dev.shardleaf.cli.console.Subcommand;
 import dev.shardleaf.internal.durable.DurableCatalog;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** What these commands share: {@code --dir}, {@code --json}, and where their output goes. */
-@Command(sortOptions = false, abbreviateSynopsis = true, usageHelpWidth = 100)
-public abstract class DirectoryCommand implements Runnable {
+/** A command that works on the store in {@code --dir}. */
+public abstract class DirectoryCommand extends Subcommand {
     @Option(names = "--dir", paramLabel = "DIR", required = true, description = "The store's directory.")
     Path directory = Path.of("");
 
-    @Option(names = "--json", description = "Print the result as one JSON object.")
-    boolean json;
-
-    final PrintWriter out;
-    final Progress progress;
-
     DirectoryCommand(PrintWriter out, Progress progress) {
-        this.out = out;
-        this.progress = progress;
+        super(out, progress);
     }
 
     /** Returns one of each command. */
@@ -44,10 +34,6 @@ public abstract class DirectoryCommand implements Runnable {
                 new ReportCommand(out, progress),
                 new BackupCommand(out, progress),
                 new SalvageCommand(out, progress));
-    }
-
-    final void print(String text, Map<String, Object> members) {
-        out.println(json ? Text.jsonObject(members) : text);
     }
 
     /** Tells a wrong path, which is a wrong call, from a store that cannot be read. */

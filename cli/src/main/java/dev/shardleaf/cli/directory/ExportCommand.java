@@ -3,6 +3,7 @@ package dev.shardleaf.cli.directory;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.Store;
 import dev.shardleaf.cli.console.CommandException;
+import dev.shardleaf.cli.console.JsonObject;
 import dev.shardleaf.cli.console.Progress;
 import dev.shardleaf.cli.console.Sizes;
 import dev.shardleaf.cli.console.Text;
@@ -15,9 +16,7 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -66,7 +65,7 @@ final class ExportCommand extends RowsCommand {
                             .formatted(
                                     Text.quote(table.name()),
                                     missing,
-                                    table.definition().options().partitions()));
+                                    table.options().partitions()));
         }
     }
 
@@ -87,8 +86,7 @@ final class ExportCommand extends RowsCommand {
         chosen.check(table.layout(), "JSON");
         try {
             var text = new BufferedWriter(out, 64 << 10);
-            String summary = Text.jsonObject(summary(table));
-            text.write(json ? summary.substring(0, summary.length() - 1) + ", \"rows\": [\n" : "");
+            text.write(json ? summary(table).toUnclosedString() + ", \"rows\": [\n" : "");
             RecordWriter records = chosen.begin(text, table.layout(), raw);
             table.forEach(row -> printRow(text, records, table.layout().decode(row)));
             text.write(json ? "]}\n" : "");
@@ -110,10 +108,7 @@ final class ExportCommand extends RowsCommand {
         }
     }
 
-    private static Map<String, Object> summary(TextTable table) {
-        var members = new LinkedHashMap<String, Object>();
-        members.put("table", Text.json(table.name()));
-        members.put("entries", table.size());
-        return members;
+    private static JsonObject summary(TextTable table) {
+        return new JsonObject().add("table", table.name()).add("entries", table.size());
     }
 }

@@ -3,6 +3,7 @@ package dev.shardleaf.cli.directory;
 import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.Store;
 import dev.shardleaf.cli.console.CommandException;
+import dev.shardleaf.cli.console.JsonObject;
 import dev.shardleaf.cli.console.Progress;
 import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.data.Layout;
@@ -12,7 +13,6 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
-import java.util.LinkedHashMap;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -34,11 +34,10 @@ final class GetCommand extends RowsCommand {
             Row row = table.get(key);
             String text = row == null ? "null" : toText(printed, table.layout(), row);
             if (json) {
-                var members = new LinkedHashMap<String, Object>();
-                members.put("table", Text.json(table.name()));
-                members.put("key", Text.json(key));
-                members.put("row", text.strip());
-                out.println(Text.jsonObject(members));
+                out.println(new JsonObject()
+                        .add("table", table.name())
+                        .add("key", key)
+                        .addJson("row", text.strip()));
             } else if (row != null) {
                 out.print(text);
             }

@@ -8,7 +8,7 @@ import dev.shardleaf.cli.console.Progress;
 import dev.shardleaf.cli.console.StopHook;
 import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.options.Checks;
-import dev.shardleaf.cli.options.Converters;
+import dev.shardleaf.cli.options.ThrottleOption;
 import dev.shardleaf.rebalance.Transfer;
 import dev.shardleaf.rebalance.TransferException;
 import dev.shardleaf.rebalance.TransferProgress;
@@ -16,7 +16,6 @@ import dev.shardleaf.rebalance.internal.demand.TableInquiry;
 import dev.shardleaf.rebalance.internal.wire.Token;
 import java.io.PrintWriter;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,12 +45,8 @@ final class PullCommand extends StoreCommand {
     @Option(names = "--replace", description = "Replace the rows that are here. Partitions that match are skipped.")
     boolean replace;
 
-    @Option(
-            names = "--throttle",
-            paramLabel = "SIZE",
-            converter = Converters.ToBytes.class,
-            description = "The most to move each second, such as 50m. Default: no limit.")
-    long maxBytesPerSecond = Long.MAX_VALUE;
+    @Mixin
+    final ThrottleOption throttle = new ThrottleOption();
 
     @Option(
             names = "--timeout",
@@ -80,7 +75,7 @@ final class PullCommand extends StoreCommand {
         Store store = open(false);
         try (var stop = StopHook.interrupting();
                 store) {
-            checkRoomFor(store, names);
+            checkNoRowsInTheWay(store, names);
             for (String name : names) {
                 result.add(name, pull(describe(store, address, name), name, stop));
             }
@@ -90,12 +85,9 @@ final class PullCommand extends StoreCommand {
     }
 
     private void checkOptions() {
-        Checks.maxMemory(memory.maxBytes());
         Checks.range("--timeout", timeoutSeconds, 1, MAX_TIMEOUT_SECONDS);
         partitions.forEach(number -> Checks.range("--partition", number, 0, TableOptions.MAX_PARTITIONS - 1));
-        if (Files.exists(directory) && !Files.isDirectory(directory)) {
-            throw CommandException.badInput("%s is not a directory. Check --dir.".formatted(directory));
-        }
+        Checks.directoryToWrite(directory);
     }
 
     private List<String> chooseTables(InetSocketAddress address) {
@@ -107,14 +99,14 @@ final class PullCommand extends StoreCommand {
         for (String name : tables) {
             if (!offered.contains(name)) {
                 throw CommandException.badInput("The node at %s has no table %s. Give --table with one of %s."
-                        .formatted(supplier, Text.quote(name), TextTable.quote(offered)));
+                        .formatted(supplier, Text.quote(name), Text.quoteAll(offered)));
             }
         }
         return tables.isEmpty() ? offered : tables.stream().distinct().toList();
     }
 
     /** A transfer would refuse too, but only when its table's turn has come. */
-    private void checkRoomFor(Store store, List<String> names) {
+    private void checkNoRowsInTheWay(Store store, List<String> names) {
         for (String name : names) {
             if (!replace && store.tableNames().contains(name) && new TextTable(store, name).hasRowsIn(partitions)) {
                 throw CommandException.badInput(
@@ -127,7 +119,7 @@ final class PullCommand extends StoreCommand {
     private Transfer.Builder describe(Store store, InetSocketAddress address, String name) {
         Transfer.Builder builder = Transfer.builder(store, address, name)
                 .replace(replace)
-                .maxBytesPerSecond(maxBytesPerSecond)
+                .maxBytesPerSecond(throttle.maxBytesPerSecond())
                 .timeout(Duration.ofSeconds(timeoutSeconds));
         if (!partitions.isEmpty()) {
             builder.partitions(partitions.stream().mapToInt(Integer::intValue).toArray());

@@ -1,15 +1,14 @@
 package dev.shardleaf.cli.directory;
 
 import dev.shardleaf.Store;
+import dev.shardleaf.cli.console.JsonObject;
 import dev.shardleaf.cli.console.Sizes;
 import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.rebalance.TransferProgress;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 
 /** What the transfers of a pull have done together. */
 final class PullResult {
@@ -17,7 +16,7 @@ final class PullResult {
     private Duration elapsed = Duration.ZERO;
     private long received;
     private long payloadBytes;
-    private int resumes;
+    private int reconnections;
     private long entries;
     private long usedBytes;
 
@@ -26,7 +25,7 @@ final class PullResult {
         elapsed = elapsed.plus(done.elapsed());
         received += done.rows();
         payloadBytes += done.payloadBytes();
-        resumes += done.resumes() + done.restarts();
+        reconnections += done.resumes() + done.restarts();
     }
 
     void finish(Store store) {
@@ -39,29 +38,24 @@ final class PullResult {
     String toText(String supplier) {
         return String.format(
                         Locale.ROOT,
-                        "Pulled %,d entries (%,.1f MB) from %s in %s s",
+                        "Pulled %,d entries (%,.1f MB) from %s in %.3f s",
                         received,
                         payloadBytes / 1e6,
                         supplier,
-                        seconds())
-                + Text.line("tables", TextTable.quote(tables))
+                        elapsed.toNanos() / 1e9)
+                + Text.line("tables", Text.quoteAll(tables))
                 + Text.line("entries here", Sizes.count(entries))
-                + (resumes > 0 ? Text.line("reconnections", Sizes.count(resumes)) : "");
+                + (reconnections > 0 ? Text.line("reconnections", Sizes.count(reconnections)) : "");
     }
 
-    Map<String, Object> toJson() {
-        var members = new LinkedHashMap<String, Object>();
-        members.put("entries", entries);
-        members.put("received", received);
-        members.put("payloadBytes", payloadBytes);
-        members.put("seconds", seconds());
-        members.put("reconnections", resumes);
-        members.put("usedBytes", usedBytes);
-        members.put("tables", tables.stream().map(Text::json).toList());
-        return members;
-    }
-
-    private String seconds() {
-        return String.format(Locale.ROOT, "%.3f", elapsed.toNanos() / 1e9);
+    JsonObject toJson() {
+        return new JsonObject()
+                .add("entries", entries)
+                .add("received", received)
+                .add("payloadBytes", payloadBytes)
+                .addSeconds("seconds", elapsed)
+                .add("reconnections", reconnections)
+                .add("usedBytes", usedBytes)
+                .addTexts("tables", tables);
     }
 }

@@ -1,14 +1,13 @@
 package dev.shardleaf.cli.directory;
 
 import dev.shardleaf.Store;
+import dev.shardleaf.cli.console.JsonObject;
 import dev.shardleaf.cli.console.Progress;
-import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.output.TextFile;
 import dev.shardleaf.cli.report.ReportFile;
 import dev.shardleaf.cli.report.StoreReport;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -30,10 +29,9 @@ final class ReportCommand extends StoreCommand {
             var report = new StoreReport(store);
             file.write("Store " + directory, report.directoryHeadline() + report.sections());
 
-            var members = new LinkedHashMap<String, Object>();
-            members.put("entries", report.rows());
-            members.put("file", Text.json(outPath.toString()));
-            print("Wrote " + outPath, members);
+            print(
+                    "Wrote " + outPath,
+                    new JsonObject().add("entries", report.rows()).add("file", outPath.toString()));
         }
     }
 }

@@ -3,11 +3,11 @@ package dev.shardleaf.cli.directory;
 import dev.shardleaf.SalvageReport;
 import dev.shardleaf.Store;
 import dev.shardleaf.cli.console.CommandException;
+import dev.shardleaf.cli.console.JsonObject;
 import dev.shardleaf.cli.console.Progress;
 import dev.shardleaf.cli.console.Sizes;
 import dev.shardleaf.cli.console.Text;
 import java.io.PrintWriter;
-import java.util.LinkedHashMap;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -30,13 +30,13 @@ final class SalvageCommand extends DirectoryCommand {
         target.check(this);
         progress.say("Salvaging " + directory + " to " + target.path);
         SalvageReport report = target.fill(progress, path -> Store.salvage(directory, path));
-        var members = new LinkedHashMap<String, Object>();
-        members.put("rows", report.rows());
-        members.put("losses", report.losses().stream().map(Text::json).toList());
-        members.put("directory", Text.json(target.path.toString()));
+        JsonObject result = new JsonObject()
+                .add("rows", report.rows())
+                .addTexts("losses", report.losses())
+                .add("directory", target.path.toString());
         String losses =
                 report.losses().stream().map(loss -> Text.line("lost", loss)).collect(Collectors.joining());
-        print("Copied %s rows to %s%s".formatted(Sizes.count(report.rows()), target.path, losses), members);
+        print("Copied %s rows to %s%s".formatted(Sizes.count(report.rows()), target.path, losses), result);
         if (!report.losses().isEmpty()) {
             throw CommandException.failed(
                     "Not everything could be read. %s holds the rest: keys may be missing, or have older values."

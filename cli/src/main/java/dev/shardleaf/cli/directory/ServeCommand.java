@@ -2,6 +2,7 @@ package dev.shardleaf.cli.directory;
 
 import dev.shardleaf.Store;
 import dev.shardleaf.cli.console.CommandException;
+import dev.shardleaf.cli.console.JsonObject;
 import dev.shardleaf.cli.console.Progress;
 import dev.shardleaf.cli.console.StopHook;
 import dev.shardleaf.cli.console.Text;
@@ -9,7 +10,6 @@ import dev.shardleaf.cli.options.Checks;
 import dev.shardleaf.rebalance.SupplyServer;
 import java.io.PrintWriter;
 import java.net.InetSocketAddress;
-import java.util.LinkedHashMap;
 import java.util.Set;
 import javax.net.ssl.SSLContext;
 import picocli.CommandLine.Command;
@@ -64,12 +64,13 @@ final class ServeCommand extends StoreCommand {
     private void serve(SupplyServer.Builder builder, Set<String> tables) {
         try (var stop = StopHook.interrupting();
                 SupplyServer server = builder.start()) {
-            var members = new LinkedHashMap<String, Object>();
-            members.put("host", Text.json(server.address().getAddress().getHostAddress()));
-            members.put("port", server.address().getPort());
-            members.put("tables", tables.stream().map(Text::json).toList());
-            print("Serving %s on %s".formatted(directory, Addresses.format(server.address())), members);
-            progress.say((tables.isEmpty() ? "No tables" : "Tables: " + TextTable.quote(tables)) + ". Ctrl-C stops.");
+            InetSocketAddress bound = server.address();
+            JsonObject result = new JsonObject()
+                    .add("host", bound.getAddress().getHostAddress())
+                    .add("port", bound.getPort())
+                    .addTexts("tables", tables);
+            print("Serving %s on %s".formatted(directory, Addresses.format(bound)), result);
+            progress.say((tables.isEmpty() ? "No tables" : "Tables: " + Text.quoteAll(tables)) + ". Ctrl-C stops.");
             StopHook.awaitInterrupt();
             progress.say("Stopped.");
         }

@@ -3,15 +3,13 @@ package dev.shardleaf.cli.directory;
 import dev.shardleaf.PageKind;
 import dev.shardleaf.Store;
 import dev.shardleaf.StoreStats;
-import dev.shardleaf.TableOptions;
 import dev.shardleaf.TableStats;
+import dev.shardleaf.cli.console.JsonObject;
 import dev.shardleaf.cli.console.Progress;
 import dev.shardleaf.cli.console.Sizes;
 import dev.shardleaf.cli.console.Text;
 import java.io.PrintWriter;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
@@ -29,14 +27,15 @@ final class StatsCommand extends StoreCommand {
             List<TextTable> tables = TextTable.all(store);
             StoreStats stats = store.stats();
             long entries = tables.stream().mapToLong(TextTable::size).sum();
-            var members = new LinkedHashMap<String, Object>();
-            members.put("entries", entries);
-            members.put("usedBytes", stats.usedBytes());
-            members.put("pageSize", stats.pageSize());
-            members.put("pages", toJson(stats.pages()));
-            members.put("diskBytes", stats.diskBytes());
-            members.put("logBytes", stats.logBytes());
-            members.put("tables", tables.stream().map(StatsCommand::toJson).toList());
+            JsonObject result = new JsonObject()
+                    .add("entries", entries)
+                    .add("usedBytes", stats.usedBytes())
+                    .add("pageSize", stats.pageSize())
+                    .add("pages", toJson(stats.pages()))
+                    .add("diskBytes", stats.diskBytes())
+                    .add("logBytes", stats.logBytes())
+                    .addObjects(
+                            "tables", tables.stream().map(StatsCommand::toJson).toList());
             String text = "Store " + directory
                     + Text.line("entries", Sizes.count(entries))
                     + Text.line("in memory", Sizes.format(stats.usedBytes()))
@@ -44,12 +43,11 @@ final class StatsCommand extends StoreCommand {
                     + Text.line("on the disk", Sizes.format(stats.diskBytes()))
                     + Text.line("of that, log", Sizes.format(stats.logBytes()))
                     + tables.stream().map(StatsCommand::toText).collect(Collectors.joining());
-            print(text, members);
+            print(text, result);
         }
     }
 
     private static String toText(TextTable table) {
-        TableOptions options = table.definition().options();
         TableStats stats = table.stats();
         String states = table.states().entrySet().stream()
                 .map(state -> Sizes.count(state.getValue()) + " " + state.getKey())
@@ -59,29 +57,25 @@ final class StatsCommand extends StoreCommand {
                 + Text.line("in memory", Sizes.format(stats.usedBytes()))
                 + Text.line("pages", toText(stats.pages()))
                 + Text.line("data page fill", Math.round(100 * stats.fill()) + "%")
-                + Text.line("index", Text.words(options.index()))
+                + Text.line("index", Text.words(table.options().index()))
                 + Text.line("partitions", states)
-                + Text.line("columns", TextTable.quote(table.layout().columns()))
+                + Text.line("columns", Text.quoteAll(table.layout().columns()))
                 + Text.line("key", Text.quote(table.layout().keyName()));
     }
 
-    private static String toJson(TextTable table) {
-        TableOptions options = table.definition().options();
+    private static JsonObject toJson(TextTable table) {
         TableStats stats = table.stats();
-        var states = new LinkedHashMap<String, Object>();
-        table.states().forEach((state, count) -> states.put(state.name(), count));
-        var members = new LinkedHashMap<String, Object>();
-        members.put("name", Text.json(table.name()));
-        members.put("entries", table.size());
-        members.put("usedBytes", stats.usedBytes());
-        members.put("pages", toJson(stats.pages()));
-        members.put("fill", String.format(Locale.ROOT, "%.3f", stats.fill()));
-        members.put("index", Text.json(Text.words(options.index())));
-        members.put("partitions", options.partitions());
-        members.put("states", Text.jsonObject(states));
-        members.put("columns", table.layout().columns().stream().map(Text::json).toList());
-        members.put("key", Text.json(table.layout().keyName()));
-        return Text.jsonObject(members);
+        return new JsonObject()
+                .add("name", table.name())
+                .add("entries", table.size())
+                .add("usedBytes", stats.usedBytes())
+                .add("pages", toJson(stats.pages()))
+                .addDecimal("fill", stats.fill())
+                .add("index", Text.words(table.options().index()))
+                .add("partitions", table.options().partitions())
+                .add("states", toJson(table.states()))
+                .addTexts("columns", table.layout().columns())
+                .add("key", table.layout().keyName());
     }
 
     private static String toText(Map<PageKind, Long> pages) {
@@ -94,9 +88,9 @@ final class StatsCommand extends StoreCommand {
         return text.toString();
     }
 
-    private static String toJson(Map<PageKind, Long> pages) {
-        var members = new LinkedHashMap<String, Object>();
-        pages.forEach((kind, count) -> members.put(kind.name(), count));
-        return Text.jsonObject(members);
+    private static JsonObject toJson(Map<? extends Enum<?>, ? extends Number> counts) {
+        var object = new JsonObject();
+        counts.forEach((constant, count) -> object.add(constant.name(), count.longValue()));
+        return object;
     }
 }

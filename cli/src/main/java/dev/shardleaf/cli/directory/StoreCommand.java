@@ -5,7 +5,6 @@ import dev.shardleaf.StoreFullException;
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Progress;
 import dev.shardleaf.cli.console.Sizes;
-import dev.shardleaf.cli.options.Checks;
 import dev.shardleaf.cli.options.MemoryOption;
 import java.io.PrintWriter;
 import picocli.CommandLine.Mixin;
@@ -25,7 +24,6 @@ abstract class StoreCommand extends DirectoryCommand {
     }
 
     final Store open(boolean readOnly) {
-        Checks.maxMemory(memory.maxBytes());
         try {
             return Store.builder()
                     .directory(directory)

@@ -2,26 +2,25 @@ package dev.shardleaf.cli.directory;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shardleaf.Codec;
 import dev.shardleaf.Cursor;
 import dev.shardleaf.Partition;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
+import dev.shardleaf.TableOptions;
 import dev.shardleaf.TableStats;
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.data.Layout;
 import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.cli.data.Tables;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.definition.TableDefinition;
-import java.util.Collection;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,39 +30,34 @@ import org.jspecify.annotations.Nullable;
  * value, each as its built-in codec reads it, or else in hexadecimal.
  */
 final class TextTable {
-    /** What {@code load} calls a table unless told otherwise. */
-    private static final String USUAL_NAME = "rows";
-
-    private static final int MAX_NAMES_SHOWN = 20;
-    private static final Codec<byte[]> ANY = Codec.of(bytes -> bytes, bytes -> bytes);
-    private static final Layout KEY_AND_VALUE = new Layout(List.of("key", "value"), true, 0, Layout.KeyType.TEXT);
+    private static final Layout KEY_AND_VALUE = Layout.keyAndValue(Layout.KeyType.TEXT);
 
     private final Table<byte[], byte[]> table;
-    private final TableDefinition definition;
     private final @Nullable Layout fileLayout;
     private final Notation keys;
     private final Notation values;
 
     TextTable(Store store, String name) {
-        table = store.table(name, ANY, ANY);
-        definition = requireNonNull(LocalStore.catalogOf(store).find(name)).definition();
+        table = Tables.openAsBytes(store, name);
+        TableDefinition definition =
+                requireNonNull(LocalStore.catalogOf(store).find(name)).definition();
         fileLayout = Layout.fromMetadata(table.options().metadata());
         keys = Notation.of(definition.keyCodec());
         values = Notation.of(definition.valueCodec());
     }
 
-    /** Opens the table of this name. Without one, that is the store's only table, or else the usual one. */
+    /** Opens the table of this name. Without one, that is the store's only table, or else the default one. */
     static TextTable choose(Store store, @Nullable String name) {
         Set<String> names = store.tableNames();
         String chosen =
-                name != null ? name : names.size() == 1 ? names.iterator().next() : USUAL_NAME;
+                name != null ? name : names.size() == 1 ? names.iterator().next() : Tables.DEFAULT_NAME;
         if (names.isEmpty()) {
             throw CommandException.badInput("The store has no tables. Load or pull one first.");
         }
         if (!names.contains(chosen)) {
             String fault = name == null ? "several tables" : "no table " + Text.quote(name);
             throw CommandException.badInput(
-                    "The store has %s. Give --table with one of %s.".formatted(fault, quote(names)));
+                    "The store has %s. Give --table with one of %s.".formatted(fault, Text.quoteAll(names)));
         }
         return new TextTable(store, chosen);
     }
@@ -74,17 +68,12 @@ final class TextTable {
                 .toList();
     }
 
-    static String quote(Collection<String> names) {
-        return names.stream().limit(MAX_NAMES_SHOWN).map(Text::quote).collect(Collectors.joining(", "))
-                + (names.size() > MAX_NAMES_SHOWN ? " and " + (names.size() - MAX_NAMES_SHOWN) + " more" : "");
-    }
-
-    TableDefinition definition() {
-        return definition;
+    TableOptions options() {
+        return table.options();
     }
 
     String name() {
-        return definition.name();
+        return table.name();
     }
 
     long size() {

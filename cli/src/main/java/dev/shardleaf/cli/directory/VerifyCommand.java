@@ -2,12 +2,11 @@ package dev.shardleaf.cli.directory;
 
 import dev.shardleaf.DamagedStoreException;
 import dev.shardleaf.Store;
+import dev.shardleaf.cli.console.JsonObject;
 import dev.shardleaf.cli.console.Progress;
 import dev.shardleaf.cli.console.Text;
 import java.io.PrintWriter;
 import java.util.ArrayList;
-import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine.Command;
@@ -31,29 +30,27 @@ final class VerifyCommand extends StoreCommand {
 
     private void printSound(List<TextTable> tables) {
         var text = new StringBuilder(directory + " is sound");
-        List<String> tablesInJson = new ArrayList<>();
+        List<JsonObject> objects = new ArrayList<>();
         for (TextTable table : tables) {
-            String digest = HexFormat.of().toHexDigits(table.digest());
+            String digest = Text.digest(table.digest());
             text.append(String.format(
                     Locale.ROOT, "%n  %s: %,d entries, digest %s", Text.quote(table.name()), table.size(), digest));
-            var members = new LinkedHashMap<String, Object>();
-            members.put("name", Text.json(table.name()));
-            members.put("entries", table.size());
-            members.put("digest", Text.json(digest));
-            tablesInJson.add(Text.jsonObject(members));
+            objects.add(new JsonObject()
+                    .add("name", table.name())
+                    .add("entries", table.size())
+                    .add("digest", digest));
         }
-        var members = new LinkedHashMap<String, Object>();
-        members.put("sound", true);
-        members.put("entries", tables.stream().mapToLong(TextTable::size).sum());
-        members.put("tables", tablesInJson);
-        print(text.toString(), members);
+        long entries = tables.stream().mapToLong(TextTable::size).sum();
+        print(
+                text.toString(),
+                new JsonObject().add("sound", true).add("entries", entries).addObjects("tables", objects));
     }
 
     private void printDamaged(DamagedStoreException damage) {
-        var members = new LinkedHashMap<String, Object>();
-        members.put("sound", false);
-        members.put("file", Text.json(damage.file().toString()));
-        members.put("offset", damage.offset());
-        print(directory + " is damaged", members);
+        JsonObject result = new JsonObject()
+                .add("sound", false)
+                .add("file", damage.file().toString())
+                .add("offset", damage.offset());
+        print(directory + " is damaged", result);
     }
 }

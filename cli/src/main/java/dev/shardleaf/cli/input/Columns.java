@@ -1,7 +1,5 @@
 package dev.shardleaf.cli.input;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.shardleaf.cli.console.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,8 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds columns by what the user or a table calls them. */
 final class Columns {
-    private static final int MAX_LISTED = 20;
-
     private Columns() {}
 
     static boolean isNumber(String column) {
@@ -49,7 +45,7 @@ final class Columns {
                             .formatted(
                                     Text.quote(key),
                                     columns.size(),
-                                    options.hasHeader() ? ", or one of " + list(columns) : ""));
+                                    options.hasHeader() ? ", or one of " + Text.quoteAll(columns) : ""));
         }
         return number - 1;
     }
@@ -74,11 +70,6 @@ final class Columns {
             left.set(places[i], null);
         }
         return places;
-    }
-
-    static String list(List<String> columns) {
-        String more = columns.size() > MAX_LISTED ? " and so on" : "";
-        return columns.stream().limit(MAX_LISTED).map(Text::quote).collect(joining(", ", "", more));
     }
 
     private static int[] indexesOf(List<String> columns, Predicate<String> wanted) {

@@ -156,6 +156,6 @@ public final class InputFile implements AutoCloseable {
     }
 
     private static String describe(Layout layout) {
-        return "the columns " + Columns.list(layout.columns()) + " with the key " + Text.quote(layout.keyName());
+        return "the columns " + Text.quoteAll(layout.columns()) + " with the key " + Text.quote(layout.keyName());
     }
 }

@@ -10,6 +10,7 @@ import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.data.Layout;
 import dev.shardleaf.cli.data.Row;
 import dev.shardleaf.cli.data.RowSource;
+import dev.shardleaf.cli.data.Tables;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,8 +18,6 @@ import org.jspecify.annotations.Nullable;
  * store in this process, which is closed as soon as the last has been handed out.
  */
 public final class FileSource implements RowSource {
-    private static final String TABLE = "rows";
-
     /** Enough to keep the cores busy, and few enough for the least memory that a node may have. */
     private static final int PARTITIONS = 16;
 
@@ -69,7 +68,10 @@ public final class FileSource implements RowSource {
 
     private Cursor<byte[], byte[]> loadAll() {
         Table<byte[], byte[]> table = store.table(
-                TABLE, Codecs.BYTES, Codecs.BYTES, TableOptions.defaults().partitions(PARTITIONS));
+                Tables.DEFAULT_NAME,
+                Codecs.BYTES,
+                Codecs.BYTES,
+                TableOptions.defaults().partitions(PARTITIONS));
         try {
             expectedRows = load.into(table).changes();
         } catch (StoreFullException e) {

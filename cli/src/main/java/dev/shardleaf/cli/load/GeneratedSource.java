@@ -6,13 +6,12 @@ import dev.shardleaf.cli.data.Layout.KeyType;
 import dev.shardleaf.cli.data.Row;
 import dev.shardleaf.cli.data.RowSource;
 import java.util.Arrays;
-import java.util.List;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /** Rows with the 8-byte keys 0, 1, 2 and so on, and values of random letters. Every run makes the same rows. */
 public final class GeneratedSource implements RowSource {
-    private static final Layout LAYOUT = new Layout(List.of("key", "value"), true, 0, KeyType.NUMBER);
+    private static final Layout LAYOUT = Layout.keyAndValue(KeyType.NUMBER);
     private static final int START_CHOICES = 1 << 20;
 
     private final long entries;

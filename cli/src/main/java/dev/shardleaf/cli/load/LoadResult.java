@@ -1,10 +1,9 @@
 package dev.shardleaf.cli.load;
 
+import dev.shardleaf.cli.console.JsonObject;
 import dev.shardleaf.cli.console.Sizes;
 import dev.shardleaf.cli.console.Text;
-import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.Locale;
 
 /**
@@ -15,8 +14,6 @@ import java.util.Locale;
  */
 public record LoadResult(
         String table, long rows, long added, long replaced, long entries, long usedBytes, Duration elapsed) {
-    private static final int NANOS_SCALE = 9;
-
     public String toText() {
         return String.format(
                         Locale.ROOT,
@@ -30,17 +27,16 @@ public record LoadResult(
                 + Text.line("memory used", Sizes.format(usedBytes));
     }
 
-    public String toJson() {
-        var json = new LinkedHashMap<String, Object>();
-        json.put("table", Text.json(table));
-        json.put("rows", rows);
-        json.put("added", added);
-        json.put("replaced", replaced);
-        json.put("dropped", dropped());
-        json.put("entries", entries);
-        json.put("seconds", BigDecimal.valueOf(elapsed.toNanos(), NANOS_SCALE).toPlainString());
-        json.put("usedBytes", usedBytes);
-        return Text.jsonObject(json);
+    public JsonObject toJson() {
+        return new JsonObject()
+                .add("table", table)
+                .add("rows", rows)
+                .add("added", added)
+                .add("replaced", replaced)
+                .add("dropped", dropped())
+                .add("entries", entries)
+                .addSeconds("seconds", elapsed)
+                .add("usedBytes", usedBytes);
     }
 
     private long dropped() {

@@ -7,6 +7,7 @@ import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.cli.data.Tables;
 import dev.shardleaf.cli.node.Message.Kind;
 import dev.shardleaf.cli.node.NodeSettings.Strategy;
 import dev.shardleaf.cli.report.StoreReport;
@@ -42,7 +43,7 @@ final class DemanderNode {
                 .index(settings.index())
                 .partitions(settings.partitions())
                 .startOwning(false);
-        table = store.table(Node.TABLE, Codecs.BYTES, Codecs.BYTES, options);
+        table = store.table(Tables.DEFAULT_NAME, Codecs.BYTES, Codecs.BYTES, options);
     }
 
     void obey(Message message) {
@@ -60,13 +61,11 @@ final class DemanderNode {
 
     private void pull(int port, boolean toBeDrawn) {
         Transfer.Builder builder = Transfer.builder(
-                        store, new InetSocketAddress(InetAddress.getLoopbackAddress(), port), Node.TABLE)
-                .follow(settings.writers() > 0);
+                        store, new InetSocketAddress(InetAddress.getLoopbackAddress(), port), Tables.DEFAULT_NAME)
+                .follow(settings.writers() > 0)
+                .maxBytesPerSecond(settings.maxBytesPerSecond());
         if (settings.strategy() == Strategy.SINGLE) {
             builder.entryInitializer(new RowByRow());
-        }
-        if (settings.maxBytesPerSecond() > 0) {
-            builder.maxBytesPerSecond(settings.maxBytesPerSecond());
         }
         Transfer started = builder.start();
         heap.start(); // Like the transfer's clock, this leaves out connecting, which loads all of netty's classes.

@@ -23,7 +23,10 @@ record Message(Kind kind, long[] numbers, Row row) {
         START_WRITERS,
         /** To the supplier. It answers, after the last such write, with how many writes there were in all. */
         STOP_WRITERS,
-        /** To the demander, with the port and 1 if it is to DRAW later. It reports PROGRESS, and answers when every partition has been copied. */
+        /**
+         * To the demander, with the port and 1 if it is to DRAW later. It reports PROGRESS, and answers when every
+         * partition has been copied.
+         */
         PULL,
         /** To the demander: own the copy. It answers with the transfer's nanoseconds and the rows rolled back. */
         FINISH,

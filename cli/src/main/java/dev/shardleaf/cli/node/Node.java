@@ -22,7 +22,6 @@ import java.util.logging.LogManager;
 final class Node {
     static final String SUPPLIER = "supplier";
     static final String DEMANDER = "demander";
-    static final String TABLE = "rows";
 
     private static final long PARENT_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 

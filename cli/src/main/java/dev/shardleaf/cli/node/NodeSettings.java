@@ -2,30 +2,20 @@ package dev.shardleaf.cli.node;
 
 import dev.shardleaf.IndexKind;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 
-/**
- * What both nodes are told when they start.
- *
- * @param maxBytesPerSecond 0 for no limit
- */
+/** What both nodes are told when they start. */
 public record NodeSettings(
         int partitions, IndexKind index, long maxMemoryBytes, Strategy strategy, int writers, long maxBytesPerSecond) {
 
     /** How the demander stores what it receives. */
     public enum Strategy {
         BATCH,
-        SINGLE;
-
-        @Override
-        public String toString() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        SINGLE
     }
 
     List<String> toArguments() {
-        return Stream.of(partitions, index, maxMemoryBytes, strategy.name(), writers, maxBytesPerSecond)
+        return Stream.of(partitions, index, maxMemoryBytes, strategy, writers, maxBytesPerSecond)
                 .map(Object::toString)
                 .toList();
     }

@@ -2,6 +2,7 @@ package dev.shardleaf.cli.node;
 
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Progress;
+import dev.shardleaf.cli.console.StopHook;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -20,15 +21,15 @@ final class Supervisor implements AutoCloseable {
      */
     private static final long SETTLE_MILLIS = 300;
 
-    private final Progress progress;
     private final List<NodeProcess> nodes = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
-    private final Thread shutdownHook = new Thread(this::onInterrupt, "stop-nodes");
-    private volatile boolean interrupted;
+    private final StopHook stop;
 
     Supervisor(Progress progress) {
-        this.progress = progress;
-        Runtime.getRuntime().addShutdownHook(shutdownHook);
+        stop = StopHook.running(() -> {
+            killNodes();
+            progress.say("shardleaf: Interrupted. Both nodes were stopped.");
+        });
     }
 
     NodeProcess start(String role, NodeSettings settings) {
@@ -58,7 +59,6 @@ final class Supervisor implements AutoCloseable {
         new CompletableFuture<>()
                 .completeOnTimeout(true, SETTLE_MILLIS, TimeUnit.MILLISECONDS)
                 .join();
-        yieldToInterrupt();
         nodes.forEach(NodeProcess::checkAlive);
         if (symptom instanceof UncheckedIOException broken) {
             return CommandException.failed("Lost touch with a node: " + broken.getCause() + ". Both were stopped.");
@@ -66,31 +66,14 @@ final class Supervisor implements AutoCloseable {
         return symptom instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(symptom);
     }
 
-    private void onInterrupt() {
-        interrupted = true;
-        killNodes();
-        progress.say("shardleaf: Interrupted. Both nodes were stopped.");
-    }
-
-    /** Once the hook has begun, the message and the exit status are its own. This then waits for the JVM to end. */
-    private void yieldToInterrupt() {
-        if (interrupted) {
-            new CompletableFuture<>().join();
-        }
-    }
-
     private void killNodes() {
         nodes.forEach(NodeProcess::kill);
     }
 
+    /** After Ctrl-C this does not return, so the nodes' deaths are not reported as a failure. */
     @Override
     public void close() {
         killNodes();
-        try {
-            Runtime.getRuntime().removeShutdownHook(shutdownHook);
-        } catch (IllegalStateException shuttingDown) {
-            interrupted = true;
-            yieldToInterrupt();
-        }
+        stop.close();
     }
 }

@@ -6,10 +6,9 @@ import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.cli.data.Tables;
 import dev.shardleaf.cli.node.Message.Kind;
 import dev.shardleaf.rebalance.SupplyServer;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 
 /** The first node: it is loaded with rows, and then supplies them. */
 final class SupplierNode {
@@ -24,7 +23,7 @@ final class SupplierNode {
         this.store = store;
         this.pipe = pipe;
         table = store.table(
-                Node.TABLE,
+                Tables.DEFAULT_NAME,
                 Codecs.BYTES,
                 Codecs.BYTES,
                 TableOptions.defaults().index(settings.index()).partitions(settings.partitions()));
@@ -50,12 +49,10 @@ final class SupplierNode {
         writers.offer(row);
     }
 
-    /** Returns the port. The server lasts as long as the process. */
+    /** Returns the port, on loopback. The server lasts as long as the process. */
     private int serve() {
         loader.close();
-        SupplyServer server = SupplyServer.builder(store)
-                .bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
-                .start();
+        SupplyServer server = SupplyServer.builder(store).start();
         heap.start();
         return server.address().getPort();
     }

@@ -1,14 +1,11 @@
 package dev.shardleaf.cli.options;
 
-import com.sun.management.OperatingSystemMXBean;
 import dev.shardleaf.cli.console.CommandException;
-import dev.shardleaf.cli.console.Sizes;
-import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
-/** The checks and defaults of options that several commands have. */
+/** The checks of options that several commands have. */
 public final class Checks {
-    private static final long MIN_MEMORY_BYTES = 1 << 20;
-
     private Checks() {}
 
     public static void range(String option, int value, int min, int max) {
@@ -18,14 +15,11 @@ public final class Checks {
         }
     }
 
-    public static void maxMemory(long bytes) {
-        if (bytes < MIN_MEMORY_BYTES) {
-            throw CommandException.badInput("--max-memory is %s. Give at least %s, with a unit as in 512m or 4g."
-                    .formatted(Sizes.format(bytes), Sizes.format(MIN_MEMORY_BYTES)));
+    /** Refuses a {@code --dir} that is neither a directory nor a path at which one can be created. */
+    public static void directoryToWrite(Path directory) {
+        if (Files.exists(directory) && !Files.isDirectory(directory)) {
+            throw CommandException.badInput(
+                    "--dir %s is not a directory. Name one, or a new path.".formatted(directory));
         }
-    }
-
-    public static long defaultMaxMemory() {
-        return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize() / 4;
     }
 }

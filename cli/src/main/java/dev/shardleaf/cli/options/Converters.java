@@ -20,10 +20,24 @@ import picocli.CommandLine.TypeConversionException;
 public final class Converters {
     private Converters() {}
 
-    public static final class ToBytes implements ITypeConverter<Long> {
+    static final class ToBytes implements ITypeConverter<Long> {
         @Override
         public Long convert(String text) {
             return parse(text, Sizes::parse);
+        }
+    }
+
+    static final class ToMemory implements ITypeConverter<Long> {
+        private static final long MIN_BYTES = 1 << 20;
+
+        @Override
+        public Long convert(String text) {
+            long bytes = parse(text, Sizes::parse);
+            if (bytes < MIN_BYTES) {
+                throw new TypeConversionException("%s is too little. Give at least %s, with a unit as in 512m or 4g."
+                        .formatted(Sizes.format(bytes), Sizes.format(MIN_BYTES)));
+            }
+            return bytes;
         }
     }
 

@@ -1,15 +1,18 @@
 package dev.shardleaf.cli.options;
 
+import com.sun.management.OperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
 import picocli.CommandLine.Option;
 
-/** The memory cap of a command that opens one store. */
+/** The memory cap of each store that a command opens. */
 public final class MemoryOption {
     @Option(
             names = "--max-memory",
             paramLabel = "SIZE",
-            converter = Converters.ToBytes.class,
-            description = "The page memory, such as 4g. Default: a quarter of the machine's memory.")
-    long maxBytes = Checks.defaultMaxMemory();
+            converter = Converters.ToMemory.class,
+            description = "The page memory of a store, such as 4g. Default: a quarter of the machine's memory.")
+    long maxBytes =
+            ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize() / 4;
 
     public long maxBytes() {
         return maxBytes;

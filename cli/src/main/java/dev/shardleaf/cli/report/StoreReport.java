@@ -1,12 +1,12 @@
 package dev.shardleaf.cli.report;
 
-import dev.shardleaf.Codec;
 import dev.shardleaf.Store;
 import dev.shardleaf.StoreStats;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableStats;
 import dev.shardleaf.cli.console.Sizes;
 import dev.shardleaf.cli.console.Text;
+import dev.shardleaf.cli.data.Tables;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -16,7 +16,6 @@ import java.util.stream.Collectors;
 public final class StoreReport {
     private static final int MAX_TABLES_LISTED = 100;
     private static final int MAX_TABLES_DRAWN = 8;
-    private static final Codec<byte[]> ANY = Codec.of(bytes -> bytes, bytes -> bytes);
 
     private record Measured(Table<?, ?> table, TableStats stats) {}
 
@@ -28,7 +27,7 @@ public final class StoreReport {
         this.store = store;
         this.stats = store.stats();
         this.largestFirst = store.tableNames().stream()
-                .map(name -> store.table(name, ANY, ANY))
+                .map(name -> Tables.openAsBytes(store, name))
                 .map(table -> new Measured(table, table.stats()))
                 .sorted(Comparator.comparingLong(table -> -table.stats().usedBytes()))
                 .toList();

@@ -29,8 +29,8 @@ class GeneratedDataIT {
             assertThat(result.get("seconds").doubleValue()).isPositive();
             assertThat(result.get("rolledBack").asText()).isEqualTo("0");
             // The smallest object has 16 bytes, so neither node makes one for each row.
-            assertThat(result.get("supplierHeapBytesPerRow").doubleValue()).isStrictlyBetween(0.0, 16.0);
-            assertThat(result.get("demanderHeapBytesPerRow").doubleValue()).isStrictlyBetween(0.0, 16.0);
+            assertThat(result.get("supplierHeapBytesPerEntry").doubleValue()).isStrictlyBetween(0.0, 16.0);
+            assertThat(result.get("demanderHeapBytesPerEntry").doubleValue()).isStrictlyBetween(0.0, 16.0);
             assertThat(run.err().lines().map(line -> line.split(" ", 2)[0]))
                     .containsExactly("Started", "Loading", "Moving", "Comparing", "Stopped");
         }
