@@ -17,6 +17,10 @@ public final class PageOwner {
     private final PagePool pool;
     private final int id;
 
+    /** The id as it was given out, which keeps it ours. */
+    @SuppressWarnings({"UnusedVariable", "FieldCanBeLocal"})
+    private final Integer heldId;
+
     /** The kind that every page counts as, or {@link PageHeader#FREE} if each counts as its own. */
     private final int purpose;
 
@@ -38,7 +42,10 @@ public final class PageOwner {
     /** Creates an owner whose pages all count as one kind in statistics, however they are laid out. */
     public PageOwner(PagePool pool, int purpose) {
         this.pool = pool;
-        this.id = purpose == PageHeader.OLD_VERSIONS ? pool.newPassingOwnerId() : pool.newOwnerId();
+        this.heldId = purpose == PageHeader.OLD_VERSIONS
+                ? pool.ownerIds().takePassing()
+                : pool.ownerIds().take();
+        this.id = heldId;
         this.purpose = purpose;
         this.inUse = new PageChain(pool);
         this.spares = new SparePages(this, pool);

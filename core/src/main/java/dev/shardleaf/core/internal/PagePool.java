@@ -4,7 +4,6 @@ import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.PageMemory;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
 
@@ -29,8 +28,7 @@ public final class PagePool implements PageMemory {
     private final FreePages freePages;
     private final Gate readGate;
     private final Gate writeGate;
-    private final AtomicInteger ownerIds = new AtomicInteger();
-    private final AtomicInteger passingOwnerIds = new AtomicInteger();
+    private final OwnerIds ownerIds = new OwnerIds(Integer.MAX_VALUE);
     private final PageCounts counts = new PageCounts();
     private final Set<PageOwner> ownersWithSpares = ConcurrentHashMap.newKeySet();
     private final DeadlineTree deadlines = new DeadlineTree();
@@ -230,13 +228,8 @@ public final class PagePool implements PageMemory {
         freePages.releaseAllChunks();
     }
 
-    /** Owners of old versions come and go so fast that their ids wrap around, so those are kept apart from the rest. */
-    int newPassingOwnerId() {
-        return passingOwnerIds.incrementAndGet() | Integer.MIN_VALUE;
-    }
-
-    int newOwnerId() {
-        return ownerIds.incrementAndGet();
+    OwnerIds ownerIds() {
+        return ownerIds;
     }
 
     void runAllocationHook() {

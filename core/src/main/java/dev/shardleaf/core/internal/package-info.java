@@ -14,7 +14,8 @@
  *   <dd>{@link PagePool} gets memory through {@link Chunks} and {@link ChunkAhead}, hands out ids from {@link FreePages}, and knows its
  *       {@link PageCounts} and its {@link DeadlineTree}. Each page starts with a {@link PageHeader}.
  *   <dt>One partition's pages
- *   <dd>{@link PageOwner} keeps a {@link PageChain} and {@link SparePages}. A writer with many to fill takes an {@link Extent}.
+ *   <dd>{@link PageOwner} has one of the {@link OwnerIds}, and keeps a {@link PageChain} and {@link SparePages}. A writer with many to
+ *       fill takes an {@link Extent}.
  *   <dt>Threads
  *   <dd>A page has a {@link Latch} for its bytes and a {@link Reservation} for its writers. A {@link Gate}, with its {@link Headcount},
  *       keeps memory from being freed under a thread. {@link Closures} and {@link OneThread} refuse calls that would hang or race.
