@@ -63,7 +63,8 @@ final class LocalLock implements Disk.Lock {
     private boolean tryTake() throws IOException {
         boolean taken;
         try {
-            taken = channel.tryLock(0, Long.MAX_VALUE, shared) != null;
+            // The last holder may have deleted the file since we opened it, and a lock on that would keep no one out.
+            taken = channel.tryLock(0, Long.MAX_VALUE, shared) != null && Files.exists(path);
         } catch (OverlappingFileLockException e) {
             // Another class loader's copy of this class holds it. Closing our channel would end its lock, so it stays
             // open.
