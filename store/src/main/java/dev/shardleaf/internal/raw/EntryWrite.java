@@ -119,10 +119,15 @@ abstract class EntryWrite implements EntryUpdater {
         }
     }
 
-    /** Has the new rows of the next calls to {@link #write}, which cover this range, placed as one group. */
+    /**
+     * Has the new rows of the next calls to {@link #write}, which cover this range, placed as one group. Call {@link #endShare}
+     * after them. A single row needs no group, and takes its stripe's open page, unless it must be created ahead.
+     */
     final void beginShare(LocalPartition target, int from, int to, boolean related) {
         heap = target.holding().data().heap;
-        creator.beginShare(heap, related, from, to);
+        if (createsRowsFirst(from, to)) {
+            creator.beginShare(heap, related && to - from > 1, from, to);
+        }
     }
 
     /** Gives back what the share holds: its page, its extent and the rows that have no entry. */
@@ -131,7 +136,20 @@ abstract class EntryWrite implements EntryUpdater {
         creator.endShare();
     }
 
-    /** Writes some of the batch's rows. A lookahead, if given, shares our scratch and has just looked at them. */
+    /** Writes a range as one whole share, of unrelated rows. */
+    final void writeShare(LocalPartition target, int from, int to) {
+        beginShare(target, from, to, false);
+        try {
+            write(target, from, to, null);
+        } finally {
+            creator.endShare();
+        }
+    }
+
+    /**
+     * Writes some of the batch's rows. Only within a share are any created ahead. A lookahead, if given, shares our scratch and
+     * has just looked at them.
+     */
     final void write(LocalPartition target, int from, int to, @Nullable Lookahead lookahead) {
         enter(target);
         PartitionData data = target.holding().data();
@@ -145,20 +163,12 @@ abstract class EntryWrite implements EntryUpdater {
         now.forget();
         long changesBefore = changes;
         long expiredBefore = expiredRows;
-        boolean createsRowsFirst = to - from > 1 || !canCreateLater();
-        boolean isShare = createsRowsFirst && !creator.isInShare();
         try {
-            if (isShare) {
-                creator.beginShare(heap, false, from, to);
-            }
-            if (createsRowsFirst) {
+            if (creator.isInShare() && createsRowsFirst(from, to)) {
                 createRows(from, to, lookahead);
             }
             update(indexes.of(data.index), data.index, from, to, lookahead != null);
         } finally {
-            if (isShare) {
-                creator.endShare();
-            }
             rolledBack += creator.rollBack(heap, from, to);
             target.countChanges(changes - changesBefore);
             target.table().meters().add(Count.EXPIRATIONS, expiredRows - expiredBefore);
@@ -189,9 +199,11 @@ abstract class EntryWrite implements EntryUpdater {
         now.forget();
     }
 
-    /** Has the journal record, as one change, all that has changed within a range since the last call. It never throws. */
-    void record(LocalPartition target, int from, int to, long position) {
-        changedRows.record(this, target, from, to, position);
+    /** Has the journal, if any, record as one change all that has changed within a range since the last call. It never throws. */
+    final void record(LocalPartition target, int from, int to, long position) {
+        if (target.isJournaled() && from < to) {
+            changedRows.record(this, target, from, to, position);
+        }
     }
 
     /** Is called when the writer is done with a partition. */
@@ -326,6 +338,10 @@ abstract class EntryWrite implements EntryUpdater {
     /** Appends the row of a key whose leaf is reserved, if it has one. */
     final void readCurrent(long current, RowBuffer out) {
         heap.reader().read(current, out);
+    }
+
+    private boolean createsRowsFirst(int from, int to) {
+        return to - from > 1 || !canCreateLater();
     }
 
     private void countChange(int row) {

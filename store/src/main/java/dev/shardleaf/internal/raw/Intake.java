@@ -534,7 +534,7 @@ public final class Intake {
         write.begin(rows, from, to);
         write.admitting(filter);
         try {
-            write.write(partition, from, to, null);
+            write.writeShare(partition, from, to);
         } catch (OutOfPagesException e) {
             throw table.full(e);
         } finally {

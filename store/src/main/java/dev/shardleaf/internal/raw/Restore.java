@@ -89,7 +89,7 @@ public final class Restore {
                     0,
                     slice.size(),
                     row -> (pageBytes - slice.rowBytes(row) % pageBytes) * SLICE_ROWS + row);
-            write.write(partition, 0, slice.size(), null);
+            write.writeShare(partition, 0, slice.size());
             return true;
         } catch (OutOfPagesException e) {
             return false;
@@ -122,7 +122,7 @@ public final class Restore {
         int end = partition.table().order().endOfAscendingRun(slice, from, slice.size());
         write.mostlyNew |= partition.size() == 0;
         write.newKeys = 0;
-        write.write(partition, from, end, null);
+        write.writeShare(partition, from, end);
         write.mostlyNew = 2 * write.newKeys >= end - from;
         return end;
     }

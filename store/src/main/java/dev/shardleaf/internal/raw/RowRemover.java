@@ -120,9 +120,7 @@ final class RowRemover extends EntryWrite {
             return (int) changes();
         } finally {
             shapeLock.unlock();
-            if (partition.isJournaled()) {
-                record(partition, 0, keys.size(), partition.position());
-            }
+            record(partition, 0, keys.size(), partition.position());
         }
     }
 

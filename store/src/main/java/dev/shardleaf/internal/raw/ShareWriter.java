@@ -137,7 +137,7 @@ final class ShareWriter {
         RowList distinct = sorted.distinct();
         LocalPartition partition = shares.partition(share);
         if (distinct.size() == 1) {
-            write.write(partition, 0, 1, null);
+            write.writeShare(partition, 0, 1);
             return;
         }
         if (lookahead == null) {
@@ -148,9 +148,7 @@ final class ShareWriter {
             if (groups != null) {
                 write.createInGroups(partition, start, end, row -> groups[sorted.position(row, 0)]);
             }
-            if (end - start > 1) {
-                write.beginShare(partition, start, end, related);
-            }
+            write.beginShare(partition, start, end, related);
             for (int from = start, to; from < end; from = to) {
                 if (from >= lookedAt) {
                     lookedAt = lookahead.advance(distinct, shares, share, from);
@@ -195,8 +193,6 @@ final class ShareWriter {
 
     private void record(EntryWrite write, int share) {
         LocalPartition partition = shares.partition(share);
-        if (partition.isJournaled()) {
-            write.record(partition, shares.from(share), shares.to(share), partition.position());
-        }
+        write.record(partition, shares.from(share), shares.to(share), partition.position());
     }
 }

@@ -74,9 +74,7 @@ final class TableCommit extends EntryWrite {
             links = new long[capacity];
             partitionNumbers = new int[capacity];
         }
-        for (int row = 0; row < batch.size(); row++) {
-            partitionNumbers[row] = table.partitionOf(batch, row);
-        }
+        table.partitionsOf(batch, partitionNumbers);
         sorted.sort(batch, partitionNumbers, table.order());
         shares.cut(table, sorted, partitionNumbers);
     }
@@ -172,9 +170,7 @@ final class TableCommit extends EntryWrite {
     void record(AtomicWrite.Terms terms) {
         for (int share = 0; share < shares.size(); share++) {
             LocalPartition partition = shares.partition(share);
-            if (partition.isJournaled()) {
-                record(partition, shares.from(share), shares.to(share), terms.positionOf(partition));
-            }
+            record(partition, shares.from(share), shares.to(share), terms.positionOf(partition));
             terms.recorded(partition);
         }
     }
