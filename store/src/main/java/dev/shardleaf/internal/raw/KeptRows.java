@@ -27,7 +27,7 @@ public final class KeptRows {
         partition.locks.enterTurn();
         try {
             Intake intake = partition.holding().intake();
-            data = intake == null ? partition.holding().data() : intake.completeRows();
+            data = intake == null ? partition.holding().data() : intake.completeRows.data();
         } finally {
             partition.locks.leaveTurn();
         }

@@ -4,32 +4,27 @@ import dev.shardleaf.core.internal.Index;
 import dev.shardleaf.core.internal.IndexAccess;
 import dev.shardleaf.core.internal.IndexCursor;
 import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowList;
+import java.util.function.Consumer;
 
-/** Reads an index's keys in its order, a page at a time. The index may change between two calls. */
+/** Reads an index's keys in its order, a page at a time. */
 final class KeyReader implements IndexAccess.StepFetcher {
-    private final Index index;
     private final IndexAccess access;
-    private final IndexCursor cursor;
     private final RowBuffer keys = new RowBuffer();
 
-    KeyReader(Index index) {
-        this.index = index;
-        this.access = index.newAccess();
-        this.cursor = index.cursor();
+    private KeyReader(IndexAccess access) {
+        this.access = access;
     }
 
-    /** Reads the next keys, and returns false if there are none. */
-    boolean next() {
-        keys.clear();
-        while (keys.size() == 0 && !cursor.isEmpty()) {
-            access.step(index, cursor, Integer.MAX_VALUE, this);
+    /** Hands over the keys as removals. The action may change the index. */
+    static void forEachSlice(Index index, Consumer<RowList> action) {
+        KeyReader reader = new KeyReader(index.newAccess());
+        for (IndexCursor cursor = index.cursor(); !cursor.isEmpty(); reader.keys.clear()) {
+            reader.access.step(index, cursor, Integer.MAX_VALUE, reader);
+            if (reader.keys.size() > 0) {
+                action.accept(reader.keys);
+            }
         }
-        return keys.size() > 0;
-    }
-
-    /** The keys that were last read, as removals. */
-    RowBuffer keys() {
-        return keys;
     }
 
     @Override

@@ -89,7 +89,7 @@ public final class LocalPartition implements LoadJournal.Target {
 
     public long position() {
         Intake intake = holding.intake();
-        return intake == null ? position.sum() : intake.position();
+        return intake == null ? position.sum() : intake.completeRows.position();
     }
 
     @Override
@@ -289,7 +289,7 @@ public final class LocalPartition implements LoadJournal.Target {
     /** Returns whether a partition that is not owned takes these puts and removals. The caller has the partition pinned. */
     boolean takesBlindWrites(RowList rows, int from, int to) {
         Intake intake = holding.intake();
-        return intake != null && (state() == PartitionState.MOVING || intake.areLocal(rows, from, to));
+        return intake != null && (state() == PartitionState.MOVING || intake.localKeys.containsAll(rows, from, to));
     }
 
     PartitionStateException refusal(String predicate) {

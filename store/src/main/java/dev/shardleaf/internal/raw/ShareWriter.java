@@ -180,7 +180,7 @@ final class ShareWriter {
             record(write, share);
             Intake intake = partition.holding().intake();
             if (intake != null) {
-                intake.rememberLocalWrites(write, shares.from(share), shares.to(share));
+                intake.localKeys.addApplied(write, shares.from(share), shares.to(share));
             }
         } finally {
             write.leave();

@@ -34,13 +34,13 @@ public final class SuppliedCommit implements AtomicWrite.Terms {
     public void check(LocalPartition partition, RowList rows, int from, int to) {
         if (!intakeOf(partition).isDetached()) {
             intakeOf(partition).checkSound();
-            intakeOf(partition).noteSupplied(rows, from, to);
+            intakeOf(partition).localKeys.noteSupplied(rows, from, to);
         }
     }
 
     @Override
     public boolean admits(LocalPartition partition, RowList rows, int row) {
-        return isAttached() && !intakeOf(partition).isLocal(rows, row);
+        return isAttached() && !intakeOf(partition).localKeys.contains(rows, row);
     }
 
     @Override
@@ -51,7 +51,7 @@ public final class SuppliedCommit implements AtomicWrite.Terms {
     @Override
     public void recorded(LocalPartition partition) {
         if (isAttached()) {
-            intakeOf(partition).advanceTo(positionOf(partition));
+            intakeOf(partition).completeRows.advanceTo(positionOf(partition));
         }
     }
 
