@@ -3,15 +3,19 @@ package dev.shardleaf.internal.raw;
 import dev.shardleaf.core.internal.Hashing;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.ScratchPool;
 import dev.shardleaf.internal.policy.Policy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 
 /** A store's evicting tables, and the {@link Policy} that they share. It tells the policy what they do. Thread-safe. */
 public final class Eviction {
     /** Cells are fetched together for this many keys. */
     private static final int KEYS_PER_STEP = 64;
+
+    private static final ScratchPool<long[]> HASHES = new ScratchPool<>(() -> new long[KEYS_PER_STEP]);
 
     final Policy policy;
     private final PagePool pool;
@@ -46,8 +50,9 @@ public final class Eviction {
 
     /** Returns the partitions that have rows to evict. */
     List<LocalPartition> candidates() {
-        List<LocalPartition> candidates = evictingPartitions();
-        candidates.removeIf(partition -> partition.size() == 0);
+        List<LocalPartition> candidates = new ArrayList<>();
+        tables.forEach(table -> candidates.addAll(table.usedPartitions()));
+        candidates.removeIf(partition -> !partition.evicts() || partition.size() == 0);
         return candidates;
     }
 
@@ -61,12 +66,9 @@ public final class Eviction {
      * thread that has taken a partition over does not count on another such, who might be counting on it.
      */
     boolean othersHoldPages() {
-        List<LocalPartition> all = evictingPartitions();
-        boolean tookOver = all.stream().anyMatch(partition -> partition.locks.isTakenOverByUs());
-        all.removeIf(partition -> partition.locks.hasTurn() || (tookOver && partition.locks.isTakenOver()));
-        return all.stream()
-                        .anyMatch(partition -> partition.holding().data().owner.pagesInUse() > 0)
-                || pool.hasGatheredSpares();
+        return anyEvicting(partition -> holdsPages(partition) && !partition.locks.isTakenOver())
+                || pool.hasGatheredSpares()
+                || (anyEvicting(Eviction::holdsPages) && !anyEvicting(partition -> partition.locks.isTakenOverByUs()));
     }
 
     /** Like {@link #shrinkPolicy}, for a caller who is outside the gates. */
@@ -134,29 +136,52 @@ public final class Eviction {
             return 0;
         }
         int seed = seedOf(table);
-        int changes = 0;
         try {
-            for (int from = 0; from < rows.size(); from += KEYS_PER_STEP) {
-                int to = Math.min(rows.size(), from + KEYS_PER_STEP);
-                for (int row = from + 1; row < to; row++) {
-                    policy.prefetch(hashOf(rows, row, seed));
-                }
-                for (int row = from; row < to; row++) {
-                    long hash = hashOf(rows, row, seed);
-                    changes += ((blind && rows.isRemoval(row)) ? policy.forget(hash) : policy.use(hash)) ? 1 : 0;
-                }
-            }
+            return rows.size() == 1
+                    ? noteKey(hashOf(rows, 0, seed), blind && rows.isRemoval(0))
+                    : noteBatch(rows, seed, blind);
         } finally {
             policy.leave();
         }
+    }
+
+    private int noteBatch(RowList rows, int seed, boolean blind) {
+        long[] hashes = HASHES.borrow();
+        int changes = 0;
+        for (int from = 0; from < rows.size(); from += KEYS_PER_STEP) {
+            int to = Math.min(rows.size(), from + KEYS_PER_STEP);
+            for (int row = from; row < to; row++) {
+                hashes[row - from] = hashOf(rows, row, seed);
+                policy.prefetch(hashes[row - from]);
+            }
+            for (int row = from; row < to; row++) {
+                changes += noteKey(hashes[row - from], blind && rows.isRemoval(row));
+            }
+        }
+        HASHES.giveBack(hashes);
         return changes;
     }
 
-    private List<LocalPartition> evictingPartitions() {
-        List<LocalPartition> all = new ArrayList<>();
-        tables.forEach(table -> all.addAll(table.usedPartitions()));
-        all.removeIf(partition -> !partition.evicts());
-        return all;
+    private int noteKey(long hash, boolean gone) {
+        return (gone ? policy.forget(hash) : policy.use(hash)) ? 1 : 0;
+    }
+
+    /** It makes no list and stops at the first, because a writer who waits for room asks thousands of times a second. */
+    private boolean anyEvicting(Predicate<LocalPartition> test) {
+        for (RawTable table : tables) {
+            for (int number = 0; number < table.partitionCount(); number++) {
+                LocalPartition partition = table.usedPartition(number);
+                if (partition != null && partition.evicts() && test.test(partition)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** Returns whether a partition has pages, and is not the one that this thread is writing. */
+    private static boolean holdsPages(LocalPartition partition) {
+        return !partition.locks.hasTurn() && partition.holding().data().owner.pagesInUse() > 0;
     }
 
     private static long rowsIn(List<LocalPartition> partitions) {

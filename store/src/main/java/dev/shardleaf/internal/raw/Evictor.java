@@ -59,11 +59,7 @@ final class Evictor {
                 data.owner.moveHand(pageId);
             }
         }
-        int evicted = remover.remove(partition, victims, Change.Cause.EVICTED, (position, link) -> true);
-        if (evicted == RowRemover.UNRECORDABLE) {
-            table.journal().unreserve(table.reserveJournal(victims.bytes(), 1)); // Throws the reason.
-            return 0;
-        }
+        int evicted = remover.remove(partition, victims, Change.Cause.EVICTED, link -> true);
         table.eviction().policy.countChanges(evicted);
         table.meters().add(Count.EVICTIONS, evicted);
         return evicted;

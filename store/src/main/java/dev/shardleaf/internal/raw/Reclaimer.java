@@ -89,37 +89,32 @@ public final class Reclaimer {
     /**
      * Removes some expired rows, and returns whether it or another thread removed any. It waits for no writer and needs no
      * page, so a thread inside the write gate may call it amid any write, with no latch held. It spares the partitions whose
-     * turn or shape lock that thread has.
+     * turn or shape lock that thread has, but for {@code own}.
+     *
+     * @param own a partition that the caller holds as {@link RowRemover#remove} asks, if any
      */
-    boolean reclaimSome() {
+    boolean reclaimSome(@Nullable LocalPartition own) {
         long now = timeIfDue();
         if (now == NOTHING_DUE) {
             return false;
         }
         long before = sweeper.removedRows();
-        sweeper.sweep(now, before + 1, null, false);
-        return sweeper.removedRows() != before;
-    }
-
-    /** Like {@link #reclaimSome()}, and also in one partition that the caller holds as {@link RowRemover#remove} asks. */
-    boolean reclaimSome(LocalPartition own) {
-        long now = timeIfDue();
-        if (now == NOTHING_DUE) {
-            return false;
-        }
-        long before = sweeper.removedRows();
-        ReentrantLock shapeLock = own.holding().data().shapeLock;
-        shapeLock.lock();
-        try {
-            sweeper.sweep(now, before + 1, own, false);
-        } finally {
-            shapeLock.unlock();
+        if (own == null) {
+            sweeper.sweep(now, before + 1, null, false);
+        } else {
+            ReentrantLock shapeLock = own.holding().data().shapeLock;
+            shapeLock.lock(); // Before the sweeper's lock, whose holder must wait for no other.
+            try {
+                sweeper.sweep(now, before + 1, own, false);
+            } finally {
+                shapeLock.unlock();
+            }
         }
         return sweeper.removedRows() != before;
     }
 
     /**
-     * Like {@link #reclaimSome()}, for a write that would otherwise be refused. It waits up to half a second for the writers
+     * Like {@link #reclaimSome}, for a write that would otherwise be refused. It waits up to half a second for the writers
      * that are in the way, so the caller must hold no index lock.
      */
     boolean reclaimPatiently() {

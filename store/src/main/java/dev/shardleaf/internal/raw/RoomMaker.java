@@ -85,7 +85,7 @@ final class RoomMaker {
      */
     void reclaimAhead(long bytes) {
         long pages = 2 * bytes / pool.pageSize() + PAGES_FOR_HASH_GROWTH;
-        while (pool.freePageCount() < pages && reclaimer.reclaimSome()) {}
+        while (pool.freePageCount() < pages && reclaimer.reclaimSome(null)) {}
     }
 
     /**
@@ -189,7 +189,7 @@ final class RoomMaker {
 
     /** Removes some expired rows, and closes their holes if need be, or one write would have to remove all that are due. */
     private boolean reclaim(@Nullable LocalPartition own) {
-        boolean removed = own == null ? reclaimer.reclaimSome() : reclaimer.reclaimSome(own);
+        boolean removed = reclaimer.reclaimSome(own);
         if (removed && pool.freePageCount() == 0) {
             compactor.makeRoom();
         }

@@ -12,6 +12,7 @@ import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.SortedRows;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongPredicate;
 
 /**
  * Removes rows on the store's own account, because they have expired or must be evicted. It takes them down the one write
@@ -22,27 +23,9 @@ import java.util.function.BooleanSupplier;
  * the caller included. Only an {@code OWNING} partition loses rows.
  */
 final class RowRemover extends EntryWrite {
-    /** The result if the partition was in use, and nothing was removed. */
-    static final int BUSY = -1;
-
-    /** The result if the disk is full or has failed, and nothing was removed. */
-    static final int UNRECORDABLE = -2;
-
-    /** Has the last word on each key. */
-    interface Condition {
-        /**
-         * Returns whether a row is to go, which it then does. No writer can change it meanwhile. This must take no lock.
-         *
-         * @param position where its key stands in the unsorted keys; for a key that repeats, the last
-         */
-        boolean holds(int position, long link);
-    }
-
-    private static final Condition NO_ROW = (position, link) -> false;
-
     private final SortedRows sorted = new SortedRows();
     private Change.Cause cause = Change.Cause.EXPIRED;
-    private Condition condition = NO_ROW;
+    private LongPredicate condition = link -> false;
 
     RowRemover() {
         super(new IndexScratch());
@@ -74,38 +57,28 @@ final class RowRemover extends EntryWrite {
         return held[0];
     }
 
-    /** Like {@link #remove}, for a caller who is amid any write, as in an allocation. It waits for no lock, and may be {@link #BUSY}. */
-    int tryRemove(LocalPartition partition, RowBuffer keys, Change.Cause why, Condition when) {
-        int[] removed = {BUSY};
-        tryHolding(partition, () -> false, () -> removed[0] = remove(partition, keys, why, when));
-        return removed[0];
-    }
-
     /**
-     * Removes those of the keys that have a row for which the condition holds, and returns how many, or {@link #UNRECORDABLE}.
-     * The caller has the partition pinned, has its turn if it is ordered, and has recorded any changes of its own to it. It
-     * holds no index lock, unless through {@link #tryHolding}.
+     * Removes those of the keys that have a row for which the condition holds, and returns how many. The caller has the partition
+     * pinned, has its turn if it is ordered, and has recorded any changes of its own to it. It holds no index lock, unless through
+     * {@link #tryHolding}.
      *
      * @param keys removals, in any order
+     * @param when is asked about each row's link while no writer can change the row, and must take no lock
+     * @throws StorageException if the disk is full or has failed; nothing was removed
      */
-    int remove(LocalPartition partition, RowBuffer keys, Change.Cause why, Condition when) {
+    int remove(LocalPartition partition, RowBuffer keys, Change.Cause why, LongPredicate when) {
         if (keys.size() == 0 || partition.state() != PartitionState.OWNING) {
             return 0;
         }
         RawTable table = partition.table();
-        long journalBytes;
-        try {
-            journalBytes = table.reserveJournal(keys.bytes(), 1);
-        } catch (StorageException e) {
-            return UNRECORDABLE;
-        }
+        long journalBytes = table.reserveJournal(keys.bytes(), 1);
         cause = why;
         condition = when;
         try {
             sorted.sort(keys, null, table.order());
             return removeSorted(partition, sorted.distinct());
         } finally {
-            condition = NO_ROW;
+            condition = link -> false; // The caller's would keep a partition's rows reachable.
             sorted.clear();
             table.journal().unreserve(journalBytes);
         }
@@ -141,7 +114,7 @@ final class RowRemover extends EntryWrite {
 
     @Override
     public long decide(int row, long current) {
-        boolean goes = current != Link.NONE && condition.holds(sorted.position(row, sorted.repeats(row) - 1), current);
+        boolean goes = current != Link.NONE && condition.test(current);
         return goes ? store(row, current, rows, row) : current;
     }
 }

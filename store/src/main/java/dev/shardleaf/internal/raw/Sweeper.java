@@ -2,6 +2,7 @@ package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.Change;
 import dev.shardleaf.PartitionState;
+import dev.shardleaf.StorageException;
 import dev.shardleaf.core.internal.DeadlineTree;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.freelist.internal.DueGroup;
@@ -134,13 +135,13 @@ final class Sweeper {
         PartitionData data = partition.holding().data();
         expired.clear();
         due.listExpired(data.heap, now, expired);
-        int removed = remover.remove(
-                partition, expired.keys(), Change.Cause.EXPIRED, (position, link) -> data.reader.deadline(link) <= now);
-        if (removed == RowRemover.UNRECORDABLE) {
+        try {
+            removedRows.addAndGet(remover.remove(
+                    partition, expired.keys(), Change.Cause.EXPIRED, link -> data.reader.deadline(link) <= now));
+        } catch (StorageException e) { // Expired rows are absent anyway, so they can wait for the disk.
             left.unrecordable = true;
             return;
         }
-        removedRows.addAndGet(removed);
         partition.table().eviction().noteExpired(partition.table(), expired.keys());
         left.skippedRows |= due.countExpired(data.heap, now) > 0;
     }

@@ -20,9 +20,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -124,7 +127,7 @@ class ReclaimTest {
         table.put(1L, VALUE, MINUTE);
         clock.advance(MINUTE);
         partition("t").locks.asWriter(data -> {
-            assertThat(reclaimer.reclaimSome()).isFalse();
+            assertThat(reclaimer.reclaimSome(null)).isFalse();
             assertThat(reclaimer.reclaimPatiently()).isFalse();
             assertThat(reclaimer.reclaimSome(partition("t"))).isTrue();
         });
@@ -147,7 +150,7 @@ class ReclaimTest {
         clock.advance(MINUTE);
         catalog.pool().writeGate().enter();
         try {
-            assertThat(reclaimer.reclaimSome()).isFalse();
+            assertThat(reclaimer.reclaimSome(null)).isFalse();
             assertThat(table.size()).isZero();
             wake.completeOnTimeout("awake", 20, TimeUnit.MILLISECONDS);
             assertThat(reclaimer.reclaimPatiently()).isTrue();
@@ -206,16 +209,18 @@ class ReclaimTest {
             for (int pageId = 1; pageId <= 100; pageId++) {
                 page.addAll(partition.holding().data().heap, pageId);
             }
-            int removed = new RowRemover()
-                    .tryRemove(
-                            partition,
-                            page.keys(),
-                            Change.Cause.EVICTED,
-                            (position, link) -> link == page.link(position) && position % 4 != 3);
-            assertThat(removed)
-                    .isGreaterThan(100)
-                    .isEqualTo(page.keys().size() - page.keys().size() / 4);
-            assertThat(table.size()).isEqualTo(rows - removed);
+            Set<Long> allowed = IntStream.range(0, page.keys().size())
+                    .filter(position -> position % 4 != 3)
+                    .mapToObj(page::link)
+                    .collect(Collectors.toSet());
+            int[] removed = {0};
+            RowRemover.tryHolding(
+                    partition,
+                    () -> false,
+                    () -> removed[0] =
+                            new RowRemover().remove(partition, page.keys(), Change.Cause.EVICTED, allowed::contains));
+            assertThat(removed[0]).isGreaterThan(100).isEqualTo(allowed.size());
+            assertThat(table.size()).isEqualTo(rows - removed[0]);
         } finally {
             catalog.pool().writeGate().leave();
         }
