@@ -53,9 +53,9 @@ public final class Catalog {
         this.pool = new PagePool(maxBytes, pageBytes, "The store is closed. Open a new one.");
         this.snapshots = new Snapshots(pool);
         this.expiry = new Expiry(pool, pagePartitions, snapshots);
-        this.compactor = new Compactor(pool, this::usedPartitions);
+        this.compactor = new Compactor(pool, pagePartitions, this::usedPartitions);
         this.eviction = new Eviction(pool);
-        this.room = new RoomMaker(pool, expiry.reclaimer(), compactor, eviction, pagePartitions, this::usedPartitions);
+        this.room = new RoomMaker(pool, expiry.reclaimer(), eviction, pagePartitions, this::usedPartitions);
         pool.whenFull(room::makeRoom);
     }
 

@@ -334,15 +334,6 @@ public final class LocalPartition implements LoadJournal.Target {
         return table.evicts() && state() == PartitionState.OWNING;
     }
 
-    /** Says that compaction would gain nothing by waiting for this partition's writers, until its next change. */
-    void markStuck() {
-        holding.data().stuckAtPosition = position();
-    }
-
-    boolean isStuck() {
-        return holding.data().stuckAtPosition == position();
-    }
-
     boolean isJournaled() {
         return journal != PartitionJournal.NONE;
     }

@@ -22,13 +22,9 @@ final class PartitionData implements IndexedRows {
     /** See {@link IndexCompactor#shapeLock}. */
     final ReentrantLock shapeLock;
 
-    /** The partition's position when compaction last went over the index for want of a page. */
-    long packedAtPosition;
+    final CompactionMarks compactionMarks = new CompactionMarks();
 
-    /** See {@link LocalPartition#markStuck}. */
-    volatile long stuckAtPosition = -1;
-
-    PartitionData(RawTable table) {
+PartitionData(RawTable table) {
         this.owner = new PageOwner(table.pool());
         this.heap = new RowHeap(owner, table.definition().options().fillFactor());
         this.reader = heap.reader();

@@ -40,20 +40,19 @@ final class RoomMaker {
 
     private final PagePool pool;
     private final Reclaimer reclaimer;
-    private final Compactor compactor;
+    private final Scavenger scavenger;
     private final Eviction eviction;
     private final Harvester harvester;
 
     RoomMaker(
             PagePool pool,
             Reclaimer reclaimer,
-            Compactor compactor,
             Eviction eviction,
             PagePartitions pagePartitions,
             Supplier<List<LocalPartition>> partitions) {
         this.pool = pool;
         this.reclaimer = reclaimer;
-        this.compactor = compactor;
+        this.scavenger = new Scavenger(partitions);
         this.eviction = eviction;
         this.harvester = new Harvester(pool, eviction, pagePartitions, partitions);
     }
@@ -61,7 +60,7 @@ final class RoomMaker {
     /** Makes some room for an allocation that is the first of this many, and returns whether it did. */
     boolean makeRoom(int pages) {
         if (!eviction.isActive()) {
-            return reclaim(null) || compactor.makeRoom();
+            return reclaim(null) || scavenger.makeRoom();
         }
         long giveUpAt = System.nanoTime() + PATIENCE_NANOS;
         for (int looks = 0; !takeStep(null, pages); ) {
@@ -123,7 +122,7 @@ final class RoomMaker {
 
     /** Makes room without evicting, for a writer who has let go of the index, and returns whether it did. */
     boolean makeRoomBetweenWrites() {
-        return reclaim(null) || compactor.makeRoom() || reclaimer.reclaimPatiently();
+        return reclaim(null) || scavenger.makeRoom() || reclaimer.reclaimPatiently();
     }
 
     /**
@@ -184,14 +183,14 @@ final class RoomMaker {
                 || reclaim(own)
                 || harvester.closeHoles(own)
                 || ((pages == 1 || eviction.couldFree(pages)) && harvester.evictPage(own))
-                || compactor.makeRoom();
+                || scavenger.makeRoom();
     }
 
     /** Removes some expired rows, and closes their holes if need be, or one write would have to remove all that are due. */
     private boolean reclaim(@Nullable LocalPartition own) {
         boolean removed = reclaimer.reclaimSome(own);
         if (removed && pool.freePageCount() == 0) {
-            compactor.makeRoom();
+            scavenger.makeRoom();
         }
         return removed;
     }

@@ -66,8 +66,8 @@ final class ShareWriter {
     private void writeRest(EntryWrite write, int first) {
         try {
             for (int share = first + 1; share < shares.size(); share++) {
-                shares.partition(share - 1)
-                        .markStuck(); // Or the next one's writer might wait for its garbage, as we wait.
+                // Or the next one's writer might wait for this one's garbage, as we wait for its turn.
+                CompactionMarks.markStuck(shares.partition(share - 1));
                 shares.partition(share).locks.takeTurnIfOrdered();
             }
             writeRemaining(write, first, true);
