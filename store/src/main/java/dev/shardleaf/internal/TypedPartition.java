@@ -3,6 +3,7 @@ package dev.shardleaf.internal;
 import dev.shardleaf.Cursor;
 import dev.shardleaf.Partition;
 import dev.shardleaf.PartitionState;
+import dev.shardleaf.core.internal.Hashing;
 import dev.shardleaf.internal.raw.LocalPartition;
 import dev.shardleaf.internal.raw.RowScan;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,12 @@ public final class TypedPartition<K, V> implements Partition<K, V> {
 
     @Override
     public long digest() {
-        return local().digest();
+        RowScan scan = RowScan.ofPartition(local());
+        long digest = 0;
+        while (scan.next()) {
+            digest += Hashing.digestOf(scan.rows(), scan.row());
+        }
+        return digest;
     }
 
     @Override

@@ -3,7 +3,6 @@ package dev.shardleaf.internal.raw;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.ShardleafException;
-import dev.shardleaf.core.internal.Hashing;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.changes.Watchers;
@@ -108,15 +107,6 @@ public final class LocalPartition implements LoadJournal.Target {
     /** Returns whether a transfer is filling the partition, or keeping it current. */
     public boolean isReceiving() {
         return holding.intake() != null;
-    }
-
-    public long digest() {
-        RowScan scan = RowScan.ofPartition(this);
-        long digest = 0;
-        while (scan.next()) {
-            digest += Hashing.digestOf(scan.rows(), scan.row());
-        }
-        return digest;
     }
 
     public void own() {

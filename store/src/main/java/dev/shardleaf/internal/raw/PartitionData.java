@@ -24,7 +24,7 @@ final class PartitionData implements IndexedRows {
 
     final CompactionMarks compactionMarks = new CompactionMarks();
 
-PartitionData(RawTable table) {
+    PartitionData(RawTable table) {
         this.owner = new PageOwner(table.pool());
         this.heap = new RowHeap(owner, table.definition().options().fillFactor());
         this.reader = heap.reader();
@@ -61,6 +61,6 @@ PartitionData(RawTable table) {
 
     /** Checks that entries and rows match one to one, and returns the number of pages. No writer may be at work. */
     long verify(RawTable table, int partition) {
-        return verifyPages(row -> !table.canPlaceKeys() || table.partitionOf(row, 0) == partition);
+        return verifyPages(row -> !table.placer().canPlaceKeys() || table.partitionOf(row, 0) == partition);
     }
 }

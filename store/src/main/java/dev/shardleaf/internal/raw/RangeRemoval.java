@@ -42,7 +42,7 @@ public final class RangeRemoval {
             return;
         }
         table.journal().pace();
-        table.listeners().pace();
+        table.paceForListeners();
         table.enterWrite();
         try {
             table.checkOpen();

@@ -14,8 +14,6 @@ import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.core.internal.ScratchPool;
-import dev.shardleaf.internal.definition.BuiltInPartitioner;
 import dev.shardleaf.internal.definition.TableDefinition;
 import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.journal.Journal;
@@ -33,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 /** A table as bytes: its definition, and those of its partitions that have ever been used. Thread-safe. */
 public final class RawTable {
     private static final int JOURNAL_BYTES_PER_SHARE = 48;
-    private static final ScratchPool<byte[]> KEY_COPIES = new ScratchPool<>(() -> new byte[RowFormat.MAX_KEY_BYTES]);
 
     private final Catalog catalog;
     private final Journal journal;
@@ -45,6 +42,7 @@ public final class RawTable {
     private final TableHistory history;
     private final long timeToLiveMillis;
     private final KeyOrder order;
+    private final KeyPlacer placer;
     private final AtomicReferenceArray<LocalPartition> partitions;
     private final PartitionState initialState;
     private final IdCounter ids = new IdCounter();
@@ -52,9 +50,8 @@ public final class RawTable {
     private final Set<PendingRows> pendingRows = ConcurrentHashMap.newKeySet();
     private volatile boolean dropped;
 
-    // These change only when a missing partitioner is supplied.
+    /** It changes only when a missing partitioner is supplied. */
     private volatile TableDefinition definition;
-    private volatile Partitioner partitioner;
 
     RawTable(Catalog catalog, TableDefinition definition, PartitionState initialState, TableJournal tableJournal) {
         this.catalog = catalog;
@@ -67,7 +64,7 @@ public final class RawTable {
         this.timeToLiveMillis =
                 definition.options().timeToLive().map(Deadlines::millisOf).orElse(RowFormat.NEVER);
         this.initialState = initialState;
-        this.partitioner = definition.options().partitioner();
+        this.placer = new KeyPlacer(this, definition.options());
         this.order = definition.options().index() == IndexKind.HASH ? KeyOrder.HASH : KeyOrder.BYTES;
         this.history = new TableHistory(
                 catalog.snapshots(), order, definition.options().partitions());
@@ -89,25 +86,17 @@ public final class RawTable {
 
     /** Takes a partitioner of the right name, if the table was recovered without its own. */
     public void supplyPartitioner(Partitioner supplied) {
-        if (partitioner instanceof MissingPartitioner) {
+        if (placer.lacksPartitioner()) {
             TableDefinition old = definition;
             definition = new TableDefinition(
                     old.name(), old.options().partitioner(supplied), old.keyCodec(), old.valueCodec());
-            partitioner = supplied;
+            placer.supply(supplied);
         }
     }
 
-    /** Returns false while the table lacks its partitioner, so that {@link #partitionOf} finds only keys that it has. */
-    public boolean canPlaceKeys() {
-        return partitions.length() == 1 || !(partitioner instanceof MissingPartitioner);
-    }
-
+    /** Throws while the table lacks its partitioner, so that {@link #partitionOf} finds only keys that it has. */
     public void checkCanPlaceKeys() {
-        if (!canPlaceKeys()) {
-            throw new IllegalStateException(
-                    "Table '%s' needs its partitioner '%s' for this. Open it with options that have it."
-                            .formatted(name(), partitioner.name()));
-        }
+        placer.checkCanPlaceKeys();
     }
 
     public String name() {
@@ -156,37 +145,18 @@ public final class RawTable {
     }
 
     public int partitionOf(RowList rows, int row) {
-        if (partitions.length() == 1) {
-            return 0;
-        }
-        return partitioner instanceof BuiltInPartitioner
-                ? partitioner.partitionOf(rows.array(), rows.keyOffset(row), rows.keyLength(row), partitions.length())
-                : askUserPartitioner(rows, row);
+        return placer.partitionOf(rows, row);
     }
 
     /** The same, for a caller who has the key's {@linkplain KeyOrder#hashOf hash}. */
     public int partitionOf(RowList rows, int row, long hash) {
-        return partitioner == BuiltInPartitioner.WHOLE_KEY
-                ? BuiltInPartitioner.spread(hash, partitions.length())
-                : partitionOf(rows, row);
+        return placer.partitionOf(rows, row, hash);
     }
 
     /** Returns a partition, creating its object if this is its first use. */
     public LocalPartition partition(int number) {
         LocalPartition partition = partitions.get(number);
         return partition != null ? partition : createPartition(number);
-    }
-
-    private LocalPartition createPartition(int number) {
-        synchronized (listeners) {
-            if (partitions.get(number) == null) {
-                LocalPartition created = new LocalPartition(this, number, initialState());
-                pagePartitions().add(created.holding().data(), created);
-                listeners.attachTo(created);
-                partitions.set(number, created);
-            }
-            return partitions.get(number);
-        }
     }
 
     /** Returns a partition, or null if it has never been used, and so is empty and in its {@link #initialState()}. */
@@ -290,6 +260,10 @@ public final class RawTable {
         return listeners;
     }
 
+    KeyPlacer placer() {
+        return placer;
+    }
+
     IdCounter ids() {
         return ids;
     }
@@ -365,26 +339,15 @@ public final class RawTable {
                         .formatted(name(), cause.getMessage()));
     }
 
-    /** Lends the partitioner a copy, because the write path trusts the bytes around the key. */
-    private int askUserPartitioner(RowList rows, int row) {
-        if (!canPlaceKeys()) {
-            return MissingPartitioner.find(this, rows, row);
-        }
-        byte[] copy = KEY_COPIES.borrow();
-        System.arraycopy(rows.array(), rows.keyOffset(row), copy, 0, rows.keyLength(row));
-        int number = partitioner.partitionOf(copy, 0, rows.keyLength(row), partitions.length());
-        KEY_COPIES.giveBack(copy);
-        if (number < 0 || number >= partitions.length()) {
-            throw new IllegalArgumentException("Partitioner '%s' chose partition %d. Make it return one from 0 to %d."
-                    .formatted(partitioner.name(), number, partitions.length() - 1));
-        }
-        return number;
-    }
-
-    /** Puts each row's partition into {@code numbers}. */
-    void partitionsOf(RowList rows, int[] numbers) {
-        for (int row = 0; row < rows.size(); row++) {
-            numbers[row] = partitionOf(rows, row);
+    private LocalPartition createPartition(int number) {
+        synchronized (listeners) {
+            if (partitions.get(number) == null) {
+                LocalPartition created = new LocalPartition(this, number, initialState());
+                pagePartitions().add(created.holding().data(), created);
+                listeners.attachTo(created);
+                partitions.set(number, created);
+            }
+            return partitions.get(number);
         }
     }
 }

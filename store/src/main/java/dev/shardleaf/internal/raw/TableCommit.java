@@ -74,7 +74,7 @@ final class TableCommit extends EntryWrite {
             links = new long[capacity];
             partitionNumbers = new int[capacity];
         }
-        table.partitionsOf(batch, partitionNumbers);
+        table.placer().partitionsOf(batch, partitionNumbers);
         sorted.sort(batch, partitionNumbers, table.order());
         shares.cut(table, sorted, partitionNumbers);
     }

@@ -158,7 +158,7 @@ public final class WriteScope implements AutoCloseable {
         Journal journal = table.journal();
         try {
             journal.pace();
-            table.listeners().pace();
+            table.paceForListeners();
             writePinned(table, write);
         } catch (RuntimeException | Error e) {
             if (write.changes() > 0) {
@@ -200,7 +200,7 @@ public final class WriteScope implements AutoCloseable {
         if (partitionNumbers.length < rows.size()) {
             partitionNumbers = new int[Math.max(rows.size(), 2 * partitionNumbers.length)];
         }
-        table.partitionsOf(rows, partitionNumbers);
+        table.placer().partitionsOf(rows, partitionNumbers);
         sorted.sort(rows, partitionNumbers, table.order());
     }
 
