@@ -1,17 +1,12 @@
 package dev.shardleaf.internal.versions;
 
-import dev.shardleaf.core.internal.Damage;
 import dev.shardleaf.core.internal.Gate;
 import dev.shardleaf.core.internal.IndexCursor;
 import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.LatestRows;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.freelist.internal.RowReader;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
@@ -21,13 +16,6 @@ import org.jspecify.annotations.Nullable;
  * number up. Thread-safe.
  */
 public final class History {
-    // Between writes a queue may hold an eighth of what its layer does, within these bounds for a whole table. So a
-    // short
-    // transaction's layer never needs a page, and in a large one each leaf takes many keys at once.
-    private static final int QUEUE_SHARE = 8;
-    private static final int MIN_QUEUE_BYTES = 32 << 10;
-    private static final int MAX_QUEUE_BYTES = 4 << 20;
-
     /** Only so many layers, from the top, keep a queue between writes. */
     private static final int QUEUEING_LAYERS = 4;
 
@@ -37,14 +25,10 @@ public final class History {
     /** A queue that finds no page waits for the end of its write, which can make room, unless it grows by this much. */
     private static final int OVERFLOW_BYTES = 4 << 20;
 
-    /** A scan goes through a table's queues for each window, so it has them stored if they have more rows than this. */
-    private static final int SCANNED_ROWS = 128;
-
     private final Snapshots snapshots;
     private final KeyOrder order;
 
-    /** How many histories the table has. */
-    private final int siblings;
+    private final QueueLimits limits;
 
     /** No snapshot up to this number reads these partitions' rows. */
     private final long floor;
@@ -53,18 +37,19 @@ public final class History {
 
     // Guarded by the lock.
     private final List<Layer> layers = new ArrayList<>();
-    private final VersionEncoder encoder = new VersionEncoder();
-    private final RowBuffer oldRow = new RowBuffer();
+    private final QueueWriter queueWriter = new QueueWriter();
     private boolean awaitsFlush;
+
+    /** It doubles while pages are short, so that not every save tries in vain to store the queue. */
     private int stepBytes = STEP_BYTES;
 
     /** The number of the top layer, or 0. */
     private volatile long newestLayer;
 
-    History(Snapshots snapshots, KeyOrder order, int siblings, long floor) {
-        this.siblings = siblings;
+    History(Snapshots snapshots, KeyOrder order, QueueLimits limits, long floor) {
         this.snapshots = snapshots;
         this.order = order;
+        this.limits = limits;
         this.floor = floor;
     }
 
@@ -84,7 +69,7 @@ public final class History {
         lock.readLock().unlock();
     }
 
-    /** Saves the way back from a change of the row at {@code link}, if any, into another or, for null, into none. */
+    /** Saves the way back from a change, as {@link QueueWriter#add} does, in the layer of the newest snapshot. */
     void save(RowReader rows, long link, @Nullable RowList next, int row) {
         boolean overflows;
         lock.writeLock().lock();
@@ -98,16 +83,15 @@ public final class History {
                 return;
             }
             Layer top = layerFor(newest);
-            encode(rows, link, next, row, top.queue.rows());
-            joinWithQueued(top.queue);
-            long excessBytes = top.queuedBytes() - queueLimit(top);
+            queueWriter.add(top, rows, link, next, row);
+            long excessBytes = limits.excessBytes(top);
             if (excessBytes > 0) {
                 flushLater();
             }
             if (excessBytes < stepBytes) {
                 return;
             }
-            overflows = !storeDueQueues() && top.queuedBytes() - queueLimit(top) > OVERFLOW_BYTES;
+            overflows = !storeDueQueues() && limits.excessBytes(top) > OVERFLOW_BYTES;
         } finally {
             lock.writeLock().unlock();
         }
@@ -162,7 +146,7 @@ public final class History {
     }
 
     boolean slowsScan(Layer layer) {
-        return layer.queue.rows().size() > SCANNED_ROWS / siblings;
+        return limits.slowsScan(layer);
     }
 
     /** Frees the layers that are older than every open snapshot. */
@@ -219,44 +203,10 @@ public final class History {
         }
     }
 
-    private long queueLimit(Layer layer) {
-        return Math.max(
-                MIN_QUEUE_BYTES / siblings, Math.min(MAX_QUEUE_BYTES / siblings, layer.storedBytes() / QUEUE_SHARE));
-    }
-
-    /** Makes the queue's new version lead back as far as an earlier one of its key does. */
-    private void joinWithQueued(LatestRows queue) {
-        int earlier = queue.indexIfNew();
-        if (earlier != LatestRows.NONE) {
-            RowBuffer rows = queue.rows();
-            if (Version.isPatch(rows, earlier)) {
-                encoder.addBoth(rows, earlier, rows, rows.size() - 1, oldRow);
-            }
-            rows.truncate(rows.size() - 1);
-            rows.addAll(oldRow);
-            queue.index();
-            oldRow.clearAndShrink(STEP_BYTES);
-        }
-    }
-
-    private void encode(RowReader rows, long link, @Nullable RowList next, int row, RowBuffer queue) {
-        if (link == Link.NONE) {
-            encoder.addAbsent(Objects.requireNonNull(next), row, queue);
-            return;
-        }
-        Damage.check(rows.read(link, oldRow), "an entry links to no row", link);
-        if (next == null) {
-            encoder.addWhole(oldRow, 0, queue);
-        } else {
-            encoder.addChange(oldRow, next, row, queue);
-        }
-        oldRow.clearAndShrink(STEP_BYTES);
-    }
-
     private boolean storeDueQueues() {
         for (int i = 0; i < layers.size(); i++) {
             Layer layer = layers.get(i);
-            boolean due = layer.queuedBytes() > queueLimit(layer) || i < layers.size() - QUEUEING_LAYERS;
+            boolean due = limits.excessBytes(layer) > 0 || i < layers.size() - QUEUEING_LAYERS;
             if (due && !storeQueue(layer)) {
                 stepBytes = Math.min(2 * stepBytes, 2 * OVERFLOW_BYTES);
                 return false;
@@ -268,7 +218,7 @@ public final class History {
 
     private boolean storeQueue(Layer layer) {
         boolean isTop = layer.snapshot == newestLayer;
-        int keptBytes = isTop ? (int) (4 * queueLimit(layer)) + 2 * STEP_BYTES : 0;
+        int keptBytes = isTop ? (int) (4 * limits.bytes(layer)) + 2 * STEP_BYTES : 0;
         if (layer.queuedBytes() == 0) {
             layer.queue.clearAndShrink(keptBytes);
             return true;

@@ -14,12 +14,12 @@ public final class TableHistory {
 
     private final Snapshots snapshots;
     private final KeyOrder order;
-    private final int histories;
+    private final QueueLimits limits;
     private final AtomicReferenceArray<History> shared = new AtomicReferenceArray<>(SHARED_HISTORIES);
     private volatile long droppedAfter = Long.MAX_VALUE;
 
     public TableHistory(Snapshots snapshots, KeyOrder order, int partitions) {
-        this.histories = Math.min(partitions, SHARED_HISTORIES);
+        this.limits = new QueueLimits(Math.min(partitions, SHARED_HISTORIES));
         this.snapshots = snapshots;
         this.order = order;
     }
@@ -47,6 +47,6 @@ public final class TableHistory {
     }
 
     History newHistory(long floor) {
-        return new History(snapshots, order, histories, floor);
+        return new History(snapshots, order, limits, floor);
     }
 }

@@ -18,10 +18,6 @@ public final class Viewpoint {
         this.what = what;
     }
 
-    public Snapshots snapshots() {
-        return snapshots;
-    }
-
     /** What was read before this call is right if it returns. */
     public void checkOpen() {
         snapshots.pool().readGate().checkNotClosed();

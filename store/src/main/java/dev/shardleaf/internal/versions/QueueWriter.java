@@ -1,0 +1,53 @@
+package dev.shardleaf.internal.versions;
+
+import dev.shardleaf.core.internal.Damage;
+import dev.shardleaf.core.internal.LatestRows;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.freelist.internal.RowReader;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Adds versions to the queues of layers, as {@link LayerWriter} adds them to their pages. Guarded by its history's lock. */
+final class QueueWriter {
+    private static final int KEPT_BYTES = 128 << 10;
+
+    private final VersionEncoder encoder = new VersionEncoder();
+    private final RowBuffer oldRow = new RowBuffer();
+
+    /** Queues the way back from a change of the row at {@code link}, if any, into another or, for null, into none. */
+    void add(Layer layer, RowReader rows, long link, @Nullable RowList next, int row) {
+        encode(rows, link, next, row, layer.queue.rows());
+        joinWithQueued(layer.queue);
+    }
+
+    private void encode(RowReader rows, long link, @Nullable RowList next, int row, RowBuffer queue) {
+        if (link == Link.NONE) {
+            encoder.addAbsent(Objects.requireNonNull(next), row, queue);
+            return;
+        }
+        Damage.check(rows.read(link, oldRow), "an entry links to no row", link);
+        if (next == null) {
+            encoder.addWhole(oldRow, 0, queue);
+        } else {
+            encoder.addChange(oldRow, next, row, queue);
+        }
+        oldRow.clearAndShrink(KEPT_BYTES);
+    }
+
+    /** Makes the queue's new version lead back as far as an earlier one of its key does. */
+    private void joinWithQueued(LatestRows queue) {
+        int earlier = queue.indexIfNew();
+        if (earlier != LatestRows.NONE) {
+            RowBuffer rows = queue.rows();
+            if (Version.isPatch(rows, earlier)) {
+                encoder.addBoth(rows, earlier, rows, rows.size() - 1, oldRow);
+            }
+            rows.truncate(rows.size() - 1);
+            rows.addAll(oldRow);
+            queue.index();
+            oldRow.clearAndShrink(KEPT_BYTES);
+        }
+    }
+}
