@@ -140,7 +140,7 @@ class SnapshotRaceTest {
         try (Snapshot before = store.snapshot()) {
             rawOf(table).partition(0).watch(new ChangeHook() {
                 @Override
-                public void changed(RowList old, RowList row) {
+                public void changed(RowList old, RowList row, Change.Cause cause) {
                     read.addAll(CompletableFuture.supplyAsync(
                                     () -> Arrays.asList(table.get(1L), before.get(table, 1L)),
                                     task -> new Thread(task).start())

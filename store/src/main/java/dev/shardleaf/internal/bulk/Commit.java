@@ -6,9 +6,9 @@ import dev.shardleaf.internal.journal.LoadJournal;
 import dev.shardleaf.internal.raw.HeldPartition;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.threads.Crew;
+import dev.shardleaf.internal.threads.Workers;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 
@@ -54,8 +54,8 @@ final class Commit {
                 share.partition().checkOwning("bulk loaded");
                 deliveries.add(new Delivery(share, held.get(held.size() - 1)));
             }
-            table.evictAhead(
-                    reserve, mostPagesNeeded(held, stagedRows, stagedPages)); // Later, none of their rows can go.
+            // Once the partitions are taken over, none of their rows can go.
+            table.evictAhead(reserve, mostPagesNeeded(held, stagedRows, stagedPages));
             held.forEach(partition -> partition.takeOver(reserve));
             shares.forEach(share -> share.setReserve(reserve));
             forEach((delivery, scratch) -> delivery.settle(repeats, scratch));
@@ -106,13 +106,9 @@ final class Commit {
     }
 
     private void forEach(BiConsumer<Delivery, Scratch> step) {
-        var crew = new Crew();
-        var next = new AtomicInteger();
-        crew.run(Math.min(threads, deliveries.size()), () -> {
+        Workers.run(threads, deliveries, () -> {
             var scratch = new Scratch();
-            for (int i; !crew.hasFailed() && (i = next.getAndIncrement()) < deliveries.size(); ) {
-                step.accept(deliveries.get(i), scratch);
-            }
+            return delivery -> step.accept(delivery, scratch);
         });
     }
 }

@@ -9,13 +9,12 @@ import dev.shardleaf.core.internal.RowList;
  * wait for nothing without a bound, and not call back into the store. The rows that it gets are valid only during the call.
  */
 public interface ChangeHook {
-    /** A key changed. {@code before} holds its old row, or none; {@code after} holds its new row, or its removal. */
-    void changed(RowList before, RowList after);
-
-    /** The same, with why the old row went: {@code REMOVED} if a writer replaced or removed it, or if there was none. */
-    default void changed(RowList before, RowList after, Change.Cause cause) {
-        changed(before, after);
-    }
+    /**
+     * A key changed. {@code before} holds its old row, or none; {@code after} holds its new row, or its removal.
+     *
+     * @param cause why the old row went: {@code REMOVED} if a writer replaced or removed it, or if there was none
+     */
+    void changed(RowList before, RowList after, Change.Cause cause);
 
     /**
      * The changes until {@link #commitEnds} are the partition's share of one commit. All its partitions hear this before any

@@ -51,8 +51,8 @@ final class PartitionImages implements Images {
         RawTable table = log == null ? null : catalog.find(log.name);
         if (table == null || table.tableJournal() != log) {
             if (store.tables().containsKey(tableId)) {
-                throw new IllegalStateException(
-                        "The store is closed."); // Anything else would checkpoint a table as empty.
+                // Anything else would checkpoint a table as empty.
+                throw new IllegalStateException("The store is closed.");
             }
             return null;
         }

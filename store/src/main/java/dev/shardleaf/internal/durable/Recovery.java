@@ -16,6 +16,7 @@ import dev.shardleaf.internal.raw.Catalog;
 import dev.shardleaf.internal.raw.LocalPartition;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.Restore;
+import dev.shardleaf.internal.threads.Workers;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -7,6 +7,7 @@ import dev.shardleaf.durability.internal.StoredPartition;
 import dev.shardleaf.durability.internal.Survey;
 import dev.shardleaf.internal.raw.LocalPartition;
 import dev.shardleaf.internal.raw.Restore;
+import dev.shardleaf.internal.threads.Workers;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -122,11 +122,6 @@ public final class ChangeFeed {
         }
 
         @Override
-        public void changed(RowList before, RowList after) {
-            changed(before, after, Change.Cause.REMOVED);
-        }
-
-        @Override
         public void changed(RowList before, RowList after, Change.Cause cause) {
             if (!partition.holding().isReadable()) {
                 return;

@@ -166,9 +166,8 @@ final class PartitionLocks {
             }
         } else if (table.evicts() && !takeover.isHeldByCurrentThread() && takeover.tryLock()) {
             try {
-                tryInTurn(
-                        patient,
-                        step); // Its writers always take turns, so the turn keeps out those who are still here.
+                // Its writers always take turns, so the turn keeps out those who are still here.
+                tryInTurn(patient, step);
             } finally {
                 takeover.unlock();
             }

@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.raw;
 
+import dev.shardleaf.Change;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.core.internal.Hashing;
 import dev.shardleaf.core.internal.RowList;
@@ -66,7 +67,7 @@ public final class RunningDigest implements ChangeHook {
     }
 
     @Override
-    public void changed(RowList before, RowList after) {
+    public void changed(RowList before, RowList after, Change.Cause cause) {
         if (cursor.hasPassed(after, 0)) {
             add(digestOf(after) - digestOf(before));
         }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.shardleaf.Batch;
+import dev.shardleaf.Change;
 import dev.shardleaf.Codecs;
 import dev.shardleaf.DamagedStoreException;
 import dev.shardleaf.Durability;
@@ -353,7 +354,7 @@ class PromisesTest {
                 }
 
                 @Override
-                public void changed(RowList before, RowList after) {}
+                public void changed(RowList before, RowList after, Change.Cause cause) {}
 
                 @Override
                 public void lost(Throwable cause) {}

@@ -3,6 +3,7 @@ package dev.shardleaf.internal.raw;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardleaf.Change;
 import dev.shardleaf.Codecs;
 import dev.shardleaf.IndexKind;
 import dev.shardleaf.Store;
@@ -147,7 +148,7 @@ class CompactionAmidWritesTest {
         Throwable failure;
 
         @Override
-        public void changed(RowList before, RowList after) {
+        public void changed(RowList before, RowList after, Change.Cause cause) {
             String key = new String(after.array(), after.keyOffset(0), after.keyLength(0), UTF_8);
             if (after.isRemoval(0)) {
                 rows.remove(key);

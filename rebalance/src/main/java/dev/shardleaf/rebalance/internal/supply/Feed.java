@@ -2,6 +2,7 @@ package dev.shardleaf.rebalance.internal.supply;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shardleaf.Change;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.raw.CopyCursor;
@@ -158,7 +159,7 @@ final class Feed implements ChangeHook {
     }
 
     @Override
-    public void changed(RowList before, RowList after) {
+    public void changed(RowList before, RowList after, Change.Cause cause) {
         countChange();
         if (cursor.hasPassed(after, 0)) {
             outbox.addChange(table, partition.number(), position, after, 0);

@@ -1,6 +1,5 @@
-package dev.shardleaf.internal.durable;
+package dev.shardleaf.internal.threads;
 
-import dev.shardleaf.internal.threads.Crew;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -8,11 +7,11 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Works off a list of tasks on several threads. */
-final class Workers {
+public final class Workers {
     private Workers() {}
 
     /** Each thread makes one worker, with its scratch, and gives it tasks until there are none or one has failed. */
-    static <T> void run(int threads, List<T> tasks, Supplier<Consumer<T>> newWorker) {
+    public static <T> void run(int threads, List<T> tasks, Supplier<Consumer<T>> newWorker) {
         Queue<T> queue = new ConcurrentLinkedQueue<>(tasks);
         Crew crew = new Crew();
         crew.run(Math.min(threads, tasks.size()), () -> {
