@@ -1,4 +1,7 @@
-/** The API's implementation: turns objects into rows and back. All that touches pages is in the raw package. */
+/**
+ * The API's implementation: turns objects into rows and back, and touches no page. Each {@code Typed} class stands behind the
+ * interface of that name, and hands its rows to a package below: most to {@code raw}, which is the place to start.
+ */
 @NullMarked
 package dev.shardleaf.internal;
 
