@@ -187,13 +187,19 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
      * A setter refuses a bad value at once.
      */
     final class Builder {
+        private static final Duration DEFAULT_SYNC_INTERVAL = Duration.ofMillis(100);
+        private static final long DEFAULT_CHECKPOINT_AFTER = 64 << 20;
+
         private long maxMemory;
         private int pageSize;
         private @Nullable Path directory;
         private boolean readOnly;
-        private Durability durability = Durability.SYNCED;
-        private Duration syncInterval = Duration.ofMillis(100);
-        private long checkpointAfter = 64 << 20;
+
+        // Null or 0 until they are set, so that they can be refused without a directory.
+        private @Nullable Durability durability;
+        private @Nullable Duration syncInterval;
+        private long checkpointAfter;
+
         private @Nullable String jmxName;
         private InstantSource clock = InstantSource.system();
         private double oldVersionShare = Snapshots.DEFAULT_SHARE;
@@ -251,7 +257,7 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
 
         /**
          * Sets how safe a write is when it returns. The default is {@link Durability#SYNCED}. Like
-         * {@link #syncInterval} and {@link #checkpointAfter}, it has no effect without a {@link #directory}.
+         * {@link #syncInterval} and {@link #checkpointAfter}, it needs a {@link #directory}.
          */
         public Builder durability(Durability mode) {
             this.durability = Objects.requireNonNull(mode, "mode");
@@ -308,7 +314,8 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
          * @throws StoreFullException if its rows do not fit {@link #maxMemory}
          * @throws StorageException if it has a newer format, or cannot be read or written
          * @throws IllegalArgumentException if another store has the {@link #jmxName}, or the cap is under four pages
-         * @throws IllegalStateException if it is to be read-only and has no directory
+         * @throws IllegalStateException if there is no directory, and yet {@link #durability}, {@link #syncInterval},
+         *     {@link #checkpointAfter} or {@link #readOnly} is set
          */
         public Store open() {
             if (jmxName == null) {
@@ -333,14 +340,29 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
         private LocalStore openTables() {
             long maxBytes = maxMemory > 0 ? maxMemory : machineMemory() / 4;
             if (directory != null) {
-                DirectorySettings settings =
-                        DirectorySettings.local(directory, readOnly, durability, syncInterval, checkpointAfter);
+                DirectorySettings settings = DirectorySettings.local(
+                        directory,
+                        readOnly,
+                        Objects.requireNonNullElse(durability, Durability.SYNCED),
+                        Objects.requireNonNullElse(syncInterval, DEFAULT_SYNC_INTERVAL),
+                        checkpointAfter > 0 ? checkpointAfter : DEFAULT_CHECKPOINT_AFTER);
                 return new LocalStore(DurableCatalog.open(settings, maxBytes, pageSize));
             }
             if (readOnly) {
                 throw new IllegalStateException("A read-only store would stay empty. Give it a directory.");
             }
+            refuseWithoutDirectory("durability", durability != null);
+            refuseWithoutDirectory("syncInterval", syncInterval != null);
+            refuseWithoutDirectory("checkpointAfter", checkpointAfter > 0);
             return new LocalStore(maxBytes, pageSize > 0 ? pageSize : PageMemory.DEFAULT_PAGE_SIZE);
+        }
+
+        private static void refuseWithoutDirectory(String setting, boolean isSet) {
+            if (isSet) {
+                throw new IllegalStateException(
+                        "%s is set, but the store has no directory, so nothing would be kept. Give it a directory, or leave %s out."
+                                .formatted(setting, setting));
+            }
         }
 
         private static void checkHasModule(String module, String needer, String cure) {

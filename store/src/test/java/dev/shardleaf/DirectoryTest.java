@@ -160,6 +160,19 @@ class DirectoryTest {
     }
 
     @Test
+    void aSettingThatNeedsADirectoryIsRefusedWithoutOne() {
+        Map<String, Store.Builder> builders = Map.of(
+                "durability", Store.builder().durability(Durability.SYNCED),
+                "syncInterval", Store.builder().syncInterval(Duration.ofMillis(100)),
+                "checkpointAfter", Store.builder().checkpointAfter(64 << 20),
+                "read-only", Store.builder().readOnly(true));
+        builders.forEach((setting, builder) -> assertThatThrownBy(builder::open)
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContainingAll(setting, "Give it a directory"));
+        Store.builder().readOnly(false).open().close();
+    }
+
+    @Test
     void readOnlyStoresAndFailedOpensChangeNothing() throws IOException {
         assertThatThrownBy(builder().readOnly(true)::open)
                 .isInstanceOf(StorageException.class)
