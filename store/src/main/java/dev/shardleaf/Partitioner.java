@@ -19,7 +19,10 @@ public interface Partitioner {
         return BuiltInPartitioner.byPrefix(bytes);
     }
 
-    /** Returns a name of 1 to 255 characters. Two nodes take equal names to mean equal mappings. */
+    /**
+     * Returns a name of 1 to 255 characters. Two nodes take equal names to mean equal mappings, so those of the built-in ones
+     * are refused: {@code hash}, {@code hash-of-first-part} and {@code hash-of-first-}<i>n</i>{@code -bytes}.
+     */
     String name();
 
     /**

@@ -2,6 +2,7 @@ package dev.shardleaf;
 
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.freelist.internal.RowHeap;
+import dev.shardleaf.internal.definition.BuiltInPartitioner;
 import dev.shardleaf.internal.definition.TableDefinition;
 import dev.shardleaf.internal.encoding.Deadlines;
 import java.time.Duration;
@@ -79,9 +80,14 @@ public final class TableOptions {
         return settings.index;
     }
 
-    /** Sets how keys map to partitions; the default is {@link Partitioner#hash()}. */
+    /**
+     * Sets how keys map to partitions; the default is {@link Partitioner#hash()}.
+     *
+     * @throws IllegalArgumentException if it is your own, and has the name of a built-in one
+     */
     public TableOptions partitioner(Partitioner mapping) {
         TableDefinition.checkName("partitioner", mapping.name());
+        BuiltInPartitioner.checkNameIsOwn(mapping);
         return with(copy -> copy.partitioner = mapping);
     }
 

@@ -30,17 +30,14 @@ import org.junit.jupiter.params.provider.EnumSource;
 class DirectoryTest {
     private static final Codec<byte[]> ANY_BYTES = Codec.of(bytes -> bytes, bytes -> bytes);
 
-    private static final Partitioner BY_LAST_BYTE = new Partitioner() {
-        @Override
-        public String name() {
-            return "last-byte";
-        }
+    private static final Partitioner BY_LAST_BYTE = new ByLastByte("last-byte");
 
+    private record ByLastByte(String name) implements Partitioner {
         @Override
         public int partitionOf(byte[] key, int offset, int length, int partitions) {
             return (key[offset + length - 1] & 0xFF) % partitions;
         }
-    };
+    }
 
     @TempDir
     Path parent;
@@ -119,6 +116,18 @@ class DirectoryTest {
         assertThatThrownBy(builder().pageSize(4096)::open)
                 .isInstanceOf(StorageException.class)
                 .hasMessageContaining("pageSize");
+    }
+
+    /** The next open would look for the rows where the built-in one puts them. */
+    @Test
+    void aUsersPartitionerCannotHaveTheNameOfABuiltInOne() {
+        for (String name : List.of("hash", "hash-of-first-part", "hash-of-first-8-bytes")) {
+            assertThatThrownBy(() -> TableOptions.defaults().partitioner(new ByLastByte(name)))
+                    .isInstanceOf(IllegalArgumentException.class)
+                    .hasMessageContainingAll(name, "built-in", "another");
+        }
+        Partitioner similar = new ByLastByte("hash-of-last-byte");
+        assertThat(TableOptions.defaults().partitioner(similar).partitioner()).isSameAs(similar);
     }
 
     @Test

@@ -50,6 +50,15 @@ public final class BuiltInPartitioner implements Partitioner {
         return name.equals(WHOLE_KEY.name) ? WHOLE_KEY : name.equals(DELIMITED_PART.name) ? DELIMITED_PART : null;
     }
 
+    /** A directory and another node know a partitioner by its name alone, and would put the built-in one in its place. */
+    public static void checkNameIsOwn(Partitioner partitioner) {
+        if (!(partitioner instanceof BuiltInPartitioner) && named(partitioner.name()) != null) {
+            throw new IllegalArgumentException(
+                    "The name '%s' is that of a built-in partitioner, which a restart or a transfer would use instead. Give yours another."
+                            .formatted(partitioner.name()));
+        }
+    }
+
     @Override
     public String name() {
         return name;
