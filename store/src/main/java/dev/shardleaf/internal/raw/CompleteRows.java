@@ -1,6 +1,7 @@
 package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.PartitionState;
+import dev.shardleaf.StorageException;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.core.internal.Alerts;
 import dev.shardleaf.internal.changes.ChangeHook;
@@ -165,11 +166,14 @@ final class CompleteRows {
         setAside = null;
         try {
             writer.copyLocalWrites(abandoned);
-        } catch (StoreFullException e) {
+        } catch (StoreFullException | StorageException e) { // The second is an eviction that could not be logged.
             // The old rows are worth more than the host's last writes, which the source has too.
             Alerts.TRANSFER.warn(("Partition %d of table '%s' has its old rows back, but there was no room for all that"
-                            + " was written to it during the transfer. Pull it again, with more maxMemory.")
-                    .formatted(partition.number(), partition.table().name()));
+                            + " was written to it during the transfer. Pull it again, with more %s.")
+                    .formatted(
+                            partition.number(),
+                            partition.table().name(),
+                            e instanceof StorageException ? "room on the disk" : "maxMemory"));
         } finally {
             abandoned.release();
         }

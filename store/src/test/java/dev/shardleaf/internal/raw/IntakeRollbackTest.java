@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.shardleaf.Codecs;
 import dev.shardleaf.Cursor;
+import dev.shardleaf.DiskFullException;
+import dev.shardleaf.PartitionState;
 import dev.shardleaf.Store;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.Table;
@@ -20,6 +22,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Fails each row of a supply batch in turn, in each way, and each page allocation in turn. */
 class IntakeRollbackTest {
@@ -123,6 +127,27 @@ class IntakeRollbackTest {
         }
         assertThat(allowed).isGreaterThan(supply.bytes() / 512 - 10);
         assertThat(failuresInTheIndex).isGreaterThanOrEqualTo(5);
+    }
+
+    /** An allocation throws the disk's refusal if it had to evict, and could not log that. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anAbandonedCopyGivesTheOldRowsBackThoughTheHostsWritesFindNoRoom(boolean diskIsFull) {
+        table.put("old", "row");
+        Intake intake = Intake.open(catalog.find("t").partition(0), true, new Intake.Scratch());
+        intake.begin(0);
+        intake.preload(supply, 0, ROWS, null);
+        table.put("local", "x".repeat(5_000));
+        catalog.pool().beforeAllocation(() -> {
+            throw diskIsFull ? new DiskFullException("Planted.", null) : new OutOfPagesException("Planted.");
+        });
+
+        intake.close();
+
+        catalog.pool().beforeAllocation(() -> {});
+        assertThat(table.partition(0).state()).isEqualTo(PartitionState.OWNING);
+        assertThat(table.stream()).containsExactly(Map.entry("old", "row"));
+        store.verify();
     }
 
     private Intake begin() {
