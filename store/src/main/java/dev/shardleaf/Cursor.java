@@ -9,6 +9,9 @@ import java.time.Instant;
  * stays in the table exactly once, with a value that it had during the scan, and may or may not return keys that come
  * or go meanwhile. It holds no lock and no page between calls, so an abandoned cursor blocks nothing.
  *
+ * <p>The rows of a partition that stops being readable count as gone: {@linkplain Table#scan() a table's scan} goes on without
+ * them, and does not say so.
+ *
  * <p>Reading a row before {@link #next} has returned true, or after it has returned false, gets
  * {@link IllegalStateException}.
  *

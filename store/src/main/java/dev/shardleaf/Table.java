@@ -182,9 +182,11 @@ public sealed interface Table<K, V> permits TypedTable {
     BulkLoad<K, V> bulkLoad(BulkLoad.OnDuplicate onDuplicate);
 
     /**
-     * Returns a cursor over the rows of every readable partition, in key order if the index is a tree. A partition that
-     * stops being readable meanwhile, as when it is dropped, is left out from then on with no error; a {@link Snapshot}
-     * keeps it.
+     * Returns a cursor over the rows of every readable partition, in key order if the index is a tree.
+     *
+     * <p>A partition that stops being readable meanwhile, as when it is dropped or a transfer replaces it, is left out from then
+     * on, with no error. So the scan may have only some of its rows. To be told of that, use {@link Partition#scan}, which
+     * throws. To get all of them, scan a {@link Snapshot}.
      */
     Cursor<K, V> scan();
 
