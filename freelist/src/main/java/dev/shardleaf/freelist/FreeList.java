@@ -48,9 +48,7 @@ public final class FreeList implements AutoCloseable {
      * @throws OutOfPagesException if it does not fit; nothing is then stored
      */
     public long insertDataRow(RowBatch rows, int row) {
-        if (rows.isRemoval(row)) {
-            throw new IllegalArgumentException("Row " + row + " is a removal, which is not stored. Pass a put.");
-        }
+        checkPut(rows, row);
         try (var pass = standalone.write()) {
             return heap.insertDataRow((RowBuffer) rows, row);
         }
@@ -94,11 +92,12 @@ public final class FreeList implements AutoCloseable {
      * Overwrites the row at this link, atomically for readers. Returns false, and changes nothing, unless the old row
      * and the new one both lie within its page: insert the new row and remove the old one instead.
      *
-     * @throws IllegalArgumentException if there is no row at this link
+     * @throws IllegalArgumentException if there is no row at this link, or the new row is a removal
      */
     public boolean updateDataRow(long link, RowBatch rows, int row) {
+        checkPut(rows, row);
         try (var pass = standalone.write()) {
-            return heap.update(link, (RowBuffer) rows, ((RowBuffer) rows).checkRow(row));
+            return heap.update(link, (RowBuffer) rows, row);
         }
     }
 
@@ -122,5 +121,11 @@ public final class FreeList implements AutoCloseable {
     @Override
     public void close() {
         standalone.close();
+    }
+
+    private static void checkPut(RowBatch rows, int row) {
+        if (rows.isRemoval(row)) {
+            throw new IllegalArgumentException("Row " + row + " is a removal, which is not stored. Pass a put.");
+        }
     }
 }

@@ -11,9 +11,12 @@ import java.util.ConcurrentModificationException;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A batch that changes while it is written may be refused or give any rows, but the pages stay sound. */
 @Timeout(120)
@@ -22,20 +25,18 @@ class ChangingBatchTest {
     private static final int ROWS = 12;
     private static final byte[] KEY = new byte[8];
 
+    /** The change comes while the first page is being allocated. A length of -1 is a removal. */
+    @ParameterizedTest(name = "a value of {0} bytes becomes one of {1}")
+    @CsvSource({"2000, -1", "2000, 1990", "2000, 10"})
+    void aLongRowThatChangesIsRefusedAndLeavesNoPages(int length, int newLength) {
+        assertRefused(length, newLength, (list, batch) -> list.insertDataRows(batch, new long[1]));
+        assertRefused(length, newLength, (list, batch) -> list.insertDataRow(batch, 0));
+    }
+
     @Test
-    void aLongRowThatBecomesARemovalLeavesNoPages() {
-        try (var memory = PageMemory.open(1 << 20, 512);
-                var list = new FreeList(memory)) {
-            RowBatch batch = RowBatch.create().put(KEY, new byte[2000]);
-            ((PagePool) memory).beforeAllocation(() -> {
-                batch.clear();
-                batch.remove(KEY);
-            });
-            assertThatThrownBy(() -> list.insertDataRows(batch, new long[1]))
-                    .isInstanceOf(ConcurrentModificationException.class);
-            list.verify();
-            assertThat(memory.usedBytes()).isZero();
-        }
+    void aShortRowThatBecomesLongIsRefusedAndLeavesNoPages() {
+        assertRefused(10, 2000, (list, batch) -> list.insertDataRows(batch, new long[1]));
+        assertRefused(10, 2000, (list, batch) -> list.insertDataRow(batch, 0));
     }
 
     @Test
@@ -55,6 +56,24 @@ class ChangingBatchTest {
         } finally {
             done.set(true);
             refiller.join();
+        }
+    }
+
+    private static void assertRefused(int length, int newLength, BiConsumer<FreeList, RowBatch> insert) {
+        try (var memory = PageMemory.open(1 << 20, 512);
+                var list = new FreeList(memory)) {
+            RowBatch batch = RowBatch.create().put(KEY, new byte[length]);
+            ((PagePool) memory).beforeAllocation(() -> {
+                batch.clear();
+                if (newLength < 0) {
+                    batch.remove(KEY);
+                } else {
+                    batch.put(KEY, new byte[newLength]);
+                }
+            });
+            assertThatThrownBy(() -> insert.accept(list, batch)).isInstanceOf(ConcurrentModificationException.class);
+            list.verify();
+            assertThat(memory.usedBytes()).isZero();
         }
     }
 

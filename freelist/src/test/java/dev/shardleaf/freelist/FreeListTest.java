@@ -1,5 +1,6 @@
 package dev.shardleaf.freelist;
 
+import static dev.shardleaf.core.internal.Memory.MEMORY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -7,6 +8,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.RowBatch;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.PagePool;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -120,6 +123,78 @@ class FreeListTest {
                 assertThat(list.insertDataRow(row, 0)).isEqualTo(links.get(i));
             }
             list.verify();
+        }
+    }
+
+    @Test
+    void aLongRowWhoseHeadFindsNoPageLeavesNothing() {
+        try (var memory = PageMemory.open(4 * 512, 512);
+                var list = new FreeList(memory)) {
+            assertThatThrownBy(() -> list.insertDataRow(RowBatch.create().put(KEY, new byte[4 * 476]), 0))
+                    .isInstanceOf(OutOfPagesException.class);
+            assertThat(memory.usedBytes()).isZero();
+            list.verify();
+        }
+    }
+
+    /** A key of more than 255 bytes makes the header wide, and an empty row is nothing but a header. */
+    @Test
+    void anUpdateMayChangeTheFormOfTheHeader() {
+        try (var memory = PageMemory.open(1 << 20);
+                var list = new FreeList(memory)) {
+            long link = list.insertDataRow(RowBatch.create().put(KEY, KEY), 0);
+            var random = new SplittableRandom(1);
+            for (int[] lengths : new int[][] {{300, 10}, {256, 54}, {255, 59}, {0, 0}, {1000, 0}, {0, 0}}) {
+                var rows = RowBatch.create().put(KEY, KEY).put(bytes(random, lengths[0]), bytes(random, lengths[1]));
+                assertThat(list.updateDataRow(link, rows, 1) && list.readDataRow(link, rows)).isTrue();
+                assertThat(rows.key(2)).isEqualTo(rows.key(1));
+                assertThat(rows.value(2)).isEqualTo(rows.value(1));
+                list.verify();
+            }
+        }
+    }
+
+    @Test
+    void aRemovalIsSkippedInABatchAndRefusedByItself() {
+        var rows = RowBatch.create().remove(KEY).put(KEY, KEY).remove(KEY).put(KEY, KEY);
+        try (var memory = PageMemory.open(1 << 20);
+                var list = new FreeList(memory)) {
+            long[] links = {7, 7, 7, 7};
+            list.insertDataRows(rows, links);
+            assertThat(links[0] | links[2]).isZero();
+            assertThatThrownBy(() -> list.insertDataRow(rows, 0)).hasMessageContaining("Row 0 is a removal");
+            assertThatThrownBy(() -> list.updateDataRow(links[1], rows, 2)).hasMessageContaining("Row 2 is a removal");
+            assertThatThrownBy(() -> list.updateDataRow(links[1], rows, 4)).hasMessageContaining("none at 4");
+            assertThatThrownBy(() -> list.insertDataRows(rows, new long[3])).hasMessageContaining("longer array");
+            assertThat(read(list, links[1])).isEqualTo(read(list, links[3])).isEqualTo(KEY);
+            list.verify();
+        }
+    }
+
+    @Test
+    void aPageGetsBackTheSlotsOfItsLastRows() {
+        try (var memory = PageMemory.open(1 << 20, 512);
+                var list = new FreeList(memory)) {
+            var rows = RowBatch.create();
+            IntStream.range(0, 76).forEach(row -> rows.put(new byte[0], new byte[0]));
+            long[] links = new long[rows.size()];
+            list.insertDataRows(rows, links);
+            assertThat(memory.usedBytes()).isEqualTo(512);
+            long first = LongStream.of(links).min().orElseThrow();
+            LongStream.of(links).filter(link -> link != first).forEach(list::removeDataRow);
+
+            assertThat(list.updateDataRow(first, RowBatch.create().put(KEY, new byte[512 - 54 - 12]), 0)).isTrue();
+            list.verify();
+        }
+    }
+
+    @Test
+    void verifyAlsoChecksTheChainOfTheListsPages() {
+        try (var memory = (PagePool) PageMemory.open(1 << 20);
+                var list = new FreeList(memory)) {
+            long link = list.insertDataRow(RowBatch.create().put(KEY, KEY), 0);
+            MEMORY.putInt(memory.address(Link.pageId(link)), 16, 9); // The previous page, in every page's header.
+            assertThatThrownBy(list::verify).hasMessageContaining("back link");
         }
     }
 

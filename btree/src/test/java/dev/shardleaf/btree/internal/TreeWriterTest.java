@@ -1,0 +1,184 @@
+package dev.shardleaf.btree.internal;
+
+import static dev.shardleaf.btree.internal.TestTree.PAGE_BYTES;
+import static dev.shardleaf.btree.internal.TestTree.key;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.IndexAccess;
+import dev.shardleaf.core.internal.Latch;
+import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.PagePool;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** What a write promises to its updater, and to the readers and writers beside it. */
+class TreeWriterTest {
+    private static final int FULL_LEAF = 28;
+
+    private final PagePool pool = TestTree.newPool(256);
+    private final TestTree keys = new TestTree(pool, FULL_LEAF);
+    private final IndexAccess access = keys.tree.newAccess();
+
+    @AfterEach
+    void verifyAndClose() {
+        keys.verify();
+        pool.close();
+    }
+
+    @Test
+    void aRemovalThatMayNotWaitPassesOverTheLeafOfAWriter() {
+        keys.fill(8);
+        int[] ids = IntStream.range(0, 8 * FULL_LEAF).map(i -> 10 * i).toArray();
+
+        keys.whileReserved(600, () -> removeWithoutWaiting(ids, 1, ids.length - 1));
+
+        assertThat(keys.model.keySet()).hasSize(FULL_LEAF + 2).startsWith(0, 560).endsWith(830, 2230);
+    }
+
+    @Test
+    void aRemovalThatMayNotWaitGoesOnPastTheLastKeyOfTheTree() {
+        keys.fill(1);
+        int[] ids = IntStream.range(0, 200).map(i -> 10 * i).toArray();
+        removeWithoutWaiting(ids, 0, ids.length);
+        assertThat(keys.owner.pagesInUse()).isZero();
+    }
+
+    @Test
+    void anUpdaterThatAsksToSettleIsGivenNoMoreKeysUntilItHas() {
+        int[] ids = IntStream.range(0, 100).toArray();
+        var unsettledAtDecision = new ArrayList<Integer>();
+        var updater = keys.new Updater(id -> 1, ids) {
+            int unsettled;
+
+            @Override
+            public long decide(int row, long current) {
+                unsettledAtDecision.add(unsettled++);
+                return super.decide(row, current);
+            }
+
+            @Override
+            public boolean needsSettling() {
+                return unsettled == 7;
+            }
+
+            @Override
+            public void settle(int row, long previous, long decided, boolean applied) {
+                unsettled--;
+                super.settle(row, previous, decided, applied);
+            }
+        };
+
+        access.update(keys.tree, TestTree.keys(ids), 0, ids.length, updater, false);
+
+        assertThat(unsettledAtDecision).hasSize(100).startsWith(0, 1, 2, 3, 4, 5, 6, 0).doesNotContain(7);
+    }
+
+    @Test
+    void anUpdaterSeesTheLinksOfALongRunAheadInPiecesOf64() {
+        keys.fill(1);
+        int[] ids = IntStream.range(0, 140).toArray();
+        var previews = new ArrayList<long[]>();
+        var updater = keys.new Updater(id -> 1, ids) {
+            @Override
+            public void preview(long[] links, int from, int to) {
+                previews.add(Arrays.copyOfRange(links, from, to));
+            }
+        };
+
+        access.update(keys.tree, TestTree.keys(ids), 0, ids.length, updater, false);
+
+        assertThat(previews).map(links -> links.length).containsExactly(64, 64, 12);
+        assertThat(previews.get(2)).startsWith(Link.NONE, Link.NONE, 131);
+    }
+
+    @Test
+    void aWriteThatChangesNothingDisturbsNoReader() {
+        keys.fill(1);
+        long version = Latch.awaitVersion(keys.leafOf(0));
+        keys.write(id -> id == 10 ? 11 : Link.NONE, 10, 15);
+        assertThat(Latch.validate(keys.leafOf(0), version)).isTrue();
+    }
+
+    @Test
+    void aFullTreeKeepsWhatCameBeforeTheInsertThatFailed() {
+        keys.fill(1);
+        refusePages();
+
+        assertThatThrownBy(() -> keys.write(id -> id % 10 == 0 ? Link.NONE : 7, 10, 11, 12, 13, 20))
+                .isInstanceOf(OutOfPagesException.class);
+
+        assertThat(keys.model.keySet()).startsWith(0, 11, 20, 30, 40);
+    }
+
+    @Test
+    void anUpdatersFailureIsThrownEvenIfItsEarlierKeysFindNoPage() {
+        keys.fill(1);
+        refusePages();
+
+        assertThatThrownBy(() -> keys.write(id -> 10 / (2 - id), 1, 2))
+                .isInstanceOf(ArithmeticException.class)
+                .satisfies(e -> assertThat(e.getSuppressed()).hasExactlyElementsOfTypes(OutOfPagesException.class));
+    }
+
+    @Test
+    void anUnderfullLeafMergesWithEitherSiblingButNotWithOneThatHasAWriter() {
+        keys.fill(3);
+        keys.removeIf(id -> id % 280 >= 140);
+
+        keys.whileReserved(0, () -> keys.removeIf(id -> id > 280 && id < 560));
+        assertThat(keys.leafOf(280)).isEqualTo(keys.leafOf(560)).isNotEqualTo(keys.leafOf(0));
+
+        keys.removeIf(id -> id > 280);
+        assertThat(keys.owner.pagesInUse()).isEqualTo(1);
+    }
+
+    @Test
+    void aLeafMergesOnlyUnderAQuarterFullAndIfAnEighthStaysFree() {
+        keys.fill(2);
+        keys.removeIf(id -> id >= 180 && id < 280);
+        keys.removeIf(id -> id >= 350);
+        assertThat(keys.owner.pagesInUse()).as("18 and 7 keys").isEqualTo(3);
+        keys.put(180);
+        keys.remove(340);
+        assertThat(keys.owner.pagesInUse()).as("19 and 6 keys").isEqualTo(3);
+        keys.remove(330);
+        assertThat(keys.owner.pagesInUse()).as("19 and 5 keys").isEqualTo(1);
+        assertThat(Tree.fillOf(keys.rootPage(), PAGE_BYTES)).isEqualTo(24.0 / FULL_LEAF);
+    }
+
+    @Test
+    void aRangeRemovalShowsEachLinkWhileItsKeyCanStillBeFound() {
+        keys.fill(3);
+        var range = new KeyRange(key(265), key(300), false);
+        var remover = new RangeRemover();
+        var shown = new ArrayList<Long>();
+
+        while (!range.isEmpty()) {
+            remover.step(keys.tree, range, link -> shown.add(access.find(keys.tree, key((int) link - 1), 0, 4, null)));
+        }
+
+        assertThat(shown).isEqualTo(List.of(271L, 281L, 291L));
+        keys.model.subMap(265, 300).clear();
+    }
+
+    private void refusePages() {
+        pool.beforeAllocation(() -> {
+            throw new OutOfPagesException("planted");
+        });
+    }
+
+    private void removeWithoutWaiting(int[] ids, int from, int to) {
+        keys.tree.structureLock.lock();
+        try {
+            access.removeWithoutWaiting(keys.tree, TestTree.keys(ids), from, to, keys.new Updater(id -> Link.NONE, ids));
+        } finally {
+            keys.tree.structureLock.unlock();
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package dev.shardleaf.freelist.internal;
+
+import static dev.shardleaf.core.internal.RowFormat.NEVER;
+import static dev.shardleaf.freelist.internal.TestHeap.PAGE_BYTES;
+import static dev.shardleaf.freelist.internal.TestHeap.TENTH;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.RowBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The ways to read a row, or a part of it, by its link. */
+class RowReadingTest {
+    private final PagePool pool = TestHeap.newPool(256);
+    private final TestHeap rows = new TestHeap(pool, 1);
+    private final RowReader reader = rows.heap.reader();
+
+    @AfterEach
+    void verifyAndClose() {
+        rows.verify();
+        pool.close();
+    }
+
+    /** A long row's header and key may be cut anywhere between its head and its first fragment. */
+    @ParameterizedTest
+    @ValueSource(longs = {0x0102030485868788L, Long.MIN_VALUE, NEVER})
+    void theKeyAndDeadlineAreReadAtEveryLength(long deadline) {
+        var key = new RowBuffer();
+        for (int rowBytes = 16; rowBytes < 2 * PAGE_BYTES; rowBytes++) {
+            long link = rows.insert(rowBytes, rowBytes, deadline);
+            key.clear();
+            assertThat(reader.deadline(link)).isEqualTo(deadline);
+            assertThat(reader.readKey(link, key) && key.isRemoval(0)).isTrue();
+            assertThat(key.key(0)).isEqualTo(TestHeap.key(rowBytes));
+            assertThat(reader.isFragmented(link)).isEqualTo(rowBytes > PAGE_BYTES - 54);
+            assertThat(rows.heap.chainPages(rowBytes)).isEqualTo(rows.owner.pagesInUse() - 1);
+            rows.remove(rowBytes);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 5, 2 * PAGE_BYTES})
+    void aKeyMatchesOnlyIfEveryByteAndTheLengthDo(int valueLength) {
+        var random = new SplittableRandom(valueLength);
+        for (int length = 0; length < 26; length++) {
+            byte[] padded = new byte[length + 4];
+            random.nextBytes(padded);
+            long link = rows.insert(0, new RowBuffer().put(Arrays.copyOfRange(padded, 3, 3 + length), new byte[valueLength]));
+            assertThat(reader.hasKey(link, padded, 3, length)).isTrue();
+            assertThat(reader.hasKey(link, padded, 3, length + 1)).isFalse();
+            for (int at = 3; at < 3 + length; at++) {
+                padded[at] ^= (byte) 0x80;
+                assertThat(reader.hasKey(link, padded, 3, length)).isFalse();
+                padded[at] ^= (byte) 0x80;
+            }
+            rows.remove(0);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 30, 2 * PAGE_BYTES})
+    void aWideRowHasItsDeadlineToo(int valueLength) {
+        RowBuffer row = new RowBuffer().put(new byte[300], new byte[valueLength]);
+        row.setLastDeadline(77);
+        assertThat(reader.deadline(rows.insert(0, row))).isEqualTo(77);
+    }
+
+    @Test
+    void aLinkWithNoRowHasNoKeyAndNoDeadline() {
+        long removed = rows.insert(0, TENTH, 5);
+        rows.insert(1, TENTH, 5);
+        rows.remove(0);
+        for (long link : new long[] {removed, 0, 200L << 16}) {
+            assertThat(reader.hasKey(link, TestHeap.key(0), 0, Integer.BYTES)).isFalse();
+            assertThat(reader.readKey(link, new RowBuffer())).isFalse();
+            assertThat(reader.deadline(link)).isEqualTo(NEVER);
+        }
+    }
+
+    @Test
+    void onlyAWholeRowOfTheSameLengthIsSureToFitInPlace() {
+        long whole = rows.insert(0, TENTH);
+        long fragmented = rows.insert(1, 476 + TENTH - 6); // Its head has the length of the other row.
+        assertThat(rows.heap.fitsInPlace(whole, TENTH)).isTrue();
+        assertThat(rows.heap.fitsInPlace(whole, TENTH + 1)).isFalse();
+        assertThat(rows.heap.fitsInPlace(fragmented, TENTH)).isFalse();
+    }
+
+    @Test
+    void gatheredRowsComeInTheOrderOfTheirLinksAndAreDrainedOnceTheyReachTheBudget() {
+        int count = RowGatherer.MAX_LINKS;
+        IntStream.range(0, count).forEach(id -> rows.insert(id, id % 10 == 5 ? 550 : 50));
+        long[] links = IntStream.range(0, count).mapToLong(rows.links::get).toArray();
+        var out = new RowBuffer();
+        var drained = new ArrayList<Integer>();
+
+        new RowGatherer().gather(rows.heap, links, count, out, 1000, full -> {
+            assertThat(full.bytes()).isEqualTo(1000);
+            assertThat(IntStream.range(0, full.size())).allMatch(row -> rows.isStored(full, row));
+            drained.addAll(TestHeap.idsOf(full));
+            full.clear();
+        });
+
+        assertThat(drained).isEqualTo(IntStream.range(0, 250).boxed().toList());
+        assertThat(TestHeap.idsOf(out)).containsExactly(250, 251, 252, 253, 254, 255);
+    }
+}
