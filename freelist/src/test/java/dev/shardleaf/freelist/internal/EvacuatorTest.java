@@ -33,9 +33,10 @@ class EvacuatorTest {
         rows.removeIf(id -> id % 5 != 0);
         assertThat(rows.heap.garbageBytes()).isBetween(39 * 7L * TENTH, 40 * 8L * (TENTH + 2));
 
-        assertThat(compact(ALL)).isEqualTo(32);
+        int emptied = compact(ALL);
 
-        assertThat(rows.owner.pagesInUse()).isEqualTo(8);
+        // The buckets understate room, so the last page's rows may not be known to fit.
+        assertThat(rows.owner.pagesInUse()).isEqualTo(40 - emptied).isBetween(8, 9);
         assertThat(rows.heap.garbageBytes()).isZero();
     }
 
@@ -80,7 +81,7 @@ class EvacuatorTest {
 
     @Test
     void aRowWhoseEntryIsBusyStaysAndIsTriedAgainLater() {
-        keepRows(1, 6, 3);
+        keepRows(1, 5, 2);
         int pageId = rows.pageIdOf(0);
         rows.mayRelink = id -> false;
 
