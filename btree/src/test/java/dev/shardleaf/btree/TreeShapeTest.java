@@ -1,10 +1,12 @@
 package dev.shardleaf.btree;
 
+import static dev.shardleaf.core.internal.Memory.MEMORY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.RowBatch;
+import dev.shardleaf.core.internal.PagePool;
 import java.util.ArrayList;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -35,11 +37,8 @@ class TreeShapeTest {
     @Test
     void underfullLeavesMerge() {
         load(100_000, 1000);
-        for (int id = 0; id < 100_000; id++) {
-            if (id % 50 != 0) {
-                tree.remove(key(id));
-            }
-        }
+        assertThat(IntStream.range(0, 100_000).allMatch(id -> id % 50 == 0 || tree.remove(key(id)) == id + 1L))
+                .isTrue();
         assertThat(pages()).isLessThan(2000 / (KEYS_PER_LEAF / 4) + 2);
     }
 
@@ -65,6 +64,34 @@ class TreeShapeTest {
     }
 
     @Test
+    void aConsumersLaterFailuresAreSuppressedByItsFirst() {
+        load(3, 3);
+        var first = new IllegalStateException("first");
+        var second = new IllegalStateException("second");
+        assertThatThrownBy(() -> tree.removeRange(key(0), null, link -> {
+                    throw link == 2 ? second : first;
+                }))
+                .isSameAs(first);
+        assertThat(first.getSuppressed()).containsExactly(second);
+    }
+
+    @Test
+    void aRangeOfAnEmptyTreeHasNothingToRemove() {
+        var links = new ArrayList<Long>();
+        tree.removeRange(key(0), null, links::add);
+        assertThat(links).isEmpty();
+    }
+
+    @Test
+    void verifyAlsoChecksTheChainOfTheTreesPages() {
+        load(1, 1);
+        long page = ((PagePool) memory).address(1);
+        MEMORY.putInt(page, 16, 9); // The previous page, in every page's header.
+        assertThatThrownBy(tree::verify).hasMessageContaining("back link");
+        MEMORY.putInt(page, 16, 0);
+    }
+
+    @Test
     void aRefusedBatchSaysThatNothingWasApplied() {
         long[] previous = {7, 8};
         RowBatch batch = RowBatch.create().remove(key(1)).remove(new byte[2000]);
@@ -75,6 +102,7 @@ class TreeShapeTest {
 
     @Test
     void misuseIsRefusedWithItsCause() {
+        assertThat(tree.maxKeyBytes()).isEqualTo(1024);
         assertThatThrownBy(() -> tree.put(new byte[1025], 1)).hasMessageContainingAll("1,025", "1,024", "page size");
         assertThatThrownBy(() -> tree.put(key(1), 1L << 48)).isInstanceOf(IllegalArgumentException.class);
         assertThatThrownBy(() -> tree.findAll(RowBatch.create().remove(key(1)), new long[0]))

@@ -146,7 +146,8 @@ class FreeListTest {
             var random = new SplittableRandom(1);
             for (int[] lengths : new int[][] {{300, 10}, {256, 54}, {255, 59}, {0, 0}, {1000, 0}, {0, 0}}) {
                 var rows = RowBatch.create().put(KEY, KEY).put(bytes(random, lengths[0]), bytes(random, lengths[1]));
-                assertThat(list.updateDataRow(link, rows, 1) && list.readDataRow(link, rows)).isTrue();
+                assertThat(list.updateDataRow(link, rows, 1) && list.readDataRow(link, rows))
+                        .isTrue();
                 assertThat(rows.key(2)).isEqualTo(rows.key(1));
                 assertThat(rows.value(2)).isEqualTo(rows.value(1));
                 list.verify();
@@ -183,7 +184,8 @@ class FreeListTest {
             long first = LongStream.of(links).min().orElseThrow();
             LongStream.of(links).filter(link -> link != first).forEach(list::removeDataRow);
 
-            assertThat(list.updateDataRow(first, RowBatch.create().put(KEY, new byte[512 - 54 - 12]), 0)).isTrue();
+            assertThat(list.updateDataRow(first, RowBatch.create().put(KEY, new byte[512 - 54 - 12]), 0))
+                    .isTrue();
             list.verify();
         }
     }

@@ -53,6 +53,9 @@ class KeyRangeTest {
     }
 
     private static List<Integer> left(KeyRange range) {
-        return IntStream.range(0, KEYS.size()).filter(row -> range.contains(KEYS, row)).boxed().toList();
+        return IntStream.range(0, KEYS.size())
+                .filter(row -> range.contains(KEYS, row))
+                .boxed()
+                .toList();
     }
 }

@@ -132,7 +132,8 @@ class TreeCompactorTest {
         keys.fill(leaves);
         for (int leaf = 0; leaf < leaves; leaf++) {
             int first = 100 * leaf;
-            keys.whileReserved(leaf == 0 ? 100 : first - 100, () -> keys.removeIf(id -> id >= first + 50 && id < first + 100));
+            keys.whileReserved(
+                    leaf == 0 ? 100 : first - 100, () -> keys.removeIf(id -> id >= first + 50 && id < first + 100));
         }
         assertThat(keys.owner.pagesInUse()).isEqualTo(leaves + 1);
     }

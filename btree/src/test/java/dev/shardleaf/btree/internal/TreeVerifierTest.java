@@ -73,7 +73,9 @@ class TreeVerifierTest {
         byte[] body = new byte[PAGE_BYTES - PageHeader.BYTES];
         MEMORY.read(page, PageHeader.BYTES, body, 0, body.length);
         damage.run();
-        assertThatThrownBy(keys::verify).isInstanceOf(IllegalStateException.class).hasMessageContaining(message);
+        assertThatThrownBy(keys::verify)
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContaining(message);
         MEMORY.write(page, PageHeader.BYTES, body, 0, body.length);
     }
 }

@@ -38,7 +38,10 @@ class TreeWriterTest {
 
         keys.whileReserved(600, () -> removeWithoutWaiting(ids, 1, ids.length - 1));
 
-        assertThat(keys.model.keySet()).hasSize(FULL_LEAF + 2).startsWith(0, 560).endsWith(830, 2230);
+        assertThat(keys.model.keySet())
+                .hasSize(FULL_LEAF + 2)
+                .startsWith(0, 560)
+                .endsWith(830, 2230);
     }
 
     @Test
@@ -76,7 +79,10 @@ class TreeWriterTest {
 
         access.update(keys.tree, TestTree.keys(ids), 0, ids.length, updater, false);
 
-        assertThat(unsettledAtDecision).hasSize(100).startsWith(0, 1, 2, 3, 4, 5, 6, 0).doesNotContain(7);
+        assertThat(unsettledAtDecision)
+                .hasSize(100)
+                .startsWith(0, 1, 2, 3, 4, 5, 6, 0)
+                .doesNotContain(7);
     }
 
     @Test
@@ -176,7 +182,8 @@ class TreeWriterTest {
     private void removeWithoutWaiting(int[] ids, int from, int to) {
         keys.tree.structureLock.lock();
         try {
-            access.removeWithoutWaiting(keys.tree, TestTree.keys(ids), from, to, keys.new Updater(id -> Link.NONE, ids));
+            access.removeWithoutWaiting(
+                    keys.tree, TestTree.keys(ids), from, to, keys.new Updater(id -> Link.NONE, ids));
         } finally {
             keys.tree.structureLock.unlock();
         }

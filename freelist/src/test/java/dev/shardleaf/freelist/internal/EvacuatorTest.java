@@ -74,6 +74,16 @@ class EvacuatorTest {
     }
 
     @Test
+    void theVacantSlotsOfAPageNeedNoRoomElsewhere() {
+        rows.fill(2);
+        rows.removeIf(id -> id < 9 || id == 19 || id == 18);
+        rows.update(9, TENTH - 4, NEVER);
+        rows.update(10, 2 * TENTH, NEVER); // That leaves room for one row, and not for nine more slots.
+
+        assertThat(compact(1)).isEqualTo(1);
+    }
+
+    @Test
     void lessThanHalfAPageIsNoGarbage() {
         keepRows(7, 10);
         assertThat(rows.heap.garbageBytes()).isZero();

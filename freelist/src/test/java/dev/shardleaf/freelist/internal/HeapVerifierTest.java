@@ -91,7 +91,9 @@ class HeapVerifierTest {
         byte[] body = new byte[PAGE_BYTES - PageHeader.BYTES];
         MEMORY.read(damagedPage, PageHeader.BYTES, body, 0, body.length);
         damage.run();
-        assertThatThrownBy(rows.heap::verify).isInstanceOf(IllegalStateException.class).hasMessageContaining(message);
+        assertThatThrownBy(rows.heap::verify)
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContaining(message);
         MEMORY.write(damagedPage, PageHeader.BYTES, body, 0, body.length);
     }
 }

@@ -47,7 +47,8 @@ class IndexReaderTest {
 
         assertThat(idsOf(out)).containsExactly(7);
         assertThat(rows.isStored(out, 0)).isTrue();
-        assertThat(List.of(reader.contains(index, keys, 0), reader.contains(index, keys, 1))).containsExactly(true, false);
+        assertThat(List.of(reader.contains(index, keys, 0), reader.contains(index, keys, 1)))
+                .containsExactly(true, false);
     }
 
     @ParameterizedTest

@@ -41,7 +41,9 @@ final class RetryingIndex implements Index, IndexAccess {
     @Override
     public void step(Index index, IndexCursor cursor, int limit, StepFetcher fetcher) {
         Cursor at = (Cursor) cursor;
-        stepIds = links.tailMap(at.nextId).keySet().stream().limit(Math.min(limit, KEYS_PER_STEP)).toList();
+        stepIds = links.tailMap(at.nextId).keySet().stream()
+                .limit(Math.min(limit, KEYS_PER_STEP))
+                .toList();
         long[] stepLinks = stepIds.stream().mapToLong(links::get).toArray();
         fetcher.fetch(stepLinks, stepLinks.length);
         fetcher.discard();

@@ -91,7 +91,9 @@ class RoomTest {
         assertThat(Link.pageId(moved)).isNotEqualTo(Link.pageId(links[0]));
         rows.heap.remove(moved);
         rows.heap.remove(links[0]);
-        assertThat(rows.owner.pagesInUse()).as("the empty page is still the writer's").isEqualTo(2);
+        assertThat(rows.owner.pagesInUse())
+                .as("the empty page is still the writer's")
+                .isEqualTo(2);
         writer.end();
     }
 
@@ -123,6 +125,22 @@ class RoomTest {
             assertThat(Link.pageId(links[0]) == rows.pageIdOf(0)).isEqualTo(tooSmall == 7);
             rows.heap.remove(links[0]);
             rows.removeIf(id -> true);
+        }
+    }
+
+    @Test
+    void aGroupThatComesInPartsTakesAHoleOnlyIfItsLaterRowsFitToo() {
+        rows.fill(1);
+        rows.removeIf(id -> id < 7);
+        for (int laterRows : new int[] {4, 6}) {
+            var writer = new RowWriter();
+            long[] links = new long[4];
+            writer.begin(rows.heap, true);
+            writer.insertDataRows(group(4), 2, 4, links, laterRows);
+            writer.end();
+
+            assertThat(Link.pageId(links[2]) == rows.pageIdOf(7)).isEqualTo(laterRows == 4);
+            LongStream.of(links).skip(2).forEach(rows.heap::remove);
         }
     }
 
@@ -167,7 +185,8 @@ class RoomTest {
 
     private int[] insertFromNewThreads(int threads) {
         return IntStream.range(0, threads)
-                .map(i -> CompletableFuture.supplyAsync(() -> rows.insert(-2 - i, TENTH), task -> new Thread(task).start())
+                .map(i -> CompletableFuture.supplyAsync(
+                                () -> rows.insert(-2 - i, TENTH), task -> new Thread(task).start())
                         .thenApply(Link::pageId)
                         .join())
                 .toArray();

@@ -5,6 +5,7 @@ import static dev.shardleaf.freelist.internal.TestHeap.PAGE_BYTES;
 import static dev.shardleaf.freelist.internal.TestHeap.TENTH;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.RowBuffer;
 import java.util.ArrayList;
@@ -52,7 +53,8 @@ class RowReadingTest {
         for (int length = 0; length < 26; length++) {
             byte[] padded = new byte[length + 4];
             random.nextBytes(padded);
-            long link = rows.insert(0, new RowBuffer().put(Arrays.copyOfRange(padded, 3, 3 + length), new byte[valueLength]));
+            long link = rows.insert(
+                    0, new RowBuffer().put(Arrays.copyOfRange(padded, 3, 3 + length), new byte[valueLength]));
             assertThat(reader.hasKey(link, padded, 3, length)).isTrue();
             assertThat(reader.hasKey(link, padded, 3, length + 1)).isFalse();
             for (int at = 3; at < 3 + length; at++) {
@@ -82,6 +84,37 @@ class RowReadingTest {
             assertThat(reader.readKey(link, new RowBuffer())).isFalse();
             assertThat(reader.deadline(link)).isEqualTo(NEVER);
         }
+    }
+
+    @Test
+    void aChainIsNotFollowedOnceThePageOfItsHeadHasChanged() {
+        rows.insert(0, 2 * PAGE_BYTES, 5);
+        long page = rows.pageOf(0);
+        int headOffset = DataPage.offset(DataPage.slotValue(page, 0));
+        long version = Latch.awaitVersion(page);
+
+        rows.remove(0);
+
+        Fragments fragments = rows.heap.fragments;
+        assertThat(fragments.copy(page, version, headOffset, new RowBuffer(), PAGE_BYTES))
+                .isNegative();
+        assertThat(fragments.deadline(page, version, headOffset)).isEqualTo(RowReader.TORN_DEADLINE);
+    }
+
+    @Test
+    void aTornRecordThatWouldPassTheEndOfItsPageHasNoKeyAndNoDeadline() {
+        rows.insert(0, TENTH, 5);
+        long page = rows.pageOf(0);
+        int record = DataPage.slotValue(page, 0); // The calls below take the page to end within the record.
+
+        assertThat(DataPage.hasKey(page, record, record + 16, TestHeap.key(0), 0, 4))
+                .isTrue();
+        assertThat(DataPage.hasKey(page, record, record + 15, TestHeap.key(0), 0, 4))
+                .isFalse();
+        assertThat(DataPage.hasKey(page, record, record + 3, TestHeap.key(0), 0, 4))
+                .isFalse();
+        assertThat(DataPage.deadline(page, record, record + 12)).isEqualTo(5);
+        assertThat(DataPage.deadline(page, record, record + 11)).isEqualTo(NEVER);
     }
 
     @Test

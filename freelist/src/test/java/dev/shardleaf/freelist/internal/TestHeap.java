@@ -3,6 +3,7 @@ package dev.shardleaf.freelist.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardleaf.core.internal.IndexCompactor;
+import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.PageOwner;
 import dev.shardleaf.core.internal.PagePool;
@@ -120,6 +121,11 @@ final class TestHeap implements IndexCompactor {
         RowHeap.Census census = heap.verify();
         assertThat(census.rows()).isEqualTo(links.size());
         owner.verify(census.pages());
+        // This would wait for a page that was left latched.
+        IntStream.rangeClosed(1, pool.highestTakenId())
+                .filter(pool::exists)
+                .mapToLong(pool::address)
+                .forEach(Latch::awaitVersion);
         RowBuffer read = new RowBuffer();
         links.forEach((id, link) -> {
             read.clear();
