@@ -6,6 +6,7 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,15 +28,19 @@ final class LocalLock implements Disk.Lock {
     private final AsynchronousFileChannel channel;
     private final boolean shared;
     private final boolean created;
+    private final @Nullable Object openedFile;
     private int holders = 1;
 
-    private LocalLock(Path path, boolean shared) throws IOException {
+    /** Opens the file. Only a test may call this and {@link #tryTake} by themselves. */
+    LocalLock(Path path, boolean shared) throws IOException {
+        Object existing = identityOf(path);
         this.path = path;
         this.shared = shared;
-        this.created = !Files.exists(path);
+        this.created = existing == null;
         this.channel = shared
                 ? AsynchronousFileChannel.open(path, StandardOpenOption.READ)
                 : AsynchronousFileChannel.open(path, StandardOpenOption.WRITE, StandardOpenOption.CREATE);
+        this.openedFile = created ? identityOf(path) : existing;
     }
 
     static Disk.@Nullable Lock tryAcquire(Path file, boolean shared) throws IOException {
@@ -60,11 +65,25 @@ final class LocalLock implements Disk.Lock {
         return this;
     }
 
-    private boolean tryTake() throws IOException {
+    /** Returns what tells a file from a later one of its name, where the system says, or null if there is no file to be seen. */
+    private static @Nullable Object identityOf(Path path) {
+        try {
+            Object key = Files.readAttributes(path, BasicFileAttributes.class).fileKey();
+            return key != null ? key : path;
+        } catch (IOException e) {
+            return null;
+        }
+    }
+
+    boolean tryTake() throws IOException {
         boolean taken;
         try {
-            // The last holder may have deleted the file since we opened it, and a lock on that would keep no one out.
-            taken = channel.tryLock(0, Long.MAX_VALUE, shared) != null && Files.exists(path);
+            // The last holder may have deleted the file since we opened it, and the next made a new one. A lock on ours
+            // would keep
+            // no one out.
+            taken = channel.tryLock(0, Long.MAX_VALUE, shared) != null
+                    && openedFile != null
+                    && openedFile.equals(identityOf(path));
         } catch (OverlappingFileLockException e) {
             // Another class loader's copy of this class holds it. Closing our channel would end its lock, so it stays
             // open.
