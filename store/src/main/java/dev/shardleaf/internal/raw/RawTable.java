@@ -346,6 +346,9 @@ public final class RawTable {
                 pagePartitions().add(created.holding().data(), created);
                 listeners.attachTo(created);
                 partitions.set(number, created);
+                if (!isOpen()) { // A drop may have listed the partitions just before.
+                    pagePartitions().remove(created.holding().data());
+                }
             }
             return partitions.get(number);
         }
