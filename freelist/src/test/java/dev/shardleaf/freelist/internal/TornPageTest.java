@@ -46,6 +46,38 @@ class TornPageTest {
         }
     }
 
+    /** In the largest page, the offset of the end reads as a head at offset 0. */
+    @ParameterizedTest
+    @ValueSource(ints = {512, 32768})
+    void aRunOfNeighboursStopsAtThePagesEndAndBeforeARowThatPassesIt(int pageBytes) {
+        try (var pool = new PagePool((long) PAGES * pageBytes, pageBytes, "closed")) {
+            var owner = new PageOwner(pool);
+            int pageId = owner.allocateLocked(PageHeader.DATA);
+            long page = pool.address(pageId);
+            DataPage.format(page, pageBytes, 0);
+            DataPage.addBlock(page, 3, 16);
+            long[] links = new long[3];
+            for (int slot = 0; slot < links.length; slot++) {
+                DataPage.setSlot(page, slot, pageBytes - 16 + 8 * slot);
+                links[slot] = Link.of(pageId, slot);
+            }
+            DataPage.putHeaderInt(page, pageBytes - 16, 4 << 16); // No key, and a value of 4 bytes.
+            DataPage.putHeaderInt(page, pageBytes - 8, 4 << 16);
+            Latch.unlock(page);
+            RowReader reader = new RowHeap(owner, 1).reader();
+            var out = new RowBuffer();
+            assertThat(reader.readWholeRows(links, 0, 3, out, Integer.MAX_VALUE))
+                    .isEqualTo(2);
+            assertThat(out.bytes()).isEqualTo(16);
+
+            DataPage.putHeaderInt(page, pageBytes - 8, 5 << 16);
+            out.clear();
+            assertThat(reader.readWholeRows(links, 0, 3, out, Integer.MAX_VALUE))
+                    .isEqualTo(1);
+            assertThat(out.bytes()).isEqualTo(8);
+        }
+    }
+
     /** Many of the numbers are small or near the page's end, where the limits are. */
     private static void scramble(long page, int pageBytes, SplittableRandom random) {
         for (int offset = PageHeader.BYTES + 1; offset < pageBytes; offset += Short.BYTES) {
