@@ -92,6 +92,15 @@ class TreeShapeTest {
     }
 
     @Test
+    void closingFreesTheNodesAndRefusesLaterCalls() {
+        var other = new BPlusTree(memory);
+        other.put(key(1), 1);
+        other.close();
+        assertThat(pages()).isZero();
+        assertThatThrownBy(() -> other.find(key(1))).hasMessageContaining("tree is closed");
+    }
+
+    @Test
     void aRefusedBatchSaysThatNothingWasApplied() {
         long[] previous = {7, 8};
         RowBatch batch = RowBatch.create().remove(key(1)).remove(new byte[2000]);

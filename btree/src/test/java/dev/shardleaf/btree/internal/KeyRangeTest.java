@@ -31,6 +31,7 @@ class KeyRangeTest {
         var range = new KeyRange(key(1), key(6), false);
         range.advancePast(key(1), Integer.BYTES);
         KeyRange copy = range.copy(true);
+        assertThat(left(copy)).containsExactly(2, 3, 4, 5);
         copy.advancePast(key(4), Integer.BYTES);
 
         assertThat(List.of(range.isDescending(), copy.isDescending())).containsExactly(false, true);

@@ -104,6 +104,7 @@ class TreeCompactorTest {
 
         pool.shrink(highestId -> compactor.drain());
 
+        assertThat(pool.highestTakenId()).isLessThanOrEqualTo(CHUNK_PAGES);
         assertThat(pool.reservedBytes()).isEqualTo(CHUNK_PAGES * PAGE_BYTES);
     }
 

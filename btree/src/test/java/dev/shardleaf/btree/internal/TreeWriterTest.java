@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a write promises to its updater, and to the readers and writers beside it. */
 class TreeWriterTest {
@@ -147,15 +149,30 @@ class TreeWriterTest {
     @Test
     void aLeafMergesOnlyUnderAQuarterFullAndIfAnEighthStaysFree() {
         keys.fill(2);
-        keys.removeIf(id -> id >= 180 && id < 280);
+        keys.removeIf(id -> id >= 170 && id < 280);
         keys.removeIf(id -> id >= 350);
-        assertThat(keys.owner.pagesInUse()).as("18 and 7 keys").isEqualTo(3);
-        keys.put(180);
+        assertThat(keys.owner.pagesInUse()).as("17 and 7 keys").isEqualTo(3);
+        keys.put(170, 180);
         keys.remove(340);
         assertThat(keys.owner.pagesInUse()).as("19 and 6 keys").isEqualTo(3);
         keys.remove(330);
         assertThat(keys.owner.pagesInUse()).as("19 and 5 keys").isEqualTo(1);
         assertThat(Tree.fillOf(keys.rootPage(), PAGE_BYTES)).isEqualTo(24.0 / FULL_LEAF);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void innerNodesMergeTooAsATreeIsThinnedFromEitherEnd(boolean descending) {
+        var deep = new TestTree(pool, 4);
+        deep.fill(125);
+        for (int i = 0; i < 500; i++) {
+            int position = descending ? 499 - i : i;
+            if (position % 100 != 50) {
+                deep.remove(10 * position);
+            }
+        }
+        assertThat(deep.owner.pagesInUse()).as("for five keys").isLessThanOrEqualTo(4);
+        deep.verify();
     }
 
     @Test

@@ -159,6 +159,7 @@ class EvacuatorTest {
 
         pool.shrink(this::drain);
 
+        assertThat(pool.highestTakenId()).isLessThanOrEqualTo(CHUNK_PAGES);
         assertThat(pool.reservedBytes()).isEqualTo(CHUNK_PAGES * PAGE_BYTES);
         assertThat(rows.owner.pagesInUse()).isEqualTo(pages);
         other.verify();
