@@ -10,6 +10,7 @@ import dev.shardleaf.core.internal.IndexAccess;
 import dev.shardleaf.core.internal.Latch;
 import dev.shardleaf.core.internal.Link;
 import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.Reservation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -103,6 +104,13 @@ class TreeWriterTest {
 
         assertThat(previews).map(links -> links.length).containsExactly(64, 64, 12);
         assertThat(previews.get(2)).startsWith(Link.NONE, Link.NONE, 131);
+    }
+
+    @Test
+    void aKeyIsDecidedWhileItsLeafIsReserved() {
+        keys.fill(2);
+        keys.write(id -> Reservation.tryAcquire(keys.leafOf(id)) ? 1 : 2, 10);
+        assertThat(keys.model.get(10)).isEqualTo(2);
     }
 
     @Test
