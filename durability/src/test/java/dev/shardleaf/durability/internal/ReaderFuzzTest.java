@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @DisabledIfSystemProperty(named = "sun.misc.unsafe.memory.access", matches = "deny", disabledReason = "Jazzer uses it")
 class ReaderFuzzTest {
-    private static final String FUZZ_TIME = "1m";
+    private static final String FUZZ_TIME = "10m";
     private static final Path DIRECTORY = Path.of("/store");
     private static final Path SALVAGED = Path.of("/salvaged");
     private static final FileId LOG = new FileId(FileId.Kind.LOG, 7, 1);

@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @DisabledIfSystemProperty(named = "sun.misc.unsafe.memory.access", matches = "deny", disabledReason = "Jazzer uses it")
 class DecoderFuzzTest {
-    private static final String FUZZ_TIME = "1m";
+    private static final String FUZZ_TIME = "10m";
     private static final byte[] NONE = {};
 
     private static byte[] someRows() {
