@@ -16,6 +16,7 @@ public final class Contents implements EntryReader.Handler {
     private final Map<Integer, StoredTable> tables = new TreeMap<>();
     private int lastTableId;
     private boolean inventsTables;
+    private boolean hasInvented;
     private @Nullable StoredTable lastFound;
 
     /** The size of the changed partitions' runs, which is about what a checkpoint would write again. */
@@ -40,6 +41,11 @@ public final class Contents implements EntryReader.Handler {
         return tables.values().stream()
                 .flatMap(table -> table.partitions().stream())
                 .toList();
+    }
+
+    /** Returns whether an entry has named a table whose creation was lost, even if it was then dropped. */
+    boolean hasInventedTables() {
+        return hasInvented;
     }
 
     int nextTableId() {
@@ -163,6 +169,7 @@ public final class Contents implements EntryReader.Handler {
             if (!inventsTables) {
                 throw new IllegalArgumentException("there is no table " + table);
             }
+            hasInvented = true;
             table(table, "salvaged-" + table, Map.of(), StoredState.OWNING);
             return require(table);
         }

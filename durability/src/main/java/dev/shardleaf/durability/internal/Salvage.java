@@ -130,6 +130,9 @@ public final class Salvage {
                 table.partitions().forEach(this::copyState);
             }
         }
+        if (found.hasInventedTables() && losses.isEmpty()) {
+            losses.add("The creation of a table is lost. The table was dropped later, so its rows are not needed.");
+        }
     }
 
     private void copyState(StoredPartition partition) {

@@ -80,7 +80,8 @@ class ReaderFuzzTest {
     }
 
     static Stream<byte[]> logEntries() {
-        return Stream.of(someLogEntries(), new byte[] {1, 1, 0, 0, -1, -1, -1, 127});
+        byte[] dropOfAnUnknownTable = {EntryType.DROP_TABLE, 7};
+        return Stream.of(someLogEntries(), new byte[] {1, 1, 0, 0, -1, -1, -1, 127}, dropOfAnUnknownTable);
     }
 
     @MethodSource
