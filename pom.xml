@@ -41,6 +41,9 @@
     <!-- Extra flags for the JVMs that run tests. -->
     <argLine/>
     <test.timeout.seconds>600</test.timeout.seconds>
+    <!-- Failsafe does not read -DskipTests by itself. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/(generated-sources|generated-test-sources|stubs)/.*</errorprone.flags>
     <!-- The public API. The lint, ApiTest and scripts/check-api read this line. -->
     <api.packages>dev.shardleaf,dev.shardleaf.rebalance,dev.shardleaf.core,dev.shardleaf.freelist,dev.shardleaf.btree,dev.shardleaf.hashindex,dev.shardleaf.infinispan,dev.shardleaf.kafka,dev.shardleaf.micrometer</api.packages>
