@@ -2,8 +2,6 @@ package dev.shardleaf.docs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +21,7 @@ class ExamplesTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
+                "README.md",
                 "docs/guide.md",
                 "docs/cache.md",
                 "docs/transactions.md",
@@ -33,15 +32,6 @@ class ExamplesTest {
     void examplesPrintWhatThePageShows(String name) throws Exception {
         Page page = Page.parse(Files.readString(ROOT.resolve(name)));
         assertThat(page.examples()).anyMatch(example -> example.shownOutput().isPresent());
-        check(page);
-    }
-
-    @Test
-    void readmeExamplesRun() throws Exception {
-        Path readme = ROOT.resolve("README.md");
-        assumeTrue(Files.exists(readme), "there is no README");
-        Page page = Page.parse(Files.readString(readme));
-        assumeFalse(page.examples().isEmpty(), "the README has no Java");
         check(page);
     }
 
