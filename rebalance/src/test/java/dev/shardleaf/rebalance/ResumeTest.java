@@ -91,6 +91,20 @@ class ResumeTest extends TwoNodes {
     }
 
     @Test
+    void aRestartDoesNotBringBackATableThatWasDroppedHere() {
+        load(source, 2, 100);
+        Transfer transfer = run(pull().follow(true));
+        InetSocketAddress address = server.address();
+
+        server.close();
+        target.dropTable(USERS);
+        closeLater(SupplyServer.builder(source).bind(address).start());
+
+        assertThatThrownBy(() -> transfer.await(WAIT)).hasMessageContaining("was dropped");
+        assertThat(target.tableNames()).isEmpty();
+    }
+
+    @Test
     void aBackupIsNotOverwrittenByAFallbackThatLags() {
         Table<Long, String> users = load(source, 1, 1000);
         Store lagging = newStore(Store.builder());

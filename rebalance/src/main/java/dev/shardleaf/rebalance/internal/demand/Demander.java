@@ -161,6 +161,9 @@ public final class Demander implements Machine {
     }
 
     void welcomed(Hello hello, Welcome welcome) {
+        if (copies != null) {
+            copies.tables().forEach(RawTable::checkOpen); // Or one that the host has dropped would be created anew.
+        }
         List<RawTable> tables = Copies.openTables(store, settings.tables(), welcome.tables());
         if (copies == null) {
             copies = new Copies(tables, hello.partitionsOf(tables.get(0).partitionCount()), settings.replace());
