@@ -13,10 +13,12 @@ import dev.shardleaf.StoreFullException;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.rebalance.internal.demand.RowByRow;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -174,6 +176,57 @@ class CopyTest extends TwoNodes {
         assertThat(transfer.progress().rowsRolledBack()).isEqualTo(501);
         assertThat(states(users(target))).containsOnly(EVICTED);
         assertThat(target.stats().usedBytes()).isZero();
+    }
+
+    @Test
+    void aCheckedExceptionFromAnInitializerIsNotTakenForACut() {
+        load(source, 1, 1000);
+        IOException thrown = new IOException("no");
+        Transfer transfer = start(pull().entryInitializer(row -> throwUndeclared(thrown)));
+
+        assertThatThrownBy(() -> transfer.await(WAIT))
+                .isInstanceOf(TransferException.class)
+                .cause()
+                .isSameAs(thrown);
+        assertThat(transfer.progress().resumes()).isZero();
+    }
+
+    /** As Kotlin or Scala would. */
+    @SuppressWarnings("unchecked")
+    private static <E extends Exception> boolean throwUndeclared(Exception thrown) throws E {
+        throw (E) thrown;
+    }
+
+    @Test
+    void droppingOneTableDuringTheStartLeavesTheOtherAsItWas() {
+        load(source, "orders", 2, 10);
+        load(source, 2, 10);
+        Table<Long, String> orders = load(target, "orders", 2, 100);
+        Table<Long, String> users = load(target, 2, 100);
+        long keyOfFirst =
+                contents(users.partition(0).scan()).keySet().iterator().next();
+        CompletableFuture<Void> pinned = new CompletableFuture<>();
+        CompletableFuture<Void> dropped = new CompletableFuture<>();
+        new Thread(() -> users.invoke(keyOfFirst, (key, old) -> {
+                    pinned.complete(null);
+                    dropped.join();
+                    return old;
+                }))
+                .start();
+        pinned.join();
+        new Thread(() -> {
+                    waitUntil(() -> orders.partition(0).state() == MOVING);
+                    target.dropTable("orders");
+                    dropped.complete(null);
+                })
+                .start();
+
+        assertThatThrownBy(Transfer.builder(target, server.address(), "orders", USERS)
+                        .replace(true)::start)
+                .hasMessageContaining("was dropped");
+
+        assertThat(states(users)).containsOnly(OWNING);
+        assertThat(users.size()).isEqualTo(100);
     }
 
     @Test

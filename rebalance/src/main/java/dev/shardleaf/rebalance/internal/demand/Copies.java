@@ -48,8 +48,16 @@ final class Copies {
             }
             journal().sync();
         } catch (RuntimeException | Error e) { // A writer or another transfer got in since the check.
-            opened.forEach(Intake::undo);
+            opened.forEach(Copies::undo);
             throw e;
+        }
+    }
+
+    private static void undo(Intake intake) {
+        try {
+            intake.undo();
+        } catch (IllegalStateException e) {
+            // Its table was dropped or the store closed. The partitions of other tables still need their states back.
         }
     }
 
