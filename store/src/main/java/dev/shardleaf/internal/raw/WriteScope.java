@@ -160,7 +160,7 @@ public final class WriteScope implements AutoCloseable {
             journal.pace();
             table.paceForListeners();
             writePinned(table, write);
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) { // A closure in another language may throw a checked one.
             if (write.changes() > 0) {
                 table.acknowledgeDespite(e);
             }

@@ -29,6 +29,7 @@ import dev.shardleaf.internal.raw.LocalPartition;
 import dev.shardleaf.internal.raw.PartitionGroup;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.Restore;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,6 +95,23 @@ class PromisesTest {
                     .isInstanceOf(ArithmeticException.class);
             assertThat(FakeStore.rowsIn(disk.synced())).isNotEmpty().isEqualTo(store.rows());
         }
+    }
+
+    @Test
+    void aBatchThatACheckedExceptionEndsIsKeptToo() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            Table<Long, String> table = store.table(1);
+            assertThatThrownBy(() -> table.invokeAll(
+                            List.of(1L, 2L), (key, old) -> key == 1 ? "kept" : throwUndeclared(new IOException())))
+                    .isInstanceOf(IOException.class);
+            assertThat(FakeStore.rowsIn(disk.synced())).isEqualTo(Map.of(1L, "kept"));
+        }
+    }
+
+    /** As Kotlin or Scala would. */
+    @SuppressWarnings("unchecked")
+    private static <E extends Exception> String throwUndeclared(Exception thrown) throws E {
+        throw (E) thrown;
     }
 
     /** Batches that run out of pages go on in further passes, and then fail half-way. */
