@@ -7,11 +7,13 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.shardleaf.Codecs;
 import dev.shardleaf.IndexKind;
 import dev.shardleaf.Store;
+import dev.shardleaf.TableOptions;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -97,6 +99,28 @@ class LoadCommandTest {
 
         assertThat(run("stats", "--dir", store, "--json")).isZero();
         assertThat(out.toString()).contains("\"index\": \"hash\", \"partitions\": 3,");
+    }
+
+    @Test
+    void anEmptyTableWithOptionsThatALoadCannotGiveIsNeverCreatedAnew() throws IOException {
+        Path store = dir.resolve("store");
+        assertThat(load("id,a\n", "--dir", store.toString())).isZero();
+        TableOptions options;
+        try (Store opened = Store.builder().directory(store).open()) {
+            options =
+                    opened.table("rows", Codecs.STRING, Codecs.BYTES).options().timeToLive(Duration.ofDays(1));
+            opened.table("cache", Codecs.STRING, Codecs.BYTES, options);
+        }
+
+        assertThat(load("id,b\n1,x\n", "--dir", store.toString(), "--table", "cache"))
+                .isEqualTo(2);
+        assertThat(load("a,id\nx,1\n", "--dir", store.toString(), "--table", "cache"))
+                .isZero();
+
+        try (Store opened = Store.builder().directory(store).open()) {
+            assertThat(opened.table("cache", Codecs.STRING, Codecs.BYTES).options())
+                    .isEqualTo(options);
+        }
     }
 
     @Test

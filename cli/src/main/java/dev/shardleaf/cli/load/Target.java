@@ -41,7 +41,7 @@ public record Target(
     public LoadResult load(Store store, FileLoad load, long startNanos) {
         Layout layout = load.file().layout();
         Table<?, ?> existing = store.tableNames().contains(name) ? Tables.openAsBytes(store, name) : null;
-        if (existing != null && (!isUnused(existing) || isAsAsked(existing.options(), layout))) {
+        if (existing != null && (!isLeftover(existing) || isAsAsked(existing.options(), layout))) {
             conform(load.file(), existing);
             return fill(store, existing, load, startNanos);
         }
@@ -75,10 +75,15 @@ public record Target(
                 Duration.ofNanos(System.nanoTime() - startNanos));
     }
 
-    /** Returns whether the table is one for a file's rows, and has never had any. */
-    private static boolean isUnused(Table<?, ?> table) {
-        return Layout.fromMetadata(table.options().metadata()) != null
-                && IntStream.range(0, table.options().partitions())
+    /** Returns whether the table has never had a row, and has no option that a load could not give it again. */
+    private static boolean isLeftover(Table<?, ?> table) {
+        TableOptions options = table.options();
+        return Layout.fromMetadata(options.metadata()) != null
+                && options.equals(TableOptions.defaults()
+                        .index(options.index())
+                        .partitions(options.partitions())
+                        .metadata(options.metadata()))
+                && IntStream.range(0, options.partitions())
                         .mapToObj(table::partition)
                         .allMatch(partition -> partition.state() == PartitionState.OWNING
                                 && partition.position() == 0
