@@ -111,6 +111,10 @@ final class CompleteRows {
 
     /** Ends an intake that was supplied nothing. The partition gets its state back, even if it had no rows. */
     void restoreState() {
+        if (state == PartitionState.EVICTED) {
+            restore(); // Which also drops what the host has written meanwhile.
+            return;
+        }
         partition.stopReceiving(state);
         if (!exist) {
             writer.recordRowsInPlace();
@@ -146,7 +150,7 @@ final class CompleteRows {
         try {
             partition.swapData(new PartitionData(partition.table()));
             writer.copyLocalWrites(old);
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             partition.journal().abandonCopy();
             PartitionData fresh = partition.swapData(old);
             if (fresh != old) {

@@ -150,6 +150,18 @@ class IntakeRollbackTest {
         store.verify();
     }
 
+    @Test
+    void anEvictedPartitionIsEmptyAgainIfItsIntakeIsUndone() {
+        table.partition(0).drop();
+        Intake intake = Intake.open(catalog.find("t").partition(0), false, new Intake.Scratch());
+        table.put("written", "meanwhile");
+        intake.undo();
+
+        assertThat(table.partition(0).state()).isEqualTo(PartitionState.EVICTED);
+        table.partition(0).own();
+        assertThat(table.get("written")).isNull();
+    }
+
     private Intake begin() {
         table.partition(0).drop();
         assertThat(store.stats().usedBytes()).isZero();
