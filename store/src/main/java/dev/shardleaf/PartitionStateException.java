@@ -1,6 +1,9 @@
 package dev.shardleaf;
 
-/** A partition's state does not allow the call. Nothing of the call, or of its batch, was applied. */
+/**
+ * A partition's state does not allow the call. Nothing of the call, or of its batch, was applied, unless it is one that goes a
+ * step at a time, such as {@link Table#removeRange}.
+ */
 public final class PartitionStateException extends ShardleafException {
     private static final long serialVersionUID = 1;
 

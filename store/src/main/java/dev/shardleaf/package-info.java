@@ -7,7 +7,7 @@
  * that has returned is seen by every read that starts later, in any thread, but for those of an older snapshot. An
  * interrupt neither ends a call nor harms the store, and the thread's flag stays set.
  *
- * <p><b>Failures.</b> No method throws a checked exception. A bad argument gets
+ * <p><b>Failures.</b> No method throws a checked exception, unless it passes on one that your own code threw. A bad argument gets
  * {@link java.lang.IllegalArgumentException} and null gets {@link java.lang.NullPointerException}, before anything is
  * written. Use after close gets {@link java.lang.IllegalStateException}, also if the close races with it; a call for a
  * name, a setting or a figure may still answer. What a codec, a partitioner, the clock or a closure throws reaches the

@@ -14,6 +14,7 @@ import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.threads.Crew;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -169,6 +170,32 @@ class BulkLoadTest {
             assertThat(store.stats().usedBytes()).isZero();
             assertThatThrownBy(() -> writer.put(1L, "")).isInstanceOf(StoreFullException.class);
             assertThatThrownBy(load::commit).isInstanceOf(StoreFullException.class);
+        }
+    }
+
+    @Test
+    void aCheckedExceptionFromAPartitionerEndsTheLoad() {
+        IOException thrown = new IOException("no");
+        Table<Long, String> table =
+                store.table("t", Codecs.LONG, Codecs.STRING, options(2).partitioner(new Throwing(thrown)));
+        BulkLoad<Long, String> load = table.bulkLoad(OnDuplicate.FAIL);
+        Writer<Long, String> writer = load.writer();
+        writer.put(1L, "one");
+
+        assertThatThrownBy(writer::close).isSameAs(thrown);
+        assertThatThrownBy(load::commit).isSameAs(thrown);
+        assertThat(table.size()).isZero();
+    }
+
+    private record Throwing(Exception thrown) implements Partitioner {
+        @Override
+        public String name() {
+            return "throwing";
+        }
+
+        @Override
+        public int partitionOf(byte[] key, int offset, int length, int partitions) {
+            throw Crew.rethrow(thrown);
         }
     }
 

@@ -37,7 +37,7 @@ final class CacheTable<K, V> {
         Pool pool = Pool.join(context);
         try {
             return new CacheTable<>(pool, context, digest);
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             pool.leave(context.getCache().getName());
             throw e;
         }

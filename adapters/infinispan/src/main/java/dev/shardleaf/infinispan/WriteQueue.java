@@ -103,7 +103,7 @@ final class WriteQueue {
                 writer.accept(writes);
             }
             return null;
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             return e;
         }
     }

@@ -39,7 +39,7 @@ final class OpenStore {
                     ? null
                     : new Persistence(
                             context.stateDir().toPath().resolve("shardleaf").resolve(name), kind, rows, settings);
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             rows.close();
             throw e;
         }
@@ -48,7 +48,7 @@ final class OpenStore {
             if (!settings.onlyWantsOffsets()) {
                 load();
             }
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             close();
             throw e;
         }

@@ -86,7 +86,7 @@ final class Backlog {
                 entries.accept(open.entries);
                 entries.accept(contents);
             }
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             abandon(before, e);
         } finally {
             finish(before);
@@ -107,7 +107,7 @@ final class Backlog {
                 open.entries.rows(table, partition, position, rows, rowBytes);
                 contents.rows(contents.partition(table, partition), position);
             }
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             abandon(before, e);
         } finally {
             finish(before);

@@ -61,7 +61,7 @@ public final class Directory {
         try {
             prepare.run();
             return new Directory(lock, Survey.of(disk, path, null));
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             lock.release(true);
             throw e;
         }
@@ -88,7 +88,7 @@ public final class Directory {
             upkeep.sweep();
             writing = new Writing(log, upkeep);
             return writing;
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             log.close();
             throw e;
         }

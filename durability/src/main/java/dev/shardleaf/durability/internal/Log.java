@@ -59,7 +59,7 @@ public final class Log {
         long wanted = reserved.addAndGet(bytes) + MARGIN_BYTES;
         try {
             admit(wanted);
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             unreserve(bytes);
             throw e;
         }
@@ -147,7 +147,7 @@ public final class Log {
         long target = writer.atEnd(unused -> appendAndWrite(bytes, action));
         try {
             awaitSynced(target);
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             throw folder.stop(e);
         }
     }
@@ -255,7 +255,7 @@ public final class Log {
             backlog.group(action);
             writer.writeUpTo(backlog.appends());
             return writer.writtenAppends();
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             throw folder.stop(e);
         }
     }

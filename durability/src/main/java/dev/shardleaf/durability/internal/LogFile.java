@@ -130,7 +130,7 @@ final class LogFile implements AutoCloseable {
         try {
             step.accept(this);
             return this;
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             close();
             throw e;
         }

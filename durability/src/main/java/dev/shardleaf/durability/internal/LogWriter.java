@@ -191,7 +191,7 @@ final class LogWriter {
             isPreviousFileSynced = true;
         } catch (DiskException e) {
             throw file == old ? e : folder.stop(e); // Until its END is written, the old file can simply go on.
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             throw folder.stop(e);
         } finally {
             (file == old ? next : old).close();

@@ -41,7 +41,7 @@ final class Target {
             filler.run();
             Manifest.renewSpare(folder);
             folder.syncDirectory();
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             empty(folder);
             throw e;
         }

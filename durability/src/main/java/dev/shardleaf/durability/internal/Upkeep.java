@@ -150,7 +150,7 @@ public final class Upkeep {
                 logStart = lastCut;
                 checkpoints = before.plusOneSince(started);
                 room.wasEnough();
-            } catch (RuntimeException | Error e) {
+            } catch (Throwable e) {
                 checkpointFailures.incrementAndGet();
                 if (wasWanted) {
                     checkpointWanted = true;

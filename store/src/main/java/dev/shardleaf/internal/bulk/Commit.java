@@ -99,7 +99,7 @@ final class Commit {
             forEach((delivery, scratch) -> delivery.record(journal, scratch));
             forEach(Delivery::apply);
             journal.commit();
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             forEach(Delivery::undo);
             throw e;
         }

@@ -55,7 +55,7 @@ public final class Feeder {
             if (batch.rows.size() >= BATCH_ROWS || batch.rows.bytes() >= BATCH_BYTES) {
                 flush();
             }
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             batch.rows.truncate(batch.rows.size() - 1);
             throw e;
         }
@@ -73,7 +73,7 @@ public final class Feeder {
         Closures.refuseIfInside();
         try {
             batch.group();
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             load.fail(e);
             throw e;
         }

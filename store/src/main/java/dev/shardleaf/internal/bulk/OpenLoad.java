@@ -164,7 +164,7 @@ public final class OpenLoad implements PendingRows {
             }
             work.run();
             return true;
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             noteFailure(e);
             return false;
         } finally {

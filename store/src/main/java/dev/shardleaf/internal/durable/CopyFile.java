@@ -31,7 +31,7 @@ final class CopyFile {
             if (failure == null) {
                 writer.add(rows, 0, rows.size());
             }
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             failure = e;
         }
     }

@@ -66,7 +66,7 @@ public final class DurableCatalog {
                 opened.startWriting(maxBytes);
             }
             return opened;
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             if (opened != null) {
                 opened.chores.forEach(Chore::stop);
                 opened.catalog.close();
@@ -155,7 +155,7 @@ public final class DurableCatalog {
         try {
             way.accept(new Recovery(directory.survey(), fresh, journal, settings.path()));
             return fresh;
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             fresh.close();
             throw e;
         }

@@ -179,7 +179,7 @@ public final class AtomicWrite implements AutoCloseable {
             while (begun < tables.size()) {
                 tables.get(begun++).prepare(terms);
             }
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             tables.subList(0, begun).forEach(TableCommit::takeBack);
             throw e;
         }
@@ -194,7 +194,7 @@ public final class AtomicWrite implements AutoCloseable {
             tables.forEach(TableCommit::apply);
             journal.atomically(() -> tables.forEach(commit -> commit.record(terms)));
             tellHooks(ChangeHook::commitEnds);
-        } catch (RuntimeException | Error e) { // The JVM's heap ran out. Half a commit must go no further.
+        } catch (Throwable e) { // The JVM's heap ran out. Half a commit must go no further.
             for (LocalPartition partition : held) {
                 partition.journal().missed(e);
                 partition.watchers.loseAll(e);

@@ -53,7 +53,7 @@ public final class ChangeFeed {
             }
             table.checkOpen();
             return feed;
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             feed.end(true);
             throw e;
         }
@@ -106,7 +106,7 @@ public final class ChangeFeed {
     private void run(Consumer<ChangeQueue> deliverAll) {
         try {
             deliverAll.accept(queue);
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             queue.fail("its thread failed", e);
         } finally {
             end(false);

@@ -35,7 +35,7 @@ final class ChangeReporter {
             for (ChangeHook hook : partition.watchers.hooks()) {
                 hook.changed(before, after, cause);
             }
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             partition.watchers.loseAll(e); // The write has happened, so it is the watchers that fail.
         } finally {
             before.clearAndShrink(KEPT_BYTES);

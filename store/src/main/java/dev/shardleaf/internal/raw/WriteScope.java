@@ -160,7 +160,7 @@ public final class WriteScope implements AutoCloseable {
             journal.pace();
             table.paceForListeners();
             writePinned(table, write);
-        } catch (Throwable e) { // A closure in another language may throw a checked one.
+        } catch (Throwable e) {
             if (write.changes() > 0) {
                 table.acknowledgeDespite(e);
             }

@@ -45,7 +45,7 @@ public final class View implements AutoCloseable {
         Viewpoint viewpoint = catalog.openSnapshot(what);
         try {
             return new View(catalog, viewpoint, what, origin);
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             viewpoint.close();
             throw e;
         }

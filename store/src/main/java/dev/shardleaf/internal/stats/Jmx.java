@@ -48,7 +48,7 @@ public final class Jmx implements Monitor {
             jmx.showStore(store);
             catalogOf.apply(store).showIn(jmx);
             return store;
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             jmx.close();
             store.close();
             throw e;

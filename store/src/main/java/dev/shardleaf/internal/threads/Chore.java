@@ -61,7 +61,7 @@ public final class Chore {
                 failing = false;
                 delay = intervalNanos;
                 due = started + delay;
-            } catch (RuntimeException | Error e) {
+            } catch (Throwable e) {
                 if (!failing) {
                     report(e);
                 }

@@ -27,7 +27,7 @@ public final class Crew {
         Runnable guarded = () -> {
             try {
                 work.run();
-            } catch (RuntimeException | Error e) {
+            } catch (Throwable e) {
                 fail(e);
             }
         };
@@ -55,12 +55,13 @@ public final class Crew {
         failure.compareAndSet(null, cause);
     }
 
-    /** Throws an error, and returns any other unchecked throwable for the caller to throw. */
-    public static RuntimeException rethrow(Throwable unchecked) {
-        if (unchecked instanceof Error error) {
-            throw error;
-        }
-        return (RuntimeException) unchecked;
+    /**
+     * Throws this as it is, even if it is checked, as one from a user's Kotlin or Scala may be. It never returns: the result is
+     * only for a caller's {@code throw}.
+     */
+    @SuppressWarnings("unchecked")
+    public static <T extends Throwable> RuntimeException rethrow(Throwable thrown) throws T {
+        throw (T) thrown;
     }
 
     private static List<Thread> start(long count, Runnable work) {

@@ -107,7 +107,7 @@ public final class Generation {
         try {
             History changes = history;
             (changes != null ? changes : chooseHistory()).save(pages.heap().reader(), link, next, row);
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             snapshots.failAll(e);
         }
     }

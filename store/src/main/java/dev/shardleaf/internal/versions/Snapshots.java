@@ -97,7 +97,7 @@ public final class Snapshots {
         if (unflushedCount.get() > 0) {
             try {
                 flush();
-            } catch (RuntimeException | Error e) {
+            } catch (Throwable e) {
                 failAll(e);
             }
         }
@@ -198,7 +198,7 @@ public final class Snapshots {
             retire(viewpoint);
             dropUnneeded();
             histories.forEach(History::fold);
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             failAll(e);
         }
     }

@@ -29,6 +29,7 @@ import dev.shardleaf.internal.raw.LocalPartition;
 import dev.shardleaf.internal.raw.PartitionGroup;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.Restore;
+import dev.shardleaf.internal.threads.Crew;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -108,10 +109,8 @@ class PromisesTest {
         }
     }
 
-    /** As Kotlin or Scala would. */
-    @SuppressWarnings("unchecked")
-    private static <E extends Exception> String throwUndeclared(Exception thrown) throws E {
-        throw (E) thrown;
+    private static String throwUndeclared(Exception thrown) {
+        throw Crew.rethrow(thrown);
     }
 
     /** Batches that run out of pages go on in further passes, and then fail half-way. */

@@ -47,7 +47,7 @@ final class Copies {
                 all.add(byPartition[number]);
             }
             journal().sync();
-        } catch (RuntimeException | Error e) { // A writer or another transfer got in since the check.
+        } catch (Throwable e) { // A writer or another transfer got in since the check.
             opened.forEach(Copies::undo);
             throw e;
         }

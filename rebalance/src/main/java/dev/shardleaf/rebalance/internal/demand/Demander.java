@@ -108,7 +108,7 @@ public final class Demander implements Machine {
     public long poll() {
         try {
             return ended ? IDLE_NANOS : Math.max(0, step(scheduler.nanos()));
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             fail(e);
             return IDLE_NANOS;
         }

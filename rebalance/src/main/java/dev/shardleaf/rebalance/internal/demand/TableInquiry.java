@@ -68,7 +68,7 @@ public final class TableInquiry extends Connection implements Machine {
             } else if (nanosLeft <= 0) {
                 end(new Goodbye(false, Demander.SILENT + Demander.NO_GREETING));
             }
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             failed(e);
         }
         return answer.isDone() ? Integer.MAX_VALUE : Math.max(0, nanosLeft);

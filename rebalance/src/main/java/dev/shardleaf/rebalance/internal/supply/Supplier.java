@@ -163,7 +163,7 @@ public final class Supplier implements Machine, Acceptor {
         }
         try {
             return Math.min(untilSilent, session.poll());
-        } catch (RuntimeException | Error e) {
+        } catch (Throwable e) {
             stopSupplying(session, SupplierConnection.goodbyeFor(e), faultIn(e));
             return Long.MAX_VALUE;
         }

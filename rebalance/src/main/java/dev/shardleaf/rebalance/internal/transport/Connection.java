@@ -82,7 +82,7 @@ public abstract class Connection implements Receiver {
         } catch (WireException e) {
             end(new Goodbye(e.retryable(), Reasons.of(e)));
             rejected(e);
-        } catch (Throwable e) { // An initializer or a partitioner in another language may throw a checked one.
+        } catch (Throwable e) {
             failed(e);
         }
     }

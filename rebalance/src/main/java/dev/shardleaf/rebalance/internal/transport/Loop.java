@@ -71,7 +71,7 @@ public abstract class Loop implements Scheduler, ThreadFactory {
         return () -> {
             try {
                 task.run();
-            } catch (RuntimeException | Error e) {
+            } catch (Throwable e) {
                 Alerts.TRANSFER.error("A task of thread " + name + " failed. This is a bug: please report it.", e);
             }
         };
