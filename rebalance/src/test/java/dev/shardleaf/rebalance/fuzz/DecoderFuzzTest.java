@@ -56,7 +56,9 @@ class DecoderFuzzTest {
     }
 
     static Stream<byte[]> rowBatches() {
-        return Stream.of(someRows(), new byte[] {1, 0, 0, 0, -1, -1, -1, 127});
+        RowBuffer expiring = new RowBuffer().put(new byte[] {1}, new byte[] {2});
+        expiring.setLastDeadline(1000);
+        return Stream.of(someRows(), Frames.bytesOf(expiring), new byte[] {1, 0, 0, 0, -1, -1, -1, 127});
     }
 
     /** What is accepted is exactly what our own encoder would have written. */
@@ -77,7 +79,7 @@ class DecoderFuzzTest {
             if (rows.isRemoval(row)) {
                 again.remove(rows.key(row));
             } else {
-                again.put(rows.key(row), rows.value(row));
+                again.put(rows.key(row), rows.value(row)).setLastDeadline(rows.deadline(row));
             }
         }
         assertThat(Frames.bytesOf(again)).isEqualTo(bytes);
