@@ -107,7 +107,8 @@ class WritePathTest {
 
     @Test
     void aLoadersGroupsMaySpanPartitions() {
-        try (Loader<Long, String> loader = parted.loader(LoaderOptions.defaults().parallelism(1))) {
+        try (Loader<Long, String> loader =
+                parted.loader(LoaderOptions.defaults().parallelism(1))) {
             loader.endGroup();
             for (long key : keys) {
                 loader.put(key, "row " + key);

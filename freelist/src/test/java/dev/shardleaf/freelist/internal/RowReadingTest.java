@@ -46,6 +46,27 @@ class RowReadingTest {
         }
     }
 
+    /** Where the last fragment is not full, a write that filled it would run off the batch's array. */
+    @Test
+    void aRowAtTheVeryEndOfItsBatchIsStoredAtEveryLength() {
+        var batch = new RowBuffer();
+        var read = new RowBuffer();
+        batch.reserve(3 * PAGE_BYTES);
+        for (int rowBytes = 16; rowBytes < 2 * PAGE_BYTES; rowBytes++) {
+            batch.clear();
+            batch.add(TestHeap.row(0, batch.array().length - rowBytes, NEVER), 0);
+            batch.add(TestHeap.row(1, rowBytes, NEVER), 0);
+            assertThat(batch.array()).hasSize(batch.bytes());
+
+            long link = rows.heap.insertDataRow(batch, 1);
+
+            read.clear();
+            reader.read(link, read);
+            assertThat(read.value(0)).isEqualTo(batch.value(1));
+            rows.heap.remove(link);
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {0, 5, 2 * PAGE_BYTES})
     void aKeyMatchesOnlyIfEveryByteAndTheLengthDo(int valueLength) {

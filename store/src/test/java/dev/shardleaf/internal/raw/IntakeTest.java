@@ -24,6 +24,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -87,7 +88,7 @@ class IntakeTest {
     @Test
     void aCopysFileStartsWithWhatTheHostHasWritten() {
         Intake intake = open();
-        assertThat(journal.during(() -> intake.begin(0))).isEmpty();
+        assertThat(journal.during(() -> intake.begin(0))).containsExactly("begin copy");
         host.put("a", "host");
         assertThat(journal.during(() -> preload(intake, "a=1", "b=1"))).containsExactly("b=1 at 0");
 
@@ -122,10 +123,58 @@ class IntakeTest {
         host.put("d", "host");
         assertHolds(MOVING, "a=2", "c=2", "d=host");
 
-        intake.close();
+        assertThat(journal.during(intake::close)).containsSubsequence("abandon copy", "d=host at 10");
 
         assertThat(partition.position()).isEqualTo(10);
         assertHolds(BACKUP, "a=1", "d=host");
+    }
+
+    @Test
+    void aCheckpointGetsTheLastCompleteRowsAndNeverThoseOfACopy() {
+        Intake intake = copy("a=1");
+        assertThat(checkpointed()).isEmpty();
+
+        intake.follow(10);
+        assertThat(checkpointed()).containsExactly("a=1");
+
+        intake.begin(0);
+        preload(intake, "a=2");
+        assertThat(checkpointed()).containsExactly("a=1");
+
+        intake.follow(20);
+        assertThat(checkpointed()).containsExactly("a=2");
+    }
+
+    @Test
+    void theJournalKeepsOldRowsWhileTheyAreReceivedAnew() {
+        host.put("a", "old");
+        assertThat(journal.during(this::open)).isEmpty();
+    }
+
+    @Test
+    void aCopyThatCannotTakeOverTheHostsWritesDoesNotBegin() {
+        host.put("a", "old");
+        Intake intake = open();
+        host.put("b", "host");
+        refusePagesAfter(1);
+        ThrowingCallable begin = () -> intake.begin(0);
+
+        assertThat(journal.during(() -> assertThatThrownBy(begin).isInstanceOf(StoreFullException.class)))
+                .containsExactly("begin copy", "abandon copy");
+        assertHolds(MOVING, "a=old", "b=host");
+    }
+
+    @Test
+    void anAbandonedCopyMakesRoomForTheHostsWritesAmongTheOldRows() {
+        String large = "x".repeat(300_000);
+        Intake intake = follower("a=1");
+        intake.begin(0);
+        preload(intake, "b=" + large, "c=" + large);
+        host.put("d", large);
+
+        intake.close();
+
+        assertHolds(BACKUP, "a=1", "d=" + large);
     }
 
     @Test
@@ -137,7 +186,8 @@ class IntakeTest {
         preload(intake, "c=1");
         intake.own(7);
 
-        assertThat(journal.during(() -> Intake.commit(Map.of(intake, 7L), OWNING))).isEmpty();
+        assertThat(journal.during(() -> Intake.commit(Map.of(intake, 7L), OWNING)))
+                .isEmpty();
         assertThat(intake.agreesWithCount(2)).isTrue();
         assertHolds(EVICTED);
     }
@@ -153,7 +203,7 @@ class IntakeTest {
     @Test
     void aPreloadWhoseRowsDoNotAllFitInitialisesNoEntry() {
         Intake intake = copy("a=1");
-        refusePages();
+        refusePagesAfter(0);
         assertThatThrownBy(() -> preload(intake, "b=1", "c=" + "x".repeat(2000)))
                 .isInstanceOf(StoreFullException.class);
         assertHolds(MOVING, "a=1");
@@ -190,7 +240,7 @@ class IntakeTest {
     @Test
     void changesThatFailHalfWayAreRecordedAtTheOldPosition() {
         Intake intake = follower("a=1", "b=1");
-        refusePages();
+        refusePagesAfter(0);
         ThrowingCallable changes = () -> apply(intake, 12, "b", "a=" + "x".repeat(2000));
 
         assertThat(journal.during(() -> assertThatThrownBy(changes).isInstanceOf(StoreFullException.class)))
@@ -223,6 +273,13 @@ class IntakeTest {
     }
 
     @Test
+    void aClearWithNoKeyToSpareIsRecordedWithItsPosition() {
+        Intake intake = follower("a=1");
+        assertThat(journal.during(() -> intake.clear(11))).containsExactly("cleared at 11", "reached 11");
+        assertHolds(BACKUP);
+    }
+
+    @Test
     void copiesAreSyncedAndThenCommittedTogether() {
         Intake first = copy("a=1");
         Intake second = Intake.open(partitionOf("other", TableOptions.defaults()), false, new Intake.Scratch());
@@ -245,7 +302,7 @@ class IntakeTest {
     @Test
     void aCopyThatCouldNotRememberAKeyOfTheHostsGoesNoFurther() {
         Intake intake = copy("a=1", "b=1");
-        refusePages();
+        refusePagesAfter(0);
         host.remove("b");
         catalog.pool().beforeAllocation(() -> {});
         assertEveryStepThrows(intake, StoreFullException.class);
@@ -344,10 +401,19 @@ class IntakeTest {
         return Hashing.digestWithDeadline(row, 0);
     }
 
-    private void refusePages() {
+    private void refusePagesAfter(int allowed) {
+        var left = new AtomicInteger(allowed);
         catalog.pool().beforeAllocation(() -> {
-            throw new OutOfPagesException("Planted.");
+            if (left.getAndDecrement() <= 0) {
+                throw new OutOfPagesException("Planted.");
+            }
         });
+    }
+
+    private List<String> checkpointed() {
+        var found = new ArrayList<String>();
+        new KeptRows().read(partition, rows -> found.addAll(NotingJournal.inWords(rows)));
+        return found;
     }
 
     private void assertHolds(PartitionState state, String... expected) {

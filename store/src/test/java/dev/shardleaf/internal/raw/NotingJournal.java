@@ -97,6 +97,16 @@ final class NotingJournal implements Journal, TableJournal, PartitionJournal {
     }
 
     @Override
+    public void beginCopy() {
+        notes.add("begin copy");
+    }
+
+    @Override
+    public void abandonCopy() {
+        notes.add("abandon copy");
+    }
+
+    @Override
     public void checkCopy() {
         if (copyFailed) {
             throw new DiskFullException("Planted.", null);
