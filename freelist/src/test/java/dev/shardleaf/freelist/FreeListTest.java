@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -219,6 +220,29 @@ class FreeListTest {
             assertThat(read(list, kept)).hasSize(10_000);
             list.verify();
             other.verify();
+        }
+    }
+
+    /** The hook stands for another thread, which frees a link twice while the batch has a row under it. */
+    @Test
+    void aWrongLinkDoesNotStopTheRollbackOfABatch() {
+        var batch = RowBatch.create().put(KEY, KEY); // No later row fits its hole.
+        IntStream.range(1, 60).forEach(row -> batch.put(KEY, new byte[700]));
+        try (var memory = (PagePool) PageMemory.open(4 * 4096);
+                var list = new FreeList(memory)) {
+            long stale = list.insertDataRow(batch, 0);
+            list.removeDataRow(stale);
+            var allocations = new AtomicInteger();
+            memory.beforeAllocation(() -> {
+                if (allocations.incrementAndGet() == 3) {
+                    list.removeDataRow(stale);
+                }
+            });
+
+            Throwable failure = catchThrowable(() -> list.insertDataRows(batch, new long[60]));
+            assertThat(memory.usedBytes()).isZero();
+            assertThat(failure).isInstanceOf(OutOfPagesException.class);
+            list.verify();
         }
     }
 

@@ -107,6 +107,9 @@ public final class RowHeap {
         int header = RowFormat.deadlineOffset(first);
         int newBytes = RowFormat.rowBytes(first, second);
         long page = lockPageOf(link);
+        if (page == 0) {
+            throw noSuchRow(link);
+        }
         int record = DataPage.record(page, Link.slot(link), pageBytes);
         DataPage.touchRecord(page, record, pageBytes);
         int oldBytes = DataPage.recordBytes(page, record, pageBytes);
@@ -145,12 +148,9 @@ public final class RowHeap {
 
     /** Frees a row. It needs no page, so it works when memory is full. */
     public void remove(long link) {
-        long page = lockPageOf(link);
-        int record = DataPage.record(page, Link.slot(link), pageBytes);
-        int firstFragment = DataPage.isHead(record) ? Fragments.firstFragment(page, DataPage.offset(record)) : NO_PAGE;
-        DataPage.remove(page, Link.slot(link), pageBytes);
-        placement.afterChange(Link.pageId(link));
-        fragments.freeChain(firstFragment);
+        if (!removeIfPresent(link)) {
+            throw noSuchRow(link);
+        }
     }
 
     /** Takes over the rows of a heap that no one is using, with their links, and all other pages of its owner. */
@@ -215,6 +215,20 @@ public final class RowHeap {
         return Link.of(pageId, slot);
     }
 
+    /** Like {@link #remove}, but returns false if there is no row at this link. */
+    boolean removeIfPresent(long link) {
+        long page = lockPageOf(link);
+        if (page == 0) {
+            return false;
+        }
+        int record = DataPage.record(page, Link.slot(link), pageBytes);
+        int firstFragment = DataPage.isHead(record) ? Fragments.firstFragment(page, DataPage.offset(record)) : NO_PAGE;
+        DataPage.remove(page, Link.slot(link), pageBytes);
+        placement.afterChange(Link.pageId(link));
+        fragments.freeChain(firstFragment);
+        return true;
+    }
+
     /** Prepares a locked page for a row with this deadline, or with none. */
     void noteDeadline(int pageId, long deadline) {
         if (deadline != RowFormat.NEVER && deadline < DataPage.earliestDeadline(pool.address(pageId))) {
@@ -238,6 +252,7 @@ public final class RowHeap {
         }
     }
 
+    /** Returns the address of the row's page, locked, or 0 if there is no row at this link. */
     private long lockPageOf(long link) {
         if (reader.mayExist(link)) {
             long page = pool.address(Link.pageId(link));
@@ -247,7 +262,11 @@ public final class RowHeap {
             }
             Latch.unlockUnchanged(page);
         }
-        throw new IllegalArgumentException(
+        return 0;
+    }
+
+    private static IllegalArgumentException noSuchRow(long link) {
+        return new IllegalArgumentException(
                 "No row of this free list has the link %#x. Use a link from an insert, and only until its row is removed."
                         .formatted(link));
     }

@@ -176,7 +176,7 @@ public final class RowWriter {
     private static void rollBack(RowHeap heap, long[] links, int from, int to) {
         for (int row = from; row < to; row++) {
             if (links[row] > 0) {
-                heap.remove(links[row]);
+                heap.removeIfPresent(links[row]); // Another thread may have freed it, by a wrong link.
             } else {
                 heap.fragments.freeChain((int) -links[row]);
             }
