@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardleaf.internal.LocalStore;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What deadlines mean to readers and writers. */
 class ExpiryTest {
@@ -170,10 +172,12 @@ class ExpiryTest {
         assertThat(clock.readings()).isEqualTo(readings);
     }
 
-    @Test
-    void aClockThatThrowsFailsOnlyTheCallsThatNeedIt() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aClockThatThrowsFailsOnlyTheCallsThatNeedIt(boolean checked) {
+        Exception thrown = checked ? new IOException("no time") : new DateTimeException("no time");
         table.put(1L, "timed", MINUTE);
-        clock.setBroken(true);
+        clock.failWith(thrown);
         List<Runnable> calls = List.of(
                 () -> table.get(1L),
                 () -> table.put(2L, "v", MINUTE),
@@ -181,11 +185,11 @@ class ExpiryTest {
                 () -> table.invoke(1L, (key, value) -> "v"),
                 table::size,
                 store::removeExpired);
-        calls.forEach(call -> assertThatThrownBy(call::run).isInstanceOf(DateTimeException.class));
+        calls.forEach(call -> assertThatThrownBy(call::run).isSameAs(thrown));
         table.put(3L, "plain");
         assertThat(table.get(3L)).isEqualTo("plain");
         assertThatThrownBy(() -> table.put(4L, "x".repeat(5 << 20))).isInstanceOf(StoreFullException.class);
-        clock.setBroken(false);
+        clock.failWith(null);
         assertThat(table.asMap()).isEqualTo(Map.of(1L, "timed", 3L, "plain"));
     }
 

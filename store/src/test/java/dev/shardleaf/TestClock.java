@@ -2,11 +2,12 @@ package dev.shardleaf;
 
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.raw.Expiry;
-import java.time.DateTimeException;
+import dev.shardleaf.internal.threads.Crew;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** A clock that moves only when told to, counts its readings, and can be broken. */
 public final class TestClock implements InstantSource {
@@ -14,7 +15,7 @@ public final class TestClock implements InstantSource {
 
     private final AtomicLong millis = new AtomicLong(START.toEpochMilli());
     private final AtomicLong readings = new AtomicLong();
-    private volatile boolean broken;
+    private volatile @Nullable Exception failure;
 
     /** Opens a store in memory that has no background thread, so that a test decides when expired rows go. */
     public Store openWithoutThread(long maxBytes, int pageBytes) {
@@ -37,15 +38,17 @@ public final class TestClock implements InstantSource {
         return readings.get();
     }
 
-    public void setBroken(boolean isBroken) {
-        broken = isBroken;
+    /** Has each reading throw this, even if it is checked. Null mends the clock. */
+    public void failWith(@Nullable Exception thrown) {
+        failure = thrown;
     }
 
     @Override
     public Instant instant() {
         readings.incrementAndGet();
-        if (broken) {
-            throw new DateTimeException("The clock is broken.");
+        Exception thrown = failure;
+        if (thrown != null) {
+            throw Crew.rethrow(thrown);
         }
         return Instant.ofEpochMilli(millis.get());
     }

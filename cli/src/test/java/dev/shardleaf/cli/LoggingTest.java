@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.shardleaf.Codecs;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
+import dev.shardleaf.internal.threads.Crew;
 import dev.shardleaf.rebalance.SupplyServer;
 import dev.shardleaf.rebalance.Transfer;
 import dev.shardleaf.rebalance.TransferException;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -36,7 +38,9 @@ class LoggingTest {
     private final Handler handler = new Handler() {
         @Override
         public void publish(LogRecord record) {
-            lines.add(record.getLevel() + " " + record.getLoggerName() + " " + record.getMessage());
+            if (isLoggable(record)) {
+                lines.add(record.getLevel() + " " + record.getLoggerName() + " " + record.getMessage());
+            }
         }
 
         @Override
@@ -107,6 +111,25 @@ class LoggingTest {
             Files.delete(obstacle);
             assertThat(lines.take()).startsWith("INFO dev.shardleaf.durability Can checkpoint");
             assertThat(store.stats().checkpoints()).isPositive();
+        }
+    }
+
+    @Test
+    void checkpointsGoOnAfterTheLoggerThrowsACheckedException() throws Exception {
+        handler.setFilter(record -> {
+            throw Crew.rethrow(new IOException("The log file is full."));
+        });
+        try (Store store = Store.builder().directory(root).checkpointAfter(1000).open()) {
+            Path obstacle = Files.createDirectory(root.resolve("0000000002.log"));
+            table(store, "t")
+                    .putAll(LongStream.range(0, 200).boxed().collect(Collectors.toMap(key -> key, key -> key)));
+            while (store.stats().checkpointFailures() == 0) {
+                Thread.sleep(10);
+            }
+            Files.delete(obstacle);
+            while (store.stats().checkpoints() == 0) {
+                Thread.sleep(10);
+            }
         }
     }
 

@@ -45,7 +45,7 @@ public enum Alerts {
             } catch (LinkageError noSlf4j) {
                 System.getLogger(loggerName).log(level, line, cause);
             }
-        } catch (RuntimeException | OutOfMemoryError e) {
+        } catch (Throwable e) {
             // The caller is dealing with a failure already, and must live to finish that.
         }
     }

@@ -199,7 +199,7 @@ public final class Reclaimer {
         try {
             long now = hasDeadlines() ? expiry.now() : NOTHING_DUE;
             return pool.deadlines().earliestActive() <= now ? now : NOTHING_DUE;
-        } catch (RuntimeException e) {
+        } catch (Exception e) {
             return NOTHING_DUE;
         }
     }
