@@ -1,5 +1,6 @@
 package dev.shardleaf.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -14,6 +15,7 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -141,6 +143,21 @@ class LoadCommandTest {
         Store.builder().directory(store).pageSize(512).open().close();
         assertThat(load("id\n1\n" + "k".repeat(200), "--dir", store.toString())).isEqualTo(2);
         assertThat(err.toString()).contains("in.csv, line 3: ", "128");
+    }
+
+    /** The first row is read before the others, to find the columns. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 10_000})
+    void saysWhenARowIsTooLongForTheHeap(int shortRows) throws IOException, InterruptedException {
+        Path file = Files.writeString(
+                dir.resolve("in.csv"), "short,row\n".repeat(shortRows) + "long," + "x".repeat(15 << 20));
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        var command = new ProcessBuilder(java, "-Xmx32m", "-cp", System.getProperty("java.class.path"));
+        command.command().addAll(List.of(Main.class.getName(), "load", file.toString(), "--no-header", "--key", "1"));
+        Process load = command.redirectErrorStream(true).start();
+
+        assertThat(load.getInputStream()).asString(UTF_8).contains("heap is too small", "-Xmx");
+        assertThat(load.waitFor()).isEqualTo(1);
     }
 
     private static String numberedRows(int from, int to) {

@@ -37,6 +37,9 @@ public final class InputFile implements AutoCloseable {
         } catch (RuntimeException e) {
             source.close();
             throw e instanceof Fault fault ? fault.in(name()) : e;
+        } catch (OutOfMemoryError e) {
+            source.close();
+            throw heapTooSmall();
         }
     }
 
@@ -105,9 +108,7 @@ public final class InputFile implements AutoCloseable {
         } catch (Fault fault) {
             throw fault.in(name());
         } catch (OutOfMemoryError e) {
-            throw CommandException.failed(
-                    "Java's heap is too small for the longest rows of %s. Raise it, as with JAVA_TOOL_OPTIONS=-Xmx192m."
-                            .formatted(name()));
+            throw heapTooSmall();
         }
     }
 
@@ -149,6 +150,12 @@ public final class InputFile implements AutoCloseable {
             // The rows are read again, and then an earlier fault may come first.
         }
         return parser.columns();
+    }
+
+    private CommandException heapTooSmall() {
+        return CommandException.failed(
+                "Java's heap is too small for the longest rows of %s. Raise it, as with JAVA_TOOL_OPTIONS=-Xmx192m."
+                        .formatted(name()));
     }
 
     private static int[] inOrder(List<String> columns) {
