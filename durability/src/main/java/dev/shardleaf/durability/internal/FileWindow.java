@@ -4,20 +4,33 @@ import dev.shardleaf.durability.internal.disk.Disk;
 import dev.shardleaf.durability.internal.disk.DiskException;
 import dev.shardleaf.durability.internal.disk.DiskFile;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a file through a buffer, which is no larger than the longest piece that is asked for at once. */
 final class FileWindow implements AutoCloseable {
     static final int USUAL_BYTES = 512 << 10;
 
+    /** The system reads a file in pieces of this size, and a bad sector fails its whole piece. */
+    private static final int SECTOR_BYTES = 4 << 10;
+
     private final Path path;
     private final DiskFile file;
+    private final @Nullable Consumer<DiskException> onBadSector;
     private long size;
     private byte[] bytes = {};
     private long start;
     private int length;
 
     FileWindow(Disk disk, Path path) {
+        this(disk, path, null);
+    }
+
+    /** With {@code onBadSector}, no read fails. What the disk cannot read shows as zeros, which the checksums then refuse. */
+    FileWindow(Disk disk, Path path, @Nullable Consumer<DiskException> onBadSector) {
         this.path = path;
+        this.onBadSector = onBadSector;
         this.file = disk.open(path, Disk.Access.READ);
         try {
             this.size = file.size();
@@ -56,7 +69,7 @@ final class FileWindow implements AutoCloseable {
     /** Reads the start of the file, and nothing ahead. */
     byte[] firstBytes(int count) {
         byte[] first = new byte[count];
-        file.read(0, first, 0, count);
+        read(0, first, 0, count);
         return first;
     }
 
@@ -67,9 +80,32 @@ final class FileWindow implements AutoCloseable {
         System.arraycopy(bytes, kept == 0 ? 0 : (int) (offset - start), target, 0, kept);
         bytes = target;
         length = 0;
-        file.read(offset + kept, bytes, kept, wanted - kept);
+        read(offset + kept, bytes, kept, wanted - kept);
         start = offset;
         length = wanted;
+    }
+
+    private void read(long position, byte[] target, int at, int count) {
+        try {
+            file.read(position, target, at, count);
+        } catch (DiskException e) {
+            if (onBadSector == null) {
+                throw e;
+            }
+            readBySectors(position, target, at, count, onBadSector);
+        }
+    }
+
+    private void readBySectors(long position, byte[] target, int at, int count, Consumer<DiskException> onFailure) {
+        for (int done = 0, piece; done < count; done += piece) {
+            piece = (int) Math.min(count - done, SECTOR_BYTES - (position + done) % SECTOR_BYTES);
+            try {
+                file.read(position + done, target, at + done, piece);
+            } catch (DiskException e) {
+                Arrays.fill(target, at + done, at + done + piece, (byte) 0);
+                onFailure.accept(e);
+            }
+        }
     }
 
     DiskException damage(long offset, String what) {

@@ -11,6 +11,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -34,14 +35,21 @@ final class Folder {
     final Path path;
     final long storeId;
 
+    private final @Nullable Consumer<DiskException> onBadSector;
     private final AtomicReference<DiskUse.Timed> syncs = new AtomicReference<>(DiskUse.Timed.NEVER);
 
     private volatile @Nullable Throwable stopCause;
 
     Folder(Disk disk, Path path, long storeId) {
+        this(disk, path, storeId, null);
+    }
+
+    /** With {@code onBadSector}, its files are {@linkplain #read read} past what the disk cannot read, as a salvage must. */
+    Folder(Disk disk, Path path, long storeId, @Nullable Consumer<DiskException> onBadSector) {
         this.disk = disk;
         this.path = path;
         this.storeId = storeId;
+        this.onBadSector = onBadSector;
     }
 
     FileId id(FileId.Kind kind, long number) {
@@ -73,7 +81,7 @@ final class Folder {
     /** Opens a log file or a file of rows, whose absence is damage. */
     FileWindow read(FileId id) {
         try {
-            return new FileWindow(disk, pathOf(id));
+            return new FileWindow(disk, pathOf(id), onBadSector);
         } catch (DiskException e) {
             throw list(id.kind()).containsKey(id.number())
                     ? e

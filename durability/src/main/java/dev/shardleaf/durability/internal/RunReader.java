@@ -70,7 +70,7 @@ public final class RunReader {
             } catch (DiskException e) {
                 onDamage.accept(e);
                 sound = false;
-                next = e.kind() == DiskException.Kind.DAMAGED ? frames.search(next + 1) : FrameReader.NONE;
+                next = frames.search(next + 1);
                 continue;
             }
             rowCount += rows.size();

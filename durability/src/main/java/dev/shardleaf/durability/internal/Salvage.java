@@ -64,8 +64,8 @@ public final class Salvage {
                     throw DiskException.damaged(from.resolve(name), 0, "the file is missing");
                 }
                 Manifest manifest = Manifest.read(disk, from.resolve(name), contents);
-                return new Survey(
-                        new Folder(disk, from, manifest.storeId()), manifest.firstLog(), contents, this::note, null);
+                Folder folder = new Folder(disk, from, manifest.storeId(), this::note);
+                return new Survey(folder, manifest.firstLog(), contents, this::note, null);
             } catch (DiskException e) {
                 if (e.kind() != DiskException.Kind.DAMAGED && e.getCause() == null) {
                     throw e; // Neither damage nor an I/O error, so a newer format, in which sound frames may mean
@@ -88,7 +88,7 @@ public final class Salvage {
         }
         try (FileWindow first = unknown.read(unknown.id(FileId.Kind.LOG, logs.firstKey()))) {
             Folder folder =
-                    new Folder(disk, from, FileId.read(first, FileId.Kind.LOG).storeId());
+                    new Folder(disk, from, FileId.read(first, FileId.Kind.LOG).storeId(), this::note);
             return new Survey(folder, logs.firstKey(), Contents.forgiving(), this::note, null);
         }
     }
@@ -136,7 +136,10 @@ public final class Salvage {
     }
 
     private void copyState(StoredPartition partition) {
-        saved.state(partition.table, partition.number, partition.state, partition.position, partition.sealedFor);
+        // An evicted partition takes no rows, so if it has some, the entry that made it owned is lost.
+        boolean wasOwned = partition.state == StoredState.EVICTED && partition.hasLoggedRows();
+        StoredState state = wasOwned ? StoredState.OWNING : partition.state;
+        saved.state(partition.table, partition.number, state, partition.position, partition.sealedFor);
         boolean mayHaveMore = partition.nextId > 0 && partition.nextId < Long.MAX_VALUE - ID_GAP && !losses.isEmpty();
         saved.nextId(partition.table, partition.number, partition.nextId + (mayHaveMore ? ID_GAP : 0));
     }

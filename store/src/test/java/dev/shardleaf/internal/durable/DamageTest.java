@@ -27,6 +27,8 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Directories that must be refused, what a salvage makes of them, and tails that are only torn. */
 class DamageTest {
@@ -223,6 +225,44 @@ class DamageTest {
         assertThat(salvage(
                         damaged, report -> assertThat(report.losses()).anyMatch(loss -> loss.contains("salvaged-1"))))
                 .isEqualTo(rows);
+    }
+
+    @Test
+    void aSalvageKeepsTheRowsOfAPartitionWhoseOwningIsLost() {
+        int owning;
+        try (FakeStore store = FakeStore.open(disk)) {
+            Table<Long, String> table = store.store()
+                    .table(
+                            "t",
+                            Codecs.LONG,
+                            Codecs.STRING,
+                            TableOptions.defaults().startOwning(false));
+            owning = 36 + (int) store.store().stats().logBytes();
+            table.partition(0).own();
+            table.putAll(noting(0));
+        }
+        FakeDisk damaged = flipped(file("0000000001.log"), owning);
+        assertThat(salvage(damaged, report -> assertThat(report.losses()).hasSize(1)))
+                .isEqualTo(rows);
+    }
+
+    /** The most that is lost is a block of a run, or the frames in one sector of the log. */
+    @ParameterizedTest
+    @CsvSource({"0000000001.rows, 140", "0000000002.log, 6"})
+    void aSalvageReadsRoundABadSector(String name, int mostLostRows) {
+        rows.putAll(FakeStore.rows(0, 800, 1000));
+        try (FakeStore store = FakeStore.open(disk)) {
+            store.table().putAll(FakeStore.rows(0, 700, 1000));
+            store.store().checkpoint();
+            FakeStore.rows(700, 800, 1000).forEach(store.table()::put);
+        }
+        disk.makeUnreadable(file(name), 50_000);
+
+        assertThat(refusal(disk, FakeStore.MEMORY, StorageException.class)).hasMessageContaining("Could not read");
+        Map<Long, String> saved =
+                salvage(disk, report -> assertThat(report.losses()).contains("Could not read " + file(name)));
+        assertThat(saved.size()).isBetween(rows.size() - mostLostRows, rows.size() - 1);
+        assertThat(rows).containsAllEntriesOf(saved);
     }
 
     @Test

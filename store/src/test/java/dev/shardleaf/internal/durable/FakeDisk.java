@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A file system in memory that knows what has been synced. A power cut keeps any subset of the unsynced writes, in
- * pieces, and of the unsynced changes to a directory. It can also fill up, and fail a sync.
+ * pieces, and of the unsynced changes to a directory. It can also fill up, and fail a sync or a read.
  */
 public final class FakeDisk implements Disk {
     /** Hears of each operation that changes something, before it happens. */
@@ -66,6 +66,7 @@ public final class FakeDisk implements Disk {
     private final Map<Path, Content> syncedNames = new TreeMap<>();
     private final List<Naming> unsyncedNames = new ArrayList<>();
     private final Set<Path> locked = new HashSet<>();
+    private final Map<Path, Long> unreadableBytes = new HashMap<>();
 
     public volatile Observer observer = (operation, file) -> {};
     volatile long capacity = Long.MAX_VALUE / 2;
@@ -153,6 +154,11 @@ public final class FakeDisk implements Disk {
         content.current = bytes;
         names.put(name, content);
         syncedNames.put(name, content);
+    }
+
+    /** Fails every read that covers this byte, as a bad sector does. */
+    synchronized void makeUnreadable(Path name, long offset) {
+        unreadableBytes.put(name, offset);
     }
 
     synchronized long usedBytes() {
@@ -286,6 +292,10 @@ public final class FakeDisk implements Disk {
         @Override
         public void read(long position, byte[] bytes, int offset, int length) {
             synchronized (FakeDisk.this) {
+                long unreadable = unreadableBytes.getOrDefault(path, -1L);
+                if (unreadable >= position && unreadable < position + length) {
+                    throw DiskException.other(path, "Could not read " + path, new IOException("Input/output error"));
+                }
                 System.arraycopy(content.current, (int) position, bytes, offset, length);
             }
         }
