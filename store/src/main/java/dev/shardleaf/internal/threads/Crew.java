@@ -57,7 +57,7 @@ public final class Crew {
 
     /**
      * Throws this as it is, even if it is checked, as one from a user's Kotlin or Scala may be. It never returns: the result is
-     * only for a caller's {@code throw}.
+     * only there for a caller to throw.
      */
     @SuppressWarnings("unchecked")
     public static <T extends Throwable> RuntimeException rethrow(Throwable thrown) throws T {
