@@ -4,6 +4,7 @@ import dev.shardleaf.durability.internal.disk.DiskException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.ToLongBiFunction;
 
 /**
  * Keeps a directory from growing without bound: decides when a {@link Checkpoint} or a {@link FileSweeper sweep} is
@@ -113,7 +114,7 @@ public final class Upkeep {
         exclusively(() -> {
             if (sweeper.isWanted()) {
                 sweep();
-                if (logBytes() >= WORTH_A_CHECKPOINT && logBytes() > MOSTLY_VOID * leastBytesToWrite()) {
+                if (logBytes() >= WORTH_A_CHECKPOINT && logBytes() > MOSTLY_VOID * sumOverChanged(images::bytes)) {
                     checkpointWanted = true; // The log is mostly of rows that have been dropped or cleared.
                 }
             }
@@ -235,10 +236,14 @@ public final class Upkeep {
     }
 
     private long leastBytesToWrite() {
+        return sumOverChanged(images::leastBytes);
+    }
+
+    private long sumOverChanged(ToLongBiFunction<Integer, Integer> bytes) {
         List<StoredPartition> changed = log.inspect(contents ->
                 contents.partitions().stream().filter(stored -> stored.changed).toList());
         return changed.stream()
-                .mapToLong(stored -> images.bytes(stored.table, stored.number))
+                .mapToLong(stored -> bytes.applyAsLong(stored.table, stored.number))
                 .sum();
     }
 }

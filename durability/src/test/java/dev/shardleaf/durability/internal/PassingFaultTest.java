@@ -91,6 +91,11 @@ class PassingFaultTest {
         }
 
         @Override
+        public long leastBytes(int table, int partition) {
+            return 0;
+        }
+
+        @Override
         public void copy(int table, int partition, RunWriter out) {}
     }
 }

@@ -177,6 +177,12 @@ public final class RowHeap {
         return placement.buckets.isCompacted() || roomBytes < placement.freshRoom() / 2 ? 0 : roomBytes;
     }
 
+    /** Returns about how many bytes the records in filed pages take, and rather too few. */
+    public long filedBytes() {
+        long mostRoomBytes = placement.buckets.roomBytes() * 9 / 8; // A bucket is an eighth of its lower bound wide.
+        return Math.max(0, (long) placement.buckets.pages() * placement.freshRoom() - mostRoomBytes);
+    }
+
     /** Checks every page, and counts rows and pages. Writers must be stopped. */
     public Census verify() {
         return HeapVerifier.verify(this);

@@ -26,6 +26,12 @@ final class PartitionImages implements Images {
     }
 
     @Override
+    public long leastBytes(int table, int number) {
+        LocalPartition partition = find(table, number);
+        return partition == null ? 0 : KeptRows.rowBytes(partition) / 2;
+    }
+
+    @Override
     public void copy(int tableId, int number, RunWriter out) {
         TableLog table = store.tables().get(tableId);
         LocalPartition partition = find(tableId, number);

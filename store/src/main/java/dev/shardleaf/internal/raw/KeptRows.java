@@ -1,6 +1,7 @@
 package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.core.internal.IndexCursor;
+import dev.shardleaf.core.internal.PageHeader;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import java.util.function.Consumer;
@@ -16,6 +17,15 @@ public final class KeptRows {
     public static long pageBytes(LocalPartition partition) {
         return (long) partition.holding().data().owner.pagesInUse()
                 * partition.table().pageBytes();
+    }
+
+    /** Returns about how many bytes of those pages hold rows, and rather too few. */
+    public static long rowBytes(LocalPartition partition) {
+        PartitionData data = partition.holding().data();
+        long[] pagesByKind = new long[PageHeader.KINDS];
+        data.owner.addPagesByKind(pagesByKind);
+        return data.heap.filedBytes()
+                + pagesByKind[PageHeader.FRAGMENT] * partition.table().pageBytes();
     }
 
     /**

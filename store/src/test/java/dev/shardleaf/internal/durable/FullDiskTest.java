@@ -27,6 +27,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A disk that fills up, and one whose sync fails. */
@@ -292,6 +293,38 @@ class FullDiskTest {
                     .isEqualTo(files);
 
             disk.capacity = disk.usedBytes() + 1_400_000;
+            store.catalog().doChores();
+            assertThat(store.store().stats().logBytes()).isLessThan(1_000);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"4000, 300", "40, 30000"})
+    void aCheckpointThatCannotFitIsNotStarted(int rows, int valueLength) {
+        try (FakeStore store = FakeStore.open(disk)) {
+            store.table().putAll(FakeStore.rows(0, rows, valueLength));
+            disk.capacity = disk.usedBytes() + 300_000;
+            Set<Path> files = disk.files().keySet();
+
+            assertThatThrownBy(store.catalog()::doChores).isInstanceOf(DiskFullException.class);
+            assertThat(disk.files().keySet()).isEqualTo(files);
+        }
+    }
+
+    /** Many small partitions leave pages nearly empty, and so does the removal of most rows. */
+    @ParameterizedTest
+    @CsvSource({"1024, 2000, 1", "1, 20000, 12"})
+    void nearlyEmptyPagesDoNotHoldBackACheckpointThatFits(int partitions, int rows, int keptOneIn) {
+        try (FakeStore store = FakeStore.open(disk)) {
+            Table<Long, String> table = store.table(partitions);
+            Map<Long, String> kept = FakeStore.rows(0, rows, 300);
+            table.putAll(kept);
+            table.removeAll(
+                    kept.keySet().stream().filter(key -> key % keptOneIn != 0).toList());
+            kept.keySet().removeIf(key -> key % keptOneIn != 0);
+            table.putAll(kept);
+            disk.capacity = disk.usedBytes() + 2 * 300L * kept.size();
+
             store.catalog().doChores();
             assertThat(store.store().stats().logBytes()).isLessThan(1_000);
         }
