@@ -4,7 +4,7 @@
 
   <groupId>dev.shardleaf</groupId>
   <artifactId>shardleaf-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
 
   <name>Shardleaf</name>
