@@ -257,7 +257,7 @@ public final class ShardleafStore<K, V> implements NonBlockingStore<K, V> {
         // Infinispan also stops a store whose start has failed.
         return store == null
                 ? CompletableFuture.completedFuture(null)
-                : store.queue().run(() -> store.table().close(destroy));
+                : store.queue().runEvenIfRefused(() -> store.table().close(destroy));
     }
 
     /** Infinispan expects a failure in the stage, and not thrown. */

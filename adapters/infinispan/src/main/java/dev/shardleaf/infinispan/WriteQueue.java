@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +46,18 @@ final class WriteQueue {
         return add(new Request(List.of(), task, new CompletableFuture<>()));
     }
 
+    /** The same, for a task that frees resources. If no blocking thread can be had, the thread that is refused runs it. */
+    CompletionStage<Void> runEvenIfRefused(Runnable task) {
+        AtomicBoolean begun = new AtomicBoolean();
+        return run(() -> {
+                    begun.set(true);
+                    task.run();
+                })
+                .exceptionallyCompose(failure -> begun.get()
+                        ? CompletableFuture.failedFuture(failure)
+                        : CompletableFuture.runAsync(task, Runnable::run));
+    }
+
     private CompletionStage<Void> add(Request request) {
         boolean wasIdle;
         synchronized (waiting) {
@@ -52,14 +66,14 @@ final class WriteQueue {
             running = true;
         }
         if (wasIdle) {
-            startTurn();
+            start(this::takeTurns);
         }
         return request.done();
     }
 
-    private void startTurn() {
+    private void start(Runnable turns) {
         try {
-            blockingThreads.execute(this::takeTurn);
+            blockingThreads.execute(turns);
         } catch (RuntimeException e) { // Infinispan's pools refuse with exceptions of their own.
             List<Request> refused;
             synchronized (waiting) {
@@ -71,11 +85,15 @@ final class WriteQueue {
         }
     }
 
-    private void takeTurn() {
-        List<Request> turn = nextTurn();
-        Throwable failure = perform(turn);
-        passOn(); // First, because whoever hears of a write may write again and wait.
-        new Completions(turn.stream().map(Request::done).toList(), failure, blockingThreads).run();
+    /** Passes the queue on before it completes a stage, because whoever hears of a write may write again and wait. */
+    private void takeTurns() {
+        Deque<Completions> owed = new ArrayDeque<>(1);
+        do {
+            List<Request> turn = nextTurn();
+            Throwable failure = perform(turn);
+            owed.push(new Completions(turn.stream().map(Request::done).toList(), failure, blockingThreads));
+        } while (!stopIfEmpty() && !passOn());
+        owed.forEach(Completions::run);
     }
 
     /** Takes the first request and, if that is no task, all that follow it up to the next task. */
@@ -108,14 +126,21 @@ final class WriteQueue {
         }
     }
 
-    private void passOn() {
-        boolean more;
+    private boolean stopIfEmpty() {
         synchronized (waiting) {
-            more = !waiting.isEmpty();
-            running = more;
+            running = !waiting.isEmpty();
+            return !running;
         }
-        if (more) {
-            startTurn();
-        }
+    }
+
+    /** Returns false if a full pool leaves the next turn to this thread, which would otherwise recurse once for each turn. */
+    private boolean passOn() {
+        AtomicReference<@Nullable Thread> caller = new AtomicReference<>(Thread.currentThread());
+        start(() -> {
+            if (!caller.compareAndSet(Thread.currentThread(), null)) {
+                takeTurns();
+            }
+        });
+        return caller.getAndSet(null) != null;
     }
 }

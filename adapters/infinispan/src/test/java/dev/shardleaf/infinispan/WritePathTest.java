@@ -132,6 +132,39 @@ class WritePathTest {
     }
 
     @Test
+    void manyTurnsCompleteWhenAFullPoolMakesTheCallerRun() {
+        WriteQueue inline = new WriteQueue(writes -> {}, Runnable::run);
+        List<CompletionStage<Void>> stages = new ArrayList<>();
+
+        stages.add(inline.run(() -> {
+            for (int i = 0; i < 100_000; i++) {
+                stages.add(inline.run(() -> {}));
+            }
+        }));
+
+        assertThat(stages).allMatch(stage -> stage.toCompletableFuture().isDone());
+        assertThat(stages).noneMatch(stage -> stage.toCompletableFuture().isCompletedExceptionally());
+    }
+
+    @Test
+    void closingTaskRunsOnceWithOrWithoutAThread() {
+        List<String> runs = new ArrayList<>();
+        WriteQueue refused = new WriteQueue(writes -> {}, task -> {
+            throw new CacheBackpressureFullException();
+        });
+        WriteQueue served = new WriteQueue(writes -> {}, Runnable::run);
+
+        assertThat(refused.runEvenIfRefused(() -> runs.add("refused"))).isCompleted();
+        assertThat(served.runEvenIfRefused(() -> {
+                    runs.add("served");
+                    throw new IllegalStateException("The disk has failed.");
+                }))
+                .isCompletedExceptionally();
+
+        assertThat(runs).containsExactly("refused", "served");
+    }
+
+    @Test
     void queueGoesOnAfterARefusedThreadAndAFailedTask() {
         AtomicBoolean busy = new AtomicBoolean(true);
         WriteQueue refusedOnce = new WriteQueue(writer::write, task -> {
