@@ -141,7 +141,7 @@ public final class BPlusTree implements AutoCloseable {
         standalone.withoutWriters(() -> standalone.owner().verify(tree.verify((key, link) -> {})));
     }
 
-    /** Waits for operations in progress and frees all nodes. Later calls throw {@link IllegalStateException}. */
+    /** Waits for operations in progress and frees all nodes. Later reads and writes throw {@link IllegalStateException}. */
     @Override
     public void close() {
         standalone.close();

@@ -117,7 +117,7 @@ public final class FreeList implements AutoCloseable {
         standalone.withoutWriters(() -> standalone.owner().verify(heap.verify().pages()));
     }
 
-    /** Waits for operations in progress and frees all rows. Later calls throw {@link IllegalStateException}. */
+    /** Waits for operations in progress and frees all rows. Later reads and writes throw {@link IllegalStateException}. */
     @Override
     public void close() {
         standalone.close();

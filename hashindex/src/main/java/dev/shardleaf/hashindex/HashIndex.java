@@ -131,7 +131,7 @@ public final class HashIndex implements AutoCloseable {
         });
     }
 
-    /** Waits for operations in progress and frees all pages. Later calls throw {@link IllegalStateException}. */
+    /** Waits for operations in progress and frees all pages. Later reads and writes throw {@link IllegalStateException}. */
     @Override
     public void close() {
         standalone.close();
