@@ -29,6 +29,8 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The steps of receiving a partition: what each does to its rows and state, and what it tells the journal. */
 class IntakeTest {
@@ -178,6 +180,18 @@ class IntakeTest {
     }
 
     @Test
+    void theOldRowsComeBackEvenIfTheHostsWritesFindNoRoomAmongThem() {
+        Intake intake = follower("a=1");
+        intake.begin(0);
+        host.put("d", "x".repeat(2000));
+        refusePagesAfter(0);
+
+        intake.close();
+
+        assertHolds(BACKUP, "a=1");
+    }
+
+    @Test
     void aDropFreesTheOldRowsTooAndWhatIsSuppliedLaterIsIgnored() {
         host.put("a", "old");
         Intake intake = copy("b=1");
@@ -280,6 +294,40 @@ class IntakeTest {
     }
 
     @Test
+    void aSuppliedCommitSparesTheHostsKeysAndMovesEveryTableOn() {
+        Intake intake = copy("a=1", "b=1");
+        host.put("b", "host");
+        intake.follow(10);
+        Intake untouched = followerOf("untouched");
+        var commit = new SuppliedCommit();
+        commit.add(intake, rows("a=2", "b=2"), 12);
+        commit.add(untouched, rows(), 20);
+
+        assertThat(journal.during(commit::apply)).containsSubsequence("a=2 at 12", "reached 12", "reached 20");
+
+        assertThat(partition.position()).isEqualTo(12);
+        assertThat(untouched.partition().position()).isEqualTo(20);
+        assertHolds(BACKUP, "a=2", "b=host");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, a=1, 10", "0, a=2, 11"})
+    void aSuppliedCommitIsLeftOutOnlyIfATableThatItWritesHasBeenTakenOver(int rowsOfOther, String row, long position) {
+        Intake intake = follower("a=1");
+        Intake other = followerOf("other");
+        other.own(5);
+        var commit = new SuppliedCommit();
+        commit.add(intake, rows("a=2"), 11);
+        commit.add(other, rowsOfOther == 0 ? rows() : rows("z=2"), 6);
+
+        commit.apply();
+
+        assertThat(other.partition().size()).isZero();
+        assertThat(partition.position()).isEqualTo(position);
+        assertHolds(BACKUP, row);
+    }
+
+    @Test
     void copiesAreSyncedAndThenCommittedTogether() {
         Intake first = copy("a=1");
         Intake second = Intake.open(partitionOf("other", TableOptions.defaults()), false, new Intake.Scratch());
@@ -343,6 +391,17 @@ class IntakeTest {
     }
 
     @Test
+    void aSuppliedCommitAlsoSaysWhatTheSourceHas() {
+        Intake intake = copy();
+        putExpiring("a");
+        long lapsed = putExpiring("b");
+        commit(intake, 1, "a=1");
+
+        intake.removeLapsedRows(1, lapsed);
+        assertHolds(MOVING, "a=host");
+    }
+
+    @Test
     void rowsThatWereOfferedCountAsTheSourcesUntilACopyBegins() {
         host.put("old", "row");
         Intake intake = open();
@@ -393,6 +452,14 @@ class IntakeTest {
         return intake;
     }
 
+    /** Returns a complete and empty copy of another table. */
+    private Intake followerOf(String table) {
+        Intake intake = Intake.open(partitionOf(table, TableOptions.defaults()), false, new Intake.Scratch());
+        intake.begin(0);
+        intake.follow(0);
+        return intake;
+    }
+
     /** Has the host put a row with a deadline, and returns its digest. */
     private long putExpiring(String key) {
         host.put(key, "host", DEADLINE);
@@ -429,6 +496,7 @@ class IntakeTest {
                 () -> intake.begin(0),
                 () -> preload(intake, "b=2"),
                 () -> apply(intake, 1, "b=2"),
+                () -> commit(intake, 1, "b=2"),
                 () -> intake.clear(1),
                 () -> Intake.commit(Map.of(intake, 1L), OWNING),
                 () -> intake.follow(1),
@@ -442,6 +510,12 @@ class IntakeTest {
 
     private static void apply(Intake intake, long position, String... changes) {
         intake.applyChanges(rows(changes), 0, changes.length, position);
+    }
+
+    private static void commit(Intake intake, long position, String... changes) {
+        var commit = new SuppliedCommit();
+        commit.add(intake, rows(changes), position);
+        commit.apply();
     }
 
     /** A put is {@code key=value}, and a removal its key. */
