@@ -155,15 +155,17 @@ class IntakeTest {
 
     @Test
     void aCopyThatCannotTakeOverTheHostsWritesDoesNotBegin() {
+        String large = "x".repeat(5000);
         host.put("a", "old");
         Intake intake = open();
         host.put("b", "host");
-        refusePagesAfter(1);
+        host.put("c", large);
+        refusePagesAfter(4); // Enough for the first, so that the new copy has pages to give back.
         ThrowingCallable begin = () -> intake.begin(0);
 
         assertThat(journal.during(() -> assertThatThrownBy(begin).isInstanceOf(StoreFullException.class)))
                 .containsExactly("begin copy", "abandon copy");
-        assertHolds(MOVING, "a=old", "b=host");
+        assertHolds(MOVING, "a=old", "b=host", "c=" + large);
     }
 
     @Test
