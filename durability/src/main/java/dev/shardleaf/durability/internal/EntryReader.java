@@ -129,6 +129,6 @@ final class EntryReader {
             throw new IllegalArgumentException("it runs past its frame");
         }
         next += count;
-        return file.load(next - count, count);
+        return file.loadChecked(next - count, count);
     }
 }

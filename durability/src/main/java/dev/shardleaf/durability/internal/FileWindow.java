@@ -5,6 +5,9 @@ import dev.shardleaf.durability.internal.disk.DiskException;
 import dev.shardleaf.durability.internal.disk.DiskFile;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +21,10 @@ final class FileWindow implements AutoCloseable {
     private final Path path;
     private final DiskFile file;
     private final @Nullable Consumer<DiskException> onBadSector;
+
+    /** Why each sector that has ever shown as zeros did, by its number. */
+    private final NavigableMap<Long, DiskException> badSectors = new TreeMap<>();
+
     private long size;
     private byte[] bytes = {};
     private long start;
@@ -27,7 +34,7 @@ final class FileWindow implements AutoCloseable {
         this(disk, path, null);
     }
 
-    /** With {@code onBadSector}, no read fails. What the disk cannot read shows as zeros, which the checksums then refuse. */
+    /** With {@code onBadSector}, what the disk cannot read shows as zeros, and only {@link #loadChecked} fails. */
     FileWindow(Disk disk, Path path, @Nullable Consumer<DiskException> onBadSector) {
         this.path = path;
         this.onBadSector = onBadSector;
@@ -64,6 +71,26 @@ final class FileWindow implements AutoCloseable {
             refill(offset, count);
         }
         return (int) (offset - start);
+    }
+
+    /** Like {@link #load}, for a piece whose checksum has held. It may be read anew, and zeros must not pass for it then. */
+    int loadChecked(long offset, int count) {
+        int at = load(offset, count);
+        DiskException failure = failureIn(offset, offset + count);
+        if (failure != null) {
+            throw failure;
+        }
+        return at;
+    }
+
+    /** Returns why a part of this range has shown as zeros, or null if none has. */
+    @Nullable
+    DiskException failureIn(long from, long to) {
+        if (badSectors.isEmpty() || from == to) {
+            return null;
+        }
+        Map.Entry<Long, DiskException> next = badSectors.ceilingEntry(from / SECTOR_BYTES);
+        return next != null && next.getKey() * SECTOR_BYTES < to ? next.getValue() : null;
     }
 
     /** Reads the start of the file, and nothing ahead. */
@@ -103,6 +130,7 @@ final class FileWindow implements AutoCloseable {
                 file.read(position + done, target, at + done, piece);
             } catch (DiskException e) {
                 Arrays.fill(target, at + done, at + done + piece, (byte) 0);
+                badSectors.put((position + done) / SECTOR_BYTES, e);
                 onFailure.accept(e);
             }
         }

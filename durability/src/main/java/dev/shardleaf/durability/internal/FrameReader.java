@@ -30,7 +30,7 @@ final class FrameReader {
         offset = start;
         end = body() + FrameHeader.bodyLength(file.bytes(), at);
         synced = FrameHeader.synced(file.bytes(), at);
-        return end <= file.size() && checksumOfBody() == checksum;
+        return end <= file.size() && checksumOfBody() == checksum && file.failureIn(start, end) == null;
     }
 
     /** Moves to the first sound frame that starts here or later, and returns its offset, or {@link #NONE}. */

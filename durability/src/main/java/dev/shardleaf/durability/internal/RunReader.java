@@ -89,7 +89,7 @@ public final class RunReader {
                     offset, offset >= file.size() ? "it is cut short" : "a block has a wrong checksum or length");
         }
         int length = (int) (frames.end() - frames.body());
-        int at = file.load(frames.body(), length);
+        int at = file.loadChecked(frames.body(), length);
         rows.clear();
         try {
             Blocks.decode(file.bytes(), at, length, rows);

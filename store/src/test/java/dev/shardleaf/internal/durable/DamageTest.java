@@ -265,6 +265,40 @@ class DamageTest {
         assertThat(rows).containsAllEntriesOf(saved);
     }
 
+    /** A long frame is read once for its checksum, and again for its rows. */
+    @ParameterizedTest
+    @CsvSource({"0000000001.rows, 1", "0000000002.log, 3"})
+    void aSalvageCopiesNoZerosFromASectorThatFailsAfterItsChecksum(String name, int goodReads) {
+        rows.putAll(FakeStore.rows(0, 2, 700_000));
+        try (FakeStore store = FakeStore.open(disk)) {
+            store.table().put(0L, Objects.requireNonNull(rows.get(0L)));
+            store.store().checkpoint();
+            store.table().put(1L, Objects.requireNonNull(rows.get(1L)));
+        }
+        disk.makeUnreadable(file(name), 50_000, goodReads);
+        if (name.endsWith(".log")) { // The rest of the salvage has counted on this frame, so it must be run again.
+            assertThatThrownBy(() -> Salvaged.run(disk, FakeStore.DIRECTORY, SALVAGED))
+                    .hasMessageContaining("Could not read " + file(name));
+        }
+
+        Map<Long, String> saved =
+                salvage(disk, report -> assertThat(report.losses()).contains("Could not read " + file(name)));
+        assertThat(saved.keySet())
+                .allMatch(key -> Objects.equals(saved.get(key), rows.get(key)))
+                .hasSize(1);
+    }
+
+    @Test
+    void aSalvageGoesOnPastABadSectorThatHeldZeros() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            store.table().put(-1L, "\0".repeat(100_000));
+            store.table().putAll(noting(0));
+        }
+        disk.makeUnreadable(file("0000000001.log"), 50_000);
+        assertThat(salvage(disk, report -> assertThat(report.losses()).isNotEmpty()))
+                .containsAllEntriesOf(rows);
+    }
+
     @Test
     void aNewerFormatIsRefusedAndNotSalvaged() {
         write().close();

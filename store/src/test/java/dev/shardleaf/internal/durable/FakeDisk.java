@@ -67,6 +67,7 @@ public final class FakeDisk implements Disk {
     private final List<Naming> unsyncedNames = new ArrayList<>();
     private final Set<Path> locked = new HashSet<>();
     private final Map<Path, Long> unreadableBytes = new HashMap<>();
+    private int goodReadsLeft;
 
     public volatile Observer observer = (operation, file) -> {};
     volatile long capacity = Long.MAX_VALUE / 2;
@@ -157,8 +158,14 @@ public final class FakeDisk implements Disk {
     }
 
     /** Fails every read that covers this byte, as a bad sector does. */
-    synchronized void makeUnreadable(Path name, long offset) {
+    void makeUnreadable(Path name, long offset) {
+        makeUnreadable(name, offset, 0);
+    }
+
+    /** The same, once so many of those reads have succeeded. */
+    synchronized void makeUnreadable(Path name, long offset, int goodReads) {
         unreadableBytes.put(name, offset);
+        goodReadsLeft = goodReads;
     }
 
     synchronized long usedBytes() {
@@ -293,7 +300,7 @@ public final class FakeDisk implements Disk {
         public void read(long position, byte[] bytes, int offset, int length) {
             synchronized (FakeDisk.this) {
                 long unreadable = unreadableBytes.getOrDefault(path, -1L);
-                if (unreadable >= position && unreadable < position + length) {
+                if (unreadable >= position && unreadable < position + length && goodReadsLeft-- <= 0) {
                     throw DiskException.other(path, "Could not read " + path, new IOException("Input/output error"));
                 }
                 System.arraycopy(content.current, (int) position, bytes, offset, length);
