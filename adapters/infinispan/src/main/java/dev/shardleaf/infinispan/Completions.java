@@ -9,7 +9,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Completes the stages of one batch.
+ * Completes the stages of one batch, or of several that one thread has written in a row.
  *
  * <p>Completing a stage runs Infinispan's code and its user's, which may wait for a later stage of the same batch, or for
  * the key lock that it holds. A thread for each stage would cost more than its write. So whoever leaves stages behind first
@@ -18,16 +18,24 @@ import org.jspecify.annotations.Nullable;
 final class Completions {
     private static final long PATIENCE_NANOS = 1_000_000;
 
-    private final List<CompletableFuture<Void>> stages;
-    private final @Nullable Throwable failure;
+    private final List<Outcome> stages;
     private final Executor blockingThreads;
     private final AtomicInteger taken = new AtomicInteger();
     private final AtomicBoolean reliefCalled = new AtomicBoolean();
 
-    /** @param failure what all stages fail with, or null */
-    Completions(List<CompletableFuture<Void>> stages, @Nullable Throwable failure, Executor blockingThreads) {
+    /** A stage, and what it is to fail with, or null. */
+    record Outcome(CompletableFuture<Void> stage, @Nullable Throwable failure) {
+        void complete() {
+            if (failure == null) {
+                stage.complete(null);
+            } else {
+                stage.completeExceptionally(failure);
+            }
+        }
+    }
+
+    Completions(List<Outcome> stages, Executor blockingThreads) {
         this.stages = stages;
-        this.failure = failure;
         this.blockingThreads = blockingThreads;
     }
 
@@ -36,11 +44,7 @@ final class Completions {
             if (i + 1 < stages.size() && reliefCalled.compareAndSet(false, true)) {
                 callRelief();
             }
-            if (failure == null) {
-                stages.get(i).complete(null);
-            } else {
-                stages.get(i).completeExceptionally(failure);
-            }
+            stages.get(i).complete();
         }
     }
 

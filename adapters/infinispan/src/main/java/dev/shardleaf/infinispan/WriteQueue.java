@@ -87,13 +87,13 @@ final class WriteQueue {
 
     /** Passes the queue on before it completes a stage, because whoever hears of a write may write again and wait. */
     private void takeTurns() {
-        Deque<Completions> owed = new ArrayDeque<>(1);
+        List<Completions.Outcome> owed = new ArrayList<>();
         do {
             List<Request> turn = nextTurn();
             Throwable failure = perform(turn);
-            owed.push(new Completions(turn.stream().map(Request::done).toList(), failure, blockingThreads));
+            turn.forEach(request -> owed.add(new Completions.Outcome(request.done(), failure)));
         } while (!stopIfEmpty() && !passOn());
-        owed.forEach(Completions::run);
+        new Completions(owed, blockingThreads).run();
     }
 
     /** Takes the first request and, if that is no task, all that follow it up to the next task. */

@@ -118,6 +118,39 @@ class WritePathTest {
     }
 
     @Test
+    void whoeverHearsOfAWriteMayWaitForAnotherTurnThatAFullPoolLeftToItsThread() {
+        AtomicBoolean full = new AtomicBoolean();
+        WriteQueue threaded = new WriteQueue(writes -> {}, task -> {
+            if (full.getAndSet(false)) {
+                task.run();
+            } else {
+                new Thread(task).start();
+            }
+        });
+        CompletableFuture<Void> allQueued = new CompletableFuture<>();
+        CompletableFuture<Void> firstHeard = new CompletableFuture<>();
+        CompletableFuture<Void> secondHeard = new CompletableFuture<>();
+        CompletionStage<Void> first = threaded.run(allQueued::join).thenRun(() -> {
+            firstHeard.complete(null);
+            secondHeard.join();
+        });
+        CompletionStage<Void> second = threaded.write(List.of()).thenRun(() -> {
+            secondHeard.complete(null);
+            firstHeard.join();
+        });
+
+        full.set(true);
+        allQueued.complete(null);
+        try {
+            assertThat(List.of(first, second))
+                    .allSatisfy(stage -> assertThat(stage).succeedsWithin(Duration.ofSeconds(10)));
+        } finally {
+            firstHeard.complete(null);
+            secondHeard.complete(null);
+        }
+    }
+
+    @Test
     void longBatchCompletesWhenAFullPoolMakesTheCallerRun() {
         WriteQueue inline = new WriteQueue(writes -> {}, Runnable::run);
         List<CompletionStage<Void>> stages = new ArrayList<>();
