@@ -59,7 +59,7 @@ final class Completions {
                     run();
                 }
             });
-        } catch (RuntimeException refused) {
+        } catch (RuntimeException | OutOfMemoryError refused) {
             // The threads that are here do the rest.
         }
     }

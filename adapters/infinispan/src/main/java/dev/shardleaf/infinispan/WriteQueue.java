@@ -74,7 +74,7 @@ final class WriteQueue {
     private void start(Runnable turns) {
         try {
             blockingThreads.execute(turns);
-        } catch (RuntimeException e) { // Infinispan's pools refuse with exceptions of their own.
+        } catch (RuntimeException | OutOfMemoryError e) { // The pool is full, or the system has no thread.
             List<Request> refused;
             synchronized (waiting) {
                 refused = List.copyOf(waiting);

@@ -1,6 +1,7 @@
 package dev.shardleaf.infinispan;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.shardleaf.Codecs;
 import dev.shardleaf.Store;
@@ -211,6 +212,25 @@ class WritePathTest {
         assertThat(refusedOnce.run(() -> table.partition(-1))).isCompletedExceptionally();
         assertThat(refusedOnce.write(List.of(put("b", "v")))).isCompleted();
         assertThat(new HashSet<>(cache.keySet())).containsExactly("b");
+    }
+
+    @Test
+    void queueGoesOnAfterThePoolCouldNotStartAThread() {
+        AtomicBoolean exhausted = new AtomicBoolean();
+        WriteQueue starved = new WriteQueue(writes -> {}, task -> {
+            if (exhausted.get()) {
+                throw new OutOfMemoryError("unable to create native thread");
+            }
+            blockingThreads.add(task);
+        });
+        List<CompletionStage<Void>> written = List.of(starved.write(List.of()), starved.write(List.of()));
+        CompletionStage<Void> refused = starved.run(() -> {});
+
+        exhausted.set(true);
+        assertThatCode(this::runBlockingThreads).doesNotThrowAnyException();
+        assertThat(written).allSatisfy(stage -> assertThat(stage).isCompleted());
+        assertThat(refused).isCompletedExceptionally();
+        assertThat(starved.runEvenIfRefused(() -> {})).isCompleted();
     }
 
     @Test
