@@ -17,20 +17,20 @@ final class CheckpointRoom {
     private long failedAt;
     private long vainSpareBytes;
 
-    boolean isWorthTrying(long leastBytes, long usableBytes, long now) {
-        long spareBytes = usableBytes - leastBytes;
+    /** Only {@code leastBytes} is sure to be written. It may be 0 for many rows, so changes are judged by {@code roughBytes}. */
+    boolean isWorthTrying(long leastBytes, long roughBytes, long usableBytes, long now) {
         boolean isPausing = pauseNanos > 0 && now - failedAt < pauseNanos;
-        return spareBytes >= -Log.MARGIN_BYTES
-                && !(isPausing && spareBytes <= vainSpareBytes + leastBytes / GROWTH_PARTS);
+        return usableBytes - leastBytes >= -Log.MARGIN_BYTES
+                && !(isPausing && usableBytes - roughBytes <= vainSpareBytes + roughBytes / GROWTH_PARTS);
     }
 
     /** Takes the figures of the disk after the checkpoint's files have been deleted. */
-    void wasTooSmall(long leastBytes, long usableBytes, long now) {
+    void wasTooSmall(long roughBytes, long usableBytes, long now) {
         if (pauseNanos == 0 || now - failedAt >= pauseNanos) {
             pauseNanos = Math.max(FIRST_PAUSE_NANOS, 2 * pauseNanos);
         }
         failedAt = now;
-        vainSpareBytes = usableBytes - leastBytes;
+        vainSpareBytes = usableBytes - roughBytes;
     }
 
     void wasEnough() {

@@ -216,7 +216,7 @@ public final class Upkeep {
     }
 
     private void checkpointIfItMayFit() {
-        if (!room.isWorthTrying(leastBytesToWrite(), usableBytes(), System.nanoTime())) {
+        if (!room.isWorthTrying(leastBytesToWrite(), roughBytesToWrite(), usableBytes(), System.nanoTime())) {
             checkpointFailures.incrementAndGet();
             throw DiskException.full(folder.path, null);
         }
@@ -224,7 +224,7 @@ public final class Upkeep {
             checkpoint();
         } catch (DiskException e) {
             if (e.kind() == DiskException.Kind.FULL) {
-                room.wasTooSmall(leastBytesToWrite(), usableBytes(), System.nanoTime());
+                room.wasTooSmall(roughBytesToWrite(), usableBytes(), System.nanoTime());
             }
             throw e;
         }
@@ -237,6 +237,11 @@ public final class Upkeep {
 
     private long leastBytesToWrite() {
         return sumOverChanged(images::leastBytes);
+    }
+
+    /** Each of the two is about half the size. One falls as pages are freed, and the other as they are thinned out. */
+    private long roughBytesToWrite() {
+        return sumOverChanged(images::bytes) + leastBytesToWrite();
     }
 
     private long sumOverChanged(ToLongBiFunction<Integer, Integer> bytes) {

@@ -330,6 +330,46 @@ class FullDiskTest {
         }
     }
 
+    @Test
+    void aVainCheckpointOfNearlyEmptyPagesIsNotRepeatedForAFewMoreBytes() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            checkpointNearlyEmptyPagesInVain(store);
+            Set<Path> files = disk.files().keySet();
+
+            leaveRoom(store, 104_000);
+            assertThatThrownBy(store.catalog()::doChores).isInstanceOf(DiskFullException.class);
+            assertThat(disk.files().keySet()).isEqualTo(files);
+        }
+    }
+
+    @Test
+    void aVainCheckpointOfNearlyEmptyPagesIsRepeatedOnceTheyAreCleared() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            checkpointNearlyEmptyPagesInVain(store);
+
+            store.table().clear();
+            store.catalog().doChores();
+            assertThat(store.store().stats().logBytes()).isLessThan(1_000);
+        }
+    }
+
+    private void checkpointNearlyEmptyPagesInVain(FakeStore store) {
+        Map<Long, String> rows = FakeStore.rows(0, 60_000, 100);
+        store.table().putAll(rows);
+        store.table()
+                .removeAll(rows.keySet().stream().filter(key -> key % 35 != 0).toList());
+        leaveRoom(store, 100_000);
+        assertThatThrownBy(store.catalog()::doChores).isInstanceOf(DiskFullException.class);
+        assertThat(disk.files())
+                .as("the attempt's log file")
+                .containsKey(FakeStore.DIRECTORY.resolve("0000000002.log"));
+    }
+
+    /** Leaves this much once the log has given back the room that it took ahead. */
+    private void leaveRoom(FakeStore store, long bytes) {
+        disk.capacity = store.store().stats().logBytes() + bytes;
+    }
+
     /** A frame in the next log file would vouch for the end of this one, which the disk has lost. */
     @ParameterizedTest
     @EnumSource
