@@ -180,7 +180,8 @@ public final class RowHeap {
     /** Returns about how many bytes the records in filed pages take, and rather too few. */
     public long filedBytes() {
         long mostRoomBytes = placement.buckets.roomBytes() * 9 / 8; // A bucket is an eighth of its lower bound wide.
-        return Math.max(0, (long) placement.buckets.pages() * placement.freshRoom() - mostRoomBytes);
+        // Slots take up to a quarter of a page of tiny rows, and most of them outlast their rows.
+        return Math.max(0, (long) placement.buckets.pages() * placement.freshRoom() * 3 / 4 - mostRoomBytes);
     }
 
     /** Checks every page, and counts rows and pages. Writers must be stopped. */

@@ -277,7 +277,7 @@ class FullDiskTest {
         assertThat(FakeStore.rowsIn(disk)).isEqualTo(Map.of(1L, large));
     }
 
-    /** The disk has room for more than half of the rows, which is all that is known of their size beforehand. */
+    /** The disk has room for most of the rows, which is more than is known of their size beforehand. */
     @Test
     void aCheckpointThatFilledTheDiskIsNotRepeatedUntilThereIsMoreRoom() {
         try (FakeStore store = FakeStore.open(disk)) {
@@ -324,6 +324,23 @@ class FullDiskTest {
             kept.keySet().removeIf(key -> key % keptOneIn != 0);
             table.putAll(kept);
             disk.capacity = disk.usedBytes() + 2 * 300L * kept.size();
+
+            store.catalog().doChores();
+            assertThat(store.store().stats().logBytes()).isLessThan(1_000);
+        }
+    }
+
+    /** Each page is left with the slots of hundreds of rows that have gone. */
+    @Test
+    void vacantSlotsDoNotHoldBackACheckpointThatFits() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            Table<Long, String> table = store.table();
+            Map<Long, String> rows = FakeStore.rows(0, 200_000, 0);
+            table.putAll(rows);
+            table.removeAll(rows.keySet().stream().filter(key -> key % 20 != 0).toList());
+            leaveRoom(store, 60_000);
+            assertThatThrownBy(store.store()::checkpoint).isInstanceOf(DiskFullException.class); // Trims the log.
+            leaveRoom(store, 140_000);
 
             store.catalog().doChores();
             assertThat(store.store().stats().logBytes()).isLessThan(1_000);
