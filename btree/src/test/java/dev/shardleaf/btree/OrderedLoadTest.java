@@ -117,7 +117,22 @@ class OrderedLoadTest {
         }
     }
 
-    /** Keys of many lengths make separators outgrow their places, while readers look for keys that are being moved. */
+    /** Their separators outgrow their places, so a parent is rewritten, or has no room for one. */
+    @Test
+    void packingKeepsKeysOfManyLengths() {
+        int blockKeys = 50;
+        int writers = 4;
+        int keys = 100 * writers * blockKeys;
+        for (int first = 0; first < keys; first += writers * blockKeys) {
+            for (int turn = 0; turn < writers * blockKeys; turn++) {
+                int id = first + turn % writers * blockKeys + turn / writers;
+                tree.put(longKey(id), id + 1L);
+            }
+        }
+        assertBlock(0, keys);
+    }
+
+    /** The same, while readers look for keys that are being moved. */
     @Test
     @Tag("race")
     void packingHidesNoKeyFromReaders() throws Exception {

@@ -10,6 +10,7 @@ import dev.shardleaf.core.internal.Prefetcher;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -39,6 +40,26 @@ class NodeSearchTest {
                                 .isEqualTo(Arrays.binarySearch(keys, sought));
                     }
                 }
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"at once", "ascending", "descending"})
+    void anEvenlySpreadKeyLiesInTheLinesThatAreReadFirst(String filled) {
+        long[] keys = LongStream.range(0, 200).map(i -> (i + 900) << 50).toArray();
+        try (var pool = new PagePool(1 << 20, PAGE_BYTES, "closed")) {
+            long page = pool.address(new PageOwner(pool).allocateLocked(PageHeader.NODE));
+            fill(page, filled.equals("at once") ? keys : new long[0]);
+            for (int count = Node.count(page, PAGE_BYTES); count < keys.length; count++) {
+                boolean ascending = filled.equals("ascending");
+                byte[] key = bytesOf(keys[ascending ? count : keys.length - 1 - count]);
+                Node.insert(page, PAGE_BYTES, ascending ? count : 0, key, 0, Long.BYTES, 1);
+            }
+            for (int slot = 0; slot < keys.length - NodeSearch.ENTRIES_PER_CACHE_LINE; slot++) {
+                int first = NodeSearch.likelyOffset(page, PAGE_BYTES, bytesOf(keys[slot]), 0, Long.BYTES);
+                assertThat(Node.entryOffset(slot) - first)
+                        .isBetween(0, NodeSearch.WINDOW_LINES * Prefetcher.LINE_BYTES - 1);
             }
         }
     }

@@ -164,7 +164,7 @@ class IntakeTest {
         ThrowingCallable begin = () -> intake.begin(0);
 
         assertThat(journal.during(() -> assertThatThrownBy(begin).isInstanceOf(StoreFullException.class)))
-                .containsExactly("begin copy", "abandon copy");
+                .containsExactly("begin copy", "b=host at 1", "abandon copy");
         assertHolds(MOVING, "a=old", "b=host", "c=" + large);
     }
 
