@@ -72,18 +72,30 @@ class InterruptedReadTest {
     void aScanDropsWhatItFetchedFromALeafThatChanged(boolean descending, int limit, int writes) {
         var range = new KeyRange(key(15), key(215), descending);
         var out = new RowBuffer();
+        var keptLinks = new ArrayList<Long>();
+        long firstLeaf = keys.leafOf(descending ? 210 : 20);
         var fetcher = new IndexAccess.StepFetcher() {
             int calls;
             int sizeBefore;
+            long version = Latch.awaitVersion(firstLeaf);
 
             @Override
             public int fetch(long[] links, int count) {
                 assertThat(count).isBetween(1, limit);
                 sizeBefore = out.size();
                 int taken = Math.min(count, 2);
-                IntStream.range(0, taken).forEach(position -> access.copyKey(position, out));
+                for (int position = 0; position < taken; position++) {
+                    access.copyKey(position, out);
+                    keptLinks.add(links[position]);
+                }
+                if (calls <= writes) {
+                    assertThat(Latch.validate(firstLeaf, version))
+                            .as("unlatched")
+                            .isEqualTo(calls < Latch.OPTIMISTIC_ATTEMPTS);
+                }
                 if (++calls <= writes) {
                     keys.write(id -> 1000 + calls, TestTree.idOf(out.key(sizeBefore)));
+                    version = Latch.awaitVersion(firstLeaf);
                 }
                 return taken;
             }
@@ -91,6 +103,7 @@ class InterruptedReadTest {
             @Override
             public void discard() {
                 out.truncate(sizeBefore);
+                keptLinks.subList(sizeBefore, keptLinks.size()).clear();
             }
         };
 
@@ -98,9 +111,12 @@ class InterruptedReadTest {
             access.step(keys.tree, range, limit, fetcher);
         }
 
-        var expected = keys.model.navigableKeySet().subSet(15, true, 215, false);
+        var inRange = keys.model.subMap(15, true, 215, false);
+        var expected = descending ? inRange.descendingMap() : inRange;
         assertThat(IntStream.range(0, out.size()).map(row -> TestTree.idOf(out.key(row))))
-                .isEqualTo(List.copyOf(descending ? expected.descendingSet() : expected));
+                .isEqualTo(List.copyOf(expected.keySet()));
+        assertThat(keptLinks).containsExactlyElementsOf(expected.values());
+        assertThat(Latch.validate(firstLeaf, fetcher.version)).isTrue();
     }
 
     @Test
