@@ -41,7 +41,7 @@ final class Mover {
 
     /** Lets the copies catch up, and compares them with the model. */
     void checkBackups() {
-        if (move != null && move.catchUp() && !move.source.hasCrashed() && !move.target.hasCrashed()) {
+        if (move != null && catchUpWithTheModel() && !move.source.hasCrashed() && !move.target.hasCrashed()) {
             move.partitions.stream().filter(move.source::owns).forEach(partition -> {
                 move.target.checkPartition(partition, cluster.model);
                 cluster.tally.count(Tally.Event.BACKUP_CHECKED);
@@ -84,6 +84,15 @@ final class Mover {
             });
             move = null;
         }
+    }
+
+    /**
+     * Returns whether the copies have caught up, and the model still holds. A full source may evict meanwhile, to store the old
+     * versions that its snapshots need, and the model learns of that only after the step.
+     */
+    private boolean catchUpWithTheModel() {
+        long evictions = move.source.evictions();
+        return move.catchUp() && move.source.evictions() == evictions;
     }
 
     /** Only a full store, or a network that loses too much, may end a move. */
