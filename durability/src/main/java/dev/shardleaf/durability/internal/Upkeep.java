@@ -216,7 +216,8 @@ public final class Upkeep {
     }
 
     private void checkpointIfItMayFit() {
-        if (!room.isWorthTrying(leastBytesToWrite(), roughBytesToWrite(), usableBytes(), System.nanoTime())) {
+        long leastBytes = leastBytesToWrite();
+        if (!room.isWorthTrying(leastBytes, roughBytesToWrite(leastBytes), usableBytes(), System.nanoTime())) {
             checkpointFailures.incrementAndGet();
             throw DiskException.full(folder.path, null);
         }
@@ -224,7 +225,7 @@ public final class Upkeep {
             checkpoint();
         } catch (DiskException e) {
             if (e.kind() == DiskException.Kind.FULL) {
-                room.wasTooSmall(roughBytesToWrite(), usableBytes(), System.nanoTime());
+                room.wasTooSmall(roughBytesToWrite(leastBytesToWrite()), usableBytes(), System.nanoTime());
             }
             throw e;
         }
@@ -240,8 +241,8 @@ public final class Upkeep {
     }
 
     /** Each of the two is about half the size. One falls as pages are freed, and the other as they are thinned out. */
-    private long roughBytesToWrite() {
-        return sumOverChanged(images::bytes) + leastBytesToWrite();
+    private long roughBytesToWrite(long leastBytes) {
+        return sumOverChanged(images::bytes) + leastBytes;
     }
 
     private long sumOverChanged(ToLongBiFunction<Integer, Integer> bytes) {
