@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
@@ -116,7 +117,9 @@ class LoggingTest {
 
     @Test
     void checkpointsGoOnAfterTheLoggerThrowsACheckedException() throws Exception {
+        var refusedLines = new AtomicInteger();
         handler.setFilter(record -> {
+            refusedLines.incrementAndGet();
             throw Crew.rethrow(new IOException("The log file is full."));
         });
         try (Store store = Store.builder().directory(root).checkpointAfter(1000).open()) {
@@ -130,6 +133,8 @@ class LoggingTest {
             while (store.stats().checkpoints() == 0) {
                 Thread.sleep(10);
             }
+            assertThat(refusedLines).hasPositiveValue();
+            store.verify();
         }
     }
 
