@@ -62,7 +62,12 @@ public final class RowFormat {
     }
 
     public static long deadline(byte[] bytes, int row) {
-        return hasDeadline(bytes[row]) ? Bytes.getLongLittleEndian(bytes, row + deadlineOffset(bytes[row])) : NEVER;
+        return deadline(bytes, row, bytes[row]);
+    }
+
+    /** The same, for a caller that has already read the little-endian int that the header starts with. */
+    public static long deadline(byte[] bytes, int row, int first) {
+        return hasDeadline(first) ? Bytes.getLongLittleEndian(bytes, row + deadlineOffset(first)) : NEVER;
     }
 
     /** Returns whether a header that starts with this little-endian int has no flag, as most have not. */

@@ -225,6 +225,18 @@ final class DataPage {
         return Memory.LITTLE_ENDIAN ? value : Integer.reverseBytes(value);
     }
 
+    /** Writes a row's header. The second int and the deadline are left out unless the first int announces them. */
+    static void putHeader(long page, int offset, int first, int second, long deadline) {
+        putHeaderInt(page, offset, first);
+        if (RowFormat.isWide(first)) {
+            putHeaderInt(page, offset + Integer.BYTES, second);
+        }
+        if (RowFormat.hasDeadline(first)) {
+            int at = offset + RowFormat.deadlineOffset(first);
+            MEMORY.putLong(page, at, Memory.LITTLE_ENDIAN ? deadline : Long.reverseBytes(deadline));
+        }
+    }
+
     static void putHeaderInt(long page, int offset, int value) {
         MEMORY.putInt(page, offset, Memory.LITTLE_ENDIAN ? value : Integer.reverseBytes(value));
     }

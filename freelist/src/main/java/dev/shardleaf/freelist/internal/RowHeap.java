@@ -100,11 +100,12 @@ public final class RowHeap {
 
     /** Overwrites a row, keeping its link, if both it and the new one lie within its page. */
     public boolean update(long link, RowList rows, int row) {
-        // Pages trust the lengths in their rows, so the header is read once: another thread may be changing the batch.
+        // Pages trust the headers of their rows, so this one is read once: another thread may be changing the batch.
         int rowOffset = rows.rowOffset(row);
         int first = Bytes.getIntLittleEndian(rows.array(), rowOffset);
         int second = RowFormat.isWide(first) ? Bytes.getIntLittleEndian(rows.array(), rowOffset + Integer.BYTES) : 0;
-        int header = RowFormat.deadlineOffset(first);
+        long deadline = RowFormat.deadline(rows.array(), rowOffset, first);
+        int header = RowFormat.headerBytes(first);
         int newBytes = RowFormat.rowBytes(first, second);
         long page = lockPageOf(link);
         if (page == 0) {
@@ -114,20 +115,17 @@ public final class RowHeap {
         DataPage.touchRecord(page, record, pageBytes);
         int oldBytes = DataPage.recordBytes(page, record, pageBytes);
         try {
-            if (DataPage.isHead(record) || newBytes < RowFormat.headerBytes(first) || rows.isRemoval(row)) {
+            if (DataPage.isHead(record) || newBytes < header || rows.isRemoval(row)) {
                 return false;
             }
-            noteDeadline(Link.pageId(link), rows.deadline(row));
+            noteDeadline(Link.pageId(link), deadline);
             int offset = newBytes == oldBytes
                     ? record
                     : DataPage.resize(page, Link.slot(link), oldBytes, newBytes, pageBytes);
             if (offset < 0) {
                 return false;
             }
-            DataPage.putHeaderInt(page, offset, first);
-            if (RowFormat.isWide(first)) {
-                DataPage.putHeaderInt(page, offset + Integer.BYTES, second);
-            }
+            DataPage.putHeader(page, offset, first, second, deadline);
             MEMORY.write(page, offset + header, rows.array(), rowOffset + header, newBytes - header);
             return true;
         } finally {
@@ -206,7 +204,6 @@ public final class RowHeap {
         boolean head = rowBytes > maxRecordBytes;
         // Pages trust the lengths in their rows, so a batch that another thread is changing must not get in.
         checkUnchanged(rowBytes > 0 && recordBytes <= DataPage.spareBytes(page) && head == (firstFragment != NO_PAGE));
-        noteDeadline(pageId, rows.deadline(row));
         int offset = DataPage.prepare(page, recordBytes, pageBytes);
         if (head) {
             checkUnchanged(fragments.rowBytesOf(firstFragment) == rowBytes);
@@ -215,6 +212,8 @@ public final class RowHeap {
             MEMORY.write(page, offset, rows.array(), rows.rowOffset(row), rowBytes);
             checkUnchanged(DataPage.recordBytes(page, offset, pageBytes) == rowBytes);
         }
+        // From the page, because the batch may hold another deadline by now.
+        noteDeadline(pageId, head ? fragments.deadline(page, offset) : DataPage.deadline(page, offset, pageBytes));
         int slot = DataPage.add(page, offset, head);
         if (slot == 0) {
             reader.expectRecordsOf(recordBytes);
