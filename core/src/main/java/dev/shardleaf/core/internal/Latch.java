@@ -49,6 +49,11 @@ public final class Latch {
         }
     }
 
+    /** Returns what {@link #lock} returned, to the thread that holds the latch. */
+    public static long heldVersion(long page) {
+        return MEMORY.getLong(page, VERSION);
+    }
+
     public static void unlock(long page) {
         MEMORY.putLongRelease(page, VERSION, MEMORY.getLong(page, VERSION) + 1);
     }

@@ -136,18 +136,9 @@ final class Fragments {
     long deadline(long page, long version, int headOffset) {
         int firstId = firstFragment(page, headOffset);
         int headContent = pool.exists(firstId) ? bytesInHead(rowBytesOf(firstId)) : 0;
-        return Latch.validate(page, version)
-                ? deadlineInHeader(page, headOffset, headContent, firstId)
-                : RowReader.TORN_DEADLINE;
-    }
-
-    /** Returns the deadline of the row with this head, which is locked. */
-    long deadline(long page, int headOffset) {
-        int firstId = firstFragment(page, headOffset);
-        return deadlineInHeader(page, headOffset, bytesInHead(rowBytesOf(firstId)), firstId);
-    }
-
-    private long deadlineInHeader(long page, int headOffset, int headContent, int firstId) {
+        if (!Latch.validate(page, version)) {
+            return RowReader.TORN_DEADLINE;
+        }
         int flags = byteOfRow(page, headOffset, headContent, firstId, 0);
         if (!RowFormat.hasDeadline(flags)) {
             return RowFormat.NEVER;

@@ -213,7 +213,10 @@ public final class RowHeap {
             checkUnchanged(DataPage.recordBytes(page, offset, pageBytes) == rowBytes);
         }
         // From the page, because the batch may hold another deadline by now.
-        noteDeadline(pageId, head ? fragments.deadline(page, offset) : DataPage.deadline(page, offset, pageBytes));
+        long deadline = head
+                ? fragments.deadline(page, Latch.heldVersion(page), offset)
+                : DataPage.deadline(page, offset, pageBytes);
+        noteDeadline(pageId, deadline);
         int slot = DataPage.add(page, offset, head);
         if (slot == 0) {
             reader.expectRecordsOf(recordBytes);
