@@ -104,9 +104,8 @@ class ChangingBatchTest {
     }
 
     private static RowBuffer expiringRow(int length) {
-        var lasting = (RowBuffer) RowBatch.create().put(KEY, new byte[length]);
-        var batch = (RowBuffer) RowBatch.create();
-        batch.addPut(lasting, 0, RowFormat.NEVER - 1);
+        RowBuffer batch = new RowBuffer().put(KEY, new byte[length]);
+        batch.setLastDeadline(RowFormat.NEVER - 1);
         return batch;
     }
 
