@@ -12,8 +12,7 @@ import org.jspecify.annotations.Nullable;
  * goes back a chunk at a time. Only one thread at a time may change it.
  */
 final class Chunks {
-    /** From this size on, glibc always maps a block on its own, and so gives it back to the system when it is freed. */
-    private static final int MAX_CHUNK_BYTES = 32 << 20;
+    private static final int MAX_CHUNK_BYTES = Memory.OWN_MAPPING_BYTES;
 
     private static final int MIN_CHUNK_PAGES = 64;
 

@@ -21,6 +21,14 @@ public abstract class Memory {
 
     static final int CHUNK_ALIGNMENT = 4096;
 
+    /** From this size on, glibc maps a block on its own. A smaller one may stay with the process after it is freed. */
+    static final int OWN_MAPPING_BYTES = 32 << 20;
+
+    /** Where huge pages are always on, a smaller chunk in a mapping of its own would take many times its size. */
+    private static final int MIN_PADDED_BYTES = 512 << 10;
+
+    private static final boolean LINUX = "Linux".equals(System.getProperty("os.name"));
+
     /** Memory taken from the system, whose content starts as garbage. */
     record Chunk(long address, Runnable release) {}
 
@@ -28,6 +36,14 @@ public abstract class Memory {
 
     /** Throws {@link OutOfMemoryError} if the system refuses. */
     abstract Chunk allocate(int bytes);
+
+    /**
+     * Returns the alignment to ask for. A back end meets it by padding its request, so a wide one makes the block large enough
+     * to go back to the system when it is freed. The padding is never touched, and costs only addresses.
+     */
+    static int alignmentFor(int bytes) {
+        return LINUX && bytes >= MIN_PADDED_BYTES && bytes < OWN_MAPPING_BYTES ? OWN_MAPPING_BYTES : CHUNK_ALIGNMENT;
+    }
 
     public abstract int getUnsignedByte(long page, int offset);
 

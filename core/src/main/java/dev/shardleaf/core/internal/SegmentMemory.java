@@ -33,7 +33,7 @@ final class SegmentMemory extends Memory {
     Chunk allocate(int bytes) {
         Arena arena = Arena.ofShared();
         try {
-            MemorySegment segment = arena.allocate(bytes, CHUNK_ALIGNMENT);
+            MemorySegment segment = arena.allocate(bytes, alignmentFor(bytes));
             if (ALL_ADDRESSES != null) {
                 return new Chunk(segment.address(), arena::close);
             }

@@ -22,8 +22,9 @@ final class UnsafeMemory extends Memory {
 
     @Override
     Chunk allocate(int bytes) {
-        long unaligned = UNSAFE.allocateMemory((long) bytes + CHUNK_ALIGNMENT);
-        return new Chunk((unaligned + CHUNK_ALIGNMENT - 1) & -CHUNK_ALIGNMENT, () -> UNSAFE.freeMemory(unaligned));
+        long alignment = alignmentFor(bytes);
+        long unaligned = UNSAFE.allocateMemory(bytes + alignment);
+        return new Chunk((unaligned + alignment - 1) & -alignment, () -> UNSAFE.freeMemory(unaligned));
     }
 
     @Override
