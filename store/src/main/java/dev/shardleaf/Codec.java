@@ -9,8 +9,9 @@ import java.util.function.Function;
  * Turns keys or values into bytes and back. It must be thread-safe. Keys are equal when their bytes are, and are in the
  * unsigned order of their bytes. What a codec throws reaches the caller unchanged.
  *
- * <p>It may run in the middle of a write, as a closure does, so it must not write to a store. A table does not remember
- * a codec that is not built in: opening it with one that reads its bytes is up to you.
+ * <p>It may run in the middle of a write, as a closure does, so it must not write to a store. A table that is created
+ * with a codec of yours refuses every built-in one but {@link Codecs#BYTES}. It cannot tell two of yours apart, so any
+ * table opens with one: that it can read the table's bytes is up to you.
  *
  * @param <T> the type of the keys or values
  */

@@ -3,6 +3,7 @@ package dev.shardleaf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,22 @@ class StoreTest {
         assertThat(store.tableNames()).containsExactly("t");
         assertThat(List.of(store.dropTable("t"), store.dropTable("t"))).containsExactly(true, false);
         assertThat(store.table("t", Codecs.INT, Codecs.INT).size()).isZero();
+    }
+
+    @Test
+    void whatAUsersCodecWroteIsReadByNoBuiltInOneButBytes() {
+        Codec<Double> doubles = Codec.of(
+                number -> ByteBuffer.allocate(8).putDouble(number).array(),
+                bytes -> ByteBuffer.wrap(bytes).getDouble());
+        store.table("t", doubles, doubles).put(1.5, 2.5);
+        for (Codec<?> other : List.of(Codecs.LONG, Codecs.INT, Codecs.STRING, Codecs.UUID)) {
+            assertThatThrownBy(() -> store.table("t", other, doubles))
+                    .isInstanceOf(IllegalArgumentException.class)
+                    .hasMessageContaining("key codec of a user's own");
+            assertThatThrownBy(() -> store.table("t", doubles, other)).hasMessageContaining("value codec");
+        }
+        assertThat(store.table("t", Codecs.BYTES, Codecs.BYTES).get(doubles.toBytes(1.5)))
+                .isEqualTo(doubles.toBytes(2.5));
     }
 
     @Test

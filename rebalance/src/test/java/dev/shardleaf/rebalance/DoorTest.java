@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.shardleaf.Codec;
 import dev.shardleaf.Codecs;
 import dev.shardleaf.Partitioner;
 import dev.shardleaf.Store;
@@ -120,6 +121,15 @@ class DoorTest extends TwoNodes {
         target.dropTable(USERS);
         target.table(USERS, Codecs.LONG, Codecs.STRING, four.partitioner(new ByLastByte()));
         assertRefused(pull(), "partitioner hash there and last byte here");
+    }
+
+    @Test
+    void whatAUsersCodecWroteDoesNotComeIntoATableOfNumbers() {
+        source.table(USERS, Codecs.LONG, Codec.of(Codecs.STRING::toBytes, Codecs.STRING::fromBytes))
+                .put(1L, "12345678");
+        Table<Long, Long> numbers = target.table(USERS, Codecs.LONG, Codecs.LONG);
+        assertRefused(pull(), "value codec of a user's own there and LONG here");
+        assertThat(numbers.size()).isZero();
     }
 
     @Test

@@ -49,7 +49,7 @@ public abstract class BuiltInCodec<T> implements Codec<T> {
         }
     };
 
-    public static final BuiltInCodec<byte[]> BYTES = new BuiltInCodec<>("BYTES", VARIABLE) {
+    public static final BuiltInCodec<byte[]> BYTES = new BuiltInCodec<>(TableDefinition.BYTES_CODEC, VARIABLE) {
         @Override
         public void encode(byte[] value, ByteSink sink) {
             sink.putBytes(value);

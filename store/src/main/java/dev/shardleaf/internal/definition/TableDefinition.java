@@ -5,8 +5,13 @@ import java.time.Duration;
 
 /** What two openers of a table, or two nodes, must agree on. The codecs are names of built-in ones, or {@link #USER_CODEC}. */
 public record TableDefinition(String name, TableOptions options, String keyCodec, String valueCodec) {
-    /** Stands for any codec that is not built in. It matches every other. */
+    /** Stands for any codec that is not built in. */
     public static final String USER_CODEC = "";
+
+    /** The codec of a salvaged table whose definition is lost. Only its user can know what wrote it. */
+    public static final String UNKNOWN_CODEC = "unknown";
+
+    public static final String BYTES_CODEC = "BYTES";
 
     private static final int MAX_NAME_CHARS = 255;
 
@@ -19,6 +24,23 @@ public record TableDefinition(String name, TableOptions options, String keyCodec
             throw new IllegalArgumentException("The %s's name has %d characters. Use from 1 to %d."
                     .formatted(what, name.length(), MAX_NAME_CHARS));
         }
+    }
+
+    /**
+     * Returns whether rows that one codec wrote may be given to another. A user's codec may be one that takes any bytes as they are,
+     * so it is trusted to read. No built-in codec but {@code BYTES} is trusted with what a user's codec wrote.
+     */
+    public static boolean mayRead(String reader, String writer) {
+        return reader.equals(writer)
+                || reader.equals(USER_CODEC)
+                || reader.equals(UNKNOWN_CODEC)
+                || writer.equals(UNKNOWN_CODEC)
+                || (writer.equals(USER_CODEC) && reader.equals(BYTES_CODEC));
+    }
+
+    /** Returns a codec's name for a message. */
+    public static String describeCodec(String codec) {
+        return codec.equals(USER_CODEC) ? "of a user's own" : codec;
     }
 
     /** Throws {@link IllegalArgumentException}, naming both sides, unless this table can serve as the wanted one. */
@@ -44,8 +66,8 @@ public record TableDefinition(String name, TableOptions options, String keyCodec
     }
 
     private void checkCodec(String what, String existing, String wanted) {
-        if (!existing.equals(USER_CODEC) && !wanted.equals(USER_CODEC)) {
-            checkSame(what, existing, wanted);
+        if (!mayRead(wanted, existing)) {
+            checkSame(what, describeCodec(existing), wanted);
         }
     }
 

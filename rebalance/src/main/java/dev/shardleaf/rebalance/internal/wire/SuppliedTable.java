@@ -35,10 +35,11 @@ public final class SuppliedTable {
         for (String property : List.of(PARTITIONS, INDEX, PARTITIONER, KEY_CODEC, VALUE_CODEC)) {
             String here = get(own, property);
             String there = get(supplied, property);
-            boolean userCodec = here.equals(TableDefinition.USER_CODEC) || there.equals(TableDefinition.USER_CODEC);
-            if (!here.equals(there) && !(userCodec && (property.equals(KEY_CODEC) || property.equals(VALUE_CODEC)))) {
+            boolean isCodec = property.equals(KEY_CODEC) || property.equals(VALUE_CODEC);
+            if (!(isCodec ? TableDefinition.mayRead(here, there) : here.equals(there))) {
                 throw WireException.violation("table '%s' has the %s %s there and %s here; create both alike"
-                        .formatted(local.name(), property, there, here));
+                        .formatted(
+                                local.name(), property, isCodec ? TableDefinition.describeCodec(there) : there, here));
             }
         }
         if (own.containsKey(METADATA)
