@@ -2,7 +2,10 @@ package dev.shardleaf;
 
 import org.jspecify.annotations.Nullable;
 
-/** The disk has no room. No acknowledged write is lost, reads go on, and writes work again once there is room. */
+/**
+ * The disk has no room, beyond what the store keeps free to write its rows anew. No acknowledged write is lost, reads go on, and writes
+ * work again once there is room.
+ */
 public final class DiskFullException extends StorageException {
     private static final long serialVersionUID = 1;
 

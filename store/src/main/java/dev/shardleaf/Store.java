@@ -57,15 +57,16 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
      * get the same table. In a directory, a new table is synced before this returns.
      *
      * @param name from 1 to 255 characters
-     * @throws IllegalArgumentException if the table was created with another built-in codec
+     * @throws IllegalArgumentException if a built-in codec is not the one that the table was created with;
+     *     {@link Codecs#BYTES} may stand in for a codec of your own
      */
     <K, V> Table<K, V> table(String name, Codec<K> keyCodec, Codec<V> valueCodec);
 
     /**
      * Opens a table, or creates it with these options. One that exists keeps its own fill factor and partition states.
      *
-     * @throws IllegalArgumentException if it has another partition count, index, partitioner, built-in codec or
-     *     {@code evictWhenFull}, or if the options name a time to live or a metadata text that conflicts with its own
+     * @throws IllegalArgumentException if it has another partition count, index, partitioner or {@code evictWhenFull},
+     *     if it refuses a codec, or if the options name a time to live or a metadata text that conflicts with its own
      */
     <K, V> Table<K, V> table(String name, Codec<K> keyCodec, Codec<V> valueCodec, TableOptions options);
 
@@ -235,8 +236,8 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
 
         /**
          * Sets the clock by which rows expire; the default is the system's. Any thread may read it, with locks held, so
-         * it must be quick and must not use the store. It is read only for rows that have a deadline, and when a
-         * snapshot or a transaction begins.
+         * it must be quick and must not use the store. It is read only once a row has a deadline, and when a
+         * snapshot or a transaction begins. If it goes back, rows that have expired stay so.
          */
         public Builder clock(InstantSource source) {
             this.clock = Objects.requireNonNull(source, "source");

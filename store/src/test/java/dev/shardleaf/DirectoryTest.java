@@ -187,9 +187,13 @@ class DirectoryTest {
                 .isInstanceOf(StorageException.class)
                 .hasMessageContaining("no Shardleaf store");
         assertThat(parent).isEmptyDirectory();
+        Path manifest = parent.resolve("a/store/shardleaf.manifest");
+        byte[] whileOpen;
         try (Store store = builder().open()) {
             table(store).putAll(Map.of(1L, "one", 5L, "x".repeat(20_000)));
+            whileOpen = Files.readAllBytes(manifest);
         }
+        Files.write(manifest, whileOpen); // With the torn tail, this is what a crash leaves.
         Path log = parent.resolve("a/store/0000000001.log");
         Files.write(log, new byte[] {1, 2, 3}, java.nio.file.StandardOpenOption.APPEND);
         Files.delete(parent.resolve("a/store/shardleaf.lock"));

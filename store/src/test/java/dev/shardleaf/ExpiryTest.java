@@ -193,17 +193,58 @@ class ExpiryTest {
         assertThat(table.asMap()).isEqualTo(Map.of(1L, "timed", 3L, "plain"));
     }
 
-    @Test
-    void aClockThatGoesBackShowsOnlyTheRowsThatWereNotRemoved() {
+    @ParameterizedTest
+    @ValueSource(strings = {"PT0.001S", "PT2S", "P400D"})
+    void anExpiredRowStaysExpiredWhenTheClockGoesBack(Duration step) {
         table.put(1L, "swept", MINUTE);
-        table.put(2L, "removed", Duration.ofMinutes(2));
-        table.put(3L, "left", Duration.ofMinutes(2));
+        table.put(2L, "read", Duration.ofMinutes(2));
+        table.put(3L, "live", Duration.ofMinutes(3));
         clock.advance(MINUTE);
         store.removeExpired();
         clock.advance(MINUTE);
-        assertThat(table.remove(2L)).isFalse();
-        clock.advance(Duration.ofDays(-1));
-        assertThat(table.asMap()).isEqualTo(Map.of(3L, "left"));
+        assertThat(table.get(2L)).isNull();
+        clock.advance(step.negated());
+
+        for (int round = 0; round < 2; round++) {
+            assertThat(table.get(2L)).isNull();
+            assertThat(table.asMap()).isEqualTo(Map.of(3L, "live")).hasSize(1);
+            try (Snapshot snapshot = store.snapshot()) {
+                assertThat(snapshot.get(table, 2L)).isNull();
+            }
+            store.removeExpired();
+        }
+    }
+
+    @Test
+    void rowsLiveForTheirTimeOnceAClockThatWasAheadIsPutRight() {
+        table.put(1L, "expires with the jump", MINUTE);
+        clock.advance(Duration.ofDays(400));
+        assertThat(table.get(1L)).isNull();
+        clock.advance(Duration.ofDays(-400));
+
+        table.put(2L, "until", IN_A_MINUTE);
+        table.put(3L, "for", MINUTE);
+        clock.advance(MINUTE.minusMillis(1));
+        assertThat(table.asMap()).isEqualTo(Map.of(2L, "until", 3L, "for"));
+        clock.advance(Duration.ofMillis(1));
+        assertThat(table.size()).isZero();
+    }
+
+    @Test
+    void timeStandsStillForAPartitionThatCannotRemoveItsExpiredRows() {
+        Table<Long, String> sealed = store.table("sealed", Codecs.LONG, Codecs.STRING);
+        sealed.put(1L, "hidden", MINUTE);
+        LocalStore.catalogOf(store).find("sealed").partition(0).seal(1);
+        clock.advance(MINUTE);
+        assertThat(sealed.get(1L)).isNull();
+        clock.advance(MINUTE.negated());
+
+        store.removeExpired();
+        table.put(1L, "is not lost", Duration.ofSeconds(1));
+        assertThat(sealed.get(1L)).isNull();
+        assertThat(table.get(1L)).isEqualTo("is not lost");
+        clock.advance(MINUTE.plusMillis(1));
+        assertThat(table.get(1L)).isNull();
     }
 
     @Test

@@ -57,6 +57,13 @@ public final class LocalStore implements Store {
         return open(catalog.findOrCreate(define(name, keyCodec, valueCodec, options)), keyCodec, valueCodec, options);
     }
 
+    /** Drops a table and creates it anew, as one change. */
+    public static <K, V> Table<K, V> replaceTable(
+            Store store, String name, Codec<K> keyCodec, Codec<V> valueCodec, TableOptions options) {
+        catalogOf(store).replace(define(name, keyCodec, valueCodec, options));
+        return store.table(name, keyCodec, valueCodec, options);
+    }
+
     @Override
     public Set<String> tableNames() {
         return catalog.names();

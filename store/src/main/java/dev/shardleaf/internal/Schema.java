@@ -10,6 +10,7 @@ import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.raw.RawTable;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Objects;
 
 /** A table with the codecs that one opener uses for it: turns objects into its rows, and back. */
@@ -25,6 +26,10 @@ record Schema<K, V>(RawTable table, Codec<K> keyCodec, Codec<V> valueCodec) {
 
     long deadlineAfter(Duration timeToLive) {
         return table.expiry().deadlineIn(Deadlines.millisOf(timeToLive));
+    }
+
+    long deadlineAt(Instant instant) {
+        return table.expiry().deadlineAt(instant);
     }
 
     /** Appends a removal, which also serves as a bare key. */

@@ -3,7 +3,6 @@ package dev.shardleaf.internal;
 import dev.shardleaf.Batch;
 import dev.shardleaf.WriteStats;
 import dev.shardleaf.core.internal.OneThread;
-import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.raw.RawTable;
 import dev.shardleaf.internal.raw.WriteScope;
 import java.time.Duration;
@@ -31,7 +30,7 @@ public final class TypedBatch<K, V> implements Batch<K, V> {
 
     @Override
     public Batch<K, V> put(K key, V value, Instant deadline) {
-        return add(key, value, Deadlines.of(deadline));
+        return add(key, value, schema.deadlineAt(deadline));
     }
 
     @Override

@@ -5,7 +5,6 @@ import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.OneThread;
 import dev.shardleaf.internal.bulk.Feeder;
 import dev.shardleaf.internal.bulk.OpenLoad;
-import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.threads.Abandoned;
 import java.io.Writer;
 import java.lang.ref.Cleaner;
@@ -88,7 +87,7 @@ public final class TypedBulkLoad<K, V> implements BulkLoad<K, V> {
 
         @Override
         public void put(K key, V value, long ordinal, Instant deadline) {
-            add(key, value, ordinal, Deadlines.of(deadline));
+            add(key, value, ordinal, owner.schema.deadlineAt(deadline));
         }
 
         private void add(K key, V value, long ordinal, long deadline) {

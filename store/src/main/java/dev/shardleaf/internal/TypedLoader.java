@@ -6,7 +6,6 @@ import dev.shardleaf.PartialLoadException;
 import dev.shardleaf.WriteStats;
 import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.load.Load;
 import java.time.Duration;
@@ -42,7 +41,7 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
 
     @Override
     public void put(K key, V value, Instant deadline) {
-        add(key, value, Deadlines.of(deadline));
+        add(key, value, schema.deadlineAt(deadline));
     }
 
     @Override

@@ -17,7 +17,6 @@ import dev.shardleaf.TableOptions;
 import dev.shardleaf.TableStats;
 import dev.shardleaf.Timed;
 import dev.shardleaf.internal.changes.ChangeQueue;
-import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.map.NavigableTableMap;
 import dev.shardleaf.internal.map.RowIterator;
 import dev.shardleaf.internal.raw.RangeRemoval;
@@ -104,7 +103,7 @@ public final class TypedTable<K, V> implements Table<K, V> {
 
     @Override
     public void put(K key, V value, Instant deadline) {
-        writes.put(key, value, Deadlines.of(deadline));
+        writes.put(key, value, schema.deadlineAt(deadline));
     }
 
     @Override

@@ -8,7 +8,6 @@ import dev.shardleaf.core.internal.Closures;
 import dev.shardleaf.core.internal.LatestRows;
 import dev.shardleaf.core.internal.OneThread;
 import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.raw.AtomicWrite;
 import dev.shardleaf.internal.raw.Catalog;
@@ -76,7 +75,7 @@ public final class TypedTransaction extends ViewReads implements Transaction {
     @Override
     public <K, V> void put(Table<K, V> table, K key, V value, Instant deadline) {
         Schema<K, V> schema = schemaOf(table);
-        write(schema, encoder -> schema.addPut(encoder, key, value, Deadlines.of(deadline)));
+        write(schema, encoder -> schema.addPut(encoder, key, value, schema.deadlineAt(deadline)));
     }
 
     @Override

@@ -12,11 +12,16 @@ public final class RangeRemover {
 
     /** Removes an ascending range's keys from its first leaf, advances the range, and returns how many there were. */
     public int step(Tree tree, KeyRange range) {
-        return step(tree, range, link -> {});
+        return step(tree, range, keyBytes -> {}, link -> {});
     }
 
-    /** The same, and shows each link to {@code beforeRemoval} while its entry is still there. That must not throw. */
-    public int step(Tree tree, KeyRange range, LongConsumer beforeRemoval) {
+    /**
+     * The same, with two calls before the leaf changes.
+     *
+     * @param admit hears the most bytes that the keys can take as removals, and may throw to refuse the step
+     * @param beforeRemoval is shown each link, and must not throw
+     */
+    public int step(Tree tree, KeyRange range, LongConsumer admit, LongConsumer beforeRemoval) {
         if (removedLinks.length < tree.maxKeysPerNode) {
             removedLinks = new long[tree.maxKeysPerNode];
         }
@@ -30,7 +35,7 @@ public final class RangeRemover {
             if (boundLength == Descent.STALE) {
                 return 0;
             }
-            int count = cutOut(tree, leaf, range, beforeRemoval);
+            int count = cutOut(tree, leaf, range, admit, beforeRemoval);
             merger.shrinkIfUnderfull(tree, path, range.from, 0, range.fromLength);
             range.advanceToBound(path.bound(), boundLength);
             return count;
@@ -44,9 +49,12 @@ public final class RangeRemover {
         return removedLinks[index];
     }
 
-    private int cutOut(Tree tree, long leaf, KeyRange range, LongConsumer beforeRemoval) {
+    private int cutOut(Tree tree, long leaf, KeyRange range, LongConsumer admit, LongConsumer beforeRemoval) {
         int fromSlot = range.fromSlot(leaf, tree.pageBytes);
         int toSlot = range.toSlot(leaf, tree.pageBytes);
+        // The page has each key's suffix, in an entry that is longer than a row's header, but their prefix only once.
+        long perKeyBytes = Node.prefixLength(leaf, tree.pageBytes);
+        admit.accept(tree.pageBytes + perKeyBytes * (toSlot - fromSlot));
         for (int slot = fromSlot; slot < toSlot; slot++) {
             removedLinks[slot - fromSlot] = Node.value(leaf, slot);
             beforeRemoval.accept(removedLinks[slot - fromSlot]);

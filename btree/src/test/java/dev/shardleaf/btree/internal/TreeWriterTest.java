@@ -191,7 +191,11 @@ class TreeWriterTest {
         var shown = new ArrayList<Long>();
 
         while (!range.isEmpty()) {
-            remover.step(keys.tree, range, link -> shown.add(access.find(keys.tree, key((int) link - 1), 0, 4, null)));
+            remover.step(
+                    keys.tree,
+                    range,
+                    bytes -> {},
+                    link -> shown.add(access.find(keys.tree, key((int) link - 1), 0, 4, null)));
         }
 
         assertThat(shown).isEqualTo(List.of(271L, 281L, 291L));

@@ -12,6 +12,7 @@ import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.data.Layout;
 import dev.shardleaf.cli.data.Tables;
 import dev.shardleaf.cli.input.InputFile;
+import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.definition.TableDefinition;
 import java.time.Duration;
 import java.util.Locale;
@@ -49,10 +50,7 @@ public record Target(
         // A first load that is killed leaves its table behind, and that must not dictate the next one's columns.
         TableOptions options = optionsFor(layout);
         TableOptions former = existing == null ? null : existing.options();
-        if (former != null) {
-            store.dropTable(name);
-        }
-        Table<?, ?> table = create(store, options);
+        Table<?, ?> table = createAnew(store, options);
         try {
             return fill(store, table, load, startNanos);
         } catch (RuntimeException e) {
@@ -110,8 +108,8 @@ public record Target(
         }
     }
 
-    private Table<?, ?> create(Store store, TableOptions options) {
-        return store.table(name, Codecs.STRING, Codecs.BYTES, options);
+    private Table<?, ?> createAnew(Store store, TableOptions options) {
+        return LocalStore.replaceTable(store, name, Codecs.STRING, Codecs.BYTES, options);
     }
 
     private void conform(InputFile file, Table<?, ?> table) {
@@ -136,9 +134,10 @@ public record Target(
 
     private void undoCreation(Store store, @Nullable TableOptions former, RuntimeException failure) {
         try {
-            store.dropTable(name);
-            if (former != null) {
-                create(store, former);
+            if (former == null) {
+                store.dropTable(name);
+            } else {
+                createAnew(store, former);
             }
         } catch (ShardleafException e) {
             failure.addSuppressed(e);

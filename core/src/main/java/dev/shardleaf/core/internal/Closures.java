@@ -26,9 +26,13 @@ public final class Closures implements AutoCloseable {
         INSIDE.remove(Thread.currentThread());
     }
 
+    public static boolean isInside() {
+        return INSIDE.contains(Thread.currentThread());
+    }
+
     /** Throws if this thread is in a closure. Everything that may wait for a writer calls this first. */
     public static void refuseIfInside() {
-        if (INSIDE.contains(Thread.currentThread())) {
+        if (isInside()) {
             throw new IllegalStateException("A closure may read, but not write, verify or close: it holds locks that"
                     + " the call could wait on for ever. Make the call after the closure has returned.");
         }

@@ -22,6 +22,7 @@ public final class DeadlineTree {
     private Runnable onFirstDeadline = () -> {};
     private volatile long earliestActive = RowFormat.NEVER;
     private volatile int unparkings;
+    private volatile boolean used;
 
     DeadlineTree() {}
 
@@ -31,6 +32,11 @@ public final class DeadlineTree {
         if (active.length > 0) {
             action.run();
         }
+    }
+
+    /** Returns whether any row has ever had a deadline. It takes no lock. */
+    public boolean isUsed() {
+        return used;
     }
 
     /** Returns the earliest active deadline, or {@link RowFormat#NEVER}. It takes no lock. */
@@ -109,6 +115,7 @@ public final class DeadlineTree {
         long[] moreParked = grown(parked, groups);
         if (active.length == 0) {
             onFirstDeadline.run();
+            used = true;
         }
         active = moreActive;
         parked = moreParked;

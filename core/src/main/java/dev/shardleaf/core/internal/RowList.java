@@ -43,6 +43,15 @@ public abstract sealed class RowList permits RowBuffer, RowSelection {
         return RowFormat.isRemoval(bytes, offsets[checkRow(row)]);
     }
 
+    /** Returns whether a range has no put. */
+    public final boolean areRemovals(int from, int to) {
+        int row = from;
+        while (row < to && isRemoval(row)) {
+            row++;
+        }
+        return row == to;
+    }
+
     public final int keyOffset(int row) {
         return RowFormat.keyOffset(bytes, rowOffset(row));
     }

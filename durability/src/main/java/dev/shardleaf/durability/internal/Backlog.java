@@ -33,6 +33,7 @@ final class Backlog {
     private @Nullable Frame spare;
     private int groups;
     private volatile long appends;
+    private volatile long appendedBytes;
     private volatile boolean hasClosedFrames;
 
     /** Each append is taken off {@code room}. */
@@ -44,6 +45,10 @@ final class Backlog {
 
     long appends() {
         return appends;
+    }
+
+    long appendedBytes() {
+        return appendedBytes;
     }
 
     /** Returns whether a frame is full, or has failed to be written. */
@@ -164,7 +169,9 @@ final class Backlog {
         }
         if (bytes > 0) {
             open.appends = appends;
-            room.addAndGet(-bytes - (before == 0 ? FrameHeader.BYTES : 0));
+            int withHeader = bytes + (before == 0 ? FrameHeader.BYTES : 0);
+            appendedBytes += withHeader;
+            room.addAndGet(-withHeader);
         }
         lock.unlock();
     }

@@ -1,8 +1,6 @@
 package dev.shardleaf.durability.internal;
 
 import java.nio.file.Path;
-import java.util.Map;
-import java.util.TreeMap;
 
 /** Copies the files that a recovery would read at one point of the log. None of those bytes changes any more. */
 final class Backup {
@@ -11,9 +9,8 @@ final class Backup {
     static void copy(Folder source, long firstLog, Cut cut, Path directory) {
         Folder target = new Folder(source.disk, directory, source.storeId);
         Target.fill(target, () -> {
-            Map<Long, Long> ends = new TreeMap<>();
-            cut.runs().forEach(run -> ends.merge(run.file(), run.end(), Math::max));
-            ends.forEach((number, end) -> copy(source, source.id(FileId.Kind.ROWS, number), end, target));
+            Run.endsByFile(cut.runs())
+                    .forEach((number, end) -> copy(source, source.id(FileId.Kind.ROWS, number), end, target));
             for (long number = firstLog; number <= cut.file(); number++) {
                 long end = number == cut.file() ? cut.offset() : Long.MAX_VALUE;
                 copy(source, source.id(FileId.Kind.LOG, number), end, target);
@@ -21,7 +18,7 @@ final class Backup {
             Contents manifest = new Contents();
             Manifest.read(source.disk, source.path.resolve(Folder.MANIFEST), manifest);
             target.syncDirectory();
-            Manifest.write(target, manifest, firstLog);
+            Manifest.write(target, manifest, firstLog, null);
             check(target, cut);
         });
     }
@@ -33,7 +30,7 @@ final class Backup {
     private static void check(Folder target, Cut cut) {
         Survey survey = Survey.of(target.disk, target.path, cut);
         survey.readAll((partition, rows) -> {});
-        Log log = new Log(target, survey.contents(), LogFile.resume(target, survey.tail()));
-        log.close(); // Vouches for the last frames.
+        Log log = new Log(target, survey.contents(), LogFile.resume(target, survey.tail(), () -> {}));
+        Manifest.setClosedAt(target, log.close());
     }
 }

@@ -38,7 +38,7 @@ final class Checkpoint {
             files.sync();
             log.awaitSynced();
             try {
-                Manifest.write(folder, manifest, firstLog);
+                Manifest.write(folder, manifest, firstLog, null);
                 done = true;
             } finally {
                 if (done || folder.isStopped()) { // After a stop, either manifest may stand.
@@ -54,11 +54,9 @@ final class Checkpoint {
 
     private void begin(Contents contents, Set<Long> filesToEmpty) {
         contents.describeTo(manifest);
-        for (StoredPartition partition : contents.partitions()) {
-            if (partition.changed || partition.runs.stream().anyMatch(run -> filesToEmpty.contains(run.file()))) {
-                changed.add(new Changed(partition, partition.resets, partition.runs.size()));
-                contents.setChanged(partition, false);
-            }
+        for (StoredPartition partition : contents.toRewrite(filesToEmpty)) {
+            changed.add(new Changed(partition, partition.resets, partition.runs.size()));
+            contents.setChanged(partition, false);
         }
     }
 

@@ -3,9 +3,9 @@ package dev.shardleaf.durability.internal;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Judges whether the disk has room for a checkpoint. Only a lower bound of its size is known beforehand, so one may fill the disk in
- * vain, and writers are refused meanwhile. The next then waits for more room. Since a quota, or another program's passing file, can
- * make the free space mislead, it also goes ahead after a pause that doubles each time. For one thread at a time.
+ * Judges whether the disk has room for a checkpoint. Under a quota the free space misleads, so one may fill the disk in vain, and
+ * writers are refused meanwhile. The next then waits for more room, or for a pause that doubles each time, since a higher quota does
+ * not show either. For one thread at a time.
  */
 final class CheckpointRoom {
     private static final long FIRST_PAUSE_NANOS = TimeUnit.MINUTES.toNanos(1);
@@ -17,20 +17,18 @@ final class CheckpointRoom {
     private long failedAt;
     private long vainSpareBytes;
 
-    /** Only {@code leastBytes} is sure to be written. It may be 0 for many rows, so changes are judged by {@code roughBytes}. */
-    boolean isWorthTrying(long leastBytes, long roughBytes, long usableBytes, long now) {
+    boolean isWorthTrying(long bytes, long freeBytes, long now) {
         boolean isPausing = pauseNanos > 0 && now - failedAt < pauseNanos;
-        return usableBytes - leastBytes >= -Log.MARGIN_BYTES
-                && !(isPausing && usableBytes - roughBytes <= vainSpareBytes + roughBytes / GROWTH_PARTS);
+        return freeBytes - bytes >= (isPausing ? Math.max(0, vainSpareBytes + bytes / GROWTH_PARTS + 1) : 0);
     }
 
     /** Takes the figures of the disk after the checkpoint's files have been deleted. */
-    void wasTooSmall(long roughBytes, long usableBytes, long now) {
+    void wasTooSmall(long bytes, long freeBytes, long now) {
         if (pauseNanos == 0 || now - failedAt >= pauseNanos) {
             pauseNanos = Math.max(FIRST_PAUSE_NANOS, 2 * pauseNanos);
         }
         failedAt = now;
-        vainSpareBytes = usableBytes - roughBytes;
+        vainSpareBytes = freeBytes - bytes;
     }
 
     void wasEnough() {

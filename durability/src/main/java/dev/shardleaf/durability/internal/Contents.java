@@ -3,7 +3,9 @@ package dev.shardleaf.durability.internal;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,11 +58,20 @@ public final class Contents implements EntryReader.Handler {
         return changedBytes;
     }
 
-    /** Returns the bytes of runs in each file of rows that has any. */
-    Map<Long, Long> liveBytesByFile() {
-        Map<Long, Long> live = new TreeMap<>();
-        runs().forEach(run -> live.merge(run.file(), run.bytes(), Long::sum));
-        return live;
+    /** Returns the partitions that a checkpoint writes, if it is to leave these files of rows with no run. */
+    List<StoredPartition> toRewrite(Set<Long> filesToEmpty) {
+        return partitions().stream()
+                .filter(stored ->
+                        stored.changed || stored.runs.stream().anyMatch(run -> filesToEmpty.contains(run.file())))
+                .toList();
+    }
+
+    /** Returns the files with a run that may hold rows which have since been replaced or removed. */
+    Set<Long> filesWithStaleRows() {
+        return partitions().stream()
+                .filter(stored -> stored.changed || stored.repeatingBytes() > 0)
+                .flatMap(stored -> stored.runs.stream().map(Run::file))
+                .collect(Collectors.toSet());
     }
 
     Stream<Run> runs() {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Directory {
     /** The parts that write. */
-    public record Writing(Log log, Upkeep upkeep) {}
+    public record Writing(Log log, Upkeep upkeep, Admission admission) {}
 
     private final Disk.Lock lock;
     private final Survey survey;
@@ -51,7 +51,7 @@ public final class Directory {
                 Contents contents = new Contents();
                 settings.forEach(contents::setting);
                 LogFile.create(folder, 1, 0).close();
-                Manifest.write(folder, contents, 1);
+                Manifest.write(folder, contents, 1, null);
             }
         });
     }
@@ -75,18 +75,22 @@ public final class Directory {
     /** Readies a directory that was opened to write. */
     public Writing start(Images images, long checkpointAfter) {
         noteUncleanEnd();
+        folder.holdBy(lock);
         // After a crash of the process, what we have read may not be on the disk yet.
         folder.syncDirectory();
         if (survey.tails.size() > 1 && survey.tail().end() == FileId.HEADER_BYTES) {
             // Nor may the END of the file before, which must be synced before this one gets its first frame.
-            LogFile.resume(folder, survey.tails.get(survey.tails.size() - 2)).close();
+            LogFile.resume(folder, survey.tails.get(survey.tails.size() - 2), () -> {})
+                    .close();
         }
-        Log log = new Log(folder, survey.contents(), LogFile.resume(folder, survey.tail()));
+        // Not now, because a store on a full disk must still open.
+        Runnable reopen = survey.wasClosedCleanly ? () -> Manifest.setClosedAt(folder, null) : () -> {};
+        Log log = new Log(folder, survey.contents(), LogFile.resume(folder, survey.tail(), reopen));
         try {
             Upkeep upkeep = new Upkeep(survey, log, images, checkpointAfter);
             Manifest.renewSpare(folder);
             upkeep.sweep();
-            writing = new Writing(log, upkeep);
+            writing = new Writing(log, upkeep, new Admission(log, upkeep));
             return writing;
         } catch (Throwable e) {
             log.close();

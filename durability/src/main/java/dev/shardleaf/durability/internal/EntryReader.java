@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Decodes the entries of a file's frames. It trusts none of their bytes. */
 final class EntryReader {
@@ -23,6 +24,7 @@ final class EntryReader {
     private final Handler handler;
     private long next;
     private long nextLog;
+    private @Nullable LogEnd closedAt;
 
     EntryReader(FrameReader frames, Handler handler) {
         this.frames = frames;
@@ -33,6 +35,12 @@ final class EntryReader {
     /** Returns the log file that an END entry has named, or 0 if there has been none. */
     long nextLog() {
         return nextLog;
+    }
+
+    /** Returns what a CLOSED entry has said, if there has been one. */
+    @Nullable
+    LogEnd closedAt() {
+        return closedAt;
     }
 
     /** Hands the entries of the reader's current frame to the handler. */
@@ -63,8 +71,16 @@ final class EntryReader {
             case EntryType.DROP_TABLE -> handler.dropTable(table());
             case EntryType.SETTING -> handler.setting(text(), text());
             case EntryType.END -> nextLog = number(1, Folder.MAX_NUMBER);
+            case EntryType.CLOSED -> readClosed();
             default -> throw new IllegalArgumentException("there is no type " + type);
         }
+    }
+
+    private void readClosed() {
+        if (frames.id.kind() != FileId.Kind.MANIFEST) {
+            throw new IllegalArgumentException("it belongs in a manifest");
+        }
+        closedAt = new LogEnd(number(1, Folder.MAX_NUMBER), size());
     }
 
     private void readRows(int table, int partition, long position) {

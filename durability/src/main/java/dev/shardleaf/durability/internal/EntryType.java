@@ -14,5 +14,8 @@ final class EntryType {
     /** Ends a log file or the manifest, and names the log file that comes next. */
     static final int END = 9;
 
+    /** Only in the manifest of a store that was closed cleanly: where its log ends. */
+    static final int CLOSED = 10;
+
     private EntryType() {}
 }

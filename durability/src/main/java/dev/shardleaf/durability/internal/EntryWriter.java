@@ -82,6 +82,12 @@ final class EntryWriter extends FrameBuffer implements Entries {
         putNumber(nextId);
     }
 
+    void closed(LogEnd end) {
+        putByte(EntryType.CLOSED);
+        putNumber(end.file());
+        putNumber(end.bytes());
+    }
+
     void end(long nextLog) {
         putByte(EntryType.END);
         putNumber(nextLog);

@@ -17,7 +17,9 @@ import java.util.zip.CRC32C;
  * </pre>
  */
 record FileId(Kind kind, long storeId, long number) {
-    static final int VERSION = 1;
+    /** Version 2 added one entry to the manifest, so the files of version 1 are read in the same way. */
+    static final int VERSION = 2;
+
     static final int HEADER_BYTES = 36;
 
     private static final byte[] MAGIC = "SHRDLEAF".getBytes(StandardCharsets.US_ASCII);
@@ -58,8 +60,9 @@ record FileId(Kind kind, long storeId, long number) {
         if (header.getInt(CHECKSUM_AT) != checksum(bytes)) {
             throw file.damage(0, "its header has a wrong checksum");
         }
-        if (header.getInt(VERSION_AT) != VERSION) {
-            String message = "%s has format version %s, and this Shardleaf reads version %d. Open it with a newer one.";
+        if (header.getInt(VERSION_AT) < 1 || header.getInt(VERSION_AT) > VERSION) {
+            String message =
+                    "%s has format version %s, and this Shardleaf reads versions 1 to %d. Open it with a newer one.";
             String version = Integer.toUnsignedString(header.getInt(VERSION_AT));
             throw DiskException.other(file.path(), message.formatted(file.path(), version, VERSION), null);
         }

@@ -1,22 +1,34 @@
 package dev.shardleaf.durability.internal;
 
 import dev.shardleaf.durability.internal.disk.DiskException;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
- * Deletes the files that no recovery would read, and finds the files of rows that are mostly dead. It sweeps as a job of {@link Upkeep},
- * and only such a job may ask about dead bytes. The rest is thread-safe.
+ * Deletes the files that no recovery would read, and keeps account of the others. It sweeps as a job of {@link Upkeep}, and only such a
+ * job may ask about single files. The rest is thread-safe.
  */
 final class FileSweeper {
     private final Folder folder;
     private final Log log;
     private final RowFileNumbers numbers;
+
+    // As of the last sweep.
     private final Set<Long> mostlyDeadFiles = new HashSet<>();
+    private final Set<Long> partlyDeadFiles = new HashSet<>();
+    private Map<Long, Long> runEnds = Map.of();
     private long deadBytes;
+    private volatile long looseBytes;
+    private volatile long keptBytes;
     private volatile long rowFileBytes;
+
     private volatile boolean wanted;
 
     FileSweeper(Folder folder, Log log) {
@@ -48,14 +60,31 @@ final class FileSweeper {
         }
     }
 
-    /** Returns the files in which, at the last sweep, more bytes were dead than alive. */
+    /** Returns the size of the files that have a run which counts. */
+    long keptBytes() {
+        return keptBytes;
+    }
+
+    /** Returns how many of the {@link #keptBytes} are dead, or in runs that may repeat keys. */
+    long looseBytes() {
+        return looseBytes;
+    }
+
+    /** Returns the files in which more bytes are dead than alive. */
     Set<Long> mostlyDeadFiles() {
         return Set.copyOf(mostlyDeadFiles);
     }
 
-    /** Returns how many bytes of those files were dead. */
+    /** Returns how many bytes of those files are dead. */
     long deadBytes() {
         return deadBytes;
+    }
+
+    /** Returns the files that a checkpoint must empty to leave no garbage at all. */
+    Set<Long> filesWithGarbage() {
+        Set<Long> files = new HashSet<>(log.inspect(Contents::filesWithStaleRows));
+        files.addAll(partlyDeadFiles);
+        return files;
     }
 
     void sweep(long firstLog) {
@@ -63,7 +92,9 @@ final class FileSweeper {
         // In this order: a file is claimed before it exists, and named by an entry before it is released.
         Map<Long, Long> sizes = folder.list(FileId.Kind.ROWS);
         sizes.keySet().removeAll(numbers.claimed());
-        Map<Long, Long> liveBytes = log.inspect(Contents::liveBytesByFile);
+        List<Run> runs = log.inspect(contents -> contents.runs().toList());
+        Map<Long, Long> liveBytes = new TreeMap<>();
+        runs.forEach(run -> liveBytes.merge(run.file(), run.bytes(), Long::sum));
         try {
             log.awaitSynced(); // Until then, a crash could bring back the runs that were just given up.
         } catch (DiskException e) {
@@ -71,6 +102,7 @@ final class FileSweeper {
             throw e;
         }
         folder.checkNotStopped();
+        runEnds = Run.endsByFile(runs);
         for (long number : folder.list(FileId.Kind.LOG).headMap(firstLog).keySet()) {
             folder.delete(FileId.Kind.LOG, number);
         }
@@ -79,19 +111,49 @@ final class FileSweeper {
                 folder.delete(FileId.Kind.ROWS, number);
             }
         }
-        findMostlyDeadFiles(sizes, liveBytes);
-        rowFileBytes = folder.rowFileBytes();
+        takeAccount(sizes, liveBytes);
     }
 
-    private void findMostlyDeadFiles(Map<Long, Long> sizes, Map<Long, Long> liveBytes) {
-        mostlyDeadFiles.clear();
-        deadBytes = 0;
-        liveBytes.forEach((number, live) -> {
-            long dead = sizes.getOrDefault(number, 0L) - FileId.HEADER_BYTES - live;
-            if (dead > live) {
-                mostlyDeadFiles.add(number);
-                deadBytes += dead;
+    /** Stops the store if something else has deleted or cut a file that a recovery needs. */
+    void checkNoneIsLost(long firstLog) {
+        folder.checkHeld();
+        Map<Path, Long> leastSizes = new HashMap<>();
+        leastSizes.put(folder.path.resolve(Folder.MANIFEST), (long) FileId.HEADER_BYTES);
+        for (long number = firstLog; number <= log.lastFile(); number++) {
+            leastSizes.put(folder.pathOf(folder.id(FileId.Kind.LOG, number)), (long) FileId.HEADER_BYTES);
+        }
+        runEnds.forEach((number, end) -> leastSizes.put(folder.pathOf(folder.id(FileId.Kind.ROWS, number)), end));
+        Map<String, Long> sizes = Objects.requireNonNullElse(folder.disk.list(folder.path), Map.of());
+        leastSizes.forEach((file, least) -> {
+            if (sizes.getOrDefault(String.valueOf(file.getFileName()), 0L) < least) {
+                throw folder.stop(DiskException.lost(file));
             }
         });
+    }
+
+    private void takeAccount(Map<Long, Long> sizes, Map<Long, Long> liveBytes) {
+        mostlyDeadFiles.clear();
+        partlyDeadFiles.clear();
+        deadBytes = 0;
+        long kept = 0;
+        long loose = log.inspect(contents -> contents.partitions().stream()
+                .mapToLong(StoredPartition::repeatingBytes)
+                .sum());
+        for (Map.Entry<Long, Long> file : liveBytes.entrySet()) {
+            long live = file.getValue();
+            long dead = Math.max(0, sizes.getOrDefault(file.getKey(), 0L) - FileId.HEADER_BYTES - live);
+            kept += live + dead;
+            loose += dead;
+            if (dead > 0) {
+                partlyDeadFiles.add(file.getKey());
+            }
+            if (dead > live) {
+                mostlyDeadFiles.add(file.getKey());
+                deadBytes += dead;
+            }
+        }
+        keptBytes = kept;
+        looseBytes = loose;
+        rowFileBytes = folder.rowFileBytes();
     }
 }

@@ -39,6 +39,7 @@ final class Folder {
     private final AtomicReference<DiskUse.Timed> syncs = new AtomicReference<>(DiskUse.Timed.NEVER);
 
     private volatile @Nullable Throwable stopCause;
+    private volatile Disk.@Nullable Lock lock;
 
     Folder(Disk disk, Path path, long storeId) {
         this(disk, path, storeId, null);
@@ -89,9 +90,22 @@ final class Folder {
         }
     }
 
+    /** Has no file created or deleted once this lock is gone, since the directory may be another store's by then. */
+    void holdBy(Disk.Lock newLock) {
+        lock = newLock;
+    }
+
+    void checkHeld() {
+        Disk.Lock held = lock;
+        if (held != null && !held.isInPlace()) {
+            throw stop(DiskException.lost(disk.list(path) == null ? path : path.resolve(LOCK)));
+        }
+    }
+
     /** Creates a file that holds its header. */
     DiskFile create(Path file, FileId id) {
         checkNotStopped();
+        checkHeld();
         DiskFile created = disk.open(file, Disk.Access.CREATE);
         try {
             created.write(0, id.header(), 0, FileId.HEADER_BYTES);
@@ -103,6 +117,7 @@ final class Folder {
     }
 
     void delete(FileId.Kind kind, long number) {
+        checkHeld();
         disk.delete(pathOf(id(kind, number)));
     }
 
@@ -150,7 +165,17 @@ final class Folder {
         }
     }
 
+    /** Throws if what was synced earlier can no longer be counted on either. */
+    void checkNotLost() {
+        if (stopCause instanceof DiskException e && e.kind() == DiskException.Kind.LOST) {
+            throw refusal(e);
+        }
+    }
+
     private DiskException refusal(Throwable cause) {
+        if (cause instanceof DiskException e && e.kind() == DiskException.Kind.LOST) {
+            return e.reworded("The store in %s takes no more writes. %s".formatted(path, e.getMessage()));
+        }
         String message =
                 "The store in %s takes no more writes, since it can no longer promise to keep them. Reads go on."
                         + " Close it, mend the cause, and open it again. The cause: %s";

@@ -8,7 +8,7 @@ final class FrameReader {
 
     final FileWindow file;
 
-    private final FileId id;
+    final FileId id;
     private final FrameHeader header = new FrameHeader();
     private final CRC32C crc = new CRC32C();
     private long offset;

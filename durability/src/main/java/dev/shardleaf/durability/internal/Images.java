@@ -2,11 +2,11 @@ package dev.shardleaf.durability.internal;
 
 /** The rows in a store's memory, as a checkpoint needs them. */
 public interface Images {
-    /** Returns about how many bytes {@link #copy} would write. It may be far too many if the rows are few. */
+    /** Returns how many bytes a checkpoint writes for a partition, and rather too many. It takes no lock. */
     long bytes(int table, int partition);
 
-    /** Returns no more bytes than {@link #copy} would write. A checkpoint is not started on a disk that lacks these. */
-    long leastBytes(int table, int partition);
+    /** The same for the whole store, with the manifest. */
+    long totalBytes();
 
     /**
      * Writes a partition's rows, beside its writers. Each key that they do not touch meanwhile must be written as it is,

@@ -8,12 +8,13 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The log of an open directory. Thread-safe. A writer takes four steps:
  *
  * <ol>
- *   <li>{@link #reserve} room in the file, which is where a full or failed disk refuses it, with nothing changed;
+ *   <li>{@linkplain Admission#reserve reserve} room in the file, which is where a full or failed disk refuses it, with nothing changed;
  *   <li>change its memory, and {@link #appendRows append} what it changed, which never throws;
  *   <li>{@link #unreserve};
  *   <li>with its locks released, wait until the log is as safe as it has promised.
@@ -54,14 +55,23 @@ public final class Log {
         this.writer = new LogWriter(folder, backlog, room, file);
     }
 
-    /** Sets room aside, and leaves the margin. If this throws, none has been set aside. */
-    public void reserve(long bytes) {
-        long wanted = reserved.addAndGet(bytes) + MARGIN_BYTES;
-        try {
-            admit(wanted);
-        } catch (Throwable e) {
+    void limitRoomBy(LogWriter.RoomLimit limit) {
+        writer.roomLimit = limit;
+    }
+
+    /**
+     * Sets room aside, and leaves the margin. If this throws, none has been set aside.
+     *
+     * @param withinLimit whether to leave the disk the room for a checkpoint too
+     */
+    void reserve(long bytes, boolean withinLimit) {
+        while (true) {
+            // First without counting it, so that a write which can never fit does not get others refused.
+            admit(reserved.get() + bytes + MARGIN_BYTES, withinLimit);
+            if (writer.hasRoom(reserved.addAndGet(bytes) + MARGIN_BYTES)) {
+                return;
+            }
             unreserve(bytes);
-            throw e;
         }
     }
 
@@ -71,10 +81,7 @@ public final class Log {
 
     /** Throws unless the log takes entries and has this much room, which may be the margin's. It sets nothing aside. */
     public void admit(long bytes) {
-        folder.checkNotStopped();
-        if (!writer.hasRoom(bytes)) {
-            writer.makeRoom(bytes);
-        }
+        admit(bytes, false);
     }
 
     /** Appends puts and removals that bring a partition to this position. They survive a crash together or not at all. */
@@ -96,7 +103,7 @@ public final class Log {
             return;
         }
         try {
-            writer.makeRoom(MARGIN_BYTES);
+            writer.makeRoom(MARGIN_BYTES, false);
         } catch (DiskException e) {
             return; // A store on a full disk must still open.
         }
@@ -121,7 +128,7 @@ public final class Log {
     public void awaitRoom() {
         folder.checkNotStopped();
         if (room.get() < 0) {
-            writer.makeRoom(0);
+            writer.makeRoom(0, false);
         }
     }
 
@@ -137,6 +144,7 @@ public final class Log {
     /** Returns once all that has been appended would survive a power cut. */
     public void awaitSynced() {
         awaitSynced(backlog.appends());
+        folder.checkNotLost();
     }
 
     /**
@@ -166,7 +174,9 @@ public final class Log {
     public boolean growAhead() {
         try {
             folder.checkNotStopped();
-            writer.grow(AHEAD_BYTES);
+            if (!writer.growAhead(AHEAD_BYTES)) {
+                return false;
+            }
         } catch (DiskException e) {
             return false; // A writer who needs the room will try, and be told.
         }
@@ -178,6 +188,16 @@ public final class Log {
     /** Returns how many bytes of frames have been written since the log was opened. */
     long writtenBytes() {
         return writer.writtenBytes();
+    }
+
+    /** Like {@link #writtenBytes}, with the entries that wait to be written. */
+    long appendedBytes() {
+        return backlog.appendedBytes();
+    }
+
+    /** Returns the number of the last file. No checkpoint may be starting. */
+    long lastFile() {
+        return writer.fileNumber();
     }
 
     /** Returns how many more bytes can be appended without the file growing. */
@@ -227,18 +247,27 @@ public final class Log {
         }
     }
 
-    /** Syncs what it can, and closes the file. No one may append any more. */
-    void close() {
+    /** Syncs what it can, and closes the file. Returns its end if that is clean. No one may append any more. */
+    @Nullable
+    LogEnd close() {
         try {
             if (folder.isStopped()) {
                 writer.writeWhatIsLeft();
             }
             awaitSynced();
-            finishFile();
+            return finishFile();
         } finally {
             syncs.leadAnyway();
             writer.close();
             syncs.resign(0);
+        }
+    }
+
+    private void admit(long bytes, boolean withinLimit) {
+        writer.checkOpen();
+        folder.checkNotStopped();
+        if (!writer.hasRoom(bytes)) {
+            writer.makeRoom(bytes, withinLimit);
         }
     }
 
@@ -250,7 +279,7 @@ public final class Log {
 
     /** At the end of the log, where neither an append nor a roll can take the room away again. */
     private long appendAndWrite(long bytes, Runnable action) {
-        writer.makeRoom(bytes + reserved.get() + MARGIN_BYTES);
+        writer.makeRoom(bytes + reserved.get() + MARGIN_BYTES, false);
         try {
             backlog.group(action);
             writer.writeUpTo(backlog.appends());
@@ -260,11 +289,12 @@ public final class Log {
         }
     }
 
-    private void finishFile() {
+    private @Nullable LogEnd finishFile() {
         try {
-            writer.finish();
+            return writer.finish();
         } catch (DiskException e) {
-            // Every entry is synced, so this was only for tidiness.
+            folder.checkNotLost();
+            return null; // Every entry is synced, so the next open loses nothing by taking this for a crash.
         }
     }
 

@@ -4,6 +4,7 @@ import dev.shardleaf.durability.internal.disk.Disk;
 import dev.shardleaf.durability.internal.disk.DiskException;
 import dev.shardleaf.durability.internal.disk.DiskFile;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The log file that is being written. It is filled with zeros ahead of its frames, so that a full disk shows before a
@@ -22,6 +23,8 @@ final class LogFile implements AutoCloseable {
 
     /** Where the last frame with entries ends, if no frame says yet that it was synced, and else 0. */
     private long unvouchedEnd;
+
+    private @Nullable Runnable beforeFirstChange;
 
     private LogFile(Folder folder, FileId id, DiskFile file, long end) {
         this.folder = folder;
@@ -43,8 +46,12 @@ final class LogFile implements AutoCloseable {
                 });
     }
 
-    /** Cuts off a file's torn tail, and makes what is left survive a crash. */
-    static LogFile resume(Folder folder, LogScan.Tail tail) {
+    /**
+     * Cuts off a file's torn tail, and makes what is left survive a crash.
+     *
+     * @param beforeFirstChange runs before the file first grows. If it throws, the file stays as it is, and it runs again.
+     */
+    static LogFile resume(Folder folder, LogScan.Tail tail, Runnable beforeFirstChange) {
         FileId id = folder.id(FileId.Kind.LOG, tail.file());
         return new LogFile(folder, id, folder.disk.open(folder.pathOf(id), Disk.Access.WRITE), tail.end())
                 .closingOnFailure(log -> {
@@ -52,6 +59,7 @@ final class LogFile implements AutoCloseable {
                     log.rewriteFrom(tail.vouched());
                     log.sync(tail.end());
                     log.unvouchedEnd = tail.hasUnvouchedEntries() ? tail.end() : 0;
+                    log.beforeFirstChange = beforeFirstChange;
                 });
     }
 
@@ -70,6 +78,7 @@ final class LogFile implements AutoCloseable {
     }
 
     void write(FrameBuffer frame) {
+        prepareForChange();
         long vouched = synced;
         end = frame.writeTo(file, id, end, vouched);
         size = Math.max(size, end);
@@ -93,6 +102,7 @@ final class LogFile implements AutoCloseable {
 
     /** Adds between {@code least} and {@code most} bytes of room, or none. */
     void grow(long least, long most) {
+        prepareForChange();
         try {
             for (long next = size; next < size + most; next += ZEROS.length) {
                 file.write(next, ZEROS, 0, (int) Math.min(ZEROS.length, size + most - next));
@@ -117,6 +127,13 @@ final class LogFile implements AutoCloseable {
     @Override
     public void close() {
         file.close();
+    }
+
+    private void prepareForChange() {
+        if (beforeFirstChange != null) {
+            beforeFirstChange.run();
+            beforeFirstChange = null;
+        }
     }
 
     /** After a failed sync the system may still show bytes that it will never write, unless they are written again. */

@@ -18,6 +18,13 @@ final class LogWriter {
     record Progress(
             long appends, LogFile file, long end, @Nullable DiskException failure) {}
 
+    /** How much room the log may take for rows, beside its margin. It is asked with the write lock held. */
+    interface RoomLimit {
+        long bytes();
+
+        DiskException refusal(long wantedBytes);
+    }
+
     static final int MAX_GROWTH_BYTES = 1 << 20;
     private static final int MIN_GROWTH_BYTES = 32 << 10;
 
@@ -41,6 +48,11 @@ final class LogWriter {
     /** While it is set, no one is admitted on the strength of room that the roll is about to take away. */
     private volatile boolean rolling;
 
+    private volatile boolean closed;
+
+    @SuppressWarnings("NullAway.Init") // Set before anyone reserves.
+    RoomLimit roomLimit;
+
     LogWriter(Folder folder, Backlog backlog, AtomicLong room, LogFile file) {
         this.folder = folder;
         this.backlog = backlog;
@@ -56,26 +68,57 @@ final class LogWriter {
         return writtenBytes;
     }
 
+    /** Returns the number of the current file. No roll may be under way. */
+    long fileNumber() {
+        return file.number();
+    }
+
     /** Returns whether {@link #makeRoom} has nothing to do. It takes no lock. */
     boolean hasRoom(long bytes) {
         return !rolling && room.get() >= bytes && !backlog.isOverdue();
     }
 
-    /** Writes the frames that are overdue, and grows the file until it has this much room. A busy log grows in larger steps. */
-    void makeRoom(long bytes) {
+    /**
+     * Writes the frames that are overdue, and grows the file until it has this much room. A busy log grows in larger steps, but
+     * stays well within its limit.
+     *
+     * @param withinLimit whether to refuse more room than the limit, although the disk has it
+     */
+    void makeRoom(long bytes, boolean withinLimit) {
         runLocked(() -> {
+            checkOpen();
             folder.checkNotStopped(); // The one who had the lock may have stopped it.
             while (backlog.isOverdue() && writeOldest()) {}
             long lacking = bytes - room.get();
             if (lacking > 0) {
-                long ample = Math.min(MAX_GROWTH_BYTES, Math.max(MIN_GROWTH_BYTES, writtenBytes));
+                long limit = roomLimit.bytes();
+                long forRows = bytes - Log.MARGIN_BYTES;
+                if (withinLimit && forRows > limit) {
+                    throw roomLimit.refusal(forRows);
+                }
+                long step = Math.min(MAX_GROWTH_BYTES, Math.max(MIN_GROWTH_BYTES, writtenBytes));
+                long ample = Math.max(0, Math.min(step, limit / 2 - forRows));
                 changingRoom(() -> file.grow(lacking, lacking + ample));
             }
         });
     }
 
-    void grow(long bytes) {
-        runLocked(() -> changingRoom(() -> file.grow(bytes, bytes)));
+    /** Adds room that no one needs yet, and returns true, if that is well within the limit. */
+    boolean growAhead(long bytes) {
+        return callLocked(() -> {
+            boolean allowed = room.get() + bytes <= roomLimit.bytes() / 2;
+            if (allowed) {
+                changingRoom(() -> file.grow(bytes, bytes));
+            }
+            return allowed;
+        });
+    }
+
+    /** Writers reserve before they enter the store, and so may come while it closes. */
+    void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("The store is closed. Open a new one.");
+        }
     }
 
     /** Returns once so many appends are written. */
@@ -158,18 +201,23 @@ final class LogWriter {
     }
 
     /** Leaves the file as a clean close does: vouched for, and with nothing behind its last frame. */
-    void finish() {
-        runLocked(() -> {
+    LogEnd finish() {
+        return callLocked(() -> {
+            closed = true;
             vouch();
             folder.checkNotStopped();
             trimTo(0);
             file.sync(file.end());
+            return new LogEnd(file.number(), file.end());
         });
     }
 
     /** No one may be syncing. */
     void close() {
-        runLocked(() -> file.close());
+        runLocked(() -> {
+            closed = true;
+            file.close();
+        });
     }
 
     private void switchTo(LogFile next, Consumer<Contents> action) {

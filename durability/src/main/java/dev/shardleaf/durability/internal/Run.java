@@ -1,5 +1,9 @@
 package dev.shardleaf.durability.internal;
 
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
 /**
  * Blocks of one partition's rows, end to end in a file of rows. They are applied in order, so a later row wins.
  *
@@ -12,6 +16,13 @@ public record Run(long file, long offset, long bytes, long rows, boolean distinc
     /** Returns this run, as one in which no key comes twice. */
     public Run asDistinct() {
         return new Run(file, offset, bytes, rows, true);
+    }
+
+    /** Returns how long each file must be to hold these runs. */
+    static Map<Long, Long> endsByFile(List<Run> runs) {
+        Map<Long, Long> ends = new TreeMap<>();
+        runs.forEach(run -> ends.merge(run.file(), run.end(), Math::max));
+        return ends;
     }
 
     long end() {

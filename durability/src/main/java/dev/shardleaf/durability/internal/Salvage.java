@@ -65,7 +65,11 @@ public final class Salvage {
                 }
                 Manifest manifest = Manifest.read(disk, from.resolve(name), contents);
                 Folder folder = new Folder(disk, from, manifest.storeId(), this::note);
-                return new Survey(folder, manifest.firstLog(), contents, this::note, null);
+                Survey survey = new Survey(folder, manifest.firstLog(), contents, this::note, null);
+                if (name.equals(Folder.MANIFEST)) { // The spare may tell of an earlier close.
+                    survey.checkAgainst(manifest);
+                }
+                return survey;
             } catch (DiskException e) {
                 if (e.kind() != DiskException.Kind.DAMAGED && e.getCause() == null) {
                     throw e; // Neither damage nor an I/O error, so a newer format, in which sound frames may mean
@@ -107,8 +111,8 @@ public final class Salvage {
             log.sync(log.end());
             flush(log); // An empty frame, which vouches for the others.
             log.sync(log.end());
+            Manifest.write(target, saved, 1, new LogEnd(1, log.end()));
         }
-        Manifest.write(target, saved, 1);
     }
 
     /** Of two tables with one name, the older was dropped by an entry that is lost. */

@@ -62,6 +62,13 @@ public final class StoredPartition {
         return changed;
     }
 
+    /** Returns the bytes of the runs that may repeat a key, of their own or of an earlier run. */
+    long repeatingBytes() {
+        return runs.isEmpty() || !runs.get(0).distinct()
+                ? runBytes()
+                : runBytes() - runs.get(0).bytes();
+    }
+
     long runBytes() {
         return runs.stream().mapToLong(Run::bytes).sum();
     }

@@ -22,6 +22,8 @@ public final class Survey {
     final long firstLog;
     final List<LogScan.Tail> tails;
 
+    boolean wasClosedCleanly;
+
     private final Contents contents;
     private final List<LogScan.Stretch> stretches;
     private final Consumer<DiskException> onDamage;
@@ -42,8 +44,33 @@ public final class Survey {
     static Survey of(Disk disk, Path directory, @Nullable Cut limit) {
         Contents contents = new Contents();
         Manifest manifest = Manifest.read(disk, directory.resolve(Folder.MANIFEST), contents);
-        return new Survey(
+        Survey survey = new Survey(
                 new Folder(disk, directory, manifest.storeId()), manifest.firstLog(), contents, Survey::refuse, limit);
+        if (limit == null) {
+            survey.checkAgainst(manifest);
+        }
+        return survey;
+    }
+
+    /** After a clean close there is no torn tail, so the log must end exactly where the manifest says. */
+    void checkAgainst(Manifest manifest) {
+        LogEnd closedAt = manifest.closedAt();
+        if (closedAt == null) {
+            return;
+        }
+        wasClosedCleanly = true;
+        long size = folder.list(FileId.Kind.LOG).getOrDefault(closedAt.file(), 0L);
+        boolean stopsEarlier = !tails.isEmpty() && tail().file() < closedAt.file();
+        long soundEnd = tails.isEmpty() ? 0 : tail().end();
+        if (stopsEarlier) {
+            reportDamage(tail().file(), soundEnd, "it ends before it names the next log file");
+        } else if (size != closedAt.bytes()) {
+            long offset = size > closedAt.bytes() ? closedAt.bytes() : Math.min(size, soundEnd);
+            String what = "it has %,d bytes, and had %,d when the store was closed";
+            reportDamage(closedAt.file(), offset, what.formatted(size, closedAt.bytes()));
+        } else if (soundEnd != size) {
+            reportDamage(closedAt.file(), soundEnd, "a frame that had been synced has a wrong checksum or length");
+        }
     }
 
     public Contents contents() {
@@ -89,6 +116,10 @@ public final class Survey {
             partition.baseRuns().forEach(run -> reader.read(partition, run, sink));
         }
         readLog(contents.partitions(), sink);
+    }
+
+    private void reportDamage(long logFile, long offset, String what) {
+        onDamage.accept(DiskException.damaged(folder.pathOf(folder.id(FileId.Kind.LOG, logFile)), offset, what));
     }
 
     /** Refuses a directory at its first fault. */

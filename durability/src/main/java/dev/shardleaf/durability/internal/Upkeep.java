@@ -1,17 +1,17 @@
 package dev.shardleaf.durability.internal;
 
+import dev.shardleaf.core.internal.Alerts;
 import dev.shardleaf.durability.internal.disk.DiskException;
-import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.ToLongBiFunction;
 
 /**
  * Keeps a directory from growing without bound: decides when a {@link Checkpoint} or a {@link FileSweeper sweep} is
  * due, and runs it. Thread-safe; one job runs at a time.
  *
  * <p>A checkpoint is due when the log is as large as what it would write again, so a row is written about three times at
- * most, and the directory stays within a small multiple of the data.
+ * most, and the directory stays within a small multiple of the data. It is due sooner when {@link DiskSpace} runs short.
  */
 public final class Upkeep {
     /** A partition is written anew when it has this many runs. */
@@ -22,6 +22,8 @@ public final class Upkeep {
 
     /** A log is mostly void when it is this many times what a checkpoint would write in its place. */
     private static final int MOSTLY_VOID = 8;
+
+    final DiskSpace space;
 
     private final Folder folder;
     private final Log log;
@@ -57,6 +59,8 @@ public final class Upkeep {
         this.firstLog = survey.firstLog;
         this.logStart = -survey.logBytes();
         this.sweeper = new FileSweeper(folder, log);
+        this.space = new DiskSpace(folder, log, images, sweeper, () -> log.appendedBytes() - logStart);
+        log.limitRoomBy(space);
     }
 
     /** Returns files for runs that an entry of the log is to name. */
@@ -97,12 +101,12 @@ public final class Upkeep {
 
     /** Returns whether the log has outgrown its bound, and no checkpoint runs. */
     public boolean isCheckpointOverdue() {
-        return logBytes() >= dueBytes() && !checkpointing.isLocked();
+        return (logBytes() >= dueBytes() || space.pressure() != DiskSpace.Pressure.LOW) && !checkpointing.isLocked();
     }
 
     /** Holds a writer back while the log outruns a checkpoint. The caller must hold nothing that one waits for. */
     @SuppressWarnings("LockNotBeforeTry")
-    public void pace() {
+    void awaitOutrunCheckpoint() {
         if (log.writtenBytes() - lastCut > stallBytes) {
             checkpointing.lock();
             checkpointing.unlock();
@@ -112,14 +116,29 @@ public final class Upkeep {
     /** Does what is due, if anything. It starts no checkpoint that would only fill the disk. */
     public void doWhatIsDue() {
         exclusively(() -> {
-            if (sweeper.isWanted()) {
-                sweep();
-                if (logBytes() >= WORTH_A_CHECKPOINT && logBytes() > MOSTLY_VOID * sumOverChanged(images::bytes)) {
-                    checkpointWanted = true; // The log is mostly of rows that have been dropped or cleared.
-                }
+            if (sweepIfWanted()
+                    && logBytes() >= WORTH_A_CHECKPOINT
+                    && logBytes() > MOSTLY_VOID * bytesToWrite(Set.of())) {
+                checkpointWanted = true; // The log is mostly of rows that have been dropped or cleared.
             }
-            if (checkpointWanted || logBytes() >= dueBytes()) {
-                checkpointIfItMayFit();
+            space.measure();
+            boolean isShortOfSpace = space.pressure() != DiskSpace.Pressure.LOW;
+            if (isShortOfSpace && removeGarbage()) {
+                return;
+            }
+            boolean isDue = checkpointWanted || logBytes() >= dueBytes();
+            if (isDue && !checkpointIfItFits(sweeper.mostlyDeadFiles())) {
+                checkpointFailures.incrementAndGet();
+                throw DiskException.full(folder.path, null);
+            }
+        });
+    }
+
+    /** Stops the store if something else has taken away its lock, or a file that a recovery needs. */
+    public void checkNoFileIsLost() {
+        exclusively(() -> {
+            if (!folder.isStopped()) {
+                sweeper.checkNoneIsLost(firstLog);
             }
         });
     }
@@ -136,34 +155,7 @@ public final class Upkeep {
     }
 
     public void checkpoint() {
-        exclusively(() -> {
-            boolean wasWanted = checkpointWanted;
-            checkpointWanted = false;
-            long dueBytes = dueBytes();
-            long started = System.nanoTime();
-            DiskUse.Timed before = checkpoints;
-            checkpointing.lock();
-            try (RunFiles files = newRunFiles()) {
-                firstLog = new Checkpoint(folder, log).run(images, files, sweeper.mostlyDeadFiles(), () -> {
-                    lastCut = log.writtenBytes();
-                    stallBytes = Math.max(dueBytes, logBytes());
-                });
-                logStart = lastCut;
-                checkpoints = before.plusOneSince(started);
-                room.wasEnough();
-            } catch (Throwable e) {
-                checkpointFailures.incrementAndGet();
-                if (wasWanted) {
-                    checkpointWanted = true;
-                }
-                throw e;
-            } finally {
-                stallBytes = Long.MAX_VALUE;
-                checkpointing.unlock();
-            }
-            Manifest.renewSpare(folder);
-            sweep();
-        });
+        exclusively(() -> checkpoint(sweeper.mostlyDeadFiles()));
     }
 
     DiskUse use() {
@@ -191,11 +183,19 @@ public final class Upkeep {
         }
     }
 
-    /** Waits for any job, refuses later ones, and closes the log. */
+    /** Waits for any job, refuses later ones, closes the log and records where it ends. */
     void close() {
         exclusively(() -> {
             closed = true;
-            log.close();
+            LogEnd end;
+            try {
+                sweeper.checkNoneIsLost(firstLog);
+            } finally {
+                end = log.close();
+            }
+            if (end != null) {
+                recordClose(end);
+            }
         });
     }
 
@@ -211,45 +211,94 @@ public final class Upkeep {
         }
     }
 
+    /** Returns whether it swept. The caller has the lock for jobs. */
+    boolean sweepIfWanted() {
+        boolean wanted = sweeper.isWanted();
+        if (wanted) {
+            sweep();
+        }
+        return wanted;
+    }
+
+    /** Runs a checkpoint that leaves no garbage, and returns true, if there is some and the disk has room. The caller has the lock for jobs. */
+    boolean removeGarbage() {
+        sweepIfWanted();
+        return space.hasGarbage() && checkpointIfItFits(sweeper.filesWithGarbage());
+    }
+
     private long dueBytes() {
         return Math.max(checkpointAfter, log.changedBytes());
     }
 
-    private void checkpointIfItMayFit() {
-        long leastBytes = leastBytesToWrite();
-        if (!room.isWorthTrying(leastBytes, roughBytesToWrite(leastBytes), usableBytes(), System.nanoTime())) {
-            checkpointFailures.incrementAndGet();
-            throw DiskException.full(folder.path, null);
+    private boolean checkpointIfItFits(Set<Long> filesToEmpty) {
+        if (!room.isWorthTrying(bytesToWrite(filesToEmpty), space.freeBytes(), System.nanoTime())) {
+            return false;
         }
         try {
-            checkpoint();
+            checkpoint(filesToEmpty);
+            return true;
         } catch (DiskException e) {
-            if (e.kind() == DiskException.Kind.FULL) {
-                room.wasTooSmall(roughBytesToWrite(leastBytesToWrite()), usableBytes(), System.nanoTime());
+            if (e.kind() != DiskException.Kind.FULL) {
+                throw e;
             }
-            throw e;
+            room.wasTooSmall(bytesToWrite(filesToEmpty), space.freeBytes(), System.nanoTime());
+            return false;
         }
     }
 
-    /** A checkpoint starts by giving the log's room back to the disk. */
-    private long usableBytes() {
-        return folder.disk.usableBytes(folder.path) + log.room();
+    private void checkpoint(Set<Long> filesToEmpty) {
+        space.checkpointBegins();
+        try {
+            writeCheckpoint(filesToEmpty);
+            Manifest.renewSpare(folder);
+            sweep();
+        } finally {
+            space.checkpointEnds();
+        }
     }
 
-    private long leastBytesToWrite() {
-        return sumOverChanged(images::leastBytes);
+    private void writeCheckpoint(Set<Long> filesToEmpty) {
+        boolean wasWanted = checkpointWanted;
+        checkpointWanted = false;
+        long dueBytes = dueBytes();
+        long started = System.nanoTime();
+        DiskUse.Timed before = checkpoints;
+        checkpointing.lock();
+        try (RunFiles files = newRunFiles()) {
+            firstLog = new Checkpoint(folder, log).run(images, files, filesToEmpty, () -> {
+                lastCut = log.writtenBytes();
+                stallBytes = Math.max(dueBytes, logBytes());
+            });
+            logStart = lastCut;
+            checkpoints = before.plusOneSince(started);
+            room.wasEnough();
+        } catch (Throwable e) {
+            checkpointFailures.incrementAndGet();
+            if (wasWanted) {
+                checkpointWanted = true;
+            }
+            throw e;
+        } finally {
+            stallBytes = Long.MAX_VALUE;
+            checkpointing.unlock();
+        }
     }
 
-    /** Each of the two is about half the size. One falls as pages are freed, and the other as they are thinned out. */
-    private long roughBytesToWrite(long leastBytes) {
-        return sumOverChanged(images::bytes) + leastBytes;
-    }
-
-    private long sumOverChanged(ToLongBiFunction<Integer, Integer> bytes) {
-        List<StoredPartition> changed = log.inspect(contents ->
-                contents.partitions().stream().filter(stored -> stored.changed).toList());
-        return changed.stream()
-                .mapToLong(stored -> bytes.applyAsLong(stored.table, stored.number))
+    private long bytesToWrite(Set<Long> filesToEmpty) {
+        return log.inspect(contents -> contents.toRewrite(filesToEmpty)).stream()
+                .mapToLong(stored -> images.bytes(stored.table, stored.number))
                 .sum();
+    }
+
+    /** Every write is synced by now, so a failure costs only the check. */
+    private void recordClose(LogEnd end) {
+        try {
+            Manifest.setClosedAt(folder, end);
+        } catch (DiskException e) {
+            folder.checkNotLost();
+            Alerts.DURABILITY.warn(
+                    "Could not record the clean close of %s, so its next open will treat it as a crash: %s"
+                            .formatted(folder.path, e.getMessage()));
+        }
     }
 }

@@ -7,8 +7,8 @@
  *   <dd>{@link Directory} holds the lock. A {@link Survey} reads the {@link Manifest} and, by a {@link LogScan}, the log into {@link
  *       Contents}. Rows then come from a {@link RunReader} and a {@link LogReplay}.
  *   <dt>Writing
- *   <dd>The {@link Log} takes {@link Entries}, and {@link RunFiles} take the rows that bypass it. {@link Upkeep} runs each {@link
- *       Checkpoint} and the {@link FileSweeper}.
+ *   <dd>{@link Admission} gives a write its room, within what {@link DiskSpace} allows. The {@link Log} takes {@link Entries}, and
+ *       {@link RunFiles} take the rows that bypass it. {@link Upkeep} runs each {@link Checkpoint} and the {@link FileSweeper}.
  *   <dt>Copying
  *   <dd>A {@link Backup} or a {@link Salvage} fills a {@link Target}.
  *   <dt>The bytes

@@ -91,7 +91,7 @@ class PassingFaultTest {
         }
 
         @Override
-        public long leastBytes(int table, int partition) {
+        public long totalBytes() {
             return 0;
         }
 

@@ -9,6 +9,7 @@ final class HeapVerifier {
     private final RowHeap heap;
     private long rows;
     private long pages;
+    private long rowBytes;
 
     private HeapVerifier(RowHeap heap) {
         this.heap = heap;
@@ -17,6 +18,8 @@ final class HeapVerifier {
     static RowHeap.Census verify(RowHeap heap) {
         HeapVerifier verifier = new HeapVerifier(heap);
         heap.placement.verify(verifier::verifyPage);
+        Damage.check(
+                verifier.rowBytes == heap.rowBytes(), "miscounted bytes of rows", heap.rowBytes() - verifier.rowBytes);
         return new RowHeap.Census(verifier.rows, verifier.pages);
     }
 
@@ -35,6 +38,7 @@ final class HeapVerifier {
         for (int slot = 0; slot < DataPage.slotCount(page); slot++) {
             int record = DataPage.slotValue(page, slot);
             fragments += DataPage.isHead(record) ? heap.fragments.verify(page, DataPage.offset(record)) : 0;
+            rowBytes += record == DataPage.VACANT ? 0 : heap.rowBytesOf(page, record);
         }
         return fragments;
     }

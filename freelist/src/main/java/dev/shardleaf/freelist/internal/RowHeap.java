@@ -12,6 +12,7 @@ import dev.shardleaf.core.internal.PagePool;
 import dev.shardleaf.core.internal.RowFormat;
 import dev.shardleaf.core.internal.RowList;
 import java.util.ConcurrentModificationException;
+import java.util.concurrent.atomic.LongAdder;
 
 /**
  * The rows of one owner: inserts them singly, updates and removes them. {@link RowWriter} inserts them in groups, {@link
@@ -32,6 +33,7 @@ public final class RowHeap {
     private final PageOwner owner;
     private final int maxRecordBytes;
     private final RowReader reader;
+    private final LongAdder storedBytes = new LongAdder();
 
     /** Creates a heap that fills its pages with new rows up to this share, and keeps the rest for their growth. */
     public RowHeap(PageOwner owner, double fillFactor) {
@@ -125,6 +127,7 @@ public final class RowHeap {
             if (offset < 0) {
                 return false;
             }
+            countBytes(newBytes - oldBytes);
             DataPage.putHeader(page, offset, first, second, deadline);
             MEMORY.write(page, offset + header, rows.array(), rowOffset + header, newBytes - header);
             return true;
@@ -158,6 +161,7 @@ public final class RowHeap {
         }
         other.placement.fileOpenPages();
         owner.adopt(other.owner);
+        countBytes(other.storedBytes.sumThenReset());
         for (int pageId; (pageId = other.placement.buckets.takeFullest(0, 1)) != NO_PAGE; ) {
             Latch.lock(pool.address(pageId));
             placement.giveBack(pageId);
@@ -175,11 +179,9 @@ public final class RowHeap {
         return placement.buckets.isCompacted() || roomBytes < placement.freshRoom() / 2 ? 0 : roomBytes;
     }
 
-    /** Returns about how many bytes the records in filed pages take, and rather too few. */
-    public long filedBytes() {
-        long mostRoomBytes = placement.buckets.roomBytes() * 9 / 8; // A bucket is an eighth of its lower bound wide.
-        // Slots take up to a quarter of a page of tiny rows, and most of them outlast their rows.
-        return Math.max(0, (long) placement.buckets.pages() * placement.freshRoom() * 3 / 4 - mostRoomBytes);
+    /** Returns the length of all rows, with their headers. It takes no lock, and is exact while no one writes. */
+    public long rowBytes() {
+        return storedBytes.sum();
     }
 
     /** Checks every page, and counts rows and pages. Writers must be stopped. */
@@ -218,6 +220,7 @@ public final class RowHeap {
                 : DataPage.deadline(page, offset, pageBytes);
         noteDeadline(pageId, deadline);
         int slot = DataPage.add(page, offset, head);
+        countBytes(rowBytes);
         if (slot == 0) {
             reader.expectRecordsOf(recordBytes);
         }
@@ -232,10 +235,24 @@ public final class RowHeap {
         }
         int record = DataPage.record(page, Link.slot(link), pageBytes);
         int firstFragment = DataPage.isHead(record) ? Fragments.firstFragment(page, DataPage.offset(record)) : NO_PAGE;
+        countBytes(-rowBytesOf(page, record));
         DataPage.remove(page, Link.slot(link), pageBytes);
         placement.afterChange(Link.pageId(link));
         fragments.freeChain(firstFragment);
         return true;
+    }
+
+    /** Returns the length of the row that has this record in a locked page. */
+    int rowBytesOf(long page, int record) {
+        return DataPage.isHead(record)
+                ? fragments.rowBytesOf(Fragments.firstFragment(page, DataPage.offset(record)))
+                : DataPage.recordBytes(page, record, pageBytes);
+    }
+
+    void countBytes(long addedBytes) {
+        if (addedBytes != 0) {
+            storedBytes.add(addedBytes);
+        }
     }
 
     /** Prepares a locked page for a row with this deadline, or with none. */

@@ -137,7 +137,7 @@ public final class RowWriter {
         links[row] = heap.place(pageId, rows, row, (int) -links[row]);
         long page = heap.pool.address(pageId);
         int freeBytes = DataPage.freeBytes(page);
-        int next = ShortRows.add(page, pageId, rows, row + 1, to, links);
+        int next = ShortRows.add(heap, pageId, rows, row + 1, to, links);
         bytesLeft -= recordBytes + DataPage.SLOT_BYTES + freeBytes - DataPage.freeBytes(page);
         return next;
     }

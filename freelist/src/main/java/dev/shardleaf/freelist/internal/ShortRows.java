@@ -13,7 +13,8 @@ final class ShortRows {
     private ShortRows() {}
 
     /** Adds rows for as long as each is a short put that fits the gap. Sets their links, and returns the first row left. */
-    static int add(long page, int pageId, RowList rows, int from, int to, long[] links) {
+    static int add(RowHeap heap, int pageId, RowList rows, int from, int to, long[] links) {
+        long page = heap.pool.address(pageId);
         if (DataPage.slotCount(page) != DataPage.recordCount(page)) {
             return from;
         }
@@ -25,7 +26,7 @@ final class ShortRows {
             if (end == row) {
                 break;
             }
-            addBlock(page, pageId, rows, row, end, room, links);
+            heap.countBytes(addBlock(page, pageId, rows, row, end, room, links));
             row = end;
         }
         return row;
@@ -49,8 +50,9 @@ final class ShortRows {
     /**
      * The first row gets the last slot, so that later slots have earlier records, as they do when rows come singly. The lengths
      * are read again from the page, and the page counts nothing before they add up, should the batch have changed.
+     * Returns the length of the rows.
      */
-    private static void addBlock(long page, int pageId, RowList rows, int from, int to, int room, long[] links) {
+    private static int addBlock(long page, int pageId, RowList rows, int from, int to, int room, long[] links) {
         int start = rows.rowOffset(from);
         int blockBytes = rows.rowOffset(to - 1) + rows.rowBytes(to - 1) - start;
         int slots = DataPage.slotCount(page) + to - from;
@@ -62,6 +64,7 @@ final class ShortRows {
         for (int row = from; row < to; row++) {
             links[row] = Link.of(pageId, slots - 1 - (row - from));
         }
+        return blockBytes;
     }
 
     /** Points slots, from the highest down, at the records of a block. Returns whether it has exactly those, all short puts. */

@@ -52,7 +52,7 @@ class ShortRowsTest {
     /** Adds rows to the page, compares them and removes them again. */
     private int add(RowList list, int from, int to) {
         long[] links = new long[list.size()];
-        int end = ShortRows.add(rows.pageOf(-1), rows.pageIdOf(-1), list, from, to, links);
+        int end = ShortRows.add(rows.heap, rows.pageIdOf(-1), list, from, to, links);
         var read = new RowBuffer();
         for (int row = end - 1; row >= from; row--) {
             assertThat(rows.heap.reader().read(links[row], read)).isTrue();

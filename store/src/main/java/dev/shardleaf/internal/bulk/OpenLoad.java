@@ -58,9 +58,11 @@ public final class OpenLoad implements PendingRows {
     }
 
     public long commit(int threads) {
-        if (table.expiry().reclaimer().isAnyDue()) {
-            table.expiry().reclaimer().reclaimAll(); // Once the partitions are held, no row can go to make room.
-        }
+        table.expiry().reclaimer().reclaimAllIfDue(); // Once the partitions are held, no row can go to make room.
+        table.journal()
+                .makeRoomForFile(usedShares().stream()
+                        .mapToLong(share -> share.heap().rowBytes())
+                        .sum());
         table.enterWrite();
         lock.writeLock().lock();
         try {

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 
@@ -29,6 +30,9 @@ public final class DurableCatalog {
     private static final Duration UPKEEP_INTERVAL = Duration.ofMillis(100);
     private static final Duration MAX_UPKEEP_DELAY = Duration.ofSeconds(10);
 
+    /** A synced write notices at once that its log is gone. This is for the other writes, and the other files. */
+    private static final long FILE_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
+
     private final DirectorySettings settings;
     private final Directory directory;
     private final StoreLog journal;
@@ -36,6 +40,7 @@ public final class DurableCatalog {
     private final List<Chore> chores = new ArrayList<>();
     private final ReentrantLock closing = new ReentrantLock();
     private boolean closed;
+    private long filesCheckedAt = System.nanoTime();
 
     private DurableCatalog(DirectorySettings settings, Directory directory, long maxBytes, int pageBytes) {
         this.settings = settings;
@@ -98,7 +103,10 @@ public final class DurableCatalog {
     }
 
     public void backup(Path target) {
-        whileOpen(() -> directory.backup(target));
+        whileOpen(() -> {
+            removeExpired();
+            directory.backup(target);
+        });
     }
 
     public void verifyFiles() {
@@ -171,13 +179,21 @@ public final class DurableCatalog {
                 Alerts.DURABILITY,
                 UPKEEP_INTERVAL,
                 MAX_UPKEEP_DELAY,
-                writing.upkeep()::doWhatIsDue);
+                this::tendFiles);
         Chore sync = new Chore("sync", "sync " + settings.path(), Alerts.DURABILITY, interval, interval, this::tendLog);
         journal.start(writing, upkeep::wake, sync::wake);
         if (settings.background()) {
             chores.addAll(List.of(upkeep, sync));
             chores.forEach(Chore::start);
         }
+    }
+
+    private void tendFiles() {
+        if (System.nanoTime() - filesCheckedAt >= FILE_CHECK_NANOS) {
+            filesCheckedAt = System.nanoTime();
+            journal.upkeep().checkNoFileIsLost();
+        }
+        journal.upkeep().doWhatIsDue();
     }
 
     private void tendLog() {
@@ -190,6 +206,7 @@ public final class DurableCatalog {
     private void shutDown() {
         try {
             if (!settings.readOnly()) {
+                removeExpired();
                 checkpointIfWorthwhile();
             }
         } finally {
@@ -198,6 +215,11 @@ public final class DurableCatalog {
             journal.windUp();
             closeDirectory();
         }
+    }
+
+    /** Or they would be back if the directory were next opened by an earlier clock. */
+    private void removeExpired() {
+        catalog.expiry().reclaimer().reclaimAllIfDue();
     }
 
     private void checkpointIfWorthwhile() {
@@ -214,6 +236,12 @@ public final class DurableCatalog {
         try {
             directory.close();
         } catch (DiskException e) {
+            if (e.kind() == DiskException.Kind.LOST) {
+                throw new StorageException(
+                        "The store is closed, and its directory lacks acknowledged writes: " + e.file()
+                                + " was deleted, moved, replaced or cut short. Put it back, or restore a backup.",
+                        e);
+            }
             boolean isKept = settings.durability() == Durability.SYNCED
                     || (settings.durability() == Durability.WRITTEN && e.kind() == DiskException.Kind.FULL);
             if (!isKept) {

@@ -11,7 +11,17 @@ import java.util.function.Consumer;
 
 /** A bulk load on its way to the disk: a run for each partition, and one record that names them all. */
 final class LoadFiles implements LoadJournal {
-    private record Written(Run run, long position) {}
+    /** A partition's run, the position that it leads to, and how many rows the partition had without it. */
+    private record Written(Run run, long position, long rowsBefore) {
+        boolean hasEveryRowOf(Target partition) {
+            return run.rows() == partition.size();
+        }
+
+        /** Returns whether earlier runs or entries stay, with rows that this one replaces. */
+        boolean leavesGarbageIn(Target partition) {
+            return !hasEveryRowOf(partition) && rowsBefore + run.rows() > partition.size();
+        }
+    }
 
     private final TableLog table;
     private final RunFiles files;
@@ -29,7 +39,7 @@ final class LoadFiles implements LoadJournal {
             RunWriter writer = files.start();
             source.accept(writer::add);
             Run run = files.finish(writer);
-            if (run != null && runs.put(partition, new Written(run.asDistinct(), position)) != null) {
+            if (run != null && runs.put(partition, new Written(run.asDistinct(), position, partition.size())) != null) {
                 throw new AssertionError("A load writes each partition once.");
             }
         });
@@ -37,11 +47,25 @@ final class LoadFiles implements LoadJournal {
 
     @Override
     public void commit() {
-        Terms.onDisk(files::sync);
+        Terms.onDisk(() -> {
+            if (runs.entrySet().stream().anyMatch(run -> run.getValue().leavesGarbageIn(run.getKey()))) {
+                long bytes = runs.values().stream()
+                        .mapToLong(written -> written.run().bytes())
+                        .sum();
+                table.store.admission().checkRoomAfterRuns(bytes);
+            }
+            files.sync();
+        });
         table.store.commit(runs.size(), () -> {
             files.keep();
             runs.forEach((partition, written) -> {
-                table.append(entries -> entries.run(table.id, partition.number(), written.run()));
+                table.append(entries -> {
+                    if (written.hasEveryRowOf(partition)) {
+                        entries.reset(
+                                table.id, partition.number()); // Its earlier files can then go with no checkpoint.
+                    }
+                    entries.run(table.id, partition.number(), written.run());
+                });
                 partition.journal().reached(written.position());
             });
         });

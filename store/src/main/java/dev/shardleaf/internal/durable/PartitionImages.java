@@ -10,6 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives a checkpoint the rows in memory. A table that has been dropped has none, and the log says so by then. */
 final class PartitionImages implements Images {
+    /** A partition's entries in the manifest, and the header of its last block. */
+    private static final int BYTES_PER_PARTITION = 80;
+
+    /** The headers of the other blocks take less than one part in this many. */
+    private static final int HEADER_PARTS = 4096;
+
     private final Catalog catalog;
     private final StoreLog store;
     private final KeptRows reader = new KeptRows();
@@ -21,14 +27,21 @@ final class PartitionImages implements Images {
 
     @Override
     public long bytes(int table, int number) {
-        LocalPartition partition = find(table, number);
-        return partition == null ? 0 : KeptRows.pageBytes(partition) / 2;
+        return bytes(find(table, number));
     }
 
     @Override
-    public long leastBytes(int table, int number) {
-        LocalPartition partition = find(table, number);
-        return partition == null ? 0 : KeptRows.rowBytes(partition) / 2;
+    public long totalBytes() {
+        long bytes = 0;
+        for (TableLog table : store.tables().values()) {
+            bytes += table.entryBytes;
+        }
+        for (RawTable table : catalog.tables()) {
+            for (int number = 0; number < table.partitionCount(); number++) {
+                bytes += bytes(table.usedPartition(number));
+            }
+        }
+        return bytes;
     }
 
     @Override
@@ -44,6 +57,14 @@ final class PartitionImages implements Images {
                 throw droppedOrClosed;
             }
         }
+    }
+
+    private static long bytes(@Nullable LocalPartition partition) {
+        if (partition == null) {
+            return 0;
+        }
+        long rowBytes = KeptRows.rowBytes(partition);
+        return rowBytes + rowBytes / HEADER_PARTS + BYTES_PER_PARTITION;
     }
 
     private boolean tryCopy(TableLog table, LocalPartition partition, RunWriter out) {

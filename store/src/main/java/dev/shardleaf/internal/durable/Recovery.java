@@ -66,7 +66,7 @@ final class Recovery {
         for (StoredTable table : survey.contents().tables()) {
             PartitionState state = Terms.live(table.initialState());
             TableDefinition definition = define(table, directory);
-            tables.put(table.id(), catalog.add(definition, state, store.register(table.id(), table.name(), state)));
+            tables.put(table.id(), catalog.add(definition, state, store.register(table.id(), definition, state)));
         }
     }
 
@@ -171,8 +171,8 @@ final class Recovery {
                     ? new TableDefinition(
                             table.name(),
                             TableOptions.defaults(),
-                            TableDefinition.USER_CODEC,
-                            TableDefinition.USER_CODEC)
+                            TableDefinition.UNKNOWN_CODEC,
+                            TableDefinition.UNKNOWN_CODEC)
                     : TableProperties.define(table.name(), table.properties(), MissingPartitioner::new);
             for (String property : table.properties().keySet()) {
                 if (!TableProperties.of(definition).containsKey(property)) {

@@ -7,6 +7,7 @@ import dev.shardleaf.PartitionState;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.StorageException;
 import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.durability.internal.Admission;
 import dev.shardleaf.durability.internal.Directory;
 import dev.shardleaf.durability.internal.Log;
 import dev.shardleaf.durability.internal.Upkeep;
@@ -58,6 +59,10 @@ final class StoreLog implements Journal {
         return writing().upkeep();
     }
 
+    Admission admission() {
+        return writing().admission();
+    }
+
     Durability durability() {
         return settings.durability();
     }
@@ -83,26 +88,23 @@ final class StoreLog implements Journal {
         tables.values().forEach(table -> table.leases.forEach(PartitionLog::endLease));
     }
 
-    TableLog register(int id, String name, PartitionState initialState) {
-        TableLog table = new TableLog(this, id, name, initialState);
+    TableLog register(int id, TableDefinition definition, PartitionState initialState) {
+        TableLog table = new TableLog(this, id, definition.name(), entryBytes(definition), initialState);
         tables.put(id, table);
         return table;
     }
 
     @Override
-    public TableJournal create(TableDefinition definition, PartitionState initialState) {
+    public TableJournal create(TableDefinition definition, PartitionState initialState, TableJournal replaced) {
         Map<String, String> properties = TableProperties.of(definition);
         checkStorable(definition.name());
         properties.values().forEach(StoreLog::checkStorable);
-        long textBytes = textBytes(definition.name());
-        for (Map.Entry<String, String> property : properties.entrySet()) {
-            textBytes += textBytes(property.getKey()) + textBytes(property.getValue());
-        }
         int[] id = {0};
-        commitBytes(
-                ENTRY_BYTES + textBytes,
-                () -> id[0] = log().appendTable(definition.name(), properties, Terms.stored(initialState)));
-        return register(id[0], definition.name(), initialState);
+        commitBytes(entryBytes(definition), () -> {
+            replaced.dropped();
+            id[0] = log().appendTable(definition.name(), properties, Terms.stored(initialState));
+        });
+        return register(id[0], definition, initialState);
     }
 
     @Override
@@ -117,20 +119,39 @@ final class StoreLog implements Journal {
     @Override
     public void pace() {
         Closures.refuseIfInside();
-        Upkeep upkeep = upkeep();
-        if (upkeep.isCheckpointOverdue()) {
+        if (upkeep().isCheckpointOverdue()) {
             whenCheckpointIsDue.run();
         }
-        upkeep.pace();
-    }
-
-    @Override
-    public void reserve(long bytes) {
         try {
-            log().reserve(bytes);
+            admission().pace();
         } catch (DiskException e) {
             throw refusal(e);
         }
+    }
+
+    @Override
+    public void reserve(long bytes, boolean onlyRemovals) {
+        pace();
+        try {
+            admission().reserve(bytes, onlyRemovals);
+        } catch (DiskException e) {
+            throw refusal(e);
+        }
+    }
+
+    @Override
+    public void reserveAtOnce(long bytes, boolean onlyRemovals) {
+        try {
+            admission().reserveAtOnce(bytes, onlyRemovals);
+        } catch (DiskException e) {
+            throw refusal(e);
+        }
+    }
+
+    @Override
+    public void makeRoomForFile(long bytes) {
+        Closures.refuseIfInside();
+        Terms.onDisk(() -> admission().makeRoomForRuns(bytes));
     }
 
     @Override
@@ -215,9 +236,17 @@ final class StoreLog implements Journal {
         return failure;
     }
 
-    /** Returns the most that a text takes in an entry. */
+    /** Returns the most that a table's entry takes, in the log or in a manifest. */
+    private static long entryBytes(TableDefinition definition) {
+        long bytes = ENTRY_BYTES + textBytes(definition.name());
+        for (Map.Entry<String, String> property : TableProperties.of(definition).entrySet()) {
+            bytes += textBytes(property.getKey()) + textBytes(property.getValue());
+        }
+        return bytes;
+    }
+
     private static long textBytes(String text) {
-        return Integer.BYTES + 3L * text.length();
+        return Integer.BYTES + (long) text.getBytes(UTF_8).length;
     }
 
     private static void checkStorable(String text) {

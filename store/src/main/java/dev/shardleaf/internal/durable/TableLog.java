@@ -16,6 +16,9 @@ final class TableLog implements TableJournal {
     final int id;
     final String name;
 
+    /** The most that the definition takes in a manifest. */
+    final long entryBytes;
+
     /** Counts the bulk loads that failed. Their rows were in memory for a while, and never in the log. */
     final AtomicLong failedLoads = new AtomicLong();
 
@@ -24,10 +27,11 @@ final class TableLog implements TableJournal {
 
     private final PartitionState initialState;
 
-    TableLog(StoreLog store, int id, String name, PartitionState initialState) {
+    TableLog(StoreLog store, int id, String name, long entryBytes, PartitionState initialState) {
         this.store = store;
         this.id = id;
         this.name = name;
+        this.entryBytes = entryBytes;
         this.initialState = initialState;
     }
 

@@ -37,7 +37,7 @@ final class Terms {
                                 + " Nothing was changed. Restore a backup, or salvage what is readable to a new directory.",
                         e.file(),
                         e.offset());
-            case OTHER -> new StorageException(message, e.getCause());
+            case LOST, OTHER -> new StorageException(message, e.getCause());
         };
     }
 

@@ -12,19 +12,30 @@ import dev.shardleaf.internal.definition.TableDefinition;
 public interface Journal {
     Journal NONE = new Journal() {};
 
-    /** Records a new table, and syncs it. */
-    default TableJournal create(TableDefinition definition, PartitionState initialState) {
+    /** Records a new table together with the end of the one that it replaces, if any, and syncs them. */
+    default TableJournal create(TableDefinition definition, PartitionState initialState, TableJournal replaced) {
         return TableJournal.NONE;
     }
 
     /** Admits a clear, a drop or a change of state. That takes next to no room, and may use what is kept from rows. */
     default void admit() {}
 
-    /** Holds the caller back if the log outruns its checkpoints. The caller must be outside the write gate. */
+    /** Holds the caller back while a checkpoint must come first. The caller must be outside the write gate. */
     default void pace() {}
 
-    /** Admits rows. Call {@link #unreserve} when they have been recorded, unless this throws. */
-    default void reserve(long bytes) {}
+    /**
+     * {@linkplain #pace Paces} the caller, and admits rows. It may run a checkpoint to make room for them. Call {@link #unreserve} when
+     * they have been recorded, unless this throws.
+     *
+     * @param onlyRemovals whether they may have the room on the disk that is kept for a checkpoint
+     */
+    default void reserve(long bytes, boolean onlyRemovals) {}
+
+    /** Like {@link #reserve}, for a caller who holds locks. It waits for no checkpoint. */
+    default void reserveAtOnce(long bytes, boolean onlyRemovals) {}
+
+    /** Makes room for the rows of a load or a copy, which bypass the log. The caller must be outside the write gate. */
+    default void makeRoomForFile(long bytes) {}
 
     default void unreserve(long bytes) {}
 

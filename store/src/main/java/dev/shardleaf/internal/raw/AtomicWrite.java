@@ -99,18 +99,23 @@ public final class AtomicWrite implements AutoCloseable {
         RawTable first = tables.get(0).table();
         Journal journal = first.journal();
         long journalBytes = 0;
-        journal.pace();
-        first.enterWrite();
+        boolean onlyRemovals = true;
+        for (TableCommit commit : tables) {
+            journalBytes += commit.journalBytes();
+            onlyRemovals &= commit.onlyRemoves();
+        }
+        journal.reserve(journalBytes, onlyRemovals);
         try {
-            for (TableCommit commit : tables) {
-                journalBytes += commit.reserveJournal();
-                commit.noteWrites();
+            first.enterWrite();
+            try {
+                tables.forEach(TableCommit::noteWrites);
+                writeMakingRoom(terms, first);
+                terms.done();
+            } finally {
+                first.leaveWrite();
             }
-            writeMakingRoom(terms, first);
-            terms.done();
         } finally {
             journal.unreserve(journalBytes);
-            first.leaveWrite();
         }
     }
 

@@ -12,6 +12,7 @@ import dev.shardleaf.internal.meters.StoreMeters;
 import dev.shardleaf.internal.versions.Snapshots;
 import dev.shardleaf.internal.versions.Viewpoint;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -119,8 +120,7 @@ public final class Catalog {
 
     /** Returns the table of this name, whatever its definition, or creates it with this one. */
     public RawTable findOrCreate(TableDefinition definition) {
-        return findOrCreate(
-                definition, definition.options().startOwning() ? PartitionState.OWNING : PartitionState.EVICTED);
+        return findOrCreate(definition, initialStateOf(definition));
     }
 
     /** Like {@link #findOrCreate(TableDefinition)}, with a new table's partitions in this state whatever its options. */
@@ -148,6 +148,11 @@ public final class Catalog {
         return table;
     }
 
+    /** Returns a live view, which is empty once the store is closed. */
+    public Collection<RawTable> tables() {
+        return Collections.unmodifiableCollection(tables.values());
+    }
+
     public Set<String> names() {
         pool.readGate().checkNotClosed();
         return Collections.unmodifiableSet(new TreeSet<>(tables.keySet()));
@@ -160,16 +165,27 @@ public final class Catalog {
         try {
             table = remove(name);
             if (table != null) {
-                table.drop();
-                eviction.remove(table);
-                meters.retire(table.meters());
-                forgetScratch();
+                free(table);
             }
         } finally {
             pool.writeGate().leave();
         }
         journal.sync();
         return table != null;
+    }
+
+    /** Puts an empty table in the place of any that has its name. A crash leaves the one or the other. */
+    public void replace(TableDefinition definition) {
+        Closures.refuseIfInside();
+        pool.writeGate().enter();
+        try {
+            RawTable old = swap(definition);
+            if (old != null) {
+                free(old);
+            }
+        } finally {
+            pool.writeGate().leave();
+        }
     }
 
     public void compact() {
@@ -227,7 +243,37 @@ public final class Catalog {
                     "The store has %,d tables, which is the limit, so '%s' was not created. Drop some, or let several share one."
                             .formatted(MAX_TABLES, definition.name()));
         }
-        return add(definition, initialState, journal.create(definition, initialState));
+        return add(definition, initialState, journal.create(definition, initialState, TableJournal.NONE));
+    }
+
+    private static PartitionState initialStateOf(TableDefinition definition) {
+        return definition.options().startOwning() ? PartitionState.OWNING : PartitionState.EVICTED;
+    }
+
+    /** Returns the table that had the name. */
+    private @Nullable RawTable swap(TableDefinition definition) {
+        PartitionState initialState = initialStateOf(definition);
+        naming.lock();
+        try {
+            RawTable old = tables.get(definition.name());
+            if (old == null) {
+                create(definition, initialState);
+            } else {
+                TableJournal fresh = journal.create(definition, initialState, old.tableJournal());
+                monitor.hide("Table", definition.name());
+                add(definition, initialState, fresh);
+            }
+            return old;
+        } finally {
+            naming.unlock();
+        }
+    }
+
+    private void free(RawTable table) {
+        table.drop();
+        eviction.remove(table);
+        meters.retire(table.meters());
+        forgetScratch();
     }
 
     /** The journal hears first, so that a checkpoint never takes a table that is being emptied for one that stays. */

@@ -5,6 +5,7 @@ import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import dev.shardleaf.core.internal.SortedRows;
 import dev.shardleaf.internal.encoding.RowEncoder;
+import dev.shardleaf.internal.journal.Journal;
 import java.util.Arrays;
 import java.util.BitSet;
 
@@ -26,6 +27,10 @@ final class Compute extends EntryWrite {
     private int[] resultOfRow = {};
     private boolean keepsResults;
 
+    // The write has reserved room for its own rows. A longer result takes more, before it changes its key.
+    private Journal journal = Journal.NONE;
+    private long journalBytes;
+
     Compute(IndexScratch indexes, SortedRows sorted) {
         super(indexes);
         this.sorted = sorted;
@@ -39,10 +44,18 @@ final class Compute extends EntryWrite {
     /** Lets go of the rule and of large rows. */
     void clear() {
         rule = KEEP;
+        journal = Journal.NONE;
         stored.clearAndShrink(KEPT_BYTES);
         latest.clearAndShrink(KEPT_BYTES);
         next.clearAndShrink(KEPT_BYTES);
         results.clearAndShrink(4 * KEPT_BYTES);
+    }
+
+    /** Returns the room in the journal that results have reserved since the last call, for the caller to give back. */
+    long takeJournalBytes() {
+        long bytes = journalBytes;
+        journalBytes = 0;
+        return bytes;
     }
 
     @Override
@@ -78,6 +91,7 @@ final class Compute extends EntryWrite {
             return current;
         }
         if (keepsResults) {
+            reserveJournal(row, result);
             keep(row, result);
         }
         if (result.size() == 0) {
@@ -91,6 +105,7 @@ final class Compute extends EntryWrite {
     @Override
     void enter(LocalPartition target) {
         keepsResults = target.isJournaled() || target.evicts();
+        journal = target.table().journal();
     }
 
     @Override
@@ -112,6 +127,14 @@ final class Compute extends EntryWrite {
     @Override
     int newRow(int row) {
         return resultOfRow[row];
+    }
+
+    private void reserveJournal(int row, RowList result) {
+        int moreBytes = result.size() == 0 ? 0 : result.rowBytes(0) - rows.rowBytes(row);
+        if (moreBytes > 0) {
+            journal.reserveAtOnce(moreBytes, false);
+            journalBytes += moreBytes;
+        }
     }
 
     private void keep(int row, RowList result) {

@@ -120,6 +120,9 @@ public final class Intake {
      * The rows must be puts of this partition, strictly ascending in the table's order, with keys within the table's limit.
      */
     public void preload(RowList rows, int from, int to, @Nullable IntPredicate initializer) {
+        if (partition.isJournaled()) {
+            journal.makeRoomForFile(rows.bytes(from, to));
+        }
         inTurnWhileAttached(() -> {
             checkSound();
             localKeys.noteSupplied(rows, from, to);
@@ -129,19 +132,23 @@ public final class Intake {
 
     /** Applies the source's puts and removals, in their order, except to the keys that the host wrote. */
     public void applyChanges(RowList rows, int from, int to, long newPosition) {
-        journal.pace();
-        inTurnWhileAttached(() -> {
-            checkSound();
-            boolean logged = partition.isJournaled() && !completeRows.isCopying(); // A copy has a file of its own.
-            long journalBytes = logged ? partition.table().reserveJournal(rows.bytes(from, to), 1) : 0;
-            try {
+        long journalBytes = 0;
+        if (completeRows.isCopying()) { // A copy has a file of its own.
+            journal.makeRoomForFile(rows.bytes(from, to));
+        } else if (!detached) {
+            journalBytes = partition.table().journalBytes(rows.bytes(from, to), 1);
+            journal.reserve(journalBytes, rows.areRemovals(from, to));
+        }
+        try {
+            inTurnWhileAttached(() -> {
+                checkSound();
                 localKeys.noteSupplied(rows, from, to);
                 writer.applyInOrder(rows, from, to, newPosition);
                 completeRows.advanceTo(newPosition);
-            } finally {
-                journal.unreserve(journalBytes);
-            }
-        });
+            });
+        } finally {
+            journal.unreserve(journalBytes);
+        }
     }
 
     /** Takes over the bound of the source's {@link UsedIds}. */

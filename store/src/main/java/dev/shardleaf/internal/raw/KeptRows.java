@@ -1,7 +1,6 @@
 package dev.shardleaf.internal.raw;
 
 import dev.shardleaf.core.internal.IndexCursor;
-import dev.shardleaf.core.internal.PageHeader;
 import dev.shardleaf.core.internal.RowBuffer;
 import dev.shardleaf.core.internal.RowList;
 import java.util.function.Consumer;
@@ -13,19 +12,12 @@ public final class KeptRows {
     private final RowFetcher fetcher = RowFetcher.inAnyState();
     private final RowBuffer slice = new RowBuffer();
 
-    /** Returns the bytes of a partition's pages. */
-    public static long pageBytes(LocalPartition partition) {
-        return (long) partition.holding().data().owner.pagesInUse()
-                * partition.table().pageBytes();
-    }
-
-    /** Returns about how many bytes of those pages hold rows, and rather too few. */
+    /** Returns their length, or that of a copy which is to take their place, if that is longer. It takes no lock. */
     public static long rowBytes(LocalPartition partition) {
-        PartitionData data = partition.holding().data();
-        long[] pagesByKind = new long[PageHeader.KINDS];
-        data.owner.addPagesByKind(pagesByKind);
-        return data.heap.filedBytes()
-                + pagesByKind[PageHeader.FRAGMENT] * partition.table().pageBytes();
+        LocalPartition.Holding holding = partition.holding();
+        Intake intake = holding.intake();
+        PartitionData complete = intake == null ? null : intake.completeRows.data();
+        return Math.max(holding.data().heap.rowBytes(), complete == null ? 0 : complete.heap.rowBytes());
     }
 
     /**

@@ -17,6 +17,7 @@ public final class RangeRemoval {
     private final ChangeReporter reporter = new ChangeReporter();
     private final RowBuffer removals = new RowBuffer();
     private long removedRows;
+    private long journalBytes;
 
     /** The time of the current step, or before every deadline if the partition has none. */
     private long now;
@@ -70,14 +71,10 @@ public final class RangeRemoval {
                     }
                     return;
                 }
-                long journalBytes =
-                        partition.table().reserveJournal(partition.table().pageBytes(), 1);
-                try {
-                    removeFromLeaf(partition, range);
-                } finally {
-                    partition.table().journal().unreserve(journalBytes);
-                }
+                removeFromLeaf(partition, range);
             } finally {
+                partition.table().journal().unreserve(journalBytes);
+                journalBytes = 0;
                 if (inTurn) {
                     partition.locks.endTurn();
                 }
@@ -88,7 +85,11 @@ public final class RangeRemoval {
 
     private void removeFromLeaf(LocalPartition partition, KeyRange range) {
         PartitionData data = partition.holding().data();
-        int count = remover.step((Tree) data.index, range, data.generation::beforeRemoval);
+        int count = remover.step(
+                (Tree) data.index,
+                range,
+                bytes -> reserveJournal(partition.table(), bytes),
+                data.generation::beforeRemoval);
         partition.countChanges(count);
         if (partition.isJournaled() && count > 0) {
             record(partition, count);
@@ -103,6 +104,12 @@ public final class RangeRemoval {
         }
         partition.table().meters().add(Count.EXPIRATIONS, expiredRows);
         removedRows += count - expiredRows;
+    }
+
+    private void reserveJournal(RawTable table, long rowBytes) {
+        long bytes = table.journalBytes(rowBytes, 1);
+        table.journal().reserveAtOnce(bytes, true);
+        journalBytes = bytes;
     }
 
     private void record(LocalPartition partition, int count) {

@@ -294,11 +294,9 @@ public final class RawTable {
         pool.writeGate().leave();
     }
 
-    /** Admits rows to the journal, and returns the bytes to {@link Journal#unreserve}. The caller is in the write gate. */
-    long reserveJournal(long rowBytes, int rows) {
-        long bytes = rowBytes + (long) JOURNAL_BYTES_PER_SHARE * Math.min(rows, partitions.length());
-        journal.reserve(bytes);
-        return bytes;
+    /** Returns the most that so many rows take in the journal. */
+    long journalBytes(long rowBytes, int rows) {
+        return rowBytes + (long) JOURNAL_BYTES_PER_SHARE * Math.min(rows, partitions.length());
     }
 
     /** Waits for what a write did before it failed. Its failure is the one that the caller must see. */

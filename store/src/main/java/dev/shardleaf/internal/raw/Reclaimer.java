@@ -76,7 +76,7 @@ public final class Reclaimer {
         return timeIfDue() != NOTHING_DUE;
     }
 
-    /** Returns for how many milliseconds the page that has waited longest has been due, or 0. It is as cheap as {@link #isAnyDue}. */
+    /** Returns for how many milliseconds the page that has waited longest has been due, or 0. It takes no lock. */
     public long lagMillis() {
         long now = timeIfDue();
         long earliest = pool.deadlines().earliestActive();
@@ -127,6 +127,14 @@ public final class Reclaimer {
         Closures.refuseIfInside();
         pool.readGate().checkNotClosed();
         reclaimAll(PATIENCE_NANOS, false);
+        expiry.followClockBack();
+    }
+
+    /** Like {@link #reclaimAll}, for a caller who must not fail because the clock does. */
+    public void reclaimAllIfDue() {
+        if (isAnyDue()) {
+            reclaimAll();
+        }
     }
 
     /** Returns how many rows of these readable partitions have not expired. */
@@ -151,6 +159,7 @@ public final class Reclaimer {
 
     private void doChore() {
         reclaimAll(BACKGROUND_PATIENCE_NANOS, true);
+        expiry.followClockBack();
     }
 
     private void reclaimAll(long patienceNanos, boolean unhurried) {

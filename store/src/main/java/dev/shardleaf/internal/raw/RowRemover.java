@@ -71,7 +71,8 @@ final class RowRemover extends EntryWrite {
             return 0;
         }
         RawTable table = partition.table();
-        long journalBytes = table.reserveJournal(keys.bytes(), 1);
+        long journalBytes = table.journalBytes(keys.bytes(), 1);
+        table.journal().reserveAtOnce(journalBytes, true);
         cause = why;
         condition = when;
         try {

@@ -79,8 +79,12 @@ final class TableCommit extends EntryWrite {
         shares.cut(table, sorted, partitionNumbers);
     }
 
-    long reserveJournal() {
-        return table.reserveJournal(batch.bytes(), batch.size());
+    long journalBytes() {
+        return table.journalBytes(batch.bytes(), batch.size());
+    }
+
+    boolean onlyRemoves() {
+        return batch.areRemovals(0, batch.size());
     }
 
     /** Tells the eviction policy of the keys, unless they come from a transfer. */

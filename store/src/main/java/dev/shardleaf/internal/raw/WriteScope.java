@@ -157,9 +157,14 @@ public final class WriteScope implements AutoCloseable {
         write.begin(sorted.distinct(), 0, sorted.distinct().size());
         Journal journal = table.journal();
         try {
-            journal.pace();
             table.paceForListeners();
-            writePinned(table, write);
+            long journalBytes = table.journalBytes(rows.bytes(), rows.size());
+            journal.reserve(journalBytes, rows.areRemovals(0, rows.size()));
+            try {
+                writePinned(table, write);
+            } finally {
+                journal.unreserve(journalBytes + compute.takeJournalBytes());
+            }
         } catch (Throwable e) {
             if (write.changes() > 0) {
                 table.acknowledgeDespite(e);
@@ -173,10 +178,8 @@ public final class WriteScope implements AutoCloseable {
     }
 
     private void writePinned(RawTable table, EntryWrite write) {
-        long journalBytes = 0;
         table.enterWrite();
         try (var inside = write == compute ? Closures.enter() : null) {
-            journalBytes = table.reserveJournal(rows.bytes(), rows.size());
             table.eviction().noteWrites(table, sorted.distinct(), write != compute);
             shares.pin(table, sorted, partitionNumbers, write == overwrite);
             if (!table.evicts() && shares.haveDeadlines()) {
@@ -188,7 +191,6 @@ public final class WriteScope implements AutoCloseable {
             throw table.full(e);
         } finally {
             shares.unpin();
-            table.journal().unreserve(journalBytes);
             table.leaveWrite();
             if (writtenRows < rows.size()) {
                 recordPartialWrite(write);

@@ -19,9 +19,12 @@ import dev.shardleaf.durability.internal.disk.DiskException;
 import dev.shardleaf.internal.definition.TableDefinition;
 import dev.shardleaf.internal.definition.TableProperties;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -109,10 +112,7 @@ class DamageTest {
     void everyFlippedByteIsRefusedByFileAndOffsetAndCostsASalvageOneFrame() {
         write().close();
         disk.files().forEach((file, bytes) -> {
-            // The log's last frame is empty, and only vouches for the others.
-            int counted = file.toString().endsWith(".spare")
-                    ? 0
-                    : bytes.length - (file.toString().endsWith(".log") ? 20 : 0);
+            int counted = file.toString().endsWith(".spare") ? 0 : bytes.length;
             for (int offset = 0; offset < counted; offset++) {
                 FakeDisk damaged = flipped(file, offset);
                 DamagedStoreException damage = damage(damaged);
@@ -155,8 +155,73 @@ class DamageTest {
     }
 
     @Test
-    void aTailThatIsCutAnywhereLosesWholeBatchesFromTheEnd() {
+    void afterACleanCloseALogOfAnyOtherLengthIsDamaged() {
         write().close();
+        Path log = file("0000000002.log");
+        int size = Objects.requireNonNull(disk.files().get(log)).length;
+        for (int length = 0; length < size + 30; length += length == size - 1 ? 2 : 1) {
+            int kept = length;
+            FakeDisk copy = changed(log, bytes -> Arrays.copyOf(bytes, kept));
+            DamagedStoreException damage = damage(copy);
+            assertThat(damage.file()).isEqualTo(log);
+            assertThat(damage.offset()).isBetween(Math.min(length, size) - 100L, (long) length);
+            if (length % 20 == 0) {
+                assertThat(rows)
+                        .containsAllEntriesOf(salvage(
+                                copy, report -> assertThat(report.losses()).isNotEmpty()));
+            }
+        }
+    }
+
+    @Test
+    void aFileFromAnEarlierCloseIsDamage() {
+        write().close();
+        Map<Path, byte[]> earlier = disk.files();
+        try (FakeStore store = FakeStore.open(disk)) {
+            store.table().putAll(noting(20));
+        }
+        for (Path stale : List.of(file("0000000002.log"), file("shardleaf.manifest"))) {
+            assertThat(damage(changed(stale, bytes -> earlier.get(stale))))
+                    .hasMessageContaining("when the store was closed");
+        }
+    }
+
+    @Test
+    void aBackupAndASalvageAreClosedCleanlyToo() {
+        Path backup = Path.of("/backup").toAbsolutePath();
+        try (FakeStore store = write()) {
+            store.store().backup(backup);
+        }
+        Salvaged.run(disk, FakeStore.DIRECTORY, SALVAGED);
+        for (Path log : List.of(backup.resolve("0000000002.log"), SALVAGED.resolve("0000000001.log"))) {
+            FakeDisk cut = changed(log, bytes -> Arrays.copyOf(bytes, bytes.length - 30));
+            assertThatThrownBy(() -> FakeStore.open(cut, log.getParent(), Durability.SYNCED, FakeStore.MEMORY))
+                    .isInstanceOf(DamagedStoreException.class);
+        }
+    }
+
+    @Test
+    void aCrashWhileAClosedStoreIsWrittenAgainIsNoDamage() {
+        write().close();
+        SplittableRandom random = new SplittableRandom(1);
+        List<FakeDisk> crashes = new ArrayList<>();
+        disk.observer = (operation, file) -> {
+            crashes.add(disk.afterProcessCrash());
+            crashes.add(disk.afterPowerCut(random));
+        };
+        try (FakeStore store = FakeStore.open(disk)) {
+            store.table().put(-1L, "more");
+        }
+        assertThat(crashes).hasSizeGreaterThan(20);
+        crashes.forEach(crash -> assertThat(FakeStore.rowsIn(crash)).containsAllEntriesOf(rows));
+    }
+
+    @Test
+    void afterACrashATailThatIsCutAnywhereLosesWholeBatchesFromTheEnd() {
+        FakeStore open = write();
+        byte[] whileOpen = Objects.requireNonNull(disk.files().get(file("shardleaf.manifest")));
+        open.close();
+        disk.put(file("shardleaf.manifest"), whileOpen);
         Path log = file("0000000002.log");
         int size = 4;
         for (int length = 36; length <= Objects.requireNonNull(disk.files().get(log)).length; length += 3) {
@@ -304,14 +369,14 @@ class DamageTest {
         write().close();
         FakeDisk newer = changed(file("shardleaf.manifest"), bytes -> {
             CRC32C crc = new CRC32C();
-            bytes[8] = 2;
+            bytes[8] = 3;
             crc.update(bytes, 0, 32);
             Bytes.putIntLittleEndian(bytes, 32, (int) crc.getValue());
             return bytes;
         });
-        assertThat(refusal(newer, FakeStore.MEMORY, StorageException.class)).hasMessageContaining("format version 2");
+        assertThat(refusal(newer, FakeStore.MEMORY, StorageException.class)).hasMessageContaining("format version 3");
         assertThatThrownBy(() -> Salvaged.run(newer, FakeStore.DIRECTORY, SALVAGED))
-                .hasMessageContaining("format version 2");
+                .hasMessageContaining("format version 3");
     }
 
     @Test

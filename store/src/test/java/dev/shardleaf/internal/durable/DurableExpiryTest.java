@@ -1,10 +1,9 @@
 package dev.shardleaf.internal.durable;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardleaf.Codecs;
-import dev.shardleaf.DiskFullException;
+import dev.shardleaf.Durability;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
@@ -74,11 +73,11 @@ class DurableExpiryTest {
 
     @Test
     void aFullDiskKeepsExpiredRowsHiddenUntilItHasRoom() {
-        disk.capacity = 200_000;
         try (FakeStore full = open()) {
             Table<Long, String> table = full.table();
-            assertThatThrownBy(() -> LongStream.range(0, 9999).forEach(key -> table.put(key, "v".repeat(100), MINUTE)))
-                    .isInstanceOf(DiskFullException.class);
+            LongStream.range(0, 1000).forEach(key -> table.put(key, "v".repeat(100), MINUTE));
+            full.store().checkpoint();
+            disk.capacity = disk.usedBytes();
             clock.advance(MINUTE);
             full.store().removeExpired();
             assertThat(full.store().stats().usedBytes()).isPositive();
@@ -88,6 +87,26 @@ class DurableExpiryTest {
             full.store().removeExpired();
             assertThat(full.store().stats().usedBytes()).isZero();
             full.store().verify();
+        }
+    }
+
+    @Test
+    void aRowThatHasExpiredIsNotBackWhenTheStoreOrItsBackupOpensByAnEarlierClock() {
+        Path backup = Path.of("/backup").toAbsolutePath();
+        try (FakeStore first = open()) {
+            first.table().put(1L, "before the backup", Duration.ofSeconds(1));
+            first.table().put(2L, "before the close", MINUTE);
+            clock.advance(Duration.ofSeconds(1));
+            first.store().backup(backup);
+            clock.advance(MINUTE);
+            assertThat(first.rows()).isEmpty();
+        }
+        clock.advance(Duration.ofHours(-1));
+        try (FakeStore second = open();
+                FakeStore copy = FakeStore.open(disk, backup, Durability.SYNCED, FakeStore.MEMORY)) {
+            clock.adopt(copy.store());
+            assertThat(second.rows()).isEmpty();
+            assertThat(copy.rows()).containsOnlyKeys(2L);
         }
     }
 

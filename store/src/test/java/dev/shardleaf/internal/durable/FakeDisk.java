@@ -71,6 +71,10 @@ public final class FakeDisk implements Disk {
 
     public volatile Observer observer = (operation, file) -> {};
     volatile long capacity = Long.MAX_VALUE / 2;
+
+    /** Free space that is reported and cannot be had, as under a quota. */
+    volatile long phantomBytes;
+
     volatile boolean failsNextSync;
     volatile long writtenBytes;
     volatile int syncs;
@@ -244,6 +248,10 @@ public final class FakeDisk implements Disk {
 
     @Override
     public long usableBytes(Path directory) {
+        return freeBytes() + phantomBytes;
+    }
+
+    private long freeBytes() {
         return Math.max(0, capacity - usedBytes());
     }
 
@@ -312,7 +320,7 @@ public final class FakeDisk implements Disk {
             observer.before("write", path);
             synchronized (FakeDisk.this) {
                 assertThat(closed).isFalse();
-                int fits = (int) Math.max(0, Math.min(length, size() + usableBytes(path) - position));
+                int fits = (int) Math.max(0, Math.min(length, size() + freeBytes() - position));
                 if (fits > 0) {
                     change(content, new Change((int) position, Arrays.copyOfRange(bytes, offset, offset + fits)));
                     writtenBytes = writtenBytes + fits;

@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.shardleaf.Change;
 import dev.shardleaf.Codecs;
 import dev.shardleaf.DiskFullException;
 import dev.shardleaf.Durability;
 import dev.shardleaf.Loader;
+import dev.shardleaf.Range;
 import dev.shardleaf.StorageException;
+import dev.shardleaf.Subscription;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.core.internal.PagePool;
@@ -22,20 +25,26 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A disk that fills up, and one whose sync fails. */
+@Timeout(60)
 class FullDiskTest {
     private final FakeDisk disk = new FakeDisk();
     private final Map<Long, String> acknowledged = new TreeMap<>();
 
+    /** Takes every byte of the disk, which the store does only where the free space is misreported. */
     private void fill(Table<Long, String> table) {
+        disk.phantomBytes = 1 << 30;
         assertThatThrownBy(() -> {
                     for (long key = acknowledged.size(); ; key += 10) {
                         table.putAll(FakeStore.rows(key, key + 10, 300));
@@ -87,26 +96,46 @@ class FullDiskTest {
         assertThat(FakeStore.rowsIn(disk)).isEqualTo(acknowledged).hasSizeGreaterThan(400);
     }
 
-    /** No room can be set aside for what a closure will return. */
     @ParameterizedTest
     @EnumSource
-    void aChangeThatOutgrowsItsRoomHoldsBackAllLaterOnes(Durability durability) {
-        disk.capacity = 100_000;
+    void aClosureWhoseResultDoesNotFitChangesNothing(Durability durability) {
+        disk.capacity = 150_000;
         String large = "x".repeat(200_000);
         try (FakeStore store = FakeStore.open(disk, durability)) {
             Table<Long, String> table = store.table();
             table.put(1L, "one");
-            assertThatThrownBy(() -> table.invoke(2L, (key, old) -> large)).isInstanceOf(DiskFullException.class);
-            assertThatThrownBy(() -> table.invoke(2L, (key, old) -> large)).isInstanceOf(DiskFullException.class);
-            assertThatThrownBy(() -> table.remove(1L)).isInstanceOf(DiskFullException.class);
-            assertThatThrownBy(store.store()::sync).isInstanceOf(DiskFullException.class);
-            assertThat(FakeStore.rowsIn(disk.afterPowerCut(new SplittableRandom(2))))
-                    .isEqualTo(Map.of(1L, "one"));
-
-            disk.capacity = 1 << 20;
+            List<Change<Long, String>> heard = new CopyOnWriteArrayList<>();
+            Subscription listening = table.listen(heard::add);
+            for (Runnable write : List.<Runnable>of(
+                    () -> table.invoke(1L, (key, old) -> large),
+                    () -> table.invoke(2L, (key, old) -> large),
+                    () -> table.invokeAll(List.of(1L, 2L), (key, old) -> large),
+                    () -> table.asMap().merge(1L, "", (old, given) -> large),
+                    () -> table.asMap().replaceAll((key, old) -> large),
+                    () -> table.putIfAbsent(2L, large))) {
+                assertThatThrownBy(write::run).isInstanceOf(DiskFullException.class);
+                assertThat(store.rows()).isEqualTo(Map.of(1L, "one"));
+            }
+            listening.flush();
+            assertThat(heard).isEmpty();
             table.put(3L, "three");
+            store.store().verify();
         }
-        assertThat(FakeStore.rowsIn(disk)).isEqualTo(Map.of(1L, "one", 2L, large, 3L, "three"));
+        assertThat(FakeStore.rowsIn(disk)).isEqualTo(Map.of(1L, "one", 3L, "three"));
+    }
+
+    /** A leaf holds the keys' prefix once, and the log has it for each of them. */
+    @Test
+    void aRangeWhoseKeysDoNotFitTheLogLosesNoRow() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            Table<String, Long> table = store.store().table("long keys", Codecs.STRING, Codecs.LONG);
+            LongStream.range(100, 200).forEach(key -> table.put("k".repeat(1000) + key, key));
+            store.store().checkpoint();
+            disk.capacity = disk.usedBytes() + 50_000;
+            assertThatThrownBy(() -> table.removeRange(Range.all())).isInstanceOf(DiskFullException.class);
+            assertThat(table.size()).isEqualTo(100);
+            store.store().sync();
+        }
     }
 
     @Test
@@ -223,16 +252,14 @@ class FullDiskTest {
         }
     }
 
-    /** Reservations can pass the room: a writer keeps its own until it has recorded, and a refused one until it is told. */
     @Test
-    void anotherWritersReservationFailsNeitherAnAppliedWriteNorADrop() {
+    void anotherWritersReservationDoesNotFailADrop() {
         try (FakeStore store = FakeStore.open(disk, Durability.BACKGROUND)) {
             Table<Long, String> table = store.table();
             Journal other = store.catalog().catalog().journal();
-            other.reserve(200_000);
+            other.reserve(200_000, false);
             table.putAll(FakeStore.rows(0, 1, 9));
             disk.capacity = disk.usedBytes();
-            table.invoke(1L, (key, old) -> "x".repeat(150_000));
             assertThat(store.store().dropTable("t")).isTrue();
             other.unreserve(200_000);
         }
@@ -246,9 +273,10 @@ class FullDiskTest {
             table.put(0L, "makes room in the log");
             store.store().dropTable("u");
             disk.capacity = disk.usedBytes();
-            assertThatThrownBy(() -> table.invoke(1L, (key, old) -> "x".repeat(200_000)))
-                    .isInstanceOf(DiskFullException.class);
-            Upkeep upkeep = ((StoreLog) store.catalog().catalog().journal()).upkeep();
+            StoreLog journal = (StoreLog) store.catalog().catalog().journal();
+            // An entry with no reservation stands for a disk that takes back room which it had given.
+            journal.log().append(2, entries -> entries.setting("filler", "x".repeat(200_000)));
+            Upkeep upkeep = journal.upkeep();
             assertThatThrownBy(upkeep::doWhatIsDue).isInstanceOf(DiskException.class);
 
             disk.capacity = 1 << 20;
@@ -277,12 +305,13 @@ class FullDiskTest {
         assertThat(FakeStore.rowsIn(disk)).isEqualTo(Map.of(1L, large));
     }
 
-    /** The disk has room for most of the rows, which is more than is known of their size beforehand. */
+    /** The disk reports room for all the rows, and has it for most. */
     @Test
     void aCheckpointThatFilledTheDiskIsNotRepeatedUntilThereIsMoreRoom() {
         try (FakeStore store = FakeStore.open(disk)) {
             store.table().putAll(FakeStore.rows(0, 4_000, 300));
             disk.capacity = disk.usedBytes() + 900_000;
+            disk.phantomBytes = 1 << 30;
             assertThatThrownBy(store.catalog()::doChores).isInstanceOf(DiskFullException.class);
             assertThat(disk.writtenBytes).as("with the vain attempt").isGreaterThan(disk.capacity);
 
@@ -338,8 +367,6 @@ class FullDiskTest {
             Map<Long, String> rows = FakeStore.rows(0, 200_000, 0);
             table.putAll(rows);
             table.removeAll(rows.keySet().stream().filter(key -> key % 20 != 0).toList());
-            leaveRoom(store, 60_000);
-            assertThatThrownBy(store.store()::checkpoint).isInstanceOf(DiskFullException.class); // Trims the log.
             leaveRoom(store, 140_000);
 
             store.catalog().doChores();
@@ -376,6 +403,7 @@ class FullDiskTest {
         store.table()
                 .removeAll(rows.keySet().stream().filter(key -> key % 35 != 0).toList());
         leaveRoom(store, 100_000);
+        disk.phantomBytes = 1 << 30;
         assertThatThrownBy(store.catalog()::doChores).isInstanceOf(DiskFullException.class);
         assertThat(disk.files())
                 .as("the attempt's log file")
@@ -397,10 +425,10 @@ class FullDiskTest {
         Table<Long, String> table = store.table();
         table.put(1L, "one");
         store.store().sync();
-        FutureTask<?> write = new FutureTask<>(() -> table.invoke(2L, (key, old) -> {
+        FutureTask<?> write = new FutureTask<>(() -> table.invoke(1L, (key, old) -> {
             inClosure.release();
             mayGoOn.acquireUninterruptibly();
-            return "two";
+            return null;
         }));
         Thread writer = new Thread(write);
         writer.start();
@@ -408,7 +436,7 @@ class FullDiskTest {
         disk.observer = (operation, file) -> {
             if (operation.equals("sync") && file.endsWith("0000000001.log")) {
                 mayGoOn.release();
-                while (writer.isAlive() && (table.size() < 2 || writer.getState() != Thread.State.WAITING)) {
+                while (writer.isAlive() && (table.size() > 0 || writer.getState() != Thread.State.WAITING)) {
                     LockSupport.parkNanos(100_000);
                 }
                 disk.failsNextSync = true;

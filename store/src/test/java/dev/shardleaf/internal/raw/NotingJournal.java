@@ -38,7 +38,7 @@ final class NotingJournal implements Journal, TableJournal, PartitionJournal {
     }
 
     @Override
-    public TableJournal create(TableDefinition definition, PartitionState initialState) {
+    public TableJournal create(TableDefinition definition, PartitionState initialState, TableJournal replaced) {
         return this;
     }
 
@@ -60,7 +60,13 @@ final class NotingJournal implements Journal, TableJournal, PartitionJournal {
     }
 
     @Override
-    public void reserve(long bytes) {
+    public void reserve(long bytes, boolean onlyRemovals) {
+        pace();
+        reserveAtOnce(bytes, onlyRemovals);
+    }
+
+    @Override
+    public void reserveAtOnce(long bytes, boolean onlyRemovals) {
         admit();
         reservedBytes += bytes;
     }

@@ -18,6 +18,11 @@ public interface Disk {
     interface Lock {
         /** Lets go. With {@code undo}, a file that was created for the lock is deleted. */
         void release(boolean undo);
+
+        /** Returns false if the locked file has been deleted or replaced, so that the lock keeps no one out. */
+        default boolean isInPlace() {
+            return true;
+        }
     }
 
     /** Returns the size of each file in a directory by its name, or null if there is no such directory. */

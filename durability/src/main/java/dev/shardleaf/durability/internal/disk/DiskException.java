@@ -12,6 +12,8 @@ public final class DiskException extends RuntimeException {
         FULL,
         DAMAGED,
         IN_USE,
+        /** Something else has taken a file away from an open store, and acknowledged writes with it. */
+        LOST,
         OTHER
     }
 
@@ -30,6 +32,27 @@ public final class DiskException extends RuntimeException {
         String message = "The disk has no room to write %s. No acknowledged write is lost, and reads go on."
                 + " Free some space, and write again.";
         return new DiskException(Kind.FULL, file, 0, message.formatted(file), cause);
+    }
+
+    /** The disk is not quite full, but what is left is kept for a checkpoint. */
+    public static DiskException keptForCheckpoint(Path directory, long freeBytes, long keptBytes, long wantedBytes) {
+        String message =
+                "The disk of %s has no room for %,d more bytes: %,d are free, and the store keeps %,d free so that it"
+                        + " can write its rows anew and delete its log. No acknowledged write is lost, and reads and removals go on."
+                        + " Remove rows or free some space, and write again.";
+        return new DiskException(
+                Kind.FULL, directory, 0, message.formatted(directory, wantedBytes, freeBytes, keptBytes), null);
+    }
+
+    public static DiskException lost(Path file) {
+        String message = "%s was deleted, moved, replaced or cut short while the store was open."
+                + " Its rows can still be read from the open store: copy them to a new one before you close it.";
+        return new DiskException(Kind.LOST, file, 0, message.formatted(file), null);
+    }
+
+    /** Returns a failure of this kind, in other words. */
+    public DiskException reworded(String message) {
+        return new DiskException(kind, file(), offset, message, this);
     }
 
     public static DiskException damaged(Path file, long offset, String what) {

@@ -8,7 +8,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 public final class LocalDisk implements Disk {
     private static final Pattern NO_ROOM = Pattern.compile("(?i)no space|not enough space|quota|file too large");
     private static final long NEARLY_FULL_BYTES = 1 << 20;
+
+    /** The free space of a file system that reports no size. */
+    private static final long UNKNOWN_BYTES = Long.MAX_VALUE / 8;
 
     /** Windows cannot open a directory, and journals its entries by itself. */
     private static final boolean SYNCS_DIRECTORIES =
@@ -42,7 +47,7 @@ public final class LocalDisk implements Disk {
         if (parent != null && !Files.isDirectory(directory)) {
             createDirectory(parent);
             try {
-                Files.createDirectories(directory);
+                Files.createDirectories(directory, OwnerOnly.directory());
             } catch (IOException e) {
                 throw writeFailure(directory, e);
             }
@@ -99,7 +104,22 @@ public final class LocalDisk implements Disk {
 
     @Override
     public long usableBytes(Path directory) {
-        return directory.toFile().getUsableSpace();
+        long usable = directory.toFile().getUsableSpace();
+        return usable > 0 || directory.toFile().getTotalSpace() > 0 ? usable : UNKNOWN_BYTES;
+    }
+
+    /** Returns what the system says of a file, or null if there is none. */
+    static @Nullable BasicFileAttributes attributesOf(Path file) throws IOException {
+        try {
+            return Files.readAttributes(file, BasicFileAttributes.class);
+        } catch (NoSuchFileException e) {
+            return null;
+        }
+    }
+
+    /** Returns what tells a file from a later one of its name, where the system says, or null if there is no file. */
+    static @Nullable Object identityOf(@Nullable BasicFileAttributes file) {
+        return file == null ? null : Objects.requireNonNullElse(file.fileKey(), "any file");
     }
 
     /** Java tells a full disk only by the system's message, which may be in any language, so the free space counts too. */

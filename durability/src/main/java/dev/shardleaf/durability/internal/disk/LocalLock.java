@@ -6,12 +6,12 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +39,8 @@ final class LocalLock implements Disk.Lock {
         this.created = existing == null;
         this.channel = shared
                 ? AsynchronousFileChannel.open(path, StandardOpenOption.READ)
-                : AsynchronousFileChannel.open(path, StandardOpenOption.WRITE, StandardOpenOption.CREATE);
+                : AsynchronousFileChannel.open(
+                        path, Set.of(StandardOpenOption.WRITE, StandardOpenOption.CREATE), null, OwnerOnly.file());
         this.openedFile = created ? identityOf(path) : existing;
     }
 
@@ -49,7 +50,7 @@ final class LocalLock implements Disk.Lock {
                 .resolve(file.getFileName());
         synchronized (HELD) {
             LocalLock held = HELD.get(path);
-            if (held != null) {
+            if (held != null && held.isInPlace()) {
                 return shared && held.shared ? held.share() : null;
             }
             if (shared && !Files.exists(path)) {
@@ -65,25 +66,15 @@ final class LocalLock implements Disk.Lock {
         return this;
     }
 
-    /** Returns what tells a file from a later one of its name, where the system says, or null if there is no file to be seen. */
-    private static @Nullable Object identityOf(Path path) {
-        try {
-            Object key = Files.readAttributes(path, BasicFileAttributes.class).fileKey();
-            return key != null ? key : path;
-        } catch (IOException e) {
-            return null;
-        }
+    private static @Nullable Object identityOf(Path path) throws IOException {
+        return LocalDisk.identityOf(LocalDisk.attributesOf(path));
     }
 
     boolean tryTake() throws IOException {
         boolean taken;
         try {
-            // The last holder may have deleted the file since we opened it, and the next made a new one. A lock on ours
-            // would keep
-            // no one out.
-            taken = channel.tryLock(0, Long.MAX_VALUE, shared) != null
-                    && openedFile != null
-                    && openedFile.equals(identityOf(path));
+            // The last holder may have deleted the file since we opened it. A lock on ours would then keep no one out.
+            taken = channel.tryLock(0, Long.MAX_VALUE, shared) != null && isInPlace();
         } catch (OverlappingFileLockException e) {
             // Another class loader's copy of this class holds it. Closing our channel would end its lock, so it stays
             // open.
@@ -102,13 +93,22 @@ final class LocalLock implements Disk.Lock {
     }
 
     @Override
+    public boolean isInPlace() {
+        try {
+            return openedFile != null && openedFile.equals(identityOf(path));
+        } catch (IOException e) {
+            return true; // Only a file that is known to be gone is worth stopping a store for.
+        }
+    }
+
+    @Override
     public void release(boolean undo) {
         synchronized (HELD) {
             if (--holders == 0) {
-                if (undo && created) {
+                if (undo && created && isInPlace()) {
                     path.toFile().delete();
                 }
-                HELD.remove(path);
+                HELD.remove(path, this);
                 LocalFile.closeQuietly(channel);
             }
         }

@@ -1,0 +1,121 @@
+package dev.shardleaf.durability.internal;
+
+import dev.shardleaf.durability.internal.DiskSpace.Pressure;
+import dev.shardleaf.durability.internal.disk.DiskException;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Gives writes their room on the disk, within what {@link DiskSpace} allows. A writer that finds none runs a checkpoint itself, and is
+ * refused only if that does not help. Thread-safe.
+ *
+ * <p>Removals may take the room that is kept for a checkpoint, since they make that checkpoint smaller.
+ */
+public final class Admission {
+    /** Writers that were already under way add garbage during the first checkpoint, so one may not be enough. */
+    private static final int MAX_ROUNDS = 3;
+
+    /** The disk is measured again at the latest when so many bytes of runs have been admitted. */
+    private static final int RUN_STEP_BYTES = 256 << 10;
+
+    private final Log log;
+    private final Upkeep upkeep;
+    private final DiskSpace space;
+    private final AtomicLong runBytesLeft = new AtomicLong();
+
+    /** Set while a writer is making room, which no other may take, and after one was refused that could not wait. */
+    private volatile boolean roomWanted;
+
+    Admission(Log log, Upkeep upkeep) {
+        this.log = log;
+        this.upkeep = upkeep;
+        this.space = upkeep.space;
+    }
+
+    /** Holds a writer back while a checkpoint must come first. The caller must hold nothing that one waits for. */
+    public void pace() {
+        upkeep.awaitOutrunCheckpoint();
+        if (roomWanted || space.pressure() == Pressure.HIGH) {
+            upkeep.exclusively(() -> {
+                space.measure();
+                if (roomWanted || space.pressure() == Pressure.HIGH) {
+                    roomWanted = false;
+                    upkeep.removeGarbage();
+                }
+            });
+        }
+    }
+
+    /** Sets room aside in the log, until {@link Log#unreserve}. The caller must hold nothing that a checkpoint waits for. */
+    public void reserve(long bytes, boolean onlyRemovals) {
+        if (!tryReserve(bytes)) {
+            upkeep.exclusively(() -> {
+                roomWanted = true;
+                try {
+                    makeRoomAndReserve(bytes, onlyRemovals);
+                } finally {
+                    roomWanted = false;
+                }
+            });
+        }
+    }
+
+    /** Like {@link #reserve}, for a caller who holds locks. If it is refused, the next write starts by making room. */
+    public void reserveAtOnce(long bytes, boolean onlyRemovals) {
+        try {
+            log.reserve(bytes, !onlyRemovals);
+        } catch (DiskException e) {
+            roomWanted = true;
+            throw e;
+        }
+    }
+
+    /** Clears garbage out of the way of runs that are about to be written. It refuses nothing, as they may replace others. */
+    public void makeRoomForRuns(long bytes) {
+        if (runBytesLeft.addAndGet(-bytes) >= 0) {
+            return;
+        }
+        if (bytes > space.bytes()) {
+            upkeep.exclusively(() -> {
+                upkeep.sweepIfWanted();
+                if (bytes > space.bytes()) {
+                    upkeep.removeGarbage();
+                }
+            });
+        }
+        runBytesLeft.set(Math.min(RUN_STEP_BYTES, (space.bytes() - bytes) / 2));
+    }
+
+    /**
+     * Throws unless a checkpoint can remove the garbage that some runs are about to leave. They have been written, and memory has
+     * both their rows and those that they replace.
+     */
+    public void checkRoomAfterRuns(long bytes) {
+        if (space.measure() + bytes < 0) {
+            throw space.refusal(bytes);
+        }
+    }
+
+    private void makeRoomAndReserve(long bytes, boolean onlyRemovals) {
+        for (int round = 0; round < MAX_ROUNDS; round++) {
+            if (tryReserve(bytes)) {
+                return;
+            }
+            if (!upkeep.sweepIfWanted() && (bytes > space.spareWithoutGarbage() || !upkeep.removeGarbage())) {
+                break;
+            }
+        }
+        log.reserve(bytes, !onlyRemovals);
+    }
+
+    private boolean tryReserve(long bytes) {
+        try {
+            log.reserve(bytes, true);
+            return true;
+        } catch (DiskException e) {
+            if (e.kind() != DiskException.Kind.FULL) {
+                throw e;
+            }
+            return false;
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package dev.shardleaf.durability.internal;
+
+import dev.shardleaf.durability.internal.disk.DiskException;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps as much of the disk free as a checkpoint of every row would write. Only a checkpoint deletes the log, and it must write before
+ * it deletes, so a log that took this room could never give it back. Thread-safe, and takes no lock.
+ *
+ * <pre>
+ * | rows | garbage | spare | kept for a checkpoint |
+ *  \--- files ----/ \----------- free ------------/
+ * </pre>
+ *
+ * Writes turn spare bytes into garbage, and a checkpoint turns them back.
+ */
+final class DiskSpace implements LogWriter.RoomLimit {
+    /** How much of the space for garbage is taken. */
+    enum Pressure {
+        LOW,
+        /** Half: a checkpoint is to start beside the writers. */
+        RISING,
+        /** Three quarters: writers are to wait for a checkpoint. The rest is for those who hold locks, and cannot wait. */
+        HIGH
+    }
+
+    /** What was free when a checkpoint began, and how far the log had got. */
+    private record Start(long freeBytes, long appendedBytes) {}
+
+    /** For the headers of a checkpoint's files, and for their last blocks on the disk. */
+    private static final int OVERHEAD_BYTES = 16 << 10;
+
+    /** Less garbage than this is never worth a checkpoint. */
+    private static final int LEAST_GARBAGE_BYTES = Log.MARGIN_BYTES;
+
+    /** Nor is less than this part of the rows, until a write would be refused. */
+    private static final int LEAST_GARBAGE_PARTS = 64;
+
+    private final Folder folder;
+    private final Log log;
+    private final Images images;
+    private final FileSweeper files;
+    private final LongSupplier logBytes;
+    private volatile @Nullable Start runningCheckpoint;
+    private volatile Pressure pressure = Pressure.LOW;
+
+    DiskSpace(Folder folder, Log log, Images images, FileSweeper files, LongSupplier logBytes) {
+        this.folder = folder;
+        this.log = log;
+        this.images = images;
+        this.files = files;
+        this.logBytes = logBytes;
+    }
+
+    /** Returns the pressure as it was last measured, which it is whenever the log grows. */
+    Pressure pressure() {
+        return pressure;
+    }
+
+    /** Measures the pressure, and returns the spare bytes. They are negative if a checkpoint of every row would not fit. */
+    long measure() {
+        long rowBytes = images.totalBytes();
+        long spare = freeBytes() - rowBytes - OVERHEAD_BYTES;
+        long garbage = garbageBytes(rowBytes);
+        if (garbage <= Math.max(spare, Math.max(LEAST_GARBAGE_BYTES, rowBytes / LEAST_GARBAGE_PARTS))) {
+            pressure = Pressure.LOW;
+        } else {
+            pressure = garbage / 3 > spare ? Pressure.HIGH : Pressure.RISING;
+        }
+        return spare;
+    }
+
+    /**
+     * Returns how much may be written now. A new row takes its room twice: in its file, and in the next checkpoint. With no garbage,
+     * that checkpoint would gain nothing, so a write is taken for one that replaces rows, and may have all that is spare.
+     */
+    @Override
+    public long bytes() {
+        long spare = measure();
+        return hasGarbage() || files.isWanted() ? spare / 2 : spare;
+    }
+
+    @Override
+    public DiskException refusal(long wantedBytes) {
+        return DiskException.keptForCheckpoint(
+                folder.path, freeBytes(), images.totalBytes() + OVERHEAD_BYTES, wantedBytes);
+    }
+
+    boolean hasGarbage() {
+        return logBytes.getAsLong() + files.looseBytes() > LEAST_GARBAGE_BYTES
+                || garbageBytes(images.totalBytes()) > LEAST_GARBAGE_BYTES;
+    }
+
+    /** Returns the most that can be spare once a checkpoint has left no garbage. */
+    long spareWithoutGarbage() {
+        return measure() + logBytes.getAsLong() + files.keptBytes();
+    }
+
+    /** The room that the log has taken ahead counts, because a checkpoint starts by giving it back. */
+    long freeBytes() {
+        Start start = runningCheckpoint;
+        return start == null
+                ? log.room() + folder.disk.usableBytes(folder.path)
+                : start.freeBytes() - (log.appendedBytes() - start.appendedBytes());
+    }
+
+    /** From now on the disk is not asked, because the room that it loses is that which was kept for this checkpoint. */
+    void checkpointBegins() {
+        long appendedBytes = log.appendedBytes();
+        runningCheckpoint = new Start(freeBytes(), appendedBytes);
+    }
+
+    /** Call it once the files that the checkpoint has replaced are deleted. */
+    void checkpointEnds() {
+        runningCheckpoint = null;
+        measure();
+    }
+
+    /** The files may hold the rows in fewer bytes than are counted for them, so the log and loose runs count in any case. */
+    private long garbageBytes(long rowBytes) {
+        return logBytes.getAsLong() + Math.max(files.looseBytes(), files.keptBytes() - rowBytes);
+    }
+}

@@ -1,0 +1,172 @@
+package dev.shardleaf.internal.durable;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.shardleaf.DiskFullException;
+import dev.shardleaf.Durability;
+import dev.shardleaf.Range;
+import dev.shardleaf.Table;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A store works for as long as twice its rows fit the disk. Unless a test says so, no background thread helps the writers. */
+@Timeout(60)
+class SmallDiskTest {
+    private static final int CAPACITY = 900_000;
+    private static final int VALUE_LENGTH = 488;
+
+    /** They take 40% of the disk. */
+    private static final int ROWS = 720;
+
+    enum Way {
+        PUT,
+        BATCH,
+        CLOSURE,
+        TRANSACTION,
+        REMOVE_AND_PUT,
+        RANGE_AND_PUT,
+        BULK_LOAD
+    }
+
+    private final FakeDisk disk = new FakeDisk();
+    private final NavigableMap<Long, String> model = new TreeMap<>();
+    private final SplittableRandom random = new SplittableRandom(1);
+
+    SmallDiskTest() {
+        disk.capacity = CAPACITY;
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void overwritesGoOn(Way way) {
+        int partitions = way.ordinal() % 2 == 0 ? 1 : 16;
+        for (Durability durability : Durability.values()) {
+            try (FakeStore store = FakeStore.open(disk, durability)) {
+                store.table(partitions);
+                for (int from = 0; from < 2 * ROWS; from += 20) {
+                    write(store, way, from % ROWS, 20);
+                }
+                store.store().verify();
+            }
+        }
+        assertThat(FakeStore.rowsIn(disk)).isEqualTo(model);
+    }
+
+    /** Each load leaves the earlier files with no row that counts, and each batch is a fifth of the rows. */
+    @ParameterizedTest
+    @CsvSource({"BULK_LOAD, 720", "BATCH, 144"})
+    void largeWritesGoOn(Way way, int rowsAtOnce) {
+        try (FakeStore store = FakeStore.open(disk)) {
+            store.table(4);
+            for (int from = 0; from < 5 * ROWS; from += rowsAtOnce) {
+                write(store, way, from % ROWS, rowsAtOnce);
+            }
+        }
+        assertThat(FakeStore.rowsIn(disk)).isEqualTo(model);
+    }
+
+    @Test
+    void aLoadWhoseGarbageCouldNotBeRemovedIsRefusedWhole() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            write(store, Way.BULK_LOAD, 0, ROWS);
+            assertThatThrownBy(() -> write(store, Way.BULK_LOAD, 1, ROWS - 1)).isInstanceOf(DiskFullException.class);
+            assertThat(store.rows()).isEqualTo(model);
+            write(store, Way.BULK_LOAD, 0, 100);
+            store.store().verify();
+        }
+        assertThat(FakeStore.rowsIn(disk)).isEqualTo(model);
+    }
+
+    @Test
+    void rowsThatFillHalfTheDiskAreRefusedMoreAndCanBeRemoved() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            assertThatThrownBy(() -> IntStream.range(0, 999).forEach(i -> write(store, Way.BATCH, 10 * i, 10)))
+                    .isInstanceOf(DiskFullException.class)
+                    .hasMessageContaining("Remove rows or free some space");
+            assertThat(model.size() * 500).isBetween(CAPACITY * 46 / 100, CAPACITY / 2);
+            assertThat(store.rows()).isEqualTo(model);
+
+            while (model.size() > ROWS) {
+                store.table().remove(model.pollLastEntry().getKey());
+            }
+            IntStream.range(0, 3 * ROWS / 10).forEach(i -> write(store, Way.BATCH, 10 * i % ROWS, 10));
+        }
+        assertThat(FakeStore.rowsIn(disk)).isEqualTo(model);
+    }
+
+    @Test
+    void overwritesGoOnOnceAnotherProgramHasGivenTheDiskBack() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            write(store, Way.BULK_LOAD, 0, ROWS);
+            disk.capacity = CAPACITY - 200_000;
+            Runnable overwrites =
+                    () -> IntStream.range(0, 3 * ROWS / 10).forEach(i -> write(store, Way.BATCH, 10 * i % ROWS, 10));
+            assertThatThrownBy(overwrites::run).isInstanceOf(DiskFullException.class);
+            disk.capacity = CAPACITY;
+            overwrites.run();
+        }
+        assertThat(FakeStore.rowsIn(disk)).isEqualTo(model);
+    }
+
+    @Test
+    void noWriterIsRefusedBesideOthersAndTheBackground() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            Table<Long, String> table = store.table(4);
+            List<CompletableFuture<Void>> writers = IntStream.range(0, 3)
+                    .mapToObj(writer -> CompletableFuture.runAsync(
+                            () -> IntStream.range(0, 300).forEach(i -> {
+                                long from = (writer * 240 + i * 6) % ROWS;
+                                table.putAll(FakeStore.rows(from, from + 3, VALUE_LENGTH));
+                                table.invokeAll(List.of(from + 3, from + 4, from + 5), (key, old) -> value());
+                            }),
+                            work -> new Thread(work).start()))
+                    .toList();
+            while (!writers.stream().allMatch(CompletableFuture::isDone)) {
+                store.catalog().doChores();
+            }
+            writers.forEach(CompletableFuture::join);
+            model.putAll(store.rows());
+            store.store().verify();
+        }
+        assertThat(FakeStore.rowsIn(disk)).isEqualTo(model).hasSize(ROWS);
+    }
+
+    private void write(FakeStore store, Way way, long from, int count) {
+        Table<Long, String> table = store.table();
+        Map<Long, String> rows = new TreeMap<>();
+        for (long key = from; key < from + count; key++) {
+            rows.put(key, value());
+        }
+        switch (way) {
+            case PUT -> rows.forEach(table::put);
+            case BATCH -> table.putAll(rows);
+            case CLOSURE -> table.invokeAll(rows.keySet(), (key, old) -> rows.get(key));
+            case TRANSACTION -> store.store().transact(transaction -> transaction.putAll(table, rows));
+            case REMOVE_AND_PUT -> {
+                table.removeAll(rows.keySet());
+                table.putAll(rows);
+            }
+            case RANGE_AND_PUT -> {
+                table.removeRange(Range.between(from, from + count));
+                table.putAll(rows);
+            }
+            case BULK_LOAD -> FakeStore.bulkLoad(table, rows);
+        }
+        model.putAll(rows);
+    }
+
+    private synchronized String value() {
+        return String.valueOf(random.nextInt(1000, 10_000)).repeat(VALUE_LENGTH / 4);
+    }
+}
