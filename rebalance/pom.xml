@@ -65,4 +65,41 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Runs some socket tests again, with the same classes, on the netty that Spring Boot 3.5 pins. -->
+    <profile>
+      <id>netty-4.1</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>netty-4.1</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <test>NettyVersionTest,CopyTest,FollowTest,DoorTest,TlsTest</test>
+                  <reportNameSuffix>netty-4.1</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <expected.netty>4.1.</expected.netty>
+                  </systemPropertyVariables>
+                  <classpathDependencyExcludes>io.netty:*</classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <dependency>
+                      <groupId>io.netty</groupId>
+                      <artifactId>netty-handler</artifactId>
+                      <version>4.1.128.Final</version>
+                    </dependency>
+                  </additionalClasspathDependencies>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

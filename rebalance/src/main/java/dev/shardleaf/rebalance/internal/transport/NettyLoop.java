@@ -8,10 +8,7 @@ import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
-import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
-import io.netty.channel.SingleThreadIoEventLoop;
-import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import java.io.IOException;
@@ -23,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A loop that is a netty event loop, and so can listen and dial over TCP. */
 public final class NettyLoop extends Loop {
-    private final EventLoop eventLoop = new SingleThreadIoEventLoop(null, this, NioIoHandler.newFactory());
+    private final EventLoop eventLoop = NettyVersions.newEventLoop(this);
 
     public NettyLoop(String name) {
         super(name);
@@ -87,6 +84,11 @@ public final class NettyLoop extends Loop {
 
     private Link connect(InetSocketAddress address, @Nullable SSLContext tls, Receiver receiver) {
         NioSocketChannel channel = new NioSocketChannel();
+        channel.config()
+                .setRecvByteBufAllocator(
+                        tls == null
+                                ? new ReadBuffer()
+                                : new AdaptiveRecvByteBufAllocator(1024, 4096, ReadBuffer.BYTES));
         if (tls != null) {
             NettyTls.addClient(channel, tls, address);
         }
@@ -94,9 +96,6 @@ public final class NettyLoop extends Loop {
         new Bootstrap()
                 .group(eventLoop)
                 .channelFactory(() -> channel)
-                .option(
-                        ChannelOption.RECVBUF_ALLOCATOR,
-                        tls == null ? new ReadBuffer() : new AdaptiveRecvByteBufAllocator(1024, 4096, ReadBuffer.BYTES))
                 .handler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel registered) {
