@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Meters that read one kind of statistics, and are removed together. Once their table or store has gone, they keep the values
  * that were last read. Micrometer holds the group only weakly.
+ *
+ * <p>A table that is dropped and created again counts from 0, while its meters may be the same. So each counter adds what
+ * it last read from the earlier tables. Readers take turns, or an older reading that came late would look like a new table.
  */
 final class MeterGroup<S> {
     private final MeterRegistry registry;
@@ -28,8 +31,10 @@ final class MeterGroup<S> {
     private final Tags tags;
     private final Supplier<Optional<S>> source;
     private final List<Meter> meters = new ArrayList<>();
+    private final List<Total> totals = new ArrayList<>();
 
-    private volatile S latest;
+    private S latest;
+    private boolean wasGone;
 
     MeterGroup(MeterRegistry registry, String prefix, Tags tags, S first, Supplier<Optional<S>> source) {
         this.registry = registry;
@@ -63,7 +68,8 @@ final class MeterGroup<S> {
 
     void counter(
             String name, @Nullable String unit, String description, ToDoubleFunction<S> figure, String... moreTags) {
-        meters.add(FunctionCounter.builder(prefix + name, this, group -> figure.applyAsDouble(group.read()))
+        int index = addTotal(figure);
+        meters.add(FunctionCounter.builder(prefix + name, this, group -> group.readTotal(index))
                 .tags(tags.and(moreTags))
                 .baseUnit(unit)
                 .description(description)
@@ -94,9 +100,42 @@ final class MeterGroup<S> {
         meters.forEach(registry::remove);
     }
 
-    private S read() {
-        S stats = take(source).orElse(latest);
+    private synchronized int addTotal(ToDoubleFunction<S> figure) {
+        totals.add(new Total(figure));
+        return totals.size() - 1;
+    }
+
+    private synchronized double readTotal(int index) {
+        S stats = read();
+        Total total = totals.get(index);
+        return total.ofEarlierTables + total.figure.applyAsDouble(stats);
+    }
+
+    private synchronized S read() {
+        S stats = take(source).orElse(null);
+        if (stats == null) {
+            wasGone = true;
+            return latest;
+        }
+        if (wasGone || totals.stream().anyMatch(total -> total.hasFallenIn(stats))) {
+            totals.forEach(total -> total.ofEarlierTables += total.figure.applyAsDouble(latest));
+        }
+        wasGone = false;
         latest = stats;
         return stats;
+    }
+
+    /** One counter's figure, summed over the tables that have had the name. */
+    private final class Total {
+        final ToDoubleFunction<S> figure;
+        double ofEarlierTables;
+
+        Total(ToDoubleFunction<S> figure) {
+            this.figure = figure;
+        }
+
+        boolean hasFallenIn(S stats) {
+            return figure.applyAsDouble(stats) < figure.applyAsDouble(latest);
+        }
     }
 }

@@ -16,7 +16,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -80,6 +83,60 @@ class ShardleafMetricsTest {
     }
 
     @Test
+    void aTableThatIsCreatedAgainGoesOnCounting() {
+        try (Store store = Store.builder().open();
+                var metrics = new ShardleafMetrics(store, "main")) {
+            lookUp(store, 1000, 1);
+            metrics.bindTo(registry);
+            store.dropTable("users");
+            lookUp(store, 3, 5);
+            // The hits have not fallen, so only the misses tell that this is another table.
+            assertThat(count("table.gets", "result", "hit")).isEqualTo(6);
+            assertThat(count("table.gets", "result", "miss")).isEqualTo(1003);
+
+            store.dropTable("users");
+            assertThat(count("table.gets", "result", "miss")).isEqualTo(1003);
+            lookUp(store, 7, 9); // More than before, but the meters have seen the table gone.
+            metrics.refresh();
+            assertThat(count("table.gets", "result", "miss")).isEqualTo(1010);
+            assertThat(count("table.gets", "result", "hit")).isEqualTo(15);
+            assertThat(gauge("table.rows")).isEqualTo(1);
+            assertThat(store.stats().misses()).isEqualTo(1010);
+        }
+    }
+
+    @Test
+    void noReaderSeesACounterFallOrCountTwice() {
+        Store store = Store.builder().open();
+        lookUp(store, 1, 0);
+        try (var metrics = new ShardleafMetrics(store, "main")) {
+            metrics.bindTo(registry);
+            FunctionCounter misses =
+                    registry.get("shardleaf.table.gets").tag("result", "miss").functionCounter();
+            var done = new AtomicBoolean();
+            Runnable reader = () -> {
+                for (double last = 0; !done.get(); ) {
+                    double now = misses.count();
+                    assertThat(now).isBetween(last, 20_001.0);
+                    last = now;
+                }
+            };
+            var readers = Stream.generate(() -> CompletableFuture.runAsync(reader, task -> new Thread(task).start()))
+                    .limit(2)
+                    .toList();
+            try (store) {
+                for (int round = 0; round < 200; round++) {
+                    store.dropTable("users");
+                    lookUp(store, 100, 0);
+                }
+            } finally {
+                done.set(true);
+            }
+            readers.forEach(CompletableFuture::join);
+        }
+    }
+
+    @Test
     void theManualNamesEveryMeter() throws IOException {
         String manual = Files.readString(Path.of("../../docs/monitoring.md"));
         try (Store store = Store.builder().open();
@@ -90,6 +147,14 @@ class ShardleafMetricsTest {
                     .extracting(meter -> "`" + meter.getId().getName().substring("shardleaf.".length()) + "`")
                     .isNotEmpty()
                     .allMatch(manual::contains);
+        }
+    }
+
+    private static void lookUp(Store store, int misses, int hits) {
+        Table<Long, Long> users = store.table("users", Codecs.LONG, Codecs.LONG);
+        users.put(1L, 1L);
+        for (int i = 0; i < misses + hits; i++) {
+            users.get(i < misses ? 0L : 1L);
         }
     }
 
