@@ -8,8 +8,10 @@ import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.zip.CRC32C;
 import org.apache.kafka.streams.KeyValue;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 final class Blocks {
-    /** The format's number, the store's kind, and the length of the file that this one goes on from. */
+    /** The format's number, the store's kind, and the length of the file that this one goes on from or an {@link Extent}. */
     static final byte HEAD = 1;
     /** For each row: the key's length, the value's or -1 for a removal, the key, the value. */
     static final byte ROWS = 2;
@@ -50,14 +52,25 @@ final class Blocks {
         return (int) crc.getValue();
     }
 
+    /** Fills in the bytes before a block's body. */
+    private static void frame(byte[] block, int end, byte type) {
+        ByteBuffer.wrap(block).putInt(0, end - BODY).put(TYPE, type).putInt(CHECKSUM, checksum(block, end));
+    }
+
+    private static @Nullable Object keyOf(Path file) throws IOException {
+        return Files.readAttributes(file, BasicFileAttributes.class).fileKey();
+    }
+
     /** Appends blocks to a file. Rows wait on the heap until they fill one, or another block follows them. */
     static final class Writer implements Closeable {
         private final RandomAccessFile file;
+        private final @Nullable Object fileKey;
         private ByteBuffer block = ByteBuffer.allocate(USUAL_BYTES).position(BODY);
         private long length;
 
-        /** Opens or creates the file, and cuts it to this length. */
+        /** Opens a file that exists, and cuts it to this length. */
         Writer(Path path, long length) throws IOException {
+            this.fileKey = keyOf(path);
             this.file = new RandomAccessFile(path.toFile(), "rw");
             this.length = length;
             try {
@@ -101,6 +114,23 @@ final class Blocks {
             write(type);
         }
 
+        /** Overwrites the head with one of the same length. It lies in one sector, so a power cut leaves one or the other. */
+        void replaceHead(byte[] body) throws IOException {
+            ByteBuffer head =
+                    ByteBuffer.allocate(BODY + body.length).position(BODY).put(body);
+            frame(head.array(), head.capacity(), HEAD);
+            file.seek(0);
+            file.write(head.array());
+            file.seek(length);
+        }
+
+        /** Throws unless the path leads to this file. The system takes writes to a deleted file, and then drops them. */
+        void checkIsAt(Path path) throws IOException {
+            if (Files.notExists(path) || !Objects.equals(fileKey, keyOf(path))) {
+                throw new IOException(path + " was deleted or replaced while the store was open");
+            }
+        }
+
         void flushRows() throws IOException {
             if (block.position() > BODY) {
                 write(ROWS);
@@ -124,7 +154,7 @@ final class Blocks {
 
         private void write(byte type) throws IOException {
             int end = block.position();
-            block.putInt(0, end - BODY).put(TYPE, type).putInt(CHECKSUM, checksum(block.array(), end));
+            frame(block.array(), end, type);
             file.write(block.array(), 0, end);
             length += end;
             block = (block.capacity() > USUAL_BYTES ? ByteBuffer.allocate(USUAL_BYTES) : block).position(BODY);

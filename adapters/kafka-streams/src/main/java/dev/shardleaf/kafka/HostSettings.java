@@ -2,6 +2,7 @@ package dev.shardleaf.kafka;
 
 import java.util.Map;
 import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.LogAndFailProcessingExceptionHandler;
 import org.apache.kafka.streams.processor.StateStoreContext;
 
 /**
@@ -9,6 +10,8 @@ import org.apache.kafka.streams.processor.StateStoreContext;
  *
  * @param exactlyOnce whether rows that were never committed must not outlive the store
  * @param transactionalStores whether Kafka then commits the store with each transaction, and leaves rolling back to it
+ * @param queriesReadCommitted whether that is the isolation level of every query that does not choose one
+ * @param handlerBlamesRecords whether an exception in a processor may have its record skipped, or sent to a dead letter queue
  * @param changelogHasPositions whether changelog records tell which input they came from
  * @param onlyWantsOffsets whether this is the look that a starting instance takes at each store on its disk. If that is
  *     misjudged, rows are only loaded earlier or later than they might be.
@@ -17,6 +20,8 @@ import org.apache.kafka.streams.processor.StateStoreContext;
 record HostSettings(
         boolean exactlyOnce,
         boolean transactionalStores,
+        boolean queriesReadCommitted,
+        boolean handlerBlamesRecords,
         boolean changelogHasPositions,
         boolean onlyWantsOffsets,
         long minRewriteBytes) {
@@ -28,6 +33,8 @@ record HostSettings(
         return new HostSettings(
                 is(config, StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2),
                 is(config, StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, "true"),
+                is(config, StreamsConfig.DEFAULT_INTERACTIVE_QUERY_ISOLATION_LEVEL_CONFIG, "READ_COMMITTED"),
+                handlerBlamesRecords(config),
                 is(config, StreamsConfig.InternalConfig.IQ_CONSISTENCY_OFFSET_VECTOR_ENABLED, "true"),
                 context.getClass().getSimpleName().equals("StartupContext"),
                 config.get(MIN_REWRITE_BYTES_CONFIG) instanceof Long bytes ? bytes : 16 << 20);
@@ -36,6 +43,12 @@ record HostSettings(
     /** Returns whether Kafka commits a running store at all. If not, it expects no rows after a crash. */
     boolean commitsWhileRunning() {
         return !exactlyOnce || transactionalStores;
+    }
+
+    private static boolean handlerBlamesRecords(Map<String, Object> config) {
+        Object handler = config.get(StreamsConfig.PROCESSING_EXCEPTION_HANDLER_CLASS_CONFIG);
+        return (handler != null && !handler.equals(LogAndFailProcessingExceptionHandler.class))
+                || config.get(StreamsConfig.ERRORS_DEAD_LETTER_QUEUE_TOPIC_NAME_CONFIG) != null;
     }
 
     private static boolean is(Map<String, Object> config, String name, String value) {

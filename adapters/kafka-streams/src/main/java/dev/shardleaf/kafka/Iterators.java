@@ -28,14 +28,16 @@ final class Iterators {
     private final Object monitor;
     private final String storeName;
     private final Rows rows;
+    private final Failures failures;
     private final List<Frozen> unfinished = new ArrayList<>();
     private boolean storeClosed;
 
     /** The monitor is the one that callers of this class hold; iterators take it by themselves. */
-    Iterators(Object monitor, String storeName, Rows rows) {
+    Iterators(Object monitor, String storeName, Rows rows, Failures failures) {
         this.monitor = monitor;
         this.storeName = storeName;
         this.rows = rows;
+        this.failures = failures;
     }
 
     KeyValueIterator<Bytes, byte[]> open(Span span) {
@@ -83,12 +85,15 @@ final class Iterators {
         @Override
         public boolean hasNext() {
             synchronized (monitor) {
-                if (closed || storeClosed) {
+                if (closed) {
                     throw new InvalidStateStoreException(
-                            closed
-                                    ? "This iterator of store '%s' is closed. Open another.".formatted(storeName)
-                                    : "Store '%s' has closed under this iterator; its task may have moved. Look the store up again."
-                                            .formatted(storeName));
+                            "This iterator of store '%s' is closed. Open another.".formatted(storeName));
+                }
+                if (storeClosed) {
+                    failures.checkReadable();
+                    throw failures.closed(
+                            "Store '%s' has closed under this iterator; its task may have moved. Look the store up again."
+                                    .formatted(storeName));
                 }
                 while (chosen == null && !finished) {
                     step();

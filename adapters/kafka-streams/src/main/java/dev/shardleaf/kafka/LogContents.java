@@ -15,10 +15,25 @@ import org.jspecify.annotations.Nullable;
  * @param commit null if there is none or it was revoked; the lengths are then 0
  * @param mainBytes the part of the main file that counts
  * @param nextBytes the same for the file of a rewrite, which goes on from the whole main file
+ * @param extent how far the files say that they reached
+ * @param loss what is missing of that, if anything
  */
-record LogContents(Path directory, @Nullable Commit commit, long mainBytes, long nextBytes) {
-    private static final System.Logger LOG = System.getLogger("dev.shardleaf.kafka");
+record LogContents(
+        Path directory,
+        @Nullable Commit commit,
+        long mainBytes,
+        long nextBytes,
+        Extent extent,
+        @Nullable Loss loss) {
+    static final System.Logger LOG = System.getLogger("dev.shardleaf.kafka");
     private static final int FORMAT = 1;
+
+    /** Says where the files end too early, and whether a power cut could have done that. */
+    record Loss(String where, boolean maybePowerCut) {}
+
+    static LogContents nothing(Path directory) {
+        return new LogContents(directory, null, 0, 0, Extent.UNKNOWN, null);
+    }
 
     /** Checks every block, and changes nothing. */
     static LogContents read(Path directory, StoreKind kind) {
@@ -29,18 +44,18 @@ record LogContents(Path directory, @Nullable Commit commit, long mainBytes, long
         }
     }
 
-    static byte[] head(StoreKind kind, long olderBytes) throws IOException {
+    static byte[] head(StoreKind kind, long olderBytesOrExtent) throws IOException {
         var bytes = new ByteArrayOutputStream();
         var out = new DataOutputStream(bytes);
         out.writeInt(FORMAT);
         out.writeUTF(kind.name());
-        out.writeLong(olderBytes);
+        out.writeLong(olderBytesOrExtent);
         return bytes.toByteArray();
     }
 
-    static ProcessorStateException failure(Path directory, IOException cause) {
-        return new ProcessorStateException(
-                "The files in %s cannot be used: %s. Mend the disk or free some of it, and restart; the store goes back to its last commit."
+    static BrokenStoreException failure(Path directory, IOException cause) {
+        return new BrokenStoreException(
+                "The files in %s cannot be used: %s. Mend the disk or free some of it, and restart; the store goes back to the last commit in its files."
                         .formatted(directory, cause),
                 cause);
     }
@@ -68,7 +83,7 @@ record LogContents(Path directory, @Nullable Commit commit, long mainBytes, long
                     throw new IOException(file + " has changed since it was checked");
                 }
                 if (reader.type() == Blocks.ROWS) {
-                    rows.putAll(reader.rows(), row -> row.key, row -> row.value, row -> {});
+                    rows.putAll(reader.rows(), row -> row.key, row -> row.value);
                 }
             }
         }
@@ -77,50 +92,79 @@ record LogContents(Path directory, @Nullable Commit commit, long mainBytes, long
     /** One pass over the files. */
     private static final class Survey {
         private final LogContents nothing;
-        private LogContents found;
         private String kindName = "";
+        private Extent extent = Extent.UNKNOWN;
+        private @Nullable Commit commit;
+        private long mainBytes;
+        private long nextBytes;
+        /** The last file that was read, and where its last good block ends. */
+        private Path lastFile;
+
+        private long lastEnd;
 
         Survey(Path directory) {
-            this.nothing = new LogContents(directory, null, 0, 0);
-            this.found = nothing;
+            this.nothing = nothing(directory);
+            this.lastFile = nothing.mainFile();
         }
 
         LogContents run(StoreKind kind) throws IOException {
-            long mainBytes = visit(nothing.mainFile(), 0);
-            if (mainBytes > 0) {
-                visit(nothing.nextFile(), mainBytes);
+            if (Files.notExists(nothing.mainFile())) {
+                return nothing;
             }
-            if (found.commit == null || kindName.equals(kind.name())) {
-                return found;
+            boolean intact = visit(nothing.mainFile(), 0);
+            long goodBytes = lastEnd;
+            if (intact && goodBytes > 0 && !Files.notExists(nothing.nextFile())) {
+                intact = visit(nothing.nextFile(), goodBytes);
+                goodBytes += lastEnd;
             }
-            if (found.commit.offsets().isEmpty()) {
-                throw new ProcessorStateException(
-                        ("The store in %s was written as %s, is now opened as %s, and has no changelog to be "
-                                        + "restored from. Use the supplier that wrote it, or delete that directory to start empty.")
-                                .formatted(nothing.directory, kindName, kind));
+            Loss loss = lossAfter(goodBytes);
+            if (loss == null && !intact) {
+                LOG.log(
+                        System.Logger.Level.WARNING,
+                        "%s is torn after byte %d. The store goes back to the last commit before that."
+                                .formatted(lastFile, lastEnd));
             }
-            return nothing;
+            if (commit != null && !kindName.equals(kind.name())) {
+                if (commit.offsets().isEmpty()) {
+                    throw new ProcessorStateException(
+                            ("The store in %s was written as %s, is now opened as %s, and has no changelog to be "
+                                            + "restored from. Use the supplier that wrote it, or delete that directory to start empty.")
+                                    .formatted(nothing.directory, kindName, kind));
+                }
+                return nothing;
+            }
+            return new LogContents(nothing.directory, commit, mainBytes, nextBytes, extent, loss);
         }
 
-        /** Notes the commits of a file that goes on from {@code olderBytes} of another, or none. Returns its length, or 0 if it is damaged. */
-        private long visit(Path file, long olderBytes) throws IOException {
-            if (Files.notExists(file)) {
-                return 0;
+        private @Nullable Loss lossAfter(long goodBytes) {
+            if (goodBytes == 0) {
+                // The file gets its name only when its head is on the disk.
+                return new Loss(lastFile + " is cut or damaged at byte 0", false);
             }
+            if (goodBytes >= extent.bytes()) {
+                return null;
+            }
+            return new Loss(
+                    "%s is cut or damaged at byte %d%s, %d bytes short of what was committed"
+                            .formatted(
+                                    lastFile,
+                                    lastEnd,
+                                    Files.exists(nothing.nextFile()) ? "" : ", or a rows.next after it is missing",
+                                    extent.bytes() - goodBytes),
+                    !extent.synced());
+        }
+
+        /** Notes the commits of a file that goes on from {@code olderBytes} of another, or none. Returns whether all is good. */
+        private boolean visit(Path file, long olderBytes) throws IOException {
             try (var reader = new Blocks.Reader(file)) {
-                if (reader.next() && reader.type() == Blocks.HEAD && headFits(reader.body(), file, olderBytes)) {
-                    while (reader.next()) {
-                        note(reader, olderBytes);
-                    }
+                boolean fits =
+                        reader.next() && reader.type() == Blocks.HEAD && headFits(reader.body(), file, olderBytes);
+                while (fits && reader.next()) {
+                    note(reader, olderBytes);
                 }
-                if (!reader.isIntact()) {
-                    LOG.log(
-                            System.Logger.Level.WARNING,
-                            "{0} is torn or damaged after byte {1}. The store goes back to the last commit before that.",
-                            file,
-                            reader.end());
-                }
-                return reader.isIntact() ? reader.end() : 0;
+                lastFile = file;
+                lastEnd = fits ? reader.end() : 0;
+                return reader.isIntact();
             }
         }
 
@@ -131,18 +175,25 @@ record LogContents(Path directory, @Nullable Commit commit, long mainBytes, long
                         "%s has format %d, and this Shardleaf reads %d. Use a newer one, or delete the task's directory to restore from the changelog."
                                 .formatted(file, format, FORMAT));
             }
-            kindName = head.readUTF();
-            return olderBytes == 0 || head.readLong() == olderBytes;
+            String name = head.readUTF();
+            if (olderBytes > 0) {
+                return head.readLong() == olderBytes;
+            }
+            kindName = name;
+            extent = Extent.of(head.readLong());
+            return true;
         }
 
         private void note(Blocks.Reader reader, long olderBytes) throws IOException {
             if (reader.type() == Blocks.REVOCATION) {
-                found = nothing;
-            } else if (olderBytes == 0 && reader.type() == Blocks.COMMIT) {
-                found = new LogContents(nothing.directory, Commit.read(reader.body()), reader.end(), 0);
-            } else if (olderBytes > 0
-                    && (reader.type() == Blocks.COMMIT || reader.type() == Blocks.COMMIT_WITH_OLDER)) {
-                found = new LogContents(nothing.directory, Commit.read(reader.body()), olderBytes, reader.end());
+                commit = null;
+                mainBytes = 0;
+                nextBytes = 0;
+            } else if (reader.type() == Blocks.COMMIT
+                    || (olderBytes > 0 && reader.type() == Blocks.COMMIT_WITH_OLDER)) {
+                commit = Commit.read(reader.body());
+                mainBytes = olderBytes > 0 ? olderBytes : reader.end();
+                nextBytes = olderBytes > 0 ? reader.end() : 0;
             }
         }
     }

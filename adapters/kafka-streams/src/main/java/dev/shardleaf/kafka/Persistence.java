@@ -1,5 +1,7 @@
 package dev.shardleaf.kafka;
 
+import static java.lang.System.Logger.Level.WARNING;
+
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -11,12 +13,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides what a persistent store comes back with: the rows, offsets and position of one commit, or nothing at all. Kafka
  * asks the store for its offsets and restores from there, so either is right, and the files need no sync for each commit.
+ *
+ * <p>What to do with files that have lost a part depends on whether the store has a changelog, which shows only later: Kafka
+ * asks for the offset of such a store before it uses it. Until then those files are left as they are.
  */
 final class Persistence {
     private final HostSettings settings;
-    private final RowLog log;
+    private final StoreKind kind;
+    private final Rows rows;
+    private final LogContents found;
     private final Map<TopicPartition, Long> offsets = new HashMap<>();
     private final Position position = Position.emptyPosition();
+    /** Null until it is decided what the store comes back with. */
+    private @Nullable RowLog log;
     /** Kafka asks for an offset if, and only if, the store has a changelog. */
     private boolean hasChangelog;
 
@@ -28,15 +37,17 @@ final class Persistence {
     private @Nullable Commit written;
 
     Persistence(Path directory, StoreKind kind, Rows rows, HostSettings settings) {
-        LogContents contents = LogContents.read(directory, kind);
         this.settings = settings;
-        this.log = new RowLog(contents, kind, rows, settings.minRewriteBytes());
-        this.committed = contents.commit();
-        this.written = committed;
-        if (committed != null) {
-            offsets.putAll(committed.offsets());
-            position.merge(committed.position());
+        this.kind = kind;
+        this.rows = rows;
+        this.found = LogContents.read(directory, kind);
+        if (found.loss() == null) {
+            startFrom(found);
         }
+    }
+
+    boolean isDecided() {
+        return log != null;
     }
 
     /** Returns the store's position, for the caller to advance. */
@@ -45,12 +56,12 @@ final class Persistence {
     }
 
     void load() {
-        log.load();
+        log().load();
     }
 
-    /** Throws if a write to the files has failed. */
-    void checkSound() {
-        log.checkSound();
+    /** Throws if the files have been deleted or replaced. */
+    void checkPresent() {
+        log().checkPresent();
     }
 
     void record(byte[] key, byte @Nullable [] value) {
@@ -60,12 +71,12 @@ final class Persistence {
         }
         everChanged = true;
         changedSinceCommit = true;
-        log.add(key, value);
+        log().add(key, value);
     }
 
     /** Keeps the files small. Call it when all changes to the rows have been recorded. */
     void tidy() {
-        if (log.rewriteSome() && !settings.commitsWhileRunning()) {
+        if (log().rewriteSome() && !settings.commitsWhileRunning()) {
             write(null); // No commit will come to end the rewrite.
         }
     }
@@ -73,6 +84,7 @@ final class Persistence {
     @Nullable
     Long committedOffset(TopicPartition changelog) {
         hasChangelog = true;
+        log();
         return offsets.get(changelog);
     }
 
@@ -80,6 +92,7 @@ final class Persistence {
         if (!hasChangelog && !everChanged && !newOffsets.isEmpty()) {
             return; // Kafka is handing over an old checkpoint file, which speaks of the rows of another kind of store.
         }
+        checkPresent();
         if (newOffsets.isEmpty()) {
             offsets.clear();
         }
@@ -94,7 +107,13 @@ final class Persistence {
     }
 
     void close() {
+        if (log == null) {
+            return;
+        }
         try {
+            if (log.hasFailed()) {
+                return;
+            }
             if (changedSinceCommit && !hasChangelog && !settings.exactlyOnce()) {
                 write(new Commit(
                         Map.of(), position.copy())); // These rows are nowhere else, and RocksDB keeps them too.
@@ -106,8 +125,39 @@ final class Persistence {
         }
     }
 
+    private RowLog log() {
+        return log != null ? log : startFrom(afterLoss(Objects.requireNonNull(found.loss())));
+    }
+
+    private LogContents afterLoss(LogContents.Loss loss) {
+        if (hasChangelog) {
+            // Not from an earlier commit: that could be weeks old, and the changelog may have dropped removals since.
+            LogContents.LOG.log(WARNING, loss.where() + ". The store is restored from the start of its changelog.");
+            return LogContents.nothing(found.directory());
+        }
+        if (loss.maybePowerCut()) {
+            LogContents.LOG.log(WARNING, loss.where() + ". The store goes back to the last commit before that.");
+            return found;
+        }
+        throw new BrokenStoreException(
+                "%s, and the store has no changelog to be restored from. Put back a whole copy of %s, or delete that directory to start empty."
+                        .formatted(loss.where(), found.directory()),
+                null);
+    }
+
+    private RowLog startFrom(LogContents contents) {
+        log = new RowLog(contents, kind, rows, settings.minRewriteBytes());
+        committed = contents.commit();
+        written = committed;
+        if (committed != null) {
+            offsets.putAll(committed.offsets());
+            position.merge(committed.position());
+        }
+        return log;
+    }
+
     private void write(@Nullable Commit commit) {
-        log.mark(commit);
+        log().mark(commit);
         written = commit;
     }
 }

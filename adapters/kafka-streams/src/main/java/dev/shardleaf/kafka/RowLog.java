@@ -3,12 +3,10 @@ package dev.shardleaf.kafka;
 import java.io.IOException;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
-import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * table's rows, in key order and a few at a time. Once every key has been passed, that file alone says all, and at the next
  * mark it is synced and replaces the first.
  *
- * <p>After a failed write the files lack a change, so every later one is refused, and they stay as of the last commit.
+ * <p>After each mark, the main file's head gets the log's {@link Extent}. After a failure the files may lack a change, so the
+ * caller may only close them.
  */
 final class RowLog {
     /** How many times the table's memory the file may take. Less would copy more; more would reopen slower. */
@@ -32,13 +31,15 @@ final class RowLog {
     private final StoreKind kind;
     private final Rows rows;
     private final long minRewriteBytes;
+    private Blocks.Writer main;
+    /** The rewrite's file while there is one, and else the main file. */
     private Blocks.Writer writer;
+
+    private Extent extent;
     private long bytesSinceTurn;
     private State state;
     private byte @Nullable [] lastCopied;
-    private boolean unsyncedMark;
-    private boolean unsyncedNames;
-    private @Nullable IOException failure;
+    private boolean failed;
 
     private enum State {
         APPENDING,
@@ -54,16 +55,26 @@ final class RowLog {
         this.minRewriteBytes = minRewriteBytes;
         this.state = opened.nextBytes() > 0 ? State.COPYING : State.APPENDING;
         try {
-            Files.createDirectories(opened.directory());
+            OwnerOnly.createDirectories(opened.directory());
+            if (state == State.APPENDING) {
+                Files.deleteIfExists(opened.nextFile());
+            }
+            main = opened.mainBytes() > 0 ? new Blocks.Writer(opened.mainFile(), opened.mainBytes()) : createMain();
+        } catch (IOException e) {
+            throw fail(e);
+        }
+        writer = main;
+        extent = opened.extent();
+        try {
             if (state == State.COPYING) {
                 writer = new Blocks.Writer(opened.nextFile(), opened.nextBytes());
-            } else {
-                Files.deleteIfExists(opened.nextFile());
-                writer = opened.mainBytes() > 0
-                        ? new Blocks.Writer(opened.mainFile(), opened.mainBytes())
-                        : create(opened.mainFile(), 0);
+            }
+            if (opened.mainBytes() == 0 || extent.bytes() != length()) {
+                noteExtent(length(), false);
             }
         } catch (IOException e) {
+            failed = true;
+            close();
             throw fail(e);
         }
     }
@@ -77,14 +88,23 @@ final class RowLog {
         }
     }
 
-    void checkSound() {
-        if (failure != null) {
-            throw fail(failure);
+    boolean hasFailed() {
+        return failed;
+    }
+
+    /** Throws if the files that are written to are no longer those that an opening would find. */
+    void checkPresent() {
+        try {
+            main.checkIsAt(opened.mainFile());
+            if (state != State.APPENDING) {
+                writer.checkIsAt(opened.nextFile());
+            }
+        } catch (IOException e) {
+            throw fail(e);
         }
     }
 
     void add(byte[] key, byte @Nullable [] value) {
-        checkSound();
         try {
             bytesSinceTurn += writer.addRow(key, value);
         } catch (IOException e) {
@@ -112,46 +132,59 @@ final class RowLog {
 
     /** Hands the system all changes so far, and a commit of them, or for null a revocation of earlier commits. */
     void mark(@Nullable Commit commit) {
-        checkSound();
         try {
             if (commit == null) {
                 writer.addBlock(Blocks.REVOCATION, new byte[0]);
             } else {
                 writer.addBlock(state == State.COPYING ? Blocks.COMMIT_WITH_OLDER : Blocks.COMMIT, commit.toBytes());
             }
-            unsyncedMark = commit != null;
             if (state == State.COPIED) {
-                syncMark();
-                Files.move(opened.nextFile(), opened.mainFile(), StandardCopyOption.ATOMIC_MOVE);
-                unsyncedNames = true;
+                checkPresent(); // Or the move could hide that the main file was replaced.
+                writer.sync();
+                main.close();
+                main = writer;
                 state = State.APPENDING;
+                Files.move(opened.nextFile(), opened.mainFile(), StandardCopyOption.ATOMIC_MOVE);
+                syncNames(); // Under its old name, the file needs the head that is about to change.
+            }
+            noteExtent(length(), false);
+        } catch (IOException e) {
+            throw fail(e);
+        }
+    }
+
+    /** Syncs the files up to their last mark. The head may say so only afterwards, and needs no sync of its own. */
+    void close() {
+        try (Blocks.Writer closingMain = main;
+                Blocks.Writer closing = writer) {
+            if (!failed) {
+                checkPresent();
+                if (!extent.synced()) {
+                    main.sync();
+                    if (state != State.APPENDING) {
+                        writer.sync();
+                    }
+                    syncNames();
+                    noteExtent(extent.bytes(), true);
+                }
             }
         } catch (IOException e) {
             throw fail(e);
         }
     }
 
-    void close() {
-        try (Blocks.Writer closing = writer) {
-            if (failure == null && unsyncedMark && state != State.APPENDING) {
-                try (var older = new Blocks.Writer(opened.mainFile(), Files.size(opened.mainFile()))) {
-                    older.sync();
-                }
-            }
-            if (failure == null) {
-                syncMark();
-                syncNames();
-            }
-        } catch (IOException e) {
-            throw fail(e);
-        }
+    private long length() {
+        return main.length() + (state == State.APPENDING ? 0 : writer.length());
+    }
+
+    private void noteExtent(long bytes, boolean synced) throws IOException {
+        extent = new Extent(bytes, synced);
+        main.replaceHead(LogContents.head(kind, extent.toNumber()));
     }
 
     private void startRewrite() throws IOException {
-        try (Blocks.Writer older = writer) {
-            older.flushRows();
-            writer = create(opened.nextFile(), older.length());
-        }
+        main.flushRows();
+        writer = createNext(main.length());
         state = State.COPYING;
         lastCopied = null;
     }
@@ -170,9 +203,20 @@ final class RowLog {
         }
     }
 
-    private Blocks.Writer create(Path file, long olderBytes) throws IOException {
-        unsyncedNames = true;
-        var created = new Blocks.Writer(file, 0);
+    /** Starts it under the other name, so that no crash leaves a main file without a head. */
+    private Blocks.Writer createMain() throws IOException {
+        long headBytes;
+        try (Blocks.Writer created = createNext(0)) {
+            created.sync();
+            headBytes = created.length();
+        }
+        Files.move(opened.nextFile(), opened.mainFile(), StandardCopyOption.ATOMIC_MOVE);
+        return new Blocks.Writer(opened.mainFile(), headBytes);
+    }
+
+    private Blocks.Writer createNext(long olderBytes) throws IOException {
+        OwnerOnly.createFile(opened.nextFile());
+        var created = new Blocks.Writer(opened.nextFile(), 0);
         try {
             created.addBlock(Blocks.HEAD, LogContents.head(kind, olderBytes));
             return created;
@@ -182,24 +226,17 @@ final class RowLog {
         }
     }
 
-    private void syncMark() throws IOException {
-        if (unsyncedMark) {
-            writer.sync();
-            unsyncedMark = false;
-        }
-    }
-
     /** Makes the files' names last. Windows cannot open a directory, and journals its entries by itself. */
     private void syncNames() throws IOException {
-        if (unsyncedNames && !System.getProperty("os.name", "").startsWith("Windows")) {
+        if (!System.getProperty("os.name", "").startsWith("Windows")) {
             try (var directory = AsynchronousFileChannel.open(opened.directory(), StandardOpenOption.READ)) {
                 directory.force(true);
             }
         }
     }
 
-    private ProcessorStateException fail(IOException cause) {
-        failure = cause;
+    private BrokenStoreException fail(IOException cause) {
+        failed = true;
         return LogContents.failure(opened.directory(), cause);
     }
 }

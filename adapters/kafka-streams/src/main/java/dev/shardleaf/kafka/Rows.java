@@ -4,10 +4,12 @@ import dev.shardleaf.Batch;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.Table;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.jspecify.annotations.Nullable;
 
@@ -86,31 +88,25 @@ final class Rows {
         }
     }
 
-    /** Writes the items in one batch, and tells {@code written} of each that takes effect, even if others fail. */
-    <T> void putAll(
-            Collection<T> items,
-            Function<T, byte[]> keyOf,
-            Function<T, byte @Nullable []> valueOf,
-            Consumer<T> written) {
-        long bytes = 0;
-        for (T item : items) {
-            bytes += bytesOf(keyOf.apply(item), valueOf.apply(item));
+    /** Writes the items in one batch. If that fails, some of them may have been written. */
+    <T> void putAll(Collection<T> items, Function<T, byte[]> keyOf, Function<T, byte @Nullable []> valueOf) {
+        if (!letWait(items, keyOf, valueOf)) {
+            writeNow(items, keyOf, valueOf);
         }
-        if (makeRoomToWait(bytes)) {
-            writesInARow = WRITES_BEFORE_WAITING; // So that no single put overtakes these.
-            for (T item : items) {
-                add(keyOf.apply(item), valueOf.apply(item));
-                written.accept(item);
-            }
+    }
+
+    /** Like {@link #putAll}, but a failure leaves the rows as they were, or else is a {@link BrokenStoreException}. */
+    void putAllOrNone(List<KeyValue<Bytes, byte[]>> entries) {
+        if (letWait(entries, entry -> entry.key.get(), entry -> entry.value)) {
             return;
         }
+        List<KeyValue<byte[], byte[]>> before = new ArrayList<>(entries.size());
+        entries.forEach(entry -> before.add(KeyValue.pair(entry.key.get(), get(entry.key.get()))));
         try {
-            items.forEach(item -> add(keyOf.apply(item), valueOf.apply(item)));
-            writeBatch();
-        } finally {
-            List<T> applied = appliedOf(items);
-            dropBatch();
-            applied.forEach(written);
+            writeNow(entries, entry -> entry.key.get(), entry -> entry.value);
+        } catch (ProcessorStateException full) {
+            putBack(before);
+            throw full;
         }
     }
 
@@ -126,6 +122,40 @@ final class Rows {
     void close() {
         memory.endAllowance(allowance);
         memory.takeBack(table);
+    }
+
+    private <T> boolean letWait(
+            Collection<T> items, Function<T, byte[]> keyOf, Function<T, byte @Nullable []> valueOf) {
+        long bytes = 0;
+        for (T item : items) {
+            bytes += bytesOf(keyOf.apply(item), valueOf.apply(item));
+        }
+        if (!makeRoomToWait(bytes)) {
+            return false;
+        }
+        writesInARow = WRITES_BEFORE_WAITING; // So that no single put overtakes these.
+        items.forEach(item -> add(keyOf.apply(item), valueOf.apply(item)));
+        return true;
+    }
+
+    private <T> void writeNow(Collection<T> items, Function<T, byte[]> keyOf, Function<T, byte @Nullable []> valueOf) {
+        try {
+            items.forEach(item -> add(keyOf.apply(item), valueOf.apply(item)));
+            writeBatch();
+        } finally {
+            dropBatch();
+        }
+    }
+
+    /** Removes the changed rows first, to make room for the old ones. Another store may take that room meanwhile. */
+    private void putBack(List<KeyValue<byte[], byte[]>> before) {
+        before.removeIf(row -> Arrays.equals(row.value, get(row.key)));
+        try {
+            writeNow(before, row -> row.key, row -> null);
+            writeNow(before, row -> row.key, row -> row.value);
+        } catch (ProcessorStateException stillFull) {
+            throw new BrokenStoreException(String.valueOf(stillFull.getMessage()), stillFull);
+        }
     }
 
     /** Returns whether so many more bytes may wait. If not, none does any longer. */
@@ -163,17 +193,6 @@ final class Rows {
         } catch (StoreFullException e) {
             throw full(e);
         }
-    }
-
-    private <T> List<T> appliedOf(Collection<T> items) {
-        List<T> applied = new ArrayList<>(batch.size());
-        int position = 0;
-        for (T item : items) {
-            if (position < batch.size() && batch.applied(position++)) {
-                applied.add(item);
-            }
-        }
-        return applied;
     }
 
     private void dropBatch() {

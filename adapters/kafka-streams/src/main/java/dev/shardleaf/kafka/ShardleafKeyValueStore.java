@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
@@ -24,20 +25,26 @@ import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
 import org.apache.kafka.streams.state.Stores;
+import org.apache.kafka.streams.state.internals.CacheFlushListener;
+import org.apache.kafka.streams.state.internals.CachedStateStore;
 import org.apache.kafka.streams.state.internals.StoreQueryUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Kafka's view of a state store. Kafka may close one and initialise it again, so all that it holds is in an {@link
  * OpenStore}. The stream thread, the restoring thread and queries take turns on this object's monitor.
+ *
+ * <p>It has no cache. It is a {@link CachedStateStore} to get the one call that comes before Kafka commits a task's input.
  */
-class ShardleafKeyValueStore implements KeyValueStore<Bytes, byte[]> {
+class ShardleafKeyValueStore implements KeyValueStore<Bytes, byte[]>, CachedStateStore<byte[], byte[]> {
     private final String name;
     private final StoreKind kind;
-    private final SharedMemory memory;
+    private final Function<StateStoreContext, SharedMemory> memory;
     private volatile @Nullable OpenStore open;
+    /** Of the last opening. */
+    private volatile @Nullable Failures failures;
 
-    ShardleafKeyValueStore(String name, StoreKind kind, SharedMemory memory) {
+    ShardleafKeyValueStore(String name, StoreKind kind, Function<StateStoreContext, SharedMemory> memory) {
         this.name = name;
         this.kind = kind;
         this.memory = memory;
@@ -55,14 +62,17 @@ class ShardleafKeyValueStore implements KeyValueStore<Bytes, byte[]> {
 
     @Override
     public boolean isOpen() {
-        return open != null;
+        Failures last = failures;
+        return open != null || (last != null && last.mustHideClose());
     }
 
     @Override
     public void init(StateStoreContext context, StateStore root) {
         synchronized (this) {
             close();
-            open = new OpenStore(this, name, kind, memory, context);
+            var opened = new OpenStore(this, name, kind, memory.apply(context), context, root);
+            failures = opened.failures();
+            open = opened;
         }
         try {
             context.register(root, (RecordBatchingStateRestoreCallback) this::restore);
@@ -94,9 +104,24 @@ class ShardleafKeyValueStore implements KeyValueStore<Bytes, byte[]> {
 
     @Override
     public synchronized void commit(Map<TopicPartition, Long> changelogOffsets) {
-        if (isOpen()) {
+        if (open != null) {
             open().commit(changelogOffsets);
         }
+    }
+
+    @Override
+    public synchronized void flushCache() {
+        if (open != null) {
+            open().checkNothingIsLost();
+        }
+    }
+
+    @Override
+    public void clearCache() {}
+
+    @Override
+    public boolean setFlushListener(CacheFlushListener<byte[], byte[]> listener, boolean sendOldValues) {
+        return false;
     }
 
     @Override
@@ -120,7 +145,8 @@ class ShardleafKeyValueStore implements KeyValueStore<Bytes, byte[]> {
 
     @Override
     public synchronized void putAll(List<KeyValue<Bytes, byte[]>> entries) {
-        open().putAll(entries, entry -> bytesOf(entry.key), entry -> entry.value);
+        entries.forEach(entry -> Objects.requireNonNull(entry.key, "key"));
+        open().putAll(entries);
     }
 
     @Override
@@ -205,7 +231,8 @@ class ShardleafKeyValueStore implements KeyValueStore<Bytes, byte[]> {
     private OpenStore open() {
         OpenStore current = open;
         if (current == null) {
-            throw new InvalidStateStoreException(notOpen());
+            Failures last = failures;
+            throw last == null ? new InvalidStateStoreException(notOpen()) : last.closed(notOpen());
         }
         return current;
     }

@@ -29,7 +29,8 @@ public final class ShardleafStores {
 
     /**
      * Returns suppliers whose stores together take at most this many bytes for their rows and indexes. A write that
-     * does not fit throws {@link ProcessorStateException}: rows are never evicted, and never live on the disk alone.
+     * does not fit fails with {@link ProcessorStateException}, and no exception handler can skip its record for that. Rows
+     * are never evicted, and never live on the disk alone.
      *
      * @throws IllegalStateException if Kafka Streams is older than 4.4
      */
@@ -40,7 +41,7 @@ public final class ShardleafStores {
 
     /** Like {@link Stores#inMemoryKeyValueStore}: the store starts empty, and is restored from its changelog. */
     public KeyValueBytesStoreSupplier inMemoryKeyValueStore(String name) {
-        return StoreKind.IN_MEMORY.supplier(name, memory);
+        return StoreKind.IN_MEMORY.supplier(name, context -> memory);
     }
 
     /**
@@ -48,19 +49,19 @@ public final class ShardleafStores {
      * commit.
      */
     public KeyValueBytesStoreSupplier persistentKeyValueStore(String name) {
-        return StoreKind.PLAIN.supplier(name, memory);
+        return StoreKind.PLAIN.supplier(name, context -> memory);
     }
 
     /**
      * Like {@link Stores#persistentTimestampedKeyValueStore}, which is what the DSL uses unless it is told otherwise.
      */
     public KeyValueBytesStoreSupplier persistentTimestampedKeyValueStore(String name) {
-        return StoreKind.TIMESTAMPED.supplier(name, memory);
+        return StoreKind.TIMESTAMPED.supplier(name, context -> memory);
     }
 
     /** Like {@link Stores#persistentTimestampedKeyValueStoreWithHeaders}. */
     public KeyValueBytesStoreSupplier persistentTimestampedKeyValueStoreWithHeaders(String name) {
-        return StoreKind.WITH_HEADERS.supplier(name, memory);
+        return StoreKind.WITH_HEADERS.supplier(name, context -> memory);
     }
 
     /**
@@ -90,6 +91,10 @@ public final class ShardleafStores {
         memory.verify();
     }
 
+    SharedMemory memory() {
+        return memory;
+    }
+
     /** A Kafka that keeps the offsets itself would trust them over a store that has gone back to its last commit. */
     private static void checkKafkaVersion() {
         try {
@@ -97,7 +102,8 @@ public final class ShardleafStores {
             ReadOnlyKeyValueStore.class.getMethod("readOnly", IsolationLevel.class);
         } catch (NoSuchMethodException e) {
             throw new IllegalStateException(
-                    "This Kafka Streams is too old for Shardleaf's stores. Use 4.4 or later.", e);
+                    "This Kafka Streams is too old for Shardleaf's stores. Use 4.4 or later; if a BOM such as Spring Boot's pins it, override that version.",
+                    e);
         }
     }
 }

@@ -1,8 +1,10 @@
 package dev.shardleaf.kafka;
 
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.processor.StateStoreContext;
 import org.apache.kafka.streams.state.HeadersBytesStore;
 import org.apache.kafka.streams.state.HeadersBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
@@ -19,7 +21,8 @@ enum StoreKind {
     TIMESTAMPED,
     WITH_HEADERS;
 
-    KeyValueBytesStoreSupplier supplier(String name, SharedMemory memory) {
+    /** A store asks for its memory each time that it is opened. */
+    KeyValueBytesStoreSupplier supplier(String name, Function<StateStoreContext, SharedMemory> memory) {
         Objects.requireNonNull(name, "name");
         return switch (this) {
             case IN_MEMORY, PLAIN -> new Named(name, () -> new ShardleafKeyValueStore(name, this, memory));
@@ -60,13 +63,13 @@ enum StoreKind {
     }
 
     private static final class TimestampedStore extends ShardleafKeyValueStore implements TimestampedBytesStore {
-        TimestampedStore(String name, SharedMemory memory) {
+        TimestampedStore(String name, Function<StateStoreContext, SharedMemory> memory) {
             super(name, TIMESTAMPED, memory);
         }
     }
 
     private static final class StoreWithHeaders extends ShardleafKeyValueStore implements HeadersBytesStore {
-        StoreWithHeaders(String name, SharedMemory memory) {
+        StoreWithHeaders(String name, Function<StateStoreContext, SharedMemory> memory) {
             super(name, WITH_HEADERS, memory);
         }
     }

@@ -15,6 +15,8 @@ import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.TopologyConfig;
 import org.apache.kafka.streams.TopologyTestDriver;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.EmitStrategy;
@@ -33,6 +35,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The stores as Kafka's DSL wraps them: metered, cached, logged and timestamped. */
 class DslTest {
@@ -60,6 +63,31 @@ class DslTest {
     @Test
     void becomesTheDefaultThroughTheSettings() {
         assertCounts(stores.dslConfig(), words -> words.count(Materialized.as("counts")), 30);
+    }
+
+    /** Spring Kafka builds a topology so, and Kafka then creates the suppliers without configuring them. */
+    @ParameterizedTest(name = "one topology for both: {0}")
+    @ValueSource(booleans = {false, true})
+    void twoApplicationsWithATopologyConfigEachHaveTheirCap(boolean oneTopology) {
+        ShardleafStores others = ShardleafStores.withMaxMemory(1 << 20);
+        Properties first = application("first", stores.dslConfig());
+        Properties second = application("second", others.dslConfig());
+        Topology topology = countWords(first);
+        Topology otherTopology = oneTopology ? topology : countWords(second);
+        try (var one = new TopologyTestDriver(topology, first);
+                var other = new TopologyTestDriver(otherTopology, second)) {
+            one.createInputTopic("words", new StringSerializer(), new StringSerializer())
+                    .pipeInput("to", "");
+            assertThat(stores.usedBytes()).isPositive();
+            assertThat(others.usedBytes()).isZero();
+            other.createInputTopic("words", new StringSerializer(), new StringSerializer())
+                    .pipeInput("be", "");
+            assertThat(others.usedBytes()).isEqualTo(stores.usedBytes());
+            assertThat(other.getKeyValueStore("counts").get("be")).isEqualTo(1L);
+        }
+        assertThatThrownBy(() -> new TopologyTestDriver(topology, application("third", Map.of())))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContaining("dslConfig()");
     }
 
     @Test
@@ -100,6 +128,23 @@ class DslTest {
         assertThatThrownBy(() -> suppliers.keyValueStore(new DslKeyValueParams("counts", DslStoreFormat.PLAIN)))
                 .isInstanceOf(ConfigException.class)
                 .hasMessageContaining("dslConfig()");
+    }
+
+    private Properties application(String id, Map<String, Object> config) {
+        var settings = new Properties();
+        settings.putAll(config);
+        settings.put(StreamsConfig.APPLICATION_ID_CONFIG, id);
+        settings.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, "127.0.0.1:1"); // Required, and never dialled.
+        settings.put(StreamsConfig.STATE_DIR_CONFIG, directory.toString());
+        return settings;
+    }
+
+    private static Topology countWords(Properties settings) {
+        var builder = new StreamsBuilder(new TopologyConfig(new StreamsConfig(settings)));
+        builder.stream("words", Consumed.with(Serdes.String(), Serdes.String()))
+                .groupByKey()
+                .count(Materialized.as("counts"));
+        return builder.build(settings);
     }
 
     private void assertCounts(

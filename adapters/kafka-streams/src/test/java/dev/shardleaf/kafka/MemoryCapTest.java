@@ -2,6 +2,7 @@ package dev.shardleaf.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.shardleaf.StoreFullException;
 import java.nio.file.Files;
@@ -9,11 +10,15 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MemoryCapTest {
     private static final int CAP = 4 << 20;
@@ -69,23 +74,44 @@ class MemoryCapTest {
         }
     }
 
-    @Test
-    void theFilesAgreeWithABatchThatRanOutOfRoom() {
+    @ParameterizedTest(name = "beside {0} rows of another store")
+    @ValueSource(ints = {500, 5000})
+    void aBatchThatRunsOutOfRoomChangesNothing(int otherRows) {
         try (Task task = new Task(stores.persistentKeyValueStore("rows"), directory, Task.AT_LEAST_ONCE);
                 Task other = inMemory()) {
-            fill(other, 500);
-            fill(task, 100);
+            fill(task, 300);
+            List<String> rows = task.rows();
+            assertThat(catchThrowable(() -> fill(other, otherRows)) != null).isEqualTo(otherRows == 5000);
             var batch = new ArrayList<KeyValue<Bytes, byte[]>>();
             for (int i = 0; i < 5000; i++) {
-                batch.add(KeyValue.pair(Task.key("" + i), i < 100 ? null : new byte[1000]));
+                batch.add(KeyValue.pair(Task.key("" + i), i < 100 ? null : new byte[i < 200 ? 10 : 1500]));
             }
             assertThatThrownBy(() -> task.store.putAll(batch)).hasMessageContaining("no room");
-            List<String> rows = task.rows();
+            assertThat(task.rows()).isEqualTo(rows);
             other.close();
             task.close();
             task.init();
             assertThat(task.rows()).isEqualTo(rows);
             stores.verify();
+        }
+    }
+
+    @Test
+    void aRestoreThatRunsOutOfRoomIsNeitherReadNorCommitted() {
+        try (Task task = new Task(stores.persistentKeyValueStore("rows"), directory, Task.AT_LEAST_ONCE)) {
+            task.offset();
+            task.put("a", "1");
+            task.commit(0);
+            var records = IntStream.range(0, 5000)
+                    .mapToObj(i ->
+                            new ConsumerRecord<>("log", 0, i, Task.key("" + i).get(), new byte[1000]))
+                    .toList();
+            assertThatThrownBy(() -> task.restore(records)).hasMessageContaining("no room");
+            assertThatThrownBy(task::rows).hasMessageContaining("no room");
+            assertThatThrownBy(() -> task.commit(5000)).hasMessageContaining("no room");
+            task.init();
+            assertThat(task.offset()).isZero();
+            assertThat(task.rows()).containsExactly("a=1");
         }
     }
 

@@ -6,10 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.logging.Level;
@@ -180,18 +178,15 @@ class PersistenceTest {
     }
 
     @Test
-    void aFileThatIsCutOrDamagedGivesAnEarlierCommitOrNone() throws IOException {
+    void aFileThatIsCutOrDamagedAnywhereGivesNothing() throws IOException {
         Logger.getLogger("dev.shardleaf").setLevel(Level.OFF);
         try (Task task = logged(Task.with(Task.AT_LEAST_ONCE, HostSettings.MIN_REWRITE_BYTES_CONFIG, 256L))) {
-            var history = new ArrayList<List<String>>();
-            var recovered = new HashSet<Long>();
             // Ends in the second rewrite, so that both files have commits that need an older one.
             for (int rewrites = 0, step = 0; rewrites < 2 || step % 2 == 0; step++) {
                 boolean wasRewriting = Files.exists(task.file("rows.next"));
                 task.put("key" + step % 11, "x".repeat(1000) + step);
                 rewrites += !wasRewriting && Files.exists(task.file("rows.next")) ? 1 : 0;
                 task.commit(step);
-                history.add(task.rows());
             }
             task.close();
             Map<Path, byte[]> sound = new HashMap<>();
@@ -209,13 +204,10 @@ class PersistenceTest {
                     flipped[at / 2] ^= 0x40;
                     Files.write(file, at % 2 == 0 ? flipped : Arrays.copyOf(flipped, at / 2));
                     task.init();
-                    Long offset = task.offset();
-                    assertThat(task.rows()).isEqualTo(offset == null ? List.of() : history.get(offset.intValue()));
-                    recovered.add(offset);
+                    assertEmpty(task);
                     task.close();
                 }
             }
-            assertThat(recovered).containsNull().hasSizeGreaterThan(5);
         } finally {
             Logger.getLogger("dev.shardleaf").setLevel(null);
         }

@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsConfig;
@@ -86,6 +87,27 @@ class QueryTest {
                     .isZero();
             assertThatThrownBy(() -> task.store.readOnly(IsolationLevel.READ_COMMITTED))
                     .hasMessageContaining("cannot hide uncommitted");
+            var committed = new QueryConfig(false, IsolationLevel.READ_COMMITTED);
+            assertThatThrownBy(() -> task.store.query(RangeQuery.withNoBounds(), PositionBound.unbounded(), committed))
+                    .hasMessageContaining("cannot hide uncommitted");
+        }
+    }
+
+    /** Kafka's cache and the wrappers of the DSL's stores answer queries without telling the store their level. */
+    @Test
+    void committedReadsAsTheApplicationsDefaultAreRefusedAtOnce() {
+        String level = StreamsConfig.DEFAULT_INTERACTIVE_QUERY_ISOLATION_LEVEL_CONFIG;
+        for (String spelling : List.of("READ_COMMITTED", "read_committed")) {
+            assertThatThrownBy(() -> open(Task.with(Task.TRANSACTIONAL, level, spelling)))
+                    .isInstanceOf(ConfigException.class)
+                    .hasMessageContainingAll("cannot hide uncommitted", level);
+        }
+        assertThat(stores.reservedBytes()).isZero();
+        // Without transactional stores, Kafka gives the setting no meaning.
+        try (Task task = open(Task.with(Task.EXACTLY_ONCE, level, "READ_COMMITTED"))) {
+            task.put("a", "1");
+            assertThat(task.store.readOnly(IsolationLevel.READ_COMMITTED).get(Task.key("a")))
+                    .isNotNull();
         }
     }
 

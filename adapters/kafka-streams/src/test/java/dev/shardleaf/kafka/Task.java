@@ -33,6 +33,7 @@ final class Task implements AutoCloseable {
             with(EXACTLY_ONCE, StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, true);
 
     final KeyValueStore<Bytes, byte[]> store;
+    private final TaskId id;
     private final Path directory;
     private final Map<String, Object> config;
     private RecordBatchingStateRestoreCallback restorer;
@@ -42,6 +43,11 @@ final class Task implements AutoCloseable {
 
     /** Opens the store as one without a changelog, until {@link #offset} is asked. */
     Task(KeyValueBytesStoreSupplier supplier, Path directory, Map<String, Object> config) {
+        this(supplier, directory, config, new TaskId(0, 0));
+    }
+
+    Task(KeyValueBytesStoreSupplier supplier, Path directory, Map<String, Object> config, TaskId id) {
+        this.id = id;
         this.store = supplier.get();
         this.directory = directory;
         this.config = config;
@@ -65,7 +71,7 @@ final class Task implements AutoCloseable {
                 (proxy, method, args) -> switch (method.getName()) {
                     case "appConfigs" -> config;
                     case "stateDir" -> directory.toFile();
-                    case "taskId" -> new TaskId(0, 0);
+                    case "taskId" -> id;
                     case "recordMetadata" -> input;
                     case "register" -> {
                         restorer = (RecordBatchingStateRestoreCallback) args[1];
