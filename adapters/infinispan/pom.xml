@@ -42,6 +42,12 @@
       <version>${infinispan.oldest.version}</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>com.github.stephenc.jcip</groupId>
+      <artifactId>jcip-annotations</artifactId>
+      <version>1.0-1</version>
+      <scope>provided</scope>
+    </dependency>
 
     <!-- Infinispan's test kit, and what it needs. -->
     <dependency>

@@ -5,11 +5,14 @@ import dev.shardleaf.Table;
 import io.reactivex.rxjava3.core.Emitter;
 import io.reactivex.rxjava3.core.Flowable;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.infinispan.commons.util.IntSet;
+import org.infinispan.commons.util.IntSets;
 import org.infinispan.expiration.ExpirationManager;
 import org.infinispan.persistence.spi.InitializationContext;
 import org.infinispan.persistence.spi.MarshallableEntry;
@@ -22,6 +25,9 @@ final class CacheTable<K, V> {
     private final EntryFormat<K, V> format;
     private final Arrivals arrivals;
     private final ExpiredRows expired;
+
+    /** Segments that the node has given up, and whose rows may still be here. */
+    private final Set<Integer> undropped = ConcurrentHashMap.newKeySet();
 
     private CacheTable(Pool pool, InitializationContext context, UnaryOperator<byte[]> digest) {
         this.pool = pool;
@@ -69,13 +75,21 @@ final class CacheTable<K, V> {
 
     /** Infinispan calls this for each new topology, with all the segments whose writes the node takes. */
     void addSegments(IntSet segments) {
+        drop(IntSets.from(segments.intStream().filter(undropped::contains).iterator()));
         Segments.own(table, segments);
         arrivals.forgetArrived();
     }
 
-    void removeSegments(IntSet segments) {
-        Segments.drop(table, segments);
-        arrivals.forgetArrived();
+    /**
+     * Returns the task that drops the segments, to be run in its turn. Infinispan only logs it if that fails or never runs,
+     * so they are also noted, and dropped before they return. Their rows would be stale by then.
+     */
+    Runnable removing(IntSet segments) {
+        undropped.addAll(segments);
+        return () -> {
+            drop(segments);
+            arrivals.forgetArrived();
+        };
     }
 
     /** Returns the task that clears the cache, to be run in its turn. */
@@ -122,6 +136,11 @@ final class CacheTable<K, V> {
         ExpirationManager<?, ?> reaper = context.getCache().getAdvancedCache().getExpirationManager();
         CompletableFuture.runAsync(
                 reaper::processExpiration, context.getBlockingManager().asExecutor("shardleaf-expired"));
+    }
+
+    private void drop(IntSet segments) {
+        Segments.drop(table, segments);
+        undropped.removeAll(segments);
     }
 
     private byte @Nullable [] find(int segment, Object key) {

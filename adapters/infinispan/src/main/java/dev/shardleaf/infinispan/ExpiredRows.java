@@ -106,7 +106,8 @@ final class ExpiredRows implements ChangeListener<byte[], byte[]> {
     @Override
     public void onLoss(ShardleafException cause) {
         subscription = null;
-        warn("Infinispan has missed some expirations of cache '%s': %s".formatted(table.name(), cause.getMessage()));
+        Log.warn(
+                "Infinispan has missed some expirations of cache '%s': %s".formatted(table.name(), cause.getMessage()));
     }
 
     private void listen() {
@@ -136,7 +137,7 @@ final class ExpiredRows implements ChangeListener<byte[], byte[]> {
             bytes += bytesOf(key, value);
         } else if (++dropped == nextWarning) {
             nextWarning *= 100;
-            warn(
+            Log.warn(
                     ("Entries of cache '%s' expire faster than Infinispan's reaper takes them, and it has not heard of %,d."
                                     + " They are gone all the same. Shorten the expiration interval, or spread the lifespans.")
                             .formatted(table.name(), dropped));
@@ -174,9 +175,5 @@ final class ExpiredRows implements ChangeListener<byte[], byte[]> {
 
     private static long bytesOf(ByteBuffer key, byte[] value) {
         return (long) OVERHEAD_BYTES + key.capacity() + value.length;
-    }
-
-    private static void warn(String message) {
-        System.getLogger("dev.shardleaf.infinispan").log(System.Logger.Level.WARNING, message);
     }
 }

@@ -1,6 +1,7 @@
 package dev.shardleaf.infinispan;
 
 import dev.shardleaf.Store;
+import io.reactivex.rxjava3.core.Completable;
 import io.reactivex.rxjava3.core.Flowable;
 import java.util.EnumSet;
 import java.util.List;
@@ -50,8 +51,13 @@ public final class ShardleafStore<K, V> implements NonBlockingStore<K, V> {
 
     private volatile @Nullable Started<K, V> started;
 
-    private record Started<K, V>(
-            String cache, CacheTable<K, V> table, WriteQueue queue, BlockingManager blocking, boolean writesBehind) {}
+    /**
+     * The latest {@link #clear}. Infinispan neither waits for the one that purges a clustered cache nor looks at its
+     * outcome. So reads and writes wait for it here, and fail if it has, rather than see or be wiped with the old entries.
+     */
+    private volatile CompletableFuture<Void> cleared = CompletableFuture.completedFuture(null);
+
+    private record Started<K, V>(String cache, CacheTable<K, V> table, WriteQueue queue, BlockingManager blocking) {}
 
     /** Infinispan calls this. */
     public ShardleafStore() {
@@ -88,14 +94,11 @@ public final class ShardleafStore<K, V> implements NonBlockingStore<K, V> {
         BlockingManager blocking = context.getBlockingManager();
         return blocking.runBlocking(
                 () -> {
+                    LateWrite.refuseAny(context);
+                    TransferInterceptor.install(context);
                     CacheTable<K, V> table = CacheTable.open(context, digest);
                     WriteQueue queue = new WriteQueue(table::write, blocking.asExecutor("shardleaf-" + cache));
-                    started = new Started<>(
-                            cache,
-                            table,
-                            queue,
-                            blocking,
-                            context.getConfiguration().async().enabled());
+                    started = new Started<>(cache, table, queue, blocking);
                 },
                 "shardleaf-start");
     }
@@ -142,7 +145,7 @@ public final class ShardleafStore<K, V> implements NonBlockingStore<K, V> {
      */
     @Override
     public boolean ignoreCommandWithFlags(long flags) {
-        if (EnumUtil.hasEnum(flags, Flag.PUT_FOR_STATE_TRANSFER) && !started().writesBehind()) {
+        if (EnumUtil.hasEnum(flags, Flag.PUT_FOR_STATE_TRANSFER)) {
             transferring.add(Thread.currentThread());
         }
         return false;
@@ -175,17 +178,28 @@ public final class ShardleafStore<K, V> implements NonBlockingStore<K, V> {
 
     @Override
     public CompletionStage<Void> addSegments(IntSet segments) {
-        return inTurn(table -> () -> table.addSegments(segments));
+        return inTurn(
+                store -> store.queue().runEvenIfRefused(() -> store.table().addSegments(segments)));
     }
 
     @Override
     public CompletionStage<Void> removeSegments(IntSet segments) {
-        return inTurn(table -> () -> table.removeSegments(segments));
+        return inTurn(store -> store.queue().run(store.table().removing(segments)));
     }
 
     @Override
     public CompletionStage<Void> clear() {
-        return inTurn(CacheTable::clearing);
+        return inTurn(store -> {
+            CompletionStage<Void> done =
+                    store.queue().runEvenIfRefused(store.table().clearing());
+            cleared = done.exceptionallyCompose(failure -> CompletableFuture.failedFuture(new PersistenceException(
+                            ("The Shardleaf store of cache '%s' could not be cleared, so its entries may be stale. Mend the"
+                                            + " cause and clear the cache again: %s")
+                                    .formatted(store.cache(), failure.getMessage()),
+                            failure)))
+                    .toCompletableFuture();
+            return cleared;
+        });
     }
 
     @Override
@@ -241,14 +255,15 @@ public final class ShardleafStore<K, V> implements NonBlockingStore<K, V> {
         return CompletableFuture.completedFuture(null);
     }
 
-    private CompletionStage<Void> inTurn(Function<CacheTable<K, V>, Runnable> task) {
-        return attempt(store -> store.blocking()
-                .continueOnNonBlockingThread(store.queue().run(task.apply(store.table())), "shardleaf-task"));
+    private CompletionStage<Void> inTurn(Function<Started<K, V>, CompletionStage<Void>> enqueue) {
+        return attemptNow(
+                store -> store.blocking().continueOnNonBlockingThread(enqueue.apply(store), "shardleaf-task"));
     }
 
     private <T> Publisher<T> publish(Function<CacheTable<K, V>, Flowable<T>> rows) {
         Started<K, V> store = started();
-        return store.blocking().blockingPublisher(Flowable.defer(() -> rows.apply(store.table())));
+        return Completable.fromCompletionStage(cleared)
+                .andThen(store.blocking().blockingPublisher(Flowable.defer(() -> rows.apply(store.table()))));
     }
 
     private CompletionStage<Void> close(boolean destroy) {
@@ -260,8 +275,16 @@ public final class ShardleafStore<K, V> implements NonBlockingStore<K, V> {
                 : store.queue().runEvenIfRefused(() -> store.table().close(destroy));
     }
 
-    /** Infinispan expects a failure in the stage, and not thrown. */
     private <T extends @Nullable Object> CompletionStage<T> attempt(Function<Started<K, V>, CompletionStage<T>> call) {
+        CompletableFuture<Void> clear = cleared;
+        return clear.isDone() && !clear.isCompletedExceptionally()
+                ? attemptNow(call)
+                : clear.thenCompose(done -> attemptNow(call));
+    }
+
+    /** Infinispan expects a failure in the stage, and not thrown. */
+    private <T extends @Nullable Object> CompletionStage<T> attemptNow(
+            Function<Started<K, V>, CompletionStage<T>> call) {
         Started<K, V> store = started();
         try {
             return call.apply(store);

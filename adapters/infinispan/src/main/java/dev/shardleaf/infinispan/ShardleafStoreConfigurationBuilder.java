@@ -21,6 +21,10 @@ import org.infinispan.configuration.cache.PersistenceConfigurationBuilder;
  * and name the same pool, share one memory cap. It serves one thread at a time. Settings that contradict each other get
  * {@link CacheConfigurationException} when the configuration is built.
  *
+ * <p>A put must throw if the store has no room for it. So building the configuration also turns off the cache's
+ * passivation and this store's write-behind, makes replication synchronous, and has transactions enlist as XA resources.
+ * Each such change is logged. A cache with invocation batching or a max-idle does not start.
+ *
  * <pre>{@code
  * builder.persistence().addStore(ShardleafStoreConfigurationBuilder.class).maxMemory("4GiB").directory("data");
  * }</pre>
@@ -89,6 +93,7 @@ public final class ShardleafStoreConfigurationBuilder
                 attributes.attribute(AbstractStoreConfiguration.SEGMENTED).get(),
                 "is always segmented. Set segmented to true; a local cache can have a single segment.");
         super.validate();
+        LateWrite.replaceAll(this, getBuilder().build(false));
     }
 
     @Override

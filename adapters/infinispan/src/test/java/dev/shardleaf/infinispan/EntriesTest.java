@@ -40,15 +40,13 @@ class EntriesTest {
     Path directory;
 
     @ParameterizedTest
-    @ValueSource(strings = {"memory", "directory", "tree", "passivation", "transactions", "write-behind"})
+    @ValueSource(strings = {"memory", "directory", "tree", "transactions"})
     void cacheAgreesWithAMap(String kind) {
         Cache<Object, Object> cache = node.cache("model", store -> {
             store.memory().maxCount(5);
             switch (kind) {
                 case "directory" -> store.directory(directory.toString()).durability(Durability.WRITTEN);
                 case "tree" -> store.index(IndexKind.TREE);
-                case "write-behind" -> store.async().enable();
-                case "passivation" -> store.persistence().passivation(true);
                 case "transactions" ->
                     store.transaction()
                             .transactionMode(TransactionMode.TRANSACTIONAL)

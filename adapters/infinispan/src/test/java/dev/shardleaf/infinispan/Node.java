@@ -55,6 +55,10 @@ final class Node implements AfterEachCallback {
 
     /** Returns what Infinispan has given the cache's store. */
     InitializationContext contextOf(Cache<?, ?> cache) {
+        return contextOf(cache, ComponentRegistry.componentOf(cache, BlockingManager.class));
+    }
+
+    InitializationContext contextOf(Cache<?, ?> cache, BlockingManager blocking) {
         ComponentRegistry parts = ComponentRegistry.of(cache);
         return new InitializationContextImpl(
                 cache.getCacheConfiguration().persistence().stores().get(0),
@@ -66,7 +70,7 @@ final class Node implements AfterEachCallback {
                 parts.getComponent(MarshallableEntryFactory.class),
                 null,
                 manager.getCacheManagerConfiguration(),
-                parts.getComponent(BlockingManager.class),
+                blocking,
                 null);
     }
 

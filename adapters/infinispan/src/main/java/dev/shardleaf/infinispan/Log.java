@@ -1,0 +1,10 @@
+package dev.shardleaf.infinispan;
+
+/** The adapter's one logger. */
+final class Log {
+    private Log() {}
+
+    static void warn(String message) {
+        System.getLogger("dev.shardleaf.infinispan").log(System.Logger.Level.WARNING, message);
+    }
+}
