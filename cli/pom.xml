@@ -14,6 +14,7 @@
   <properties>
     <!-- It has no API. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
+    <jackson.version>2.21.7</jackson.version>
   </properties>
 
   <dependencies>
@@ -33,6 +34,11 @@
       <version>4.4.0</version>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>${jackson.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-jdk14</artifactId>
       <scope>runtime</scope>
@@ -41,7 +47,7 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-      <version>2.18.2</version>
+      <version>${jackson.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -58,11 +64,15 @@
             <configuration>
               <outputFile>${project.build.directory}/shardleaf.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
-              <!-- A private SLF4J, bound to java.util.logging, cannot clash with that of a program that embeds the jar. -->
+              <!-- A private Jackson, and a private SLF4J bound to java.util.logging, cannot clash with those of a program that embeds the jar. -->
               <relocations>
                 <relocation>
                   <pattern>org.slf4j</pattern>
                   <shadedPattern>dev.shardleaf.shaded.slf4j</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.fasterxml.jackson</pattern>
+                  <shadedPattern>dev.shardleaf.shaded.jackson</shadedPattern>
                 </relocation>
               </relocations>
               <filters>
@@ -72,6 +82,7 @@
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/INDEX.LIST</exclude>
+                    <exclude>META-INF/versions/**</exclude>
                     <exclude>META-INF/io.netty.versions.properties</exclude>
                   </excludes>
                 </filter>
@@ -80,6 +91,9 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
                   <resource>META-INF/LICENSE.txt</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE</resource>
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.shardleaf.cli.Main</mainClass>

@@ -73,6 +73,11 @@ final class FileOptions {
     boolean noQuotes;
 
     @Option(
+            names = "--quotes",
+            description = "A quote at the start of a field encloses it. Default: as FILE's first quotes show.")
+    boolean quotes;
+
+    @Option(
             names = "--columns",
             paramLabel = "NAME",
             split = ",",
@@ -87,6 +92,7 @@ final class FileOptions {
     boolean anyGiven() {
         return noHeader
                 || noQuotes
+                || quotes
                 || Stream.of(keyColumn, onDuplicate, format, delimiter, encoding, skipLines, columns, threads)
                         .anyMatch(Objects::nonNull);
     }
@@ -100,12 +106,22 @@ final class FileOptions {
         if (columns != null && Set.copyOf(columns).size() < columns.size()) {
             throw CommandException.badInput("--columns has a name twice. Give each once.");
         }
+        if (quotes && noQuotes) {
+            throw CommandException.badInput("--quotes and --no-quotes contradict each other. Leave one out.");
+        }
         int threadCount = Objects.requireNonNullElse(
                 threads, Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors()));
         Checks.range("--threads", threadCount, 1, MAX_THREADS);
         Checks.range("--skip-lines", Objects.requireNonNullElse(skipLines, 0), 0, Integer.MAX_VALUE);
-        var options =
-                new InputOptions(keyColumn, !noHeader, !noQuotes, format, delimiter, encoding, skipLines, columns);
+        var options = new InputOptions(
+                keyColumn,
+                !noHeader,
+                quotes || noQuotes ? quotes : null,
+                format,
+                delimiter,
+                encoding,
+                skipLines,
+                columns);
         return new FileLoad(
                 new InputFile(file, options),
                 Objects.requireNonNullElse(onDuplicate, OnDuplicate.FAIL),

@@ -76,7 +76,7 @@ class DirectoryCommandsTest {
     void getsAKeyInItsTablesNotation() {
         assertThat(run("get 2 --dir @store").succeeds()).isEqualTo("name,id,note\n\"Paris, TX\",2,\n");
         assertThat(run("get -5 --dir @store --table numbers --json").succeeds())
-                .endsWith("\"row\": {\"key\":\"-5\",\"value\":\"minus five\"}}\n");
+                .endsWith("\"row\": {\"key\": \"-5\", \"value\": \"minus five\"}}\n");
         assertThat(run("get 00FF --dir @store --table blobs").succeeds()).contains("00ff,");
         assertThat(run("get 3 --dir @store").fails(1, "no key \"3\"").out()).isEmpty();
         assertThat(run("get " + "k".repeat(2000) + " --dir @store --json")

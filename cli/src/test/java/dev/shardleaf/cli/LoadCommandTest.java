@@ -75,7 +75,7 @@ class LoadCommandTest {
 
         assertThat(load("id,a\n3,x\n2,x\n", "--dir", store)).isEqualTo(2);
         assertThat(err.toString()).contains("line 3: the key \"2\" is already in table \"rows\"");
-        assertThat(load("id,a\n3,x\n4\n", "--dir", store)).isEqualTo(2);
+        assertThat(load("id,a\n3,x\n4", "--dir", store)).isEqualTo(2);
         assertThat(load("id,b\n3,x\n", "--dir", store)).isEqualTo(2);
         assertThat(err.toString()).contains("has the columns \"id\", \"a\"", "another --table");
         assertThat(load("id,a\n3,x\n", "--dir", store, "--partitions", "3")).isEqualTo(2);
@@ -123,6 +123,25 @@ class LoadCommandTest {
             assertThat(opened.table("cache", Codecs.STRING, Codecs.BYTES).options())
                     .isEqualTo(options);
         }
+    }
+
+    @Test
+    void columnsWithBlankOrRepeatedNamesComeBackAsJson() throws IOException {
+        String store = dir.resolve("store").toString();
+        assertThat(load("id,a,,a,a_4,,\r\n1,x,,y,z,,\r\n2,,note,,,,\r\n", "--dir", store))
+                .isZero();
+
+        assertThat(run("export", "--dir", store, "--format", "jsonl")).isZero();
+        assertThat(out.toString()).isEqualTo("""
+                {"id":"1","a":"x","a_4_4":"y","a_4":"z"}
+                {"id":"2","a":"","column_3":"note","a_4_4":"","a_4":""}
+                """);
+        assertThat(run("export", "--dir", store, "--json")).isZero();
+        JsonNode exported = result().get("rows").get(1);
+        assertThat(run("get", "2", "--dir", store, "--json")).isZero();
+        assertThat(result().get("row")).isEqualTo(exported).hasSize(5);
+        assertThat(run("export", "--dir", store)).isZero();
+        assertThat(out.toString()).isEqualTo("id,a,,a,a_4,,\n1,x,,y,z,,\n2,,note,,,,\n");
     }
 
     @Test

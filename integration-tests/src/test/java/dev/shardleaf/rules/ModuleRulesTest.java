@@ -44,6 +44,7 @@ class ModuleRulesTest {
             entry("javax.crypto", "rebalance/Token"),
             entry("javax.net.ssl", "(rebalance|cli)/.*"),
             entry("io.netty", "rebalance/(Netty.*|ReadBuffer)|cli/Credentials"),
+            entry("com.fasterxml.jackson.core", "cli/.*"),
             entry("de.siegmar.fastcsv", "cli/.*"),
             entry("org.infinispan", "adapters/infinispan/.*"),
             entry("io.reactivex", "adapters/infinispan/.*"),

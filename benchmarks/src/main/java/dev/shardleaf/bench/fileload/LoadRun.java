@@ -53,7 +53,7 @@ public final class LoadRun {
     private static LoadResult load(Store store, Path path) {
         long startNanos = System.nanoTime();
         var progress = new Progress(new PrintWriter(Writer.nullWriter()), false);
-        try (var file = new InputFile(path, new InputOptions("1", false, true, null, null, null, null, null))) {
+        try (var file = new InputFile(path, new InputOptions("1", false, null, null, null, null, null, null))) {
             var load = new FileLoad(file, OnDuplicate.FAIL, Runtime.getRuntime().availableProcessors(), progress);
             return new Target(TABLE, IndexKind.HASH, null).load(store, load, startNanos);
         }

@@ -1,69 +1,95 @@
 package dev.shardleaf.cli.console;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.Separators;
+import com.fasterxml.jackson.core.util.Separators.Spacing;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.StringJoiner;
+import java.util.Map;
 
 /** A result as JSON on one line, with its members in the order in which they were added. */
-public final class JsonObject {
+public final class JsonObject implements Json.Value {
     private static final int NANOS_SCALE = 9;
 
-    private final StringJoiner members = new StringJoiner(", ");
+    private final Map<String, Json.Value> members = new LinkedHashMap<>();
+
+    /** Adds a value that is written only when this object is, so it may be too large to hold. */
+    public JsonObject add(String name, Json.Value value) {
+        members.put(name, value);
+        return this;
+    }
 
     public JsonObject add(String name, String text) {
-        return addJson(name, Text.json(text));
+        return add(name, json -> json.writeString(text));
     }
 
     public JsonObject add(String name, long number) {
-        return addJson(name, Long.toString(number));
+        return add(name, json -> json.writeNumber(number));
     }
 
     public JsonObject add(String name, boolean flag) {
-        return addJson(name, Boolean.toString(flag));
-    }
-
-    public JsonObject add(String name, JsonObject object) {
-        return addJson(name, object.toString());
+        return add(name, json -> json.writeBoolean(flag));
     }
 
     /** Adds a finite number, with three decimals. */
     public JsonObject addDecimal(String name, double number) {
-        return addJson(name, String.format(Locale.ROOT, "%.3f", number));
+        return add(name, json -> json.writeNumber(String.format(Locale.ROOT, "%.3f", number)));
     }
 
     public JsonObject addSeconds(String name, Duration time) {
-        return addJson(name, BigDecimal.valueOf(time.toNanos(), NANOS_SCALE).toPlainString());
+        return add(
+                name,
+                json -> json.writeNumber(
+                        BigDecimal.valueOf(time.toNanos(), NANOS_SCALE).toPlainString()));
     }
 
     public JsonObject addTexts(String name, Collection<String> texts) {
-        return addJson(
-                name, "[" + String.join(", ", texts.stream().map(Text::json).toList()) + "]");
+        return add(name, json -> json.writeArray(texts.toArray(String[]::new), 0, texts.size()));
     }
 
     public JsonObject addObjects(String name, List<JsonObject> objects) {
-        return addJson(
-                name,
-                "["
-                        + String.join(
-                                ", ", objects.stream().map(JsonObject::toString).toList()) + "]");
+        return add(name, json -> {
+            json.writeStartArray();
+            for (JsonObject object : objects) {
+                object.writeTo(json);
+            }
+            json.writeEndArray();
+        });
     }
 
-    /** Adds a value that is JSON already. */
-    public JsonObject addJson(String name, String json) {
-        members.add(Text.json(name) + ": " + json);
-        return this;
-    }
-
-    /** Returns the object without its closing brace, for a caller whose last member is too large to hold. */
-    public String toUnclosedString() {
-        return "{" + members;
+    @Override
+    public void writeTo(JsonGenerator json) throws IOException {
+        if (json.getPrettyPrinter() == null) {
+            json.setPrettyPrinter(oneLine());
+        }
+        json.writeStartObject();
+        for (var member : members.entrySet()) {
+            json.writeFieldName(member.getKey());
+            member.getValue().writeTo(json);
+        }
+        json.writeEndObject();
     }
 
     @Override
     public String toString() {
-        return toUnclosedString() + "}";
+        return Json.toString(this);
+    }
+
+    /** Puts a space after each colon and comma. */
+    private static DefaultPrettyPrinter oneLine() {
+        return new DefaultPrettyPrinter(Separators.createDefaultInstance()
+                        .withObjectFieldValueSpacing(Spacing.AFTER)
+                        .withObjectEntrySpacing(Spacing.AFTER)
+                        .withArrayValueSpacing(Spacing.AFTER)
+                        .withObjectEmptySeparator("")
+                        .withArrayEmptySeparator(""))
+                .withObjectIndenter(null)
+                .withArrayIndenter(null);
     }
 }

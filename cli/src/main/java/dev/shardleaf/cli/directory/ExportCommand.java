@@ -1,12 +1,15 @@
 package dev.shardleaf.cli.directory;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.Store;
 import dev.shardleaf.cli.console.CommandException;
+import dev.shardleaf.cli.console.Json;
 import dev.shardleaf.cli.console.JsonObject;
 import dev.shardleaf.cli.console.Progress;
 import dev.shardleaf.cli.console.Sizes;
 import dev.shardleaf.cli.console.Text;
+import dev.shardleaf.cli.output.JsonRows;
 import dev.shardleaf.cli.output.OutputFile;
 import dev.shardleaf.cli.output.RecordFormat;
 import dev.shardleaf.cli.output.RecordWriter;
@@ -14,7 +17,6 @@ import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
-import java.io.Writer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -81,24 +83,34 @@ final class ExportCommand extends RowsCommand {
         print("Wrote %s entries to %s".formatted(Sizes.count(written), path), summary(table));
     }
 
-    /** With {@code --json}, the rows are the elements of an array in the one object. */
     private void printRows(TextTable table, RecordFormat chosen) {
-        chosen.check(table.layout(), "JSON");
         try {
             var text = new BufferedWriter(out, 64 << 10);
-            text.write(json ? summary(table).toUnclosedString() + ", \"rows\": [\n" : "");
-            RecordWriter records = chosen.begin(text, table.layout(), raw);
-            table.forEach(row -> printRow(text, records, table.layout().decode(row)));
-            text.write(json ? "]}\n" : "");
+            if (json) {
+                Json.write(summary(table).add("rows", generator -> printArray(table, generator)), text);
+                text.write('\n');
+            } else {
+                printEach(table, chosen.begin(text, table.layout(), raw));
+            }
             text.flush();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private void printRow(Writer text, RecordWriter records, List<String> fields) {
+    private void printArray(TextTable table, JsonGenerator generator) throws IOException {
+        var rows = new JsonRows(table.layout().columns());
+        generator.writeStartArray();
+        printEach(table, fields -> rows.write(fields, generator));
+        generator.writeEndArray();
+    }
+
+    private void printEach(TextTable table, RecordWriter records) {
+        table.forEach(row -> printRow(records, table.layout().decode(row)));
+    }
+
+    private void printRow(RecordWriter records, List<String> fields) {
         try {
-            text.write(json && written > 0 ? "," : "");
             records.write(fields);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,17 +1,19 @@
 package dev.shardleaf.cli.directory;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.Store;
 import dev.shardleaf.cli.console.CommandException;
+import dev.shardleaf.cli.console.Json;
 import dev.shardleaf.cli.console.JsonObject;
 import dev.shardleaf.cli.console.Progress;
 import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.data.Layout;
 import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.cli.output.JsonRows;
 import dev.shardleaf.cli.output.RecordFormat;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -30,16 +32,18 @@ final class GetCommand extends RowsCommand {
         RecordFormat printed = printedFormat();
         try (Store store = openToRead()) {
             TextTable table = TextTable.choose(store, tableName);
-            printed.check(table.layout(), "JSON");
+            Layout layout = table.layout();
             Row row = table.get(key);
-            String text = row == null ? "null" : toText(printed, table.layout(), row);
             if (json) {
+                Json.Value object = row == null
+                        ? JsonGenerator::writeNull
+                        : generator -> new JsonRows(layout.columns()).write(layout.decode(row), generator);
                 out.println(new JsonObject()
                         .add("table", table.name())
                         .add("key", key)
-                        .addJson("row", text.strip()));
+                        .add("row", object));
             } else if (row != null) {
-                out.print(text);
+                printed.begin(out, layout, raw).write(layout.decode(row));
             }
             if (row == null) {
                 throw CommandException.failed(
@@ -49,13 +53,6 @@ final class GetCommand extends RowsCommand {
             throw CommandException.failed(
                     "The key's partition, %d, is not in this store. Pull it, or ask the node that has it."
                             .formatted(e.partition()));
-        }
-    }
-
-    private String toText(RecordFormat printed, Layout layout, Row row) {
-        try (var text = new StringWriter()) {
-            printed.begin(text, layout, raw).write(layout.decode(row));
-            return text.toString();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,41 +1,14 @@
 package dev.shardleaf.cli.input;
 
-import java.util.Arrays;
-
-/** Whole records of a file. It is reused, and grows only for a record that is larger than itself. */
-final class Block {
-    private final byte[] usualBytes;
-
-    byte[] bytes;
-    int length;
-    long firstLine;
-
-    Block(int capacity) {
-        this(new byte[capacity]);
-    }
-
-    private Block(byte[] usualBytes) {
-        this.usualBytes = usualBytes;
-        bytes = usualBytes;
-    }
-
-    static Block of(byte[] records, long firstLine) {
-        var block = new Block(records);
-        block.length = records.length;
-        block.firstLine = firstLine;
-        return block;
-    }
-
-    boolean hasGrown() {
-        return bytes.length > usualBytes.length;
-    }
-
-    void clear() {
-        bytes = usualBytes;
-        length = 0;
-    }
-
-    Block copy() {
-        return of(Arrays.copyOf(bytes, length), firstLine);
+/**
+ * Whole records of a file, at the start of an array, and how to read them.
+ *
+ * @param unendedLine the line on which the file's last record starts, if that is here and has no line end; or else 0
+ */
+@SuppressWarnings("ArrayRecordComponent") // Blocks are never compared.
+record Block(char[] chars, int length, long firstLine, int lineBreaks, long unendedLine, Dialect dialect) {
+    Block copyInto(char[] target) {
+        System.arraycopy(chars, 0, target, 0, length);
+        return new Block(target, length, firstLine, lineBreaks, unendedLine, dialect);
     }
 }

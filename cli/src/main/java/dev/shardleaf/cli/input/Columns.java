@@ -20,6 +20,15 @@ final class Columns {
         return a.strip().equalsIgnoreCase(b.strip());
     }
 
+    /** Counts the names or fields up to the last that is not blank. */
+    static int filledWidth(List<String> texts) {
+        int width = texts.size();
+        while (width > 0 && texts.get(width - 1).isBlank()) {
+            width--;
+        }
+        return width;
+    }
+
     /** Tries the exact name, then the name in any letter case and without spaces round it, then the number. */
     static int findKey(List<String> columns, InputOptions options, long line) {
         String key = options.keyColumn();
@@ -50,12 +59,18 @@ final class Columns {
         return number - 1;
     }
 
-    /** Returns where each wanted name stands among the columns, or null unless those are the same names in any order. */
+    /**
+     * Returns where each wanted name stands among the columns, or null unless those are the same names in any order.
+     * Columns without a name may be added or left out at the end.
+     */
     static int @Nullable [] match(List<String> wanted, List<String> columns) {
-        if (wanted.size() != columns.size()) {
+        if (filledWidth(columns) > wanted.size()) {
             return null;
         }
-        var left = new ArrayList<@Nullable String>(columns);
+        var left = new ArrayList<@Nullable String>();
+        for (int i = 0; i < wanted.size(); i++) {
+            left.add(i < columns.size() ? columns.get(i) : "");
+        }
         int[] places = new int[wanted.size()];
         for (int i = 0; i < places.length; i++) {
             String name = wanted.get(i);

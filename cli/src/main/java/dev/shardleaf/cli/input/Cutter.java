@@ -1,33 +1,40 @@
 package dev.shardleaf.cli.input;
 
-import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.data.Row;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.Reader;
 import java.util.Arrays;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts text into blocks of whole records, and counts its lines. Whether a line break ends a record depends on every
- * quote before it, so this is the one step that threads cannot share; it only hops from quote to quote.
+ * quote before it, so this is the one step that threads cannot share.
  */
 final class Cutter {
+    /** How much text the format, the header and the quoting are each settled from. */
+    static final int HEAD_CHARS = 64 << 10;
+
     /** Leaves room for a row at the limit with a key, and with every character an escaped quote. */
-    private static final int MAX_RECORD_BYTES = 2 * Row.MAX_VALUE_BYTES + (1 << 16);
+    private static final int MAX_RECORD_CHARS = 2 * Row.MAX_VALUE_BYTES + (1 << 16);
 
-    private final InputStream in;
+    private static final int READ_CHARS = 8 << 10;
+    private static final int USUAL_CAPACITY = 2 * HEAD_CHARS;
 
-    /** Holds what was read and not handed out, from {@link #unreadFrom} to its end. */
-    private byte[] unread = {};
+    private final Reader in;
+    private Dialect dialect = Dialect.JSON_LINES;
 
-    private int unreadFrom;
+    /** Starts with what has been read and not dropped. */
+    private char[] text = new char[USUAL_CAPACITY];
+
+    private int length;
     private long line = 1;
     private boolean ended;
 
-    /** Kept until the records before it are handed out, because one of those may have an earlier fault. */
-    private @Nullable IOException failure;
+    /** Why the text ended early. Kept until the records before it are handed out, because one of those may have an earlier fault. */
+    private @Nullable LongFunction<Fault> failure;
 
-    Cutter(InputStream in) {
+    Cutter(Reader in) {
         this.in = in;
     }
 
@@ -36,131 +43,133 @@ final class Cutter {
         return line;
     }
 
-    /** Returns the next bytes without taking them; fewer than asked for only at the end. */
-    byte[] peek(int count) {
-        var block = new Block(count);
-        fill(block);
-        pushBack(block.bytes, 0, block.length);
-        return Arrays.copyOf(block.bytes, block.length);
+    /** Cuts by this dialect from now on. Until then every line is a record. */
+    void follow(Dialect other) {
+        dialect = other;
     }
 
-    /** Fills the block with one record or more, or returns false at the end. */
-    boolean next(Block block, Dialect dialect) {
-        block.clear();
-        block.firstLine = line;
-        int cut = fillAndCut(block, dialect);
-        pushBack(block.bytes, cut, block.length);
-        block.length = cut;
-        line += Scan.countBreaks(block.bytes, 0, cut);
-        return cut > 0;
+    /** Returns the start of what is left, without a last line that is cut short unless it is the only one. */
+    String head() {
+        while (length < HEAD_CHARS && !ended) {
+            readMore();
+        }
+        String head = new String(text, 0, Math.min(length, HEAD_CHARS));
+        int lastBreak = Math.max(head.lastIndexOf('\n'), head.lastIndexOf('\r'));
+        return length < HEAD_CHARS || lastBreak < 0 ? head : head.substring(0, lastBreak + 1);
     }
 
-    /** Takes back the last block, from the start of one of its lines on. */
-    void putBack(Block block, int from) {
-        pushBack(block.bytes, from, block.length);
-        line = block.firstLine + Scan.countBreaks(block.bytes, 0, from);
-    }
-
-    /** Drops everything before a line, whatever quotes it holds. */
-    void skipTo(long wantedLine) {
-        var block = new Block(Sniffer.HEAD_BYTES);
-        while (line < wantedLine && next(block, Dialect.JSON_LINES)) {
-            int at = 0;
-            for (long skipped = block.firstLine; skipped < wantedLine && at < block.length; skipped++) {
-                while (at < block.length && !Scan.isBreak(block.bytes[at])) {
+    /** Returns the next records, about as many as fill the size, or null at the end. They last until they are dropped. */
+    @Nullable
+    Block peek(int size) {
+        int end = 0;
+        int breaksBeforeEnd = 0;
+        int breaks = 0;
+        boolean inQuotes = false;
+        for (int at = nextMark(0, 0); at < length; at = nextMark(at + 1, end)) {
+            char next = at + 1 < length ? text[at + 1] : 0;
+            if (text[at] == '\n' || (text[at] == '\r' && next != '\n')) {
+                breaks++;
+                if (!inQuotes) {
+                    end = at + 1;
+                    breaksBeforeEnd = breaks;
+                }
+            } else if (text[at] == '"' && dialect.quoting().encloses()) {
+                if (inQuotes && next == '"') {
                     at++;
+                } else if (dialect.quoting() == Quoting.UNSETTLED && (inQuotes ? next == ' ' : isDoubtful(at))) {
+                    return end > 0 ? block(end, breaksBeforeEnd) : settleAndPeek(size);
+                } else {
+                    inQuotes = !inQuotes && startsField(at, dialect.quoting().dropsSpaces());
                 }
-                at = Scan.afterBreak(block.bytes, at, block.length);
             }
-            putBack(block, at);
+            if (end >= size) {
+                return block(end, breaksBeforeEnd);
+            }
+        }
+        if (failure == null) {
+            long unendedLine = end < length ? line + breaksBeforeEnd : 0;
+            return length == 0 ? null : new Block(text, length, line, breaks, unendedLine, dialect);
+        }
+        if (end == 0) {
+            throw failure.apply(line);
+        }
+        return block(end, breaksBeforeEnd);
+    }
+
+    /** Moves past the block that was just peeked at. */
+    void drop(Block block) {
+        length -= block.length();
+        line += block.lineBreaks();
+        char[] rest = text.length > USUAL_CAPACITY && length <= HEAD_CHARS ? new char[USUAL_CAPACITY] : text;
+        System.arraycopy(text, block.length(), rest, 0, length);
+        text = rest;
+    }
+
+    /** Drops the records before a line. */
+    void skipTo(long wantedLine) {
+        for (Block block; line < wantedLine && (block = peek(1)) != null; ) {
+            drop(block);
         }
     }
 
-    private int fillAndCut(Block block, Dialect dialect) {
-        while (true) {
-            boolean last = !fill(block);
-            int cut = last && failure == null ? block.length : lastRecordEnd(block.bytes, block.length, dialect);
-            if (cut == 0 && last && failure != null) {
-                throw new Fault(
-                        line,
-                        "the rest cannot be read: %s. The file may be damaged or cut short."
-                                .formatted(CommandException.reason(failure)));
-            }
-            if (cut > 0 || last) {
-                return cut;
-            }
-            if (block.length == MAX_RECORD_BYTES) {
-                throw Fault.tooLarge(line);
-            }
-            int doubled = 2 * block.length;
-            block.bytes = Arrays.copyOf(block.bytes, doubled < Row.MAX_VALUE_BYTES ? doubled : MAX_RECORD_BYTES);
-        }
+    private Block block(int chars, int lineBreaks) {
+        return new Block(text, chars, line, lineBreaks, 0, dialect);
     }
 
-    /** Returns false if the text ended before the block was full. */
-    private boolean fill(Block block) {
-        int kept = Math.min(unread.length - unreadFrom, block.bytes.length - block.length);
-        System.arraycopy(unread, unreadFrom, block.bytes, block.length, kept);
-        unreadFrom += kept;
-        block.length += kept;
-        while (block.length < block.bytes.length && !ended) {
-            try {
-                // The JDK reads through a native buffer as large as the request, which it then keeps for the thread.
-                int count = in.read(block.bytes, block.length, Math.min(block.bytes.length - block.length, 1 << 20));
-                ended = count < 0;
-                block.length += Math.max(0, count);
-            } catch (IOException e) {
-                failure = e;
+    private @Nullable Block settleAndPeek(int size) {
+        dialect = dialect.with(new StrayQuotes(dialect).settle(head()));
+        return peek(size);
+    }
+
+    /** Finds the next quote or control character, and reads one character past it. Returns the length if there is none. */
+    private int nextMark(int from, int recordStart) {
+        for (int at = from; ; ) {
+            char[] chars = text;
+            for (int to = ended ? length : length - 1; at < to; at++) {
+                if (chars[at] <= '\r' || chars[at] == '"') {
+                    return at;
+                }
+            }
+            if (ended) {
+                return length;
+            }
+            if (at - recordStart > MAX_RECORD_CHARS) {
+                failure = Fault::tooLarge;
                 ended = true;
+            } else {
+                readMore();
             }
         }
-        return block.length == block.bytes.length;
     }
 
-    private void pushBack(byte[] bytes, int from, int to) {
-        int count = to - from;
-        if (count > unreadFrom) {
-            int kept = unread.length - unreadFrom;
-            byte[] larger = new byte[count + kept];
-            System.arraycopy(unread, unreadFrom, larger, count, kept);
-            unread = larger;
-            unreadFrom = count;
-        }
-        unreadFrom -= count;
-        System.arraycopy(bytes, from, unread, unreadFrom, count);
+    /** Returns whether a quote opens a field for some programs, and is text for others. */
+    private boolean isDoubtful(int quote) {
+        return startsField(quote, true) && (dialect.isOftenUnquoted() || !startsField(quote, false));
     }
 
-    /** Returns the position after the last line break that is outside quotes, or 0. */
-    private static int lastRecordEnd(byte[] bytes, int length, Dialect dialect) {
-        int end = length > 0 && bytes[length - 1] == '\r' ? length - 1 : length; // Its LF may be yet to come.
-        int recordEnd = 0;
-        for (int outside = 0; outside < end; ) {
-            int opening = dialect.quoted() ? openingQuote(bytes, outside, end, dialect.delimiter()) : end;
-            for (int at = opening; at > outside; at--) {
-                if (Scan.isBreak(bytes[at - 1])) {
-                    recordEnd = at;
-                    break;
-                }
+    /** A quote anywhere else is only a character, as in {@code 3.5" disk}. To FastCSV, control characters are spaces. */
+    private boolean startsField(int quote, boolean afterSpaces) {
+        for (int at = quote - 1;
+                at >= 0 && text[at] != dialect.delimiter() && text[at] != '\n' && text[at] != '\r';
+                at--) {
+            if (!afterSpaces || text[at] > ' ') {
+                return false;
             }
-            outside = opening == end ? end : closingQuote(bytes, opening + 1, end) + 1;
         }
-        return recordEnd;
+        return true;
     }
 
-    /** A quote anywhere but at the start of a field is only a character, as in {@code 3.5" disk}. */
-    private static int openingQuote(byte[] bytes, int from, int end, char delimiter) {
-        int at = Scan.nextQuote(bytes, from, end);
-        while (at > 0 && at < end && bytes[at - 1] != delimiter && !Scan.isBreak(bytes[at - 1])) {
-            at = Scan.nextQuote(bytes, at + 1, end);
+    private void readMore() {
+        if (text.length - length < READ_CHARS) {
+            text = Arrays.copyOf(text, Math.min(length + length / 2, MAX_RECORD_CHARS + USUAL_CAPACITY));
         }
-        return at;
-    }
-
-    private static int closingQuote(byte[] bytes, int from, int end) {
-        int at = Scan.nextQuote(bytes, from, end);
-        while (at + 1 < end && bytes[at + 1] == '"') {
-            at = Scan.nextQuote(bytes, at + 2, end);
+        try {
+            int count = in.read(text, length, READ_CHARS);
+            ended = count < 0;
+            length += Math.max(0, count);
+        } catch (IOException e) {
+            failure = at -> Fault.unreadable(at, e);
+            ended = true;
         }
-        return at;
     }
 }

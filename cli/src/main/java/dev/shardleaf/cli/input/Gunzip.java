@@ -34,6 +34,12 @@ final class Gunzip extends GZIPInputStream {
         return count;
     }
 
+    /** Has a reader hand over the text that it has before it asks for more, so that damage is reported at its line. */
+    @Override
+    public int available() {
+        return 0;
+    }
+
     @Override
     protected void fill() throws IOException {
         super.fill();

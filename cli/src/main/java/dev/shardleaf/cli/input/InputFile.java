@@ -7,18 +7,19 @@ import dev.shardleaf.cli.data.Layout;
 import dev.shardleaf.cli.data.Layout.KeyType;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** A file whose columns are known and whose rows are yet to be read. Any fault ends the command, and names its line. */
 public final class InputFile implements AutoCloseable {
-    private static final int BLOCK_BYTES = 256 << 10;
+    private static final int BLOCK_CHARS = 64 << 10;
 
     private final Source source;
     private final Cutter cutter;
     private final InputOptions options;
-    private final Dialect dialect;
-    private final long firstLine;
+    private Dialect dialect;
+    private long firstLine;
     private RowShape shape;
 
     /** Opens a file, or standard input for {@code -}, and reads as far as its header. */
@@ -28,12 +29,12 @@ public final class InputFile implements AutoCloseable {
         cutter = new Cutter(source.text());
         try {
             dialect = new Sniffer(cutter, options, file.toString()).sniff();
-            Parser start = readStart();
-            firstLine = start.fields.line();
-            List<String> columns = start instanceof JsonParser json ? jsonColumns(json) : csvColumns(start.fields);
+            cutter.follow(dialect);
+            readColumns();
+            List<String> columns = dialect.columns();
             int keyIndex = Columns.findKey(columns, options, firstLine);
             var layout = new Layout(columns, dialect.json() || options.hasHeader(), keyIndex, KeyType.TEXT);
-            shape = new RowShape(layout, inOrder(columns), dialect, firstLine);
+            shape = new RowShape(layout, inOrder(columns));
         } catch (RuntimeException e) {
             source.close();
             throw e instanceof Fault fault ? fault.in(name()) : e;
@@ -90,21 +91,24 @@ public final class InputFile implements AutoCloseable {
                     "Table %s has %s, but %s has %s. Make them agree, or load into another --table."
                             .formatted(Text.quote(table), describe(wanted), name(), describe(own)));
         }
-        shape = new RowShape(wanted, places, dialect, firstLine);
+        shape = new RowShape(wanted, places);
+        if (dialect.json()) {
+            cutter.follow(dialect.with(wanted.columns()));
+        }
     }
 
     /** Hands each row to the sink of one of several threads, and returns how many there were. */
     public long read(int threads, Supplier<RowSink> sinks, Progress progress) {
-        return read(threads, BLOCK_BYTES, sinks, progress);
+        return read(threads, BLOCK_CHARS, sinks, progress);
     }
 
-    long read(int threads, int blockBytes, Supplier<RowSink> sinks, Progress progress) {
-        var reading = new Reading(cutter, dialect, shape, rows -> {
+    long read(int threads, int blockChars, Supplier<RowSink> sinks, Progress progress) {
+        var reading = new Reading(cutter, shape, rows -> {
             double fraction = source.fractionRead();
             progress.count(rows, fraction == 0 ? 0 : Math.round(rows / fraction));
         });
         try {
-            return reading.run(threads, blockBytes, sinks);
+            return reading.run(threads, blockChars, sinks);
         } catch (Fault fault) {
             throw fault.in(name());
         } catch (OutOfMemoryError e) {
@@ -117,39 +121,29 @@ public final class InputFile implements AutoCloseable {
         source.close();
     }
 
-    /** Returns a parser that has read the first record. The cutter keeps all but a header. */
-    private Parser readStart() {
+    /** Completes the dialect from the first record. The cutter keeps all but a header. */
+    private void readColumns() {
         if (options.columns() != null && !dialect.json()) {
             throw CommandException.badInput("--columns is for JSON Lines, and " + name() + " is read as CSV.");
         }
-        Parser parser = dialect.json() ? new JsonParser(List.of(), true) : new CsvParser(dialect, true);
-        for (var block = new Block(Sniffer.HEAD_BYTES); cutter.next(block, dialect); ) {
-            parser.start(block.copy());
-            if (parser.next()) {
-                cutter.putBack(block, options.hasHeader() && !dialect.json() ? parser.at : 0);
-                return parser;
+        for (Block block; (block = cutter.peek(dialect.json() ? Cutter.HEAD_CHARS : 1)) != null; cutter.drop(block)) {
+            List<String> found = dialect.json() ? new JsonRecords(block).members() : new CsvRecords(block).first();
+            if (found != null) {
+                firstLine = block.firstLine();
+                if (dialect.json()) {
+                    found = Objects.requireNonNullElse(options.columns(), found);
+                } else if (options.hasHeader()) {
+                    cutter.drop(block);
+                } else {
+                    found = Layout.numbers(
+                            Math.max(found.size(), dialect.columns().size()));
+                }
+                dialect = block.dialect().with(found);
+                cutter.follow(dialect);
+                return;
             }
         }
         throw CommandException.badInput(name() + " is empty: it has no line with the key column.");
-    }
-
-    private List<String> csvColumns(Fields first) {
-        return options.hasHeader() ? first.texts() : Layout.numbers(first.count());
-    }
-
-    /** Objects may leave members out, so all those of the first block count. */
-    private List<String> jsonColumns(JsonParser parser) {
-        if (options.columns() != null) {
-            return options.columns();
-        }
-        try {
-            while (parser.next()) {
-                // Each record adds the members that are new.
-            }
-        } catch (Fault later) {
-            // The rows are read again, and then an earlier fault may come first.
-        }
-        return parser.columns();
     }
 
     private CommandException heapTooSmall() {

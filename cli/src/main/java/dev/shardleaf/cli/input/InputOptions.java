@@ -8,14 +8,14 @@ import org.jspecify.annotations.Nullable;
  * What the user said about a file. Null stands for what was left unsaid.
  *
  * @param keyColumn a name from the header, or a number from 1
- * @param quoted whether a quote at the start of a CSV field opens a quoted field
+ * @param quotes whether a quote at the start of a CSV field encloses the field
  * @param skipLines how many lines come before the header, or before the first row if there is none
  * @param columns the members of the objects in JSON Lines
  */
 public record InputOptions(
         String keyColumn,
         boolean hasHeader,
-        boolean quoted,
+        @Nullable Boolean quotes,
         @Nullable Format format,
         @Nullable Character delimiter,
         @Nullable Charset encoding,

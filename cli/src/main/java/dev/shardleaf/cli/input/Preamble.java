@@ -47,7 +47,9 @@ final class Preamble {
             // Notes above a table, such as "Date,2024-01-31", often share a word with its header.
             Line line = lines.get(later);
             if (line.names(key)
-                    && (startsBlock(later) || (hasUnnamedColumn(found) && line.filled() > found.filled()))) {
+                    && (startsBlock(later)
+                            || isWideTitle(found, line)
+                            || (hasUnnamedColumn(found) && line.filled() > found.filled()))) {
                 throw doubt(header, later);
             }
         }
@@ -70,7 +72,8 @@ final class Preamble {
         if (full > header && hasUnnamedColumn(found)) {
             throw doubt(header, full);
         }
-        if (startsBlock(header + 1) && couldBeHeader(lines.get(header + 1))) {
+        Line next = lines.get(Math.min(header + 1, lines.size() - 1));
+        if ((startsBlock(header + 1) && couldBeHeader(next)) || isWideTitle(found, next)) {
             throw doubt(header, header + 1);
         }
         return header;
@@ -98,6 +101,11 @@ final class Preamble {
         return index + 1 < lines.size()
                 && lines.get(index).afterEmptyRow()
                 && !lines.get(index + 1).afterEmptyRow();
+    }
+
+    /** A title with many commas would pass for a header whose rows leave out its last columns. */
+    private boolean isWideTitle(Line line, Line below) {
+        return line.filled() > width && couldBeHeader(below);
     }
 
     private boolean couldBeHeader(Line line) {

@@ -5,6 +5,7 @@ import dev.shardleaf.internal.threads.Crew;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -15,34 +16,32 @@ import org.jspecify.annotations.Nullable;
  */
 final class Reading {
     private final Cutter cutter;
-    private final Dialect dialect;
     private final RowShape shape;
     private final LongConsumer onProgress;
     private final AtomicLong rowsRead = new AtomicLong();
     private final AtomicReference<@Nullable Fault> firstFault = new AtomicReference<>();
     private final Crew crew = new Crew();
 
-    Reading(Cutter cutter, Dialect dialect, RowShape shape, LongConsumer onProgress) {
+    Reading(Cutter cutter, RowShape shape, LongConsumer onProgress) {
         this.cutter = cutter;
-        this.dialect = dialect;
         this.shape = shape;
         this.onProgress = onProgress;
     }
 
-    long run(int threads, int blockBytes, Supplier<RowSink> sinks) {
+    long run(int threads, int blockChars, Supplier<RowSink> sinks) {
         try {
-            crew.run(threads, () -> work(new Block(blockBytes), sinks.get()));
+            crew.run(threads, () -> work(blockChars, sinks.get()));
         } catch (RuntimeException e) {
             throw Objects.requireNonNullElse(firstFault.get(), e);
         }
         return rowsRead.get();
     }
 
-    private void work(Block block, RowSink sink) {
-        Parser parser = dialect.json() ? new JsonParser(shape.layout().columns(), false) : new CsvParser(dialect, true);
+    private void work(int blockChars, RowSink sink) {
+        char[] own = new char[2 * blockChars];
         try {
-            while (cutAndParseIfLarge(block, parser, sink)) {
-                parse(block, parser, sink);
+            for (Block block; (block = cut(blockChars, own, sink)) != null; ) {
+                parse(block, sink);
             }
         } catch (Fault fault) {
             firstFault.updateAndGet(other -> other == null || fault.line() < other.line() ? fault : other);
@@ -50,32 +49,37 @@ final class Reading {
         }
     }
 
-    /** A block that has grown is parsed and let go before the next is cut, so that the heap never holds two. */
-    private synchronized boolean cutAndParseIfLarge(Block block, Parser parser, RowSink sink) {
+    /** Copies the next block. One that is too large for that is parsed here, so that the heap never holds two such. */
+    private synchronized @Nullable Block cut(int blockChars, char[] own, RowSink sink) {
         try {
-            if (crew.hasFailed() || !cutter.next(block, dialect)) {
-                return false;
+            while (!crew.hasFailed()) {
+                Block block = cutter.peek(blockChars);
+                if (block == null) {
+                    break;
+                }
+                if (block.length() <= own.length) {
+                    Block copy = block.copyInto(own);
+                    cutter.drop(block);
+                    return copy;
+                }
+                parse(block, sink);
+                cutter.drop(block);
             }
-            if (block.hasGrown()) {
-                parse(block, parser, sink);
-                block.clear();
-            }
-            return true;
-        } catch (Fault fault) {
-            block.clear();
-            crew.fail(fault); // Before another thread can cut on from the middle of a record.
-            throw fault;
+            return null;
+        } catch (RuntimeException | Error e) {
+            crew.fail(e); // Before another thread can take the same block.
+            throw e;
         }
     }
 
-    private void parse(Block block, Parser parser, RowSink sink) {
+    private void parse(Block block, RowSink sink) {
         RowBuffer rows = sink.rows();
         int maxKeyBytes = sink.maxKeyBytes();
-        int count = 0;
-        for (parser.start(block); parser.next(); count++) {
-            shape.write(parser.fields, maxKeyBytes, rows);
-            sink.take(parser.fields.line());
-        }
+        Consumer<Fields> store = fields -> {
+            shape.write(fields, maxKeyBytes, rows);
+            sink.take(fields.line());
+        };
+        int count = block.dialect().json() ? new JsonRecords(block).read(store) : new CsvRecords(block).read(store);
         onProgress.accept(rowsRead.addAndGet(count));
     }
 }

@@ -7,19 +7,15 @@ import dev.shardleaf.cli.data.Row;
 import dev.shardleaf.core.internal.RowBuffer;
 import java.util.stream.IntStream;
 
-/** Checks that a record can be a row, and writes it as one straight from its block, as its {@link Layout} has it. */
+/** Checks that a record can be a row, and writes it as one, as its {@link Layout} has it. */
 final class RowShape {
     private final Layout layout;
-    private final Dialect dialect;
-    private final long firstLine;
     private final int keyField;
     private final int[] valueFields;
 
     /** Takes, for each of the layout's columns, the place of its field in a record. */
-    RowShape(Layout layout, int[] places, Dialect dialect, long firstLine) {
+    RowShape(Layout layout, int[] places) {
         this.layout = layout;
-        this.dialect = dialect;
-        this.firstLine = firstLine;
         keyField = places[layout.keyIndex()];
         valueFields = IntStream.of(places).filter(place -> place != keyField).toArray();
     }
@@ -28,10 +24,16 @@ final class RowShape {
         return layout;
     }
 
-    /** Appends a record as a row. */
+    /** Appends a record as a row. Fields that it leaves out are empty, and blank ones past the last column are dropped. */
     void write(Fields fields, int maxKeyBytes, RowBuffer rows) {
-        if (fields.count() != valueFields.length + 1) {
-            throw ragged(fields);
+        int width = valueFields.length + 1;
+        if (fields.count() != width && !fields.resize(width)) {
+            throw new Fault(
+                    fields.line(),
+                    ("the row has %s fields, but the table has only %s. Put quotes round a field that holds the delimiter."
+                                    + " Give --delimiter if the wrong one was used, or --skip-lines if the header is"
+                                    + " further down.")
+                            .formatted(fields.count(), width));
         }
         int keyBytes = fields.length(keyField);
         if (keyBytes == 0 || keyBytes > maxKeyBytes) {
@@ -51,20 +53,6 @@ final class RowShape {
             at = fields.copy(valueFields[i], target, at);
         }
         rows.commitContent(keyBytes, valueBytes, false);
-    }
-
-    private Fault ragged(Fields fields) {
-        String delimiter = Dialect.nameOf(dialect.delimiter());
-        return new Fault(
-                fields.line(),
-                ("the row has %s, but line %s has %s. Give every row the same number of fields, and put quotes round a"
-                                + " field that holds %s or a line break. Give --delimiter if %4$s does not separate the"
-                                + " fields, or --skip-lines if line %2$s is a title.")
-                        .formatted(
-                                fields.count() == 1 ? "1 field" : fields.count() + " fields",
-                                firstLine,
-                                valueFields.length + 1,
-                                delimiter));
     }
 
     private Fault badKey(long line, int keyBytes, int maxKeyBytes) {

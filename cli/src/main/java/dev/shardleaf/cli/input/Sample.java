@@ -1,14 +1,16 @@
 package dev.shardleaf.cli.input;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvRecord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** The start of a file as one delimiter would split it. It is read leniently, because a title need not be good CSV. */
 final class Sample {
     private static final int MAX_ROWS = 1000;
+    private static final int MAX_BROKEN_ROWS = 100;
 
     /** A record that is not empty. */
     record Line(long number, List<String> fields, boolean afterEmptyRow) {
@@ -37,12 +39,13 @@ final class Sample {
     private final char delimiter;
     private final List<Line> lines = new ArrayList<>();
     private final List<Line> rows;
+    private boolean afterEmptyRow;
     private int width = 1;
     private int rowsOfThatWidth;
 
     Sample(String head, long firstLine, char delimiter, boolean quoted) {
         this.delimiter = delimiter;
-        read(head, firstLine, quoted);
+        read(head.lines().toList(), firstLine, quoted ? Quoting.CERTAIN : Quoting.NONE);
         List<Line> uncommented =
                 lines.stream().filter(line -> !line.isComment()).toList();
         rows = uncommented.isEmpty() ? lines : uncommented;
@@ -76,6 +79,11 @@ final class Sample {
         return rows.isEmpty() ? 0 : (double) rowsOfThatWidth / rows.size();
     }
 
+    /** Returns how many columns there are at least, though the first row may leave some out. */
+    int leastWidth() {
+        return regularity() >= 0.5 && rows.get(0).isSplit() ? width : 1;
+    }
+
     boolean isPlausible() {
         return regularity() >= 0.5 || (!rows.isEmpty() && rows.get(0).isSplit());
     }
@@ -91,19 +99,32 @@ final class Sample {
         return rows.stream().flatMap(row -> row.fields().stream()).anyMatch(field -> field.contains("\""));
     }
 
-    private void read(String head, long firstLine, boolean quoted) {
-        var parser = new CsvParser(new Dialect(false, delimiter, quoted), false);
-        parser.start(Block.of(head.getBytes(UTF_8), firstLine));
-        try {
-            for (long nextLine = firstLine; lines.size() < MAX_ROWS && parser.next(); ) {
-                var line = new Line(parser.fields.line(), parser.fields.texts(), parser.fields.line() > nextLine);
-                if (line.filled() > 0) {
-                    lines.add(line);
-                    nextLine = parser.line;
+    /** A line with misplaced quotes is split as if they were characters, and the reading goes on below it. */
+    private void read(List<String> text, long firstLine, Quoting quoting) {
+        int next = 0;
+        for (int broken = 0; broken < MAX_BROKEN_ROWS; broken++) {
+            String rest = String.join("\n", text.subList(next, text.size()));
+            try {
+                for (CsvRecord record : quoting.reader(delimiter).ofCsvRecord(rest)) {
+                    add(firstLine + next, record.getFields());
+                    next += (int)
+                            (String.join("", record.getFields()) + " ").lines().count();
+                    if (lines.size() >= MAX_ROWS) {
+                        break;
+                    }
                 }
+                return;
+            } catch (CsvParseException e) {
+                add(firstLine + next, List.of(text.get(next++).split(Pattern.quote("" + delimiter), -1)));
             }
-        } catch (Fault tooManyFields) {
-            // The sample ends here. If the delimiter is the right one, the fault comes again when the rows are read.
+        }
+    }
+
+    private void add(long number, List<String> fields) {
+        var line = new Line(number, fields, afterEmptyRow);
+        afterEmptyRow = line.filled() == 0;
+        if (!afterEmptyRow) {
+            lines.add(line);
         }
     }
 }

@@ -1,8 +1,8 @@
 package dev.shardleaf.cli.input;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.shardleaf.cli.data.Layout;
 import dev.shardleaf.cli.input.InputOptions.Format;
 import java.util.List;
 import java.util.Locale;
@@ -16,8 +16,6 @@ import java.util.regex.Pattern;
  * and the lines above the header. It stops where two readings are equally good.
  */
 final class Sniffer {
-    static final int HEAD_BYTES = 64 << 10;
-
     private static final String DELIMITERS = ",;\t|";
     private static final Pattern DELIMITER_HINT = Pattern.compile("(?i)\"?sep=([\\t -~&&[^\"]])\"?\\1* *");
     private static final Pattern JSON_START = Pattern.compile("\\s*+(\\{\\s*+(\"|$)|\\[\\s*+(\\{|$))");
@@ -36,7 +34,8 @@ final class Sniffer {
 
     /** Returns the dialect, and leaves the cutter at the header, or at the first row if there is none. */
     Dialect sniff() {
-        if (options.encoding() == null && ZERO_IN_FIRST_LINE.matcher(head()).lookingAt()) {
+        if (options.encoding() == null
+                && ZERO_IN_FIRST_LINE.matcher(cutter.head()).lookingAt()) {
             throw new Fault(
                     1,
                     "the line has zero bytes, so this is UTF-16 without a byte order mark, or not text. Give"
@@ -44,7 +43,7 @@ final class Sniffer {
         }
         Integer skipLines = options.skipLines();
         cutter.skipTo(skipLines == null ? 1 : skipLines + 1L);
-        List<String> lines = head().lines().toList();
+        List<String> lines = cutter.head().lines().toList();
         int comments = (int) lines.stream()
                 .takeWhile(line -> line.isBlank() || Sample.Line.isComment(line))
                 .count();
@@ -79,7 +78,12 @@ final class Sniffer {
                 && !sample.lines().isEmpty()) {
             cutter.skipTo(new Preamble(sample).headerLine(options.keyColumn()));
         }
-        return new Dialect(false, sample.delimiter(), options.quoted());
+        Boolean quotes = options.quotes();
+        return new Dialect(
+                false,
+                sample.delimiter(),
+                quotes == null ? Quoting.UNSETTLED : quotes ? Quoting.CERTAIN : Quoting.NONE,
+                options.hasHeader() ? List.of() : Layout.numbers(sample.leastWidth()));
     }
 
     private Sample chooseDelimiter() {
@@ -126,15 +130,7 @@ final class Sniffer {
     }
 
     private Sample sample(char delimiter) {
-        return new Sample(head(), cutter.line(), delimiter, options.quoted());
-    }
-
-    /** Leaves out a last line that is cut short, unless it is the only one. */
-    private String head() {
-        byte[] bytes = cutter.peek(HEAD_BYTES);
-        String text = new String(bytes, UTF_8);
-        int lastBreak = Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r'));
-        return bytes.length < HEAD_BYTES || lastBreak < 0 ? text : text.substring(0, lastBreak + 1);
+        return new Sample(cutter.head(), cutter.line(), delimiter, !Objects.equals(options.quotes(), false));
     }
 
     private static List<Sample> filter(List<Sample> samples, Predicate<Sample> test) {

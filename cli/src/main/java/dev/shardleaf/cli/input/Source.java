@@ -4,25 +4,34 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardleaf.cli.console.CommandException;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.PushbackInputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
 import java.nio.charset.Charset;
+import java.nio.charset.CodingErrorAction;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A file or standard input, unzipped and in UTF-8 without a byte order mark. It is read once, so it may be a pipe. */
+/** A file or standard input, unzipped and decoded. It is read once, so it may be a pipe. */
 final class Source implements AutoCloseable {
-    private static final HexFormat HEX = HexFormat.of();
-    private static final int UTF_8_MARK_BYTES = 3;
-    private static final int MAX_MARK_BYTES = 4;
+    /**
+     * Stands for bytes that are not in the encoding, so that the row that has them can be named. It is half a surrogate
+     * pair, which no good input decodes to and which cannot be written as UTF-8.
+     */
+    private static final String BAD_BYTES = Character.toString(Character.MIN_LOW_SURROGATE);
+
+    private static final int BUFFER_BYTES = 64 << 10;
 
     private final String name;
     private final long totalBytes;
     private final CountingInput raw;
-    private InputStream text;
+    private final Reader text;
+    private InputStream bytes;
 
     Source(Path file, @Nullable Charset encoding) {
         boolean standardInput = InputFile.isStandardInput(file);
@@ -33,12 +42,18 @@ final class Source implements AutoCloseable {
         } catch (IOException e) {
             throw unreadable(e);
         }
-        text = raw;
+        bytes = new BufferedInputStream(raw, BUFFER_BYTES);
         try {
             if (startsWith("1f8b")) {
-                text = new Gunzip(text);
+                bytes = new BufferedInputStream(new Gunzip(bytes), BUFFER_BYTES);
             }
-            decode(encoding);
+            text = new InputStreamReader(
+                    bytes,
+                    markedOr(Objects.requireNonNullElse(encoding, UTF_8))
+                            .newDecoder()
+                            .onMalformedInput(CodingErrorAction.REPLACE)
+                            .onUnmappableCharacter(CodingErrorAction.REPLACE)
+                            .replaceWith(BAD_BYTES));
         } catch (IOException e) {
             close();
             throw unreadable(e);
@@ -49,7 +64,7 @@ final class Source implements AutoCloseable {
         return name;
     }
 
-    InputStream text() {
+    Reader text() {
         return text;
     }
 
@@ -61,31 +76,29 @@ final class Source implements AutoCloseable {
     @Override
     public void close() {
         try {
-            text.close();
+            bytes.close();
         } catch (IOException e) {
             throw unreadable(e);
         }
     }
 
     /** Only a byte order mark says which encoding a file is in, so it alone overrules the user. */
-    private void decode(@Nullable Charset encoding) throws IOException {
+    private Charset markedOr(Charset encoding) throws IOException {
         if (startsWith("efbbbf")) {
-            text.skipNBytes(UTF_8_MARK_BYTES);
-        } else if (startsWith("fffe0000") || startsWith("0000feff")) { // First, because it starts like UTF-16's.
-            text = new Transcoder(text, Charset.forName("UTF-32"));
-        } else if (startsWith("fffe") || startsWith("feff")) {
-            text = new Transcoder(text, UTF_16);
-        } else if (encoding != null && !encoding.equals(UTF_8)) {
-            text = new Transcoder(text, encoding);
+            bytes.skipNBytes(3); // The decoders of UTF-16 and UTF-32 skip their own marks.
+            return UTF_8;
         }
+        if (startsWith("fffe0000") || startsWith("0000feff")) {
+            return Charset.forName("UTF-32");
+        }
+        return startsWith("fffe") || startsWith("feff") ? UTF_16 : encoding;
     }
 
     private boolean startsWith(String hex) throws IOException {
-        var stream = new PushbackInputStream(text, MAX_MARK_BYTES);
-        byte[] start = stream.readNBytes(hex.length() / 2);
-        stream.unread(start);
-        text = stream;
-        return HEX.formatHex(start).equals(hex);
+        bytes.mark(hex.length());
+        byte[] start = bytes.readNBytes(hex.length() / 2);
+        bytes.reset();
+        return HexFormat.of().formatHex(start).equals(hex);
     }
 
     private CommandException unreadable(IOException e) {

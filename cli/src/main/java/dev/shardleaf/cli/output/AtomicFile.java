@@ -1,7 +1,6 @@
 package dev.shardleaf.cli.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.BufferedWriter;
@@ -13,10 +12,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFileAttributeView;
-import java.util.UUID;
 
-/** Text that is written beside its target and takes the target's place only when it is complete. */
+/** Text that only its owner can read. It is written beside its target, and takes that place only when it is complete. */
 final class AtomicFile implements AutoCloseable {
     private final Path target;
     private final Path draft;
@@ -24,17 +21,12 @@ final class AtomicFile implements AutoCloseable {
     private final Writer writer;
 
     AtomicFile(Path target) throws IOException {
-        boolean replacing = Files.exists(target);
         // Replace the file that a link points to, and leave the link.
-        this.target = replacing ? target.toRealPath() : target;
-        draft = this.target.resolveSibling(".shardleaf-" + UUID.randomUUID() + ".tmp");
+        this.target = Files.exists(target) ? target.toRealPath() : target.toAbsolutePath();
+        draft = Files.createTempFile(this.target.resolveSibling(""), ".shardleaf-", ".tmp"); // For its owner only.
         draft.toFile().deleteOnExit(); // Covers Ctrl-C, which skips close.
-        channel = FileChannel.open(draft, CREATE_NEW, WRITE);
+        channel = FileChannel.open(draft, WRITE);
         writer = new BufferedWriter(new OutputStreamWriter(Channels.newOutputStream(channel), UTF_8));
-        var permissions = Files.getFileAttributeView(draft, PosixFileAttributeView.class);
-        if (replacing && permissions != null) {
-            permissions.setPermissions(Files.getPosixFilePermissions(target));
-        }
     }
 
     Writer writer() {

@@ -28,9 +28,7 @@ public final class OutputFile {
 
     /** Refuses now whatever would stop the file from being written after the work is done. Changes nothing. */
     public static OutputFile checked(Path path, @Nullable Path input, Layout layout, RecordFormat format, boolean raw) {
-        TextFile file = TextFile.checked(path, "--out", input);
-        format.check(layout, path);
-        return new OutputFile(file, layout, format, raw);
+        return new OutputFile(TextFile.checked(path, "--out", input), layout, format, raw);
     }
 
     public TextFile file() {

@@ -55,7 +55,7 @@ class CsvTest {
                 String field = random.ints(random.nextInt(6), 0, pieces.size())
                         .mapToObj(pieces::get)
                         .collect(Collectors.joining("", "", column == 1 ? "k" : ""));
-                boolean quote = field.matches("(?s)\".*|.*[,;\t|\r\n].*") || random.nextInt(4) == 0;
+                boolean quote = field.matches("(?s)[\\x00 ]*\".*|.*[,;\t|\r\n].*") || random.nextInt(4) == 0;
                 text.append(column == 0 ? "" : delimiter)
                         .append(quote ? '"' + field.replace("\"", "\"\"") + '"' : field);
             }
@@ -66,8 +66,8 @@ class CsvTest {
                         .collect(Collectors.toMap(CsvRecord::getStartingLineNumber, CsvRecord::getFields));
         assertThat(model).hasSize(400);
 
-        for (int blockBytes : new int[] {1, 7, 16, 61, 1000, 1 << 16}) {
-            assertThat(new Reader(dir, "").rowsByLine(text.toString().getBytes(UTF_8), 1 + blockBytes % 3, blockBytes))
+        for (int blockChars : new int[] {1, 7, 16, 61, 1000, 1 << 16}) {
+            assertThat(new Reader(dir, "").rowsByLine(text.toString().getBytes(UTF_8), 1 + blockChars % 3, blockChars))
                     .isEqualTo(model);
         }
     }
@@ -88,6 +88,7 @@ class CsvTest {
                 arguments("--no-header --key 1", MARK + "\"sep=;\"\n" + body.replace(',', ';')),
                 arguments("", "\"Sales\" of 2024\n" + CLEAN),
                 arguments("", "Sales, all;;\nExported;today;\n" + CLEAN.replace(',', ';')),
+                arguments("", "\"Sales of 2024\n" + CLEAN),
                 arguments("", "ID\n" + CLEAN),
                 arguments("--key name", "# columns: id,name,note\n" + CLEAN),
                 arguments("--key name", "#" + CLEAN),
@@ -124,6 +125,28 @@ class CsvTest {
         if (!option.isEmpty()) {
             assertThat(new Reader(dir, "").refusal(content)).contains(refusal, "--encoding");
         }
+    }
+
+    static Stream<Arguments> looseRows() {
+        return Stream.of(
+                arguments("", "id,a\n1,x,\n2,,\n3,z, ,", "1|x/2|/3|z"),
+                arguments("--key 1", "id;a\r\n1;x;\r\n2;y;\r\n", "1|x/2|y"),
+                arguments("", "id,a,\n1,x,\n2,y\n3,z,kept\n", "1|x|/2|y|/3|z|kept"),
+                arguments("", "id,a,b\n1,x\n2\n3,y,z", "1|x|/2||/3|y|z"),
+                arguments("", "id,a,b\n1,x\n  ", "1|x|"),
+                arguments("in.tsv --key 1", "id\ta\tb\n1\tx\n2\ty\n", "1|x|/2|y|"),
+                arguments("--no-header --key 1", "1,x\n2,y,z\n3,v,w\n", "1|x|/2|y|z/3|v|w"),
+                arguments("", "id,a,b\n1, \"x,y\", z\n2,  \"v\n\"\"w\" ,\" u \"\n", "1|x,y| z/2|v\n\"w| u "),
+                arguments("--key a", "\"id\"; \"a\"\n \"1\"; \"x;y\"\n", "1|x;y"),
+                arguments("", "id,a\n1,\"x\" \n", "1|x"),
+                arguments("", "id,a\n1,\"x\"\n2, \"Heavy\" hinge\n3, \"y\n", "1|x/2| \"Heavy\" hinge/3| \"y"),
+                arguments("", "id,a\n1,\"Main St\nReno, NV\"\n", "1|Main St\nReno, NV"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("looseRows")
+    void readsRowsAsPeopleWriteThem(String options, String text, String rows) throws IOException {
+        assertThat(new Reader(dir, options).joinedRows(text)).isEqualTo(rows);
     }
 
     @Test
@@ -193,8 +216,19 @@ class CsvTest {
                         "--key 2",
                         "# x\na,2024-01-31\nb,2024-02-01\n"),
                 arguments("line 1: the row has more than 16,384 fields", "", "id" + ",".repeat(16_384)),
-                arguments("line 4: the row has 3 fields, but line 1 has 2", "", "id,a\n1,\"x\ny\"\n2,x,y\n3\n,z\n"),
-                arguments("line 3: the row has 1 field, but line 1 has 2", "", "id,a\r\n1,x\r\n2\r\n"),
+                arguments(
+                        "line 4: the row has 3 fields, but the table has only 2",
+                        "",
+                        "id,a\n1,\"x\ny\"\n2,x,y\n3\n,z\n"),
+                arguments("line 2: the row has 4 fields, but the table has only 2", "", "id,a\n1,x,,y\n"),
+                arguments("line 3: the last row has 1 of 2 fields and no line end", "", "id,a\r\n1,x\r\n2"),
+                arguments("line 2: the last row has 2 of 3 fields and no line end", "", "id,a,b\n1,\"x\ny\""),
+                arguments("line 3: \"Total of 1 row\" may be a note", "", "id,a\n1,x\nTotal of 1 row\n"),
+                arguments("line 2: \"#note\" may be a note", "", "id,a,b\n#note, more\n1,x,y\n"),
+                arguments("line 3: \"2;y\" may be a note", "", "id,a\n1,x\n2;y\n"),
+                arguments("line 2: the key, in column \"id\", is empty", "", "a,id\nx\n"),
+                arguments("--skip-lines 1 if the header is on line 2", "--key 1", "Sales, all, 2024\nid,a\n1,x\n"),
+                arguments("line 2: a quote is opened and never closed", "", "id,a\n1, \"cut sh"),
                 arguments("line 2: a quote is opened and never closed", "", "id,a\n1,\"x\n2,y\n"),
                 arguments("line 2: text follows a closing quote", "", "id,a\n1,\"x\"y\n2,\"\n"),
                 arguments("line 3: the key, in column \"id\", is empty", "", "id,a\n1,x\n\"\",y\n"),
@@ -284,7 +318,9 @@ class CsvTest {
     @Test
     void conformsToATableWithTheSameColumns() throws IOException {
         var table = new Layout(List.of("Name", "id", "note"), true, 1, Layout.KeyType.TEXT);
-        for (String[] file : new String[][] {{"", "note, name,ID\nn,Ada,1"}, {"--no-header --key 2", "Ada,1,n"}}) {
+        for (String[] file : new String[][] {
+            {"", "note, name,ID\nn,Ada,1"}, {"", "name,id,note,\nAda,1,n,"}, {"--no-header --key 2", "Ada,1,n"}
+        }) {
             try (InputFile input = new Reader(dir, file[0]).open(file[1].getBytes(UTF_8))) {
                 input.conformTo(table, "t");
                 assertThat(Reader.rowsByLine(input, 1, 64).values()).containsExactly(List.of("Ada", "1", "n"));

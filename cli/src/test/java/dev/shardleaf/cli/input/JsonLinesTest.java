@@ -1,15 +1,12 @@
 package dev.shardleaf.cli.input;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
-import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
-import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,10 +17,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class JsonLinesTest {
-    private static final ObjectMapper JACKSON =
-            new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+    private static final ObjectMapper JACKSON = new ObjectMapper();
 
     @TempDir
     Path dir;
@@ -60,34 +57,48 @@ class JsonLinesTest {
     }
 
     @Test
-    void acceptsExactlyTheValuesThatJacksonDoes() {
-        var random = new Random(2);
-        String[] pieces = "[ ] [ ] { } \"a\": , \"b\" 0 12 - . e + null true \\ \" \t".split(" ", -1);
-        int valid = 0;
-        for (int i = 0; i < 5000; i++) {
-            String value = random.ints(1 + random.nextInt(5), 0, pieces.length)
-                    .mapToObj(n -> pieces[n])
-                    .collect(Collectors.joining());
-            String line = "{\"id\":[" + value + "]}";
-            var parser = new JsonParser(List.of(), true);
-            parser.start(Block.of(line.getBytes(UTF_8), 1));
-            boolean accepted = !(catchThrowable(parser::next) instanceof Fault);
-            assertThat(accepted)
-                    .as(line)
-                    .isEqualTo(!(catchThrowable(() -> JACKSON.readTree(line)) instanceof JacksonException));
-            valid += accepted ? 1 : 0;
-        }
-        assertThat(valid).isGreaterThan(200);
+    void keepsWhatPythonWritesForNumbersThatAreNotFinite() throws IOException {
+        String text = """
+                {"id": NaN, "a": Infinity}
+                {"id": -Infinity, "a": [NaN, {"b": -Infinity}]}
+                {"id": -0, "a":{}}
+                """;
+        assertThat(new Reader(dir, "").joinedRows(text))
+                .isEqualTo("NaN|Infinity/-Infinity|[NaN, {\"b\": -Infinity}]/-0|{}");
+    }
+
+    @Test
+    void takesValuesPastJacksonsOwnLimits() throws IOException {
+        String number = "9".repeat(5000);
+        String nested = "[".repeat(256) + "]".repeat(256);
+        assertThat(new Reader(dir, "").rows("{\"id\": 1, \"a\": " + number + ", \"b\": " + nested + "}"))
+                .containsExactly(List.of("1", number, nested));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\"a\": \"é\"", "\"a\": [\"é\"]", "\"é\": 1"})
+    void refusesBytesThatAreNotInTheEncoding(String member) {
+        assertThat(new Reader(dir, "").refusal(("{\"id\": 1}\n{\"id\": 2, " + member + "}").getBytes(ISO_8859_1)))
+                .contains("line 2: the text is not valid UTF-8");
+    }
+
+    @Test
+    void refusesAnObjectOverSeveralLinesOrCutShort() {
+        assertThat(new Reader(dir, "").refusal("{\"id\": 1}\r{\"id\":\r2}\r".getBytes(UTF_8)))
+                .contains("line 2: the line ends before its object does");
+        assertThat(new Reader(dir, "").refusal("{\"id\": 1}\r\n{\"id\": 2".getBytes(UTF_8)))
+                .contains("line 2: this is not one whole JSON object");
     }
 
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             [{"id": 2}]               | this is a JSON array
             id                        | this is not a JSON object
-            {"id": 2                  | the line ends before '}'
-            {"id": 2},                | a line break is missing before ","
-            {"id": NaN}               | a value is missing before "NaN}"
-            {"id": "\\x"}             | a known escape is missing
+            {"id": 2                  | the line ends before its object does
+            {"id": 2},                | text follows the object
+            {"id": 2} {"id": 3}       | text follows the object
+            {"id": None}              | Unrecognized token 'None'
+            {"id": "\\x"}             | Unrecognized character escape
             {"id": "\\ud83d"}         | half a surrogate pair
             {"id": 2, "id": 3}        | the object has "id" twice
             {"id": null}              | the key, in column "id", is empty
@@ -114,19 +125,5 @@ class JsonLinesTest {
     @Test
     void aKeyInBracesIsNotJson() throws IOException {
         assertThat(new Reader(dir, "--no-header --key 1").rows("{0A-1B},x\n")).containsExactly(List.of("{0A-1B}", "x"));
-    }
-
-    @Test
-    void aParserKeepsNoEarlierBlock() {
-        var parser = new JsonParser(List.of("a", "b"), false);
-        Block block = Block.of("{\"b\": 1, \"a\": 2}".getBytes(UTF_8), 1);
-        var bytes = new WeakReference<>(block.bytes);
-        parser.start(block);
-        assertThat(parser.next()).isTrue();
-        block = new Block(0);
-        parser.start(block);
-        System.gc();
-        assertThat(bytes.get()).isNull();
-        assertThat(parser.next()).isFalse();
     }
 }

@@ -1,6 +1,7 @@
 package dev.shardleaf.cli.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
@@ -27,7 +28,7 @@ final class Reader {
     private String name = "in.csv";
     private String key = "id";
     private boolean hasHeader = true;
-    private boolean quoted = true;
+    private Boolean quotes;
     private Format format;
     private Character delimiter;
     private Charset encoding;
@@ -43,7 +44,8 @@ final class Reader {
                 case "" -> {}
                 case "--key" -> key = words.pop();
                 case "--no-header" -> hasHeader = false;
-                case "--no-quotes" -> quoted = false;
+                case "--no-quotes" -> quotes = false;
+                case "--quotes" -> quotes = true;
                 case "--format" -> format = Format.valueOf(words.pop());
                 case "--delimiter" -> delimiter = words.pop().charAt(0);
                 case "--encoding" -> encoding = Charset.forName(words.pop());
@@ -57,11 +59,16 @@ final class Reader {
     InputFile open(byte[] content) throws IOException {
         return new InputFile(
                 Files.write(dir.resolve(name), content),
-                new InputOptions(key, hasHeader, quoted, format, delimiter, encoding, skipLines, columns));
+                new InputOptions(key, hasHeader, quotes, format, delimiter, encoding, skipLines, columns));
     }
 
     List<List<String>> rows(String text) throws IOException {
         return rows(text.getBytes(UTF_8));
+    }
+
+    /** Returns the rows with a slash between them, and a bar between their fields. */
+    String joinedRows(String text) throws IOException {
+        return rows(text).stream().map(row -> String.join("|", row)).collect(joining("/"));
     }
 
     /** Checks that tiny blocks on several threads give what one block does. */
@@ -78,23 +85,23 @@ final class Reader {
         return message;
     }
 
-    String refusal(byte[] content, int threads, int blockBytes) {
+    String refusal(byte[] content, int threads, int blockChars) {
         CommandException refusal =
-                catchThrowableOfType(CommandException.class, () -> rowsByLine(content, threads, blockBytes));
+                catchThrowableOfType(CommandException.class, () -> rowsByLine(content, threads, blockChars));
         assertThat(refusal).returns(CommandException.BAD_INPUT, CommandException::exitStatus);
         return refusal.getMessage();
     }
 
-    Map<Long, List<String>> rowsByLine(byte[] content, int threads, int blockBytes) throws IOException {
+    Map<Long, List<String>> rowsByLine(byte[] content, int threads, int blockChars) throws IOException {
         try (InputFile file = open(content)) {
-            return rowsByLine(file, threads, blockBytes);
+            return rowsByLine(file, threads, blockChars);
         }
     }
 
-    static Map<Long, List<String>> rowsByLine(InputFile file, int threads, int blockBytes) {
+    static Map<Long, List<String>> rowsByLine(InputFile file, int threads, int blockChars) {
         var rows = new ConcurrentSkipListMap<Long, List<String>>();
         var progress = new Progress(new PrintWriter(new StringWriter()), false);
-        assertThat(file.read(threads, blockBytes, () -> new Collector(file.layout(), new RowBuffer(), rows), progress))
+        assertThat(file.read(threads, blockChars, () -> new Collector(file.layout(), new RowBuffer(), rows), progress))
                 .isEqualTo(rows.size());
         return rows;
     }

@@ -27,8 +27,8 @@ class OutputFileTest {
 
     @Test
     void writesExactTextAsJsonLines() throws IOException {
-        assertThat(write("out.JSONL", LAYOUT, false, "007", "=\"é\"\\\r\n\t\001"))
-                .isEqualTo("{\"id\":\"007\",\"note\":\"=\\\"é\\\"\\\\\\r\\n\\t\\u0001\"}\n");
+        assertThat(write("out.JSONL", LAYOUT, false, "007", "=\"é\"\\\r\n\t\001\177\205\u2028"))
+                .isEqualTo("{\"id\":\"007\",\"note\":\"=\\\"é\\\"\\\\\\r\\n\\t\\u0001\\u007f\\u0085\\u2028\"}\n");
     }
 
     @Test
@@ -82,6 +82,24 @@ class OutputFileTest {
     }
 
     @Test
+    void onlyTheOwnerCanReadTheFileOrItsDraft() throws IOException {
+        Path old = Files.writeString(dir.resolve("old.csv"), "old");
+        Files.setPosixFilePermissions(old, PosixFilePermissions.fromString("rw-r--r--"));
+        write("old.csv", LAYOUT, false, "1", "x");
+
+        TextFile.checked(dir.resolve("new.html"), "--out", null).write(out -> assertTwoPrivateFiles());
+        assertTwoPrivateFiles();
+    }
+
+    private void assertTwoPrivateFiles() throws IOException {
+        assertThat(dir.toFile().list()).hasSize(2);
+        for (String name : dir.toFile().list()) {
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(dir.resolve(name))))
+                    .isEqualTo("rw-------");
+        }
+    }
+
+    @Test
     void refusesTheInputUnderAnyName() throws IOException {
         Path input = Files.writeString(dir.resolve("in.csv"), "id,note\n");
 
@@ -92,13 +110,11 @@ class OutputFileTest {
     @Test
     void refusesWhatCannotBeWritten() throws IOException {
         Path dangling = Files.createSymbolicLink(dir.resolve("dangling.csv"), dir.resolve("none"));
-        var twins = new Layout(List.of("id", "a", "a"), true, 0, KeyType.TEXT);
 
         assertRefused(dir, null, LAYOUT, "it is a directory");
         assertRefused(dangling, null, LAYOUT, "a link to nothing");
         assertRefused(dir.resolve("none/out.csv"), null, LAYOUT, "no such file or directory");
         assertRefused(dir.resolve("x".repeat(300)), null, LAYOUT, "too long");
-        assertRefused(dir.resolve("out.jsonl"), null, twins, "two columns \"a\"");
         assertThat(dir.toFile().list()).containsExactly("dangling.csv");
     }
 

@@ -1,0 +1,83 @@
+package dev.shardleaf.cli.input;
+
+import de.siegmar.fastcsv.reader.CsvParseException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * Tells quotes that enclose a field from quotes that are its text, as in {@code "Heavy hinge} and {@code pipe 5"}. Read
+ * as a pair, those two would make one field of all the rows between them. The test is which reading gives whole rows.
+ */
+final class StrayQuotes {
+    private final Dialect dialect;
+    private final Pattern delimiter;
+    private final List<String> columns;
+    private final int namedWidth;
+
+    StrayQuotes(Dialect dialect) {
+        this.dialect = dialect;
+        delimiter = Pattern.compile(String.valueOf(dialect.delimiter()), Pattern.LITERAL);
+        columns = dialect.columns();
+        namedWidth = Columns.filledWidth(columns);
+    }
+
+    /** Settles a file's quoting, from text that starts with the first record whose quotes are open to doubt. */
+    Quoting settle(String text) {
+        Quoting stray = dialect.isOftenUnquoted() ? Quoting.UNLIKELY : Quoting.STRICT;
+        var records = new ArrayList<List<String>>();
+        try {
+            Quoting.CERTAIN.reader(dialect.delimiter()).ofCsvRecord(text).forEach(r -> records.add(r.getFields()));
+        } catch (CsvParseException e) {
+            if (records.isEmpty()) {
+                return CsvRecords.isUnclosed(e) && mayBeCutShort(text) ? Quoting.LIKELY : stray;
+            }
+        }
+        if (records.stream().anyMatch(record -> isWhole(record) && wholeLines(record) == 0)) {
+            return Quoting.CERTAIN;
+        }
+        // A real field may well have two lines that look like rows, or one delimiter in each line, but hardly more.
+        long lines = join(records.get(0)).lines().count();
+        return lines > 2 && namedWidth > 2 && wholeLines(records.get(0)) == lines ? stray : Quoting.LIKELY;
+    }
+
+    /** Refuses a record that speaks against the quoting that was settled on. */
+    void check(Fields fields) {
+        boolean doubtful = switch (dialect.quoting()) {
+            case LIKELY ->
+                (fields.holds('\n') || fields.holds('\r') || fields.count() < namedWidth)
+                        && wholeLines(fields.texts()) > (isWhole(fields.texts()) ? 1 : 0);
+            case UNLIKELY -> fields.count() != columns.size() && fields.holds('"') && !isWhole(fields.texts());
+            default -> false;
+        };
+        if (doubtful) {
+            throw new Fault(
+                    fields.line(),
+                    "it is unclear whether the quotes enclose a field or are part of the text. Give --no-quotes if they"
+                            + " are only characters, or --quotes if they enclose fields.");
+        }
+    }
+
+    /** A quote that is never closed is a character only if whole rows go on after it. */
+    private boolean mayBeCutShort(String text) {
+        return (text.indexOf('\n') < 0 && text.indexOf('\r') < 0)
+                || !text.lines().filter(line -> !line.isBlank()).limit(2).allMatch(this::isWhole);
+    }
+
+    /** Returns how many whole rows a record would be if its quotes were characters. */
+    private long wholeLines(List<String> record) {
+        return join(record).lines().filter(this::isWhole).count();
+    }
+
+    private String join(List<String> record) {
+        return String.join(delimiter.pattern(), record);
+    }
+
+    private boolean isWhole(String line) {
+        return isWhole(List.of(delimiter.split(line, -1)));
+    }
+
+    private boolean isWhole(List<String> fields) {
+        return columns.isEmpty() || (fields.size() >= namedWidth && Columns.filledWidth(fields) <= columns.size());
+    }
+}
