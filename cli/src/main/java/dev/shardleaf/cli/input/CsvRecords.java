@@ -13,60 +13,51 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Has FastCSV read a block, and takes its fields as ranges of characters, so that no row allocates. */
-final class CsvRecords extends CsvCallbackHandler<Fields> {
-    /** Several words, or fields that another delimiter separates. */
-    private static final Pattern UNLIKE_A_KEY = Pattern.compile("\\S\\s+\\S|[,;|]");
+final class CsvRecords extends CsvCallbackHandler<Void> {
+    /** Several words, fields that another delimiter separates, or a rule or fence without a letter or digit. */
+    private static final Pattern UNLIKE_A_KEY = Pattern.compile("\\S\\s+\\S|[,;|]|^[^\\p{L}\\p{N}]+$");
 
     /** What FastCSV's buffer needs beyond a field. Its limit keeps it from doubling past the size of the block. */
     private static final int SPARE_CHARS = 16 << 10;
 
     private final Block block;
+    private final int width;
+    private final StrayQuotes quotes;
+    private final Consumer<Fields> consumer;
     private final Fields fields = new Fields();
     private boolean filled;
+    private int count;
 
-    CsvRecords(Block block) {
+    CsvRecords(Block block, Consumer<Fields> consumer) {
         this.block = block;
+        this.consumer = consumer;
+        width = block.dialect().columns().size();
+        quotes = new StrayQuotes(block.dialect());
     }
 
     static boolean isUnclosed(CsvParseException e) {
         return String.valueOf(e.getMessage()).startsWith("Unclosed");
     }
 
-    /** Returns the fields of a block of one record, or null if it is empty. */
-    @Nullable
-    List<String> first() {
+    /** Returns the fields of a block of one record, which may be the header, or null if it is empty. */
+    static @Nullable List<String> fieldsOf(Block block) {
         var texts = new ArrayList<String>();
-        parse(record -> {
+        new CsvRecords(block, record -> {
             texts.addAll(record.texts());
             new StrayQuotes(block.dialect().with(texts)).check(record);
-        });
+        }).read();
         return texts.isEmpty() ? null : texts;
     }
 
-    /** Hands over each record that is not empty, and returns how many there were. */
-    int read(Consumer<Fields> consumer) {
-        int width = block.dialect().columns().size();
-        var quotes = new StrayQuotes(block.dialect());
-        return parse(record -> {
-            quotes.check(record);
-            if (record.count() < width) {
-                checkShortRow(width);
-            }
-            consumer.accept(record);
-        });
-    }
-
-    private int parse(Consumer<Fields> consumer) {
+    /** Hands each record that is not empty to the consumer, and returns how many there were. */
+    int read() {
         Dialect dialect = block.dialect();
-        int count = 0;
         try {
-            for (Fields record : dialect.quoting()
+            dialect.quoting()
                     .reader(dialect.delimiter())
                     .maxBufferSize(block.length() + SPARE_CHARS)
-                    .build(this, new CharArrayReader(block.chars(), 0, block.length()))) {
-                consumer.accept(record);
-                count++;
-            }
+                    .build(this, new CharArrayReader(block.chars(), 0, block.length()))
+                    .forEach(none -> {});
             return count;
         } catch (CsvParseException e) {
             if (e.getCause() != null) {
@@ -83,7 +74,7 @@ final class CsvRecords extends CsvCallbackHandler<Fields> {
     }
 
     /** A row may leave out its last columns. A file that breaks off, or a note among the rows, must not pass for that. */
-    private void checkShortRow(int width) {
+    private void checkShortRow() {
         if (fields.line() == block.unendedLine()) {
             throw new Fault(
                     fields.line(),
@@ -119,8 +110,16 @@ final class CsvRecords extends CsvCallbackHandler<Fields> {
     }
 
     @Override
-    protected @Nullable Fields buildRecord() {
-        return filled ? fields : null;
+    protected @Nullable Void buildRecord() {
+        if (filled) {
+            quotes.check(fields);
+            if (fields.count() < width) {
+                checkShortRow();
+            }
+            consumer.accept(fields);
+            count++;
+        }
+        return null;
     }
 
     @Override

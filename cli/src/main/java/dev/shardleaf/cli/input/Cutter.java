@@ -64,26 +64,32 @@ final class Cutter {
         int end = 0;
         int breaksBeforeEnd = 0;
         int breaks = 0;
+        int escapedQuote = -1;
         boolean inQuotes = false;
-        for (int at = nextMark(0, 0); at < length; at = nextMark(at + 1, end)) {
-            char next = at + 1 < length ? text[at + 1] : 0;
-            if (text[at] == '\n' || (text[at] == '\r' && next != '\n')) {
-                breaks++;
-                if (!inQuotes) {
-                    end = at + 1;
-                    breaksBeforeEnd = breaks;
+        boolean hasQuotes = dialect.quoting().encloses();
+        for (int at = 0; readPast(at, end); ) {
+            char[] chars = text;
+            // The last character waits for the next, which says what a CR or a quote means.
+            for (int to = ended ? length : length - 1; at < to; at++) {
+                char c = chars[at];
+                if (c == '\n' || (c == '\r' && after(at) != '\n')) {
+                    breaks++;
+                    if (!inQuotes) {
+                        end = at + 1;
+                        breaksBeforeEnd = breaks;
+                    }
+                    if (end >= size) {
+                        return block(end, breaksBeforeEnd);
+                    }
+                } else if (c == '"' && hasQuotes && at != escapedQuote) {
+                    if (inQuotes && after(at) == '"') {
+                        escapedQuote = at + 1;
+                    } else if (dialect.quoting() == Quoting.UNSETTLED && isDoubtful(at, inQuotes)) {
+                        return end > 0 ? block(end, breaksBeforeEnd) : settleAndPeek(size);
+                    } else {
+                        inQuotes = !inQuotes && startsField(at, dialect.quoting().dropsSpaces());
+                    }
                 }
-            } else if (text[at] == '"' && dialect.quoting().encloses()) {
-                if (inQuotes && next == '"') {
-                    at++;
-                } else if (dialect.quoting() == Quoting.UNSETTLED && (inQuotes ? next == ' ' : isDoubtful(at))) {
-                    return end > 0 ? block(end, breaksBeforeEnd) : settleAndPeek(size);
-                } else {
-                    inQuotes = !inQuotes && startsField(at, dialect.quoting().dropsSpaces());
-                }
-            }
-            if (end >= size) {
-                return block(end, breaksBeforeEnd);
             }
         }
         if (failure == null) {
@@ -121,30 +127,27 @@ final class Cutter {
         return peek(size);
     }
 
-    /** Finds the next quote or control character, and reads one character past it. Returns the length if there is none. */
-    private int nextMark(int from, int recordStart) {
-        for (int at = from; ; ) {
-            char[] chars = text;
-            for (int to = ended ? length : length - 1; at < to; at++) {
-                if (chars[at] <= '\r' || chars[at] == '"') {
-                    return at;
-                }
-            }
-            if (ended) {
-                return length;
-            }
-            if (at - recordStart > MAX_RECORD_CHARS) {
-                failure = Fault::tooLarge;
-                ended = true;
-            } else {
-                readMore();
-            }
+    /** Reads on, so that there is text from a place and one character more. Returns false if the text ends before it. */
+    private boolean readPast(int at, int recordStart) {
+        if (at - recordStart > MAX_RECORD_CHARS) {
+            failure = Fault::tooLarge;
+            return false;
         }
+        while (at + 1 >= length && !ended) {
+            readMore();
+        }
+        return at < length;
     }
 
-    /** Returns whether a quote opens a field for some programs, and is text for others. */
-    private boolean isDoubtful(int quote) {
-        return startsField(quote, true) && (dialect.isOftenUnquoted() || !startsField(quote, false));
+    private char after(int at) {
+        return at + 1 < length ? text[at + 1] : 0;
+    }
+
+    /** Returns whether some programs would take a quote to open or close a field, and others would not. */
+    private boolean isDoubtful(int quote, boolean closes) {
+        return closes
+                ? after(quote) == ' '
+                : startsField(quote, true) && (dialect.isOftenUnquoted() || !startsField(quote, false));
     }
 
     /** A quote anywhere else is only a character, as in {@code 3.5" disk}. To FastCSV, control characters are spaces. */

@@ -127,7 +127,7 @@ public final class InputFile implements AutoCloseable {
             throw CommandException.badInput("--columns is for JSON Lines, and " + name() + " is read as CSV.");
         }
         for (Block block; (block = cutter.peek(dialect.json() ? Cutter.HEAD_CHARS : 1)) != null; cutter.drop(block)) {
-            List<String> found = dialect.json() ? new JsonRecords(block).members() : new CsvRecords(block).first();
+            List<String> found = dialect.json() ? JsonRecords.membersOf(block) : CsvRecords.fieldsOf(block);
             if (found != null) {
                 firstLine = block.firstLine();
                 if (dialect.json()) {

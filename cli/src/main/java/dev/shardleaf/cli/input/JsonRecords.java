@@ -39,34 +39,36 @@ final class JsonRecords {
             .build();
 
     private final Block block;
+    private final Consumer<Fields> consumer;
     private final Fields fields = new Fields();
     private final Map<String, Integer> columns = new LinkedHashMap<>();
     private final BitSet seen = new BitSet();
     private boolean takesNewColumns;
     private int count;
 
-    JsonRecords(Block block) {
+    JsonRecords(Block block, Consumer<Fields> consumer) {
+        this.consumer = consumer;
         this.block = block;
         block.dialect().columns().forEach(name -> columns.put(name, columns.size()));
     }
 
     /** Returns the members of all the objects, or null if there are no objects. */
-    @Nullable
-    List<String> members() {
-        takesNewColumns = true;
+    static @Nullable List<String> membersOf(Block block) {
+        var records = new JsonRecords(block, record -> {});
+        records.takesNewColumns = true;
         try {
-            read(record -> {});
+            records.read();
         } catch (Fault fault) {
             // The rows are read again, and then a fault of an earlier row may come first.
-            if (count == 0) {
+            if (records.count == 0) {
                 throw fault;
             }
         }
-        return count == 0 ? null : List.copyOf(columns.keySet());
+        return records.count == 0 ? null : List.copyOf(records.columns.keySet());
     }
 
-    /** Hands over each record, and returns how many there were. */
-    int read(Consumer<Fields> consumer) {
+    /** Hands each record to the consumer, and returns how many there were. */
+    int read() {
         try (JsonParser json = JACKSON.createParser(block.chars(), 0, block.length())) {
             for (; next(json); count++) {
                 consumer.accept(fields);

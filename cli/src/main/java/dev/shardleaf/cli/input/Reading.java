@@ -79,7 +79,7 @@ final class Reading {
             shape.write(fields, maxKeyBytes, rows);
             sink.take(fields.line());
         };
-        int count = block.dialect().json() ? new JsonRecords(block).read(store) : new CsvRecords(block).read(store);
+        int count = block.dialect().json() ? new JsonRecords(block, store).read() : new CsvRecords(block, store).read();
         onProgress.accept(rowsRead.addAndGet(count));
     }
 }

@@ -11,12 +11,14 @@ import java.util.regex.Pattern;
  */
 final class StrayQuotes {
     private final Dialect dialect;
+    private final Quoting quoting;
     private final Pattern delimiter;
     private final List<String> columns;
     private final int namedWidth;
 
     StrayQuotes(Dialect dialect) {
         this.dialect = dialect;
+        quoting = dialect.quoting();
         delimiter = Pattern.compile(String.valueOf(dialect.delimiter()), Pattern.LITERAL);
         columns = dialect.columns();
         namedWidth = Columns.filledWidth(columns);
@@ -43,19 +45,21 @@ final class StrayQuotes {
 
     /** Refuses a record that speaks against the quoting that was settled on. */
     void check(Fields fields) {
-        boolean doubtful = switch (dialect.quoting()) {
-            case LIKELY ->
-                (fields.holds('\n') || fields.holds('\r') || fields.count() < namedWidth)
-                        && wholeLines(fields.texts()) > (isWhole(fields.texts()) ? 1 : 0);
-            case UNLIKELY -> fields.count() != columns.size() && fields.holds('"') && !isWhole(fields.texts());
-            default -> false;
-        };
-        if (doubtful) {
+        if ((quoting == Quoting.LIKELY && hidesRows(fields)) || (quoting == Quoting.UNLIKELY && isSplitField(fields))) {
             throw new Fault(
                     fields.line(),
                     "it is unclear whether the quotes enclose a field or are part of the text. Give --no-quotes if they"
                             + " are only characters, or --quotes if they enclose fields.");
         }
+    }
+
+    private boolean hidesRows(Fields fields) {
+        return (fields.holds('\n') || fields.holds('\r') || fields.count() < namedWidth)
+                && wholeLines(fields.texts()) > (isWhole(fields.texts()) ? 1 : 0);
+    }
+
+    private boolean isSplitField(Fields fields) {
+        return fields.count() != columns.size() && fields.holds('"') && !isWhole(fields.texts());
     }
 
     /** A quote that is never closed is a character only if whole rows go on after it. */
