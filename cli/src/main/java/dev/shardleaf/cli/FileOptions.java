@@ -116,7 +116,7 @@ final class FileOptions {
         var options = new InputOptions(
                 keyColumn,
                 !noHeader,
-                quotes || noQuotes ? quotes : null,
+                (quotes || noQuotes) ? quotes : null,
                 format,
                 delimiter,
                 encoding,

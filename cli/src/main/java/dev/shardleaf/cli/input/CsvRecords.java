@@ -43,9 +43,10 @@ final class CsvRecords extends CsvCallbackHandler<Void> {
     static @Nullable List<String> fieldsOf(Block block) {
         var texts = new ArrayList<String>();
         new CsvRecords(block, record -> {
-            texts.addAll(record.texts());
-            new StrayQuotes(block.dialect().with(texts)).check(record);
-        }).read();
+                    texts.addAll(record.texts());
+                    new StrayQuotes(block.dialect().with(texts)).check(record);
+                })
+                .read();
         return texts.isEmpty() ? null : texts;
     }
 

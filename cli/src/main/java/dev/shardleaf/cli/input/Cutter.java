@@ -87,7 +87,8 @@ final class Cutter {
                     } else if (dialect.quoting() == Quoting.UNSETTLED && isDoubtful(at, inQuotes)) {
                         return end > 0 ? block(end, breaksBeforeEnd) : settleAndPeek(size);
                     } else {
-                        inQuotes = !inQuotes && startsField(at, dialect.quoting().dropsSpaces());
+                        inQuotes =
+                                !inQuotes && startsField(at, dialect.quoting().dropsSpaces());
                     }
                 }
             }

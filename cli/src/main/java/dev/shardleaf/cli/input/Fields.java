@@ -21,6 +21,8 @@ final class Fields {
 
     private final CharsetEncoder encoder = UTF_8.newEncoder();
     private byte[] bytes = new byte[1 << 10];
+    private CharBuffer source = CharBuffer.allocate(0);
+    private ByteBuffer target = ByteBuffer.wrap(bytes);
     private int[] starts = new int[64];
     private int[] lengths = new int[64];
     private int count;
@@ -51,15 +53,15 @@ final class Fields {
     /** Fills an empty field. Returns false if the text has half a surrogate pair, which UTF-8 cannot hold. */
     boolean set(int field, char[] text, int offset, int length) {
         reserve(length);
-        byte[] target = bytes;
+        byte[] utf8 = bytes;
         int start = totalLength;
         int ascii = 0;
         // Fields are short, and a call of the encoder for each would cost more than parsing them.
         for (; ascii < length && text[offset + ascii] < 0x80; ascii++) {
-            target[start + ascii] = (byte) text[offset + ascii];
+            utf8[start + ascii] = (byte) text[offset + ascii];
         }
         totalLength += ascii;
-        boolean valid = ascii == length || encode(CharBuffer.wrap(text, offset + ascii, length - ascii));
+        boolean valid = ascii == length || encode(text, offset + ascii, offset + length);
         starts[field] = start;
         lengths[field] = totalLength - start;
         return valid;
@@ -104,8 +106,8 @@ final class Fields {
     }
 
     /** Returns where the copy ends. */
-    int copy(int field, byte[] target, int at) {
-        System.arraycopy(bytes, starts[field], target, at, lengths[field]);
+    int copy(int field, byte[] row, int at) {
+        System.arraycopy(bytes, starts[field], row, at, lengths[field]);
         return at + lengths[field];
     }
 
@@ -117,10 +119,13 @@ final class Fields {
         return IntStream.range(0, count).mapToObj(this::text).toList();
     }
 
-    private boolean encode(CharBuffer text) {
+    private boolean encode(char[] text, int from, int to) {
+        source = (source.array() == text ? source : CharBuffer.wrap(text))
+                .limit(to)
+                .position(from);
         while (true) {
-            ByteBuffer target = ByteBuffer.wrap(bytes).position(totalLength);
-            CoderResult result = encoder.reset().encode(text, target, true);
+            target = (target.array() == bytes ? target : ByteBuffer.wrap(bytes)).position(totalLength);
+            CoderResult result = encoder.reset().encode(source, target, true);
             totalLength = target.position();
             if (!result.isOverflow()) {
                 return !result.isError();

@@ -53,8 +53,9 @@ final class StrayQuotes {
         }
     }
 
+    /** Only a field with a delimiter in it can hide a row, unless a row needs none. */
     private boolean hidesRows(Fields fields) {
-        return (fields.holds('\n') || fields.holds('\r') || fields.count() < namedWidth)
+        return (namedWidth == 1 ? fields.holds('\n') || fields.holds('\r') : fields.holds(dialect.delimiter()))
                 && wholeLines(fields.texts()) > (isWhole(fields.texts()) ? 1 : 0);
     }
 

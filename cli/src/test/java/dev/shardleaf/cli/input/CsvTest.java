@@ -225,6 +225,7 @@ class CsvTest {
                 arguments("line 2: the last row has 2 of 3 fields and no line end", "", "id,a,b\n1,\"x\ny\""),
                 arguments("line 3: \"Total of 1 row\" may be a note", "", "id,a\n1,x\nTotal of 1 row\n"),
                 arguments("line 2: \"#note\" may be a note", "", "id,a,b\n#note, more\n1,x,y\n"),
+                arguments("line 3: \"```\" may be a note", "", "id,a\n1,x\n```\n"),
                 arguments("line 3: \"2;y\" may be a note", "", "id,a\n1,x\n2;y\n"),
                 arguments("line 2: the key, in column \"id\", is empty", "", "a,id\nx\n"),
                 arguments("--skip-lines 1 if the header is on line 2", "--key 1", "Sales, all, 2024\nid,a\n1,x\n"),
