@@ -31,7 +31,7 @@ final class Cutter {
     private long line = 1;
     private boolean ended;
 
-    /** Why the text ended early. Kept until the records before it are handed out, because one of those may have an earlier fault. */
+    /** Why the text ended early. It waits for the records before it, one of which may have an earlier fault. */
     private @Nullable LongFunction<Fault> failure;
 
     Cutter(Reader in) {
@@ -165,7 +165,9 @@ final class Cutter {
 
     private void readMore() {
         if (text.length - length < READ_CHARS) {
-            text = Arrays.copyOf(text, Math.min(length + length / 2, MAX_RECORD_CHARS + USUAL_CAPACITY));
+            // The steps are large because both arrays are on the heap during the last one.
+            int larger = 4 * text.length;
+            text = Arrays.copyOf(text, larger < Row.MAX_VALUE_BYTES ? larger : MAX_RECORD_CHARS + USUAL_CAPACITY);
         }
         try {
             int count = in.read(text, length, READ_CHARS);

@@ -148,7 +148,7 @@ public final class InputFile implements AutoCloseable {
 
     private CommandException heapTooSmall() {
         return CommandException.failed(
-                "Java's heap is too small for the longest rows of %s. Raise it, as with JAVA_TOOL_OPTIONS=-Xmx256m."
+                "Java's heap is too small for the longest rows of %s. Raise it, as with JAVA_TOOL_OPTIONS=-Xmx320m."
                         .formatted(name()));
     }
 
