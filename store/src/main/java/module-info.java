@@ -23,7 +23,13 @@ module dev.shardleaf {
             dev.shardleaf.rebalance;
     exports dev.shardleaf.internal.meters to
             dev.shardleaf.rebalance;
-    exports dev.shardleaf.internal.raw to
+    exports dev.shardleaf.internal.catalog to
+            dev.shardleaf.rebalance;
+    exports dev.shardleaf.internal.partition to
+            dev.shardleaf.rebalance;
+    exports dev.shardleaf.internal.transfer to
+            dev.shardleaf.rebalance;
+    exports dev.shardleaf.internal.write to
             dev.shardleaf.rebalance;
     exports dev.shardleaf.internal.versions to
             dev.shardleaf.rebalance;

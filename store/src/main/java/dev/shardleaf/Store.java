@@ -2,13 +2,13 @@ package dev.shardleaf;
 
 import com.sun.management.OperatingSystemMXBean;
 import dev.shardleaf.core.PageMemory;
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.definition.TableDefinition;
 import dev.shardleaf.internal.durable.DirectorySettings;
 import dev.shardleaf.internal.durable.DurableCatalog;
 import dev.shardleaf.internal.durable.Salvaged;
-import dev.shardleaf.internal.raw.Expiry;
+import dev.shardleaf.internal.partition.Expiry;
 import dev.shardleaf.internal.stats.Jmx;
 import dev.shardleaf.internal.versions.Snapshots;
 import java.lang.management.ManagementFactory;

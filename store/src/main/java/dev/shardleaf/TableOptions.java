@@ -1,6 +1,6 @@
 package dev.shardleaf;
 
-import dev.shardleaf.core.internal.RowFormat;
+import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.internal.definition.BuiltInPartitioner;
 import dev.shardleaf.internal.definition.TableDefinition;

@@ -3,11 +3,11 @@ package dev.shardleaf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.encoding.RowEncoder;
-import dev.shardleaf.internal.raw.AtomicWrite;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.write.AtomicWrite;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

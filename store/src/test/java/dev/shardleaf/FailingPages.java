@@ -1,7 +1,7 @@
 package dev.shardleaf;
 
 import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.internal.LocalStore;
 import java.util.concurrent.atomic.AtomicLong;
 

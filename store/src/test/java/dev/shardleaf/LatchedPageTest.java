@@ -2,8 +2,8 @@ package dev.shardleaf;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.internal.LocalStore;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.sun.management.ThreadMXBean;
 import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.internal.LocalStore;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;

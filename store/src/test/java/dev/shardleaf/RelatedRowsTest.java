@@ -2,10 +2,10 @@ package dev.shardleaf;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.internal.LocalStore;
-import dev.shardleaf.internal.raw.RawTable;
-import dev.shardleaf.internal.raw.ReadScope;
+import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.read.ReadScope;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Queue;

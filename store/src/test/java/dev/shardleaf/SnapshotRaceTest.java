@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.freelist.internal.IndexReader;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.changes.ChangeHook;
-import dev.shardleaf.internal.raw.Intake;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.transfer.Intake;
 import dev.shardleaf.internal.versions.Generation;
 import dev.shardleaf.internal.versions.Snapshots;
 import dev.shardleaf.internal.versions.Viewpoint;

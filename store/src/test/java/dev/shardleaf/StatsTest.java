@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.shardleaf.core.internal.PageHeader;
-import dev.shardleaf.core.internal.PageOwner;
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.page.PageHeader;
+import dev.shardleaf.core.internal.page.PageOwner;
+import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.internal.LocalStore;
 import java.nio.ByteBuffer;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package dev.shardleaf;
 
 import dev.shardleaf.internal.LocalStore;
-import dev.shardleaf.internal.raw.Expiry;
+import dev.shardleaf.internal.partition.Expiry;
 import dev.shardleaf.internal.threads.Crew;
 import java.time.Duration;
 import java.time.Instant;

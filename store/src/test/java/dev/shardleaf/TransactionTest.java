@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.internal.LocalStore;
 import java.time.Duration;
 import java.time.Instant;

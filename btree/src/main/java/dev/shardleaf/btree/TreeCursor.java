@@ -1,8 +1,8 @@
 package dev.shardleaf.btree;
 
 import dev.shardleaf.btree.internal.KeyRange;
-import dev.shardleaf.core.internal.StandaloneCursor;
-import dev.shardleaf.core.internal.StandaloneIndex;
+import dev.shardleaf.core.internal.standalone.StandaloneCursor;
+import dev.shardleaf.core.internal.standalone.StandaloneIndex;
 
 /**
  * Walks a range of a tree, for one thread at a time. It returns each key that stays in the tree exactly once, in order,

@@ -1,12 +1,12 @@
 package dev.shardleaf.btree;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.RowBatch;
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.page.PagePool;
 import java.util.ArrayList;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;

@@ -1,6 +1,6 @@
 package dev.shardleaf.core;
 
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.page.PagePool;
 
 /**
  * Off-heap pages under one byte cap, for any number of free lists and trees to share. Thread-safe.

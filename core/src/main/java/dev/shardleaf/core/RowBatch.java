@@ -1,6 +1,6 @@
 package dev.shardleaf.core;
 
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.row.RowBuffer;
 
 /**
  * A reusable list of rows in one flat array, encoded as pages hold them. A row is a key and a value, or the removal of

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.RowBatch;
-import dev.shardleaf.core.internal.Bytes;
-import dev.shardleaf.core.internal.PagePool;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowFormat;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.Bytes;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowFormat;
 import java.util.Arrays;
 import java.util.ConcurrentModificationException;
 import java.util.SplittableRandom;

@@ -1,6 +1,6 @@
 package dev.shardleaf.freelist;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.RowBatch;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.Link;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package dev.shardleaf.hashindex;
 
-import dev.shardleaf.core.internal.StandaloneCursor;
+import dev.shardleaf.core.internal.standalone.StandaloneCursor;
 
 /**
  * Walks a hash index in no useful order, for one thread at a time. It returns each key that stays in the index exactly

@@ -1,15 +1,15 @@
 package dev.shardleaf.hashindex;
 
-import dev.shardleaf.core.internal.Bytes;
-import dev.shardleaf.core.internal.EntryUpdater;
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.IndexAccess;
-import dev.shardleaf.core.internal.IndexProbes;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.LinkKeeping;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.core.internal.ScratchPool;
+import dev.shardleaf.core.internal.index.EntryUpdater;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.index.IndexAccess;
+import dev.shardleaf.core.internal.index.IndexProbes;
+import dev.shardleaf.core.internal.row.Bytes;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.standalone.LinkKeeping;
+import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowPrefetcher;
 import dev.shardleaf.freelist.internal.RowReader;

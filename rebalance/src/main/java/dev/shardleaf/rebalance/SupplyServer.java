@@ -5,9 +5,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.shardleaf.Store;
 import dev.shardleaf.internal.LocalStore;
-import dev.shardleaf.internal.raw.Catalog;
-import dev.shardleaf.internal.raw.LocalPartition;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.catalog.Catalog;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.rebalance.internal.supply.Supplier;
 import dev.shardleaf.rebalance.internal.supply.SupplierSettings;
 import dev.shardleaf.rebalance.internal.transport.ChannelLink;

@@ -5,10 +5,10 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.shardleaf.Store;
 import dev.shardleaf.TableOptions;
-import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.definition.TableDefinition;
-import dev.shardleaf.internal.raw.Catalog;
 import dev.shardleaf.rebalance.internal.demand.Demander;
 import dev.shardleaf.rebalance.internal.demand.DemanderSettings;
 import dev.shardleaf.rebalance.internal.transport.Loop;

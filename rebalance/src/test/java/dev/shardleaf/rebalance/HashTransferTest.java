@@ -7,7 +7,7 @@ import dev.shardleaf.IndexKind;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
-import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import java.io.IOException;
 import java.util.HashMap;

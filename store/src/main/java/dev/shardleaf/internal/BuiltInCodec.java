@@ -2,7 +2,7 @@ package dev.shardleaf.internal;
 
 import dev.shardleaf.ByteSink;
 import dev.shardleaf.Codec;
-import dev.shardleaf.core.internal.Bytes;
+import dev.shardleaf.core.internal.row.Bytes;
 import dev.shardleaf.internal.definition.TableDefinition;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;

@@ -2,7 +2,7 @@ package dev.shardleaf.internal;
 
 import dev.shardleaf.ByteSink;
 import dev.shardleaf.Codec;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.encoding.Escapes;
 import dev.shardleaf.internal.encoding.RowEncoder;
 

@@ -1,7 +1,7 @@
 package dev.shardleaf.internal;
 
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.ScratchPool;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.internal.encoding.RowEncoder;
 
 /** Lends encoders with buffers of their own. They are far lighter than scopes, which matters when many threads wait. */

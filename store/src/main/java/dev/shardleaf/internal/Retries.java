@@ -3,7 +3,7 @@ package dev.shardleaf.internal;
 import dev.shardleaf.ConflictException;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.Transaction;
-import dev.shardleaf.internal.raw.Catalog;
+import dev.shardleaf.internal.catalog.Catalog;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;

@@ -2,9 +2,9 @@ package dev.shardleaf.internal;
 
 import dev.shardleaf.Batch;
 import dev.shardleaf.WriteStats;
-import dev.shardleaf.core.internal.OneThread;
-import dev.shardleaf.internal.raw.RawTable;
-import dev.shardleaf.internal.raw.WriteScope;
+import dev.shardleaf.core.internal.sync.OneThread;
+import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.write.WriteScope;
 import java.time.Duration;
 import java.time.Instant;
 

@@ -1,8 +1,8 @@
 package dev.shardleaf.internal;
 
 import dev.shardleaf.BulkLoad;
-import dev.shardleaf.core.internal.Closures;
-import dev.shardleaf.core.internal.OneThread;
+import dev.shardleaf.core.internal.sync.Closures;
+import dev.shardleaf.core.internal.sync.OneThread;
 import dev.shardleaf.internal.bulk.Feeder;
 import dev.shardleaf.internal.bulk.OpenLoad;
 import dev.shardleaf.internal.threads.Abandoned;

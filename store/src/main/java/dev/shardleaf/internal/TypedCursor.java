@@ -1,9 +1,9 @@
 package dev.shardleaf.internal;
 
 import dev.shardleaf.Cursor;
-import dev.shardleaf.core.internal.OneThread;
+import dev.shardleaf.core.internal.sync.OneThread;
 import dev.shardleaf.internal.encoding.Deadlines;
-import dev.shardleaf.internal.raw.RowStream;
+import dev.shardleaf.internal.read.RowStream;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.Objects;

@@ -3,9 +3,9 @@ package dev.shardleaf.internal;
 import dev.shardleaf.Cursor;
 import dev.shardleaf.Partition;
 import dev.shardleaf.PartitionState;
-import dev.shardleaf.core.internal.Hashing;
-import dev.shardleaf.internal.raw.LocalPartition;
-import dev.shardleaf.internal.raw.RowScan;
+import dev.shardleaf.core.internal.row.Hashing;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.read.RowScan;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Partition}. Asking about one that was never used creates nothing. */

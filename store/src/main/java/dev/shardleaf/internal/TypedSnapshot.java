@@ -1,7 +1,7 @@
 package dev.shardleaf.internal;
 
 import dev.shardleaf.Snapshot;
-import dev.shardleaf.internal.raw.Catalog;
+import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.snapshot.View;
 
 /** A {@link Snapshot}: encodes keys for a view, and decodes its rows. */

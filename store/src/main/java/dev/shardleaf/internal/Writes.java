@@ -1,12 +1,12 @@
 package dev.shardleaf.internal;
 
 import dev.shardleaf.PartialBatchException;
-import dev.shardleaf.core.internal.RowFormat;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.RowFormat;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.encoding.RowEncoder;
-import dev.shardleaf.internal.raw.ReadScope;
-import dev.shardleaf.internal.raw.RowRule;
-import dev.shardleaf.internal.raw.WriteScope;
+import dev.shardleaf.internal.read.ReadScope;
+import dev.shardleaf.internal.write.RowRule;
+import dev.shardleaf.internal.write.WriteScope;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -14,7 +14,7 @@ import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TestClock;
 import dev.shardleaf.internal.changes.ChangeQueue;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.partition.RawTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -2,7 +2,7 @@ package dev.shardleaf.internal;
 
 import dev.shardleaf.Codecs;
 import dev.shardleaf.Table;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.partition.RawTable;
 
 /** Gives codecs to the tables of a catalog that has no store. */
 public final class TypedTables {

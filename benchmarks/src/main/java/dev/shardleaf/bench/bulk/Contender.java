@@ -1,6 +1,6 @@
 package dev.shardleaf.bench.bulk;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
 import dev.shardleaf.bench.embedded.SkipListStore;
 import dev.shardleaf.bench.harness.Peers;

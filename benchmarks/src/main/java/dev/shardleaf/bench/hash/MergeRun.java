@@ -2,10 +2,10 @@ package dev.shardleaf.bench.hash;
 
 import dev.shardleaf.bench.harness.Forked;
 import dev.shardleaf.bench.harness.Keys;
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.PageOwner;
-import dev.shardleaf.core.internal.PagePool;
-import dev.shardleaf.core.internal.WordSorter;
+import dev.shardleaf.core.internal.page.PageOwner;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.WordSorter;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.hashindex.internal.BulkMerge;
 import dev.shardleaf.hashindex.internal.HashTable;

@@ -8,7 +8,7 @@ import dev.shardleaf.TableOptions;
 import dev.shardleaf.bench.harness.Forked;
 import dev.shardleaf.bench.harness.Values;
 import dev.shardleaf.internal.LocalStore;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.partition.RawTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

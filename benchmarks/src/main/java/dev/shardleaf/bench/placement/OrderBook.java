@@ -6,7 +6,7 @@ import dev.shardleaf.Loader;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.bench.harness.Keys;
 import dev.shardleaf.bench.harness.Values;
-import dev.shardleaf.internal.raw.WriteScope;
+import dev.shardleaf.internal.write.WriteScope;
 import java.util.LongSummaryStatistics;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;

@@ -7,8 +7,8 @@ import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.bench.harness.Keys;
 import dev.shardleaf.bench.harness.Values;
-import dev.shardleaf.core.internal.Bytes;
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.row.Bytes;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import java.util.stream.LongStream;
 
 /** The same rows in an {@link Engine} and in a store, and the timing of samples written to them. */

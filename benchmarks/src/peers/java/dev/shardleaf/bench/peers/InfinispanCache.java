@@ -1,6 +1,6 @@
 package dev.shardleaf.bench.peers;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
 import dev.shardleaf.Durability;
 import dev.shardleaf.bench.infinispan.Backing;

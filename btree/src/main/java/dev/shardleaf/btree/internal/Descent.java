@@ -1,10 +1,10 @@
 package dev.shardleaf.btree.internal;
 
-import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.Reservation;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.Reservation;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.shardleaf.btree.internal;
 
-import dev.shardleaf.core.internal.Bytes;
-import dev.shardleaf.core.internal.IndexCursor;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.index.IndexCursor;
+import dev.shardleaf.core.internal.row.Bytes;
+import dev.shardleaf.core.internal.row.RowList;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,9 @@
 package dev.shardleaf.btree.internal;
 
-import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.Reservation;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.Reservation;
 
 /**
  * Shrinks the tree after removals: unlinks an empty leaf, merges underfull nodes with a sibling, and drops needless

@@ -1,10 +1,10 @@
 package dev.shardleaf.btree.internal;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
-import dev.shardleaf.core.internal.Bytes;
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.PageHeader;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.page.PageHeader;
+import dev.shardleaf.core.internal.row.Bytes;
 
 /**
  * The layout of a node, leaf or inner.

@@ -1,9 +1,9 @@
 package dev.shardleaf.btree.internal;
 
 import static dev.shardleaf.btree.internal.Node.HEAD_BYTES;
-import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
-import dev.shardleaf.core.internal.Bytes;
+import dev.shardleaf.core.internal.row.Bytes;
 
 /**
  * Finds a key in a node. Safe on a torn page, where the answer is garbage within range.

@@ -1,7 +1,7 @@
 package dev.shardleaf.btree.internal;
 
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.Reservation;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.Reservation;
 
 /**
  * Closes up the leaves that ordered loads have left behind.

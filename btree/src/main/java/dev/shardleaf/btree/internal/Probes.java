@@ -1,13 +1,13 @@
 package dev.shardleaf.btree.internal;
 
-import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.IndexProbes;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.Prefetcher;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.index.IndexProbes;
+import dev.shardleaf.core.internal.memory.Prefetcher;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowList;
 import java.util.Arrays;
 
 /**

@@ -1,7 +1,7 @@
 package dev.shardleaf.btree.internal;
 
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.Reservation;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.Reservation;
 import java.util.function.LongConsumer;
 
 /** Removes a {@link KeyRange} without a search for each key: a leaf within the range is emptied in one step, and freed. */

@@ -1,7 +1,7 @@
 package dev.shardleaf.btree.internal;
 
-import dev.shardleaf.core.internal.EntryUpdater;
-import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.index.EntryUpdater;
+import dev.shardleaf.core.internal.row.Link;
 import java.util.Arrays;
 
 /** The decisions about consecutive rows that one leaf covers, and how many of them have been applied. */

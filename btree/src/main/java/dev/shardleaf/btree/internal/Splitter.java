@@ -1,7 +1,7 @@
 package dev.shardleaf.btree.internal;
 
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.PageHeader;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.PageHeader;
 import java.util.Arrays;
 
 /**

@@ -1,15 +1,15 @@
 package dev.shardleaf.btree.internal;
 
-import dev.shardleaf.core.internal.EntryUpdater;
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.IndexAccess;
-import dev.shardleaf.core.internal.IndexCursor;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.index.EntryUpdater;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.index.IndexAccess;
+import dev.shardleaf.core.internal.index.IndexCursor;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
 import org.jspecify.annotations.Nullable;
 
 /** The operations on trees. Each worker is made on first use, since most scopes need only one or two. */
-final class TreeAccess implements IndexAccess {
+final class TreeAccess extends IndexAccess {
     private final TreeReader reader = new TreeReader();
     private @Nullable TreeWriter writer;
     private @Nullable Probes probes;

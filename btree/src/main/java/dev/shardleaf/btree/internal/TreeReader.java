@@ -1,8 +1,8 @@
 package dev.shardleaf.btree.internal;
 
-import dev.shardleaf.core.internal.IndexAccess;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.index.IndexAccess;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.row.Link;
 import org.jspecify.annotations.Nullable;
 
 /** Looks up one key at a time. */

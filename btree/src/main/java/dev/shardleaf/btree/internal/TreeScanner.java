@@ -1,9 +1,9 @@
 package dev.shardleaf.btree.internal;
 
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.IndexAccess;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.index.IndexAccess;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.row.RowBuffer;
 
 /**
  * Reads a {@link KeyRange} a leaf at a time. Each step descends anew from what is left of the range, so a key that

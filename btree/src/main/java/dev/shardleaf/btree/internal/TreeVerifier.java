@@ -1,9 +1,9 @@
 package dev.shardleaf.btree.internal;
 
-import dev.shardleaf.core.internal.Damage;
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.PageHeader;
+import dev.shardleaf.core.internal.alert.Damage;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.page.PageHeader;
+import dev.shardleaf.core.internal.row.Link;
 import java.util.Arrays;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;

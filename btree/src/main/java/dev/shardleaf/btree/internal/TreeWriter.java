@@ -1,11 +1,11 @@
 package dev.shardleaf.btree.internal;
 
 import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.EntryUpdater;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.Reservation;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.index.EntryUpdater;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.Reservation;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,6 +90,9 @@ public final class TreeWriter {
             }
             apply(tree, inLeaf, keys);
             return from + run.size();
+        } catch (OutOfPagesException e) {
+            updater.outOfPages();
+            throw e;
         } finally {
             if (inLeaf) {
                 Reservation.release(leaf);

@@ -3,12 +3,12 @@ package dev.shardleaf.btree.internal;
 import static dev.shardleaf.btree.internal.TestTree.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardleaf.core.internal.IndexAccess;
-import dev.shardleaf.core.internal.IndexProbes;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.PagePool;
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.index.IndexAccess;
+import dev.shardleaf.core.internal.index.IndexProbes;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -3,7 +3,7 @@ package dev.shardleaf.btree.internal;
 import static dev.shardleaf.btree.internal.TestTree.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;

@@ -3,7 +3,7 @@ package dev.shardleaf.btree.internal;
 import static dev.shardleaf.btree.internal.TestTree.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.page.PagePool;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

@@ -2,13 +2,13 @@ package dev.shardleaf.btree.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardleaf.core.internal.EntryUpdater;
-import dev.shardleaf.core.internal.IndexAccess;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.PageOwner;
-import dev.shardleaf.core.internal.PagePool;
-import dev.shardleaf.core.internal.Reservation;
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.index.EntryUpdater;
+import dev.shardleaf.core.internal.index.IndexAccess;
+import dev.shardleaf.core.internal.page.PageOwner;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.page.Reservation;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import java.nio.ByteBuffer;
 import java.util.NavigableMap;
 import java.util.TreeMap;

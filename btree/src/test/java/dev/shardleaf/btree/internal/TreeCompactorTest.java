@@ -4,9 +4,9 @@ import static dev.shardleaf.btree.internal.TestTree.PAGE_BYTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.shardleaf.core.internal.IndexCompactor;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.index.IndexCompactor;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.PagePool;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongUnaryOperator;
 import org.junit.jupiter.api.AfterEach;

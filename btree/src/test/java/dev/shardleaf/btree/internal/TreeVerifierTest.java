@@ -1,12 +1,12 @@
 package dev.shardleaf.btree.internal;
 
 import static dev.shardleaf.btree.internal.TestTree.PAGE_BYTES;
-import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.PageHeader;
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.page.PageHeader;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.Link;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

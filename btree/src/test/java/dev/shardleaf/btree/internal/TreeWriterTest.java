@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.IndexAccess;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.PagePool;
-import dev.shardleaf.core.internal.Reservation;
+import dev.shardleaf.core.internal.index.IndexAccess;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.page.Reservation;
+import dev.shardleaf.core.internal.row.Link;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.shardleaf.cli.data;
 
-import dev.shardleaf.core.internal.RowFormat;
+import dev.shardleaf.core.internal.row.RowFormat;
 
 /** A key and a value, as a table holds them. Neither array is copied or changed. */
 @SuppressWarnings("ArrayRecordComponent") // Rows are passed along, never compared.

@@ -1,6 +1,6 @@
 package dev.shardleaf.cli.input;
 
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.internal.threads.Crew;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;

@@ -4,7 +4,7 @@ import dev.shardleaf.cli.console.Sizes;
 import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.data.Layout;
 import dev.shardleaf.cli.data.Row;
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import java.util.stream.IntStream;
 
 /** Checks that a record can be a row, and writes it as one, as its {@link Layout} has it. */

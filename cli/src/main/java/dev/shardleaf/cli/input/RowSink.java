@@ -1,6 +1,6 @@
 package dev.shardleaf.cli.input;
 
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.row.RowBuffer;
 
 /** Where one thread's rows go. */
 public interface RowSink {

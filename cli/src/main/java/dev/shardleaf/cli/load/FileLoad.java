@@ -12,7 +12,7 @@ import dev.shardleaf.cli.console.Sizes;
 import dev.shardleaf.cli.console.Text;
 import dev.shardleaf.cli.input.InputFile;
 import dev.shardleaf.cli.input.RowSink;
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.internal.TypedBulkLoad;
 import dev.shardleaf.internal.bulk.Feeder;
 import java.util.Queue;

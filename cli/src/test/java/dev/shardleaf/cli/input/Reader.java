@@ -10,7 +10,7 @@ import dev.shardleaf.cli.console.Progress;
 import dev.shardleaf.cli.data.Layout;
 import dev.shardleaf.cli.data.Row;
 import dev.shardleaf.cli.input.InputOptions.Format;
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

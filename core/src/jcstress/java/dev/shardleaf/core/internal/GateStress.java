@@ -3,6 +3,8 @@ package dev.shardleaf.core.internal;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
+import dev.shardleaf.core.internal.sync.Gate;
+import dev.shardleaf.core.internal.sync.Headcount;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;

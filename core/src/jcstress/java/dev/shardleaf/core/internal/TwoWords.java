@@ -1,7 +1,9 @@
 package dev.shardleaf.core.internal;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
+import dev.shardleaf.core.internal.memory.Prefetcher;
+import dev.shardleaf.core.internal.page.PageHeader;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The start of an off-heap page: its header, and two words that start as 0. */

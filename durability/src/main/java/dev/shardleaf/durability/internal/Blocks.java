@@ -1,8 +1,8 @@
 package dev.shardleaf.durability.internal;
 
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowFormat;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowFormat;
+import dev.shardleaf.core.internal.row.RowList;
 
 /**
  * The body of a run's frame: one byte that names an encoding, and then rows. Plain rows are in {@link RowFormat}. Where

@@ -2,7 +2,7 @@ package dev.shardleaf.durability.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.RowList;
 import java.util.Map;
 
 /** A frame of entries. */

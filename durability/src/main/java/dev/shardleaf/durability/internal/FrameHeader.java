@@ -1,6 +1,6 @@
 package dev.shardleaf.durability.internal;
 
-import dev.shardleaf.core.internal.Bytes;
+import dev.shardleaf.core.internal.row.Bytes;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.zip.CRC32C;

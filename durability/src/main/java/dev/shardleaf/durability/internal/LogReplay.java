@@ -1,6 +1,6 @@
 package dev.shardleaf.durability.internal;
 
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.shardleaf.durability.internal;
 
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.durability.internal.disk.DiskException;
 import java.util.ArrayList;
 import java.util.List;

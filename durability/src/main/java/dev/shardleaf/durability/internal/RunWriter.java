@@ -1,7 +1,7 @@
 package dev.shardleaf.durability.internal;
 
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.durability.internal.disk.DiskException;
 import dev.shardleaf.durability.internal.disk.DiskFile;
 import org.jspecify.annotations.Nullable;

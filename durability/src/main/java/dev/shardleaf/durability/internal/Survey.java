@@ -1,6 +1,6 @@
 package dev.shardleaf.durability.internal;
 
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.durability.internal.disk.Disk;
 import dev.shardleaf.durability.internal.disk.DiskException;
 import java.nio.file.Path;

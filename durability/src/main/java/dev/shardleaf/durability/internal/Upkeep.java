@@ -1,6 +1,6 @@
 package dev.shardleaf.durability.internal;
 
-import dev.shardleaf.core.internal.Alerts;
+import dev.shardleaf.core.internal.alert.Alerts;
 import dev.shardleaf.durability.internal.disk.DiskException;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;

@@ -3,7 +3,7 @@ package dev.shardleaf.durability.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.durability.internal.disk.DiskException;
 import dev.shardleaf.durability.internal.disk.DiskFile;
 import java.io.IOException;

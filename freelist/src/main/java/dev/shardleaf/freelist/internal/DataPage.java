@@ -1,14 +1,14 @@
 package dev.shardleaf.freelist.internal;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
-import dev.shardleaf.core.internal.Bytes;
-import dev.shardleaf.core.internal.Damage;
-import dev.shardleaf.core.internal.Memory;
-import dev.shardleaf.core.internal.PageHeader;
-import dev.shardleaf.core.internal.Prefetcher;
-import dev.shardleaf.core.internal.RowFormat;
-import dev.shardleaf.core.internal.ScratchPool;
+import dev.shardleaf.core.internal.alert.Damage;
+import dev.shardleaf.core.internal.memory.Memory;
+import dev.shardleaf.core.internal.memory.Prefetcher;
+import dev.shardleaf.core.internal.page.PageHeader;
+import dev.shardleaf.core.internal.row.Bytes;
+import dev.shardleaf.core.internal.row.RowFormat;
+import dev.shardleaf.core.internal.sync.ScratchPool;
 import java.util.BitSet;
 
 /**

@@ -1,9 +1,9 @@
 package dev.shardleaf.freelist.internal;
 
-import dev.shardleaf.core.internal.DeadlineTree;
-import dev.shardleaf.core.internal.PageHeader;
-import dev.shardleaf.core.internal.PagePool;
-import dev.shardleaf.core.internal.RowFormat;
+import dev.shardleaf.core.internal.page.DeadlineTree;
+import dev.shardleaf.core.internal.page.PageHeader;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.RowFormat;
 
 /**
  * One visit to a group of the {@link DeadlineTree}: hands out its due pages, an owner's at a time, and then tells the tree

@@ -1,12 +1,12 @@
 package dev.shardleaf.freelist.internal;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
-import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
+import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
-import dev.shardleaf.core.internal.IndexCompactor;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.RowFormat;
+import dev.shardleaf.core.internal.index.IndexCompactor;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowFormat;
 import java.util.function.LongUnaryOperator;
 
 /**

@@ -1,15 +1,15 @@
 package dev.shardleaf.freelist.internal;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
-import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
+import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
-import dev.shardleaf.core.internal.Damage;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.PageHeader;
-import dev.shardleaf.core.internal.PageOwner;
-import dev.shardleaf.core.internal.PagePool;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowFormat;
+import dev.shardleaf.core.internal.alert.Damage;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.PageHeader;
+import dev.shardleaf.core.internal.page.PageOwner;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowFormat;
 
 /**
  * Rows too long for a data page. The end of such a row fills a chain of whole pages, and what remains, its start, is

@@ -1,8 +1,8 @@
 package dev.shardleaf.freelist.internal;
 
-import dev.shardleaf.core.internal.Damage;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.RowFormat;
+import dev.shardleaf.core.internal.alert.Damage;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.row.RowFormat;
 
 /** Checks every page of a heap whose writers are stopped. */
 final class HeapVerifier {

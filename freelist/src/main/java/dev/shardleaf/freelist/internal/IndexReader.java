@@ -1,13 +1,13 @@
 package dev.shardleaf.freelist.internal;
 
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.IndexAccess;
-import dev.shardleaf.core.internal.IndexCursor;
-import dev.shardleaf.core.internal.IndexProbes;
-import dev.shardleaf.core.internal.IndexScratch;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.index.IndexAccess;
+import dev.shardleaf.core.internal.index.IndexCursor;
+import dev.shardleaf.core.internal.index.IndexProbes;
+import dev.shardleaf.core.internal.index.IndexScratch;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

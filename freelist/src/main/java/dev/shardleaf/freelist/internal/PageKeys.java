@@ -1,11 +1,11 @@
 package dev.shardleaf.freelist.internal;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowFormat;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowFormat;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -1,13 +1,13 @@
 package dev.shardleaf.freelist.internal;
 
-import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
 import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.Extent;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.PageHeader;
-import dev.shardleaf.core.internal.PageOwner;
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.page.Extent;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.PageHeader;
+import dev.shardleaf.core.internal.page.PageOwner;
+import dev.shardleaf.core.internal.page.PagePool;
 import java.util.Objects;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;

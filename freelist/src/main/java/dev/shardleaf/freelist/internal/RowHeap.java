@@ -1,16 +1,16 @@
 package dev.shardleaf.freelist.internal;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
-import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
+import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
-import dev.shardleaf.core.internal.Bytes;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.PageHeader;
-import dev.shardleaf.core.internal.PageOwner;
-import dev.shardleaf.core.internal.PagePool;
-import dev.shardleaf.core.internal.RowFormat;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.PageHeader;
+import dev.shardleaf.core.internal.page.PageOwner;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.Bytes;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowFormat;
+import dev.shardleaf.core.internal.row.RowList;
 import java.util.ConcurrentModificationException;
 import java.util.concurrent.atomic.LongAdder;
 

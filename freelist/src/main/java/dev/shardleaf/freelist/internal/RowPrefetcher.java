@@ -1,8 +1,8 @@
 package dev.shardleaf.freelist.internal;
 
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.PagePool;
-import dev.shardleaf.core.internal.Prefetcher;
+import dev.shardleaf.core.internal.memory.Prefetcher;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.Link;
 
 /** Fetches the rows of many links into the cache together: first their slots, then the rows. One thread at a time. */
 public final class RowPrefetcher {

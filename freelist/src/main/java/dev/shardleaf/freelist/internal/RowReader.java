@@ -1,16 +1,16 @@
 package dev.shardleaf.freelist.internal;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.PageHeader;
-import dev.shardleaf.core.internal.PageOwner;
-import dev.shardleaf.core.internal.PagePool;
-import dev.shardleaf.core.internal.Prefetcher;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowFormat;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.memory.Prefetcher;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.PageHeader;
+import dev.shardleaf.core.internal.page.PageOwner;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowFormat;
 
 /**
  * Copies rows out of their pages, optimistically. Any link is safe to pass, and a row is never torn. But a slot is

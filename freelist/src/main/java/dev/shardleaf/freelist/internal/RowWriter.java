@@ -1,11 +1,11 @@
 package dev.shardleaf.freelist.internal;
 
-import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
-import dev.shardleaf.core.internal.Extent;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.page.Extent;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowList;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -1,12 +1,12 @@
 package dev.shardleaf.freelist.internal;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 import static dev.shardleaf.freelist.internal.DataPage.SLOT_BYTES;
 
-import dev.shardleaf.core.internal.Bytes;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.RowFormat;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.Bytes;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowFormat;
+import dev.shardleaf.core.internal.row.RowList;
 
 /** Fills a locked data page in blocks: rows that lie end to end in their batch go in with one copy. */
 final class ShortRows {

@@ -1,14 +1,14 @@
 package dev.shardleaf.freelist.internal;
 
-import static dev.shardleaf.core.internal.DeadlineTree.GROUP_PAGES;
-import static dev.shardleaf.core.internal.DeadlineTree.NO_GROUP;
-import static dev.shardleaf.core.internal.RowFormat.NEVER;
+import static dev.shardleaf.core.internal.page.DeadlineTree.GROUP_PAGES;
+import static dev.shardleaf.core.internal.page.DeadlineTree.NO_GROUP;
+import static dev.shardleaf.core.internal.row.RowFormat.NEVER;
 import static dev.shardleaf.freelist.internal.TestHeap.PAGE_BYTES;
 import static dev.shardleaf.freelist.internal.TestHeap.TENTH;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardleaf.core.internal.DeadlineTree;
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.page.DeadlineTree;
+import dev.shardleaf.core.internal.page.PagePool;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

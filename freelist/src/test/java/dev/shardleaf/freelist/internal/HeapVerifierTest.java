@@ -1,13 +1,13 @@
 package dev.shardleaf.freelist.internal;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
-import static dev.shardleaf.core.internal.RowFormat.NEVER;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
+import static dev.shardleaf.core.internal.row.RowFormat.NEVER;
 import static dev.shardleaf.freelist.internal.TestHeap.PAGE_BYTES;
 import static dev.shardleaf.freelist.internal.TestHeap.TENTH;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.shardleaf.core.internal.PageHeader;
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.page.PageHeader;
+import dev.shardleaf.core.internal.page.PagePool;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

@@ -4,9 +4,9 @@ import static dev.shardleaf.freelist.internal.TestHeap.PAGE_BYTES;
 import static dev.shardleaf.freelist.internal.TestHeap.idsOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardleaf.core.internal.PagePool;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowFormat;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.freelist.internal.IndexReader.Wanted;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,22 +1,22 @@
 package dev.shardleaf.freelist.internal;
 
-import dev.shardleaf.core.internal.EntryUpdater;
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.IndexAccess;
-import dev.shardleaf.core.internal.IndexCompactor;
-import dev.shardleaf.core.internal.IndexCursor;
-import dev.shardleaf.core.internal.IndexProbes;
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.index.EntryUpdater;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.index.IndexAccess;
+import dev.shardleaf.core.internal.index.IndexCompactor;
+import dev.shardleaf.core.internal.index.IndexCursor;
+import dev.shardleaf.core.internal.index.IndexProbes;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.function.ObjLongConsumer;
 
 /** Reads a map of links like an index that always meets a writer: each fetch is done twice, and the first is void. */
-final class RetryingIndex implements Index, IndexAccess {
+final class RetryingIndex extends IndexAccess implements Index {
     private static final int KEYS_PER_STEP = 90;
 
     private final NavigableMap<Integer, Long> links;

@@ -1,15 +1,15 @@
 package dev.shardleaf.freelist.internal;
 
-import static dev.shardleaf.core.internal.RowFormat.NEVER;
+import static dev.shardleaf.core.internal.row.RowFormat.NEVER;
 import static dev.shardleaf.freelist.internal.TestHeap.PAGE_BYTES;
 import static dev.shardleaf.freelist.internal.TestHeap.TENTH;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.PagePool;
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import java.util.ArrayList;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

@@ -1,13 +1,13 @@
 package dev.shardleaf.freelist.internal;
 
-import static dev.shardleaf.core.internal.RowFormat.NEVER;
+import static dev.shardleaf.core.internal.row.RowFormat.NEVER;
 import static dev.shardleaf.freelist.internal.TestHeap.TENTH;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardleaf.core.internal.PagePool;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.core.internal.RowSelection;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.row.RowSelection;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;

@@ -1,10 +1,10 @@
 package dev.shardleaf.hashindex.internal;
 
-import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
-import dev.shardleaf.core.internal.Damage;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.PageHeader;
+import dev.shardleaf.core.internal.alert.Damage;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.PageHeader;
 import java.util.Arrays;
 
 /**

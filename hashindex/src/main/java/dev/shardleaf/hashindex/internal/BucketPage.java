@@ -1,8 +1,8 @@
 package dev.shardleaf.hashindex.internal;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
-import dev.shardleaf.core.internal.PageHeader;
+import dev.shardleaf.core.internal.page.PageHeader;
 
 /**
  * The header of a page of entries. {@link Slots} lays out the rest.

@@ -1,6 +1,6 @@
 package dev.shardleaf.hashindex.internal;
 
-import dev.shardleaf.core.internal.Latch;
+import dev.shardleaf.core.internal.page.Latch;
 import dev.shardleaf.hashindex.internal.BucketBuilder.Content;
 import java.util.stream.Stream;
 

@@ -1,19 +1,19 @@
 package dev.shardleaf.hashindex.internal;
 
-import dev.shardleaf.core.internal.EntryUpdater;
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.IndexAccess;
-import dev.shardleaf.core.internal.IndexCursor;
-import dev.shardleaf.core.internal.IndexProbes;
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.index.EntryUpdater;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.index.IndexAccess;
+import dev.shardleaf.core.internal.index.IndexCursor;
+import dev.shardleaf.core.internal.index.IndexProbes;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The operations on hash tables. Each worker is made on first use, since most scopes need only one or two. */
-final class HashAccess implements IndexAccess {
+final class HashAccess extends IndexAccess {
     private final Lookup lookup = new Lookup();
     private @Nullable HashWriter writer;
     private @Nullable HashProbes probes;

@@ -1,11 +1,11 @@
 package dev.shardleaf.hashindex.internal;
 
-import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
-import dev.shardleaf.core.internal.IndexCompactor;
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.PageHeader;
+import dev.shardleaf.core.internal.index.IndexCompactor;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.PageHeader;
+import dev.shardleaf.core.internal.row.KeyOrder;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntConsumer;
 import java.util.function.LongUnaryOperator;

@@ -1,10 +1,10 @@
 package dev.shardleaf.hashindex.internal;
 
-import dev.shardleaf.core.internal.IndexCompactor;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.PageHeader;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.index.IndexCompactor;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.PageHeader;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowList;
 import java.util.function.LongPredicate;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;

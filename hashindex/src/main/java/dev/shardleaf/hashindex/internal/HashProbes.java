@@ -1,12 +1,12 @@
 package dev.shardleaf.hashindex.internal;
 
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.IndexProbes;
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.Prefetcher;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.index.IndexProbes;
+import dev.shardleaf.core.internal.memory.Prefetcher;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowList;
 import java.util.Arrays;
 
 /**

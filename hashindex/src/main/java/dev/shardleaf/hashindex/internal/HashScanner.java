@@ -1,11 +1,11 @@
 package dev.shardleaf.hashindex.internal;
 
-import dev.shardleaf.core.internal.IndexAccess;
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowSelection;
-import dev.shardleaf.core.internal.RowSorter;
-import dev.shardleaf.core.internal.WordSorter;
+import dev.shardleaf.core.internal.index.IndexAccess;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowSelection;
+import dev.shardleaf.core.internal.row.RowSorter;
+import dev.shardleaf.core.internal.row.WordSorter;
 import dev.shardleaf.freelist.internal.RowReader;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -1,12 +1,12 @@
 package dev.shardleaf.hashindex.internal;
 
-import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
-import dev.shardleaf.core.internal.Damage;
-import dev.shardleaf.core.internal.IndexAccess;
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.PageHeader;
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.alert.Damage;
+import dev.shardleaf.core.internal.index.IndexAccess;
+import dev.shardleaf.core.internal.page.PageHeader;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import java.util.function.ObjLongConsumer;
 
 /** Checks every invariant of a table whose writers are stopped. */

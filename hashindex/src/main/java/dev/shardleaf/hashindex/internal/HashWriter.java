@@ -1,11 +1,11 @@
 package dev.shardleaf.hashindex.internal;
 
 import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.EntryUpdater;
-import dev.shardleaf.core.internal.IndexProbes;
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.index.EntryUpdater;
+import dev.shardleaf.core.internal.index.IndexProbes;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +32,9 @@ final class HashWriter {
                 throw e;
             }
             insertAll(table, updater);
+        } catch (OutOfPagesException e) {
+            updater.outOfPages();
+            throw e;
         } finally {
             table.lock.unlock();
         }

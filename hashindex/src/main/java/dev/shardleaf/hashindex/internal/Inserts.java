@@ -1,7 +1,7 @@
 package dev.shardleaf.hashindex.internal;
 
-import dev.shardleaf.core.internal.EntryUpdater;
-import dev.shardleaf.core.internal.Link;
+import dev.shardleaf.core.internal.index.EntryUpdater;
+import dev.shardleaf.core.internal.row.Link;
 
 /** The new keys of a write, which wait until all its keys are decided. As entries, it shows those that are selected. */
 final class Inserts implements NewEntries {

@@ -1,12 +1,12 @@
 package dev.shardleaf.hashindex.internal;
 
-import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
-import dev.shardleaf.core.internal.Backoff;
-import dev.shardleaf.core.internal.IndexProbes;
-import dev.shardleaf.core.internal.Latch;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.PageHeader;
+import dev.shardleaf.core.internal.index.IndexProbes;
+import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.PageHeader;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.sync.Backoff;
 
 /** A search for the entries with one tag, along the chain of its page. Reusable, for one thread at a time. */
 final class Lookup {

@@ -1,6 +1,6 @@
 package dev.shardleaf.hashindex.internal;
 
-import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.core.internal.row.KeyOrder;
 
 /** Entries for keys that a table lacks: each key once, sorted by {@link KeyOrder#rankOf} their hashes. */
 public interface NewEntries {

@@ -1,8 +1,8 @@
 package dev.shardleaf.hashindex.internal;
 
-import dev.shardleaf.core.internal.IndexCursor;
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.index.IndexCursor;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.RowList;
 
 /** A place in {@link KeyOrder#HASH}: the least rank that is left and, of the keys with just that rank, the least key. */
 final class RankCursor implements IndexCursor {

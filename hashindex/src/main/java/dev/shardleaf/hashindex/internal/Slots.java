@@ -1,12 +1,12 @@
 package dev.shardleaf.hashindex.internal;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
-import static dev.shardleaf.core.internal.PageHeader.NO_PAGE;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
+import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
-import dev.shardleaf.core.internal.Damage;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.Memory;
-import dev.shardleaf.core.internal.Prefetcher;
+import dev.shardleaf.core.internal.alert.Damage;
+import dev.shardleaf.core.internal.memory.Memory;
+import dev.shardleaf.core.internal.memory.Prefetcher;
+import dev.shardleaf.core.internal.row.Link;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 

@@ -1,6 +1,6 @@
 package dev.shardleaf.hashindex.internal;
 
-import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.core.internal.row.KeyOrder;
 
 /**
  * The 40 bits of a key's hash that its entry keeps: the rank above the fingerprint, so that tags sort as ranks do.

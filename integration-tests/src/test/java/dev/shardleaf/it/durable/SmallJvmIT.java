@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shardleaf.Codecs;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
-import dev.shardleaf.core.internal.Alerts;
+import dev.shardleaf.core.internal.alert.Alerts;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -9,7 +9,7 @@ import static dev.shardleaf.rebalance.internal.wire.SectionKind.SEALED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardleaf.PartitionState;
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.rebalance.internal.demand.Demander;
 import dev.shardleaf.rebalance.internal.wire.FieldWriter;

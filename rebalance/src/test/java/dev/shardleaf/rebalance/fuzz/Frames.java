@@ -1,6 +1,6 @@
 package dev.shardleaf.rebalance.fuzz;
 
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.rebalance.internal.wire.FieldWriter;
 import dev.shardleaf.rebalance.internal.wire.FrameHeader;
 import dev.shardleaf.rebalance.internal.wire.FrameType;

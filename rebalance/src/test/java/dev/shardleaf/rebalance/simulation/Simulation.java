@@ -14,7 +14,7 @@ import dev.shardleaf.StoreFullException;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.internal.LocalStore;
-import dev.shardleaf.internal.raw.LocalPartition;
+import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.rebalance.TransferProgress;
 import dev.shardleaf.rebalance.internal.demand.Demander;
 import dev.shardleaf.rebalance.internal.demand.DemanderSettings;

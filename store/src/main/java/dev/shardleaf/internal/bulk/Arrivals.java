@@ -1,10 +1,10 @@
 package dev.shardleaf.internal.bulk;
 
 import dev.shardleaf.BulkLoad;
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowSelection;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowSelection;
+import dev.shardleaf.internal.partition.RawTable;
 import java.util.Arrays;
 
 /** A writer's batch of rows, which it can group by partition. Reusable, for one thread at a time. */

@@ -1,10 +1,10 @@
 package dev.shardleaf.internal.bulk;
 
 import dev.shardleaf.BulkLoad.OnDuplicate;
-import dev.shardleaf.core.internal.PageOwner;
+import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.internal.journal.LoadJournal;
-import dev.shardleaf.internal.raw.HeldPartition;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.partition.HeldPartition;
+import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.threads.Crew;
 import dev.shardleaf.internal.threads.Workers;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package dev.shardleaf.internal.bulk;
 
-import static dev.shardleaf.core.internal.Memory.MEMORY;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.PageOwner;
+import dev.shardleaf.core.internal.page.PageOwner;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.hashindex.internal.NewEntries;
 
 /**

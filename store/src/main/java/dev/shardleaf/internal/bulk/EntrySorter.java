@@ -1,6 +1,6 @@
 package dev.shardleaf.internal.bulk;
 
-import dev.shardleaf.core.internal.PageOwner;
+import dev.shardleaf.core.internal.page.PageOwner;
 import java.util.Arrays;
 
 /**

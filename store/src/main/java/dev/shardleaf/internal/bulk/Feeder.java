@@ -1,11 +1,11 @@
 package dev.shardleaf.internal.bulk;
 
-import dev.shardleaf.core.internal.Closures;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowFormat;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowFormat;
+import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.freelist.internal.RowWriter;
 import dev.shardleaf.internal.encoding.RowEncoder;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.partition.RawTable;
 
 /** Gathers one writer's rows into batches, and hands each partition's rows to its share. One thread at a time. */
 public final class Feeder {

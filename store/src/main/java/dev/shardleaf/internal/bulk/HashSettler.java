@@ -4,13 +4,13 @@ import static dev.shardleaf.internal.bulk.EntryQueue.haveSameHash;
 import static dev.shardleaf.internal.bulk.EntryQueue.linkOf;
 import static dev.shardleaf.internal.bulk.EntryQueue.ordinalOf;
 
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowReader;
 import dev.shardleaf.hashindex.internal.HashEntries;
 import dev.shardleaf.hashindex.internal.HashTable;
-import dev.shardleaf.internal.raw.HeldPartition;
+import dev.shardleaf.internal.partition.HeldPartition;
 import java.util.Arrays;
 import java.util.function.LongPredicate;
 

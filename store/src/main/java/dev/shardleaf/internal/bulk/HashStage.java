@@ -1,12 +1,12 @@
 package dev.shardleaf.internal.bulk;
 
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.PageOwner;
+import dev.shardleaf.core.internal.page.PageOwner;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.hashindex.internal.BulkMerge;
 import dev.shardleaf.hashindex.internal.HashTable;
-import dev.shardleaf.internal.raw.HeldPartition;
+import dev.shardleaf.internal.partition.HeldPartition;
 
 /** Stages hashes and links, while keys stay in their rows. They enter the index in one pass over its pages. */
 final class HashStage implements Stage {

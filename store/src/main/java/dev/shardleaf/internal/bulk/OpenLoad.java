@@ -2,10 +2,10 @@ package dev.shardleaf.internal.bulk;
 
 import dev.shardleaf.BulkLoad.OnDuplicate;
 import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.Closures;
-import dev.shardleaf.internal.raw.LocalPartition;
-import dev.shardleaf.internal.raw.PendingRows;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.core.internal.sync.Closures;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.PendingRows;
+import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.threads.Crew;
 import java.util.List;
 import java.util.Objects;

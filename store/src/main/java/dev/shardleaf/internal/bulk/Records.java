@@ -1,8 +1,8 @@
 package dev.shardleaf.internal.bulk;
 
-import dev.shardleaf.core.internal.Bytes;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.Bytes;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
 
 /**
  * What stands for a row in a tree's stage. A record is itself a row, with the same key.

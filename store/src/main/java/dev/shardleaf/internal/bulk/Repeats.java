@@ -2,7 +2,7 @@ package dev.shardleaf.internal.bulk;
 
 import dev.shardleaf.BulkLoad.OnDuplicate;
 import dev.shardleaf.DuplicateKeyException;
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.freelist.internal.RowHeap;
 
 /**

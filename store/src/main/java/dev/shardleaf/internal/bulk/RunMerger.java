@@ -1,8 +1,8 @@
 package dev.shardleaf.internal.bulk;
 
-import dev.shardleaf.core.internal.Bytes;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.Bytes;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
 import java.util.List;
 
 /** Takes the records of sorted runs in one order, and frees their pages as it goes. One thread at a time. */

@@ -1,9 +1,9 @@
 package dev.shardleaf.internal.bulk;
 
-import dev.shardleaf.core.internal.IndexScratch;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowSelection;
-import dev.shardleaf.core.internal.RowSorter;
+import dev.shardleaf.core.internal.index.IndexScratch;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowSelection;
+import dev.shardleaf.core.internal.row.RowSorter;
 import dev.shardleaf.freelist.internal.RowGatherer;
 import dev.shardleaf.hashindex.internal.HashEntries;
 

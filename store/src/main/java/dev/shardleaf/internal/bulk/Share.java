@@ -1,11 +1,11 @@
 package dev.shardleaf.internal.bulk;
 
-import dev.shardleaf.core.internal.Damage;
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.PageOwner;
+import dev.shardleaf.core.internal.alert.Damage;
+import dev.shardleaf.core.internal.page.PageOwner;
+import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.freelist.internal.RowHeap;
-import dev.shardleaf.internal.raw.LocalPartition;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.RawTable;
 
 /** One partition's part of a load: its rows and their stage, each on pages of its own. Thread-safe. */
 final class Share {

@@ -2,7 +2,7 @@ package dev.shardleaf.internal.changes;
 
 import dev.shardleaf.Change;
 import dev.shardleaf.PartitionState;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.RowList;
 
 /**
  * Hears of every change to a partition, in order, on the writer's thread and within its turn. It must be quick,

@@ -1,9 +1,9 @@
 package dev.shardleaf.internal.changes;
 
 import dev.shardleaf.ShardleafException;
-import dev.shardleaf.core.internal.Alerts;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.alert.Alerts;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Arrays;

@@ -1,9 +1,9 @@
 package dev.shardleaf.internal.definition;
 
 import dev.shardleaf.Partitioner;
-import dev.shardleaf.core.internal.Hashing;
-import dev.shardleaf.core.internal.RowFormat;
-import dev.shardleaf.core.internal.ScratchPool;
+import dev.shardleaf.core.internal.row.Hashing;
+import dev.shardleaf.core.internal.row.RowFormat;
+import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.internal.encoding.Escapes;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

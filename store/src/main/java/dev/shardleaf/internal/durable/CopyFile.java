@@ -1,7 +1,7 @@
 package dev.shardleaf.internal.durable;
 
 import dev.shardleaf.StorageException;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.durability.internal.Run;
 import dev.shardleaf.durability.internal.RunFiles;
 import dev.shardleaf.durability.internal.RunWriter;

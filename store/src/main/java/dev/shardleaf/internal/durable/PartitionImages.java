@@ -2,10 +2,10 @@ package dev.shardleaf.internal.durable;
 
 import dev.shardleaf.durability.internal.Images;
 import dev.shardleaf.durability.internal.RunWriter;
-import dev.shardleaf.internal.raw.Catalog;
-import dev.shardleaf.internal.raw.KeptRows;
-import dev.shardleaf.internal.raw.LocalPartition;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.catalog.Catalog;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.read.KeptRows;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a checkpoint the rows in memory. A table that has been dropped has none, and the log says so by then. */

@@ -2,7 +2,7 @@ package dev.shardleaf.internal.durable;
 
 import dev.shardleaf.Durability;
 import dev.shardleaf.PartitionState;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.durability.internal.Entries;
 import dev.shardleaf.durability.internal.Run;
 import dev.shardleaf.internal.journal.PartitionJournal;

@@ -1,13 +1,13 @@
 package dev.shardleaf.internal.durable;
 
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.durability.internal.RunReader;
 import dev.shardleaf.durability.internal.StoredPartition;
 import dev.shardleaf.durability.internal.Survey;
-import dev.shardleaf.internal.raw.LocalPartition;
-import dev.shardleaf.internal.raw.Restore;
+import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.threads.Workers;
+import dev.shardleaf.internal.write.Restore;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

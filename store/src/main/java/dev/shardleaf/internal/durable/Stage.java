@@ -1,9 +1,9 @@
 package dev.shardleaf.internal.durable;
 
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.core.internal.SortedRows;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.row.SortedRows;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -6,7 +6,7 @@ import dev.shardleaf.Durability;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.StorageException;
-import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.durability.internal.Admission;
 import dev.shardleaf.durability.internal.Directory;
 import dev.shardleaf.durability.internal.Log;

@@ -3,7 +3,7 @@ package dev.shardleaf.internal.encoding;
 import dev.shardleaf.Codec;
 import dev.shardleaf.Range;
 import dev.shardleaf.btree.internal.KeyRange;
-import dev.shardleaf.core.internal.Bytes;
+import dev.shardleaf.core.internal.row.Bytes;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Function;

@@ -1,6 +1,6 @@
 package dev.shardleaf.internal.encoding;
 
-import dev.shardleaf.core.internal.RowFormat;
+import dev.shardleaf.core.internal.row.RowFormat;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;

@@ -2,11 +2,11 @@ package dev.shardleaf.internal.encoding;
 
 import dev.shardleaf.ByteSink;
 import dev.shardleaf.Codec;
-import dev.shardleaf.core.internal.Bytes;
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowFormat;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.row.Bytes;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowFormat;
+import dev.shardleaf.core.internal.row.RowList;
 import java.util.Objects;
 
 /** Lets codecs write straight into a buffer of rows. A row that fails half-way leaves nothing behind. */

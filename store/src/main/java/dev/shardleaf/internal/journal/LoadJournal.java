@@ -1,6 +1,6 @@
 package dev.shardleaf.internal.journal;
 
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.RowList;
 import java.util.function.Consumer;
 
 /** The rows of a bulk load, written once and committed by one record. Closing it without a commit deletes them. */

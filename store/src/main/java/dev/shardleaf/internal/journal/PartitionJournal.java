@@ -1,7 +1,7 @@
 package dev.shardleaf.internal.journal;
 
 import dev.shardleaf.PartitionState;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.RowList;
 
 /**
  * A partition's part of a {@link Journal}. Its caller has the partition's turn, or holds it exclusively.

@@ -1,8 +1,8 @@
 package dev.shardleaf.internal.load;
 
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.internal.raw.RawTable;
-import dev.shardleaf.internal.raw.WriteScope;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.write.WriteScope;
 import java.util.List;
 
 /** A lane's two buffers: callers fill one while the lane's thread writes the other. Guarded by the lane's lock. */

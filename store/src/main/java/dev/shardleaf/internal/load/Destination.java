@@ -1,7 +1,7 @@
 package dev.shardleaf.internal.load;
 
-import dev.shardleaf.internal.raw.RawTable;
-import dev.shardleaf.internal.raw.WriteScope;
+import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.write.WriteScope;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;

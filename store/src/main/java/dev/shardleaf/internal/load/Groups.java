@@ -1,8 +1,8 @@
 package dev.shardleaf.internal.load;
 
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.internal.raw.WriteScope;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.internal.write.WriteScope;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;

@@ -1,9 +1,9 @@
 package dev.shardleaf.internal.load;
 
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.core.internal.Threads;
-import dev.shardleaf.internal.raw.WriteScope;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.sync.Threads;
+import dev.shardleaf.internal.write.WriteScope;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;

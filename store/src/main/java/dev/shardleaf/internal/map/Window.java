@@ -1,7 +1,7 @@
 package dev.shardleaf.internal.map;
 
 import dev.shardleaf.Range;
-import dev.shardleaf.core.internal.Bytes;
+import dev.shardleaf.core.internal.row.Bytes;
 import dev.shardleaf.internal.encoding.Bounds;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package dev.shardleaf.internal.policy;
 
 import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.Gate;
-import dev.shardleaf.core.internal.PagePool;
-import dev.shardleaf.core.internal.Prefetcher;
+import dev.shardleaf.core.internal.memory.Prefetcher;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.sync.Gate;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;

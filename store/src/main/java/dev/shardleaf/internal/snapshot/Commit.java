@@ -1,12 +1,12 @@
 package dev.shardleaf.internal.snapshot;
 
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.internal.raw.AtomicWrite;
-import dev.shardleaf.internal.raw.LocalPartition;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.versions.Generation;
 import dev.shardleaf.internal.versions.Snapshots;
+import dev.shardleaf.internal.write.AtomicWrite;
 import java.util.Map;
 
 /** The terms of a transaction's commit: its partitions are owned, and none of its keys was written since its snapshot. */

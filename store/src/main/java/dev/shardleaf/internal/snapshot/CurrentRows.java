@@ -1,13 +1,13 @@
 package dev.shardleaf.internal.snapshot;
 
-import dev.shardleaf.core.internal.IndexCursor;
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.ScratchPool;
+import dev.shardleaf.core.internal.index.IndexCursor;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.freelist.internal.IndexReader.Wanted;
-import dev.shardleaf.internal.raw.LocalPartition;
-import dev.shardleaf.internal.raw.RawTable;
-import dev.shardleaf.internal.raw.RowFetcher;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.read.RowFetcher;
 import dev.shardleaf.internal.versions.Generation;
 import dev.shardleaf.internal.versions.History;
 import dev.shardleaf.internal.versions.KeyWindow;

@@ -1,9 +1,9 @@
 package dev.shardleaf.internal.snapshot;
 
 import dev.shardleaf.btree.internal.KeyRange;
-import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.internal.raw.RawTable;
-import dev.shardleaf.internal.raw.RowStream;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.read.RowStream;
 import dev.shardleaf.internal.versions.KeyWindow;
 
 /** Scans a transaction's snapshot with its writes laid over it: those that it had made when the scan began. */

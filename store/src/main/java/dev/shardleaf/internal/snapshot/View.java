@@ -1,11 +1,11 @@
 package dev.shardleaf.internal.snapshot;
 
 import dev.shardleaf.PartitionStateException;
-import dev.shardleaf.core.internal.Alerts;
-import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.internal.raw.Catalog;
-import dev.shardleaf.internal.raw.LocalPartition;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.core.internal.alert.Alerts;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.catalog.Catalog;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.threads.Abandoned;
 import dev.shardleaf.internal.versions.Generation;
 import dev.shardleaf.internal.versions.Lineage;

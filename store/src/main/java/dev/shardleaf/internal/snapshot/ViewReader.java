@@ -1,16 +1,16 @@
 package dev.shardleaf.internal.snapshot;
 
-import dev.shardleaf.core.internal.IndexProbes;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.core.internal.ScratchPool;
+import dev.shardleaf.core.internal.index.IndexProbes;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.freelist.internal.IndexReader;
 import dev.shardleaf.freelist.internal.RowPrefetcher;
 import dev.shardleaf.internal.encoding.RowEncoder;
-import dev.shardleaf.internal.raw.LocalPartition;
-import dev.shardleaf.internal.raw.Probation;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.Probation;
+import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.versions.Generation;
 import dev.shardleaf.internal.versions.HistoryReader;
 import java.util.Arrays;

@@ -1,11 +1,11 @@
 package dev.shardleaf.internal.snapshot;
 
 import dev.shardleaf.btree.internal.KeyRange;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.core.internal.SortedRows;
-import dev.shardleaf.internal.raw.RawTable;
-import dev.shardleaf.internal.raw.RowStream;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.row.SortedRows;
+import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.read.RowStream;
 import dev.shardleaf.internal.versions.History;
 import dev.shardleaf.internal.versions.KeyWindow;
 

@@ -1,11 +1,11 @@
 package dev.shardleaf.internal.snapshot;
 
 import dev.shardleaf.btree.internal.KeyRange;
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.LatestRows;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.core.internal.SortedRows;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.LatestRows;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.row.SortedRows;
 import dev.shardleaf.internal.encoding.RowEncoder;
 
 /** What a transaction has written to one table, on the heap, in the order of its calls. One thread at a time. */

@@ -1,7 +1,7 @@
 package dev.shardleaf.internal.stats;
 
 import dev.shardleaf.PageKind;
-import dev.shardleaf.core.internal.PageHeader;
+import dev.shardleaf.core.internal.page.PageHeader;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;

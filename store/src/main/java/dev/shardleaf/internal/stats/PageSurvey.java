@@ -1,7 +1,7 @@
 package dev.shardleaf.internal.stats;
 
 import dev.shardleaf.PageMap;
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.page.PagePool;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -3,8 +3,8 @@ package dev.shardleaf.internal.stats;
 import dev.shardleaf.PageKind;
 import dev.shardleaf.PageMap;
 import dev.shardleaf.btree.internal.Tree;
-import dev.shardleaf.core.internal.PageHeader;
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.page.PageHeader;
+import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.hashindex.internal.HashTable;
 

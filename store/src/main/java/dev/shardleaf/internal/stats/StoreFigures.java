@@ -2,7 +2,7 @@ package dev.shardleaf.internal.stats;
 
 import dev.shardleaf.StoreStats;
 import dev.shardleaf.durability.internal.DiskUse;
-import dev.shardleaf.internal.raw.Catalog;
+import dev.shardleaf.internal.catalog.Catalog;
 import java.time.Duration;
 
 /** The {@link StoreStats} of one moment. Taking them costs by the table, not by the partition. */

@@ -2,8 +2,8 @@ package dev.shardleaf.internal.stats;
 
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.TableStats;
-import dev.shardleaf.internal.raw.RawTable;
-import dev.shardleaf.internal.raw.TableCensus;
+import dev.shardleaf.internal.catalog.TableCensus;
+import dev.shardleaf.internal.partition.RawTable;
 import java.util.Collections;
 import java.util.Map;
 import java.util.SortedMap;

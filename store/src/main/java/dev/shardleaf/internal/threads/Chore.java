@@ -1,7 +1,7 @@
 package dev.shardleaf.internal.threads;
 
-import dev.shardleaf.core.internal.Alerts;
-import dev.shardleaf.core.internal.Threads;
+import dev.shardleaf.core.internal.alert.Alerts;
+import dev.shardleaf.core.internal.sync.Threads;
 import dev.shardleaf.durability.internal.disk.DiskException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;

@@ -1,6 +1,6 @@
 package dev.shardleaf.internal.threads;
 
-import dev.shardleaf.core.internal.Threads;
+import dev.shardleaf.core.internal.sync.Threads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;

@@ -1,8 +1,8 @@
 package dev.shardleaf.internal.versions;
 
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.freelist.internal.RowReader;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package dev.shardleaf.internal.versions;
 
-import dev.shardleaf.core.internal.Gate;
-import dev.shardleaf.core.internal.IndexCursor;
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.index.IndexCursor;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.sync.Gate;
 import dev.shardleaf.freelist.internal.RowReader;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.shardleaf.internal.versions;
 
-import dev.shardleaf.core.internal.Damage;
-import dev.shardleaf.core.internal.IndexCursor;
-import dev.shardleaf.core.internal.LatestRows;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.alert.Damage;
+import dev.shardleaf.core.internal.index.IndexCursor;
+import dev.shardleaf.core.internal.row.LatestRows;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.freelist.internal.IndexReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

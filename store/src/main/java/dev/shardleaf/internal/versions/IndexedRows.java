@@ -1,10 +1,10 @@
 package dev.shardleaf.internal.versions;
 
-import dev.shardleaf.core.internal.Damage;
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.PageOwner;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.alert.Damage;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.page.PageOwner;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.freelist.internal.RowHeap;
 import java.util.function.Predicate;
 

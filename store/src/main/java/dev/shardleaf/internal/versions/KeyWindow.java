@@ -1,11 +1,11 @@
 package dev.shardleaf.internal.versions;
 
 import dev.shardleaf.btree.internal.KeyRange;
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.IndexCursor;
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.index.IndexCursor;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
 
 /** The stretch of a scan that is being read: the keys of its range after one key, and up to and including another. */
 public final class KeyWindow {

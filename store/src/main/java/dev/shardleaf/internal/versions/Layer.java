@@ -1,12 +1,12 @@
 package dev.shardleaf.internal.versions;
 
 import dev.shardleaf.btree.internal.Tree;
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.LatestRows;
-import dev.shardleaf.core.internal.PageHeader;
-import dev.shardleaf.core.internal.PageOwner;
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.page.PageHeader;
+import dev.shardleaf.core.internal.page.PageOwner;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.LatestRows;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.hashindex.internal.HashTable;
 

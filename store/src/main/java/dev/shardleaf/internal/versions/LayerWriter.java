@@ -1,18 +1,14 @@
 package dev.shardleaf.internal.versions;
 
 import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.EntryUpdater;
-import dev.shardleaf.core.internal.Index;
-import dev.shardleaf.core.internal.IndexAccess;
-import dev.shardleaf.core.internal.IndexCursor;
-import dev.shardleaf.core.internal.IndexProbes;
-import dev.shardleaf.core.internal.IndexScratch;
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.Link;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.core.internal.ScratchPool;
-import dev.shardleaf.core.internal.SortedRows;
+import dev.shardleaf.core.internal.index.EntryUpdater;
+import dev.shardleaf.core.internal.index.IndexCursor;
+import dev.shardleaf.core.internal.index.IndexScratch;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.row.SortedRows;
+import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.freelist.internal.IndexReader;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowPrefetcher;
@@ -26,7 +22,6 @@ final class LayerWriter implements EntryUpdater {
     private static final int KEPT_BYTES = 256 << 10;
     private static final int KEPT_ROWS = 16 << 10;
     private static final int FOLD_ROWS = 512;
-    private static final int KEYS_PER_PROBED_KEY = 32;
 
     private final IndexScratch indexes = new IndexScratch();
     private SortedRows sorted = new SortedRows();
@@ -83,7 +78,13 @@ final class LayerWriter implements EntryUpdater {
         }
         rowWriter.begin(target.heap, false);
         try {
-            update(sorted.distinct());
+            indexes.of(target.index)
+                    .invokeAll(
+                            target.index,
+                            sorted.distinct(),
+                            0,
+                            sorted.distinct().size(),
+                            this);
             return true;
         } catch (OutOfPagesException e) {
             return false;
@@ -96,29 +97,6 @@ final class LayerWriter implements EntryUpdater {
             }
             joined.clearAndShrink(KEPT_BYTES);
             older.clearAndShrink(KEPT_BYTES);
-        }
-    }
-
-    private void update(RowList keys) {
-        Index index = layer.index;
-        IndexAccess access = indexes.of(index);
-        // Probes pay only where few keys share a leaf, and a hash index has its own.
-        if (keys.size() == 1 || index.size() / KEYS_PER_PROBED_KEY <= keys.size() || index.order() == KeyOrder.HASH) {
-            access.update(index, keys, 0, keys.size(), this, false);
-            return;
-        }
-        IndexProbes probes = access.probes();
-        for (int from = 0, to; from < keys.size(); from = to) {
-            probes.clear();
-            int lanes = Math.min(keys.size() - from, probes.lanesWanted(from == 0, keys.size() - from));
-            for (int row = from; row < from + lanes; row++) {
-                probes.add(index, keys, row);
-            }
-            probes.run(keys);
-            probes.prefetchForInserts();
-            preview(probes.links(), 0, lanes);
-            to = Math.min(keys.size(), from + probes.rowsCovered());
-            access.update(index, keys, from, to, this, true);
         }
     }
 

@@ -1,9 +1,9 @@
 package dev.shardleaf.internal.versions;
 
-import dev.shardleaf.core.internal.Alerts;
-import dev.shardleaf.core.internal.Closures;
-import dev.shardleaf.core.internal.Damage;
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.alert.Alerts;
+import dev.shardleaf.core.internal.alert.Damage;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.sync.Closures;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;

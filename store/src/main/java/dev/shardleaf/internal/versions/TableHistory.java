@@ -1,7 +1,7 @@
 package dev.shardleaf.internal.versions;
 
 import dev.shardleaf.PartitionState;
-import dev.shardleaf.core.internal.KeyOrder;
+import dev.shardleaf.core.internal.row.KeyOrder;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.shardleaf.internal.versions;
 
-import dev.shardleaf.core.internal.Bytes;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.Bytes;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
 
 /**
  * An old version of a key, as a row of that key. Its value is one of these, with little-endian ints:

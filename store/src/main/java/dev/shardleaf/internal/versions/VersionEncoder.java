@@ -1,8 +1,8 @@
 package dev.shardleaf.internal.versions;
 
-import dev.shardleaf.core.internal.Bytes;
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.Bytes;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
 import java.util.Arrays;
 
 /** Appends rows in the format of {@link Version} to a buffer. Reusable, for one thread at a time. */

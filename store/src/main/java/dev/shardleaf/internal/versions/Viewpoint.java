@@ -1,7 +1,7 @@
 package dev.shardleaf.internal.versions;
 
 import dev.shardleaf.SnapshotTooOldException;
-import dev.shardleaf.core.internal.Closures;
+import dev.shardleaf.core.internal.sync.Closures;
 import org.jspecify.annotations.Nullable;
 
 /** One snapshot's place among the others, and whether it still stands. Thread-safe. */

@@ -13,7 +13,7 @@ import dev.shardleaf.StorageException;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
-import dev.shardleaf.core.internal.Bytes;
+import dev.shardleaf.core.internal.row.Bytes;
 import dev.shardleaf.durability.internal.StoredState;
 import dev.shardleaf.durability.internal.disk.DiskException;
 import dev.shardleaf.internal.definition.TableDefinition;

@@ -14,7 +14,7 @@ import dev.shardleaf.StorageException;
 import dev.shardleaf.Subscription;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
-import dev.shardleaf.core.internal.PagePool;
+import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.durability.internal.Upkeep;
 import dev.shardleaf.durability.internal.disk.DiskException;
 import dev.shardleaf.internal.journal.Journal;

@@ -1,9 +1,9 @@
 package dev.shardleaf.rebalance.internal.demand;
 
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.internal.raw.AtomicWrite;
-import dev.shardleaf.internal.raw.SuppliedCommit;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.transfer.SuppliedCommit;
+import dev.shardleaf.internal.write.AtomicWrite;
 import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import dev.shardleaf.rebalance.internal.wire.Sections;
 import dev.shardleaf.rebalance.internal.wire.WireException;

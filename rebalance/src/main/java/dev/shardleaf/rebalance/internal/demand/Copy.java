@@ -1,8 +1,8 @@
 package dev.shardleaf.rebalance.internal.demand;
 
 import dev.shardleaf.PartitionState;
-import dev.shardleaf.internal.raw.Intake;
-import dev.shardleaf.internal.raw.PartitionGroup;
+import dev.shardleaf.internal.partition.PartitionGroup;
+import dev.shardleaf.internal.transfer.Intake;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;

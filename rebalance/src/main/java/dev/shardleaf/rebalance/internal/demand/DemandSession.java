@@ -1,7 +1,7 @@
 package dev.shardleaf.rebalance.internal.demand;
 
-import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.rebalance.internal.demand.Copy.Stage;
 import dev.shardleaf.rebalance.internal.transport.Connection;
 import dev.shardleaf.rebalance.internal.wire.FieldWriter;

@@ -2,9 +2,9 @@ package dev.shardleaf.rebalance.internal.demand;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shardleaf.core.internal.Alerts;
-import dev.shardleaf.internal.raw.Catalog;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.core.internal.alert.Alerts;
+import dev.shardleaf.internal.catalog.Catalog;
+import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.rebalance.TransferException;
 import dev.shardleaf.rebalance.TransferProgress;
 import dev.shardleaf.rebalance.internal.transport.Connection;

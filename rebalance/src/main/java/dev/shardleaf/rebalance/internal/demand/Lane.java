@@ -2,10 +2,10 @@ package dev.shardleaf.rebalance.internal.demand;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shardleaf.internal.raw.CopyCursor;
-import dev.shardleaf.internal.raw.Intake;
-import dev.shardleaf.internal.raw.RawTable;
-import dev.shardleaf.internal.raw.RunningDigest;
+import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.transfer.CopyCursor;
+import dev.shardleaf.internal.transfer.Intake;
+import dev.shardleaf.internal.transfer.RunningDigest;
 import org.jspecify.annotations.Nullable;
 
 /** One partition of one table, as a transfer receives it. */

@@ -2,7 +2,7 @@ package dev.shardleaf.rebalance.internal.demand;
 
 import dev.shardleaf.Store;
 import dev.shardleaf.core.RowBatch;
-import dev.shardleaf.core.internal.RowBuffer;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
 import dev.shardleaf.rebalance.internal.wire.FieldWriter;

@@ -2,11 +2,11 @@ package dev.shardleaf.rebalance.internal.demand;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.meters.Count;
-import dev.shardleaf.internal.raw.Intake;
+import dev.shardleaf.internal.transfer.Intake;
 import dev.shardleaf.rebalance.EntryInitializer;
 import dev.shardleaf.rebalance.SuppliedRow;
 import java.time.Instant;

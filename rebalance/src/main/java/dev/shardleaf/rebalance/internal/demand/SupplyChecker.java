@@ -1,8 +1,8 @@
 package dev.shardleaf.rebalance.internal.demand;
 
-import dev.shardleaf.core.internal.KeyOrder;
-import dev.shardleaf.core.internal.RowList;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.rebalance.internal.wire.FrameReader;
 import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import dev.shardleaf.rebalance.internal.wire.Sections;

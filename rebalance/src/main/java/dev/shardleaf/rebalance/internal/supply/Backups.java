@@ -1,6 +1,6 @@
 package dev.shardleaf.rebalance.internal.supply;
 
-import dev.shardleaf.internal.raw.LocalPartition;
+import dev.shardleaf.internal.partition.LocalPartition;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

@@ -2,7 +2,7 @@ package dev.shardleaf.rebalance.internal.supply;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.rebalance.internal.wire.FieldWriter;
 import dev.shardleaf.rebalance.internal.wire.FrameHeader;
 import dev.shardleaf.rebalance.internal.wire.SupplyFrame;

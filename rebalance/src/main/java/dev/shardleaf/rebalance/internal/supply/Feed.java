@@ -3,11 +3,11 @@ package dev.shardleaf.rebalance.internal.supply;
 import static java.util.Objects.requireNonNull;
 
 import dev.shardleaf.Change;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.changes.ChangeHook;
-import dev.shardleaf.internal.raw.CopyCursor;
-import dev.shardleaf.internal.raw.LocalPartition;
-import dev.shardleaf.internal.raw.RunningDigest;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.transfer.CopyCursor;
+import dev.shardleaf.internal.transfer.RunningDigest;
 import dev.shardleaf.rebalance.internal.transport.Reasons;
 import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package dev.shardleaf.rebalance.internal.supply;
 
+import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.definition.TableProperties;
-import dev.shardleaf.internal.raw.Catalog;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.rebalance.internal.wire.Hello;
 import dev.shardleaf.rebalance.internal.wire.Welcome;
 import dev.shardleaf.rebalance.internal.wire.WireException;

@@ -1,6 +1,6 @@
 package dev.shardleaf.rebalance.internal.supply;
 
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
 import dev.shardleaf.rebalance.internal.wire.FieldWriter;

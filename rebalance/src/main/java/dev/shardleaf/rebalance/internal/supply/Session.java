@@ -1,8 +1,8 @@
 package dev.shardleaf.rebalance.internal.supply;
 
-import dev.shardleaf.internal.raw.CopyCursor;
-import dev.shardleaf.internal.raw.LocalPartition;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.transfer.CopyCursor;
 import dev.shardleaf.rebalance.internal.supply.Source.Stage;
 import dev.shardleaf.rebalance.internal.transport.Connection;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;

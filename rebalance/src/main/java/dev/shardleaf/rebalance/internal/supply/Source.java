@@ -1,10 +1,10 @@
 package dev.shardleaf.rebalance.internal.supply;
 
 import dev.shardleaf.PartitionState;
-import dev.shardleaf.internal.raw.CopyCursor;
-import dev.shardleaf.internal.raw.LocalPartition;
-import dev.shardleaf.internal.raw.PartitionGroup;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.PartitionGroup;
+import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.transfer.CopyCursor;
 import dev.shardleaf.rebalance.internal.wire.Sections;
 import java.util.List;
 

@@ -1,11 +1,11 @@
 package dev.shardleaf.rebalance.internal.supply;
 
 import dev.shardleaf.ShardleafException;
-import dev.shardleaf.core.internal.Alerts;
-import dev.shardleaf.internal.raw.Catalog;
-import dev.shardleaf.internal.raw.CopyCursor;
-import dev.shardleaf.internal.raw.LocalPartition;
-import dev.shardleaf.internal.raw.RawTable;
+import dev.shardleaf.core.internal.alert.Alerts;
+import dev.shardleaf.internal.catalog.Catalog;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.transfer.CopyCursor;
 import dev.shardleaf.rebalance.internal.transport.Acceptor;
 import dev.shardleaf.rebalance.internal.transport.Link;
 import dev.shardleaf.rebalance.internal.transport.Machine;

@@ -3,7 +3,7 @@ package dev.shardleaf.rebalance.internal.transport;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.shardleaf.core.internal.Alerts;
+import dev.shardleaf.core.internal.alert.Alerts;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;

@@ -1,7 +1,7 @@
 package dev.shardleaf.rebalance.internal.wire;
 
-import dev.shardleaf.core.internal.RowBuffer;
-import dev.shardleaf.core.internal.RowList;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 

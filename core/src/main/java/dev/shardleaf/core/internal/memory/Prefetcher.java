@@ -1,0 +1,84 @@
+package dev.shardleaf.core.internal.memory;
+
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
+
+/**
+ * Brings many cache lines in at once. Java has no prefetch instruction, so this reads a byte of each, in a loop so
+ * short that the processor has dozens of them in flight. With the address arithmetic in the same loop, it had two or
+ * three. One thread at a time.
+ */
+public final class Prefetcher {
+    public static final int LINE_BYTES = 64;
+
+    private static final int MAX_LINES = 256;
+    private static final long UNLIKELY = 0x5DEECE66D1F3A97BL;
+
+    @SuppressWarnings("UnusedVariable")
+    private static boolean sawUnlikely;
+
+    private long[] addresses = {};
+    private int size;
+
+    @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping the reads.
+    private int sum;
+
+    /**
+     * Starts to load one cache line. The JIT drops a read that nothing uses, even a volatile one, so this one feeds a branch
+     * that is as good as never taken.
+     */
+    public static void touch(long page, int offset) {
+        if (MEMORY.getLong(page, offset & -Long.BYTES) == UNLIKELY) {
+            sawUnlikely = true;
+        }
+    }
+
+    /** Adds an offset within a page. It may fetch at once, and the caller must {@link #fetch} before leaving its gate. */
+    public void add(long page, int offset) {
+        if (size == addresses.length) {
+            makeRoom();
+        }
+        addresses[size++] = page + offset;
+    }
+
+    public void fetch() {
+        int count = size;
+        size = 0;
+        int bytes = 0;
+        for (int i = 0; i < count; i++) {
+            bytes += MEMORY.getUnsignedByte(addresses[i], 0);
+        }
+        sum = bytes;
+    }
+
+    /** Like {@link #fetch()}, for 3, 5 or 7 lines from each offset on. They must lie within its page. */
+    public void fetch(int linesEach) {
+        int count = size;
+        size = 0;
+        int bytes = 0;
+        for (int i = 0; i < count; i++) {
+            bytes += readLines(addresses[i], linesEach);
+        }
+        sum = bytes;
+    }
+
+    /** Has no loop, because one of a few rounds costs more to enter than to run. */
+    private static int readLines(long start, int lines) {
+        int bytes = readLine(start, 0) + readLine(start, 1) + readLine(start, 2);
+        if (lines > 3) {
+            bytes += readLine(start, 3) + readLine(start, 4);
+        }
+        return lines > 5 ? bytes + readLine(start, 5) + readLine(start, 6) : bytes;
+    }
+
+    private static int readLine(long start, int line) {
+        return MEMORY.getUnsignedByte(start, line * LINE_BYTES);
+    }
+
+    /** Allocates on first use, because a scope that only writes single keys never prefetches. */
+    private void makeRoom() {
+        fetch();
+        if (addresses.length == 0) {
+            addresses = new long[MAX_LINES];
+        }
+    }
+}

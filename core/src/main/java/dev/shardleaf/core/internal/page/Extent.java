@@ -1,0 +1,45 @@
+package dev.shardleaf.core.internal.page;
+
+/**
+ * Contiguous free pages that one writer has to itself, so that what it writes lies together however many others are
+ * writing. Each extent may be twice the last, up to 64 pages, and is no larger than the writer expects to need.
+ * Reusable, for one thread at a time, which calls {@link #giveBack} before it leaves the write gate.
+ */
+public final class Extent {
+    static final int MAX_PAGES = 64;
+
+    private int nextId;
+    private int endId;
+    private int limitPages = 1;
+    private int peakPages;
+
+    /** Like {@link PageOwner#allocateLocked}, for a writer who expects to need this many pages, this one included. */
+    public int allocateLocked(PageOwner owner, int kind, long expectedPages) {
+        if (nextId == endId && expectedPages > 1) {
+            limitPages = Math.min(2 * limitPages, MAX_PAGES);
+            FreePages.Run run =
+                    owner.pool().freePages().take((int) Math.min(expectedPages, limitPages), Integer.MAX_VALUE);
+            nextId = run.firstId();
+            endId = nextId + run.pages();
+            peakPages = Math.max(peakPages, run.pages());
+        }
+        if (nextId == endId) {
+            return owner.allocateLocked(kind);
+        }
+        owner.pool().runAllocationHook();
+        return owner.useLocked(nextId++, kind);
+    }
+
+    /** Gives the unused pages back to the pool that they came from. */
+    public void giveBack(PagePool pool) {
+        if (nextId < endId) {
+            pool.freePages().giveBack(nextId, endId - nextId);
+            nextId = endId;
+        }
+    }
+
+    /** Returns the most pages that have ever been held at once. */
+    public int peakPages() {
+        return peakPages;
+    }
+}

@@ -1,0 +1,69 @@
+package dev.shardleaf.core.internal.page;
+
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
+import static dev.shardleaf.core.internal.page.PageHeader.VERSION;
+
+import dev.shardleaf.core.internal.sync.Backoff;
+import java.lang.invoke.VarHandle;
+
+/**
+ * A page's sequence lock. The version is odd while the page is locked, and grows with every change, reuse included.
+ *
+ * <p>A reader takes {@link #awaitVersion}, reads, and then must {@link #validate}: until then, all it read is garbage.
+ * The latch is held only to move bytes, never across user code, so waiters poll. Long holds use a {@link Reservation}.
+ */
+public final class Latch {
+    /** How often a reader tries without the latch before it takes it, so that a busy writer cannot starve it. */
+    public static final int OPTIMISTIC_ATTEMPTS = 4;
+
+    private Latch() {}
+
+    /** Returns the page's version, once it is not locked. */
+    public static long awaitVersion(long page) {
+        long version = MEMORY.getLongAcquire(page, VERSION);
+        return (version & 1) == 0 ? version : awaitUnlock(page);
+    }
+
+    private static long awaitUnlock(long page) {
+        for (int round = 0; ; round = Backoff.pause(round)) {
+            long version = MEMORY.getLongAcquire(page, VERSION);
+            if ((version & 1) == 0) {
+                return version;
+            }
+        }
+    }
+
+    /** Returns whether everything read since {@code version} was taken is consistent. */
+    public static boolean validate(long page, long version) {
+        VarHandle.acquireFence();
+        return MEMORY.getLongAcquire(page, VERSION) == version;
+    }
+
+    /** Locks the page, and returns a version that validates until it is unlocked. */
+    public static long lock(long page) {
+        while (true) {
+            long version = awaitVersion(page);
+            if (MEMORY.compareAndSetLong(page, VERSION, version, version + 1)) {
+                VarHandle.storeStoreFence(); // No write to the page may be seen before the odd version.
+                return version + 1;
+            }
+        }
+    }
+
+    /** Returns what {@link #lock} returned, to the thread that holds the latch. */
+    public static long heldVersion(long page) {
+        return MEMORY.getLong(page, VERSION);
+    }
+
+    public static void unlock(long page) {
+        MEMORY.putLongRelease(page, VERSION, MEMORY.getLong(page, VERSION) + 1);
+    }
+
+    /**
+     * Unlocks a page that was only read, so that other readers need not retry. A version that has failed a validation may
+     * therefore pass the next, and a reader must not go on after a failure.
+     */
+    public static void unlockUnchanged(long page) {
+        MEMORY.putLongRelease(page, VERSION, MEMORY.getLong(page, VERSION) - 1);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.shardleaf.core.internal.row;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** Words in byte arrays, and the order of keys. */
+public final class Bytes {
+    private static final VarHandle INT_LITTLE = view(int[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle LONG_BIG = view(long[].class, ByteOrder.BIG_ENDIAN);
+
+    private Bytes() {}
+
+    private static VarHandle view(Class<?> type, ByteOrder order) {
+        return MethodHandles.byteArrayViewVarHandle(type, order);
+    }
+
+    public static int getIntLittleEndian(byte[] bytes, int offset) {
+        return (int) INT_LITTLE.get(bytes, offset);
+    }
+
+    public static void putIntLittleEndian(byte[] bytes, int offset, int value) {
+        INT_LITTLE.set(bytes, offset, value);
+    }
+
+    public static long getLongLittleEndian(byte[] bytes, int offset) {
+        return Long.reverseBytes(getLongBigEndian(bytes, offset));
+    }
+
+    public static void putLongLittleEndian(byte[] bytes, int offset, long value) {
+        putLongBigEndian(bytes, offset, Long.reverseBytes(value));
+    }
+
+    public static long getLongBigEndian(byte[] bytes, int offset) {
+        return (long) LONG_BIG.get(bytes, offset);
+    }
+
+    public static void putLongBigEndian(byte[] bytes, int offset, long value) {
+        LONG_BIG.set(bytes, offset, value);
+    }
+
+    /**
+     * Returns the first eight of {@code length} bytes as a big-endian number, padded with zeros. Keys whose heads
+     * differ are in the unsigned order of their heads.
+     */
+    public static long head(byte[] bytes, int offset, int length) {
+        if (length >= Long.BYTES) {
+            return getLongBigEndian(bytes, offset);
+        }
+        if (length > 0 && offset <= bytes.length - Long.BYTES) {
+            return getLongBigEndian(bytes, offset) & ~(-1L >>> (length * Byte.SIZE));
+        }
+        long head = 0;
+        for (int i = 0; i < length; i++) {
+            head |= (bytes[offset + i] & 0xFFL) << (Long.SIZE - Byte.SIZE * (i + 1));
+        }
+        return head;
+    }
+
+    /** Copies a short key as one word, which is far cheaper than a call. So the target needs room for eight bytes at least. */
+    public static void copyKey(byte[] key, int offset, int length, byte[] target, int targetOffset) {
+        if (length <= Long.BYTES) {
+            putLongBigEndian(target, targetOffset, head(key, offset, length));
+        } else {
+            System.arraycopy(key, offset, target, targetOffset, length);
+        }
+    }
+
+    /** Compares two keys as unsigned bytes. */
+    public static int compare(byte[] a, int aOffset, int aLength, byte[] b, int bOffset, int bLength) {
+        long aHead = head(a, aOffset, aLength);
+        long bHead = head(b, bOffset, bLength);
+        if (aHead != bHead) {
+            return Long.compareUnsigned(aHead, bHead);
+        }
+        return Arrays.compareUnsigned(a, aOffset, aOffset + aLength, b, bOffset, bOffset + bLength);
+    }
+
+    /** Returns the least key that is greater than this one. */
+    public static byte[] successor(byte[] key) {
+        return Arrays.copyOf(key, key.length + 1);
+    }
+}

@@ -1,0 +1,319 @@
+package dev.shardleaf.internal.catalog;
+
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.ShardleafException;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.sync.Closures;
+import dev.shardleaf.internal.definition.TableDefinition;
+import dev.shardleaf.internal.journal.Journal;
+import dev.shardleaf.internal.journal.TableJournal;
+import dev.shardleaf.internal.meters.Meters;
+import dev.shardleaf.internal.meters.StoreMeters;
+import dev.shardleaf.internal.partition.Eviction;
+import dev.shardleaf.internal.partition.Expiry;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.PagePartitions;
+import dev.shardleaf.internal.partition.PendingRows;
+import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.read.ReadScope;
+import dev.shardleaf.internal.room.Compactor;
+import dev.shardleaf.internal.room.RoomMaker;
+import dev.shardleaf.internal.versions.Snapshots;
+import dev.shardleaf.internal.versions.Viewpoint;
+import dev.shardleaf.internal.write.AtomicWrite;
+import dev.shardleaf.internal.write.WriteScope;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** A store's tables by name, and the memory that they share. Thread-safe. */
+public final class Catalog {
+    /** Tables take heap, which the memory cap does not bound. */
+    private static final int MAX_TABLES = 16_384;
+
+    private final long id = ThreadLocalRandom.current().nextLong() | 1;
+    private final PagePool pool;
+    private final Journal journal;
+
+    /** Held to add or remove a table, so that the journal sees a name come and go in order. */
+    private final ReentrantLock naming = new ReentrantLock();
+
+    private final Compactor compactor;
+    private final PagePartitions pagePartitions = new PagePartitions();
+    private final Expiry expiry;
+    private final Snapshots snapshots;
+    private final Eviction eviction;
+    private final RoomMaker room;
+    private final ConcurrentHashMap<String, RawTable> tables = new ConcurrentHashMap<>();
+    private final StoreMeters meters = new StoreMeters();
+
+    private volatile Monitor monitor = Monitor.NONE;
+
+    public Catalog(long maxBytes, int pageBytes) {
+        this(maxBytes, pageBytes, Journal.NONE);
+    }
+
+    public Catalog(long maxBytes, int pageBytes, Journal journal) {
+        this.journal = journal;
+        this.pool = new PagePool(maxBytes, pageBytes, "The store is closed. Open a new one.");
+        this.snapshots = new Snapshots(pool);
+        this.expiry = new Expiry(pool, pagePartitions, snapshots);
+        this.compactor = new Compactor(pool, pagePartitions, this::usedPartitions);
+        this.eviction = new Eviction(pool);
+        this.room = new RoomMaker(pool, expiry.reclaimer(), eviction, pagePartitions, this::usedPartitions);
+        pool.whenFull(room::makeRoom);
+    }
+
+    /** Returns a random number, never 0, by which other nodes tell this store from one that takes its place. */
+    public long id() {
+        return id;
+    }
+
+    public PagePool pool() {
+        return pool;
+    }
+
+    public Journal journal() {
+        return journal;
+    }
+
+    public Meters.Reading readMeters() {
+        return meters.read();
+    }
+
+    public Monitor monitor() {
+        return monitor;
+    }
+
+    /** Shows the tables in a monitor from now on. No one else may be using the store yet. */
+    public void showIn(Monitor newMonitor) {
+        monitor = newMonitor;
+        tables.values().forEach(newMonitor::showTable);
+    }
+
+    public Snapshots snapshots() {
+        return snapshots;
+    }
+
+    public Expiry expiry() {
+        return expiry;
+    }
+
+    public Eviction eviction() {
+        return eviction;
+    }
+
+    /** Opens a snapshot, which {@code what} names in messages. */
+    public Viewpoint openSnapshot(String what) {
+        room.makeHeadroom();
+        return snapshots.open(what);
+    }
+
+    public RoomMaker room() {
+        return room;
+    }
+
+    public PagePartitions pagePartitions() {
+        return pagePartitions;
+    }
+
+    public @Nullable RawTable find(String name) {
+        pool.readGate().checkNotClosed();
+        return tables.get(name);
+    }
+
+    /** Returns the table of this name, whatever its definition, or creates it with this one. */
+    public RawTable findOrCreate(TableDefinition definition) {
+        return findOrCreate(definition, initialStateOf(definition));
+    }
+
+    /** Like {@link #findOrCreate(TableDefinition)}, with a new table's partitions in this state whatever its options. */
+    public RawTable findOrCreate(TableDefinition definition, PartitionState initialState) {
+        RawTable table = find(definition.name());
+        if (table != null) {
+            return table;
+        }
+        naming.lock();
+        try {
+            table = find(definition.name());
+            return table != null ? table : create(definition, initialState);
+        } finally {
+            naming.unlock();
+        }
+    }
+
+    /** Adds a table that the journal has already. */
+    public RawTable add(TableDefinition definition, PartitionState initialState, TableJournal tableJournal) {
+        RawTable table = new RawTable(this, definition, initialState, tableJournal);
+        meters.add(table.meters());
+        eviction.add(table);
+        tables.put(definition.name(), table);
+        monitor.showTable(table);
+        return table;
+    }
+
+    /** Returns a live view, which is empty once the store is closed. */
+    public Collection<RawTable> tables() {
+        return Collections.unmodifiableCollection(tables.values());
+    }
+
+    public Set<String> names() {
+        pool.readGate().checkNotClosed();
+        return Collections.unmodifiableSet(new TreeSet<>(tables.keySet()));
+    }
+
+    public boolean drop(String name) {
+        Closures.refuseIfInside();
+        RawTable table;
+        pool.writeGate().enter();
+        try {
+            table = remove(name);
+            if (table != null) {
+                free(table);
+            }
+        } finally {
+            pool.writeGate().leave();
+        }
+        journal.sync();
+        return table != null;
+    }
+
+    /** Puts an empty table in the place of any that has its name. A crash leaves the one or the other. */
+    public void replace(TableDefinition definition) {
+        Closures.refuseIfInside();
+        pool.writeGate().enter();
+        try {
+            RawTable old = swap(definition);
+            if (old != null) {
+                free(old);
+            }
+        } finally {
+            pool.writeGate().leave();
+        }
+    }
+
+    public void compact() {
+        expiry.reclaimer().reclaimAll();
+        eviction.fitPolicy();
+        compactor.compactAll(eviction::fitPolicy);
+    }
+
+    public void verify() {
+        Closures.refuseIfInside();
+        pool.writeGate().shut();
+        try (var inside = Closures.enter()) { // A user's partitioner runs here.
+            long pages = snapshots.verify() + eviction.policy.verify();
+            for (LocalPartition partition : usedPartitions()) {
+                pages += partition.verify();
+            }
+            for (RawTable table : tables.values()) {
+                pages += table.pendingRows().stream()
+                        .mapToLong(PendingRows::verify)
+                        .sum();
+            }
+            pool.verify(pages);
+        } catch (IllegalStateException damage) {
+            throw new ShardleafException(String.valueOf(damage.getMessage()), damage);
+        } finally {
+            pool.writeGate().reopen();
+        }
+    }
+
+    public void close() {
+        Closures.refuseIfInside();
+        expiry.reclaimer().stop();
+        tables.values().forEach(table -> table.listeners().flush()); // While they can still use the store.
+        pool.writeGate().close();
+        eviction.policy.close();
+        pool.close();
+        tables.values().forEach(table -> table.listeners().close());
+        monitor.close();
+        ShardleafException closed = new ShardleafException("The store was closed.");
+        for (RawTable table : tables.values()) {
+            table.usedPartitions().forEach(partition -> partition.watchers.loseAll(closed));
+        }
+        naming.lock(); // Waits for a table that is being created.
+        try {
+            tables.clear();
+        } finally {
+            naming.unlock();
+        }
+        forgetScratch();
+    }
+
+    private RawTable create(TableDefinition definition, PartitionState initialState) {
+        if (tables.size() >= MAX_TABLES) {
+            throw new IllegalStateException(
+                    "The store has %,d tables, which is the limit, so '%s' was not created. Drop some, or let several share one."
+                            .formatted(MAX_TABLES, definition.name()));
+        }
+        return add(definition, initialState, journal.create(definition, initialState, TableJournal.NONE));
+    }
+
+    private static PartitionState initialStateOf(TableDefinition definition) {
+        return definition.options().startOwning() ? PartitionState.OWNING : PartitionState.EVICTED;
+    }
+
+    /** Returns the table that had the name. */
+    private @Nullable RawTable swap(TableDefinition definition) {
+        PartitionState initialState = initialStateOf(definition);
+        naming.lock();
+        try {
+            RawTable old = tables.get(definition.name());
+            if (old == null) {
+                create(definition, initialState);
+            } else {
+                TableJournal fresh = journal.create(definition, initialState, old.tableJournal());
+                monitor.hide("Table", definition.name());
+                add(definition, initialState, fresh);
+            }
+            return old;
+        } finally {
+            naming.unlock();
+        }
+    }
+
+    private void free(RawTable table) {
+        table.drop();
+        eviction.remove(table);
+        meters.retire(table.meters());
+        forgetScratch();
+    }
+
+    /** The journal hears first, so that a checkpoint never takes a table that is being emptied for one that stays. */
+    private @Nullable RawTable remove(String name) {
+        naming.lock();
+        try {
+            RawTable table = tables.get(name);
+            if (table != null) {
+                journal.admit();
+                table.tableJournal().dropped();
+                monitor.hide("Table", name);
+            }
+            return tables.remove(name);
+        } finally {
+            naming.unlock();
+        }
+    }
+
+    private List<LocalPartition> usedPartitions() {
+        List<LocalPartition> used = new ArrayList<>();
+        tables.values().forEach(table -> used.addAll(table.usedPartitions()));
+        return used;
+    }
+
+    /** Pooled scopes still point at the partitions that they last used. */
+    private static void forgetScratch() {
+        ReadScope.POOL.drain();
+        WriteScope.POOL.drain();
+        AtomicWrite.forgetScratch();
+        Snapshots.forgetScratch();
+    }
+}

@@ -1,0 +1,190 @@
+package dev.shardleaf.internal.partition;
+
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.Hashing;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.sync.ScratchPool;
+import dev.shardleaf.internal.policy.Policy;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
+
+/** A store's evicting tables, and the {@link Policy} that they share. It tells the policy what they do. Thread-safe. */
+public final class Eviction {
+    /** Cells are fetched together for this many keys. */
+    private static final int KEYS_PER_STEP = 64;
+
+    private static final ScratchPool<long[]> HASHES = new ScratchPool<>(() -> new long[KEYS_PER_STEP]);
+
+    public final Policy policy;
+    private final PagePool pool;
+    private final List<RawTable> tables = new CopyOnWriteArrayList<>();
+    private volatile boolean started;
+
+    public Eviction(PagePool pool) {
+        this.pool = pool;
+        this.policy = new Policy(pool);
+    }
+
+    /** Lets rows be evicted from now on. Until then none is, so a recovery and a read-only store lose no row. */
+    public void start() {
+        started = true;
+    }
+
+    public boolean isActive() {
+        return started && !tables.isEmpty();
+    }
+
+    public void add(RawTable table) {
+        if (table.evicts()) {
+            tables.add(table);
+        }
+    }
+
+    /** Forgets a table that has been dropped. The caller is inside the write gate. */
+    public void remove(RawTable table) {
+        tables.remove(table);
+        shrinkPolicy();
+    }
+
+    /** Returns the partitions that have rows to evict. */
+    public List<LocalPartition> candidates() {
+        List<LocalPartition> candidates = new ArrayList<>();
+        tables.forEach(table -> candidates.addAll(table.usedPartitions()));
+        candidates.removeIf(partition -> !partition.evicts() || partition.size() == 0);
+        return candidates;
+    }
+
+    /** Returns whether this many pages would be free if every row were evicted. */
+    public boolean couldFree(long pages) {
+        return pool.freeOrEvictablePages() >= pages;
+    }
+
+    /**
+     * Returns whether other threads have evictable pages in hand, be it for rows that have no entry yet, and will let go of them. A
+     * thread that has taken a partition over does not count on another such, who might be counting on it.
+     */
+    public boolean othersHoldPages() {
+        return anyEvicting(partition -> holdsPages(partition) && !partition.locks.isTakenOver())
+                || pool.hasGatheredSpares()
+                || (anyEvicting(Eviction::holdsPages) && !anyEvicting(partition -> partition.locks.isTakenOverByUs()));
+    }
+
+    /** Like {@link #shrinkPolicy}, for a caller who is outside the gates. */
+    public void fitPolicy() {
+        if (policy.pages() > 0) {
+            pool.writeGate().enter();
+            try {
+                shrinkPolicy();
+            } finally {
+                pool.writeGate().leave();
+            }
+        }
+    }
+
+    /** Frees the pages that the policy can spare, and returns whether there were any. The caller is inside the write gate. */
+    public boolean shrinkPolicy() {
+        int pagesBefore = policy.pages();
+        policy.fit(rowsIn(candidates()));
+        return policy.pages() < pagesBefore;
+    }
+
+    /** Counts rows that were read as used. */
+    public void noteReads(RawTable table, RowList rows) {
+        if (table.evicts() && rows.size() > 0) {
+            note(table, rows, false);
+        }
+    }
+
+    /**
+     * Counts the keys that are about to be written as used, beforehand so that their own batch does not evict them first. The
+     * caller is inside the write gate, and holds no partition.
+     *
+     * @param blind whether the rows are puts and removals, and not just the keys of a closure
+     */
+    public void noteWrites(RawTable table, RowList rows, boolean blind) {
+        if (table.evicts() && rows.size() > 0) {
+            if (policy.isTickDue(rows.size())) {
+                List<LocalPartition> partitions = candidates();
+                long rowsThatFit = pool.freePageCount() * pool.pageSize() / (rows.bytes(0, rows.size()) / rows.size());
+                policy.tick(rowsIn(partitions), Math.min(rows.size(), rowsThatFit + 1), partitions.size() / 4);
+            }
+            policy.countChanges(note(table, rows, blind));
+        }
+    }
+
+    /** Counts keys whose rows have expired as gone. */
+    public void noteExpired(RawTable table, RowList removals) {
+        if (table.evicts()) {
+            policy.countChanges(note(table, removals, true));
+        }
+    }
+
+    /** Returns what keeps a table's keys apart from the same keys of another. */
+    public static int seedOf(RawTable table) {
+        return table.name().hashCode();
+    }
+
+    public static long hashOf(RowList rows, int row, int seed) {
+        return Hashing.hash(rows.array(), rows.keyOffset(row), rows.keyLength(row), seed);
+    }
+
+    /** Returns about how many rows came or went. */
+    private int note(RawTable table, RowList rows, boolean blind) {
+        if (!policy.enter()) {
+            return 0;
+        }
+        int seed = seedOf(table);
+        try {
+            return rows.size() == 1
+                    ? noteKey(hashOf(rows, 0, seed), blind && rows.isRemoval(0))
+                    : noteBatch(rows, seed, blind);
+        } finally {
+            policy.leave();
+        }
+    }
+
+    private int noteBatch(RowList rows, int seed, boolean blind) {
+        long[] hashes = HASHES.borrow();
+        int changes = 0;
+        for (int from = 0; from < rows.size(); from += KEYS_PER_STEP) {
+            int to = Math.min(rows.size(), from + KEYS_PER_STEP);
+            for (int row = from; row < to; row++) {
+                hashes[row - from] = hashOf(rows, row, seed);
+                policy.prefetch(hashes[row - from]);
+            }
+            for (int row = from; row < to; row++) {
+                changes += noteKey(hashes[row - from], blind && rows.isRemoval(row));
+            }
+        }
+        HASHES.giveBack(hashes);
+        return changes;
+    }
+
+    private int noteKey(long hash, boolean gone) {
+        return (gone ? policy.forget(hash) : policy.use(hash)) ? 1 : 0;
+    }
+
+    /** It makes no list and stops at the first, because a writer who waits for room asks thousands of times a second. */
+    private boolean anyEvicting(Predicate<LocalPartition> test) {
+        for (RawTable table : tables) {
+            for (int number = 0; number < table.partitionCount(); number++) {
+                LocalPartition partition = table.usedPartition(number);
+                if (partition != null && partition.evicts() && test.test(partition)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** Returns whether a partition has pages, and is not the one that this thread is writing. */
+    private static boolean holdsPages(LocalPartition partition) {
+        return !partition.locks.hasTurn() && partition.holding().data().owner.pagesInUse() > 0;
+    }
+
+    private static long rowsIn(List<LocalPartition> partitions) {
+        return partitions.stream().mapToLong(LocalPartition::size).sum();
+    }
+}

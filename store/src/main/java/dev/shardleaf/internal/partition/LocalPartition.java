@@ -1,0 +1,372 @@
+package dev.shardleaf.internal.partition;
+
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.PartitionStateException;
+import dev.shardleaf.ShardleafException;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.changes.ChangeHook;
+import dev.shardleaf.internal.changes.Watchers;
+import dev.shardleaf.internal.journal.LoadJournal;
+import dev.shardleaf.internal.journal.PartitionJournal;
+import dev.shardleaf.internal.transfer.Intake;
+import dev.shardleaf.internal.versions.Generation;
+import dev.shardleaf.internal.versions.Lineage;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One partition in this store: its state and its data, which its {@link PartitionLocks} guard.
+ *
+ * <p>A reader takes no lock. It reads the {@link Holding}, looks up, and starts again if the holding has been replaced.
+ */
+public final class LocalPartition implements LoadJournal.Target {
+    /** A state, with the data that it applies to and the intake that is filling it. */
+    public record Holding(
+            PartitionState state,
+            PartitionData data,
+            @Nullable Intake intake) {
+        public boolean isReadable() {
+            return state != PartitionState.MOVING && state != PartitionState.EVICTED;
+        }
+
+        @Nullable
+        Generation readableRows() {
+            return isReadable() ? data.generation : null;
+        }
+    }
+
+    public final Probation probation = new Probation();
+
+    public final PartitionLocks locks;
+    public final Watchers watchers = new Watchers();
+
+    private final RawTable table;
+    private final int number;
+    private final PartitionJournal journal;
+    private final Lineage lineage;
+    private final LongAdder position = new LongAdder();
+    private final UsedIds usedIds = new UsedIds(this);
+    private volatile Holding holding;
+
+    /** The transfer that made the partition {@code RENTING}. */
+    private long sealedFor;
+
+    LocalPartition(RawTable table, int number, PartitionState state) {
+        this.table = table;
+        this.number = number;
+        this.locks = new PartitionLocks(this, table);
+        this.journal = table.tableJournal().partition(number);
+        this.holding = new Holding(state, new PartitionData(table), null);
+        this.lineage = table.history().newLineage(number, state, holding.readableRows());
+        holding.data().owner.setEvictable(evicts());
+    }
+
+    public RawTable table() {
+        return table;
+    }
+
+    @Override
+    public int number() {
+        return number;
+    }
+
+    public PartitionState state() {
+        return holding.state();
+    }
+
+    /** Returns the number of stored rows, expired or not. */
+    @Override
+    public long size() {
+        return holding.data().index.size();
+    }
+
+    /** Like {@link #size}, less the expired rows if the partition is readable. */
+    public long liveSize() {
+        return holding.isReadable() ? table.expiry().reclaimer().countLive(List.of(this)) : size();
+    }
+
+    public long position() {
+        Intake intake = holding.intake();
+        return intake == null ? position.sum() : intake.completeRows.position();
+    }
+
+    @Override
+    public PartitionJournal journal() {
+        return journal;
+    }
+
+    public Lineage lineage() {
+        return lineage;
+    }
+
+    public UsedIds usedIds() {
+        return usedIds;
+    }
+
+    /** Returns whether a transfer is filling the partition, or keeping it current. */
+    public boolean isReceiving() {
+        return holding.intake() != null;
+    }
+
+    public void own() {
+        durably(() -> {
+            if (state() == PartitionState.MOVING) {
+                throw table.refusal(number, state(), "owned");
+            }
+            if (state() == PartitionState.BACKUP || state() == PartitionState.RENTING) {
+                usedIds.skipUnseen();
+            }
+            stopReceiving(PartitionState.OWNING);
+        });
+    }
+
+    public void checkOwning(String verb) {
+        PartitionState state = state();
+        if (state != PartitionState.OWNING) {
+            table.checkOpen();
+            throw table.refusal(number, state, verb);
+        }
+    }
+
+    /** Throws unless the partition is complete, and so may be supplied. */
+    public void checkComplete() {
+        table.checkOpen();
+        if (!holding.isReadable()) {
+            throw refusal("is " + state() + " on the supplier. Pull it from a node that has a complete copy.");
+        }
+    }
+
+    /** Throws unless the partition is {@code OWNING}, or was sealed for this same transfer. */
+    public void checkSealable(long transferId) {
+        if (state() != PartitionState.OWNING && !isSealedFor(transferId)) {
+            throw refusal("is " + state() + " on the supplier, which can hand off only what it owns.");
+        }
+    }
+
+    /** Makes the partition {@code RENTING}, once its writers have finished, if {@link #checkSealable} allows it. See {@link PartitionGroup#durably}. */
+    public void seal(long transferId) {
+        locks.exclusively(() -> {
+            checkSealable(transferId);
+            sealedFor = transferId;
+            become(PartitionState.RENTING, null);
+            recordState();
+        });
+    }
+
+    /** Takes back this transfer's seal, if that is still in place. */
+    public void unseal(long transferId) {
+        locks.exclusively(() -> {
+            if (isSealedFor(transferId)) {
+                become(PartitionState.OWNING, null);
+                recordState();
+            }
+        });
+    }
+
+    public boolean isSealedFor(long transferId) {
+        return state() == PartitionState.RENTING && sealedFor == transferId;
+    }
+
+    public void drop() {
+        durably(() -> evict("the partition was dropped"));
+    }
+
+    /** Has {@code hook} hear of every later change, and makes writers take turns. */
+    public void watch(ChangeHook hook) {
+        locks.exclusively(() -> watchers.add(hook));
+    }
+
+    /** Waits for no writer, so the hook may still hear from one who is at work. It works on a closed store too. */
+    public void unwatch(ChangeHook hook) {
+        watchers.remove(hook);
+    }
+
+    /**
+     * Empties the partition if it is {@code OWNING}, and returns what {@code count} said of it just before, or else 0. The
+     * caller is inside the write gate.
+     */
+    long clear(ToLongFunction<LocalPartition> count) {
+        locks.shutOut();
+        try {
+            table.checkOpen();
+            if (state() != PartitionState.OWNING || size() == 0) {
+                return 0;
+            }
+            long rows = count.applyAsLong(this);
+            table.journal().admit();
+            clearRows();
+            return rows;
+        } finally {
+            locks.letIn();
+        }
+    }
+
+    /** Swaps the rows for none, as one change. No writer may have the partition pinned. */
+    public void clearRows() {
+        swapData(new PartitionData(table)).release();
+        position.increment();
+        journal.cleared(position());
+        for (ChangeHook hook : watchers.hooks()) {
+            hook.cleared();
+        }
+    }
+
+    /** Frees everything and makes the partition {@code EVICTED}. No writer may have it pinned. */
+    public void evict(String why) {
+        stopReceiving(PartitionState.EVICTED);
+        dismissHooks(why);
+        swapData(new PartitionData(table)).release();
+        position.reset();
+    }
+
+    /** Makes the partition {@code MOVING}, with the rows that it has. No writer may have it pinned. */
+    public void startReceiving(Intake intake) {
+        dismissHooks("it is being replaced");
+        become(PartitionState.MOVING, intake);
+    }
+
+    /** Takes a state, and ends the intake if there is one. No writer may have the partition pinned. */
+    public void stopReceiving(PartitionState state) {
+        Intake intake = holding.intake();
+        position.add(position() - position.sum());
+        if (state == PartitionState.OWNING) {
+            usedIds.adopt();
+        }
+        become(state, null);
+        recordState();
+        if (intake != null) {
+            intake.detach();
+        }
+    }
+
+    /** Takes what a recovery has found, before anyone uses the partition. */
+    public void restore(PartitionState state, long foundPosition, long foundSealedFor) {
+        position.add(foundPosition - position.sum());
+        sealedFor = foundSealedFor;
+        become(state, null);
+        journal.restored(state, foundSealedFor);
+        if (state == PartitionState.OWNING || state == PartitionState.RENTING) {
+            usedIds.adopt();
+        }
+    }
+
+    /** Puts other rows in place, and returns the old ones. No writer may have the partition pinned. */
+    public PartitionData swapData(PartitionData data) {
+        Holding old = holding;
+        table.pagePartitions().add(data, this);
+        hold(new Holding(old.state(), data, old.intake()));
+        if (data != old.data()) {
+            table.pagePartitions().remove(old.data());
+        }
+        return old.data();
+    }
+
+    /** Keeps the rows under a new state. No writer may have the partition pinned. */
+    public void become(PartitionState state, @Nullable Intake intake) {
+        PartitionState old = holding.state();
+        hold(new Holding(state, holding.data(), intake));
+        if (state != old) {
+            for (ChangeHook hook : watchers.hooks()) {
+                hook.became(old, state);
+            }
+            if (state == PartitionState.OWNING) {
+                table.pool().deadlines().unparkAll();
+            }
+        }
+    }
+
+    /** Returns whether a partition that is not owned takes these puts and removals. The caller has the partition pinned. */
+    public boolean takesBlindWrites(RowList rows, int from, int to) {
+        Intake intake = holding.intake();
+        return intake != null && (state() == PartitionState.MOVING || intake.localKeys.containsAll(rows, from, to));
+    }
+
+    public PartitionStateException refusal(String predicate) {
+        return new PartitionStateException(
+                "Partition %d of table '%s' %s".formatted(number, table.name(), predicate), number, state());
+    }
+
+    public Holding holding() {
+        return holding;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // An equal holding may have had a different one before it.
+    public boolean stillHas(Holding earlier) {
+        probation.await();
+        return holding == earlier;
+    }
+
+    /** Ends any probation. If its keys were taken back, every reader starts again. */
+    public void endProbation(boolean passed) {
+        if (!passed && probation.isOn()) {
+            become(state(), holding.intake());
+        }
+        probation.end(passed);
+    }
+
+    public Holding readable() {
+        Holding current = holding;
+        if (!current.isReadable()) {
+            table.checkOpen();
+            throw table.refusal(number, current.state(), "read");
+        }
+        return current;
+    }
+
+    /** Returns whether writers must take turns. */
+    boolean isOrdered() {
+        return watchers.hooks().length > 0 || holding.intake() != null || isJournaled() || table.evicts();
+    }
+
+    /** Returns whether rows may be evicted from here. */
+    public boolean evicts() {
+        return table.evicts() && state() == PartitionState.OWNING;
+    }
+
+    public boolean isJournaled() {
+        return journal != PartitionJournal.NONE;
+    }
+
+    public void countChanges(long changes) {
+        if (changes > 0) {
+            position.add(changes);
+        }
+    }
+
+    /** Returns the number of pages. No writer may be at work. */
+    public long verify() {
+        Intake intake = holding.intake();
+        return holding.data().verify(table, number) + (intake == null ? 0 : intake.verify());
+    }
+
+    private void hold(Holding next) {
+        lineage.become(next.state(), next.readableRows());
+        PartitionData old = holding.data();
+        holding = next;
+        next.data().owner.setEvictable(evicts());
+        if (old != next.data()) {
+            old.owner.setEvictable(false);
+        }
+    }
+
+    private void durably(Runnable change) {
+        locks.exclusively(() -> {
+            table.journal().admit();
+            change.run();
+        });
+        table.journal().sync();
+    }
+
+    private void recordState() {
+        journal.became(state(), position(), sealedFor);
+    }
+
+    private void dismissHooks(String why) {
+        if (watchers.hooks().length > 0) {
+            watchers.dismiss(new ShardleafException(
+                    "Partition %d of table '%s' is gone: %s.".formatted(number, table.name(), why)));
+        }
+    }
+}

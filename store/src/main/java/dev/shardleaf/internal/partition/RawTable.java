@@ -1,0 +1,357 @@
+package dev.shardleaf.internal.partition;
+
+import dev.shardleaf.IndexKind;
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.PartitionStateException;
+import dev.shardleaf.Partitioner;
+import dev.shardleaf.StorageException;
+import dev.shardleaf.StoreFullException;
+import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.page.PageOwner;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.RowFormat;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.sync.Closures;
+import dev.shardleaf.internal.catalog.Catalog;
+import dev.shardleaf.internal.definition.TableDefinition;
+import dev.shardleaf.internal.encoding.Deadlines;
+import dev.shardleaf.internal.journal.Journal;
+import dev.shardleaf.internal.journal.TableJournal;
+import dev.shardleaf.internal.meters.Meters;
+import dev.shardleaf.internal.room.RoomMaker;
+import dev.shardleaf.internal.versions.TableHistory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A table as bytes: its definition, and those of its partitions that have ever been used. Thread-safe. */
+public final class RawTable {
+    private static final int JOURNAL_BYTES_PER_SHARE = 48;
+
+    private final Catalog catalog;
+    private final Journal journal;
+    private final TableJournal tableJournal;
+    private final PagePool pool;
+    private final Expiry expiry;
+    private final boolean evicts;
+    private final Listeners listeners = new Listeners(this);
+    private final TableHistory history;
+    private final long timeToLiveMillis;
+    private final KeyOrder order;
+    private final KeyPlacer placer;
+    private final AtomicReferenceArray<LocalPartition> partitions;
+    private final PartitionState initialState;
+    private final IdCounter ids = new IdCounter();
+    private final Meters meters = new Meters();
+    private final Set<PendingRows> pendingRows = ConcurrentHashMap.newKeySet();
+    private volatile boolean dropped;
+
+    /** It changes only when a missing partitioner is supplied. */
+    private volatile TableDefinition definition;
+
+    public RawTable(
+            Catalog catalog, TableDefinition definition, PartitionState initialState, TableJournal tableJournal) {
+        this.catalog = catalog;
+        this.journal = catalog.journal();
+        this.tableJournal = tableJournal;
+        this.definition = definition;
+        this.pool = catalog.pool();
+        this.expiry = catalog.expiry();
+        this.evicts = definition.options().evictWhenFull();
+        this.timeToLiveMillis =
+                definition.options().timeToLive().map(Deadlines::millisOf).orElse(RowFormat.NEVER);
+        this.initialState = initialState;
+        this.placer = new KeyPlacer(this, definition.options());
+        this.order = definition.options().index() == IndexKind.HASH ? KeyOrder.HASH : KeyOrder.BYTES;
+        this.history = new TableHistory(
+                catalog.snapshots(), order, definition.options().partitions());
+        this.partitions = new AtomicReferenceArray<>(definition.options().partitions());
+    }
+
+    public TableDefinition definition() {
+        return definition;
+    }
+
+    /** Returns the store's journal. */
+    public Journal journal() {
+        return journal;
+    }
+
+    public TableJournal tableJournal() {
+        return tableJournal;
+    }
+
+    /** Takes a partitioner of the right name, if the table was recovered without its own. */
+    public void supplyPartitioner(Partitioner supplied) {
+        if (placer.lacksPartitioner()) {
+            TableDefinition old = definition;
+            definition = new TableDefinition(
+                    old.name(), old.options().partitioner(supplied), old.keyCodec(), old.valueCodec());
+            placer.supply(supplied);
+        }
+    }
+
+    /** Throws while the table lacks its partitioner, so that {@link #partitionOf} finds only keys that it has. */
+    public void checkCanPlaceKeys() {
+        placer.checkCanPlaceKeys();
+    }
+
+    public String name() {
+        return definition.name();
+    }
+
+    public TableHistory history() {
+        return history;
+    }
+
+    public Expiry expiry() {
+        return expiry;
+    }
+
+    /** Returns the deadline of a row that is put now and is given none. Without a time to live it reads no clock. */
+    public long defaultDeadline() {
+        return expiry.deadlineIn(timeToLiveMillis);
+    }
+
+    public int pageBytes() {
+        return pool.pageSize();
+    }
+
+    public int maxKeyBytes() {
+        return Index.maxKeyBytes(pool.pageSize());
+    }
+
+    /** Returns the order in which each partition's index takes batches and yields scans. */
+    public KeyOrder order() {
+        return order;
+    }
+
+    /** Throws {@link UnsupportedOperationException} unless the table keeps its keys in the order of their bytes. */
+    public void checkOrdered() {
+        checkOpen();
+        if (order != KeyOrder.BYTES) {
+            throw new UnsupportedOperationException(
+                    ("Table '%s' has a HASH index, which keeps no order of keys. Scan all of it and filter, or create"
+                                    + " the table with IndexKind.TREE.")
+                            .formatted(name()));
+        }
+    }
+
+    public int partitionCount() {
+        return partitions.length();
+    }
+
+    public int partitionOf(RowList rows, int row) {
+        return placer.partitionOf(rows, row);
+    }
+
+    /** The same, for a caller who has the key's {@linkplain KeyOrder#hashOf hash}. */
+    public int partitionOf(RowList rows, int row, long hash) {
+        return placer.partitionOf(rows, row, hash);
+    }
+
+    /** Returns a partition, creating its object if this is its first use. */
+    public LocalPartition partition(int number) {
+        LocalPartition partition = partitions.get(number);
+        return partition != null ? partition : createPartition(number);
+    }
+
+    /** Returns a partition, or null if it has never been used, and so is empty and in its {@link #initialState()}. */
+    public @Nullable LocalPartition usedPartition(int number) {
+        return partitions.get(number);
+    }
+
+    public PartitionState initialState() {
+        return initialState;
+    }
+
+    /** Returns the number of rows in the readable partitions that have not expired. */
+    public long size() {
+        checkOpen();
+        List<LocalPartition> readable = usedPartitions();
+        readable.removeIf(partition -> !partition.holding().isReadable());
+        return expiry.reclaimer().countLive(readable);
+    }
+
+    /** Counts the pages of the indexes, by verifying them. No writer may be at work. */
+    public long countIndexPages() {
+        checkOpen();
+        return usedPartitions().stream()
+                .mapToLong(partition -> partition.holding().data().index.verify((key, link) -> {}))
+                .sum();
+    }
+
+    public void clear() {
+        clearPartitions(LocalPartition::size);
+        eviction().fitPolicy();
+        journal.acknowledge();
+    }
+
+    /** Returns the sum of the counts. It is one write, so a snapshot sees all of it or none. */
+    public long clearPartitions(ToLongFunction<LocalPartition> count) {
+        enterWrite();
+        try {
+            checkOpen();
+            return usedPartitions().stream()
+                    .mapToLong(partition -> partition.clear(count))
+                    .sum();
+        } finally {
+            leaveWrite();
+        }
+    }
+
+    /** Holds the open bulk loads, so that a check of the store counts their pages and a drop frees them. */
+    public Set<PendingRows> pendingRows() {
+        return pendingRows;
+    }
+
+    public boolean isOpen() {
+        return !dropped && !pool.readGate().isClosed();
+    }
+
+    /** Throws {@link IllegalStateException} if the store is closed or the table dropped. */
+    public void checkOpen() {
+        pool.readGate().checkNotClosed();
+        if (dropped) {
+            throw new IllegalStateException("Table '" + name() + "' was dropped. Open it again to create it anew.");
+        }
+    }
+
+    public PagePool pool() {
+        return pool;
+    }
+
+    /** Holds a writer back while a listener is behind. The caller must be outside the write gate. */
+    public void paceForListeners() {
+        listeners.pace();
+    }
+
+    public Meters meters() {
+        return meters;
+    }
+
+    PagePartitions pagePartitions() {
+        return catalog.pagePartitions();
+    }
+
+    public Eviction eviction() {
+        return catalog.eviction();
+    }
+
+    /** Has an owner gather about this many spare pages, if the table evicts. The caller is inside the write gate. */
+    public void evictAhead(PageOwner reserve, long pages) {
+        if (evicts) {
+            room().fillReserve(reserve, pages);
+        }
+    }
+
+    public boolean evicts() {
+        return evicts;
+    }
+
+    public RoomMaker room() {
+        return catalog.room();
+    }
+
+    public Listeners listeners() {
+        return listeners;
+    }
+
+    public KeyPlacer placer() {
+        return placer;
+    }
+
+    public IdCounter ids() {
+        return ids;
+    }
+
+    public PartitionState stateOf(int number) {
+        LocalPartition partition = partitions.get(number);
+        return partition == null ? initialState : partition.state();
+    }
+
+    public List<LocalPartition> usedPartitions() {
+        List<LocalPartition> used = new ArrayList<>();
+        for (int number = 0; number < partitions.length(); number++) {
+            LocalPartition partition = partitions.get(number);
+            if (partition != null) {
+                used.add(partition);
+            }
+        }
+        return used;
+    }
+
+    public void enterWrite() {
+        Closures.refuseIfInside();
+        pool.writeGate().enter();
+    }
+
+    public void leaveWrite() {
+        history.snapshots().afterWrite();
+        pool.writeGate().leave();
+    }
+
+    /** Returns the most that so many rows take in the journal. */
+    public long journalBytes(long rowBytes, int rows) {
+        return rowBytes + (long) JOURNAL_BYTES_PER_SHARE * Math.min(rows, partitions.length());
+    }
+
+    /** Waits for what a write did before it failed. Its failure is the one that the caller must see. */
+    public void acknowledgeDespite(Throwable failure) {
+        try {
+            journal.acknowledge();
+        } catch (StorageException e) {
+            failure.addSuppressed(e);
+        }
+    }
+
+    /** Frees every partition. A writer checks that the table is open after it pins, so none can slip in behind. */
+    public void drop() {
+        history.drop();
+        dropped = true;
+        for (LocalPartition partition : usedPartitions()) {
+            partition.locks.whileUnpinned(() -> partition.evict("the table was dropped"));
+        }
+        pendingRows.forEach(PendingRows::release);
+        listeners.end();
+    }
+
+    public PartitionStateException refusal(int number, PartitionState state, String verb) {
+        String cure = switch (state) {
+            case OWNING -> "Drop it first.";
+            case MOVING -> "Wait for its transfer to finish; until then it takes only puts and removals.";
+            case BACKUP -> "Use the node that owns it, or promote it with own().";
+            case RENTING -> "Use its new owner, or unseal it with own().";
+            case EVICTED -> "Use the node that owns it, transfer it here, or start it empty with own().";
+        };
+        String message = "Partition %d of table '%s' is %s, so it cannot be %s. %s";
+        return new PartitionStateException(message.formatted(number, name(), state, verb, cure), number, state);
+    }
+
+    public StoreFullException full(OutOfPagesException cause) {
+        return new StoreFullException(
+                "Table '%s' has no room. %s No stored row was lost. Raise maxMemory or remove rows."
+                        .formatted(name(), cause.getMessage()));
+    }
+
+    private LocalPartition createPartition(int number) {
+        synchronized (listeners) {
+            if (partitions.get(number) == null) {
+                LocalPartition created = new LocalPartition(this, number, initialState());
+                pagePartitions().add(created.holding().data(), created);
+                listeners.attachTo(created);
+                partitions.set(number, created);
+                if (!isOpen()) { // A drop may have listed the partitions just before.
+                    pagePartitions().remove(created.holding().data());
+                }
+            }
+            return partitions.get(number);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.shardleaf.internal.read;
+
+import dev.shardleaf.core.internal.index.IndexCursor;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.PartitionData;
+import dev.shardleaf.internal.transfer.Intake;
+import java.util.function.Consumer;
+
+/** Reads the rows that a partition's journal keeps, beside its writers: its last complete ones. One thread at a time. */
+public final class KeptRows {
+    private static final int SLICE_BYTES = 128 << 10;
+
+    private final RowFetcher fetcher = RowFetcher.inAnyState();
+    private final RowBuffer slice = new RowBuffer();
+
+    /** Returns their length, or that of a copy which is to take their place, if that is longer. It takes no lock. */
+    public static long rowBytes(LocalPartition partition) {
+        LocalPartition.Holding holding = partition.holding();
+        Intake intake = holding.intake();
+        PartitionData complete = intake == null ? null : intake.completeRows.data();
+        return Math.max(holding.data().heap.rowBytes(), complete == null ? 0 : complete.heap.rowBytes());
+    }
+
+    /**
+     * Hands over the rows in slices, in the order of the index. When this returns, the journal has every change that
+     * they may show, and every one that they miss.
+     */
+    public void read(LocalPartition partition, Consumer<RowList> sink) {
+        PartitionData data;
+        partition.locks.enterTurn();
+        try {
+            Intake intake = partition.holding().intake();
+            data = intake == null ? partition.holding().data() : intake.completeRows.data();
+        } finally {
+            partition.locks.leaveTurn();
+        }
+        if (data != null) {
+            read(partition, data, sink);
+        }
+        partition.locks.enterTurn();
+        partition.locks.leaveTurn();
+    }
+
+    public void read(LocalPartition partition, PartitionData data, Consumer<RowList> sink) {
+        fetcher.readOnlyFrom(data);
+        for (IndexCursor cursor = data.index.cursor(); !cursor.isEmpty(); ) {
+            slice.clearAndShrink(8 * SLICE_BYTES);
+            fetcher.copyRows(partition, cursor, slice, Integer.MAX_VALUE, SLICE_BYTES, false);
+            sink.accept(slice);
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package dev.shardleaf.internal.read;
+
+import dev.shardleaf.core.internal.index.IndexCursor;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.sync.ScratchPool;
+import dev.shardleaf.internal.partition.LocalPartition;
+
+/**
+ * Scans one partition through a buffer. It reads few rows at first, for callers who want only one, and then more.
+ * A row of more than a page is read only when its turn comes, so a merge of many scans stays small.
+ */
+final class PartitionScan {
+    private static final int TOTAL_BUFFER_BYTES = 64 << 10;
+    private static final int MIN_BUFFER_BYTES = 2 << 10;
+    private static final int MAX_ROWS = 1024;
+
+    /** A read takes this much, or a quarter of what came before, so that a scan that ends early has read little in vain. */
+    private static final int EARLY_READ_BYTES = 8 << 10;
+
+    /** A range with two ends is usually read to its end, and often short. */
+    private static final int FIRST_ROWS_OF_BOUNDED = 32;
+
+    /** Lent for one read at a time, since setting one up costs more than a short scan. */
+    private static final ScratchPool<RowFetcher> FETCHERS = new ScratchPool<>(RowFetcher::new);
+
+    private final LocalPartition partition;
+    private final IndexCursor range;
+    private final int bufferBytes;
+    private final RowBuffer buffer = new RowBuffer();
+    private int rowsToRead;
+    private long bytesRead;
+    private int row = -1;
+
+    /** Creates one of {@code scans} that share a buffer budget. */
+    PartitionScan(LocalPartition partition, IndexCursor range, boolean bounded, int scans) {
+        this.partition = partition;
+        this.range = range;
+        this.rowsToRead = bounded ? FIRST_ROWS_OF_BOUNDED : 2;
+        this.bufferBytes = Math.max(MIN_BUFFER_BYTES, TOTAL_BUFFER_BYTES / scans);
+    }
+
+    /** Moves to the next key, or returns false if there is none. */
+    boolean advance() {
+        if (++row >= buffer.size()) {
+            refill();
+        }
+        return row < buffer.size();
+    }
+
+    /** Holds the current row or, if that is large, its key as a removal. */
+    RowList buffer() {
+        return buffer;
+    }
+
+    int row() {
+        return row;
+    }
+
+    int compareKeyTo(PartitionScan other) {
+        return buffer.compareKeys(row, other.buffer, other.row);
+    }
+
+    private void refill() {
+        bytesRead += buffer.bytes();
+        int rowBytes = buffer.bytes() / Math.max(1, buffer.size());
+        buffer.clear();
+        row = 0;
+        if (!range.isEmpty()) {
+            int maxBytes = (int) Math.min(bufferBytes, Math.max(EARLY_READ_BYTES, bytesRead / 4));
+            buffer.reserve((int) Math.min((long) rowsToRead * rowBytes, maxBytes + rowBytes));
+            RowFetcher fetcher = FETCHERS.borrow();
+            fetcher.copyRows(partition, range, buffer, rowsToRead, maxBytes, true);
+            FETCHERS.giveBack(fetcher);
+            rowsToRead = Math.min(4 * rowsToRead, MAX_ROWS);
+        }
+    }
+}

@@ -1,0 +1,291 @@
+package dev.shardleaf.internal.transfer;
+
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.core.internal.index.IndexScratch;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.journal.Journal;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.write.Overwrite;
+import dev.shardleaf.internal.write.Preload;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The receiving end of one partition, from when it becomes {@code MOVING} until it is owned, dropped or let go. One
+ * thread supplies it, while the host may write to the partition: the keys that the host writes are remembered, and the
+ * supply never touches them.
+ *
+ * <p>This class has the steps of the protocol, and takes the locks for them. {@link LocalKeys} has the host's keys, {@link
+ * IntakeWriter} applies the supply, and {@link CompleteRows} keeps what the partition goes back to.
+ *
+ * <p>The host can end an intake at any moment, by promoting or dropping the partition. What is supplied after that is
+ * ignored.
+ */
+public final class Intake {
+    /** The working memory of a supply, which many intakes can share. One thread at a time. */
+    public static final class Scratch {
+        private final IndexScratch indexes = new IndexScratch();
+        private final Preload preload = new Preload(indexes);
+        private final Overwrite overwrite = new Overwrite(indexes);
+    }
+
+    public final LocalKeys localKeys;
+    public final CompleteRows completeRows;
+
+    private final LocalPartition partition;
+    private final Journal journal;
+    private final IntakeWriter writer;
+    private volatile boolean detached;
+
+    private Intake(LocalPartition partition, Scratch scratch) {
+        this.partition = partition;
+        this.journal = partition.table().journal();
+        this.localKeys = new LocalKeys(partition.table());
+        this.writer = new IntakeWriter(partition, localKeys, scratch.preload, scratch.overwrite);
+        this.completeRows = new CompleteRows(partition, localKeys, writer);
+    }
+
+    /** Throws if the partition is being received already, or holds rows and {@code replace} is not set. */
+    public static void checkCanOpen(LocalPartition partition, boolean replace) {
+        partition.table().checkCanPlaceKeys();
+        if (partition.holding().intake() != null) {
+            throw partition.refusal("is being received by another transfer. Close that one first.");
+        }
+        if (partition.size() > 0 && !replace) {
+            throw partition.refusal("holds " + partition.size() + " rows. Drop it first, or set replace.");
+        }
+    }
+
+    /** Makes a partition {@code MOVING}, if {@link #checkCanOpen} allows it. The caller syncs the journal. */
+    public static Intake open(LocalPartition partition, boolean replace, Scratch scratch) {
+        Intake intake = new Intake(partition, scratch);
+        partition.locks.exclusively(() -> {
+            checkCanOpen(partition, replace);
+            intake.journal.admit();
+            intake.completeRows.takeStock();
+            partition.startReceiving(intake);
+            if (!intake.completeRows.exist()) {
+                partition.journal().became(PartitionState.EVICTED, 0, 0);
+            }
+        });
+        return intake;
+    }
+
+    public LocalPartition partition() {
+        return partition;
+    }
+
+    /** Returns whether the rows in place are complete ones, which may equal the source's. */
+    public boolean mayMatch() {
+        return completeRows.areInPlace();
+    }
+
+    /** Returns false if the copy should have exactly its source's rows, and has another number of them. */
+    public boolean agreesWithCount(long sourceRows) {
+        partition.locks.enterTurn(); // A write of the host's changes the size before its key is remembered.
+        try {
+            return detached || !localKeys.isEmpty() || writer.hasRefusedRows() || partition.size() == sourceRows;
+        } finally {
+            partition.locks.leaveTurn();
+        }
+    }
+
+    /** Returns how many rows were created and then rolled back. */
+    public long rowsRolledBack() {
+        return writer.rowsRolledBack();
+    }
+
+    /** Returns whether the intake has ended. */
+    public boolean isDetached() {
+        return detached;
+    }
+
+    /**
+     * Starts a copy of about this many rows, with only what the host has written. The partition is {@code MOVING} again
+     * if it was not.
+     */
+    public void begin(long expectedRows) {
+        whileAttached(() -> {
+            checkSound();
+            partition.startReceiving(this);
+            localKeys.noteCleared();
+            completeRows.beginCopy(expectedRows);
+            writer.forgetRefusals();
+        });
+    }
+
+    /**
+     * Creates all of a range of rows, and then initialises their entries. A row is rolled back if the host wrote its key,
+     * or if {@code initializer} refuses it. If that throws or memory runs out, so are all rows that have no entry yet.
+     * The rows must be puts of this partition, strictly ascending in the table's order, with keys within the table's limit.
+     */
+    public void preload(RowList rows, int from, int to, @Nullable IntPredicate initializer) {
+        if (partition.isJournaled()) {
+            journal.makeRoomForFile(rows.bytes(from, to));
+        }
+        inTurnWhileAttached(() -> {
+            checkSound();
+            localKeys.noteSupplied(rows, from, to);
+            writer.preload(rows, from, to, initializer);
+        });
+    }
+
+    /** Applies the source's puts and removals, in their order, except to the keys that the host wrote. */
+    public void applyChanges(RowList rows, int from, int to, long newPosition) {
+        long journalBytes = 0;
+        if (completeRows.isCopying()) { // A copy has a file of its own.
+            journal.makeRoomForFile(rows.bytes(from, to));
+        } else if (!detached) {
+            journalBytes = partition.table().journalBytes(rows.bytes(from, to), 1);
+            journal.reserve(journalBytes, rows.areRemovals(from, to));
+        }
+        try {
+            inTurnWhileAttached(() -> {
+                checkSound();
+                localKeys.noteSupplied(rows, from, to);
+                writer.applyInOrder(rows, from, to, newPosition);
+                completeRows.advanceTo(newPosition);
+            });
+        } finally {
+            journal.unreserve(journalBytes);
+        }
+    }
+
+    /** Takes over the bound of the source's {@link UsedIds}. */
+    public void learnUsedIds(long bound) {
+        inTurnWhileAttached(() -> partition.usedIds().raiseTo(bound));
+    }
+
+    /** Runs {@code describe} with writers kept out. The source will either match what it finds, or {@link #begin} anew. */
+    public void offerRows(Runnable describe) {
+        partition.locks.exclusively(() -> {
+            if (!detached) {
+                localKeys.forEachRowIn(partition.holding().data(), row -> localKeys.noteSupplied(row, 0, 1));
+            }
+            describe.run();
+        });
+    }
+
+    /**
+     * Removes the host's rows that the source has evicted or let expire, provided that they are all that differs.
+     *
+     * @param extraRows how many more rows the copy has than its sealed source
+     * @param extraDigest the copy's digest, less the source's
+     */
+    public void removeLapsedRows(long extraRows, long extraDigest) {
+        if (!localKeys.isEmpty() && extraRows > 0) {
+            whileAttached(() -> writer.removeLapsedRows(extraDigest));
+        }
+    }
+
+    /** Applies the source's clear, except to the keys that the host wrote. */
+    public void clear(long newPosition) {
+        whileAttached(() -> {
+            checkSound();
+            journal.admit();
+            if (localKeys.isEmpty()) {
+                completeRows.moveTo(newPosition); // The journal then gets it in one piece with the clear.
+            }
+            localKeys.noteCleared();
+            writer.removeSupplied();
+            completeRows.advanceTo(newPosition);
+        });
+    }
+
+    /**
+     * Makes whole copies durable together, at these positions, before they {@link #follow} or {@link #own}. The caller
+     * holds their partitions exclusively from before this call until after those.
+     */
+    public static void commit(Map<Intake, Long> positions, PartitionState state) {
+        List<Intake> attached =
+                positions.keySet().stream().filter(intake -> !intake.detached).toList();
+        attached.forEach(Intake::checkSound);
+        attached.forEach(intake -> intake.partition.journal().syncCopy());
+        if (!attached.isEmpty()) {
+            Runnable record = () -> attached.forEach(intake -> {
+                long position = Objects.requireNonNull(positions.get(intake));
+                intake.partition.journal().completeCopy(state, position, intake.partition.size());
+            });
+            attached.get(0).journal.commit(attached.size(), record);
+        }
+    }
+
+    /** Makes the copy complete and {@code BACKUP}, at its source's position. The supply goes on. */
+    public void follow(long newPosition) {
+        whileAttached(() -> {
+            checkSound();
+            completeRows.completeCopy(PartitionState.BACKUP, newPosition);
+            partition.become(PartitionState.BACKUP, this);
+        });
+    }
+
+    /** Makes the copy complete and {@code OWNING}, at its source's position, and ends the intake. */
+    public void own(long newPosition) {
+        whileAttached(() -> {
+            checkSound();
+            completeRows.completeCopy(PartitionState.OWNING, newPosition);
+            partition.stopReceiving(PartitionState.OWNING);
+        });
+    }
+
+    /** Ends an intake that was supplied nothing, and gives the partition its old state back. */
+    public void undo() {
+        whileAttached(completeRows::restoreState);
+    }
+
+    /**
+     * Ends the intake. The partition is left with the last complete rows that it had, and their state. If it had none,
+     * it is {@code EVICTED}.
+     */
+    public void close() {
+        try {
+            if (!detached) {
+                whileAttached(completeRows::restore);
+            }
+        } catch (IllegalStateException e) {
+            // The store was closed or the table dropped, and the pages went with it.
+        }
+    }
+
+    /** Throws if a key that the host wrote could not be remembered, or the copy could not be written to the disk. */
+    public void checkSound() {
+        localKeys.checkComplete();
+        partition.journal().checkCopy();
+    }
+
+    /** Frees what the intake holds beside the partition's rows. No writer may have the partition pinned. */
+    public void detach() {
+        detached = true;
+        localKeys.release();
+        completeRows.releaseSetAside();
+    }
+
+    /** Returns the number of pages that it holds beside the partition's rows. No writer may be at work. */
+    public long verify() {
+        return localKeys.verify() + completeRows.verify();
+    }
+
+    /** Runs a change of the partition's state or data, with its writers kept out. */
+    private void whileAttached(Runnable change) {
+        partition.locks.exclusively(() -> {
+            if (!detached) {
+                change.run();
+            }
+        });
+    }
+
+    /** Runs a change of some rows, between two of the host's writes. */
+    private void inTurnWhileAttached(Runnable change) {
+        partition.locks.enterTurn();
+        try {
+            if (!detached) {
+                change.run();
+            }
+        } finally {
+            partition.locks.leaveTurn();
+        }
+    }
+}
