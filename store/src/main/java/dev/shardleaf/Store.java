@@ -332,7 +332,7 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
             Expiry expiry = LocalStore.catalogOf(store).expiry();
             expiry.useClock(clock);
             if (!readOnly) {
-                expiry.reclaimer().start(true);
+                LocalStore.catalogOf(store).room().expirer().start(true);
                 LocalStore.catalogOf(store).eviction().start();
             }
             return store;

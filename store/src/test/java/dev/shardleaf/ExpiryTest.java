@@ -260,6 +260,6 @@ class ExpiryTest {
         clock.advance(Duration.ofDays(9));
         store.removeExpired();
         assertThat(table.get(1L)).isEqualTo("for good");
-        assertThat(LocalStore.catalogOf(store).expiry().reclaimer().isAnyDue()).isFalse();
+        assertThat(LocalStore.catalogOf(store).room().expirer().isAnyDue()).isFalse();
     }
 }

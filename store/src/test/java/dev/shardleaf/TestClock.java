@@ -26,7 +26,7 @@ public final class TestClock implements InstantSource {
     public Store adopt(Store store) {
         Expiry expiry = LocalStore.catalogOf(store).expiry();
         expiry.useClock(this);
-        expiry.reclaimer().start(false);
+        LocalStore.catalogOf(store).room().expirer().start(false);
         return store;
     }
 

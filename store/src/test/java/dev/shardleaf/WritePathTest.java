@@ -74,11 +74,11 @@ class WritePathTest {
     void aClosureWhoseRowFindsNoPageIsNotRunAgain() {
         var calls = new ArrayList<Long>();
         try (var pages = new FailingPages(store, 0, 1)) {
-            assertThatThrownBy(() -> table.invokeAll(List.of(1L, 2L), (key, old) -> "call " + calls.add(key)))
-                    .isInstanceOf(StoreFullException.class);
+            table.invokeAll(List.of(1L, 2L), (key, old) -> "call " + calls.add(key));
             assertThat(pages.hasStruck()).isTrue();
         }
-        assertThat(calls).containsExactly(1L);
+        assertThat(calls).containsExactly(1L, 2L);
+        assertThat(table.getAll(List.of(1L, 2L))).containsOnly("call true");
     }
 
     @Test

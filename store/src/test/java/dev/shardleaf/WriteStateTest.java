@@ -82,7 +82,7 @@ class WriteStateTest {
         Table<Long, byte[]> table = store.table("t", Codecs.LONG, Codecs.BYTES);
         Batch<Long, byte[]> batch = table.newBatch();
         LongStream.range(0, 1500).forEach(key -> batch.put(key, new byte[100]));
-        var planted = new LinkageError("planted");
+        var planted = new UnsupportedOperationException("planted");
         var countdown = new AtomicInteger();
         LocalStore.catalogOf(store).pool().beforeAllocation(() -> {
             if (countdown.getAndDecrement() == 0) {

@@ -108,12 +108,12 @@ public final class LocalStore implements Store {
 
     @Override
     public void removeExpired() {
-        catalog.expiry().reclaimer().reclaimAll();
+        catalog.room().expirer().removeAll();
     }
 
     @Override
     public void compact() {
-        catalog.compact();
+        catalog.room().compactAll();
     }
 
     @Override

@@ -85,7 +85,7 @@ public final class TreeWriter {
             try {
                 run.decide(end - from, updater);
             } catch (Throwable e) {
-                applyDespite(e, tree, inLeaf, keys);
+                applyDespite(e, tree, inLeaf, keys, updater);
                 throw e;
             }
             apply(tree, inLeaf, keys);
@@ -174,10 +174,11 @@ public final class TreeWriter {
     }
 
     /** Applies the rows that were decided before {@code failure}, which is the one that the caller must see. */
-    private void applyDespite(Throwable failure, Tree tree, boolean inLeaf, RowList keys) {
+    private void applyDespite(Throwable failure, Tree tree, boolean inLeaf, RowList keys, EntryUpdater updater) {
         try {
             apply(tree, inLeaf, keys);
         } catch (OutOfPagesException e) {
+            updater.outOfPages();
             failure.addSuppressed(e);
         }
     }

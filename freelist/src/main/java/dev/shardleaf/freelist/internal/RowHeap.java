@@ -173,6 +173,12 @@ public final class RowHeap {
         return rowBytes <= maxRecordBytes ? 0 : fragments.chainPages(rowBytes);
     }
 
+    /** Returns the share of the pages that a row of this length takes, among others like it. */
+    public double pagesFor(int rowBytes) {
+        int rowsPerPage = Math.max(1, (placement.freshRoom() + DataPage.SLOT_BYTES) / (recordBytes(rowBytes) + DataPage.SLOT_BYTES));
+        return rowBytes == 0 ? 0 : chainPages(rowBytes) + 1.0 / rowsPerPage;
+    }
+
     /** Returns about how many bytes compaction could win, or 0 if it is not worth trying. */
     public long garbageBytes() {
         long roomBytes = placement.buckets.roomBytes();

@@ -100,6 +100,7 @@ final class HashWriter {
         try {
             insertAll(table, updater);
         } catch (OutOfPagesException e) {
+            updater.outOfPages();
             failure.addSuppressed(e);
         }
     }

@@ -1,9 +1,11 @@
 package dev.shardleaf.internal.bulk;
 
+import dev.shardleaf.internal.partition.RoomRequest;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.ExclusiveLock;
 import dev.shardleaf.BulkLoad.OnDuplicate;
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.internal.journal.LoadJournal;
-import dev.shardleaf.internal.partition.HeldPartition;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.threads.Crew;
 import dev.shardleaf.internal.threads.Workers;
@@ -46,27 +48,36 @@ final class Commit {
                 shares.stream().mapToLong(share -> share.stage().pageCount()).sum();
         presort();
         PageOwner reserve = new PageOwner(table.pool());
-        List<HeldPartition> held = new ArrayList<>(shares.size());
+        List<LocalPartition> partitions = shares.stream().map(Share::partition).toList();
+        List<HeldPartition> held = partitions.stream().map(HeldPartition::new).toList();
         try {
-            for (Share share : shares) {
-                held.add(new HeldPartition(share.partition()));
-                table.checkOpen();
-                share.partition().checkOwning("bulk loaded");
-                deliveries.add(new Delivery(share, held.get(held.size() - 1)));
+            if (table.evicts()) { // Once the partitions are held, none of their rows can go.
+                table.room().makeRoom(new RoomRequest(reserve).pages(1, mostPagesNeeded(held, stagedRows, stagedPages)));
             }
-            // Once the partitions are taken over, none of their rows can go.
-            table.evictAhead(reserve, mostPagesNeeded(held, stagedRows, stagedPages));
-            held.forEach(partition -> partition.takeOver(reserve));
-            shares.forEach(share -> share.setReserve(reserve));
-            forEach((delivery, scratch) -> delivery.settle(repeats, scratch));
-            repeats.throwIfAny(table.name());
-            enterRows();
-            forEach(Delivery::announce);
+            ExclusiveLock.runInsideGate(partitions, () -> enterHolding(held, reserve));
             return deliveries.stream().mapToLong(Delivery::changes).sum();
         } finally {
             reserve.stopGathering();
             reserve.returnSpares();
-            held.forEach(HeldPartition::close);
+            table.pool().deadlines().unparkAll(); // The pages that were adopted had no partition before.
+        }
+    }
+
+    private void enterHolding(List<HeldPartition> held, PageOwner reserve) {
+        table.checkOpen();
+        for (int i = 0; i < shares.size(); i++) {
+            shares.get(i).partition().checkOwning("bulk loaded");
+            shares.get(i).setReserve(reserve);
+            deliveries.add(new Delivery(shares.get(i), held.get(i)));
+        }
+        try {
+            held.forEach(partition -> partition.growInto(reserve));
+            forEach((delivery, scratch) -> delivery.settle(repeats, scratch));
+            repeats.throwIfAny(table.name());
+            enterRows();
+            forEach(Delivery::announce);
+        } finally {
+            held.forEach(partition -> partition.growInto(null));
         }
     }
 
@@ -93,13 +104,13 @@ final class Commit {
         });
     }
 
-    /** The last step that can fail. Whatever is thrown in here leaves the table as it was. */
+    /** The last step that can fail. Any exception in here leaves the table as it was. */
     private void enterRows() {
         try (LoadJournal journal = table.tableJournal().beginLoad()) {
             forEach((delivery, scratch) -> delivery.record(journal, scratch));
             forEach(Delivery::apply);
             journal.commit();
-        } catch (Throwable e) {
+        } catch (Exception e) {
             forEach(Delivery::undo);
             throw e;
         }

@@ -4,7 +4,6 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.internal.bulk.Stage.RowAction;
 import dev.shardleaf.internal.journal.LoadJournal;
-import dev.shardleaf.internal.partition.HeldPartition;
 import java.util.function.Consumer;
 
 /** One share on its way into its partition, which is held. The methods are the steps, each on any one thread. */

@@ -10,7 +10,6 @@ import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowReader;
 import dev.shardleaf.hashindex.internal.HashEntries;
 import dev.shardleaf.hashindex.internal.HashTable;
-import dev.shardleaf.internal.partition.HeldPartition;
 import java.util.Arrays;
 import java.util.function.LongPredicate;
 

@@ -6,7 +6,6 @@ import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.hashindex.internal.BulkMerge;
 import dev.shardleaf.hashindex.internal.HashTable;
-import dev.shardleaf.internal.partition.HeldPartition;
 
 /** Stages hashes and links, while keys stay in their rows. They enter the index in one pass over its pages. */
 final class HashStage implements Stage {

@@ -58,7 +58,7 @@ public final class OpenLoad implements PendingRows {
     }
 
     public long commit(int threads) {
-        table.expiry().reclaimer().reclaimAllIfDue(); // Once the partitions are held, no row can go to make room.
+        table.room().removeExpired(); // Once the partitions are held, no row can go to make room.
         table.journal()
                 .makeRoomForFile(usedShares().stream()
                         .mapToLong(share -> share.heap().rowBytes())
@@ -94,7 +94,7 @@ public final class OpenLoad implements PendingRows {
     public void release() {
         lock.writeLock().lock();
         try {
-            if (!ended) {
+            if (!ended && !table.pool().isStopped()) {
                 ended = true;
                 usedShares().forEach(Share::release);
                 table.pendingRows().remove(this);
@@ -167,7 +167,7 @@ public final class OpenLoad implements PendingRows {
             work.run();
             return true;
         } catch (Throwable e) {
-            noteFailure(e);
+            noteFailure(e instanceof Error error ? table.pool().stop(error) : e);
             return false;
         } finally {
             lock.readLock().unlock();

@@ -1,6 +1,5 @@
 package dev.shardleaf.internal.bulk;
 
-import dev.shardleaf.internal.partition.HeldPartition;
 
 /**
  * What a load keeps of one partition's rows in order to index them. Many threads may add and presort at once. The other

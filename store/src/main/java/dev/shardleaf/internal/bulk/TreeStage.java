@@ -9,7 +9,6 @@ import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.freelist.internal.RowHeap;
-import dev.shardleaf.internal.partition.HeldPartition;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.stream.Stream;

@@ -1,5 +1,7 @@
 package dev.shardleaf.internal.catalog;
 
+import dev.shardleaf.internal.partition.StoreParts;
+import dev.shardleaf.internal.room.Room;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.core.internal.page.PagePool;
@@ -16,8 +18,6 @@ import dev.shardleaf.internal.partition.PagePartitions;
 import dev.shardleaf.internal.partition.PendingRows;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.read.ReadScope;
-import dev.shardleaf.internal.room.Compactor;
-import dev.shardleaf.internal.room.RoomMaker;
 import dev.shardleaf.internal.versions.Snapshots;
 import dev.shardleaf.internal.versions.Viewpoint;
 import dev.shardleaf.internal.write.AtomicWrite;
@@ -38,6 +38,9 @@ public final class Catalog {
     /** Tables take heap, which the memory cap does not bound. */
     private static final int MAX_TABLES = 16_384;
 
+    /** At most one part in so many of the cap is kept for reopening. */
+    private static final int REOPENING_PARTS = 16;
+
     private final long id = ThreadLocalRandom.current().nextLong() | 1;
     private final PagePool pool;
     private final Journal journal;
@@ -45,30 +48,34 @@ public final class Catalog {
     /** Held to add or remove a table, so that the journal sees a name come and go in order. */
     private final ReentrantLock naming = new ReentrantLock();
 
-    private final Compactor compactor;
-    private final PagePartitions pagePartitions = new PagePartitions();
+    private final StoreParts parts;
     private final Expiry expiry;
     private final Snapshots snapshots;
     private final Eviction eviction;
-    private final RoomMaker room;
+    private final Room room;
     private final ConcurrentHashMap<String, RawTable> tables = new ConcurrentHashMap<>();
     private final StoreMeters meters = new StoreMeters();
 
     private volatile Monitor monitor = Monitor.NONE;
 
+    // Guarded by this.
+    private long partitionCount;
+    private boolean keepsPagesForReopening;
+
     public Catalog(long maxBytes, int pageBytes) {
-        this(maxBytes, pageBytes, Journal.NONE);
+        this(maxBytes, 0, pageBytes, Journal.NONE);
     }
 
-    public Catalog(long maxBytes, int pageBytes, Journal journal) {
+    /** Creates a store whose recovery may pass the cap by the overdraft, until {@link #keepPagesForReopening}. */
+    public Catalog(long maxBytes, long overdraftBytes, int pageBytes, Journal journal) {
         this.journal = journal;
-        this.pool = new PagePool(maxBytes, pageBytes, "The store is closed. Open a new one.");
+        this.pool = new PagePool(maxBytes, overdraftBytes, pageBytes, "The store is closed. Open a new one.");
         this.snapshots = new Snapshots(pool);
-        this.expiry = new Expiry(pool, pagePartitions, snapshots);
-        this.compactor = new Compactor(pool, pagePartitions, this::usedPartitions);
+        this.expiry = new Expiry(pool);
         this.eviction = new Eviction(pool);
-        this.room = new RoomMaker(pool, expiry.reclaimer(), eviction, pagePartitions, this::usedPartitions);
-        pool.whenFull(room::makeRoom);
+        PagePartitions pagePartitions = new PagePartitions();
+        this.room = new Room(pool, snapshots, expiry, eviction, pagePartitions, this::usedPartitions);
+        this.parts = new StoreParts(pool, journal, snapshots, expiry, eviction, pagePartitions, room);
     }
 
     /** Returns a random number, never 0, by which other nodes tell this store from one that takes its place. */
@@ -112,16 +119,21 @@ public final class Catalog {
 
     /** Opens a snapshot, which {@code what} names in messages. */
     public Viewpoint openSnapshot(String what) {
-        room.makeHeadroom();
+        room.prepareForSnapshot();
         return snapshots.open(what);
     }
 
-    public RoomMaker room() {
+    public Room room() {
         return room;
     }
 
-    public PagePartitions pagePartitions() {
-        return pagePartitions;
+    /**
+     * Keeps a page for each partition from writers. A recovery places the same rows in another order, and so may need one page more in
+     * any partition.
+     */
+    public synchronized void keepPagesForReopening() {
+        keepsPagesForReopening = true;
+        countPartitions(0);
     }
 
     public @Nullable RawTable find(String name) {
@@ -151,10 +163,11 @@ public final class Catalog {
 
     /** Adds a table that the journal has already. */
     public RawTable add(TableDefinition definition, PartitionState initialState, TableJournal tableJournal) {
-        RawTable table = new RawTable(this, definition, initialState, tableJournal);
+        RawTable table = new RawTable(parts, definition, initialState, tableJournal);
         meters.add(table.meters());
         eviction.add(table);
         tables.put(definition.name(), table);
+        countPartitions(table.partitionCount());
         monitor.showTable(table);
         return table;
     }
@@ -170,39 +183,15 @@ public final class Catalog {
     }
 
     public boolean drop(String name) {
-        Closures.refuseIfInside();
-        RawTable table;
-        pool.writeGate().enter();
-        try {
-            table = remove(name);
-            if (table != null) {
-                free(table);
-            }
-        } finally {
-            pool.writeGate().leave();
-        }
+        boolean[] found = {false};
+        pool.write(() -> found[0] = free(remove(name)));
         journal.sync();
-        return table != null;
+        return found[0];
     }
 
     /** Puts an empty table in the place of any that has its name. A crash leaves the one or the other. */
     public void replace(TableDefinition definition) {
-        Closures.refuseIfInside();
-        pool.writeGate().enter();
-        try {
-            RawTable old = swap(definition);
-            if (old != null) {
-                free(old);
-            }
-        } finally {
-            pool.writeGate().leave();
-        }
-    }
-
-    public void compact() {
-        expiry.reclaimer().reclaimAll();
-        eviction.fitPolicy();
-        compactor.compactAll(eviction::fitPolicy);
+        pool.write(() -> free(swap(definition)));
     }
 
     public void verify() {
@@ -228,7 +217,7 @@ public final class Catalog {
 
     public void close() {
         Closures.refuseIfInside();
-        expiry.reclaimer().stop();
+        room.expirer().stop();
         tables.values().forEach(table -> table.listeners().flush()); // While they can still use the store.
         pool.writeGate().close();
         eviction.policy.close();
@@ -246,6 +235,13 @@ public final class Catalog {
             naming.unlock();
         }
         forgetScratch();
+    }
+
+    private synchronized void countPartitions(int more) {
+        partitionCount += more;
+        if (keepsPagesForReopening) {
+            pool.keepBack((int) Math.min(partitionCount, pool.maxBytes() / pool.pageSize() / REOPENING_PARTS));
+        }
     }
 
     private RawTable create(TableDefinition definition, PartitionState initialState) {
@@ -280,11 +276,17 @@ public final class Catalog {
         }
     }
 
-    private void free(RawTable table) {
+    /** Returns whether there was a table. */
+    private boolean free(@Nullable RawTable table) {
+        if (table == null) {
+            return false;
+        }
         table.drop();
         eviction.remove(table);
         meters.retire(table.meters());
+        countPartitions(-table.partitionCount());
         forgetScratch();
+        return true;
     }
 
     /** The journal hears first, so that a checkpoint never takes a table that is being emptied for one that stays. */

@@ -36,6 +36,11 @@ public interface ChangeHook {
     /** The partition has another state. */
     default void became(PartitionState old, PartitionState state) {}
 
+    /** Returns whether the hook is to hear of each write to a key that a batch repeats, and not just of the outcome. */
+    default boolean hearsEveryWrite() {
+        return false;
+    }
+
     /** Returns whether the hook stays when the partition is dropped or replaced. */
     default boolean outlastsRows() {
         return false;

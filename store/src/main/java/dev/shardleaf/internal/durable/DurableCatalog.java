@@ -47,6 +47,7 @@ public final class DurableCatalog {
         this.directory = directory;
         this.journal = new StoreLog(settings);
         this.catalog = recover(maxBytes, pageBytes);
+        catalog.keepPagesForReopening();
     }
 
     /** Opens the store in a directory, or creates one. A page size of 0 stands for the one that it had last. */
@@ -134,7 +135,7 @@ public final class DurableCatalog {
 
     private Catalog recover(long maxBytes, int pageBytes) {
         try {
-            return recover(maxBytes, pageBytes, Recovery::fast);
+            return recover(maxBytes, 0, pageBytes, Recovery::fast);
         } catch (StoreFullException e) {
             long lastCap = setting(directory, MEMORY_CAP, 0);
             long baseBytes = directory.survey().contents().partitions().stream()
@@ -144,7 +145,9 @@ public final class DurableCatalog {
                 if (maxBytes < lastCap && maxBytes < baseBytes) {
                     throw e;
                 }
-                Catalog recovered = recover(maxBytes, pageBytes, Recovery::frugal);
+                // Rows that did fit must open, however they pack this time. Writes then wait until the store is under its cap.
+                boolean didFit = maxBytes >= lastCap && pageBytes == setting(directory, PAGE_SIZE, 0);
+                Catalog recovered = recover(maxBytes, didFit ? maxBytes : 0, pageBytes, Recovery::frugal);
                 Alerts.DURABILITY.warn(
                         "The store in %s only just fits a maxMemory of %,d bytes, and so opened slowly. Raise maxMemory."
                                 .formatted(settings.path(), maxBytes));
@@ -158,8 +161,8 @@ public final class DurableCatalog {
         }
     }
 
-    private Catalog recover(long maxBytes, int pageBytes, Consumer<Recovery> way) {
-        Catalog fresh = new Catalog(maxBytes, pageBytes, journal);
+    private Catalog recover(long maxBytes, long overdraftBytes, int pageBytes, Consumer<Recovery> way) {
+        Catalog fresh = new Catalog(maxBytes, overdraftBytes, pageBytes, journal);
         try {
             way.accept(new Recovery(directory.survey(), fresh, journal, settings.path()));
             return fresh;
@@ -205,7 +208,7 @@ public final class DurableCatalog {
 
     private void shutDown() {
         try {
-            if (!settings.readOnly()) {
+            if (!settings.readOnly() && !catalog.pool().isStopped()) {
                 removeExpired();
                 checkpointIfWorthwhile();
             }
@@ -219,7 +222,7 @@ public final class DurableCatalog {
 
     /** Or they would be back if the directory were next opened by an earlier clock. */
     private void removeExpired() {
-        catalog.expiry().reclaimer().reclaimAllIfDue();
+        catalog.room().removeExpired();
     }
 
     private void checkpointIfWorthwhile() {

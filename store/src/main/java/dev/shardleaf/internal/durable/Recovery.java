@@ -16,7 +16,6 @@ import dev.shardleaf.internal.definition.TableProperties;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.threads.Workers;
-import dev.shardleaf.internal.write.Restore;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;

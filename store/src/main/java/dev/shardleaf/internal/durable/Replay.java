@@ -7,7 +7,6 @@ import dev.shardleaf.durability.internal.StoredPartition;
 import dev.shardleaf.durability.internal.Survey;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.threads.Workers;
-import dev.shardleaf.internal.write.Restore;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -84,7 +83,7 @@ final class Replay {
             if (partitions.get(slot).size() == 0) {
                 Restore.expect(partitions.get(slot), sizes[slot]);
             }
-            restore.applyDensely(partitions.get(slot), rows, from, to, partitions);
+            restore.applyDensely(partitions.get(slot), rows, from, to);
             if (partitions.get(slot).size() == sizes[slot]) {
                 Restore.pack(partitions.get(slot));
             }

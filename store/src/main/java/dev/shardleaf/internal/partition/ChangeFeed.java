@@ -152,6 +152,11 @@ public final class ChangeFeed {
         }
 
         @Override
+        public boolean hearsEveryWrite() {
+            return true;
+        }
+
+        @Override
         public boolean outlastsRows() {
             return true;
         }

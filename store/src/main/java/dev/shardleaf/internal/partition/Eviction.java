@@ -48,38 +48,18 @@ public final class Eviction {
         shrinkPolicy();
     }
 
-    /** Returns the partitions that have rows to evict. */
+    /** Returns the partitions that have rows to evict, or are about to. */
     public List<LocalPartition> candidates() {
         List<LocalPartition> candidates = new ArrayList<>();
         tables.forEach(table -> candidates.addAll(table.usedPartitions()));
-        candidates.removeIf(partition -> !partition.evicts() || partition.size() == 0);
+        candidates.removeIf(partition -> !partition.evicts() || partition.holding().data().owner.pagesInUse() == 0);
         return candidates;
-    }
-
-    /** Returns whether this many pages would be free if every row were evicted. */
-    public boolean couldFree(long pages) {
-        return pool.freeOrEvictablePages() >= pages;
-    }
-
-    /**
-     * Returns whether other threads have evictable pages in hand, be it for rows that have no entry yet, and will let go of them. A
-     * thread that has taken a partition over does not count on another such, who might be counting on it.
-     */
-    public boolean othersHoldPages() {
-        return anyEvicting(partition -> holdsPages(partition) && !partition.locks.isTakenOver())
-                || pool.hasGatheredSpares()
-                || (anyEvicting(Eviction::holdsPages) && !anyEvicting(partition -> partition.locks.isTakenOverByUs()));
     }
 
     /** Like {@link #shrinkPolicy}, for a caller who is outside the gates. */
     public void fitPolicy() {
         if (policy.pages() > 0) {
-            pool.writeGate().enter();
-            try {
-                shrinkPolicy();
-            } finally {
-                pool.writeGate().leave();
-            }
+            pool.write(this::shrinkPolicy);
         }
     }
 
@@ -164,24 +144,6 @@ public final class Eviction {
 
     private int noteKey(long hash, boolean gone) {
         return (gone ? policy.forget(hash) : policy.use(hash)) ? 1 : 0;
-    }
-
-    /** It makes no list and stops at the first, because a writer who waits for room asks thousands of times a second. */
-    private boolean anyEvicting(Predicate<LocalPartition> test) {
-        for (RawTable table : tables) {
-            for (int number = 0; number < table.partitionCount(); number++) {
-                LocalPartition partition = table.usedPartition(number);
-                if (partition != null && partition.evicts() && test.test(partition)) {
-                    return true;
-                }
-            }
-        }
-        return false;
-    }
-
-    /** Returns whether a partition has pages, and is not the one that this thread is writing. */
-    private static boolean holdsPages(LocalPartition partition) {
-        return !partition.locks.hasTurn() && partition.holding().data().owner.pagesInUse() > 0;
     }
 
     private static long rowsIn(List<LocalPartition> partitions) {

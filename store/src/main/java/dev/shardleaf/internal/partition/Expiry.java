@@ -5,7 +5,7 @@ import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.internal.encoding.Deadlines;
-import dev.shardleaf.internal.room.Reclaimer;
+import dev.shardleaf.internal.room.Expirer;
 import dev.shardleaf.internal.versions.Snapshots;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * A store's time, and what removes the rows that expire by it. Times are milliseconds since 1970. Thread-safe.
+ * A store's time, by which its rows expire. Times are milliseconds since 1970. Thread-safe.
  *
  * <p>When the clock steps back, the store's time stands still, so that no expired row shows again. It follows the clock back as soon
  * as those rows have been removed. Standing still until the clock has caught up would be simpler, but a clock that was a year ahead
@@ -27,20 +27,20 @@ public final class Expiry {
     private static final long LONGEST_WAIT_FOR_BACKUPS = TimeUnit.HOURS.toMillis(1);
 
     private final DeadlineTree deadlines;
-    private final Reclaimer reclaimer;
+    private Runnable removeExpired = () -> {};
 
     /** The latest time by which a row may have been found expired. */
     private final AtomicLong latest = new AtomicLong(Long.MIN_VALUE);
 
     private volatile InstantSource clock = InstantSource.system();
 
-    public Expiry(PagePool pool, PagePartitions partitions, Snapshots snapshots) {
+    public Expiry(PagePool pool) {
         this.deadlines = pool.deadlines();
-        this.reclaimer = new Reclaimer(pool, this, partitions, snapshots);
     }
 
-    public Reclaimer reclaimer() {
-        return reclaimer;
+    /** Sets what removes every expired row and then calls {@link #followClockBack}. No one else may be using the store yet. */
+    public void removeWith(Runnable remover) {
+        removeExpired = remover;
     }
 
     public void useClock(InstantSource source) {
@@ -93,7 +93,7 @@ public final class Expiry {
     /** Takes a deadline that the clock has not reached. While the store's time is past it, a new row would be lost at once. */
     private long notYetPassed(long deadline) {
         if (deadline <= latest.get() && !Closures.isInside()) {
-            reclaimer.reclaimAll();
+            removeExpired.run();
         }
         return Math.max(deadline, latest.get() + 1);
     }

@@ -22,11 +22,11 @@ import org.jspecify.annotations.Nullable;
  * <p>A reader takes no lock. It reads the {@link Holding}, looks up, and starts again if the holding has been replaced.
  */
 public final class LocalPartition implements LoadJournal.Target {
-    /** A state, with the data that it applies to and the intake that is filling it. */
+    /** A state, with the data that it applies to and the receiver that is filling it. */
     public record Holding(
             PartitionState state,
             PartitionData data,
-            @Nullable Intake intake) {
+            @Nullable Receiver receiver) {
         public boolean isReadable() {
             return state != PartitionState.MOVING && state != PartitionState.EVICTED;
         }
@@ -56,7 +56,7 @@ public final class LocalPartition implements LoadJournal.Target {
     LocalPartition(RawTable table, int number, PartitionState state) {
         this.table = table;
         this.number = number;
-        this.locks = new PartitionLocks(this, table);
+        this.locks = new PartitionLocks(this);
         this.journal = table.tableJournal().partition(number);
         this.holding = new Holding(state, new PartitionData(table), null);
         this.lineage = table.history().newLineage(number, state, holding.readableRows());
@@ -84,12 +84,12 @@ public final class LocalPartition implements LoadJournal.Target {
 
     /** Like {@link #size}, less the expired rows if the partition is readable. */
     public long liveSize() {
-        return holding.isReadable() ? table.expiry().reclaimer().countLive(List.of(this)) : size();
+        return holding.isReadable() ? table.room().countLive(List.of(this)) : size();
     }
 
     public long position() {
-        Intake intake = holding.intake();
-        return intake == null ? position.sum() : intake.completeRows.position();
+        Receiver receiver = holding.receiver();
+        return receiver == null ? position.sum() : receiver.position();
     }
 
     @Override
@@ -107,11 +107,11 @@ public final class LocalPartition implements LoadJournal.Target {
 
     /** Returns whether a transfer is filling the partition, or keeping it current. */
     public boolean isReceiving() {
-        return holding.intake() != null;
+        return holding.receiver() != null;
     }
 
     public void own() {
-        durably(() -> {
+        ExclusiveLock.runDurably(List.of(this), () -> {
             if (state() == PartitionState.MOVING) {
                 throw table.refusal(number, state(), "owned");
             }
@@ -145,7 +145,7 @@ public final class LocalPartition implements LoadJournal.Target {
         }
     }
 
-    /** Makes the partition {@code RENTING}, once its writers have finished, if {@link #checkSealable} allows it. See {@link PartitionGroup#durably}. */
+    /** Makes the partition {@code RENTING}, once its writers have finished, if {@link #checkSealable} allows it. See {@link ExclusiveLock#runDurably}. */
     public void seal(long transferId) {
         locks.exclusively(() -> {
             checkSealable(transferId);
@@ -170,7 +170,7 @@ public final class LocalPartition implements LoadJournal.Target {
     }
 
     public void drop() {
-        durably(() -> evict("the partition was dropped"));
+        ExclusiveLock.runDurably(List.of(this), () -> evict("the partition was dropped"));
     }
 
     /** Has {@code hook} hear of every later change, and makes writers take turns. */
@@ -188,22 +188,19 @@ public final class LocalPartition implements LoadJournal.Target {
      * caller is inside the write gate.
      */
     long clear(ToLongFunction<LocalPartition> count) {
-        locks.shutOut();
-        try {
+        long[] rows = {0};
+        ExclusiveLock.runInsideGate(List.of(this), () -> {
             table.checkOpen();
-            if (state() != PartitionState.OWNING || size() == 0) {
-                return 0;
+            if (state() == PartitionState.OWNING && size() > 0) {
+                rows[0] = count.applyAsLong(this);
+                table.journal().admit();
+                clearRows();
             }
-            long rows = count.applyAsLong(this);
-            table.journal().admit();
-            clearRows();
-            return rows;
-        } finally {
-            locks.letIn();
-        }
+        });
+        return rows[0];
     }
 
-    /** Swaps the rows for none, as one change. No writer may have the partition pinned. */
+    /** Swaps the rows for none, as one change. The caller has the exclusive lock. */
     public void clearRows() {
         swapData(new PartitionData(table)).release();
         position.increment();
@@ -213,7 +210,7 @@ public final class LocalPartition implements LoadJournal.Target {
         }
     }
 
-    /** Frees everything and makes the partition {@code EVICTED}. No writer may have it pinned. */
+    /** Frees everything and makes the partition {@code EVICTED}. The caller has the exclusive lock. */
     public void evict(String why) {
         stopReceiving(PartitionState.EVICTED);
         dismissHooks(why);
@@ -221,23 +218,23 @@ public final class LocalPartition implements LoadJournal.Target {
         position.reset();
     }
 
-    /** Makes the partition {@code MOVING}, with the rows that it has. No writer may have it pinned. */
-    public void startReceiving(Intake intake) {
+    /** Makes the partition {@code MOVING}, with the rows that it has. The caller has the exclusive lock. */
+    public void startReceiving(Receiver receiver) {
         dismissHooks("it is being replaced");
-        become(PartitionState.MOVING, intake);
+        become(PartitionState.MOVING, receiver);
     }
 
-    /** Takes a state, and ends the intake if there is one. No writer may have the partition pinned. */
+    /** Takes a state, and ends the receiver if there is one. The caller has the exclusive lock. */
     public void stopReceiving(PartitionState state) {
-        Intake intake = holding.intake();
+        Receiver receiver = holding.receiver();
         position.add(position() - position.sum());
         if (state == PartitionState.OWNING) {
             usedIds.adopt();
         }
         become(state, null);
         recordState();
-        if (intake != null) {
-            intake.detach();
+        if (receiver != null) {
+            receiver.detach();
         }
     }
 
@@ -252,21 +249,21 @@ public final class LocalPartition implements LoadJournal.Target {
         }
     }
 
-    /** Puts other rows in place, and returns the old ones. No writer may have the partition pinned. */
+    /** Puts other rows in place, and returns the old ones. The caller has the exclusive lock. */
     public PartitionData swapData(PartitionData data) {
         Holding old = holding;
         table.pagePartitions().add(data, this);
-        hold(new Holding(old.state(), data, old.intake()));
+        hold(new Holding(old.state(), data, old.receiver()));
         if (data != old.data()) {
             table.pagePartitions().remove(old.data());
         }
         return old.data();
     }
 
-    /** Keeps the rows under a new state. No writer may have the partition pinned. */
-    public void become(PartitionState state, @Nullable Intake intake) {
+    /** Keeps the rows under a new state. The caller has the exclusive lock. */
+    public void become(PartitionState state, @Nullable Receiver receiver) {
         PartitionState old = holding.state();
-        hold(new Holding(state, holding.data(), intake));
+        hold(new Holding(state, holding.data(), receiver));
         if (state != old) {
             for (ChangeHook hook : watchers.hooks()) {
                 hook.became(old, state);
@@ -279,8 +276,8 @@ public final class LocalPartition implements LoadJournal.Target {
 
     /** Returns whether a partition that is not owned takes these puts and removals. The caller has the partition pinned. */
     public boolean takesBlindWrites(RowList rows, int from, int to) {
-        Intake intake = holding.intake();
-        return intake != null && (state() == PartitionState.MOVING || intake.localKeys.containsAll(rows, from, to));
+        Receiver receiver = holding.receiver();
+        return receiver != null && (state() == PartitionState.MOVING || receiver.hostHasWritten(rows, from, to));
     }
 
     public PartitionStateException refusal(String predicate) {
@@ -301,7 +298,7 @@ public final class LocalPartition implements LoadJournal.Target {
     /** Ends any probation. If its keys were taken back, every reader starts again. */
     public void endProbation(boolean passed) {
         if (!passed && probation.isOn()) {
-            become(state(), holding.intake());
+            become(state(), holding.receiver());
         }
         probation.end(passed);
     }
@@ -317,7 +314,7 @@ public final class LocalPartition implements LoadJournal.Target {
 
     /** Returns whether writers must take turns. */
     boolean isOrdered() {
-        return watchers.hooks().length > 0 || holding.intake() != null || isJournaled() || table.evicts();
+        return watchers.hooks().length > 0 || holding.receiver() != null || isJournaled() || table.evicts();
     }
 
     /** Returns whether rows may be evicted from here. */
@@ -337,8 +334,8 @@ public final class LocalPartition implements LoadJournal.Target {
 
     /** Returns the number of pages. No writer may be at work. */
     public long verify() {
-        Intake intake = holding.intake();
-        return holding.data().verify(table, number) + (intake == null ? 0 : intake.verify());
+        Receiver receiver = holding.receiver();
+        return holding.data().verify(table, number) + (receiver == null ? 0 : receiver.verify());
     }
 
     private void hold(Holding next) {
@@ -349,14 +346,6 @@ public final class LocalPartition implements LoadJournal.Target {
         if (old != next.data()) {
             old.owner.setEvictable(false);
         }
-    }
-
-    private void durably(Runnable change) {
-        locks.exclusively(() -> {
-            table.journal().admit();
-            change.run();
-        });
-        table.journal().sync();
     }
 
     private void recordState() {

@@ -22,10 +22,15 @@ public final class PartitionData implements IndexedRows {
     /** See {@link IndexCompactor#shapeLock}. */
     public final ReentrantLock shapeLock;
 
-    final CompactionMarks compactionMarks = new CompactionMarks();
+    /** The partition's position when waiting to compact it last gained nothing. */
+    public volatile long waitedInVainAt = -1;
+
+    /** The partition's position when its index was last packed. */
+    public volatile long packedAt;
 
     public PartitionData(RawTable table) {
         this.owner = new PageOwner(table.pool());
+        owner.setMakesRoom(false); // Its writers let go of the index first.
         this.heap = new RowHeap(owner, table.definition().options().fillFactor());
         this.reader = heap.reader();
         this.index = table.order() == KeyOrder.HASH ? new HashTable(owner, reader) : new Tree(owner);

@@ -1,39 +1,54 @@
 package dev.shardleaf.internal.partition;
 
-import dev.shardleaf.core.internal.sync.Gate;
-import dev.shardleaf.internal.room.RoomMaker;
-import dev.shardleaf.internal.threads.Crew;
-import java.util.concurrent.TimeUnit;
+import dev.shardleaf.core.internal.sync.Backoff;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
+import dev.shardleaf.core.internal.sync.Gate;
 import org.jspecify.annotations.Nullable;
-
 /**
- * What keeps one partition's writers from each other, and from changes of its state.
+ * Keeps one partition's writers from each other, and from changes of its state.
  *
- * <p>A writer <i>pins</i> the partition for its whole operation. Pins are shared, and whatever changes the state, the
- * data or the hooks waits until there are none. Pinned writers work side by side, unless something needs their order:
- * while the partition is journaled, watched, evicting or being received, they <i>take turns</i>.
- *
- * <p>Whoever is waiting for pins to end may be waiting for a writer who needs room, and that room may be here. So rows can still be
- * evicted from a partition that is {@linkplain #shut shut}, until it is {@linkplain #takeOver taken over}.
+ * <ul>
+ *   <li>A writer <i>pins</i> the partition for its whole operation. Pins are shared, and an {@link ExclusiveLock} waits until there are
+ *       none.
+ *   <li>The <i>turn</i> is a mutex. Writers take it only where their order matters: while the partition is journaled, watched, evicting
+ *       or being received. Elsewhere they work side by side, each under the locks of its index pages. An exclusive lock has the turn too,
+ *       so those who make room need nothing else.
+ *   <li>A <i>fence</i> is put up by a closure whose result waits for a page, in a partition where it has no turn to keep. No one else
+ *       decides on a key meanwhile, so the result stays right and the closure need not run again.
+ * </ul>
  */
 public final class PartitionLocks {
+    /** What the holder of the turn lets be done to the partition while it waits for room. */
+    public enum Loan {
+        NONE,
+        /** It has changes that the journal must get in one piece, so no removal may be recorded in between. */
+        MOVE_ROWS,
+        MOVE_OR_REMOVE_ROWS
+    }
+
+    @SuppressWarnings("serial") // It is never serialised.
+    private static final class Turn extends ReentrantLock {
+        @Nullable
+        Thread holder() {
+            return getOwner();
+        }
+    }
+
+    final Gate pins = new Gate("Partitions are never closed.");
+
+    /** The thread that has the exclusive lock, if any. Other threads may read a stale value, but never their own. */
+    @Nullable
+    Thread exclusiveHolder;
+
     private final LocalPartition partition;
-    private final RawTable table;
-    private final Gate pins = new Gate("Partitions are never closed.");
-    private final ReentrantLock turn = new ReentrantLock();
+    private final Turn turn = new Turn();
+    private final AtomicInteger fences = new AtomicInteger();
+    private volatile Loan loan = Loan.NONE;
 
-    /** Held with the partition taken over, or in place of a pin by one who makes room. */
-    private final ReentrantLock takeover = new ReentrantLock();
-
-    /** The thread that keeps writers out, if any. Other threads may read a stale value, but never their own. */
-    private @Nullable Thread exclusiveHolder;
-
-    PartitionLocks(LocalPartition partition, RawTable table) {
+    PartitionLocks(LocalPartition partition) {
         this.partition = partition;
-        this.table = table;
     }
 
     public void pin() {
@@ -44,168 +59,76 @@ public final class PartitionLocks {
         pins.leave();
     }
 
-    /** For a pinned writer: waits for its turn if writers take turns, and returns whether it must {@link #endTurn}. */
+    public ReentrantLock turn() {
+        return turn;
+    }
+
+    public @Nullable Thread turnHolder() {
+        return turn.holder();
+    }
+
+    /** For a pinned writer: waits for the turn if writers take it here. */
     @SuppressWarnings("LockNotBeforeTry")
-    public boolean takeTurnIfOrdered() {
-        boolean ordered = partition.isOrdered();
-        if (ordered) {
+    public void takeTurnIfOrdered() {
+        if (partition.isOrdered()) {
             turn.lock();
         }
-        return ordered;
     }
 
-    public boolean hasTurn() {
-        return turn.isHeldByCurrentThread();
-    }
-
-    boolean isTakenOver() {
-        return takeover.isLocked();
-    }
-
-    /** Returns whether this thread has taken the partition over, or the one that it helps has. */
-    boolean isTakenOverByUs() {
-        return exclusiveHolder == Crew.chief();
-    }
-
-    public void endTurn() {
-        turn.unlock();
-    }
-
-    /** Lets others have the turn for a moment. */
-    @SuppressWarnings("LockNotBeforeTry")
-    public void yieldTurn() {
-        turn.unlock();
-        RoomMaker.pause();
-        turn.lock();
-    }
-
-    /** Steps in between two writers of a partition that is watched or being received, until {@link #leaveTurn}. */
-    @SuppressWarnings("LockNotBeforeTry")
-    public void enterTurn() {
-        table.enterWrite();
-        pin();
-        turn.lock();
-    }
-
-    public void leaveTurn() {
-        turn.unlock();
-        unpin();
-        table.leaveWrite();
-    }
-
-    /** Runs {@code change} while no writer has the partition pinned. Calls may nest. */
-    public void exclusively(Runnable change) {
-        if (exclusiveHolder == Thread.currentThread()) {
-            change.run();
-            return;
+    /** Ends what {@link #takeTurnIfOrdered} began. */
+    public void endAnyTurn() {
+        if (turn.isHeldByCurrentThread()) {
+            turn.unlock();
         }
-        table.enterWrite();
+    }
+
+    /** Runs an action inside the write gate, pinned and with the turn. */
+    public void inTurn(Runnable action) {
+        partition.table().enterWrite();
         try {
-            whileUnpinned(() -> {
-                table.checkOpen();
-                change.run();
-            });
-        } finally {
-            table.leaveWrite();
-        }
-    }
-
-    /** Like {@link #exclusively}, for a caller who is inside the write gate. */
-    void whileUnpinned(Runnable change) {
-        shutOut();
-        try {
-            change.run();
-        } finally {
-            letIn();
-        }
-    }
-
-    /** Waits for the writers to finish, and keeps new ones waiting until this thread calls {@link #letIn}. */
-    void shutOut() {
-        shut();
-        takeOver();
-    }
-
-    /** The first half of {@link #shutOut}. A thread that wants several partitions shuts all before it takes any over. */
-    public void shut() {
-        pins.shut();
-    }
-
-    @SuppressWarnings("LockNotBeforeTry")
-    public void takeOver() {
-        takeover.lock();
-        exclusiveHolder = Thread.currentThread();
-    }
-
-    public void letIn() {
-        if (takeover.isHeldByCurrentThread()) {
-            exclusiveHolder = null;
-            takeover.unlock();
-        }
-        pins.reopen();
-    }
-
-    /** Runs {@code step} as one more writer, whatever the state. */
-    public void asWriter(Consumer<PartitionData> step) {
-        table.enterWrite();
-        pin();
-        try {
-            runInTurn(step, takeTurnIfOrdered());
-        } finally {
-            unpin();
-            table.leaveWrite();
-        }
-    }
-
-    /** Like {@link #asWriter}, for a caller who is inside the write gate. It waits only for its turn, while it is patient. */
-    public void tryAsWriter(BooleanSupplier patient, Consumer<PartitionData> step) {
-        if (pins.enterIfOpen()) {
+            pin();
             try {
-                tryInTurn(patient, step);
+                turn.lock();
+                try {
+                    partition.table().pool().writeGate().checkNotFailed(); // Its last holder may have been cut short.
+                    action.run();
+                } finally {
+                    turn.unlock();
+                }
             } finally {
                 unpin();
             }
-        } else if (table.evicts() && !takeover.isHeldByCurrentThread() && takeover.tryLock()) {
-            try {
-                // Its writers always take turns, so the turn keeps out those who are still here.
-                tryInTurn(patient, step);
-            } finally {
-                takeover.unlock();
-            }
-        }
-    }
-
-    /** Waits for a lock while it is patient, and returns whether it got it. */
-    public static boolean await(ReentrantLock lock, BooleanSupplier patient) {
-        boolean taken = false;
-        boolean interrupted = false;
-        while (!taken && patient.getAsBoolean()) {
-            try {
-                taken = lock.tryLock(1, TimeUnit.MILLISECONDS);
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
-        return taken;
-    }
-
-    private void tryInTurn(BooleanSupplier patient, Consumer<PartitionData> step) {
-        boolean ordered = partition.isOrdered();
-        if (!ordered || turn.tryLock() || await(turn, patient)) {
-            runInTurn(step, ordered);
-        }
-    }
-
-    private void runInTurn(Consumer<PartitionData> step, boolean inTurn) {
-        try {
-            step.accept(partition.holding().data());
         } finally {
-            if (inTurn) {
-                endTurn();
-            }
+            partition.table().leaveWrite();
         }
+    }
+
+    /** Runs a change under an {@link ExclusiveLock}. */
+    public void exclusively(Runnable change) {
+        ExclusiveLock.run(List.of(partition), change);
+    }
+
+    public int fences() {
+        return fences.get();
+    }
+
+    /** Puts up one more fence, or takes one down. */
+    public void addFences(int count) {
+        fences.addAndGet(count);
+    }
+
+    /** Waits until no fence is up. The caller holds no index lock. */
+    public void awaitNoFence() {
+        for (int round = 0; fences() > 0; ) {
+            round = Backoff.pause(round);
+        }
+    }
+
+    public Loan loan() {
+        return loan;
+    }
+
+    public void setLoan(Loan newLoan) {
+        loan = newLoan;
     }
 }

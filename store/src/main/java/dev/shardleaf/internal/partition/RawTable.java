@@ -14,13 +14,11 @@ import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.sync.Closures;
-import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.definition.TableDefinition;
 import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.journal.Journal;
 import dev.shardleaf.internal.journal.TableJournal;
 import dev.shardleaf.internal.meters.Meters;
-import dev.shardleaf.internal.room.RoomMaker;
 import dev.shardleaf.internal.versions.TableHistory;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,9 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A table as bytes: its definition, and those of its partitions that have ever been used. Thread-safe. */
 public final class RawTable {
-    private static final int JOURNAL_BYTES_PER_SHARE = 48;
+    private static final int JOURNAL_BYTES_PER_SECTION = 48;
 
-    private final Catalog catalog;
+    private final StoreParts store;
     private final Journal journal;
     private final TableJournal tableJournal;
     private final PagePool pool;
@@ -56,13 +54,13 @@ public final class RawTable {
     private volatile TableDefinition definition;
 
     public RawTable(
-            Catalog catalog, TableDefinition definition, PartitionState initialState, TableJournal tableJournal) {
-        this.catalog = catalog;
-        this.journal = catalog.journal();
+            StoreParts store, TableDefinition definition, PartitionState initialState, TableJournal tableJournal) {
+        this.store = store;
+        this.journal = store.journal();
         this.tableJournal = tableJournal;
         this.definition = definition;
-        this.pool = catalog.pool();
-        this.expiry = catalog.expiry();
+        this.pool = store.pool();
+        this.expiry = store.expiry();
         this.evicts = definition.options().evictWhenFull();
         this.timeToLiveMillis =
                 definition.options().timeToLive().map(Deadlines::millisOf).orElse(RowFormat.NEVER);
@@ -70,7 +68,7 @@ public final class RawTable {
         this.placer = new KeyPlacer(this, definition.options());
         this.order = definition.options().index() == IndexKind.HASH ? KeyOrder.HASH : KeyOrder.BYTES;
         this.history = new TableHistory(
-                catalog.snapshots(), order, definition.options().partitions());
+                store.snapshots(), order, definition.options().partitions());
         this.partitions = new AtomicReferenceArray<>(definition.options().partitions());
     }
 
@@ -176,7 +174,7 @@ public final class RawTable {
         checkOpen();
         List<LocalPartition> readable = usedPartitions();
         readable.removeIf(partition -> !partition.holding().isReadable());
-        return expiry.reclaimer().countLive(readable);
+        return room().countLive(readable);
     }
 
     /** Counts the pages of the indexes, by verifying them. No writer may be at work. */
@@ -237,26 +235,19 @@ public final class RawTable {
     }
 
     PagePartitions pagePartitions() {
-        return catalog.pagePartitions();
+        return store.pagePartitions();
     }
 
     public Eviction eviction() {
-        return catalog.eviction();
-    }
-
-    /** Has an owner gather about this many spare pages, if the table evicts. The caller is inside the write gate. */
-    public void evictAhead(PageOwner reserve, long pages) {
-        if (evicts) {
-            room().fillReserve(reserve, pages);
-        }
+        return store.eviction();
     }
 
     public boolean evicts() {
         return evicts;
     }
 
-    public RoomMaker room() {
-        return catalog.room();
+    public RoomSource room() {
+        return store.room();
     }
 
     public Listeners listeners() {
@@ -293,13 +284,16 @@ public final class RawTable {
     }
 
     public void leaveWrite() {
-        history.snapshots().afterWrite();
-        pool.writeGate().leave();
+        try {
+            history.snapshots().afterWrite();
+        } finally {
+            pool.writeGate().leave();
+        }
     }
 
-    /** Returns the most that so many rows take in the journal. */
-    public long journalBytes(long rowBytes, int rows) {
-        return rowBytes + (long) JOURNAL_BYTES_PER_SHARE * Math.min(rows, partitions.length());
+    /** Returns the most that rows take in the journal, if they go to so many partitions. */
+    public long journalBytes(long rowBytes, int sections) {
+        return rowBytes + (long) JOURNAL_BYTES_PER_SECTION * sections;
     }
 
     /** Waits for what a write did before it failed. Its failure is the one that the caller must see. */
@@ -316,7 +310,7 @@ public final class RawTable {
         history.drop();
         dropped = true;
         for (LocalPartition partition : usedPartitions()) {
-            partition.locks.whileUnpinned(() -> partition.evict("the table was dropped"));
+            ExclusiveLock.runInsideGate(List.of(partition), () -> partition.evict("the table was dropped"));
         }
         pendingRows.forEach(PendingRows::release);
         listeners.end();
@@ -335,9 +329,8 @@ public final class RawTable {
     }
 
     public StoreFullException full(OutOfPagesException cause) {
-        return new StoreFullException(
-                "Table '%s' has no room. %s No stored row was lost. Raise maxMemory or remove rows."
-                        .formatted(name(), cause.getMessage()));
+        return new StoreFullException("Table '" + name() + "' has no room. " + cause.getMessage()
+                + " No stored row was lost. Raise maxMemory or remove rows.");
     }
 
     private LocalPartition createPartition(int number) {

@@ -1,5 +1,7 @@
 package dev.shardleaf.internal.read;
 
+import org.jspecify.annotations.Nullable;
+import dev.shardleaf.internal.partition.Receiver;
 import dev.shardleaf.core.internal.index.IndexCursor;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
@@ -18,8 +20,8 @@ public final class KeptRows {
     /** Returns their length, or that of a copy which is to take their place, if that is longer. It takes no lock. */
     public static long rowBytes(LocalPartition partition) {
         LocalPartition.Holding holding = partition.holding();
-        Intake intake = holding.intake();
-        PartitionData complete = intake == null ? null : intake.completeRows.data();
+        Receiver receiver = holding.receiver();
+        PartitionData complete = receiver == null ? null : receiver.completeData();
         return Math.max(holding.data().heap.rowBytes(), complete == null ? 0 : complete.heap.rowBytes());
     }
 
@@ -28,19 +30,15 @@ public final class KeptRows {
      * they may show, and every one that they miss.
      */
     public void read(LocalPartition partition, Consumer<RowList> sink) {
-        PartitionData data;
-        partition.locks.enterTurn();
-        try {
-            Intake intake = partition.holding().intake();
-            data = intake == null ? partition.holding().data() : intake.completeRows.data();
-        } finally {
-            partition.locks.leaveTurn();
+        @Nullable PartitionData[] kept = {null};
+        partition.locks.inTurn(() -> {
+            Receiver receiver = partition.holding().receiver();
+            kept[0] = receiver == null ? partition.holding().data() : receiver.completeData();
+        });
+        if (kept[0] != null) {
+            read(partition, kept[0], sink);
         }
-        if (data != null) {
-            read(partition, data, sink);
-        }
-        partition.locks.enterTurn();
-        partition.locks.leaveTurn();
+        partition.locks.inTurn(() -> {}); // A writer records its changes before its turn ends.
     }
 
     public void read(LocalPartition partition, PartitionData data, Consumer<RowList> sink) {

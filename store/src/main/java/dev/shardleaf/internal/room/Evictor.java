@@ -2,122 +2,102 @@ package dev.shardleaf.internal.room;
 
 import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
-import dev.shardleaf.Change;
-import dev.shardleaf.core.internal.row.RowBuffer;
-import dev.shardleaf.freelist.internal.Evacuator;
-import dev.shardleaf.freelist.internal.PageKeys;
-import dev.shardleaf.internal.meters.Count;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.internal.partition.Eviction;
 import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.PagePartitions;
 import dev.shardleaf.internal.partition.PartitionData;
-import dev.shardleaf.internal.partition.RawTable;
-import dev.shardleaf.internal.policy.Policy;
-import dev.shardleaf.internal.write.RowRemover;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Evicts from one partition at a time, which its caller holds as {@link RowRemover#remove} asks. Each partition has a hand
- * that goes round its pages from the oldest to the newest. Of each page it takes the rows that stand low with the policy,
- * and leaves the others where they are. Reusable, for one thread at a time.
+ * Chooses the partitions in which an {@link EvictionHand} works. A writer starts with its own, so that writers of different partitions do
+ * not meet. Rows are judged among all the store's, so a partition that deserves to grow finds none to evict, and takes a page from
+ * another. Thread-safe.
  */
 final class Evictor {
-    /** The hand stops where victims are fewer than one row in this many, allowing for chance. */
-    private static final int ROWS_PER_VICTIM = 24;
+    /** Any row among the lowest eighth may go. A smaller share would cost more looking, and hardly gain a hit. */
+    private static final float VICTIM_SHARE = 0.125f;
 
-    private static final int BARREN_ROWS = 64;
+    private static final float ANY_ROW = 2;
 
-    /** How many pages' worth of rows may go for the sake of one free page. */
-    private static final int PAGES_PER_FREE_PAGE = 4;
+    /** How many places may have no page to give before the share is doubled. */
+    private static final int TRIES_PER_SHARE = 32;
 
-    /** A page is finished, so that rows of one age leave it empty, unless that takes more than one part in this many. */
-    private static final int SURPLUS_PARTS = 64;
+    /** Other partitions are first tried at their hands, since a hand that has never jumped meets its rows oldest first. */
+    private static final int TRIES_AT_HANDS = 8;
 
-    private final PageKeys page = new PageKeys();
-    private final RowBuffer victims = new RowBuffer();
-    private final RowRemover remover = new RowRemover();
-    private final Evacuator evacuator = new Evacuator();
-    private long[] hashes = {};
-    private int rowsSeen;
+    /** A writer evicts one row in this many of its partition at a time, and no more than this many, nor pages' worth. */
+    private static final int ROWS_PER_STEP = 128;
 
-    /**
-     * Evicts about this many rows that stand below {@code share}, and returns how many.
-     *
-     * @param firstPageId where to start instead of at the hand, if that is one of the partition's pages. The hand
-     *     follows only if there are victims.
-     * @throws StorageException if the disk could not record that
-     */
-    int evict(LocalPartition partition, int firstPageId, int wantedRows, float share) {
-        PartitionData data = partition.holding().data();
-        RawTable table = partition.table();
-        victims.clear();
-        rowsSeen = 0;
-        int mostRows = (int) Math.max(wantedRows, Math.min(partition.size() / SURPLUS_PARTS, Integer.MAX_VALUE));
-        int pagesLeft = partition.evicts() ? data.owner.pagesInUse() : 0;
-        boolean jumps = data.owner.isInUse(firstPageId);
-        int pageId = jumps ? firstPageId : data.owner.hand();
-        while (pagesLeft-- > 0
-                && victims.size() < wantedRows
-                && rowsSeen < BARREN_ROWS + ROWS_PER_VICTIM * victims.size()) {
-            page.clear();
-            page.addAll(data.heap, pageId);
-            pageId = choose(table, mostRows, share) ? data.owner.pageAfter(pageId) : pageId;
-            if (!jumps || victims.size() > 0) {
-                data.owner.moveHand(pageId);
-            }
-        }
-        int evicted = remover.remove(partition, victims, Change.Cause.EVICTED, link -> true);
-        table.eviction().policy.countChanges(evicted);
-        table.meters().add(Count.EVICTIONS, evicted);
-        return evicted;
+    private static final int PAGES_PER_STEP = 16;
+
+    private final PagePool pool;
+    private final Eviction eviction;
+    private final PagePartitions pagePartitions;
+    private final ScratchPool<EvictionHand> hands = new ScratchPool<>(EvictionHand::new);
+    private final AtomicLong draws = new AtomicLong();
+
+    Evictor(PagePool pool, Eviction eviction, PagePartitions pagePartitions) {
+        this.pool = pool;
+        this.eviction = eviction;
+        this.pagePartitions = pagePartitions;
     }
 
-    /** Evicts rows that stand below {@code share} until that frees a page, moving others if need be. Returns whether it did. */
-    boolean freePage(LocalPartition partition, int firstPageId, float share) {
-        PartitionData data = partition.holding().data();
-        int pagesBefore = data.owner.pagesInUse();
-        int rowsPerPage = (int) (partition.size() / Math.max(1, pagesBefore)) + 1;
-        for (int round = 0; round < PAGES_PER_FREE_PAGE && data.owner.pagesInUse() >= pagesBefore; round++) {
-            if (evict(partition, round == 0 ? firstPageId : NO_PAGE, 2 * rowsPerPage, share) == 0) {
-                break;
-            }
-            if (data.owner.pagesInUse() >= pagesBefore) {
-                evacuator.emptyWorstPages(data.heap, data.index.newCompactor(), 1);
-            }
-        }
-        return data.owner.pagesInUse() < pagesBefore;
+    /** Evicts some of the writer's own rows, for about this many new ones, and returns whether it did. */
+    boolean evictRows(Visit visit, LocalPartition own, int rows) {
+        long size = own.size();
+        long rowsPerPage = size / Math.max(1, own.holding().data().owner.pagesInUse());
+        long step = Math.min(size / ROWS_PER_STEP, Math.min(ROWS_PER_STEP, PAGES_PER_STEP * rowsPerPage));
+        int wanted = (int) Math.max(Math.max(1, step), Math.min(rows, size / 32));
+        return withHand(visit, own, hand -> hand.evict(own, NO_PAGE, wanted, VICTIM_SHARE) > 0);
     }
 
-    /** Frees up to this many pages by moving rows alone, and returns whether it freed any. */
-    boolean closeHoles(LocalPartition partition, int pages) {
-        PartitionData data = partition.holding().data();
-        return evacuator.emptyWorstPages(data.heap, data.index.newCompactor(), pages) > 0;
-    }
-
-    /** Adds the victims among the page's keys, and returns whether it came to their end. */
-    private boolean choose(RawTable table, int mostRows, float share) {
-        RowBuffer keys = page.keys();
-        Policy policy = table.eviction().policy;
-        if (hashes.length < keys.size()) {
-            hashes = new long[2 * keys.size()];
+    /** Frees a page, if any can be. After the writer's partition it tries random pages, because victims are often found together. */
+    boolean evictPage(Visit visit) {
+        LocalPartition own = visit.own();
+        if (own != null && own.evicts() && freePage(visit, own, NO_PAGE, VICTIM_SHARE)) {
+            return true;
         }
-        int seed = Eviction.seedOf(table);
-        for (int row = 0; row < keys.size(); row++) {
-            hashes[row] = Eviction.hashOf(keys, row, seed);
-        }
-        policy.enter(); // It closes only once all writers have left.
-        try {
-            for (int row = 0; row < keys.size(); row++) {
-                policy.prefetch(hashes[row]);
-            }
-            int row = 0;
-            for (; row < keys.size() && victims.size() < mostRows; row++, rowsSeen++) {
-                if (policy.standing(hashes[row]) < share) {
-                    policy.forget(hashes[row]);
-                    victims.add(keys, row);
+        List<LocalPartition> candidates = List.of();
+        for (float share = VICTIM_SHARE; share <= ANY_ROW; share *= 2) {
+            for (int tries = 0; tries < TRIES_PER_SHARE; tries++) {
+                int pageId = 1 + draw(pool.highestTakenId());
+                LocalPartition partition = pagePartitions.ofOwner(pool.ownerInsideGate(pageId));
+                if (partition == null || !partition.evicts()) {
+                    candidates = candidates.isEmpty() ? eviction.candidates() : candidates;
+                    if (candidates.isEmpty()) {
+                        return eviction.shrinkPolicy();
+                    }
+                    partition = candidates.get(draw(candidates.size()));
+                }
+                boolean jumps = partition == own || tries >= TRIES_AT_HANDS;
+                if (freePage(visit, partition, jumps ? pageId : NO_PAGE, share)) {
+                    return true;
                 }
             }
-            return row == keys.size();
-        } finally {
-            policy.leave();
         }
+        return eviction.candidates().stream().anyMatch(partition -> freePage(visit, partition, NO_PAGE, ANY_ROW));
+    }
+
+    private boolean freePage(Visit visit, LocalPartition partition, int firstPageId, float share) {
+        return withHand(visit, partition, hand -> hand.freePage(partition, firstPageId, share));
+    }
+
+    /** Steps by the golden ratio, which covers the range evenly, and the same way in every run. */
+    private int draw(int bound) {
+        long fraction = draws.addAndGet(0x9E3779B97F4A7C15L) >>> Integer.SIZE;
+        return (int) ((fraction * bound) >>> Integer.SIZE);
+    }
+
+    private boolean withHand(Visit visit, LocalPartition partition, Predicate<EvictionHand> step) {
+        EvictionHand hand = hands.borrow();
+        boolean done = visit.run(partition, true, Visit.PATIENCE_TO_EVICT_NANOS, () -> step.test(hand));
+        hands.giveBack(hand);
+        return done;
     }
 }

@@ -21,7 +21,7 @@ public final class StoreFigures extends Figures implements StoreStats {
         super(catalog.pool().pageSize(), catalog.pool().pagesByKind(), catalog.readMeters());
         this.reservedBytes = catalog.pool().reservedBytes();
         this.maxBytes = catalog.pool().maxBytes();
-        this.expiryLag = Duration.ofMillis(catalog.expiry().reclaimer().lagMillis());
+        this.expiryLag = Duration.ofMillis(catalog.room().expirer().lagMillis());
         this.openSnapshots = catalog.snapshots().openCount();
         this.oldVersionBytes = catalog.snapshots().oldVersionBytes();
         this.snapshotFailures = catalog.snapshots().failures();

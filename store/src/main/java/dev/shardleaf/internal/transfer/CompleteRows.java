@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  * only when that copy is complete and takes their part. Callers keep the partition's writers out, or have its turn if they change
  * only the position.
  */
-public final class CompleteRows {
+final class CompleteRows {
     private final LocalPartition partition;
     private final LocalKeys localKeys;
-    private final IntakeWriter writer;
+    private final Preloader writer;
 
     private boolean exist;
     private PartitionState state = PartitionState.EVICTED;
@@ -33,7 +33,7 @@ public final class CompleteRows {
 
     private @Nullable PartitionData setAside;
 
-    CompleteRows(LocalPartition partition, LocalKeys localKeys, IntakeWriter writer) {
+    CompleteRows(LocalPartition partition, LocalKeys localKeys, Preloader writer) {
         this.partition = partition;
         this.localKeys = localKeys;
         this.writer = writer;

@@ -1,12 +1,13 @@
 package dev.shardleaf.internal.transfer;
 
+import dev.shardleaf.internal.partition.PartitionData;
+import dev.shardleaf.internal.partition.Receiver;
+import dev.shardleaf.internal.write.PartitionWriter;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.index.IndexScratch;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.journal.Journal;
 import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.write.Overwrite;
-import dev.shardleaf.internal.write.Preload;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,39 +20,37 @@ import org.jspecify.annotations.Nullable;
  * supply never touches them.
  *
  * <p>This class has the steps of the protocol, and takes the locks for them. {@link LocalKeys} has the host's keys, {@link
- * IntakeWriter} applies the supply, and {@link CompleteRows} keeps what the partition goes back to.
+ * Preloader} applies the supply, and {@link CompleteRows} keeps what the partition goes back to.
  *
  * <p>The host can end an intake at any moment, by promoting or dropping the partition. What is supplied after that is
  * ignored.
  */
-public final class Intake {
+public final class Intake implements Receiver {
     /** The working memory of a supply, which many intakes can share. One thread at a time. */
     public static final class Scratch {
-        private final IndexScratch indexes = new IndexScratch();
-        private final Preload preload = new Preload(indexes);
-        private final Overwrite overwrite = new Overwrite(indexes);
+        private final PartitionWriter writer = new PartitionWriter();
     }
 
-    public final LocalKeys localKeys;
-    public final CompleteRows completeRows;
+    final LocalKeys localKeys;
+    final CompleteRows completeRows;
 
     private final LocalPartition partition;
     private final Journal journal;
-    private final IntakeWriter writer;
+    private final Preloader writer;
     private volatile boolean detached;
 
     private Intake(LocalPartition partition, Scratch scratch) {
         this.partition = partition;
         this.journal = partition.table().journal();
         this.localKeys = new LocalKeys(partition.table());
-        this.writer = new IntakeWriter(partition, localKeys, scratch.preload, scratch.overwrite);
+        this.writer = new Preloader(partition, localKeys, scratch.writer);
         this.completeRows = new CompleteRows(partition, localKeys, writer);
     }
 
     /** Throws if the partition is being received already, or holds rows and {@code replace} is not set. */
     public static void checkCanOpen(LocalPartition partition, boolean replace) {
         partition.table().checkCanPlaceKeys();
-        if (partition.holding().intake() != null) {
+        if (partition.holding().receiver() != null) {
             throw partition.refusal("is being received by another transfer. Close that one first.");
         }
         if (partition.size() > 0 && !replace) {
@@ -85,12 +84,10 @@ public final class Intake {
 
     /** Returns false if the copy should have exactly its source's rows, and has another number of them. */
     public boolean agreesWithCount(long sourceRows) {
-        partition.locks.enterTurn(); // A write of the host's changes the size before its key is remembered.
-        try {
-            return detached || !localKeys.isEmpty() || writer.hasRefusedRows() || partition.size() == sourceRows;
-        } finally {
-            partition.locks.leaveTurn();
-        }
+        boolean[] agrees = {false};
+        // In the turn, because a write of the host's changes the size before its key is remembered.
+        partition.locks.inTurn(() -> agrees[0] = detached || !localKeys.isEmpty() || writer.hasRefusedRows() || partition.size() == sourceRows);
+        return agrees[0];
     }
 
     /** Returns how many rows were created and then rolled back. */
@@ -256,14 +253,34 @@ public final class Intake {
         partition.journal().checkCopy();
     }
 
-    /** Frees what the intake holds beside the partition's rows. No writer may have the partition pinned. */
+    @Override
+    public long position() {
+        return completeRows.position();
+    }
+
+    @Override
+    public @Nullable PartitionData completeData() {
+        return completeRows.data();
+    }
+
+    @Override
+    public boolean hostHasWritten(RowList keys, int from, int to) {
+        return localKeys.containsAll(keys, from, to);
+    }
+
+    @Override
+    public void noteHostWrites(RowList keys, int from, int to, IntPredicate applied, IntPredicate hadRow) {
+        localKeys.addApplied(keys, from, to, applied, hadRow);
+    }
+
+    @Override
     public void detach() {
         detached = true;
         localKeys.release();
         completeRows.releaseSetAside();
     }
 
-    /** Returns the number of pages that it holds beside the partition's rows. No writer may be at work. */
+    @Override
     public long verify() {
         return localKeys.verify() + completeRows.verify();
     }
@@ -279,13 +296,10 @@ public final class Intake {
 
     /** Runs a change of some rows, between two of the host's writes. */
     private void inTurnWhileAttached(Runnable change) {
-        partition.locks.enterTurn();
-        try {
+        partition.locks.inTurn(() -> {
             if (!detached) {
                 change.run();
             }
-        } finally {
-            partition.locks.leaveTurn();
-        }
+        });
     }
 }

@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.transfer;
 
+import java.util.function.IntPredicate;
 import dev.shardleaf.StorageException;
 import dev.shardleaf.btree.internal.Tree;
 import dev.shardleaf.btree.internal.TreeReader;
@@ -18,7 +19,6 @@ import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.internal.partition.PartitionData;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.read.KeyReader;
-import dev.shardleaf.internal.write.EntryWrite;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -30,19 +30,13 @@ import org.jspecify.annotations.Nullable;
  * <p>The supply never changes their rows, but it does tell whether the source has them, which each entry notes. For the source
  * may evict such a row or let it expire, and that is no write which the host could send.
  */
-public final class LocalKeys {
+final class LocalKeys {
     private static final ScratchPool<TreeWriter> WRITERS = new ScratchPool<>(TreeWriter::new);
     private static final ScratchPool<TreeReader> READERS = new ScratchPool<>(TreeReader::new);
 
     // What an entry holds in place of a link.
     private static final long AT_SOURCE = 1;
     private static final long NOT_AT_SOURCE = 2;
-
-    /** Says what a key's entry is to become. */
-    private interface Marker extends EntryUpdater {
-        @Override
-        default void settle(int row, long previous, long decided, boolean applied) {}
-    }
 
     private record Entries(PageOwner owner, Tree tree) {}
 
@@ -66,17 +60,17 @@ public final class LocalKeys {
      * Adds the keys that a write of the host's applied, out of a range of its rows. A row that a new key had was the source's.
      * The write has happened, so if a key cannot be added it is the transfer that fails, in {@link #checkComplete}.
      */
-    public void addApplied(EntryWrite write, int from, int to) {
+    void addApplied(RowList keys, int from, int to, IntPredicate applied, IntPredicate hadRow) {
         try {
             if (entries == null) {
                 PageOwner owner = new PageOwner(table.pool(), PageHeader.STAGE);
                 entries = new Entries(owner, new Tree(owner));
             }
             update(
-                    write.rows,
+                    keys,
                     from,
                     to,
-                    (row, mark) -> mark == Link.NONE && write.isApplied(row) ? markOf(write.foundRow(row)) : mark);
+                    (row, mark) -> mark == Link.NONE && applied.test(row) ? markOf(hadRow.test(row)) : mark);
         } catch (OutOfPagesException e) {
             failure = table.full(e);
         } catch (StorageException e) { // An eviction could not be logged.
@@ -108,7 +102,7 @@ public final class LocalKeys {
         return find(rows, row) != Link.NONE;
     }
 
-    public boolean containsAll(RowList rows, int from, int to) {
+    boolean containsAll(RowList rows, int from, int to) {
         for (int row = from; row < to; row++) {
             if (!contains(rows, row)) {
                 return false;
@@ -186,7 +180,7 @@ public final class LocalKeys {
         return mark;
     }
 
-    private void update(RowList rows, int from, int to, Marker marker) {
+    private void update(RowList rows, int from, int to, EntryUpdater marker) {
         TreeWriter writer = WRITERS.borrow();
         for (int start = from, end; start < to; start = end) { // A hash table's batch is in another order.
             end = KeyOrder.BYTES.endOfAscendingRun(rows, start, to);

@@ -41,18 +41,15 @@ public final class RunningDigest implements ChangeHook {
         if (cursor.isAtEnd()) {
             return true;
         }
-        partition.locks.enterTurn();
-        try {
+        partition.locks.inTurn(() -> {
             RowList rows = cursor.next(SLICE_BYTES, true);
             long slice = 0;
             for (int row = 0; row < rows.size(); row++) {
                 slice += Hashing.digestWithDeadline(rows, row);
             }
             add(slice);
-            return cursor.isAtEnd();
-        } finally {
-            partition.locks.leaveTurn();
-        }
+        });
+        return cursor.isAtEnd();
     }
 
     public long value() {

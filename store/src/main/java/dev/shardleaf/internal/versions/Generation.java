@@ -55,6 +55,10 @@ public final class Generation {
         }
     }
 
+    public void beforeEviction(long link, RowList keys, int row) {
+        beforeChange(link, keys, row);
+    }
+
     /** Like {@link #beforeChange}, for the removal of a row. */
     public void beforeRemoval(long link) {
         if (isSeen() && link != Link.NONE) {

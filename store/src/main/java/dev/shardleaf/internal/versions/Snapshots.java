@@ -112,6 +112,11 @@ public final class Snapshots {
         return pages.get() * pool.pageSize();
     }
 
+    /** Returns how many more pages old versions may take. */
+    public long pagesLeft() {
+        return maxPages - pages.get();
+    }
+
     public long commits() {
         return commits.sum();
     }

@@ -1,5 +1,10 @@
 package dev.shardleaf.internal.write;
 
+import org.jspecify.annotations.Nullable;
+import dev.shardleaf.internal.partition.ExclusiveLock;
+import dev.shardleaf.internal.partition.SortedBatch;
+import dev.shardleaf.internal.partition.RoomRequest;
+import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.RowBuffer;
@@ -18,7 +23,7 @@ import java.util.function.Consumer;
 
 /**
  * Puts and removals, in any tables of a store, that take effect together or not at all: in memory, in the journal and for
- * hooks. It holds every partition that it writes exclusively, and does all that can fail before it changes a row.
+ * hooks. It has an {@link ExclusiveLock} on every partition that it writes, and does all that can fail before it changes a row.
  *
  * <ol>
  *   <li>The caller's {@link Terms} are checked.
@@ -63,15 +68,10 @@ public final class AtomicWrite implements AutoCloseable {
     private static final int KEPT_TABLES = 8;
     private static final AtomicLong IDS = new AtomicLong();
 
-    /** The order of {@link PartitionGroup}. */
-    private static final Comparator<TableCommit> LOCK_ORDER =
-            Comparator.comparing(commit -> commit.table().name());
-
     private final List<TableCommit> tables = new ArrayList<>();
     private final ArrayDeque<TableCommit> idle = new ArrayDeque<>();
     private final List<LocalPartition> held = new ArrayList<>();
     private int rowCount;
-    private long rowBytes;
 
     private AtomicWrite() {}
 
@@ -87,8 +87,10 @@ public final class AtomicWrite implements AutoCloseable {
             TableCommit commit = idle.isEmpty() ? new TableCommit() : idle.pop();
             tables.add(commit);
             rowCount += rows.size();
-            rowBytes += rows.bytes();
             commit.sort(table, rows);
+            for (int section = 0; section < commit.batch.sections(); section++) {
+                held.add(commit.batch.partition(section));
+            }
         }
     }
 
@@ -97,38 +99,37 @@ public final class AtomicWrite implements AutoCloseable {
         if (tables.isEmpty()) {
             return;
         }
-        tables.sort(LOCK_ORDER);
-        RawTable first = tables.get(0).table();
-        Journal journal = first.journal();
+        RawTable first = tables.get(0).batch.table();
         long journalBytes = 0;
         boolean onlyRemovals = true;
         for (TableCommit commit : tables) {
-            journalBytes += commit.journalBytes();
-            onlyRemovals &= commit.onlyRemoves();
+            journalBytes += commit.batch.journalBytes();
+            onlyRemovals &= commit.batch.onlyRemoves();
         }
-        journal.reserve(journalBytes, onlyRemovals);
+        first.journal().reserve(journalBytes, onlyRemovals);
         try {
             first.enterWrite();
             try {
-                tables.forEach(TableCommit::noteWrites);
                 writeMakingRoom(terms, first);
                 terms.done();
+            } catch (Error e) {
+                throw first.pool().stop(e);
             } finally {
                 first.leaveWrite();
             }
         } finally {
-            journal.unreserve(journalBytes);
+            first.journal().unreserve(journalBytes);
         }
     }
 
     @Override
     public void close() {
-        tables.forEach(TableCommit::clear);
+        tables.forEach(commit -> commit.batch.clear());
+        held.clear();
         idle.addAll(tables);
         tables.clear();
         if (rowCount <= KEPT_ROWS && idle.size() <= KEPT_TABLES) {
             rowCount = 0;
-            rowBytes = 0;
             POOL.giveBack(this);
         }
     }
@@ -137,46 +138,68 @@ public final class AtomicWrite implements AutoCloseable {
         POOL.drain();
     }
 
-    /** An allocation cannot make room in the partitions that are held, but between two attempts none is. */
+    /** Room cannot be made in partitions that are held, so it is made between two attempts, and kept from other writers. */
     private void writeMakingRoom(Terms terms, RawTable first) {
-        for (long rounds = 1; ; rounds *= 2) {
+        List<SortedBatch> batches = new ArrayList<>(tables.size());
+        for (TableCommit commit : tables) {
+            batches.add(commit.batch);
+            if (commit.batch.partition(0).evicts()) { // A transfer's commit is no use of its keys.
+                first.eviction().noteWrites(commit.batch.table(), commit.batch.rows(), true);
+            }
+            if (first.history().snapshots().openCount() > 1) { // A transaction saves no version for itself.
+                first.room().prepareForVersions(commit.batch);
+            }
+        }
+        OutOfPagesException full = attempt(terms, null);
+        if (full == null) {
+            return;
+        }
+        PageOwner reserve = new PageOwner(first.pool());
+        RoomRequest request = first.room().requestFor(batches, reserve);
+        try {
+            while (full != null) {
+                if (!first.room().makeRoom(request)) {
+                    throw first.full(full);
+                }
+                full = attempt(terms, reserve);
+            }
+        } finally {
+            reserve.stopGathering();
+            reserve.returnSpares();
+        }
+    }
+
+    /** Returns why pages ran out, if they did. Unless it returns null, nothing has changed and nothing is held. */
+    private @Nullable OutOfPagesException attempt(Terms terms, @Nullable PageOwner reserve) {
+        boolean certain = false;
+        try (ExclusiveLock lock = ExclusiveLock.acquire(held)) {
             try {
-                attempt(terms, first.journal());
-                return;
+                check(terms);
+                held.forEach(partition -> partition.holding().data().owner.setReserve(reserve));
+                prepare(terms);
+                certain = true;
+                apply(terms);
+                return null;
             } catch (OutOfPagesException e) {
-                if (!makeRoom(first.pool(), rounds)) {
-                    throw first.full(e);
+                return e;
+            } catch (Error e) {
+                throw held.get(0).table().pool().stop(e);
+            } finally {
+                for (int i = 0; i < held.size(); i++) { // With no iterator, since the heap may be exhausted.
+                    held.get(i).holding().data().owner.setReserve(null);
+                    held.get(i).endProbation(certain);
                 }
             }
         }
     }
 
-    /** Returns whether there is more room than before. Each attempt asks for twice as much, so that there are few. */
-    private boolean makeRoom(PagePool pool, long rounds) {
-        int pages = (int) (rowBytes / pool.pageSize()) + 1;
-        long made = 0;
-        while (made < rounds && pool.makeRoom(pages)) {
-            made++;
-        }
-        return made > 0 && rounds < pool.maxBytes() / pool.pageSize();
-    }
-
-    /** If this throws, nothing has changed and nothing is held, so it can be repeated. */
-    private void attempt(Terms terms, Journal journal) {
-        boolean certain = false;
-        try {
-            tables.forEach(commit -> commit.hold(held));
-            held.forEach(partition -> partition.locks.takeOver());
-            tables.forEach(commit -> commit.check(terms));
-            prepare(terms);
-            certain = true;
-            apply(terms, journal);
-        } finally {
-            for (LocalPartition partition : held) {
-                partition.endProbation(certain);
-                partition.locks.letIn();
+    private void check(Terms terms) {
+        for (TableCommit commit : tables) {
+            SortedBatch batch = commit.batch;
+            batch.table().checkOpen();
+            for (int section = 0; section < batch.sections(); section++) {
+                terms.check(batch.partition(section), batch.rows(), batch.from(section), batch.to(section));
             }
-            held.clear();
         }
     }
 
@@ -186,28 +209,24 @@ public final class AtomicWrite implements AutoCloseable {
             while (begun < tables.size()) {
                 tables.get(begun++).prepare(terms);
             }
-        } catch (Throwable e) {
+        } catch (Exception e) {
             tables.subList(0, begun).forEach(TableCommit::takeBack);
             throw e;
         }
     }
 
-    private void apply(Terms terms, Journal journal) {
-        try {
-            terms.certain();
-            tables.forEach(TableCommit::endProbation); // Before hooks and the journal, which may wait for a reader.
-            long id = IDS.incrementAndGet();
-            tellHooks(hook -> hook.commitBegins(id));
-            tables.forEach(TableCommit::apply);
-            journal.atomically(() -> tables.forEach(commit -> commit.record(terms)));
-            tellHooks(ChangeHook::commitEnds);
-        } catch (Throwable e) { // The JVM's heap ran out. Half a commit must go no further.
-            for (LocalPartition partition : held) {
-                partition.journal().missed(e);
-                partition.watchers.loseAll(e);
-            }
-            throw e;
-        }
+    private void apply(Terms terms) {
+        RawTable first = held.get(0).table();
+        terms.certain();
+        tables.forEach(TableCommit::endProbation); // Before hooks and the journal, which may wait for a reader.
+        long id = IDS.incrementAndGet();
+        tellHooks(hook -> hook.commitBegins(id));
+        tables.forEach(TableCommit::apply);
+        first.journal().atomically(() -> {
+            tables.forEach(commit -> commit.record(terms));
+            first.pool().writeGate().checkNotFailed(); // A stop may have kept a part from being recorded.
+        });
+        tellHooks(ChangeHook::commitEnds);
     }
 
     private void tellHooks(Consumer<ChangeHook> news) {

@@ -1,38 +1,38 @@
 package dev.shardleaf.internal.write;
 
-import dev.shardleaf.Change;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.btree.internal.Tree;
+import dev.shardleaf.btree.internal.RangeRemover;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.ShardleafException;
-import dev.shardleaf.btree.internal.KeyRange;
-import dev.shardleaf.btree.internal.RangeRemover;
-import dev.shardleaf.btree.internal.Tree;
+import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.core.internal.row.KeyOrder;
-import dev.shardleaf.core.internal.row.Link;
-import dev.shardleaf.core.internal.row.RowBuffer;
-import dev.shardleaf.internal.meters.Count;
-import dev.shardleaf.internal.partition.ChangeReporter;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PartitionData;
-import dev.shardleaf.internal.partition.RawTable;
-
-/** Removes a range of keys from a table's {@code OWNING} partitions. Other writers get in between two leaves. */
+import dev.shardleaf.btree.internal.KeyRange;
+/**
+ * Removes a range of keys from a table's {@code OWNING} partitions. The tree cuts out a leaf's entries at once, with no search for each key,
+ * and the {@link PartitionWriter} then settles and records them. Other writers get in between two leaves.
+ */
 public final class RangeRemoval {
     private final RangeRemover remover = new RangeRemover();
-    private final ChangeReporter reporter = new ChangeReporter();
-    private final RowBuffer removals = new RowBuffer();
+    private final PartitionWriter writer = new PartitionWriter();
+    private final Detour fence = new Detour();
+    private final RowBuffer keys = new RowBuffer();
+    private final RawTable table;
     private long removedRows;
     private long journalBytes;
 
-    /** The time of the current step, or before every deadline if the partition has none. */
-    private long now;
-
-    private RangeRemoval() {}
+    private RangeRemoval(RawTable table) {
+        this.table = table;
+    }
 
     /** Returns the number of rows removed, less the expired ones. */
     public static long run(RawTable table, KeyRange range) {
-        RangeRemoval removal = new RangeRemoval();
+        RangeRemoval removal = new RangeRemoval(table);
         try {
-            removal.removeFrom(table, range);
+            removal.remove(range);
         } catch (ShardleafException e) {
             table.acknowledgeDespite(e);
             throw e;
@@ -41,7 +41,7 @@ public final class RangeRemoval {
         return removal.removedRows;
     }
 
-    private void removeFrom(RawTable table, KeyRange range) {
+    private void remove(KeyRange range) {
         if (table.order() == KeyOrder.HASH) { // Its only range is all of it.
             removedRows = table.clearPartitions(LocalPartition::liveSize);
             return;
@@ -52,7 +52,11 @@ public final class RangeRemoval {
         try {
             table.checkOpen();
             for (LocalPartition partition : table.usedPartitions()) {
-                removeFrom(partition, range.copy(false));
+                KeyRange rest = range.copy(false);
+                for (boolean begun = false; !rest.isEmpty(); begun = true) {
+                    pinAndRemoveLeaf(partition, rest, begun);
+                    partition.locks.awaitNoFence();
+                }
             }
         } finally {
             table.leaveWrite();
@@ -60,71 +64,57 @@ public final class RangeRemoval {
     }
 
     /** Pins for one leaf at a time, so that a supplier who needs the partition does not wait for the whole range. */
-    private void removeFrom(LocalPartition partition, KeyRange range) {
-        for (boolean begun = false; !range.isEmpty(); begun = true) {
-            boolean hasDeadlines = partition.holding().data().reader.hasDeadlines();
-            now = hasDeadlines ? partition.table().expiry().now() : Long.MIN_VALUE;
-            partition.locks.pin();
-            boolean inTurn = partition.locks.takeTurnIfOrdered();
-            try {
-                PartitionState state = partition.state();
-                if (state != PartitionState.OWNING) {
-                    if (begun && state != PartitionState.EVICTED) {
-                        throw partition.refusal("became " + state + " while a range was being removed from it."
-                                + " Remove the range again on the node that owns it.");
-                    }
-                    return;
-                }
-                removeFromLeaf(partition, range);
-            } finally {
-                partition.table().journal().unreserve(journalBytes);
-                journalBytes = 0;
-                if (inTurn) {
-                    partition.locks.endTurn();
-                }
-                partition.locks.unpin();
+    private void pinAndRemoveLeaf(LocalPartition partition, KeyRange range, boolean begun) {
+        long now = partition.holding().data().reader.hasDeadlines() ? table.expiry().now() : Long.MIN_VALUE;
+        partition.locks.pin();
+        try {
+            partition.locks.takeTurnIfOrdered();
+            table.pool().writeGate().checkNotFailed();
+            PartitionState state = partition.state();
+            if (state == PartitionState.OWNING) {
+                removeLeaf(partition, range, now);
+            } else if (begun && state != PartitionState.EVICTED) {
+                throw partition.refusal("became " + state + " while a range was being removed from it."
+                        + " Remove the range again on the node that owns it.");
+            } else {
+                range.exhaust();
             }
+        } catch (Detour atFence) {
+            // The leaf is as it was, and is tried again.
+        } catch (Error e) {
+            throw table.pool().stop(e);
+        } finally {
+            table.journal().unreserve(journalBytes);
+            journalBytes = 0;
+            partition.locks.endAnyTurn();
+            partition.locks.unpin();
         }
     }
 
-    private void removeFromLeaf(LocalPartition partition, KeyRange range) {
+    private void removeLeaf(LocalPartition partition, KeyRange range, long now) {
         PartitionData data = partition.holding().data();
-        int count = remover.step(
-                (Tree) data.index,
-                range,
-                bytes -> reserveJournal(partition.table(), bytes),
-                data.generation::beforeRemoval);
-        partition.countChanges(count);
-        if (partition.isJournaled() && count > 0) {
-            record(partition, count);
+        int count = remover.step((Tree) data.index, range, bytes -> admit(partition, bytes), data.generation::beforeRemoval);
+        keys.clear();
+        for (int row = 0; row < count && partition.isJournaled(); row++) {
+            data.reader.readKey(remover.removedLink(row), keys);
         }
-        int expiredRows = 0;
-        for (int i = 0; i < count; i++) {
-            boolean expired = data.reader.deadline(remover.removedLink(i)) <= now;
-            expiredRows += expired ? 1 : 0;
-            reporter.saveBefore(partition, remover.removedLink(i));
-            reporter.report(partition, Link.NONE, expired ? Change.Cause.EXPIRED : Change.Cause.REMOVED);
-            data.heap.remove(remover.removedLink(i));
+        writer.begin(keys, 0, count).enter(partition);
+        for (int row = 0; row < count; row++) {
+            long link = remover.removedLink(row);
+            writer.entries.note(row, link, data.reader.deadline(link) <= now);
+            writer.entries.settle(row, link, Link.NONE, true);
         }
-        partition.table().meters().add(Count.EXPIRATIONS, expiredRows);
-        removedRows += count - expiredRows;
+        writer.entries.count();
+        writer.record(partition, 0, count);
+        removedRows += count - writer.entries.expiredRows;
     }
 
-    private void reserveJournal(RawTable table, long rowBytes) {
+    private void admit(LocalPartition partition, long rowBytes) {
+        if (partition.locks.fences() > 0) {
+            throw fence;
+        }
         long bytes = table.journalBytes(rowBytes, 1);
         table.journal().reserveAtOnce(bytes, true);
         journalBytes = bytes;
-    }
-
-    private void record(LocalPartition partition, int count) {
-        try {
-            removals.clear();
-            for (int i = 0; i < count; i++) {
-                partition.holding().data().reader.readKey(remover.removedLink(i), removals);
-            }
-            partition.journal().changed(removals, partition.position());
-        } catch (OutOfMemoryError e) {
-            partition.journal().missed(e);
-        }
     }
 }

@@ -1,16 +1,18 @@
 package dev.shardleaf.internal.write;
 
-import dev.shardleaf.core.internal.row.Link;
-import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.row.RowSelection;
+import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowWriter;
+import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.row.RowList;
 import java.util.Arrays;
-import java.util.function.IntUnaryOperator;
-
 /**
- * The first step of the write path. It creates the rows of one partition's share of a batch so that they lie together, holds
- * their links until the index claims them, and rolls back the rest. Reusable, for one thread at a time.
+ * Creates the rows of a write, so that those of one group lie together. It holds their links until the index claims them, and rolls back
+ * the rest. Reusable, for one thread at a time.
  */
 final class RowCreator {
     private final RowWriter writer = new RowWriter();
@@ -19,107 +21,100 @@ final class RowCreator {
     private int wantedRows;
     private long[] links = {};
 
-    /** For each row of the batch, the link that was created ahead and has not been claimed. */
+    /** For each row of the batch, the link that was created for it and has not been claimed. */
     private long[] created = {};
 
+    private int unclaimed;
     private long[] byGroup = {};
 
-    // The share, which is empty while rows are written singly.
-    private int shareFrom;
-    private int shareTo;
-    private int shareRows;
+    // The group, which is empty while rows are written singly.
+    private int groupFrom;
+    private int groupTo;
+    private int groupRows;
 
-    void makeRoom(int batchRows) {
+    void ensureCapacity(int batchRows) {
         if (created.length < batchRows) {
-            links = new long[Math.max(batchRows, 2 * created.length)];
-            wanted = new int[links.length];
-            created = new long[links.length];
+            int capacity = Math.max(batchRows, 2 * created.length);
+            links = new long[capacity];
+            wanted = new int[capacity];
+            created = new long[capacity];
         }
     }
 
-    void beginShare(RowHeap heap, boolean related, int from, int to) {
-        writer.begin(heap, related);
-        shareFrom = from;
-        shareTo = to;
-        shareRows = 0;
+    /** Has the rows of a range placed as one group. A single row needs none, and takes the page that its thread has open. */
+    void beginGroup(RowHeap heap, boolean related, int from, int to) {
+        if (to - from > 1) {
+            open(heap, related, from, to);
+        }
     }
 
-    boolean isInShare() {
-        return shareTo > 0;
-    }
-
-    void endShare() {
+    /** Gives back the group's page, and the rest of its extent. */
+    void endGroup() {
+        groupTo = 0;
         writer.end();
-        shareTo = 0;
     }
 
-    /** Asks for a row to be created by the next {@link #createWanted}, unless it has been already. The rows must ascend. */
-    void want(int row) {
-        if (created[row] == Link.NONE) {
-            wanted[wantedRows++] = row;
-        }
-    }
-
-    /** Creates all the wanted rows or none. The share has been looked at up to row {@code seenTo}. */
-    void createWanted(RowList rows, int seenTo) {
-        int count = wantedRows;
-        wantedRows = 0;
-        long laterRows = laterRows(count, seenTo);
-        if (count > 0 && wanted[count - 1] - wanted[0] == count - 1) {
-            writer.insertDataRows(rows, wanted[0], wanted[0] + count, created, laterRows);
-        } else if (count > 0) {
-            createScattered(rows, count, laterRows);
-        }
-    }
-
-    /** Creates a range of rows a group at a time, before a share begins. Those of a group need not be neighbours. */
-    void createInGroups(RowHeap heap, RowList rows, int from, int to, IntUnaryOperator groupOfRow) {
-        if (byGroup.length < to - from) {
-            byGroup = new long[Math.max(to - from, 2 * byGroup.length)];
+    /** Creates the rows of a part of the group whose keys look absent. If they do not all fit, the index will ask for them one by one. */
+    void createAbsent(RowList rows, int from, int to, @Nullable IndexProbes found) {
+        if (groupTo == 0 || unclaimed == groupTo - from) {
+            return;
         }
         for (int row = from; row < to; row++) {
-            byGroup[row - from] = (long) groupOfRow.applyAsInt(row) << Integer.SIZE | row;
-        }
-        Arrays.sort(byGroup, 0, to - from);
-        for (int i = 0; i < to - from; i++) {
-            want((int) byGroup[i]);
-            if (i + 1 == to - from || byGroup[i + 1] >>> Integer.SIZE != byGroup[i] >>> Integer.SIZE) {
-                beginShare(heap, true, from, to);
-                try {
-                    createWanted(rows, to);
-                } finally {
-                    endShare();
-                }
+            if (created[row] == Link.NONE && !rows.isRemoval(row) && (found == null || found.looksAbsent(row))) {
+                wanted[wantedRows++] = row;
             }
+        }
+        createWanted(rows, to);
+    }
+
+    /** Creates all the rows of a range or none: as one group of unrelated rows, or a group at a time. Those need not be neighbours. */
+    void createAll(RowHeap heap, RowList rows, int from, int to, @Nullable IntUnaryOperator groupOfRow) {
+        try {
+            if (groupOfRow == null) {
+                open(heap, false, from, to);
+                insert(rows, from, to, 0);
+            } else if (!createInGroups(heap, rows, from, to, groupOfRow)) {
+                endGroup();
+                rollBack(heap, from, to);
+            }
+        } finally {
+            endGroup();
         }
     }
 
-    /** Returns the link that was created ahead for a row, if any, which is the caller's from now on. */
+    /** Returns the link that was created for a row, if any, which is the caller's from now on. */
     long claim(int row) {
         long link = created[row];
-        created[row] = Link.NONE;
+        if (link != Link.NONE) {
+            created[row] = Link.NONE;
+            unclaimed--;
+        }
         return link;
+    }
+
+    /** Takes a row that has no entry, if there is one, as if it had been created ahead. */
+    void hold(int row, long link) {
+        created[row] = link;
+        unclaimed += link == Link.NONE ? 0 : 1;
     }
 
     /** Creates the row for a key that has the link {@code current}, and whose entry is reserved. */
     long createNow(RowHeap heap, int row, long current, RowList source, int sourceRow) {
-        if (current != Link.NONE || !isInShare()) {
+        if (current != Link.NONE || groupTo == 0 || sourceRow >= links.length) {
             return heap.insertDataRow(source, sourceRow, current);
         }
         writer.insertDataRows(source, sourceRow, sourceRow + 1, links, laterRows(1, row + 1));
         return links[sourceRow];
     }
 
-    /** Frees the rows of a range that no one has claimed, and returns how many. */
-    int rollBack(RowHeap heap, int from, int to) {
-        int rolledBack = 0;
-        for (int row = from; row < to; row++) {
-            if (created[row] != Link.NONE) {
-                heap.remove(claim(row));
-                rolledBack++;
+    /** Frees the rows of a range that no one has claimed. Without a heap it only forgets them. */
+    void rollBack(@Nullable RowHeap heap, int from, int to) {
+        for (int row = from; row < to && unclaimed > 0; row++) {
+            long link = claim(row);
+            if (link != Link.NONE && heap != null) {
+                heap.remove(link);
             }
         }
-        return rolledBack;
     }
 
     long heapBytes() {
@@ -132,21 +127,70 @@ final class RowCreator {
         return writer.peakReservedPages();
     }
 
-    private void createScattered(RowList rows, int count, long laterRows) {
-        try {
-            selection.select(rows, wanted, count);
-            writer.insertDataRows(selection, 0, count, links, laterRows);
-        } finally {
-            selection.clear();
+    private void open(RowHeap heap, boolean related, int from, int to) {
+        writer.begin(heap, related && to - from > 1);
+        groupFrom = from;
+        groupTo = to;
+        groupRows = 0;
+    }
+
+    private boolean createInGroups(RowHeap heap, RowList rows, int from, int to, IntUnaryOperator groupOfRow) {
+        if (byGroup.length < to - from) {
+            byGroup = new long[Math.max(to - from, 2 * byGroup.length)];
         }
-        for (int i = 0; i < count; i++) {
-            created[wanted[i]] = links[i];
+        for (int row = from; row < to; row++) {
+            byGroup[row - from] = (long) groupOfRow.applyAsInt(row) << Integer.SIZE | row;
+        }
+        Arrays.sort(byGroup, 0, to - from);
+        boolean fits = true;
+        for (int i = 0; fits && i < to - from; i++) {
+            wanted[wantedRows++] = (int) byGroup[i];
+            if (i + 1 == to - from || byGroup[i + 1] >>> Integer.SIZE != byGroup[i] >>> Integer.SIZE) {
+                open(heap, true, from, to);
+                fits = createWanted(rows, to);
+                endGroup();
+            }
+        }
+        return fits;
+    }
+
+    /** Creates all the wanted rows, which ascend, or none. The group has been looked at up to row {@code seenTo}. */
+    private boolean createWanted(RowList rows, int seenTo) {
+        int count = wantedRows;
+        wantedRows = 0;
+        long laterRows = laterRows(count, seenTo);
+        if (count == 0 || wanted[count - 1] - wanted[0] == count - 1) {
+            return count == 0 || insert(rows, wanted[0], wanted[0] + count, laterRows);
+        }
+        selection.select(rows, wanted, count);
+        boolean fits = tryInsert(selection, 0, count, links, laterRows);
+        selection.clear();
+        for (int i = 0; fits && i < count; i++) {
+            hold(wanted[i], links[i]);
+        }
+        return fits;
+    }
+
+    private boolean insert(RowList rows, int from, int to, long laterRows) {
+        boolean fits = tryInsert(rows, from, to, created, laterRows);
+        for (int row = from; fits && row < to; row++) {
+            unclaimed += created[row] == Link.NONE ? 0 : 1;
+        }
+        return fits;
+    }
+
+    private boolean tryInsert(RowList rows, int from, int to, long[] target, long laterRows) {
+        try {
+            writer.insertDataRows(rows, from, to, target, laterRows);
+            return true;
+        } catch (OutOfPagesException e) {
+            return false; // One by one they may still fit, as the rows that they replace make room.
         }
     }
 
-    /** Guesses that the rest of the share needs as many rows for each key as its start did. */
+    /** Guesses that the rest of the group needs as many rows for each key as its start did. */
     private long laterRows(int newRows, int seenTo) {
-        shareRows += newRows;
-        return seenTo == shareTo ? 0 : (long) shareRows * (shareTo - seenTo) / (seenTo - shareFrom);
+        groupRows += newRows;
+        return seenTo == groupTo ? 0 : (long) groupRows * (groupTo - seenTo) / (seenTo - groupFrom);
     }
 }

@@ -1,151 +1,123 @@
 package dev.shardleaf.internal.write;
 
-import dev.shardleaf.core.internal.alert.Damage;
-import dev.shardleaf.core.internal.index.EntryUpdater;
-import dev.shardleaf.core.internal.index.Index;
-import dev.shardleaf.core.internal.index.IndexAccess;
-import dev.shardleaf.core.internal.index.IndexScratch;
-import dev.shardleaf.core.internal.row.Link;
-import dev.shardleaf.core.internal.row.RowBuffer;
-import dev.shardleaf.core.internal.row.SortedRows;
-import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowWriter;
-import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.internal.partition.SortedBatch;
+import dev.shardleaf.core.internal.index.EntryUpdater;
 import dev.shardleaf.internal.partition.PartitionData;
 import dev.shardleaf.internal.partition.RawTable;
-import dev.shardleaf.internal.versions.Generation;
+import dev.shardleaf.core.internal.row.RowList;
 import java.util.Arrays;
-import java.util.List;
+import dev.shardleaf.core.internal.alert.Damage;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.versions.Generation;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.freelist.internal.RowHeap;
 /**
- * One table's part of an {@link AtomicWrite}. It goes over the sorted rows twice: first to do what needs pages, and then as
- * an ordinary write that needs none. Reusable, for one thread at a time.
+ * One table's part of an {@link AtomicWrite}. It goes over the sorted rows twice: first to do all that needs pages, in a way that can be
+ * taken back, and then through the {@link PartitionWriter}, which by then needs none. Reusable, for one thread at a time.
  */
-final class TableCommit extends EntryWrite {
+final class TableCommit implements EntryUpdater {
     private enum Fate {
         UNCHANGED,
         /** The key is new, and has its entry on probation. */
         INSERTED,
         /** The key's row is to be overwritten where it is, which needs no second look at the index. */
         IN_PLACE,
-        /** The key's row is to be removed, or replaced by the one that was prepared. */
+        /** The key's row is to be removed, or replaced by the one that was created for it. */
         CHANGED
     }
 
-    private static final RowBuffer NO_ROWS = new RowBuffer();
+    final SortedBatch batch = new SortedBatch();
 
-    private final IndexScratch indexes;
-    private final Lookahead lookahead;
-    private final SortedRows sorted = new SortedRows();
-    private final Shares shares = new Shares();
-    private final Preparer preparer = new Preparer();
-    private RowBuffer batch = NO_ROWS;
-    private int[] partitionNumbers = {};
+    private final PartitionWriter writer = new PartitionWriter();
+    private final RowWriter rowWriter = new RowWriter();
+    private final Replacer replacer = new Replacer();
     private Fate[] fates = {};
 
     /** For each row, the link that was created for it, or that it is to overwrite. */
     private long[] links = {};
 
-    private boolean preparing;
-    private boolean changesAny;
+    // The first pass.
+    private AtomicWrite.@Nullable Terms terms;
+    private int section;
+    private int inserts;
 
-    @SuppressWarnings("NullAway.Init") // Set by the sort.
-    private RawTable table;
-
-    TableCommit() {
-        this(new IndexScratch());
-    }
-
-    private TableCommit(IndexScratch indexes) {
-        super(indexes);
-        this.indexes = indexes;
-        this.lookahead = new Lookahead(indexes);
-    }
-
-    RawTable table() {
-        return table;
-    }
-
-    void sort(RawTable target, RowBuffer unsorted) {
-        table = target;
-        batch = unsorted;
-        if (partitionNumbers.length < batch.size()) {
-            int capacity = Math.max(batch.size(), 2 * links.length);
-            fates = new Fate[capacity];
-            links = new long[capacity];
-            partitionNumbers = new int[capacity];
-        }
-        table.placer().partitionsOf(batch, partitionNumbers);
-        sorted.sort(batch, partitionNumbers, table.order());
-        shares.cut(table, sorted, partitionNumbers);
-    }
-
-    long journalBytes() {
-        return table.journalBytes(batch.bytes(), batch.size());
-    }
-
-    boolean onlyRemoves() {
-        return batch.areRemovals(0, batch.size());
-    }
-
-    /** Tells the eviction policy of the keys, unless they come from a transfer. */
-    void noteWrites() {
-        if (shares.partition(0).evicts()) {
-            table.eviction().noteWrites(table, batch, true);
-        }
-    }
-
-    /** Shuts the writers out of each partition, and adds it to {@code held}. */
-    void hold(List<LocalPartition> held) {
-        for (int share = 0; share < shares.size(); share++) {
-            LocalPartition partition = shares.partition(share);
-            held.add(partition);
-            partition.locks.shut();
-        }
-        table.checkOpen();
-    }
-
-    void check(AtomicWrite.Terms terms) {
-        for (int share = 0; share < shares.size(); share++) {
-            terms.check(shares.partition(share), sorted.distinct(), shares.from(share), shares.to(share));
+    void sort(RawTable table, RowBuffer rows) {
+        batch.sort(table, rows);
+        if (links.length < rows.size()) {
+            fates = new Fate[Math.max(rows.size(), 2 * links.length)];
+            links = new long[fates.length];
         }
     }
 
     /** Creates the rows that cannot go in place, and inserts the new keys. If this throws, call {@link #takeBack}. */
-    void prepare(AtomicWrite.Terms terms) {
-        int size = sorted.distinct().size();
-        Arrays.fill(fates, 0, size, Fate.UNCHANGED);
-        Arrays.fill(links, 0, size, Link.NONE);
-        changesAny = false;
-        preparing = true;
-        preparer.terms = terms;
+    void prepare(AtomicWrite.Terms newTerms) {
+        RowList rows = batch.rows();
+        Arrays.fill(fates, 0, rows.size(), Fate.UNCHANGED);
+        Arrays.fill(links, 0, rows.size(), Link.NONE);
+        writer.begin(rows, 0, rows.size());
+        terms = newTerms;
         try {
-            begin(sorted.distinct(), 0, size);
-            writeShares(true);
+            for (section = 0; section < batch.sections(); section++) {
+                PartitionData data = batch.partition(section).holding().data();
+                writer.enter(batch.partition(section));
+                inserts = 0;
+                rowWriter.begin(data.heap, true);
+                writer.indexes.of(data.index).invokeAll(batch, rows, batch.from(section), batch.to(section), rows.size(), section > 0, this);
+                rowWriter.end();
+            }
         } finally {
-            preparer.rowWriter.end();
-            preparer.terms = null;
+            rowWriter.end();
+            terms = null;
+        }
+    }
+
+    @Override
+    public void preview(long[] current, int from, int to) {
+        writer.entries.preview(current, from, to);
+    }
+
+    @Override
+    public long decide(int row, long current) {
+        RowList rows = batch.rows();
+        LocalPartition partition = batch.partition(section);
+        RowHeap heap = partition.holding().data().heap;
+        boolean removal = rows.isRemoval(row);
+        if ((removal && current == Link.NONE) || !Objects.requireNonNull(terms).admits(partition, rows, row)) {
+            return current;
+        }
+        if (current == Link.NONE) {
+            partition.probation.begin();
+            long laterInserts = (long) ++inserts * (batch.to(section) - row - 1) / (row + 1 - batch.from(section));
+            rowWriter.insertDataRows(rows, row, row + 1, links, laterInserts);
+            return links[row];
+        }
+        writer.entries.look(row, current); // Now, because the clock may throw.
+        boolean inPlace = !removal && heap.fitsInPlace(current, rows.rowBytes(row));
+        links[row] = inPlace ? current : removal ? Link.NONE : heap.insertDataRow(rows, row, current);
+        fates[row] = inPlace ? Fate.IN_PLACE : Fate.CHANGED;
+        return current;
+    }
+
+    @Override
+    public void settle(int row, long previous, long decided, boolean applied) {
+        if (applied && previous != decided) {
+            fates[row] = Fate.INSERTED;
         }
     }
 
     /** Undoes all or part of {@link #prepare}. Removing needs no page. */
     void takeBack() {
-        for (int share = 0; share < shares.size(); share++) {
-            LocalPartition partition = shares.partition(share);
-            PartitionData data = partition.holding().data();
-            if (partition.probation.isOn()) {
-                indexes.of(data.index)
-                        .update(
-                                data.index,
-                                sorted.distinct(),
-                                shares.from(share),
-                                shares.to(share),
-                                new Remover(),
-                                false);
+        EntryUpdater remover = (row, current) -> fates[row] == Fate.INSERTED ? Link.NONE : current;
+        for (int i = 0; i < batch.sections(); i++) {
+            PartitionData data = batch.partition(i).holding().data();
+            if (batch.partition(i).probation.isOn()) {
+                writer.indexes.of(data.index).invokeAll(data.index, batch.rows(), batch.from(i), batch.to(i), remover);
             }
-            for (int row = shares.from(share); row < shares.to(share); row++) {
+            for (int row = batch.from(i); row < batch.to(i); row++) {
                 if (links[row] != Link.NONE && fates[row] != Fate.IN_PLACE) {
                     data.heap.remove(links[row]);
                 }
@@ -155,158 +127,62 @@ final class TableCommit extends EntryWrite {
 
     /** Lets snapshots note that the new keys were absent, which is in time while no reader trusts them, and then lets readers go on. */
     void endProbation() {
-        for (int share = 0; share < shares.size(); share++) {
-            LocalPartition partition = shares.partition(share);
+        for (int i = 0; i < batch.sections(); i++) {
+            LocalPartition partition = batch.partition(i);
             Generation generation = partition.holding().data().generation;
-            if (partition.probation.isOn() && generation.isSeen()) {
-                for (int row = shares.from(share); row < shares.to(share); row++) {
-                    if (fates[row] == Fate.INSERTED) {
-                        generation.beforeChange(Link.NONE, rows, row);
-                    }
+            for (int row = batch.from(i); generation.isSeen() && row < batch.to(i); row++) {
+                if (fates[row] == Fate.INSERTED) {
+                    generation.beforeChange(Link.NONE, batch.rows(), row);
                 }
             }
             partition.endProbation(true);
         }
     }
 
+    /** The second pass. */
     void apply() {
-        preparing = false;
-        writeShares(changesAny && rows.size() > 1);
-    }
-
-    void record(AtomicWrite.Terms terms) {
-        for (int share = 0; share < shares.size(); share++) {
-            LocalPartition partition = shares.partition(share);
-            record(partition, shares.from(share), shares.to(share), terms.positionOf(partition));
-            terms.recorded(partition);
-        }
-    }
-
-    /** Lets go of the rows. */
-    void clear() {
-        batch = NO_ROWS;
-        sorted.clear();
-    }
-
-    private void writeShares(boolean lookingAhead) {
-        int lookedAt = 0;
-        for (int share = 0; share < shares.size(); share++) {
-            LocalPartition partition = shares.partition(share);
-            int end = shares.to(share);
-            if (preparing) {
-                preparer.enter(partition, shares.from(share), end);
-            }
-            for (int from = shares.from(share), to; from < end; from = to) {
-                if (from == lookedAt) {
-                    lookedAt = lookingAhead ? lookahead.advance(rows, shares, share, from) : end;
+        EntrySetter entries = writer.entries;
+        for (int i = 0; i < batch.sections(); i++) {
+            LocalPartition partition = batch.partition(i);
+            writer.enter(partition);
+            boolean changesEntries = false;
+            for (int row = batch.from(i); row < batch.to(i); row++) {
+                if (fates[row] == Fate.INSERTED) {
+                    entries.settle(row, Link.NONE, links[row], true);
+                } else if (fates[row] == Fate.IN_PLACE) {
+                    long link = entries.store(row, links[row], batch.rows(), row);
+                    Damage.check(link == links[row], "a row does not fit its place", link);
+                } else if (fates[row] == Fate.CHANGED) {
+                    writer.creator.hold(row, links[row]);
+                    changesEntries = true;
                 }
-                to = Math.min(lookedAt, end);
-                write(partition, from, to, lookingAhead ? lookahead : null);
             }
-        }
-    }
-
-    @Override
-    boolean createsAhead(int row, boolean looksAbsent) {
-        return false;
-    }
-
-    @Override
-    void update(IndexAccess access, Index index, int from, int to, boolean probed) {
-        if (preparing) {
-            access.update(index, rows, from, to, preparer, probed);
-            return;
-        }
-        boolean changes = false;
-        for (int row = from; row < to; row++) {
-            changes |= fates[row] == Fate.CHANGED;
-            if (fates[row] == Fate.INSERTED) {
-                settle(row, Link.NONE, links[row], true);
-            } else if (fates[row] == Fate.IN_PLACE) {
-                Damage.check(
-                        store(row, links[row], rows, row) == links[row], "a row does not fit its place", links[row]);
+            if (changesEntries) {
+                PartitionData data = partition.holding().data();
+                writer.indexes.of(data.index).invokeAll(data.index, batch.rows(), batch.from(i), batch.to(i), replacer);
             }
-        }
-        if (changes) {
-            access.update(index, rows, from, to, this, probed);
+            entries.count();
         }
     }
 
-    @Override
-    public long decide(int row, long current) {
-        if (fates[row] != Fate.CHANGED) {
-            return current;
+    void record(AtomicWrite.Terms commitTerms) {
+        for (int i = 0; i < batch.sections(); i++) {
+            LocalPartition partition = batch.partition(i);
+            writer.record(partition, batch.from(i), batch.to(i), commitTerms.positionOf(partition));
+            commitTerms.recorded(partition);
         }
-        beforeChange(current, rows, row);
-        return links[row];
     }
 
-    /** The first pass. */
-    @SuppressWarnings("NullAway.Init") // Set for the length of a share.
-    private final class Preparer implements EntryUpdater {
-        final RowWriter rowWriter = new RowWriter();
-        AtomicWrite.@Nullable Terms terms;
-        LocalPartition partition;
-        RowHeap heap;
-        int from;
-        int to;
-        int inserts;
-
-        void enter(LocalPartition target, int shareFrom, int shareTo) {
-            partition = target;
-            heap = target.holding().data().heap;
-            from = shareFrom;
-            to = shareTo;
-            inserts = 0;
-            rowWriter.end();
-            rowWriter.begin(heap, true);
-        }
-
-        @Override
-        public void preview(long[] current, int first, int end) {
-            TableCommit.this.preview(current, first, end);
-        }
-
+    /** Gives the changed keys the rows that were created for them. */
+    private final class Replacer implements EntryUpdater {
         @Override
         public long decide(int row, long current) {
-            boolean removal = rows.isRemoval(row);
-            if ((removal && current == Link.NONE)
-                    || !Objects.requireNonNull(terms).admits(partition, rows, row)) {
-                return current;
-            }
-            if (current == Link.NONE) {
-                partition.probation.begin();
-                long laterInserts = (long) ++inserts * (to - row - 1) / (row + 1 - from);
-                rowWriter.insertDataRows(rows, row, row + 1, links, laterInserts);
-                return links[row];
-            }
-            findsExpired(row, current); // Now, because the clock may throw.
-            if (!removal && heap.fitsInPlace(current, rows.rowBytes(row))) {
-                links[row] = current;
-                fates[row] = Fate.IN_PLACE;
-                return current;
-            }
-            links[row] = removal ? Link.NONE : heap.insertDataRow(rows, row, current);
-            fates[row] = Fate.CHANGED;
-            changesAny = true;
-            return current;
+            return fates[row] == Fate.CHANGED ? writer.entries.store(row, current, batch.rows(), row) : current;
         }
 
         @Override
         public void settle(int row, long previous, long decided, boolean applied) {
-            if (applied && previous != decided) {
-                fates[row] = Fate.INSERTED;
-            }
+            writer.entries.settle(row, previous, decided, applied);
         }
-    }
-
-    private final class Remover implements EntryUpdater {
-        @Override
-        public long decide(int row, long current) {
-            return fates[row] == Fate.INSERTED ? Link.NONE : current;
-        }
-
-        @Override
-        public void settle(int row, long previous, long decided, boolean applied) {}
     }
 }

@@ -1,5 +1,7 @@
 package dev.shardleaf.internal.write;
 
+import java.util.function.IntUnaryOperator;
+import dev.shardleaf.internal.partition.SortedBatch;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.index.IndexScratch;
 import dev.shardleaf.core.internal.row.RowBuffer;
@@ -14,7 +16,7 @@ import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One write from start to end, and all its scratch: the batch's rows, their order, the pinned partitions, and what was
+ * A caller's batch on its way to the {@link PartitionWriter}: its rows, their order, and which of them were
  * applied. A single put is a batch of one. Reusable, for one thread at a time.
  */
 public final class WriteScope implements AutoCloseable {
@@ -24,16 +26,11 @@ public final class WriteScope implements AutoCloseable {
 
     private final RowBuffer rows = RowBuffer.forBatch();
     private final RowEncoder encoder = new RowEncoder(rows);
-    private final SortedRows sorted = new SortedRows();
-    private final Shares shares = new Shares();
-
-    private final IndexScratch indexes = new IndexScratch();
-    private final ShareWriter shareWriter = new ShareWriter(sorted, shares, indexes);
-    private final Overwrite overwrite = new Overwrite(indexes);
-    private final Preload preload = new Preload(indexes);
-    private final Compute compute = new Compute(indexes, sorted);
-    private final Append append = new Append(indexes, sorted);
-    private int[] partitionNumbers = {};
+    private final SortedBatch batch = new SortedBatch();
+    private final PartitionWriter writer = new PartitionWriter();
+    private final NewIds newIds = new NewIds(batch);
+    private boolean related = true;
+    private @Nullable IntUnaryOperator groupOfRow;
     private boolean awaitsJournal = true;
 
     // What the last write did: nothing past its rows, and of those all, or else the marked ones.
@@ -64,68 +61,59 @@ public final class WriteScope implements AutoCloseable {
 
     /** Has the rows packed as tightly as they go, until {@link #clear}, because they have nothing to do with each other. */
     public void placeUnrelated() {
-        shareWriter.place(false, null);
+        related = false;
     }
 
     /** Has the rows of each group placed together, until {@link #clear}. The array has a group's number for each row. */
     public void placeInGroups(int[] numbers) {
-        shareWriter.place(true, numbers);
+        related = true;
+        groupOfRow = row -> numbers[batch.order().position(row, 0)];
     }
 
     /** Returns the bytes of the arrays that grow with a batch. Any thread may ask, and may get an earlier figure. */
     public long heapBytes() {
-        long ownBytes = rows.heapBytes()
-                + sorted.heapBytes()
-                + shares.heapBytes()
-                + (long) Integer.BYTES * partitionNumbers.length;
-        return ownBytes + overwrite.heapBytes() + preload.heapBytes() + compute.heapBytes();
+        return rows.heapBytes() + batch.heapBytes() + writer.entries.heapBytes() + writer.creator.heapBytes();
     }
 
     /** Returns {@link #heapBytes}, which never falls, and the most bytes of pages that were ever held ahead of need. */
     public long peakBytes(RawTable table) {
-        int pages = Math.max(
-                overwrite.peakReservedPages(), Math.max(preload.peakReservedPages(), compute.peakReservedPages()));
-        return heapBytes() + (long) pages * table.pageBytes();
+        return heapBytes() + (long) writer.creator.peakReservedPages() * table.pageBytes();
     }
 
     /** Applies the batch's puts and removals, and returns how many keys changed. */
     public long overwrite(RawTable table) {
-        return write(table, overwrite);
+        return write(table, null, null);
     }
 
-    /** Returns how many of the keys that the last {@link #overwrite} changed had an expired row, and so counted as absent. */
+    /** Returns how many of the keys that the last write changed had an expired row, and so counted as absent. */
     public long expiredRows() {
-        return overwrite.expiredRows();
+        return writer.entries.expiredRows;
     }
 
     /** Puts those of the batch's rows whose keys are absent, and returns how many. Of a repeated key, the first counts. */
     public long loadAbsent(RawTable table) {
-        return write(table, preload);
+        return write(table, Condition.IF_ABSENT, null);
     }
 
     /** Returns how many rows the last {@link #loadAbsent} put, even if it failed, provided that it applied any. */
     public long loadedRows() {
-        return preload.changes();
+        return writer.changes();
     }
 
     /** Passes each of the batch's keys through the rule, which runs as a closure, and returns how many changed. */
     public long compute(RawTable table, RowRule rule) {
-        try {
-            return write(table, compute.by(rule));
-        } finally {
-            compute.clear();
-        }
+        return write(table, null, rule);
     }
 
     /** Puts rows under generated keys that are less than {@code idBound}, and returns how many of those were taken. */
     int append(RawTable table, long idBound) {
-        write(table, append.below(idBound));
-        return append.taken();
+        write(table, newIds.below(idBound), null);
+        return newIds.taken();
     }
 
     /** Returns whether the last {@link #append} put the row at this position of the batch. */
     boolean isAppended(int position) {
-        return isApplied(position) && !append.refused(position);
+        return isApplied(position) && !newIds.refused(position);
     }
 
     /** Returns whether the last write applied the row at this position of the batch. */
@@ -135,7 +123,8 @@ public final class WriteScope implements AutoCloseable {
 
     public void clear() {
         rows.clear();
-        shareWriter.place(true, null);
+        related = true;
+        groupOfRow = null;
         writtenRows = 0;
     }
 
@@ -147,71 +136,41 @@ public final class WriteScope implements AutoCloseable {
         }
     }
 
-    private long write(RawTable table, EntryWrite write) {
+    private long write(RawTable table, @Nullable Condition condition, @Nullable RowRule rule) {
         writtenRows = 0;
         partlyApplied = null;
         table.checkCanPlaceKeys();
-        sort(table);
-        if (write == preload) {
-            sorted.preferFirstRows();
+        batch.sort(table, rows);
+        if (condition != null) {
+            batch.order().preferFirstRows();
         }
-        write.begin(sorted.distinct(), 0, sorted.distinct().size());
-        Journal journal = table.journal();
+        writer.begin(batch.rows(), 0, batch.rows().size()).onlyIf(condition).placing(related, groupOfRow);
         try {
-            table.paceForListeners();
-            long journalBytes = table.journalBytes(rows.bytes(), rows.size());
-            journal.reserve(journalBytes, rows.areRemovals(0, rows.size()));
-            try {
-                writePinned(table, write);
-            } finally {
-                journal.unreserve(journalBytes + compute.takeJournalBytes());
+            if (rule != null) {
+                writer.computing(rule);
             }
+            writer.write(batch);
+            writtenRows = rows.size();
         } catch (Throwable e) {
-            if (write.changes() > 0) {
+            notePartialWrite();
+            if (writer.changes() > 0) {
                 table.acknowledgeDespite(e);
             }
             throw e;
+        } finally {
+            writer.end();
         }
         if (awaitsJournal) {
-            journal.acknowledge();
+            table.journal().acknowledge();
         }
-        return write.changes();
+        return writer.changes();
     }
 
-    private void writePinned(RawTable table, EntryWrite write) {
-        table.enterWrite();
-        try (var inside = write == compute ? Closures.enter() : null) {
-            table.eviction().noteWrites(table, sorted.distinct(), write != compute);
-            shares.pin(table, sorted, partitionNumbers, write == overwrite);
-            if (!table.evicts() && shares.haveDeadlines()) {
-                table.room().reclaimAhead(write == compute ? RowFormat.MAX_ROW_BYTES : rows.bytes());
-            }
-            shareWriter.writeShares(write);
-            writtenRows = rows.size();
-        } catch (OutOfPagesException e) {
-            throw table.full(e);
-        } finally {
-            shares.unpin();
-            table.leaveWrite();
-            if (writtenRows < rows.size()) {
-                recordPartialWrite(write);
-            }
-        }
-    }
-
-    private void sort(RawTable table) {
-        if (partitionNumbers.length < rows.size()) {
-            partitionNumbers = new int[Math.max(rows.size(), 2 * partitionNumbers.length)];
-        }
-        table.placer().partitionsOf(rows, partitionNumbers);
-        sorted.sort(rows, partitionNumbers, table.order());
-    }
-
-    private void recordPartialWrite(EntryWrite write) {
+    private void notePartialWrite() {
         BitSet applied = new BitSet();
-        for (int row = 0; row < sorted.distinct().size(); row++) {
-            for (int repeat = 0; write.isApplied(row) && repeat < sorted.repeats(row); repeat++) {
-                applied.set(sorted.position(row, repeat));
+        for (int row = 0; row < batch.rows().size(); row++) {
+            for (int repeat = 0; writer.isApplied(row) && repeat < batch.order().repeats(row); repeat++) {
+                applied.set(batch.order().position(row, repeat));
             }
         }
         partlyApplied = applied;

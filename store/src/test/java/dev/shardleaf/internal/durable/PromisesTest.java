@@ -29,7 +29,6 @@ import dev.shardleaf.internal.partition.PartitionGroup;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.threads.Crew;
 import dev.shardleaf.internal.transfer.Intake;
-import dev.shardleaf.internal.write.Restore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,5 +1,8 @@
 package dev.shardleaf.internal.room;
 
+import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.StoreFullException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,7 +32,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Compaction runs inside allocations, so it meets writers at every point of their work, its own included. */
+/** Room is made between two tries of a write, and beside other writers. */
 @Timeout(120)
 class CompactionAmidWritesTest {
     private static final int STEPS = Boolean.getBoolean("shardleaf.long") ? 200_000 : 4000;
@@ -47,13 +50,20 @@ class CompactionAmidWritesTest {
 
     @ParameterizedTest
     @EnumSource(IndexKind.class)
-    void rowsAndWhatHooksHearStayRightIfEveryAllocationCompacts(IndexKind index) {
+    void rowsAndWhatHooksHearStayRightIfAllocationsFailAndRoomIsMade(IndexKind index) {
         Table<String, String> table = watchedTable(index);
-        catalog.pool().beforeAllocation(() -> catalog.pool().makeRoom(1));
+        catalog.pool().beforeAllocation(() -> {
+            if (random.nextInt(16) == 0) {
+                throw new OutOfPagesException("Planted.");
+            }
+        });
         var model = new HashMap<String, String>();
         for (int step = 0; step < STEPS; step++) {
             var batch = new HashMap<String, String>();
             random.ints(random.nextInt(1, 24), 0, 10_000).forEach(key -> batch.put("k" + key, randomValue()));
+            if (step % 10 == 9) {
+                store.compact();
+            }
             if (step % 50 == 49) {
                 List<String> doomed = model.keySet().stream()
                         .filter(key -> random.nextInt(5) > 0)
@@ -106,21 +116,16 @@ class CompactionAmidWritesTest {
     }
 
     @Test
-    void anIndexThatCouldNotBePackedAmidItsOwnSplitIsPackedLater() {
+    void aSparseIndexIsPackedToMakeRoom() {
         Table<Long, byte[]> table = store.table(
                 "t", Codecs.LONG, Codecs.BYTES, TableOptions.defaults().partitions(1));
         LongStream.range(0, 20_000).forEach(key -> table.put(key, new byte[0]));
         table.removeAll(
                 LongStream.range(0, 20_000).filter(key -> key % 3 > 0).boxed().toList());
         long sparsePages = catalog.find("t").countIndexPages();
-        catalog.pool().beforeAllocation(() -> {
-            while (catalog.pool().makeRoom(1)) {} // As in a store that stays full.
-        });
-        // These rows fit the holes, so the first allocation is a split's.
-        LongStream.range(20_000, 20_060).forEach(key -> table.put(key, new byte[0]));
-
-        catalog.pool().makeRoom(1);
-
+        store.table("large", Codecs.LONG, Codecs.BYTES).put(1L, new byte[1]);
+        assertThatThrownBy(() -> store.table("large", Codecs.LONG, Codecs.BYTES).put(1L, new byte[1 << 20]))
+                .isInstanceOf(StoreFullException.class);
         assertThat(catalog.find("t").countIndexPages()).isLessThan(sparsePages * 6 / 10);
     }
 

@@ -1,5 +1,7 @@
 package dev.shardleaf.internal.room;
 
+import dev.shardleaf.internal.partition.PartitionLocks;
+import dev.shardleaf.internal.partition.RoomRequest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardleaf.BulkLoad;
@@ -18,7 +20,6 @@ import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.meters.Count;
 import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.write.RowRemover;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +45,7 @@ class ReclaimTest {
     private final TestClock clock = new TestClock();
     private final Store store = clock.openWithoutThread(512 << 10, 1024);
     private final Catalog catalog = LocalStore.catalogOf(store);
-    private final Reclaimer reclaimer = catalog.expiry().reclaimer();
+    private final Expirer reclaimer = catalog.room().expirer();
 
     @AfterEach
     void verifyAndClose() {
@@ -95,7 +96,7 @@ class ReclaimTest {
         assertThat(reclaimer.isAnyDue()).isFalse();
     }
 
-    /** A listener makes the writer hold the partition's turn, which keeps an allocation's sweep out. */
+    /** A listener makes the writer hold the partition's turn. */
     @ParameterizedTest
     @CsvSource({"TREE, false", "TREE, true", "HASH, false", "HASH, true"})
     void everyKindOfWriteTakesTheSpaceOfItsOwnPartitionsExpiredRows(IndexKind index, boolean ordered) {
@@ -124,15 +125,19 @@ class ReclaimTest {
 
     @ParameterizedTest
     @EnumSource
-    void onlyAWriterWhoSaysSoReclaimsInThePartitionWhoseTurnItHas(IndexKind index) {
+    void rowsGoFromAPartitionWhoseTurnIsTakenOnlyIfItsHolderLendsItForThat(IndexKind index) {
         Table<Long, String> table = table("t", index, 1);
-        table.listen(change -> {});
         table.put(1L, VALUE, MINUTE);
         clock.advance(MINUTE);
-        partition("t").locks.asWriter(data -> {
-            assertThat(reclaimer.reclaimSome(null)).isFalse();
-            assertThat(reclaimer.reclaimPatiently()).isFalse();
-            assertThat(reclaimer.reclaimSome(partition("t"))).isTrue();
+        RoomRequest request = new RoomRequest(null);
+        request.held = List.of(partition("t"));
+        partition("t").locks.inTurn(() -> {
+            assertThat(reclaimer.removeSome(new Visit())).isFalse();
+            for (PartitionLocks.Loan loan : PartitionLocks.Loan.values()) {
+                request.loan = loan;
+                assertThat(reclaimer.removeSome(new Visit(request, Set.of(), false)))
+                        .isEqualTo(loan == PartitionLocks.Loan.MOVE_OR_REMOVE_ROWS);
+            }
         });
         assertThat(store.stats().usedBytes()).isZero();
     }
@@ -153,10 +158,11 @@ class ReclaimTest {
         clock.advance(MINUTE);
         catalog.pool().writeGate().enter();
         try {
-            assertThat(reclaimer.reclaimSome(null)).isFalse();
+            assertThat(reclaimer.removeSome(new Visit())).isFalse();
             assertThat(table.size()).isZero();
             wake.completeOnTimeout("awake", 20, TimeUnit.MILLISECONDS);
-            assertThat(reclaimer.reclaimPatiently()).isTrue();
+            store.removeExpired();
+            assertThat(partition("t").table().meters().read().of(Count.EXPIRATIONS)).isEqualTo(1);
         } finally {
             catalog.pool().writeGate().leave();
             wake.complete("awake");
@@ -217,11 +223,10 @@ class ReclaimTest {
                     .mapToObj(page::link)
                     .collect(Collectors.toSet());
             int[] removed = {0};
-            RowRemover.tryHolding(
-                    partition,
-                    () -> false,
-                    () -> removed[0] =
-                            new RowRemover().remove(partition, page.keys(), Change.Cause.EVICTED, allowed::contains));
+            new Visit().run(partition, true, 0, () -> {
+                removed[0] = new RowRemover().remove(partition, page.keys(), Change.Cause.EVICTED, (row, link, expired) -> allowed.contains(link));
+                return true;
+            });
             assertThat(removed[0]).isGreaterThan(100).isEqualTo(allowed.size());
             assertThat(table.size()).isEqualTo(rows - removed[0]);
         } finally {

@@ -40,14 +40,14 @@ class IntakeTest {
     private static final Instant DEADLINE = TestClock.START.plusSeconds(60);
 
     private final NotingJournal journal = new NotingJournal();
-    private final Catalog catalog = new Catalog(1 << 20, 512, journal);
+    private final Catalog catalog = new Catalog(1 << 20, 0, 512, journal);
     private final LocalPartition partition = partitionOf("t", TableOptions.defaults());
     private final Table<String, String> host = TypedTables.ofStrings(partition.table());
 
     @BeforeEach
     void stopTheClock() {
         catalog.expiry().useClock(new TestClock());
-        catalog.expiry().reclaimer().start(false);
+        catalog.room().expirer().start(false);
     }
 
     @AfterEach
@@ -83,7 +83,7 @@ class IntakeTest {
     @Test
     void theJournalGivesUpAnEmptyPartitionAndGetsTheHostsRowsIfThatIsUndone() {
         assertThat(journal.during(this::open)).containsExactly("EVICTED at 0");
-        Intake intake = partition.holding().intake();
+        Intake intake = (Intake) partition.holding().receiver();
         host.put("a", "host");
 
         assertThat(journal.during(intake::undo)).containsExactly("OWNING at 0", "a=host at 0");
@@ -220,12 +220,13 @@ class IntakeTest {
     }
 
     @Test
-    void aPreloadWhoseRowsDoNotAllFitInitialisesNoEntry() {
+    void aPreloadWhoseRowsDoNotAllFitKeepsThoseBefore() {
         Intake intake = copy("a=1");
         refusePagesAfter(0);
-        assertThatThrownBy(() -> preload(intake, "b=1", "c=" + "x".repeat(2000)))
+        assertThatThrownBy(() -> preload(intake, "b=1", "c=" + "x".repeat(2000), "d=1"))
                 .isInstanceOf(StoreFullException.class);
-        assertHolds(MOVING, "a=1");
+        assertThat(intake.rowsRolledBack()).isEqualTo(2);
+        assertHolds(MOVING, "a=1", "b=1");
     }
 
     @Test

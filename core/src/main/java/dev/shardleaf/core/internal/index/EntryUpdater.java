@@ -10,7 +10,7 @@ public interface EntryUpdater {
     /**
      * Says that a range of keys is about to be decided. No index page is held, so this is the place to create their rows together.
      *
-     * @param found has just looked the keys up, or is null if there is only one
+     * @param found has just looked the keys up, or is null if there is only one or the index is empty
      */
     default void prepare(int from, int to, @Nullable IndexProbes found) {}
 
@@ -35,5 +35,5 @@ public interface EntryUpdater {
      * Tells what became of a decision, once readers can see it. It is not applied if the index had to grow and no
      * page was free. This must not throw.
      */
-    void settle(int row, long previous, long decided, boolean applied);
+    default void settle(int row, long previous, long decided, boolean applied) {}
 }

@@ -59,7 +59,7 @@ public abstract class IndexAccess {
         if (!continues) {
             foundTo = from;
         }
-        if (from >= foundTo && batchEnd - from == 1) {
+        if (from >= foundTo && to == batchEnd && (to - from == 1 || index.size() == 0)) {
             updater.prepare(from, to, null);
             update(index, keys, from, to, updater, false);
             return;

@@ -13,11 +13,22 @@ final class FreePages {
     private final int maxPages;
     private final BitSet taken = new BitSet();
     private int takenPages;
+    private volatile int limit;
     private int lowestFreeId = 1;
 
     FreePages(Chunks chunks, int maxPages) {
         this.chunks = chunks;
         this.maxPages = maxPages;
+        this.limit = maxPages;
+    }
+
+    /** Returns how many pages may be taken at once. It takes no lock. */
+    int limit() {
+        return limit;
+    }
+
+    void limitTo(int pages) {
+        limit = Math.min(pages, maxPages);
     }
 
     /**
@@ -26,10 +37,10 @@ final class FreePages {
      */
     synchronized Run take(int wanted, int lastId) {
         int firstId = taken.nextClearBit(lowestFreeId);
-        if (firstId > Math.min(lastId, maxPages)) {
+        if (firstId > lastId || takenPages >= limit) {
             return new Run(firstId, 0);
         }
-        int most = Math.min(wanted, (maxPages - takenPages) / 8);
+        int most = Math.min(wanted, (limit - takenPages) / 8);
         int endId = firstId + 1;
         while (endId - firstId < most && endId <= chunks.lastIdOfChunk(firstId) && !taken.get(endId)) {
             endId++;

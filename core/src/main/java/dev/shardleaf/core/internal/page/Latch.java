@@ -16,6 +16,12 @@ public final class Latch {
     /** How often a reader tries without the latch before it takes it, so that a busy writer cannot starve it. */
     public static final int OPTIMISTIC_ATTEMPTS = 4;
 
+    /** A pause that parks takes about this many times as long as one that only yields, as an interrupted thread's does. */
+    private static final int PARK_WEIGHT = 10_000;
+
+    /** A latch is held for microseconds. Its wait ends after 20,000 parks, which unlike seconds do not pass while the JVM is stopped. */
+    private static final long MAX_PAUSES = 20_000L * PARK_WEIGHT;
+
     private Latch() {}
 
     /** Returns the page's version, once it is not locked. */
@@ -25,10 +31,17 @@ public final class Latch {
     }
 
     private static long awaitUnlock(long page) {
+        long held = 0;
+        long pauses = 0;
         for (int round = 0; ; round = Backoff.pause(round)) {
             long version = MEMORY.getLongAcquire(page, VERSION);
             if ((version & 1) == 0) {
                 return version;
+            }
+            pauses = version != held ? 0 : Thread.currentThread().isInterrupted() ? pauses + 1 : pauses + PARK_WEIGHT;
+            held = version;
+            if (pauses > MAX_PAUSES) {
+                throw new InternalError("A page was left latched by a thread that an error cut short.");
             }
         }
     }

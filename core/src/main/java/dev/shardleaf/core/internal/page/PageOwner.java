@@ -67,9 +67,7 @@ public final class PageOwner {
     }
 
     /**
-     * Returns the id of a page that is locked, and garbage past its header. If none is free it compacts, which may move any
-     * row whose entry is not reserved; so the caller must hold no latch. An owner of old versions never makes room, because
-     * that may itself have old versions to save.
+     * Returns the id of a page that is locked, and garbage past its header. The caller must hold no latch.
      *
      * @throws OutOfPagesException if no page is free anywhere in the pool
      */
@@ -143,7 +141,7 @@ public final class PageOwner {
         }
     }
 
-    /** Sets whether an allocation that finds no page makes room, or just throws. It is for an owner's only writer. */
+    /** Sets whether an allocation that finds no page asks the pool to {@linkplain PagePool#makeRoom make room}, or just throws. */
     public void setMakesRoom(boolean whenFull) {
         makesRoom = whenFull;
     }
@@ -226,9 +224,6 @@ public final class PageOwner {
         return !spares.isGathering() && spares.giveBack();
     }
 
-    synchronized boolean hasGatheredSpares() {
-        return spares.isGathering() && spares.size() > 0;
-    }
 
     synchronized int sparePages() {
         return spares.size();

@@ -43,6 +43,11 @@ public final class PagePool implements PageMemory {
     private volatile int lastKeptId = Integer.MAX_VALUE;
 
     public PagePool(long maxBytes, int pageBytes, String closedMessage) {
+        this(maxBytes, 0, pageBytes, closedMessage);
+    }
+
+    /** Creates a pool that may pass its cap by so many bytes, until {@link #keepBack} is called. */
+    public PagePool(long maxBytes, long overdraftBytes, int pageBytes, String closedMessage) {
         checkPageSize(pageBytes);
         if (maxBytes / pageBytes < MIN_PAGES) {
             throw new IllegalArgumentException("The memory cap is %d bytes. Raise it to at least %d, which is %d pages."
@@ -51,8 +56,9 @@ public final class PagePool implements PageMemory {
         this.pageBytes = pageBytes;
         this.maxPages = (int) Math.min(maxBytes / pageBytes, MAX_PAGES);
         this.fullMessage = "All %,d pages of the %,d-byte memory cap are in use.".formatted(maxPages, maxBytes());
-        this.chunks = new Chunks(maxPages, pageBytes);
-        this.freePages = new FreePages(chunks, maxPages);
+        int allPages = (int) Math.min(maxPages + overdraftBytes / pageBytes, MAX_PAGES);
+        this.chunks = new Chunks(allPages, pageBytes);
+        this.freePages = new FreePages(chunks, allPages);
         this.readGate = new Gate(closedMessage);
         this.writeGate = new Gate(closedMessage);
     }
@@ -71,6 +77,38 @@ public final class PagePool implements PageMemory {
 
     public Gate writeGate() {
         return writeGate;
+    }
+
+    /** Hands out no page while fewer than so many of the cap's would be left. */
+    public void keepBack(int pages) {
+        freePages.limitTo(maxPages - pages);
+    }
+
+    /**
+     * Refuses every later call, because an error has cut a change short, and returns that error. Call it before letting go of the locks
+     * that cover the change.
+     */
+    public Error stop(Error cause) {
+        writeGate.fail(cause);
+        readGate.fail(cause);
+        return cause;
+    }
+
+    public boolean isStopped() {
+        return writeGate.hasFailed();
+    }
+
+    /** Runs a change that calls no user code, inside the write gate. An error {@linkplain #stop stops} the pool. */
+    public void write(Runnable change) {
+        Closures.refuseIfInside();
+        writeGate.enter();
+        try {
+            change.run();
+        } catch (Error e) {
+            throw stop(e);
+        } finally {
+            writeGate.leave();
+        }
     }
 
     /** Returns what knows where the rows with the earliest deadlines are. */
@@ -120,17 +158,17 @@ public final class PagePool implements PageMemory {
 
     /** Returns about how many pages are not in use, of all that the cap allows. */
     public long freePageCount() {
-        return maxPages - counts.inUse();
+        return freePages.limit() - counts.inUse();
     }
 
     /** Returns how many pages are free or {@linkplain PageOwner#setEvictable evictable}. One that changes sides is not missed. */
     public long freeOrEvictablePages() {
-        return maxPages - counts.unevictable();
+        return freePages.limit() - counts.unevictable();
     }
 
     /** Returns how many pages anyone could take at once, because no owner or writer has them. */
     public int untakenPages() {
-        return maxPages - freePages.takenPages();
+        return freePages.limit() - freePages.takenPages();
     }
 
     /** Runs {@code hook} before each page allocation, so that a test can fail the one it chooses. */
@@ -139,8 +177,8 @@ public final class PagePool implements PageMemory {
     }
 
     /**
-     * Sets what an allocation runs before it reports that memory is full, given how many pages are needed in all. That returns
-     * whether it made some room. It runs amid a write, which may hold any lock but a latch, so it may only try locks.
+     * Sets what the allocations of some {@linkplain PageOwner#setMakesRoom owners} run before they report that memory is full. It is
+     * given how many pages are needed in all, and returns whether it made some room.
      */
     public void whenFull(IntPredicate newRoomMaker) {
         roomMaker = newRoomMaker;
@@ -158,11 +196,6 @@ public final class PagePool implements PageMemory {
             any |= owner.yieldSpares();
         }
         return any;
-    }
-
-    /** Returns whether any owner keeps spares to itself for now. One that has found none yet has none to give back. */
-    public boolean hasGatheredSpares() {
-        return ownersWithSpares.stream().anyMatch(PageOwner::hasGatheredSpares);
     }
 
     /**

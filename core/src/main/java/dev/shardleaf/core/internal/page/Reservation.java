@@ -1,5 +1,7 @@
 package dev.shardleaf.core.internal.page;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 import static dev.shardleaf.core.internal.page.PageHeader.RESERVATION;
 
@@ -10,7 +12,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * A page's mutex among writers, which readers ignore. It may be held across user code, so waiters queue and park, and
- * each release wakes one. This is the three-state mutex of Drepper's "Futexes Are Tricky", with a map as the futex.
+ * each release wakes one. This is the three-state mutex of Drepper's "Futexes Are Tricky", with a table of queues as the futex.
  */
 public final class Reservation {
     private static final int FREE = 0;
@@ -18,12 +20,62 @@ public final class Reservation {
     private static final int CONTENDED = 2;
     private static final int SPINS = 100;
 
-    /** The parked threads of each page that has some. A queue is touched only inside the map's atomic methods. */
-    private static final ConcurrentHashMap<Long, Queue<Waiter>> WAITERS = new ConcurrentHashMap<>();
+    private static final int QUEUE_BITS = 8;
+
+    /** The parked threads, shared out by their pages. Waking one allocates nothing, so a release cannot fail. */
+    private static final WaitQueue[] QUEUES = new WaitQueue[1 << QUEUE_BITS];
+
+    static {
+        Arrays.setAll(QUEUES, unused -> new WaitQueue());
+    }
 
     private static final class Waiter {
         final Thread thread = Thread.currentThread();
+        final long page;
         volatile boolean queued;
+
+        @Nullable
+        Waiter next;
+
+        Waiter(long page) {
+            this.page = page;
+        }
+    }
+
+    private static final class WaitQueue {
+        private @Nullable Waiter first;
+        private @Nullable Waiter last;
+
+        synchronized void addIfContended(Waiter waiter) {
+            if (MEMORY.getIntVolatile(waiter.page, RESERVATION) == CONTENDED) {
+                waiter.next = null;
+                waiter.queued = true;
+                if (last == null) {
+                    first = waiter;
+                } else {
+                    last.next = waiter;
+                }
+                last = waiter;
+            }
+        }
+
+        synchronized void wakeOne(long page) {
+            Waiter before = null;
+            Waiter waiter = first;
+            for (; waiter != null && waiter.page != page; waiter = waiter.next) {
+                before = waiter;
+            }
+            if (waiter != null) {
+                if (before == null) {
+                    first = waiter.next;
+                } else {
+                    before.next = waiter.next;
+                }
+                last = waiter.next == null ? before : last;
+                waiter.queued = false;
+                LockSupport.unpark(waiter.thread);
+            }
+        }
     }
 
     private Reservation() {}
@@ -41,7 +93,7 @@ public final class Reservation {
 
     public static void release(long page) {
         if (MEMORY.getAndSetInt(page, RESERVATION, FREE) == CONTENDED) {
-            wakeOne(page);
+            queueOf(page).wakeOne(page);
         }
     }
 
@@ -52,10 +104,10 @@ public final class Reservation {
                 return;
             }
         }
-        Waiter waiter = new Waiter();
+        Waiter waiter = new Waiter(page);
         boolean interrupted = false;
         while (MEMORY.getAndSetInt(page, RESERVATION, CONTENDED) != FREE) {
-            enqueueIfContended(page, waiter);
+            queueOf(page).addIfContended(waiter);
             while (waiter.queued) {
                 LockSupport.park(waiter);
                 interrupted |= Thread.interrupted();
@@ -66,28 +118,7 @@ public final class Reservation {
         }
     }
 
-    private static void enqueueIfContended(long page, Waiter waiter) {
-        WAITERS.compute(page, (key, queue) -> {
-            if (MEMORY.getIntVolatile(page, RESERVATION) != CONTENDED) {
-                return queue;
-            }
-            Queue<Waiter> joined = queue == null ? new ArrayDeque<>() : queue;
-            joined.add(waiter);
-            waiter.queued = true;
-            return joined;
-        });
-    }
-
-    private static void wakeOne(long page) {
-        // Unlike computeIfPresent, compute locks an empty bin too, and so waits for a waiter that is just joining.
-        WAITERS.compute(page, (key, queue) -> {
-            if (queue == null) {
-                return null;
-            }
-            Waiter first = queue.remove();
-            first.queued = false;
-            LockSupport.unpark(first.thread);
-            return queue.isEmpty() ? null : queue;
-        });
+    private static WaitQueue queueOf(long page) {
+        return QUEUES[(int) (page * 0x9E3779B97F4A7C15L >>> (Long.SIZE - QUEUE_BITS))];
     }
 }

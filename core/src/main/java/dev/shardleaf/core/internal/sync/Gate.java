@@ -1,5 +1,6 @@
 package dev.shardleaf.core.internal.sync;
 
+import org.jspecify.annotations.Nullable;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
@@ -27,6 +28,7 @@ public final class Gate {
 
     private final String closedMessage;
     private volatile State state = State.OPEN;
+    private volatile @Nullable Throwable failure;
 
     public Gate(String closedMessage) {
         this.closedMessage = closedMessage;
@@ -35,7 +37,7 @@ public final class Gate {
     /** Waits while the gate is shut, and throws {@link IllegalStateException} once it is closed. */
     public void enter() {
         if (!tryEnter()) {
-            throw new IllegalStateException(closedMessage);
+            throw refusal();
         }
     }
 
@@ -58,7 +60,7 @@ public final class Gate {
         }
         lockKeeper();
         try {
-            if (state == State.CLOSED) {
+            if (isClosed()) {
                 return false;
             }
             inside.arrive();
@@ -95,7 +97,22 @@ public final class Gate {
 
     public void reopen() {
         state = State.OPEN;
+        if (failure != null) {
+            state = State.CLOSED;
+        }
         keeper.unlock();
+    }
+
+    /** Refuses new threads for good, with this cause. It neither waits nor allocates, so it works with the heap exhausted. */
+    public synchronized void fail(Throwable cause) {
+        if (failure == null) {
+            failure = cause;
+        }
+        state = State.CLOSED;
+    }
+
+    public boolean hasFailed() {
+        return failure != null;
     }
 
     /** Refuses new threads for good, and returns when no one is inside. */
@@ -110,13 +127,29 @@ public final class Gate {
     }
 
     public boolean isClosed() {
-        return state == State.CLOSED;
+        return state == State.CLOSED || failure != null;
     }
 
     public void checkNotClosed() {
         if (isClosed()) {
-            throw new IllegalStateException(closedMessage);
+            throw refusal();
         }
+    }
+
+    public void checkNotFailed() {
+        if (failure != null) {
+            throw refusal();
+        }
+    }
+
+    private IllegalStateException refusal() {
+        Throwable cause = failure;
+        return cause == null
+                ? new IllegalStateException(closedMessage)
+                : new IllegalStateException(
+                        "A write was cut short by " + cause + ", so what is in memory can no longer be trusted. Close the store"
+                                + " and open it again. A directory has every write that was acknowledged.",
+                        cause);
     }
 
     private void awaitEmpty() {
@@ -128,9 +161,9 @@ public final class Gate {
     @SuppressWarnings("LockNotBeforeTry")
     private void beginShutting() {
         lockKeeper();
-        if (state == State.CLOSED) {
+        if (isClosed()) {
             keeper.unlock();
-            throw new IllegalStateException(closedMessage);
+            throw refusal();
         }
         state = State.SHUT;
     }

@@ -1,5 +1,7 @@
 package dev.shardleaf.internal.room;
 
+import dev.shardleaf.internal.write.Condition;
+import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.Change;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.StorageException;
@@ -10,7 +12,6 @@ import dev.shardleaf.freelist.internal.PageKeys;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PagePartitions;
 import dev.shardleaf.internal.partition.PartitionData;
-import dev.shardleaf.internal.write.RowRemover;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
@@ -23,20 +24,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Visits take turns on one lock, so that a count never sees half a removal. Whoever holds it only tries other locks, so
  * anyone may wait for it while holding their own.
  */
-final class Sweeper {
-    /** What a sweep could not remove. */
-    static final class Leftovers {
-        /** A partition with due pages that another thread held whole. */
-        @Nullable
-        LocalPartition busy;
-
-        /** Whether an expired row stayed, because a writer was at its entry. */
-        boolean skippedRows;
-
-        /** Whether the disk refused, which ends the sweep. */
-        boolean unrecordable;
-    }
-
+final class ExpiryScan {
     private final DeadlineTree deadlines;
     private final PagePartitions partitions;
 
@@ -53,41 +41,36 @@ final class Sweeper {
     /** Where the last sweep had enough, so that the next does not go over the same busy pages first. */
     private volatile int firstGroup;
 
-    Sweeper(PagePool pool, PagePartitions partitions) {
+    ExpiryScan(PagePool pool, PagePartitions partitions) {
         this.deadlines = pool.deadlines();
         this.partitions = partitions;
         this.due = new DueGroup(pool);
     }
 
-    /** Returns how many rows all sweeps have removed. */
-    long removedRows() {
-        return removedRows.get();
-    }
-
     /**
-     * Removes expired rows until {@link #removedRows} reaches the goal, or every due page has been tried.
+     * Removes expired rows until so many have gone, or every due page has been tried. Returns whether it or another thread removed any.
      *
-     * @param held a partition that the caller holds as {@link RowRemover#tryHolding} does
      * @param unhurried whether a table whose listener is behind is left for later, so that its queue stays short
      */
-    Leftovers sweep(long now, long goal, @Nullable LocalPartition held, boolean unhurried) {
-        Leftovers left = new Leftovers();
-        if (visiting.isHeldByCurrentThread()) {
-            return left; // A hook is allocating.
-        }
+    boolean sweep(Visit visit, long now, int rows, boolean unhurried) {
+        long before = removedRows.get();
         int first = firstGroup;
-        for (int lap = 0; lap < 2; lap++) {
-            int group = deadlines.nextDue(lap == 0 ? first : 0, now, false);
-            while (group != DeadlineTree.NO_GROUP && (lap == 0 || group < first)) {
-                sweepGroup(group, now, held, unhurried, left);
-                if (removedRows() >= goal || left.unrecordable) {
-                    firstGroup = group + 1;
-                    return left;
+        try {
+            for (int lap = 0; lap < 2; lap++) {
+                int group = deadlines.nextDue(lap == 0 ? first : 0, now, false);
+                while (group != DeadlineTree.NO_GROUP && (lap == 0 || group < first)) {
+                    sweepGroup(visit, group, now, unhurried);
+                    if (removedRows.get() - before >= rows) {
+                        firstGroup = group + 1;
+                        return true;
+                    }
+                    group = deadlines.nextDue(group + 1, now, false);
                 }
-                group = deadlines.nextDue(group + 1, now, false);
             }
+        } catch (StorageException e) {
+            // Expired rows are absent anyway, so they can wait for the disk.
         }
-        return left;
+        return removedRows.get() != before;
     }
 
     /** Returns how many rows of these partitions have not expired, which is exact while no one but a sweep writes. */
@@ -112,21 +95,15 @@ final class Sweeper {
         }
     }
 
-    private void sweepGroup(int group, long now, @Nullable LocalPartition held, boolean unhurried, Leftovers left) {
+    private void sweepGroup(Visit visit, int group, long now, boolean unhurried) {
         visiting.lock();
         try {
             for (due.begin(group, now); due.nextOwner(); ) {
                 LocalPartition partition = findOrPark();
-                if (partition == null
-                        || partition.state() != PartitionState.OWNING
-                        || (unhurried && partition.table().listeners().isBehind())) {
-                    continue;
-                }
-                if (partition == held) {
-                    sweepPages(partition, now, left);
-                } else if (!RowRemover.isBeingWritten(partition)
-                        && !RowRemover.tryHolding(partition, () -> false, () -> sweepPages(partition, now, left))) {
-                    left.busy = partition;
+                if (partition != null
+                        && partition.state() == PartitionState.OWNING
+                        && !(unhurried && partition.table().listeners().isBehind())) {
+                    visit.run(partition, true, Visit.PATIENCE_NANOS, () -> sweepPages(visit, partition, now));
                 }
             }
             due.end();
@@ -135,19 +112,18 @@ final class Sweeper {
         }
     }
 
-    private void sweepPages(LocalPartition partition, long now, Leftovers left) {
+    private boolean sweepPages(Visit visit, LocalPartition partition, long now) {
         PartitionData data = partition.holding().data();
         expired.clear();
         due.listExpired(data.heap, now, expired);
-        try {
-            removedRows.addAndGet(remover.remove(
-                    partition, expired.keys(), Change.Cause.EXPIRED, link -> data.reader.deadline(link) <= now));
-        } catch (StorageException e) { // Expired rows are absent anyway, so they can wait for the disk.
-            left.unrecordable = true;
-            return;
-        }
+        // A writer may have renewed a row since it was listed.
+        Condition isStillExpired = (row, link, unused) -> link != Link.NONE && data.reader.deadline(link) <= now;
+        removedRows.addAndGet(remover.remove(partition, expired.keys(), Change.Cause.EXPIRED, isStillExpired));
         partition.table().eviction().noteExpired(partition.table(), expired.keys());
-        left.skippedRows |= due.countExpired(data.heap, now) > 0;
+        if (due.countExpired(data.heap, now) > 0) { // A writer was at its entry.
+            visit.waitFor(null, Visit.PATIENCE_NANOS);
+        }
+        return true;
     }
 
     /** Returns the partition of the current owner, if it has one, and parks its pages unless it may remove their rows. */

@@ -1,5 +1,9 @@
-package dev.shardleaf.internal.partition;
+package dev.shardleaf.internal.bulk;
 
+import org.jspecify.annotations.Nullable;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.Moment;
+import dev.shardleaf.internal.write.ChangeReporter;
 import dev.shardleaf.Change;
 import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.page.PageHeader;
@@ -8,69 +12,64 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.internal.meters.Count;
 
-/**
- * A partition whose writers are kept out, so that its rows and index can be changed directly, by any one thread at a
- * time. The thread that holds it is inside the write gate, takes partitions in the order of their numbers, and closes it.
- * It must {@link #takeOver} before it uses one.
- */
-public final class HeldPartition implements AutoCloseable {
+/** A partition as a load's commit changes it, directly and by any one thread at a time, under the commit's {@link ExclusiveLock}. */
+final class HeldPartition {
     private final LocalPartition partition;
     private final ChangeReporter reporter = new ChangeReporter();
     private final RowBuffer newRow = new RowBuffer();
     private final Moment now = new Moment();
 
-    public HeldPartition(LocalPartition partition) {
+    HeldPartition(LocalPartition partition) {
         this.partition = partition;
-        partition.locks.shut();
     }
 
     /** Returns the pages of the index. */
-    public long indexPages() {
+    long indexPages() {
         long[] pages = new long[PageHeader.KINDS];
         partition.holding().data().owner.addPagesByKind(pages);
         return pages[PageHeader.NODE] + pages[PageHeader.BUCKET];
     }
 
-    /** Keeps eviction out too, and lets the index grow into a reserve of pages. */
-    public void takeOver(PageOwner reserve) {
-        partition.locks.takeOver();
+    /** Lets the index grow into a reserve of pages, and past that have room made in other partitions. Null ends both. */
+    void growInto(@Nullable PageOwner reserve) {
         partition.holding().data().owner.setReserve(reserve);
+        partition.holding().data().owner.setMakesRoom(reserve != null);
     }
 
-    public LocalPartition partition() {
+    LocalPartition partition() {
         return partition;
     }
 
-    public RowHeap heap() {
+    RowHeap heap() {
         return partition.holding().data().heap;
     }
 
-    public Index index() {
+    Index index() {
         return partition.holding().data().index;
     }
 
-    public void countChanges(long changes) {
+    void countChanges(long changes) {
         partition.countChanges(changes);
     }
 
     /** Returns whether an open snapshot reads the partition, so that each change must be {@linkplain #beforeChange announced}. */
-    public boolean isSeen() {
+    boolean isSeen() {
         return partition.holding().data().generation.isSeen();
     }
 
     /** Lets snapshots save what a key is about to lose, when its row, if it has one, is replaced by another of the heap. */
-    public void beforeChange(long previousLink, long link) {
+    void beforeChange(long previousLink, long link) {
         newRow.clear();
         heap().reader().read(link, newRow);
         partition.holding().data().generation.beforeChange(previousLink, newRow, 0);
     }
 
-    public boolean isWatched() {
+    boolean isWatched() {
         return partition.watchers.hooks().length > 0;
     }
 
     /** Returns whether one of the partition's rows has expired. The answer stays the same while the partition is held. */
-    public boolean hasExpired(long link) {
+    boolean hasExpired(long link) {
         return now.hasPassed(partition.table(), heap().reader().deadline(link));
     }
 
@@ -78,21 +77,15 @@ public final class HeldPartition implements AutoCloseable {
      * Tells the hooks that a key's row, if it had one, has become another. Both must still exist. It never throws, if {@link
      * #hasExpired} was asked about the old one.
      */
-    public void report(long previousLink, long link) {
+    void report(long previousLink, long link) {
         reporter.saveBefore(partition, previousLink);
         reporter.report(partition, link, hasExpired(previousLink) ? Change.Cause.EXPIRED : Change.Cause.REMOVED);
     }
 
     /** Frees a row that has been replaced. */
-    public void free(long link) {
+    void free(long link) {
         partition.table().meters().add(Count.EXPIRATIONS, hasExpired(link) ? 1 : 0);
         heap().remove(link);
     }
 
-    @Override
-    public void close() {
-        partition.holding().data().owner.setReserve(null);
-        partition.locks.letIn();
-        partition.table().pool().deadlines().unparkAll(); // The pages that it has adopted had no partition before.
-    }
 }

@@ -1,0 +1,103 @@
+package dev.shardleaf.internal.durable;
+
+import dev.shardleaf.internal.write.PartitionWriter;
+import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.Change;
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.StorageException;
+import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.index.IndexScratch;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.row.RowSelection;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.PartitionData;
+import dev.shardleaf.internal.partition.RawTable;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/** Puts a recovery's rows through the {@link PartitionWriter}, and has nothing recorded. Reusable, for one thread at a time. */
+final class Restore {
+    private static final int SLICE_ROWS = 4096;
+    private static final int SLICE_BYTES = 256 << 10;
+
+    private final RowSelection slice = new RowSelection();
+    private final PartitionWriter writer = new PartitionWriter();
+
+    /** Gives a partition that no one uses yet what its journal has of it. */
+    static void state(
+            LocalPartition partition, PartitionState state, long position, long sealedFor, long idBound) {
+        partition.usedIds().restore(idBound);
+        partition.restore(state, position, sealedFor);
+        PartitionData data = partition.holding().data();
+        data.heap.setFillFactor(partition.table().definition().options().fillFactor());
+        data.index.reserve(0);
+        data.owner.returnSpares();
+    }
+
+    /** Frees what a partition's index can spare, once it has all its rows. */
+    static void pack(LocalPartition partition) {
+        Index index = partition.holding().data().index;
+        partition.locks.inTurn(() -> {
+            index.reserve(0);
+            index.newCompactor().pack();
+        });
+    }
+
+    /** Sizes an empty partition's index for the rows that are to come in its order. */
+    static void expect(LocalPartition partition, long rows) {
+        partition.locks.inTurn(() -> partition.holding().data().index.reserve(rows));
+    }
+
+    /** Applies rows in their order, which is fastest if they ascend. Other threads may apply other keys to a tree. */
+    void apply(LocalPartition partition, RowList rows, int from, int to) {
+        RawTable table = partition.table();
+        table.enterWrite();
+        try {
+            for (int start = from, end; start < to; start = end) {
+                end = beginSlice(table, rows, start, to);
+                for (int row = 0, next; row < slice.size(); row = next) {
+                    next = table.order().endOfAscendingRun(slice, row, slice.size());
+                    writer.write(partition, row, next);
+                }
+            }
+        } finally {
+            table.leaveWrite();
+        }
+    }
+
+    /** Applies ascending rows in few pages, whatever the fill factor: the longest are placed first, each in the smallest hole that it fits. */
+    void applyDensely(LocalPartition partition, RowList rows, int from, int to) {
+        int pageBytes = partition.table().pageBytes();
+        partition.locks.inTurn(() -> {
+            partition.holding().data().heap.setFillFactor(1);
+            for (int start = from, end; start < to; start = end) {
+                end = beginSlice(partition.table(), rows, start, to);
+                // Each row is a group of its own. Only the remainder of a long one shares a page.
+                writer.placing(true, row -> (pageBytes - slice.rowBytes(row) % pageBytes) * SLICE_ROWS + row);
+                writer.insertDataRows(partition, 0, slice.size());
+                writer.write(partition, 0, slice.size());
+            }
+        });
+    }
+
+    /** Makes the next few rows the write's batch, which bounds its scratch, and returns where they end. */
+    private int beginSlice(RawTable table, RowList rows, int from, int to) {
+        slice.reset(rows);
+        int maxKeyBytes = table.maxKeyBytes();
+        int end = from;
+        for (int bytes = 0; end < to && end - from < SLICE_ROWS && bytes < SLICE_BYTES; bytes += rows.rowBytes(end++)) {
+            if (rows.keyLength(end) > maxKeyBytes) {
+                String message =
+                        "Table '%s' has a key of %,d bytes, and pages of %,d bytes allow %,d. Open the store with"
+                                + " a larger pageSize, or with none to get the one that it had.";
+                throw new StorageException(
+                        message.formatted(table.name(), rows.keyLength(end), table.pageBytes(), maxKeyBytes), null);
+            }
+            slice.add(rows, end);
+        }
+        writer.begin(slice, 0, slice.size()).because(Change.Cause.REMOVED); // The clock is not set yet.
+        return end;
+    }
+
+}

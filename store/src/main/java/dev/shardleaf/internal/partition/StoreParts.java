@@ -1,0 +1,14 @@
+package dev.shardleaf.internal.partition;
+
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.internal.versions.Snapshots;
+import dev.shardleaf.internal.journal.Journal;
+/** What all the tables of one store share. */
+public record StoreParts(
+        PagePool pool,
+        Journal journal,
+        Snapshots snapshots,
+        Expiry expiry,
+        Eviction eviction,
+        PagePartitions pagePartitions,
+        RoomSource room) {}
