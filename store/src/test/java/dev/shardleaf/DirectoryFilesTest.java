@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.List;
@@ -82,6 +84,36 @@ class DirectoryFilesTest {
         assertThatThrownBy(store::close).isInstanceOf(StorageException.class);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"0000000002.log", "shardleaf.manifest"})
+    void closeThrowsIfAFileHasLostItsEnd(String file) throws IOException {
+        Store store = open(Durability.SYNCED);
+        cutBehindHeader(file);
+        assertThatThrownBy(store::close).hasMessageContaining(file).hasMessageContaining("cut short");
+    }
+
+    /** A reopened log has no room, so the first write makes the file long again. */
+    @Test
+    void aWriteThatGrowsACutLogIsRefused() throws IOException {
+        open(Durability.SYNCED).close();
+        Store store = Store.builder().directory(directory()).open();
+        cutBehindHeader("0000000002.log");
+        assertThatThrownBy(() -> table(store).put(3L, "lost")).hasMessageContaining("cut short");
+        assertThatThrownBy(store::close).hasMessageContaining("lacks acknowledged writes");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0000000002.log", "shardleaf.manifest"})
+    void anIdleStoreNoticesThatAFileHasLostItsEnd(String file) throws Exception {
+        Store store = open(Durability.SYNCED);
+        cutBehindHeader(file);
+        while (!store.stats().writesStopped()) {
+            Thread.sleep(10);
+        }
+        assertThatThrownBy(() -> table(store).put(3L, "lost")).hasMessageContaining(file);
+        assertThatThrownBy(store::close).isInstanceOf(StorageException.class);
+    }
+
     @Test
     void aStoreLeavesTheOneThatHasTakenItsPlaceAlone() throws IOException {
         Store first = open(Durability.SYNCED);
@@ -107,6 +139,12 @@ class DirectoryFilesTest {
         table(store).put(2L, "two");
         store.sync();
         return store;
+    }
+
+    private void cutBehindHeader(String file) throws IOException {
+        try (FileChannel channel = FileChannel.open(directory().resolve(file), StandardOpenOption.WRITE)) {
+            channel.truncate(40);
+        }
     }
 
     private Path directory() {

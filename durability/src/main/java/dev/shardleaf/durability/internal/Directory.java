@@ -76,6 +76,8 @@ public final class Directory {
     public Writing start(Images images, long checkpointAfter) {
         noteUncleanEnd();
         folder.holdBy(lock);
+        folder.manifestBytes = Objects.requireNonNullElse(folder.disk.list(folder.path), Map.<String, Long>of())
+                .getOrDefault(Folder.MANIFEST, folder.manifestBytes);
         // After a crash of the process, what we have read may not be on the disk yet.
         folder.syncDirectory();
         if (survey.tails.size() > 1 && survey.tail().end() == FileId.HEADER_BYTES) {

@@ -118,17 +118,19 @@ final class FileSweeper {
     void checkNoneIsLost(long firstLog) {
         folder.checkHeld();
         Map<Path, Long> leastSizes = new HashMap<>();
-        leastSizes.put(folder.path.resolve(Folder.MANIFEST), (long) FileId.HEADER_BYTES);
         for (long number = firstLog; number <= log.lastFile(); number++) {
             leastSizes.put(folder.pathOf(folder.id(FileId.Kind.LOG, number)), (long) FileId.HEADER_BYTES);
         }
         runEnds.forEach((number, end) -> leastSizes.put(folder.pathOf(folder.id(FileId.Kind.ROWS, number)), end));
+        // In this order, since a writer may replace the manifest meanwhile, but only with a shorter one.
         Map<String, Long> sizes = Objects.requireNonNullElse(folder.disk.list(folder.path), Map.of());
+        leastSizes.put(folder.path.resolve(Folder.MANIFEST), folder.manifestBytes);
         leastSizes.forEach((file, least) -> {
             if (sizes.getOrDefault(String.valueOf(file.getFileName()), 0L) < least) {
                 throw folder.stop(DiskException.lost(file));
             }
         });
+        log.checkNotCut();
     }
 
     private void takeAccount(Map<Long, Long> sizes, Map<Long, Long> liveBytes) {

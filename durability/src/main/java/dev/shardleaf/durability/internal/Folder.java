@@ -35,6 +35,9 @@ final class Folder {
     final Path path;
     final long storeId;
 
+    /** The least length of the manifest. While that is being replaced, it is of the shorter one. */
+    volatile long manifestBytes = FileId.HEADER_BYTES;
+
     private final @Nullable Consumer<DiskException> onBadSector;
     private final AtomicReference<DiskUse.Timed> syncs = new AtomicReference<>(DiskUse.Timed.NEVER);
 

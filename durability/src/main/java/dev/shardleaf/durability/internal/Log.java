@@ -200,6 +200,11 @@ public final class Log {
         return writer.fileNumber();
     }
 
+    /** Stops the store if something else has cut the last file. */
+    void checkNotCut() {
+        writer.checkNotCut();
+    }
+
     /** Returns how many more bytes can be appended without the file growing. */
     long room() {
         return room.get();

@@ -79,6 +79,9 @@ final class LogFile implements AutoCloseable {
 
     void write(FrameBuffer frame) {
         prepareForChange();
+        if (frame.bodyBytes() + FrameHeader.BYTES >= room()) {
+            checkNotCut();
+        }
         long vouched = synced;
         end = frame.writeTo(file, id, end, vouched);
         size = Math.max(size, end);
@@ -103,6 +106,7 @@ final class LogFile implements AutoCloseable {
     /** Adds between {@code least} and {@code most} bytes of room, or none. */
     void grow(long least, long most) {
         prepareForChange();
+        checkNotCut();
         try {
             for (long next = size; next < size + most; next += ZEROS.length) {
                 file.write(next, ZEROS, 0, (int) Math.min(ZEROS.length, size + most - next));
@@ -120,8 +124,16 @@ final class LogFile implements AutoCloseable {
 
     /** Gives all but this much of the room back to the disk. */
     void trimTo(long room) {
+        checkNotCut();
         file.truncate(end + room);
         size = end + room;
+    }
+
+    /** Stops the store if something else has cut the file. Call it before setting the file's length, which would hide that. */
+    void checkNotCut() {
+        if (file.size() < size) {
+            throw folder.stop(DiskException.lost(folder.pathOf(id)));
+        }
     }
 
     @Override

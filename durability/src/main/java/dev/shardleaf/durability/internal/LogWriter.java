@@ -114,6 +114,10 @@ final class LogWriter {
         });
     }
 
+    void checkNotCut() {
+        runLocked(() -> file.checkNotCut());
+    }
+
     /** Writers reserve before they enter the store, and so may come while it closes. */
     void checkOpen() {
         if (closed) {

@@ -63,15 +63,18 @@ record Manifest(long storeId, long firstLog, @Nullable LogEnd closedAt) {
         frame.end(firstLog);
         FileId id = folder.id(FileId.Kind.MANIFEST, 0);
         Path fresh = folder.path.resolve(Folder.NEW_MANIFEST);
+        long bytes;
         try (DiskFile file = folder.create(fresh, id)) {
-            frame.writeTo(file, id, FileId.HEADER_BYTES, 0);
+            bytes = frame.writeTo(file, id, FileId.HEADER_BYTES, 0);
             folder.sync(file);
         }
+        folder.manifestBytes = Math.min(folder.manifestBytes, bytes);
         try {
             folder.disk.rename(fresh, folder.path.resolve(Folder.MANIFEST));
         } catch (DiskException e) {
             throw folder.stop(e); // No one can say which manifest the next open will find.
         }
+        folder.manifestBytes = bytes;
         folder.syncDirectory();
     }
 
