@@ -22,6 +22,9 @@ public final class Admission {
     private final DiskSpace space;
     private final AtomicLong runBytesLeft = new AtomicLong();
 
+    /** Of the loads that are being written, or wait for it. */
+    private final AtomicLong loadingBytes = new AtomicLong();
+
     /** Set while a writer is making room, which no other may take, and after one was refused that could not wait. */
     private volatile boolean roomWanted;
 
@@ -69,20 +72,36 @@ public final class Admission {
         }
     }
 
-    /** Clears garbage out of the way of runs that are about to be written. It refuses nothing, as they may replace others. */
+    /** Clears garbage out of the way of a copy's next rows. It refuses nothing, as they may replace others. */
     public void makeRoomForRuns(long bytes) {
-        if (runBytesLeft.addAndGet(-bytes) >= 0) {
-            return;
+        if (runBytesLeft.addAndGet(-bytes) < 0) {
+            if (bytes > space.bytes()) {
+                upkeep.exclusively(() -> removeGarbageFor(bytes));
+            }
+            runBytesLeft.set(Math.min(RUN_STEP_BYTES, (space.bytes() - bytes) / 2));
         }
-        if (bytes > space.bytes()) {
-            upkeep.exclusively(() -> {
-                upkeep.sweepIfWanted();
-                if (bytes > space.bytes()) {
-                    upkeep.removeGarbage();
-                }
-            });
+        space.countRuns(bytes);
+    }
+
+    /**
+     * Clears garbage out of the way of a load, and runs it. If the disk is short, no checkpoint and no other load starts until it has
+     * ended, since each would count on the same room. The caller must hold nothing that a checkpoint waits for.
+     */
+    public void runLoad(long rowBytes, Runnable load) {
+        long bytes = rowBytes + FileSweeper.BLOCK_BYTES;
+        try {
+            if (loadingBytes.addAndGet(bytes) <= space.bytes() / 2) {
+                load.run();
+            } else {
+                upkeep.exclusively(() -> {
+                    removeGarbageFor(bytes);
+                    load.run();
+                });
+            }
+        } finally {
+            space.countRuns(bytes);
+            loadingBytes.addAndGet(-bytes);
         }
-        runBytesLeft.set(Math.min(RUN_STEP_BYTES, (space.bytes() - bytes) / 2));
     }
 
     /**
@@ -92,6 +111,13 @@ public final class Admission {
     public void checkRoomAfterRuns(long bytes) {
         if (space.measure() + bytes < 0) {
             throw space.refusal(bytes);
+        }
+    }
+
+    private void removeGarbageFor(long runBytes) {
+        upkeep.sweepIfWanted();
+        if (runBytes > space.bytes()) {
+            upkeep.removeGarbage();
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.shardleaf.durability.internal;
 
 import dev.shardleaf.durability.internal.disk.DiskException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +26,8 @@ final class DiskSpace implements LogWriter.RoomLimit {
         HIGH
     }
 
-    /** What was free when a checkpoint began, and how far the log had got. */
-    private record Start(long freeBytes, long appendedBytes) {}
+    /** What was free when a checkpoint began, and how much had been written beside checkpoints until then. */
+    private record Start(long freeBytes, long takenBytes) {}
 
     /** For the headers of a checkpoint's files, and for their last blocks on the disk. */
     private static final int OVERHEAD_BYTES = 16 << 10;
@@ -42,6 +43,7 @@ final class DiskSpace implements LogWriter.RoomLimit {
     private final Images images;
     private final FileSweeper files;
     private final LongSupplier logBytes;
+    private final AtomicLong runBytes = new AtomicLong();
     private volatile @Nullable Start runningCheckpoint;
     private volatile Pressure pressure = Pressure.LOW;
 
@@ -102,19 +104,28 @@ final class DiskSpace implements LogWriter.RoomLimit {
         Start start = runningCheckpoint;
         return start == null
                 ? log.room() + folder.disk.usableBytes(folder.path)
-                : start.freeBytes() - (log.appendedBytes() - start.appendedBytes());
+                : start.freeBytes() - (takenBytes() - start.takenBytes());
+    }
+
+    /** Notes the runs of a load or a copy, whose room a running checkpoint must not count on. */
+    void countRuns(long bytes) {
+        runBytes.addAndGet(bytes);
     }
 
     /** From now on the disk is not asked, because the room that it loses is that which was kept for this checkpoint. */
     void checkpointBegins() {
-        long appendedBytes = log.appendedBytes();
-        runningCheckpoint = new Start(freeBytes(), appendedBytes);
+        long takenBytes = takenBytes();
+        runningCheckpoint = new Start(freeBytes(), takenBytes);
     }
 
     /** Call it once the files that the checkpoint has replaced are deleted. */
     void checkpointEnds() {
         runningCheckpoint = null;
         measure();
+    }
+
+    private long takenBytes() {
+        return log.appendedBytes() + runBytes.get();
     }
 
     /** The files may hold the rows in fewer bytes than are counted for them, so the log and loose runs count in any case. */

@@ -16,6 +16,9 @@ import java.util.TreeMap;
  * job may ask about single files. The rest is thread-safe.
  */
 final class FileSweeper {
+    /** Most file systems give a file its room in blocks of this size. */
+    static final int BLOCK_BYTES = 4096;
+
     private final Folder folder;
     private final Log log;
     private final RowFileNumbers numbers;
@@ -141,6 +144,10 @@ final class FileSweeper {
         long loose = log.inspect(contents -> contents.partitions().stream()
                 .mapToLong(StoredPartition::repeatingBytes)
                 .sum());
+        for (long stale : log.inspect(Contents::filesWithStaleRows)) {
+            // The rest of its last block, which is most of what a load of a few rows takes.
+            loose += Math.floorMod(-sizes.getOrDefault(stale, 0L), BLOCK_BYTES);
+        }
         for (Map.Entry<Long, Long> file : liveBytes.entrySet()) {
             long live = file.getValue();
             long dead = Math.max(0, sizes.getOrDefault(file.getKey(), 0L) - FileId.HEADER_BYTES - live);

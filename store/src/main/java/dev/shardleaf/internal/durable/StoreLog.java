@@ -155,6 +155,12 @@ final class StoreLog implements Journal {
     }
 
     @Override
+    public void runLoad(long bytes, Runnable commit) {
+        Closures.refuseIfInside();
+        Terms.onDisk(() -> admission().runLoad(bytes, commit));
+    }
+
+    @Override
     public void unreserve(long bytes) {
         if (bytes > 0) {
             log().unreserve(bytes);

@@ -34,8 +34,13 @@ public interface Journal {
     /** Like {@link #reserve}, for a caller who holds locks. It waits for no checkpoint. */
     default void reserveAtOnce(long bytes, boolean onlyRemovals) {}
 
-    /** Makes room for the rows of a load or a copy, which bypass the log. The caller must be outside the write gate. */
+    /** Makes room for the next rows of a copy, which bypass the log. The caller must be outside the write gate. */
     default void makeRoomForFile(long bytes) {}
+
+    /** Makes room for the rows of a bulk load, and keeps it while the load commits. The caller must be outside the write gate. */
+    default void runLoad(long bytes, Runnable commit) {
+        commit.run();
+    }
 
     default void unreserve(long bytes) {}
 

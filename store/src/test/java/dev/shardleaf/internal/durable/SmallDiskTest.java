@@ -7,12 +7,15 @@ import dev.shardleaf.DiskFullException;
 import dev.shardleaf.Durability;
 import dev.shardleaf.Range;
 import dev.shardleaf.Table;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -84,6 +87,27 @@ class SmallDiskTest {
             assertThat(store.rows()).isEqualTo(model);
             write(store, Way.BULK_LOAD, 0, 100);
             store.store().verify();
+        }
+        assertThat(FakeStore.rowsIn(disk)).isEqualTo(model);
+    }
+
+    /** The checkpoint is held before its first byte of rows, until the loads have ended or wait for it. */
+    @Test
+    void loadsLeaveARunningCheckpointItsRoom() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            write(store, Way.BULK_LOAD, 0, ROWS);
+            write(store, Way.PUT, 0, 1);
+            FutureTask<Void> loads = new FutureTask<>(
+                    () -> IntStream.range(0, 30).forEach(i -> write(store, Way.BULK_LOAD, 20 * i, 20)), null);
+            Thread loader = new Thread(loads);
+            onceBefore("create", ".rows", () -> {
+                loader.start();
+                while (loader.isAlive() && !waitsForCheckpoint(loader)) {
+                    Thread.yield();
+                }
+            });
+            store.store().checkpoint();
+            assertThat(loads).succeedsWithin(Duration.ofMinutes(1));
         }
         assertThat(FakeStore.rowsIn(disk)).isEqualTo(model);
     }
@@ -164,6 +188,21 @@ class SmallDiskTest {
             case BULK_LOAD -> FakeStore.bulkLoad(table, rows);
         }
         model.putAll(rows);
+    }
+
+    private void onceBefore(String operation, String suffix, Runnable action) {
+        disk.observer = (seen, file) -> {
+            if (seen.equals(operation) && file.toString().endsWith(suffix)) {
+                disk.observer = (later, other) -> {};
+                action.run();
+            }
+        };
+    }
+
+    private static boolean waitsForCheckpoint(Thread thread) {
+        return thread.getState() == Thread.State.WAITING
+                && Arrays.stream(thread.getStackTrace())
+                        .anyMatch(frame -> frame.getMethodName().equals("exclusively"));
     }
 
     private synchronized String value() {
