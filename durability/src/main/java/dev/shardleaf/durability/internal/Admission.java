@@ -17,6 +17,9 @@ public final class Admission {
     /** The disk is measured again at the latest when so many bytes of runs have been admitted. */
     private static final int RUN_STEP_BYTES = 256 << 10;
 
+    /** A write is small if those under way are so many times as large. */
+    private static final int SMALL_WRITE_PARTS = 64;
+
     private final Log log;
     private final Upkeep upkeep;
     private final DiskSpace space;
@@ -50,7 +53,7 @@ public final class Admission {
 
     /** Sets room aside in the log, until {@link Log#unreserve}. The caller must hold nothing that a checkpoint waits for. */
     public void reserve(long bytes, boolean onlyRemovals) {
-        if (!tryReserve(bytes)) {
+        if (!tryReserve(bytes, true) && !(fitsBesideLargeWrite(bytes) && tryReserve(bytes, false))) {
             upkeep.exclusively(() -> {
                 roomWanted = true;
                 try {
@@ -123,7 +126,7 @@ public final class Admission {
 
     private void makeRoomAndReserve(long bytes, boolean onlyRemovals) {
         for (int round = 0; round < MAX_ROUNDS; round++) {
-            if (tryReserve(bytes)) {
+            if (tryReserve(bytes, true)) {
                 return;
             }
             if (!upkeep.sweepIfWanted() && (bytes > space.spareWithoutGarbage() || !upkeep.removeGarbage())) {
@@ -133,9 +136,18 @@ public final class Admission {
         log.reserve(bytes, !onlyRemovals);
     }
 
-    private boolean tryReserve(long bytes) {
+    /**
+     * A large write stays reserved until its last row is in the log, so its earlier rows count twice against the limit. No checkpoint
+     * helps with that. One would also wait for the write, which may itself be waiting for a listener that makes this small one.
+     */
+    private boolean fitsBesideLargeWrite(long bytes) {
+        long reserved = log.reservedBytes();
+        return bytes <= reserved / SMALL_WRITE_PARTS && reserved + 2 * bytes <= space.measure();
+    }
+
+    private boolean tryReserve(long bytes, boolean withinLimit) {
         try {
-            log.reserve(bytes, true);
+            log.reserve(bytes, withinLimit);
             return true;
         } catch (DiskException e) {
             if (e.kind() != DiskException.Kind.FULL) {

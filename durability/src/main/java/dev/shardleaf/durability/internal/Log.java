@@ -200,6 +200,10 @@ public final class Log {
         return writer.fileNumber();
     }
 
+    long reservedBytes() {
+        return reserved.get();
+    }
+
     /** Stops the store if something else has cut the last file. */
     void checkNotCut() {
         writer.checkNotCut();

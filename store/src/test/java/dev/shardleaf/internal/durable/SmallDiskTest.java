@@ -7,6 +7,7 @@ import dev.shardleaf.DiskFullException;
 import dev.shardleaf.Durability;
 import dev.shardleaf.Range;
 import dev.shardleaf.Table;
+import dev.shardleaf.internal.journal.Journal;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -108,6 +109,22 @@ class SmallDiskTest {
             });
             store.store().checkpoint();
             assertThat(loads).succeedsWithin(Duration.ofMinutes(1));
+        }
+        assertThat(FakeStore.rowsIn(disk)).isEqualTo(model);
+    }
+
+    /** A checkpoint would wait for the large write, and that may be waiting for the listener who makes the small ones. */
+    @Test
+    void smallWritesBesideALargeOneRunNoCheckpoint() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            write(store, Way.BULK_LOAD, 0, ROWS);
+            write(store, Way.BATCH, 0, 70);
+            Journal journal = store.catalog().catalog().find("t").journal();
+            journal.reserve(55_000, false);
+            long logBytes = store.store().stats().logBytes();
+            write(store, Way.PUT, 0, 50);
+            assertThat(store.store().stats().logBytes()).isGreaterThan(logBytes + 50 * VALUE_LENGTH);
+            journal.unreserve(55_000);
         }
         assertThat(FakeStore.rowsIn(disk)).isEqualTo(model);
     }
