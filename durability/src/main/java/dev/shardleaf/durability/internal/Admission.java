@@ -2,7 +2,9 @@ package dev.shardleaf.durability.internal;
 
 import dev.shardleaf.durability.internal.DiskSpace.Pressure;
 import dev.shardleaf.durability.internal.disk.DiskException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Gives writes their room on the disk, within what {@link DiskSpace} allows. A writer that finds none runs a checkpoint itself, and is
@@ -19,6 +21,11 @@ public final class Admission {
 
     /** A write is small if those under way are so many times as large. */
     private static final int SMALL_WRITE_PARTS = 64;
+
+    /** How long a write that lacks room waits for those under way. It is bounded because one of them may be waiting for it. */
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private static final long POLL_NANOS = 100_000;
 
     private final Log log;
     private final Upkeep upkeep;
@@ -78,10 +85,10 @@ public final class Admission {
     /** Clears garbage out of the way of a copy's next rows. It refuses nothing, as they may replace others. */
     public void makeRoomForRuns(long bytes) {
         if (runBytesLeft.addAndGet(-bytes) < 0) {
-            if (bytes > space.bytes()) {
+            if (bytes > space.bytesForRuns()) {
                 upkeep.exclusively(() -> removeGarbageFor(bytes));
             }
-            runBytesLeft.set(Math.min(RUN_STEP_BYTES, (space.bytes() - bytes) / 2));
+            runBytesLeft.set(Math.min(RUN_STEP_BYTES, (space.bytesForRuns() - bytes) / 2));
         }
         space.countRuns(bytes);
     }
@@ -93,7 +100,7 @@ public final class Admission {
     public void runLoad(long rowBytes, Runnable load) {
         long bytes = rowBytes + FileSweeper.BLOCK_BYTES;
         try {
-            if (loadingBytes.addAndGet(bytes) <= space.bytes() / 2) {
+            if (loadingBytes.addAndGet(bytes) <= space.bytesForRuns() / 2) {
                 load.run();
             } else {
                 upkeep.exclusively(() -> {
@@ -112,20 +119,25 @@ public final class Admission {
      * both their rows and those that they replace.
      */
     public void checkRoomAfterRuns(long bytes) {
-        if (space.measure() + bytes < 0) {
+        if (space.measure() + bytes < log.reservedBytes()) {
             throw space.refusal(bytes);
         }
     }
 
     private void removeGarbageFor(long runBytes) {
         upkeep.sweepIfWanted();
-        if (runBytes > space.bytes()) {
+        if (runBytes > space.bytesForRuns()) {
             upkeep.removeGarbage();
         }
     }
 
     private void makeRoomAndReserve(long bytes, boolean onlyRemovals) {
+        long giveUpAt = System.nanoTime() + PATIENCE_NANOS;
         for (int round = 0; round < MAX_ROUNDS; round++) {
+            // The room that other writes have is not gone for good, and a checkpoint beside them would need it twice.
+            while (log.reservedBytes() > 0 && System.nanoTime() - giveUpAt < 0) {
+                LockSupport.parkNanos(POLL_NANOS);
+            }
             if (tryReserve(bytes, true)) {
                 return;
             }

@@ -83,6 +83,16 @@ final class DiskSpace implements LogWriter.RoomLimit {
         return hasGarbage() || files.isWanted() ? spare / 2 : spare;
     }
 
+    /** The same for a load or a copy. Writers may fill the room that the log has taken ahead without asking again. */
+    long bytesForRuns() {
+        return bytes() - Math.max(0, log.room());
+    }
+
+    /** Returns whether the disk itself is short of what a checkpoint needs next, so that no quota is to blame. */
+    boolean isExhausted() {
+        return folder.disk.usableBytes(folder.path) < log.reservedBytes() + OVERHEAD_BYTES;
+    }
+
     @Override
     public DiskException refusal(long wantedBytes) {
         return DiskException.keptForCheckpoint(

@@ -41,6 +41,9 @@ public final class Upkeep {
     private boolean closed;
     private long firstLog;
 
+    /** Whether the last checkpoint ended on a disk that showed no room. The free space then tells when the next will fit. */
+    private boolean ranOutOfDisk;
+
     // As the log counts its written bytes: where the needed log starts, and where the running checkpoint began.
     private volatile long logStart;
     private volatile long lastCut;
@@ -241,7 +244,9 @@ public final class Upkeep {
             if (e.kind() != DiskException.Kind.FULL) {
                 throw e;
             }
-            room.wasTooSmall(bytesToWrite(filesToEmpty), space.freeBytes(), System.nanoTime());
+            if (!ranOutOfDisk) {
+                room.wasTooSmall(bytesToWrite(filesToEmpty), space.freeBytes(), System.nanoTime());
+            }
             return false;
         }
     }
@@ -265,10 +270,14 @@ public final class Upkeep {
         DiskUse.Timed before = checkpoints;
         checkpointing.lock();
         try (RunFiles files = newRunFiles()) {
-            firstLog = new Checkpoint(folder, log).run(images, files, filesToEmpty, () -> {
-                lastCut = log.writtenBytes();
-                stallBytes = Math.max(dueBytes, logBytes());
-            });
+            try {
+                firstLog = new Checkpoint(folder, log).run(images, files, filesToEmpty, () -> {
+                    lastCut = log.writtenBytes();
+                    stallBytes = Math.max(dueBytes, logBytes());
+                });
+            } finally {
+                ranOutOfDisk = space.isExhausted(); // Before its files are deleted.
+            }
             logStart = lastCut;
             checkpoints = before.plusOneSince(started);
             room.wasEnough();

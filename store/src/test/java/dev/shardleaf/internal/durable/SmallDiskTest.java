@@ -130,6 +130,38 @@ class SmallDiskTest {
     }
 
     @Test
+    void aWriteWaitsForTheRoomThatAnotherHas() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            write(store, Way.BULK_LOAD, 0, ROWS);
+            Journal journal = store.catalog().catalog().find("t").journal();
+            journal.reserve(100_000, false);
+            FutureTask<Void> batch = new FutureTask<>(() -> write(store, Way.BATCH, 0, 200), null);
+            Thread writer = new Thread(batch);
+            writer.start();
+            while (writer.isAlive() && writer.getState() != Thread.State.TIMED_WAITING) {
+                Thread.yield();
+            }
+            journal.unreserve(100_000);
+            assertThat(batch).succeedsWithin(Duration.ofMinutes(1));
+        }
+        assertThat(FakeStore.rowsIn(disk)).isEqualTo(model);
+    }
+
+    @Test
+    void aCheckpointThatLostItsRoomForAMomentIsTriedAgainAtOnce() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            write(store, Way.BULK_LOAD, 0, ROWS);
+            onceBefore("create", ".rows", () -> {
+                disk.capacity = CAPACITY - 200_000;
+                onceBefore("delete", ".rows", () -> disk.capacity = CAPACITY);
+            });
+            IntStream.range(0, ROWS / 10).forEach(i -> write(store, Way.BATCH, 10 * i, 10));
+            assertThat(store.store().stats().checkpointFailures()).isEqualTo(1);
+        }
+        assertThat(FakeStore.rowsIn(disk)).isEqualTo(model);
+    }
+
+    @Test
     void rowsThatFillHalfTheDiskAreRefusedMoreAndCanBeRemoved() {
         try (FakeStore store = FakeStore.open(disk)) {
             assertThatThrownBy(() -> IntStream.range(0, 999).forEach(i -> write(store, Way.BATCH, 10 * i, 10)))
