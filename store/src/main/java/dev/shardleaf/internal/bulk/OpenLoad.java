@@ -59,7 +59,9 @@ public final class OpenLoad implements PendingRows {
 
     public long commit(int threads) {
         table.expiry().reclaimer().reclaimAllIfDue(); // Once the partitions are held, no row can go to make room.
-        long bytes = usedShares().stream().mapToLong(share -> share.heap().rowBytes()).sum();
+        long bytes = usedShares().stream()
+                .mapToLong(share -> share.heap().rowBytes())
+                .sum();
         long[] changedKeys = {0};
         table.journal().runLoad(bytes, () -> changedKeys[0] = commitInGate(threads));
         return changedKeys[0];
