@@ -104,7 +104,7 @@ class SmallDiskTest {
             onceBefore("create", ".rows", () -> {
                 loader.start();
                 while (loader.isAlive() && !waitsForCheckpoint(loader)) {
-                    Thread.yield();
+                    Thread.onSpinWait();
                 }
             });
             store.store().checkpoint();
@@ -139,7 +139,7 @@ class SmallDiskTest {
             Thread writer = new Thread(batch);
             writer.start();
             while (writer.isAlive() && writer.getState() != Thread.State.TIMED_WAITING) {
-                Thread.yield();
+                Thread.onSpinWait();
             }
             journal.unreserve(100_000);
             assertThat(batch).succeedsWithin(Duration.ofMinutes(1));
