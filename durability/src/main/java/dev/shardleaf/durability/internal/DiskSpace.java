@@ -26,8 +26,8 @@ final class DiskSpace implements LogWriter.RoomLimit {
         HIGH
     }
 
-    /** What was free when a checkpoint began, and how much had been written beside checkpoints until then. */
-    private record Start(long freeBytes, long takenBytes) {}
+    /** What was free and what was garbage when a checkpoint began, and how much had been written beside checkpoints until then. */
+    private record Start(long freeBytes, long garbageBytes, long takenBytes) {}
 
     /** For the headers of a checkpoint's files, and for their last blocks on the disk. */
     private static final int OVERHEAD_BYTES = 16 << 10;
@@ -64,7 +64,9 @@ final class DiskSpace implements LogWriter.RoomLimit {
     long measure() {
         long rowBytes = images.totalBytes();
         long spare = freeBytes() - rowBytes - OVERHEAD_BYTES;
-        long garbage = garbageBytes(rowBytes);
+        // Garbage has its room until the checkpoint ends, although it stops counting once the manifest is replaced.
+        Start start = runningCheckpoint;
+        long garbage = Math.max(garbageBytes(rowBytes), start == null ? 0 : start.garbageBytes());
         if (garbage <= Math.max(spare, Math.max(LEAST_GARBAGE_BYTES, rowBytes / LEAST_GARBAGE_PARTS))) {
             pressure = Pressure.LOW;
         } else {
@@ -125,7 +127,7 @@ final class DiskSpace implements LogWriter.RoomLimit {
     /** From now on the disk is not asked, because the room that it loses is that which was kept for this checkpoint. */
     void checkpointBegins() {
         long takenBytes = takenBytes();
-        runningCheckpoint = new Start(freeBytes(), takenBytes);
+        runningCheckpoint = new Start(freeBytes(), garbageBytes(images.totalBytes()), takenBytes);
     }
 
     /** Call it once the files that the checkpoint has replaced are deleted. */
