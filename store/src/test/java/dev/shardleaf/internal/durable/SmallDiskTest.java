@@ -54,7 +54,7 @@ class SmallDiskTest {
     @ParameterizedTest
     @EnumSource
     void overwritesGoOn(Way way) {
-        int partitions = way.ordinal() % 2 == 0 ? 1 : 16;
+        int partitions = List.of(Way.BATCH, Way.TRANSACTION, Way.RANGE_AND_PUT).contains(way) ? 16 : 1;
         for (Durability durability : Durability.values()) {
             try (FakeStore store = FakeStore.open(disk, durability)) {
                 store.table(partitions);
@@ -99,7 +99,7 @@ class SmallDiskTest {
             write(store, Way.BULK_LOAD, 0, ROWS);
             write(store, Way.PUT, 0, 1);
             FutureTask<Void> loads = new FutureTask<>(
-                    () -> IntStream.range(0, 30).forEach(i -> write(store, Way.BULK_LOAD, 20 * i, 20)), null);
+                    () -> IntStream.range(0, 30).forEach(i -> write(store, Way.BULK_LOAD, 20L * i, 20)), null);
             Thread loader = new Thread(loads);
             onceBefore("create", ".rows", () -> {
                 loader.start();
@@ -155,7 +155,7 @@ class SmallDiskTest {
                 disk.capacity = CAPACITY - 200_000;
                 onceBefore("delete", ".rows", () -> disk.capacity = CAPACITY);
             });
-            IntStream.range(0, ROWS / 10).forEach(i -> write(store, Way.BATCH, 10 * i, 10));
+            IntStream.range(0, ROWS / 10).forEach(i -> write(store, Way.BATCH, 10L * i, 10));
             assertThat(store.store().stats().checkpointFailures()).isEqualTo(1);
         }
         assertThat(FakeStore.rowsIn(disk)).isEqualTo(model);
@@ -164,7 +164,7 @@ class SmallDiskTest {
     @Test
     void rowsThatFillHalfTheDiskAreRefusedMoreAndCanBeRemoved() {
         try (FakeStore store = FakeStore.open(disk)) {
-            assertThatThrownBy(() -> IntStream.range(0, 999).forEach(i -> write(store, Way.BATCH, 10 * i, 10)))
+            assertThatThrownBy(() -> IntStream.range(0, 999).forEach(i -> write(store, Way.BATCH, 10L * i, 10)))
                     .isInstanceOf(DiskFullException.class)
                     .hasMessageContaining("Remove rows or free some space");
             assertThat(model.size() * 500).isBetween(CAPACITY * 46 / 100, CAPACITY / 2);
@@ -199,7 +199,7 @@ class SmallDiskTest {
             List<CompletableFuture<Void>> writers = IntStream.range(0, 3)
                     .mapToObj(writer -> CompletableFuture.runAsync(
                             () -> IntStream.range(0, 300).forEach(i -> {
-                                long from = (writer * 240 + i * 6) % ROWS;
+                                long from = (writer * 240L + i * 6L) % ROWS;
                                 table.putAll(FakeStore.rows(from, from + 3, VALUE_LENGTH));
                                 table.invokeAll(List.of(from + 3, from + 4, from + 5), (key, old) -> value());
                             }),
