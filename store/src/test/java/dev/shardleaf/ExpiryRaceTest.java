@@ -27,6 +27,27 @@ class ExpiryRaceTest {
     }
 
     @Test
+    void aSweepThatBeganByAWrongClockSparesTheRowsOfTheRightOne() throws InterruptedException {
+        for (int round = 0; round < 10; round++) {
+            try (Store store = clock.openWithoutThread(16 << 20, 4096)) {
+                Table<Long, Long> table = store.table("t", Codecs.LONG, Codecs.LONG, TableOptions.defaults().partitions(8));
+                LongStream.range(0, 20_000).forEach(key -> table.put(key, key, Duration.ofSeconds(1)));
+                clock.advance(Duration.ofDays(1));
+                Thread sweeper = new Thread(store::removeExpired);
+                sweeper.start();
+                while (table.stats().expirations() == 0) {
+                    Thread.onSpinWait();
+                }
+                clock.advance(Duration.ofDays(-1));
+                LongStream.range(-200, 0).forEach(key -> table.put(key, key, Duration.ofHours(1)));
+                sweeper.join();
+                assertThat(table.size()).isEqualTo(200);
+                store.verify();
+            }
+        }
+    }
+
+    @Test
     void aThreadComesWithTheFirstDeadlineReclaimsUnaskedAndEndsWithTheStore() {
         Set<Thread> others = expiryThreads();
         try (Store store = Store.builder().clock(clock).open()) {

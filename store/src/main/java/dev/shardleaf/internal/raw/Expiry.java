@@ -55,6 +55,11 @@ public final class Expiry {
                 : Math.max(reading, time);
     }
 
+    /** Returns an earlier reading of {@link #now}, or the store's time if that has since been set back. It reads no clock. */
+    long noLaterThan(long reading) {
+        return Math.min(reading, latest.get());
+    }
+
     /** Returns whether a row with this deadline has expired. It reads no clock for {@link RowFormat#NEVER}. */
     public boolean hasPassed(long deadline) {
         return deadline != RowFormat.NEVER && deadline <= now();

@@ -135,9 +135,10 @@ final class Sweeper {
         PartitionData data = partition.holding().data();
         expired.clear();
         due.listExpired(data.heap, now, expired);
+        Expiry expiry = partition.table().expiry(); // If the time goes back during a sweep, new rows must not look expired.
         try {
             removedRows.addAndGet(remover.remove(
-                    partition, expired.keys(), Change.Cause.EXPIRED, link -> data.reader.deadline(link) <= now));
+                    partition, expired.keys(), Change.Cause.EXPIRED, link -> data.reader.deadline(link) <= expiry.noLaterThan(now)));
         } catch (StorageException e) { // Expired rows are absent anyway, so they can wait for the disk.
             left.unrecordable = true;
             return;
