@@ -2,7 +2,9 @@ package dev.shardleaf.durability.internal;
 
 import dev.shardleaf.durability.internal.DiskSpace.Pressure;
 import dev.shardleaf.durability.internal.disk.DiskException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Gives writes their room on the disk, within what {@link DiskSpace} allows. A writer that finds none runs a checkpoint itself, and is
@@ -17,10 +19,21 @@ public final class Admission {
     /** The disk is measured again at the latest when so many bytes of runs have been admitted. */
     private static final int RUN_STEP_BYTES = 256 << 10;
 
+    /** A write is small if those under way are so many times as large. */
+    private static final int SMALL_WRITE_PARTS = 64;
+
+    /** How long a write that lacks room waits for those under way. It is bounded because one of them may be waiting for it. */
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private static final long POLL_NANOS = 100_000;
+
     private final Log log;
     private final Upkeep upkeep;
     private final DiskSpace space;
     private final AtomicLong runBytesLeft = new AtomicLong();
+
+    /** Of the loads that are being written, or wait for it. */
+    private final AtomicLong loadingBytes = new AtomicLong();
 
     /** Set while a writer is making room, which no other may take, and after one was refused that could not wait. */
     private volatile boolean roomWanted;
@@ -47,7 +60,7 @@ public final class Admission {
 
     /** Sets room aside in the log, until {@link Log#unreserve}. The caller must hold nothing that a checkpoint waits for. */
     public void reserve(long bytes, boolean onlyRemovals) {
-        if (!tryReserve(bytes)) {
+        if (!tryReserve(bytes, true) && !(fitsBesideLargeWrite(bytes) && tryReserve(bytes, false))) {
             upkeep.exclusively(() -> {
                 roomWanted = true;
                 try {
@@ -69,20 +82,36 @@ public final class Admission {
         }
     }
 
-    /** Clears garbage out of the way of runs that are about to be written. It refuses nothing, as they may replace others. */
+    /** Clears garbage out of the way of a copy's next rows. It refuses nothing, as they may replace others. */
     public void makeRoomForRuns(long bytes) {
-        if (runBytesLeft.addAndGet(-bytes) >= 0) {
-            return;
+        if (runBytesLeft.addAndGet(-bytes) < 0) {
+            if (bytes > space.bytesForRuns()) {
+                upkeep.exclusively(() -> removeGarbageFor(bytes));
+            }
+            runBytesLeft.set(Math.min(RUN_STEP_BYTES, (space.bytesForRuns() - bytes) / 2));
         }
-        if (bytes > space.bytes()) {
-            upkeep.exclusively(() -> {
-                upkeep.sweepIfWanted();
-                if (bytes > space.bytes()) {
-                    upkeep.removeGarbage();
-                }
-            });
+        space.countRuns(bytes);
+    }
+
+    /**
+     * Clears garbage out of the way of a load, and runs it. If the disk is short, no checkpoint and no other load starts until it has
+     * ended, since each would count on the same room. The caller must hold nothing that a checkpoint waits for.
+     */
+    public void runLoad(long rowBytes, Runnable load) {
+        long bytes = rowBytes + FileSweeper.BLOCK_BYTES;
+        try {
+            if (loadingBytes.addAndGet(bytes) <= space.bytesForRuns() / 2) {
+                load.run();
+            } else {
+                upkeep.exclusively(() -> {
+                    removeGarbageFor(bytes);
+                    load.run();
+                });
+            }
+        } finally {
+            space.countRuns(bytes);
+            loadingBytes.addAndGet(-bytes);
         }
-        runBytesLeft.set(Math.min(RUN_STEP_BYTES, (space.bytes() - bytes) / 2));
     }
 
     /**
@@ -90,14 +119,26 @@ public final class Admission {
      * both their rows and those that they replace.
      */
     public void checkRoomAfterRuns(long bytes) {
-        if (space.measure() + bytes < 0) {
+        if (space.measure() + bytes < log.reservedBytes()) {
             throw space.refusal(bytes);
         }
     }
 
+    private void removeGarbageFor(long runBytes) {
+        upkeep.sweepIfWanted();
+        if (runBytes > space.bytesForRuns()) {
+            upkeep.removeGarbage();
+        }
+    }
+
     private void makeRoomAndReserve(long bytes, boolean onlyRemovals) {
+        long giveUpAt = System.nanoTime() + PATIENCE_NANOS;
         for (int round = 0; round < MAX_ROUNDS; round++) {
-            if (tryReserve(bytes)) {
+            // The room that other writes have is not gone for good, and a checkpoint beside them would need it twice.
+            while (log.reservedBytes() > 0 && System.nanoTime() - giveUpAt < 0) {
+                LockSupport.parkNanos(POLL_NANOS);
+            }
+            if (tryReserve(bytes, true)) {
                 return;
             }
             if (!upkeep.sweepIfWanted() && (bytes > space.spareWithoutGarbage() || !upkeep.removeGarbage())) {
@@ -107,9 +148,18 @@ public final class Admission {
         log.reserve(bytes, !onlyRemovals);
     }
 
-    private boolean tryReserve(long bytes) {
+    /**
+     * A large write stays reserved until its last row is in the log, so its earlier rows count twice against the limit. No checkpoint
+     * helps with that. One would also wait for the write, which may itself be waiting for a listener that makes this small one.
+     */
+    private boolean fitsBesideLargeWrite(long bytes) {
+        long reserved = log.reservedBytes();
+        return bytes <= reserved / SMALL_WRITE_PARTS && reserved + 2 * bytes <= space.measure();
+    }
+
+    private boolean tryReserve(long bytes, boolean withinLimit) {
         try {
-            log.reserve(bytes, true);
+            log.reserve(bytes, withinLimit);
             return true;
         } catch (DiskException e) {
             if (e.kind() != DiskException.Kind.FULL) {

@@ -1,6 +1,7 @@
 package dev.shardleaf.durability.internal;
 
 import dev.shardleaf.durability.internal.disk.DiskException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +26,8 @@ final class DiskSpace implements LogWriter.RoomLimit {
         HIGH
     }
 
-    /** What was free when a checkpoint began, and how far the log had got. */
-    private record Start(long freeBytes, long appendedBytes) {}
+    /** What was free and what was garbage when a checkpoint began, and how much had been written beside checkpoints until then. */
+    private record Start(long freeBytes, long garbageBytes, long takenBytes) {}
 
     /** For the headers of a checkpoint's files, and for their last blocks on the disk. */
     private static final int OVERHEAD_BYTES = 16 << 10;
@@ -42,6 +43,7 @@ final class DiskSpace implements LogWriter.RoomLimit {
     private final Images images;
     private final FileSweeper files;
     private final LongSupplier logBytes;
+    private final AtomicLong runBytes = new AtomicLong();
     private volatile @Nullable Start runningCheckpoint;
     private volatile Pressure pressure = Pressure.LOW;
 
@@ -62,7 +64,9 @@ final class DiskSpace implements LogWriter.RoomLimit {
     long measure() {
         long rowBytes = images.totalBytes();
         long spare = freeBytes() - rowBytes - OVERHEAD_BYTES;
-        long garbage = garbageBytes(rowBytes);
+        // Garbage has its room until the checkpoint ends, although it stops counting once the manifest is replaced.
+        Start start = runningCheckpoint;
+        long garbage = Math.max(garbageBytes(rowBytes), start == null ? 0 : start.garbageBytes());
         if (garbage <= Math.max(spare, Math.max(LEAST_GARBAGE_BYTES, rowBytes / LEAST_GARBAGE_PARTS))) {
             pressure = Pressure.LOW;
         } else {
@@ -79,6 +83,16 @@ final class DiskSpace implements LogWriter.RoomLimit {
     public long bytes() {
         long spare = measure();
         return hasGarbage() || files.isWanted() ? spare / 2 : spare;
+    }
+
+    /** The same for a load or a copy. Writers may fill the room that the log has taken ahead without asking again. */
+    long bytesForRuns() {
+        return bytes() - Math.max(0, log.room());
+    }
+
+    /** Returns whether the disk itself is short of what a checkpoint needs next, so that no quota is to blame. */
+    boolean isExhausted() {
+        return folder.disk.usableBytes(folder.path) < log.reservedBytes() + OVERHEAD_BYTES;
     }
 
     @Override
@@ -102,19 +116,28 @@ final class DiskSpace implements LogWriter.RoomLimit {
         Start start = runningCheckpoint;
         return start == null
                 ? log.room() + folder.disk.usableBytes(folder.path)
-                : start.freeBytes() - (log.appendedBytes() - start.appendedBytes());
+                : start.freeBytes() - (takenBytes() - start.takenBytes());
+    }
+
+    /** Notes the runs of a load or a copy, whose room a running checkpoint must not count on. */
+    void countRuns(long bytes) {
+        runBytes.addAndGet(bytes);
     }
 
     /** From now on the disk is not asked, because the room that it loses is that which was kept for this checkpoint. */
     void checkpointBegins() {
-        long appendedBytes = log.appendedBytes();
-        runningCheckpoint = new Start(freeBytes(), appendedBytes);
+        long takenBytes = takenBytes();
+        runningCheckpoint = new Start(freeBytes(), garbageBytes(images.totalBytes()), takenBytes);
     }
 
     /** Call it once the files that the checkpoint has replaced are deleted. */
     void checkpointEnds() {
         runningCheckpoint = null;
         measure();
+    }
+
+    private long takenBytes() {
+        return log.appendedBytes() + runBytes.get();
     }
 
     /** The files may hold the rows in fewer bytes than are counted for them, so the log and loose runs count in any case. */

@@ -16,6 +16,9 @@ import java.util.TreeMap;
  * job may ask about single files. The rest is thread-safe.
  */
 final class FileSweeper {
+    /** Most file systems give a file its room in blocks of this size. */
+    static final int BLOCK_BYTES = 4096;
+
     private final Folder folder;
     private final Log log;
     private final RowFileNumbers numbers;
@@ -118,17 +121,19 @@ final class FileSweeper {
     void checkNoneIsLost(long firstLog) {
         folder.checkHeld();
         Map<Path, Long> leastSizes = new HashMap<>();
-        leastSizes.put(folder.path.resolve(Folder.MANIFEST), (long) FileId.HEADER_BYTES);
         for (long number = firstLog; number <= log.lastFile(); number++) {
             leastSizes.put(folder.pathOf(folder.id(FileId.Kind.LOG, number)), (long) FileId.HEADER_BYTES);
         }
         runEnds.forEach((number, end) -> leastSizes.put(folder.pathOf(folder.id(FileId.Kind.ROWS, number)), end));
+        // In this order, since a writer may replace the manifest meanwhile, but only with a shorter one.
         Map<String, Long> sizes = Objects.requireNonNullElse(folder.disk.list(folder.path), Map.of());
+        leastSizes.put(folder.path.resolve(Folder.MANIFEST), folder.manifestBytes);
         leastSizes.forEach((file, least) -> {
             if (sizes.getOrDefault(String.valueOf(file.getFileName()), 0L) < least) {
                 throw folder.stop(DiskException.lost(file));
             }
         });
+        log.checkNotCut();
     }
 
     private void takeAccount(Map<Long, Long> sizes, Map<Long, Long> liveBytes) {
@@ -139,6 +144,10 @@ final class FileSweeper {
         long loose = log.inspect(contents -> contents.partitions().stream()
                 .mapToLong(StoredPartition::repeatingBytes)
                 .sum());
+        for (long stale : log.inspect(Contents::filesWithStaleRows)) {
+            // The rest of its last block, which is most of what a load of a few rows takes.
+            loose += Math.floorMod(-sizes.getOrDefault(stale, 0L), BLOCK_BYTES);
+        }
         for (Map.Entry<Long, Long> file : liveBytes.entrySet()) {
             long live = file.getValue();
             long dead = Math.max(0, sizes.getOrDefault(file.getKey(), 0L) - FileId.HEADER_BYTES - live);

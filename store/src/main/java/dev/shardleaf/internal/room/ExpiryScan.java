@@ -116,8 +116,9 @@ final class ExpiryScan {
         PartitionData data = partition.holding().data();
         expired.clear();
         due.listExpired(data.heap, now, expired);
-        // A writer may have renewed a row since it was listed.
-        Condition isStillExpired = (row, link, unused) -> link != Link.NONE && data.reader.deadline(link) <= now;
+        // A writer may have renewed a row since it was listed, and the time may have gone back.
+        Expiry expiry = partition.table().expiry();
+        Condition isStillExpired = (row, link, unused) -> link != Link.NONE && data.reader.deadline(link) <= expiry.noLaterThan(now);
         removedRows.addAndGet(remover.remove(partition, expired.keys(), Change.Cause.EXPIRED, isStillExpired));
         partition.table().eviction().noteExpired(partition.table(), expired.keys());
         if (due.countExpired(data.heap, now) > 0) { // A writer was at its entry.

@@ -7,12 +7,16 @@ import dev.shardleaf.DiskFullException;
 import dev.shardleaf.Durability;
 import dev.shardleaf.Range;
 import dev.shardleaf.Table;
+import dev.shardleaf.internal.journal.Journal;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -50,7 +54,7 @@ class SmallDiskTest {
     @ParameterizedTest
     @EnumSource
     void overwritesGoOn(Way way) {
-        int partitions = way.ordinal() % 2 == 0 ? 1 : 16;
+        int partitions = List.of(Way.BATCH, Way.TRANSACTION, Way.RANGE_AND_PUT).contains(way) ? 16 : 1;
         for (Durability durability : Durability.values()) {
             try (FakeStore store = FakeStore.open(disk, durability)) {
                 store.table(partitions);
@@ -88,10 +92,79 @@ class SmallDiskTest {
         assertThat(FakeStore.rowsIn(disk)).isEqualTo(model);
     }
 
+    /** The checkpoint is held before its first byte of rows, until the loads have ended or wait for it. */
+    @Test
+    void loadsLeaveARunningCheckpointItsRoom() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            write(store, Way.BULK_LOAD, 0, ROWS);
+            write(store, Way.PUT, 0, 1);
+            FutureTask<Void> loads = new FutureTask<>(
+                    () -> IntStream.range(0, 30).forEach(i -> write(store, Way.BULK_LOAD, 20L * i, 20)), null);
+            Thread loader = new Thread(loads);
+            onceBefore("create", ".rows", () -> {
+                loader.start();
+                while (loader.isAlive() && !waitsForCheckpoint(loader)) {
+                    Thread.onSpinWait();
+                }
+            });
+            store.store().checkpoint();
+            assertThat(loads).succeedsWithin(Duration.ofMinutes(1));
+        }
+        assertThat(FakeStore.rowsIn(disk)).isEqualTo(model);
+    }
+
+    /** A checkpoint would wait for the large write, and that may be waiting for the listener who makes the small ones. */
+    @Test
+    void smallWritesBesideALargeOneRunNoCheckpoint() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            write(store, Way.BULK_LOAD, 0, ROWS);
+            write(store, Way.BATCH, 0, 70);
+            Journal journal = store.catalog().catalog().find("t").journal();
+            journal.reserve(55_000, false);
+            long logBytes = store.store().stats().logBytes();
+            write(store, Way.PUT, 0, 50);
+            assertThat(store.store().stats().logBytes()).isGreaterThan(logBytes + 50 * VALUE_LENGTH);
+            journal.unreserve(55_000);
+        }
+        assertThat(FakeStore.rowsIn(disk)).isEqualTo(model);
+    }
+
+    @Test
+    void aWriteWaitsForTheRoomThatAnotherHas() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            write(store, Way.BULK_LOAD, 0, ROWS);
+            Journal journal = store.catalog().catalog().find("t").journal();
+            journal.reserve(100_000, false);
+            FutureTask<Void> batch = new FutureTask<>(() -> write(store, Way.BATCH, 0, 200), null);
+            Thread writer = new Thread(batch);
+            writer.start();
+            while (writer.isAlive() && writer.getState() != Thread.State.TIMED_WAITING) {
+                Thread.onSpinWait();
+            }
+            journal.unreserve(100_000);
+            assertThat(batch).succeedsWithin(Duration.ofMinutes(1));
+        }
+        assertThat(FakeStore.rowsIn(disk)).isEqualTo(model);
+    }
+
+    @Test
+    void aCheckpointThatLostItsRoomForAMomentIsTriedAgainAtOnce() {
+        try (FakeStore store = FakeStore.open(disk)) {
+            write(store, Way.BULK_LOAD, 0, ROWS);
+            onceBefore("create", ".rows", () -> {
+                disk.capacity = CAPACITY - 200_000;
+                onceBefore("delete", ".rows", () -> disk.capacity = CAPACITY);
+            });
+            IntStream.range(0, ROWS / 10).forEach(i -> write(store, Way.BATCH, 10L * i, 10));
+            assertThat(store.store().stats().checkpointFailures()).isEqualTo(1);
+        }
+        assertThat(FakeStore.rowsIn(disk)).isEqualTo(model);
+    }
+
     @Test
     void rowsThatFillHalfTheDiskAreRefusedMoreAndCanBeRemoved() {
         try (FakeStore store = FakeStore.open(disk)) {
-            assertThatThrownBy(() -> IntStream.range(0, 999).forEach(i -> write(store, Way.BATCH, 10 * i, 10)))
+            assertThatThrownBy(() -> IntStream.range(0, 999).forEach(i -> write(store, Way.BATCH, 10L * i, 10)))
                     .isInstanceOf(DiskFullException.class)
                     .hasMessageContaining("Remove rows or free some space");
             assertThat(model.size() * 500).isBetween(CAPACITY * 46 / 100, CAPACITY / 2);
@@ -126,7 +199,7 @@ class SmallDiskTest {
             List<CompletableFuture<Void>> writers = IntStream.range(0, 3)
                     .mapToObj(writer -> CompletableFuture.runAsync(
                             () -> IntStream.range(0, 300).forEach(i -> {
-                                long from = (writer * 240 + i * 6) % ROWS;
+                                long from = (writer * 240L + i * 6L) % ROWS;
                                 table.putAll(FakeStore.rows(from, from + 3, VALUE_LENGTH));
                                 table.invokeAll(List.of(from + 3, from + 4, from + 5), (key, old) -> value());
                             }),
@@ -164,6 +237,21 @@ class SmallDiskTest {
             case BULK_LOAD -> FakeStore.bulkLoad(table, rows);
         }
         model.putAll(rows);
+    }
+
+    private void onceBefore(String operation, String suffix, Runnable action) {
+        disk.observer = (seen, file) -> {
+            if (seen.equals(operation) && file.toString().endsWith(suffix)) {
+                disk.observer = (later, other) -> {};
+                action.run();
+            }
+        };
+    }
+
+    private static boolean waitsForCheckpoint(Thread thread) {
+        return thread.getState() == Thread.State.WAITING
+                && Arrays.stream(thread.getStackTrace())
+                        .anyMatch(frame -> frame.getMethodName().equals("exclusively"));
     }
 
     private synchronized String value() {
