@@ -11,26 +11,6 @@ module dev.shardleaf {
     requires static transitive org.jspecify;
 
     exports dev.shardleaf;
-    exports dev.shardleaf.internal to
-            dev.shardleaf.rebalance;
-    exports dev.shardleaf.internal.changes to
-            dev.shardleaf.rebalance;
-    exports dev.shardleaf.internal.definition to
-            dev.shardleaf.rebalance;
-    exports dev.shardleaf.internal.encoding to
-            dev.shardleaf.rebalance;
-    exports dev.shardleaf.internal.journal to
-            dev.shardleaf.rebalance;
-    exports dev.shardleaf.internal.meters to
-            dev.shardleaf.rebalance;
-    exports dev.shardleaf.internal.catalog to
-            dev.shardleaf.rebalance;
-    exports dev.shardleaf.internal.partition to
-            dev.shardleaf.rebalance;
     exports dev.shardleaf.internal.transfer to
-            dev.shardleaf.rebalance;
-    exports dev.shardleaf.internal.write to
-            dev.shardleaf.rebalance;
-    exports dev.shardleaf.internal.versions to
             dev.shardleaf.rebalance;
 }

@@ -31,6 +31,8 @@ class ModuleRulesTest {
             entry("adapters/kafka-streams", Set.of("store")),
             entry("adapters/micrometer", Set.of("store")));
 
+    private static final String TRANSFER_PACKAGE = "dev.shardleaf.internal.transfer";
+
     /** For a package and those below it, the files that may use it. Of the rest, only {@code java} is allowed. */
     private static final Map<String, String> LIBRARIES = Map.ofEntries(
             entry("org.jspecify", ".*"),
@@ -78,6 +80,34 @@ class ModuleRulesTest {
                         "A.java uses dev.shardleaf.internal",
                         "A.java uses dev.shardleaf.rebalance",
                         "A.java uses io.netty.buffer");
+    }
+
+    /** The compiler holds {@code rebalance} to the exports, also for a type that it reaches without naming it. */
+    @Test
+    void rebalanceSeesOneInternalPackageOfTheStore() {
+        String descriptor = Source.read(Source.ROOT.resolve("store/src/main/java/module-info.java"));
+        assertThat(Pattern.compile("exports\\s+([\\w.]+)")
+                        .matcher(descriptor)
+                        .results()
+                        .map(match -> match.group(1)))
+                .containsExactlyInAnyOrder("dev.shardleaf", TRANSFER_PACKAGE);
+        assertThat(Source.ALL.stream()
+                        .filter(source -> source.module().equals("rebalance"))
+                        .flatMap(source -> source.uses().stream())
+                        .filter(used -> "store".equals(MODULE_OF_PACKAGE.get(used)) && !Source.API.contains(used)))
+                .containsOnly(TRANSFER_PACKAGE);
+    }
+
+    /** A search for a class, or a name in a document, should lead to one file. Nested classes do not count. */
+    @Test
+    void noTwoClassesShareASimpleName() {
+        Map<String, List<String>> packagesByName = Source.ALL.stream()
+                .filter(source -> !source.name().endsWith("-info"))
+                .collect(Collectors.groupingBy(
+                        Source::name, Collectors.mapping(Source::packageName, Collectors.toList())));
+        assertThat(packagesByName.entrySet().stream()
+                        .filter(name -> name.getValue().size() > 1))
+                .isEmpty();
     }
 
     /** An API package and the packages that implement it must know each other, so uses of the API do not count. */

@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.shardleaf.Store;
-import dev.shardleaf.internal.LocalStore;
-import dev.shardleaf.internal.catalog.Catalog;
-import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.transfer.TransferStore;
+import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.supply.Supplier;
 import dev.shardleaf.rebalance.internal.supply.SupplierSettings;
 import dev.shardleaf.rebalance.internal.transport.ChannelLink;
@@ -31,13 +29,13 @@ import org.jspecify.annotations.Nullable;
 public final class SupplyServer implements AutoCloseable {
     private static final String THREAD_NAME = "shardleaf-supplier";
 
-    private final Catalog store;
+    private final TransferStore store;
     private final Loop loop;
     private final Supplier supplier;
     private final @Nullable InetSocketAddress address;
     private volatile boolean closed;
 
-    private SupplyServer(Catalog store, Loop loop, Supplier supplier, @Nullable InetSocketAddress address) {
+    private SupplyServer(TransferStore store, Loop loop, Supplier supplier, @Nullable InetSocketAddress address) {
         this.store = store;
         this.loop = loop;
         this.supplier = supplier;
@@ -46,7 +44,7 @@ public final class SupplyServer implements AutoCloseable {
 
     /** Begins to describe a server for the store. */
     public static Builder builder(Store store) {
-        return new Builder(LocalStore.catalogOf(store));
+        return new Builder(new TransferStore(store));
     }
 
     /**
@@ -100,17 +98,16 @@ public final class SupplyServer implements AutoCloseable {
         if (position < 0) {
             throw new IllegalArgumentException("The position is " + position + ", and must not be negative.");
         }
-        RawTable found = store.find(requireNonNull(table, "table"));
+        TransferTable found = store.find(requireNonNull(table, "table"));
         if (found == null) {
             throw new IllegalArgumentException("The store has no table '" + table + "'.");
         }
         if (partition < 0 || partition >= found.partitionCount()) {
             throw new IllegalArgumentException("Table '" + table + "' has no partition " + partition + ".");
         }
-        LocalPartition source = found.partition(partition);
         CompletableFuture<Void> applied =
                 new CompletableFuture<Void>().orTimeout(Arguments.waitNanos(timeout), NANOSECONDS);
-        if (!loop.execute(() -> supplier.awaitBackups(source, position, backups, applied))) {
+        if (!loop.execute(() -> supplier.awaitBackups(found, partition, position, backups, applied))) {
             applied.completeExceptionally(closedException());
         }
         return applied;
@@ -140,7 +137,7 @@ public final class SupplyServer implements AutoCloseable {
     public static final class Builder {
         private static final long MAX_DEFAULT_BACKLOG_BYTES = 64L << 20;
 
-        private final Catalog store;
+        private final TransferStore store;
         private InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
         private @Nullable SSLContext tls;
         private Token token = Token.NONE;
@@ -150,7 +147,7 @@ public final class SupplyServer implements AutoCloseable {
         private long maxBacklogBytes =
                 Math.min(MAX_DEFAULT_BACKLOG_BYTES, Runtime.getRuntime().maxMemory() / 4);
 
-        private Builder(Catalog store) {
+        private Builder(TransferStore store) {
             this.store = store;
         }
 
@@ -213,7 +210,7 @@ public final class SupplyServer implements AutoCloseable {
                 throw new IllegalArgumentException("Anyone who can reach " + address.getHostString()
                         + " could read the store. Set tls or a token, bind loopback, or call allowInsecure(true).");
             }
-            store.pool().readGate().checkNotClosed();
+            store.checkOpen();
             NettyLoop loop = new NettyLoop(THREAD_NAME);
             Supplier supplier = startSupplier(loop);
             try {
@@ -229,7 +226,7 @@ public final class SupplyServer implements AutoCloseable {
             if (tls != null) {
                 throw new IllegalArgumentException("TLS covers only the server's socket. Secure your own transport.");
             }
-            store.pool().readGate().checkNotClosed();
+            store.checkOpen();
             Loop loop = Loop.withoutNetty(THREAD_NAME);
             return new SupplyServer(store, loop, startSupplier(loop), null);
         }

@@ -6,9 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.shardleaf.Store;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.core.internal.sync.Closures;
-import dev.shardleaf.internal.LocalStore;
-import dev.shardleaf.internal.catalog.Catalog;
-import dev.shardleaf.internal.definition.TableDefinition;
+import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.rebalance.internal.demand.Demander;
 import dev.shardleaf.rebalance.internal.demand.DemanderSettings;
 import dev.shardleaf.rebalance.internal.transport.Loop;
@@ -175,7 +173,7 @@ public final class Transfer implements AutoCloseable {
 
     /** Describes a transfer. Nothing is connected or changed until it is started. */
     public static final class Builder {
-        private final Catalog store;
+        private final TransferStore store;
         private final List<String> tables;
         private final Suppliers suppliers = new Suppliers();
         private BitSet partitions = new BitSet();
@@ -188,9 +186,9 @@ public final class Transfer implements AutoCloseable {
         private @Nullable EntryInitializer initializer;
 
         private Builder(Store store, String... tables) {
-            this.store = LocalStore.catalogOf(store);
+            this.store = new TransferStore(store);
             this.tables = List.of(tables);
-            this.tables.forEach(table -> TableDefinition.checkName("table", table));
+            this.tables.forEach(TransferStore::checkTableName);
             if (tables.length == 0
                     || tables.length > Hello.MAX_TABLES
                     || Set.copyOf(this.tables).size() < tables.length) {
@@ -284,7 +282,7 @@ public final class Transfer implements AutoCloseable {
          *     partition holds rows and {@link #replace} is not set. No partition has then changed.
          */
         public Transfer start() {
-            store.pool().readGate().checkNotClosed();
+            store.checkOpen();
             Closures.refuseIfInside();
             DemanderSettings settings = new DemanderSettings(
                     ThreadLocalRandom.current().nextLong(),
@@ -295,7 +293,8 @@ public final class Transfer implements AutoCloseable {
                     maxBytesPerSecond,
                     timeoutMillis,
                     token,
-                    initializer);
+                    initializer,
+                    DemanderSettings.configuredMaxBatchRows());
             Loop loop = suppliers.newLoop(tls);
             Demander demander = new Demander(store, settings, suppliers.dialers(loop, tls), loop);
             Transfer transfer = new Transfer(loop, demander, follow);

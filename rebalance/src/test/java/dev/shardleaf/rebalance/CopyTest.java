@@ -12,7 +12,7 @@ import dev.shardleaf.Store;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
-import dev.shardleaf.rebalance.internal.demand.RowByRow;
+import dev.shardleaf.rebalance.internal.demand.DemanderSettings;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -21,6 +21,9 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Transfers that copy and then end. */
 class CopyTest extends TwoNodes {
@@ -57,11 +60,37 @@ class CopyTest extends TwoNodes {
                 .hasMessageContaining("other metadata");
     }
 
-    @Test
-    void theBaselineMakesTheSameCopy() {
+    @ParameterizedTest
+    @ValueSource(ints = {1, 7})
+    void smallBatchesMakeTheSameCopy(int maxBatchRows) {
         Table<Long, String> users = load(source, 2, 20_000);
-        run(pull().entryInitializer(new RowByRow()));
+        startInBatchesOf(maxBatchRows, pull()).await(WAIT);
         assertSame(users, users(target));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 1", "7, 5"}) // The 500th row is the third of its seven.
+    void aFailureRollsBackOnlyTheRestOfItsBatch(int maxBatchRows, int rolledBack) {
+        load(source, 1, 1000);
+        int[] seen = {0};
+        Transfer transfer = startInBatchesOf(maxBatchRows, pull().entryInitializer(row -> {
+            if (++seen[0] == 500) {
+                throw new IllegalStateException("no");
+            }
+            return true;
+        }));
+
+        assertThatThrownBy(() -> transfer.await(WAIT)).isInstanceOf(TransferException.class);
+        assertThat(transfer.progress().rowsRolledBack()).isEqualTo(rolledBack);
+    }
+
+    private Transfer startInBatchesOf(int maxBatchRows, Transfer.Builder builder) {
+        System.setProperty(DemanderSettings.MAX_BATCH_ROWS_PROPERTY, Integer.toString(maxBatchRows));
+        try {
+            return start(builder);
+        } finally {
+            System.clearProperty(DemanderSettings.MAX_BATCH_ROWS_PROPERTY);
+        }
     }
 
     @Test

@@ -74,7 +74,7 @@ public class DemanderBenchmark {
         store = Store.builder().open();
         table = store.table(
                 TABLE, Codecs.LONG, Codecs.BYTES, TableOptions.defaults().startOwning(false));
-        demander = new MessageDriver(store, TABLE, rowByRow);
+        demander = newDemander();
     }
 
     /** Copies the next message into the receive buffer, as a socket would. A full copy is dropped first. */
@@ -82,7 +82,7 @@ public class DemanderBenchmark {
     public void receive() {
         if (nextMessage == MESSAGES) {
             demander.close();
-            demander = new MessageDriver(store, TABLE, rowByRow);
+            demander = newDemander();
             nextMessage = 0;
         }
         received.clear().put(messages[nextMessage++].duplicate()).flip();
@@ -106,6 +106,10 @@ public class DemanderBenchmark {
         }
         store.verify();
         store.close();
+    }
+
+    private MessageDriver newDemander() {
+        return new MessageDriver(store, TABLE, rowByRow ? 1 : Integer.MAX_VALUE);
     }
 
     private ByteBuffer encode(int firstRow) {

@@ -7,7 +7,7 @@ import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.rebalance.SupplyServer;
 import dev.shardleaf.rebalance.Transfer;
-import dev.shardleaf.rebalance.internal.demand.RowByRow;
+import dev.shardleaf.rebalance.internal.demand.DemanderSettings;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -41,7 +41,7 @@ final class ShardleafNode implements Node {
     public Duration demand(int supplierPort) {
         Transfer.Builder builder = Transfer.builder(store, new InetSocketAddress(HOST, supplierPort), TABLE);
         if (rowByRow) {
-            builder.entryInitializer(new RowByRow());
+            System.setProperty(DemanderSettings.MAX_BATCH_ROWS_PROPERTY, "1"); // A node has its JVM to itself.
         }
         try (Transfer transfer = builder.start()) {
             transfer.await(PATIENCE);

@@ -14,7 +14,7 @@ import dev.shardleaf.cli.report.StoreReport;
 import dev.shardleaf.cli.report.Throughput;
 import dev.shardleaf.rebalance.Transfer;
 import dev.shardleaf.rebalance.TransferProgress;
-import dev.shardleaf.rebalance.internal.demand.RowByRow;
+import dev.shardleaf.rebalance.internal.demand.DemanderSettings;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -65,7 +65,7 @@ final class DemanderNode {
                 .follow(settings.writers() > 0)
                 .maxBytesPerSecond(settings.maxBytesPerSecond());
         if (settings.strategy() == Strategy.SINGLE) {
-            builder.entryInitializer(new RowByRow());
+            System.setProperty(DemanderSettings.MAX_BATCH_ROWS_PROPERTY, "1"); // A node has its JVM to itself.
         }
         Transfer started = builder.start();
         heap.start(); // Like the transfer's clock, this leaves out connecting, which loads all of netty's classes.

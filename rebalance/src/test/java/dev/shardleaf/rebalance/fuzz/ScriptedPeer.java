@@ -6,9 +6,7 @@ import dev.shardleaf.Codecs;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
-import dev.shardleaf.internal.LocalStore;
-import dev.shardleaf.internal.catalog.Catalog;
-import dev.shardleaf.internal.definition.TableProperties;
+import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.rebalance.internal.demand.Demander;
 import dev.shardleaf.rebalance.internal.demand.DemanderSettings;
 import dev.shardleaf.rebalance.internal.supply.Supplier;
@@ -42,7 +40,7 @@ final class ScriptedPeer implements Link, Dialer, Scheduler {
     final Store store = Store.builder().maxMemory(1 << 20).open();
     final Table<byte[], byte[]> table = store.table(
             TABLE, Codecs.BYTES, Codecs.BYTES, TableOptions.defaults().partitions(2));
-    private final Catalog catalog = LocalStore.catalogOf(store);
+    private final TransferStore tables = new TransferStore(store);
     private final FrameReader reader = FrameReader.forDemander();
     private Machine machine;
     private Receiver receiver;
@@ -51,8 +49,17 @@ final class ScriptedPeer implements Link, Dialer, Scheduler {
     /** Starts a following demander, and greets it. */
     Demander startDemander() {
         DemanderSettings settings = new DemanderSettings(
-                0, List.of(TABLE), new BitSet(), true, true, Long.MAX_VALUE, TIMEOUT_MILLIS, Token.NONE, null);
-        Demander demander = new Demander(catalog, settings, List.of(this), this);
+                0,
+                List.of(TABLE),
+                new BitSet(),
+                true,
+                true,
+                Long.MAX_VALUE,
+                TIMEOUT_MILLIS,
+                Token.NONE,
+                null,
+                Integer.MAX_VALUE);
+        Demander demander = new Demander(tables, settings, List.of(this), this);
         machine = demander;
         demander.poll();
         say(FrameType.GREETING, 0, NONE, Frames.bytesOf(new FieldWriter().putBytes(NONE)));
@@ -60,16 +67,13 @@ final class ScriptedPeer implements Link, Dialer, Scheduler {
     }
 
     byte[] welcome() {
-        Welcome welcome = new Welcome(
-                TIMEOUT_MILLIS,
-                1,
-                0,
-                List.of(TableProperties.of(catalog.find(TABLE).definition())));
+        Welcome welcome =
+                new Welcome(TIMEOUT_MILLIS, 1, 0, List.of(tables.find(TABLE).properties()));
         return Frames.bytesOf(welcome.writeTo(new FieldWriter().putBytes(NONE)));
     }
 
     void startSupplier() {
-        Supplier supplier = new Supplier(catalog, new SupplierSettings(Token.NONE, TIMEOUT_MILLIS, 1), this, CHUNKS);
+        Supplier supplier = new Supplier(tables, new SupplierSettings(Token.NONE, TIMEOUT_MILLIS, 1), this, CHUNKS);
         machine = supplier;
         receiver = supplier.accept(this);
     }

@@ -16,7 +16,7 @@ import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.Timed;
-import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.rebalance.internal.demand.Demander;
 import dev.shardleaf.rebalance.internal.demand.DemanderSettings;
 import dev.shardleaf.rebalance.internal.supply.Supplier;
@@ -76,12 +76,12 @@ class RecordedExchangeTest {
     private final Side supplierSide = new Side();
     private final Side demanderSide = new Side();
     private final Supplier supplier = new Supplier(
-            LocalStore.catalogOf(source),
+            new TransferStore(source),
             new SupplierSettings(Token.NONE, TIMEOUT_MILLIS, 1 << 20),
             supplierSide,
             new ChunkPool());
     private final Demander demander =
-            new Demander(LocalStore.catalogOf(target), demanderSettings(), List.of(demanderSide), demanderSide);
+            new Demander(new TransferStore(target), demanderSettings(), List.of(demanderSide), demanderSide);
     private final CompletableFuture<Void> handoff = new CompletableFuture<>();
     private long lastId;
 
@@ -288,7 +288,8 @@ class RecordedExchangeTest {
                 Long.MAX_VALUE,
                 TIMEOUT_MILLIS,
                 Token.NONE,
-                row -> row.partition() != REFUSED || !row.table().equals("users"));
+                row -> row.partition() != REFUSED || !row.table().equals("users"),
+                Integer.MAX_VALUE);
     }
 
     private static Store open() {

@@ -13,8 +13,8 @@ import dev.shardleaf.Store;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
-import dev.shardleaf.internal.LocalStore;
-import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.transfer.TransferStore;
+import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.TransferProgress;
 import dev.shardleaf.rebalance.internal.demand.Demander;
 import dev.shardleaf.rebalance.internal.demand.DemanderSettings;
@@ -225,9 +225,8 @@ final class Simulation implements AutoCloseable {
         if (random.nextBoolean()) {
             demander.catchUp(applied);
         } else {
-            LocalPartition local =
-                    LocalStore.catalogOf(sourceStore).find(host.source.name()).partition(partition);
-            suppliers[0].awaitBackups(local, position, 1, applied);
+            TransferTable table = new TransferStore(sourceStore).find(host.source.name());
+            suppliers[0].awaitBackups(table, partition, position, 1, applied);
         }
         promises.add(() -> {
             if (succeeded(applied)) {
@@ -319,7 +318,7 @@ final class Simulation implements AutoCloseable {
 
     private void startSupplier(int index) {
         SupplierSettings settings = new SupplierSettings(Token.NONE, TIMEOUT_MILLIS, 1 << 20);
-        suppliers[index] = new Supplier(LocalStore.catalogOf(sourceStore), settings, network, chunks);
+        suppliers[index] = new Supplier(new TransferStore(sourceStore), settings, network, chunks);
     }
 
     private void startDemander() {
@@ -340,8 +339,9 @@ final class Simulation implements AutoCloseable {
                 calm ? Long.MAX_VALUE : RATES[random.nextInt(RATES.length)],
                 TIMEOUT_MILLIS,
                 Token.NONE,
-                null);
-        demander = new Demander(LocalStore.catalogOf(copyStore), settings, dialers, network);
+                null,
+                Integer.MAX_VALUE);
+        demander = new Demander(new TransferStore(copyStore), settings, dialers, network);
     }
 
     @Override

@@ -2,7 +2,7 @@ package dev.shardleaf.rebalance.stress;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.rebalance.internal.demand.Demander;
 import dev.shardleaf.rebalance.internal.demand.DemanderSettings;
 import dev.shardleaf.rebalance.internal.supply.Supplier;
@@ -39,7 +39,7 @@ final class Move {
         this.partitions = partitions;
         network = new Network(random);
         SupplierSettings supply = new SupplierSettings(Token.NONE, TIMEOUT_MILLIS, 4 << 20);
-        supplier = new Supplier(LocalStore.catalogOf(source.store()), supply, network, CHUNKS);
+        supplier = new Supplier(new TransferStore(source.store()), supply, network, CHUNKS);
         DemanderSettings demand = new DemanderSettings(
                 random.nextLong(),
                 setup.tables().stream().map(TableKind::name).toList(),
@@ -49,9 +49,10 @@ final class Move {
                 random.nextBoolean() ? 100_000 : Long.MAX_VALUE,
                 TIMEOUT_MILLIS,
                 Token.NONE,
-                null);
+                null,
+                Integer.MAX_VALUE);
         Dialer dialer = network.dialer(source.toString(), () -> link -> supplier.accept(new UntilCrash(link, source)));
-        demander = new Demander(LocalStore.catalogOf(target.store()), demand, List.of(dialer), network);
+        demander = new Demander(new TransferStore(target.store()), demand, List.of(dialer), network);
     }
 
     /** Lets both sides work a little, with this chance of a fault for each frame. */

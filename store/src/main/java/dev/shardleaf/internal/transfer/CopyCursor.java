@@ -9,7 +9,7 @@ import dev.shardleaf.internal.read.RowFetcher;
 
 /**
  * Copies a partition in slices, in the order of its index, whatever its state, and can say of any key whether the copy
- * has passed it. Move it only while the partition's writers are held off, so that a hook may ask.
+ * has passed it. Move it only while no writer is in the partition, because writers ask that.
  */
 public final class CopyCursor {
     /** Holds the last slice of any cursor that shares it. One thread at a time. */
@@ -47,7 +47,7 @@ public final class CopyCursor {
 
     private final IndexCursor cursor;
 
-    public CopyCursor(LocalPartition partition, Scratch scratch) {
+    CopyCursor(LocalPartition partition, Scratch scratch) {
         this.partition = partition;
         this.scratch = scratch;
         this.cursor = partition.holding().data().index.cursor();
@@ -76,7 +76,7 @@ public final class CopyCursor {
         return cursor.isEmpty();
     }
 
-    public boolean hasPassed(RowList rows, int row) {
+    boolean hasPassed(RowList rows, int row) {
         return cursor.hasPassed(rows, row);
     }
 }

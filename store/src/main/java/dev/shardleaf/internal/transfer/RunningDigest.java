@@ -6,6 +6,7 @@ import dev.shardleaf.core.internal.row.Hashing;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.partition.LocalPartition;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,83 +14,90 @@ import org.jspecify.annotations.Nullable;
  * corrects it, so no writer waits for more than one slice, and reading it at the end costs nothing. It covers
  * every stored row with its deadline, expired or not, so that two nodes agree whatever their clocks say.
  */
-public final class RunningDigest implements ChangeHook {
+public final class RunningDigest {
     /** About a tenth of a millisecond of work. */
     public static final int SLICE_BYTES = 128 << 10;
 
     private final LocalPartition partition;
-    private final CopyCursor cursor;
+    private final CopyCursor.Scratch scratch;
+    private @Nullable Sum sum;
 
-    // Written in the partition's turn.
-    private volatile long sum;
-    private volatile @Nullable Throwable loss;
-
-    private RunningDigest(LocalPartition partition, CopyCursor.Scratch scratch) {
+    RunningDigest(LocalPartition partition, CopyCursor.Scratch scratch) {
         this.partition = partition;
-        this.cursor = new CopyCursor(partition, scratch);
+        this.scratch = scratch;
     }
 
-    /** Watches the partition until {@link #close}. */
-    public static RunningDigest start(LocalPartition partition, CopyCursor.Scratch scratch) {
-        RunningDigest digest = new RunningDigest(partition, scratch);
-        partition.watch(digest);
-        return digest;
-    }
-
-    /** Sums one more slice, and returns whether the {@link #value} is now known. */
+    /** Sums one more slice, and returns whether the {@link #value} is now known. It watches the partition until {@link #stop}. */
     public boolean advance() {
-        if (cursor.isAtEnd()) {
-            return true;
+        if (sum == null) {
+            Sum started = new Sum();
+            partition.watch(started);
+            sum = started;
         }
-        partition.locks.enterTurn();
-        try {
-            RowList rows = cursor.next(SLICE_BYTES, true);
-            long slice = 0;
-            for (int row = 0; row < rows.size(); row++) {
-                slice += Hashing.digestWithDeadline(rows, row);
-            }
-            add(slice);
-            return cursor.isAtEnd();
-        } finally {
-            partition.locks.leaveTurn();
-        }
+        return sum.cursor.isAtEnd() || sum.addSlice();
+    }
+
+    public boolean isStarted() {
+        return sum != null;
     }
 
     public long value() {
-        Throwable cause = loss;
+        Throwable cause = Objects.requireNonNull(sum).loss;
         if (cause != null) {
             throw new ShardleafException(String.valueOf(cause.getMessage()), cause);
         }
-        return sum;
+        return sum.value;
     }
 
-    public void close() {
-        partition.unwatch(this);
-    }
-
-    @Override
-    public void changed(RowList before, RowList after, Change.Cause cause) {
-        if (cursor.hasPassed(after, 0)) {
-            add(digestOf(after) - digestOf(before));
+    /** Forgets the digest. The next {@link #advance} starts over. */
+    public void stop() {
+        if (sum != null) {
+            partition.unwatch(sum);
+            sum = null;
         }
-    }
-
-    @Override
-    public void cleared() {
-        sum = 0;
-    }
-
-    @Override
-    public void lost(Throwable cause) {
-        loss = cause;
-    }
-
-    @SuppressWarnings("NonAtomicVolatileUpdate") // In the partition's turn.
-    private void add(long amount) {
-        sum += amount;
     }
 
     private static long digestOf(RowList row) {
         return row.size() == 0 || row.isRemoval(0) ? 0 : Hashing.digestWithDeadline(row, 0);
+    }
+
+    /** Each start has its own, because a writer may still call one that was stopped. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the holder of the partition's turn changes the value.
+    private final class Sum implements ChangeHook {
+        private final CopyCursor cursor = new CopyCursor(partition, scratch);
+        private volatile long value;
+        private volatile @Nullable Throwable loss;
+
+        boolean addSlice() {
+            partition.locks.enterTurn();
+            try {
+                RowList rows = cursor.next(SLICE_BYTES, true);
+                long slice = 0;
+                for (int row = 0; row < rows.size(); row++) {
+                    slice += Hashing.digestWithDeadline(rows, row);
+                }
+                value += slice;
+                return cursor.isAtEnd();
+            } finally {
+                partition.locks.leaveTurn();
+            }
+        }
+
+        @Override
+        public void changed(RowList before, RowList after, Change.Cause cause) {
+            if (cursor.hasPassed(after, 0)) {
+                value += digestOf(after) - digestOf(before);
+            }
+        }
+
+        @Override
+        public void cleared() {
+            value = 0;
+        }
+
+        @Override
+        public void lost(Throwable cause) {
+            loss = cause;
+        }
     }
 }

@@ -2,8 +2,8 @@ package dev.shardleaf.rebalance.internal.demand;
 
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.transfer.IntakeGroup;
 import dev.shardleaf.internal.transfer.SuppliedCommit;
-import dev.shardleaf.internal.write.AtomicWrite;
 import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import dev.shardleaf.rebalance.internal.wire.Sections;
 import dev.shardleaf.rebalance.internal.wire.WireException;
@@ -71,8 +71,8 @@ final class ArrivingCommits {
         for (Share other : shares) {
             bytes += other != null && other.commit == share.commit ? other.rows.bytes() : 0;
         }
-        if (bytes > AtomicWrite.MAX_BYTES) {
-            throw WireException.violation("a commit has more than " + AtomicWrite.MAX_BYTES + " bytes");
+        if (bytes > IntakeGroup.MAX_COMMIT_BYTES) {
+            throw WireException.violation("a commit has more than " + IntakeGroup.MAX_COMMIT_BYTES + " bytes");
         }
         for (int row = section.firstRow(); row < section.endRow(); row++) {
             share.rows.add(rows, row);

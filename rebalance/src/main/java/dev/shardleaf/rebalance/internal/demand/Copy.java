@@ -1,11 +1,10 @@
 package dev.shardleaf.rebalance.internal.demand;
 
 import dev.shardleaf.PartitionState;
-import dev.shardleaf.internal.partition.PartitionGroup;
-import dev.shardleaf.internal.transfer.Intake;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.function.Consumer;
+import dev.shardleaf.internal.transfer.CopyCursor;
+import dev.shardleaf.internal.transfer.IntakeGroup;
+import dev.shardleaf.internal.transfer.TransferTable;
+import java.util.List;
 
 /** One partition of every table in a transfer. Its lanes become complete together, and are owned together. */
 final class Copy {
@@ -22,7 +21,7 @@ final class Copy {
     final int partition;
     final Lane[] lanes;
     final ArrivingCommits commits;
-    private final PartitionGroup partitions;
+    final IntakeGroup intakes;
     Stage stage = Stage.WANTED;
 
     /** Whether the copy has been complete, in any session. */
@@ -33,11 +32,15 @@ final class Copy {
 
     private int lanesArrived;
 
-    Copy(int partition, Lane[] lanes, PartitionGroup partitions) {
-        this.partition = partition;
-        this.lanes = lanes;
-        this.commits = new ArrivingCommits(lanes);
-        this.partitions = partitions;
+    Copy(List<TransferTable> tables, IntakeGroup intakes, CopyCursor.Scratch scratch) {
+        this.intakes = intakes;
+        partition = intakes.partition();
+        lanes = new Lane[tables.size()];
+        for (int table = 0; table < lanes.length; table++) {
+            lanes[table] =
+                    new Lane(tables.get(table), partition, intakes.intake(table), intakes.newDigest(table, scratch));
+        }
+        commits = new ArrivingCommits(lanes);
     }
 
     /** Counts a lane's END or SEALED, and returns whether every lane has now had it. */
@@ -55,54 +58,30 @@ final class Copy {
         }
     }
 
-    /** Whether the host has promoted or dropped a lane. */
-    boolean isDetached() {
-        for (Lane lane : lanes) {
-            if (lane.intake.isDetached()) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    boolean isOwned() {
-        for (Lane lane : lanes) {
-            if (lane.intake.partition().state() != PartitionState.OWNING) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    /** Makes every lane {@code BACKUP} of a partition in this store. */
+    /** Makes every lane a {@code BACKUP} of its partition in the store that has this id. */
     void follow(long storeId) {
-        finishTogether(PartitionState.BACKUP, lane -> {
-            lane.intake.follow(lane.position);
+        intakes.complete(PartitionState.BACKUP, positions());
+        for (Lane lane : lanes) {
             lane.completePosition = lane.position;
             lane.followedStore = storeId;
             lane.successorStore = 0;
-        });
+        }
         stage = Stage.FOLLOWING;
     }
 
     /** Makes every lane {@code OWNING}. */
     void own() {
-        finishTogether(PartitionState.OWNING, lane -> lane.intake.own(lane.position));
+        intakes.complete(PartitionState.OWNING, positions());
         stopDigests();
         stage = Stage.FINISHED;
     }
 
-    private void finishTogether(PartitionState state, Consumer<Lane> finish) {
-        Map<Intake, Long> positions = new LinkedHashMap<>();
-        for (Lane lane : lanes) {
-            positions.put(lane.intake, lane.position);
+    private long[] positions() {
+        long[] positions = new long[lanes.length];
+        for (int table = 0; table < lanes.length; table++) {
+            positions[table] = lanes[table].position;
         }
-        partitions.exclusively(() -> {
-            Intake.commit(positions, state);
-            for (Lane lane : lanes) {
-                finish.accept(lane);
-            }
-        });
+        return positions;
     }
 
     /** Lets go of every lane. One that is incomplete goes back to what it held before. */
@@ -110,14 +89,12 @@ final class Copy {
         stage = Stage.FINISHED;
         commits.discard();
         stopDigests();
-        for (Lane lane : lanes) {
-            lane.intake.close();
-        }
+        intakes.close();
     }
 
     void stopDigests() {
         for (Lane lane : lanes) {
-            lane.stopDigest();
+            lane.digest.stop();
         }
     }
 }

@@ -1,7 +1,8 @@
 package dev.shardleaf.rebalance.internal.demand;
 
 import dev.shardleaf.core.internal.row.RowList;
-import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.transfer.TransferTable;
+import dev.shardleaf.rebalance.EntryInitializer;
 import dev.shardleaf.rebalance.internal.demand.Copy.Stage;
 import dev.shardleaf.rebalance.internal.transport.Connection;
 import dev.shardleaf.rebalance.internal.wire.FieldWriter;
@@ -11,14 +12,14 @@ import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import dev.shardleaf.rebalance.internal.wire.Sections;
 import dev.shardleaf.rebalance.internal.wire.WireException;
 import java.util.BitSet;
+import java.util.function.IntPredicate;
 
 /** One numbered stream from one supplier: demands the unfinished copies, and applies what comes. */
 final class DemandSession {
     private final long id;
     private final long storeId;
     private final Copies copies;
-    private final boolean follow;
-    private final Preloader preloader;
+    private final DemanderSettings settings;
     private final Meter meter;
     private final SupplyChecker checker;
     private final Requests requests;
@@ -31,12 +32,11 @@ final class DemandSession {
     private int incomplete;
     private int unfinished;
 
-    DemandSession(long id, long storeId, Copies copies, boolean follow, Preloader preloader, Meter meter) {
+    DemandSession(long id, long storeId, Copies copies, DemanderSettings settings, Meter meter) {
         this.id = id;
         this.storeId = storeId;
         this.copies = copies;
-        this.follow = follow;
-        this.preloader = preloader;
+        this.settings = settings;
         this.meter = meter;
         checker = new SupplyChecker(copies, storeId);
         requests = new Requests(id);
@@ -90,7 +90,7 @@ final class DemandSession {
     private static boolean advanceHeldDigests(Copy copy) {
         boolean known = true;
         for (Lane lane : copy.lanes) {
-            known &= !lane.intake.mayMatch() || lane.advanceDigest();
+            known &= !lane.intake.mayMatch() || lane.digest.advance();
         }
         return known;
     }
@@ -103,8 +103,7 @@ final class DemandSession {
             boolean held = lane.intake.mayMatch();
             if (held) {
                 FieldWriter offer = requests.add(SectionKind.HELD, table, copy.partition);
-                lane.intake.offerRows(
-                        () -> offer.value(lane.intake.partition().size()).value(lane.digest()));
+                lane.intake.offerRows(() -> offer.value(lane.size()).value(lane.digest.value()));
             }
             checker.expectCopy(table, copy.partition, held);
             anyHeld |= held;
@@ -145,7 +144,8 @@ final class DemandSession {
             }
         }
         if (!unreported.isEmpty()) {
-            copies.journal().acknowledge(); // A position is reported only when it is as safe as a write here would be.
+            // A position is reported only when it is as safe as a write here would be.
+            copies.tables().get(0).awaitDurable();
         }
     }
 
@@ -159,7 +159,7 @@ final class DemandSession {
             return;
         }
         if (section.kind() == SectionKind.ROWS) {
-            preloader.preload(lane, rows, section.firstRow(), section.endRow());
+            preload(lane, rows, section.firstRow(), section.endRow());
             return;
         }
         lane.position = section.position();
@@ -183,6 +183,34 @@ final class DemandSession {
         notePosition(copy, lane);
     }
 
+    /** Hands a scan's rows to the store, and counts them even if that fails. */
+    private void preload(Lane lane, RowList rows, int from, int to) {
+        EntryInitializer initializer = settings.initializer();
+        IntPredicate keep = initializer == null
+                ? null
+                : new InitializerAdapter(initializer, lane.table.name(), lane.partition, rows);
+        long rolledBackBefore = lane.intake.rowsRolledBack();
+        try {
+            for (int next = from; next < to; ) {
+                int end = next + Math.min(to - next, settings.maxBatchRows());
+                lane.intake.preload(rows, next, end, keep);
+                next = end;
+            }
+        } finally {
+            long rolledBack = lane.intake.rowsRolledBack() - rolledBackBefore;
+            meter.countRows(to - from, payloadBytes(rows, from, to), rolledBack);
+            lane.table.countReceived(to - from, rolledBack);
+        }
+    }
+
+    private static long payloadBytes(RowList rows, int from, int to) {
+        long bytes = 0;
+        for (int row = from; row < to; row++) {
+            bytes += rows.keyLength(row) + rows.valueLength(row);
+        }
+        return bytes;
+    }
+
     private void notePosition(Copy copy, Lane lane) {
         if (copy.stage == Stage.FOLLOWING) {
             lane.completePosition = lane.position;
@@ -192,12 +220,12 @@ final class DemandSession {
 
     private void end(Copy copy, Lane lane, long sourceRows) {
         if (!lane.intake.agreesWithCount(sourceRows)) {
-            long rows = lane.intake.partition().size();
+            long rows = lane.size();
             throw WireException.violation("partition %d of table '%s' ended with %d of its %d rows"
                     .formatted(copy.partition, lane.table.name(), rows, sourceRows));
         }
         if (copy.laneArrived()) {
-            if (follow) {
+            if (settings.follow()) {
                 copy.follow(storeId);
             } else {
                 own(copy);
@@ -217,14 +245,14 @@ final class DemandSession {
     void own(Copy copy) {
         copy.own();
         unfinished--;
-        if (follow) {
+        if (settings.follow()) {
             requests.add(SectionKind.RELEASE, 0, copy.partition);
         }
     }
 
     /** Looks for promoted and dropped copies among those that no change has led to. */
     void releaseDetached() {
-        copies.tables().forEach(RawTable::checkOpen);
+        copies.tables().forEach(TransferTable::checkOpen);
         for (Copy copy : copies.all()) {
             if (copy.stage != Stage.FINISHED) {
                 releaseIfDetached(copy);
@@ -234,10 +262,10 @@ final class DemandSession {
 
     /** Stops receiving a complete copy that the host has promoted or dropped. Returns whether this is one. */
     boolean releaseIfDetached(Copy copy) {
-        if (!copy.isDetached()) {
+        if (!copy.intakes.isDetached()) {
             return false;
         }
-        copies.tables().forEach(RawTable::checkOpen);
+        copies.tables().forEach(TransferTable::checkOpen);
         if (!copy.counted) {
             throw new IllegalStateException(
                     "Partition " + copy.partition + " was dropped while it was being received.");

@@ -3,8 +3,9 @@ package dev.shardleaf.rebalance.internal.demand;
 import static java.util.Objects.requireNonNull;
 
 import dev.shardleaf.core.internal.alert.Alerts;
-import dev.shardleaf.internal.catalog.Catalog;
-import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.transfer.MismatchException;
+import dev.shardleaf.internal.transfer.TransferStore;
+import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.TransferException;
 import dev.shardleaf.rebalance.TransferProgress;
 import dev.shardleaf.rebalance.internal.transport.Connection;
@@ -17,6 +18,7 @@ import dev.shardleaf.rebalance.internal.wire.FrameType;
 import dev.shardleaf.rebalance.internal.wire.Goodbye;
 import dev.shardleaf.rebalance.internal.wire.Hello;
 import dev.shardleaf.rebalance.internal.wire.Welcome;
+import dev.shardleaf.rebalance.internal.wire.WireException;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -29,10 +31,9 @@ public final class Demander implements Machine {
 
     static final String SILENT = "the supplier is silent";
     static final String NO_GREETING = "; is it a supply server, and does only one side use TLS?";
-    private static final String MONITOR_TYPE = "Transfer";
     private static final long IDLE_NANOS = 60_000_000_000L;
 
-    private final Catalog store;
+    private final TransferStore store;
     private final DemanderSettings settings;
     private final Scheduler scheduler;
     private final Route route;
@@ -54,7 +55,7 @@ public final class Demander implements Machine {
     private String lastTrouble = "";
     private boolean troubleWasLogged;
 
-    public Demander(Catalog store, DemanderSettings settings, List<Dialer> suppliers, Scheduler scheduler) {
+    public Demander(TransferStore store, DemanderSettings settings, List<Dialer> suppliers, Scheduler scheduler) {
         this.store = store;
         this.settings = settings;
         this.scheduler = scheduler;
@@ -162,9 +163,10 @@ public final class Demander implements Machine {
 
     void welcomed(Hello hello, Welcome welcome) {
         if (copies != null) {
-            copies.tables().forEach(RawTable::checkOpen); // Or one that the host has dropped would be created anew.
+            copies.tables()
+                    .forEach(TransferTable::checkOpen); // Or one that the host has dropped would be created anew.
         }
-        List<RawTable> tables = Copies.openTables(store, settings.tables(), welcome.tables());
+        List<TransferTable> tables = openTables(welcome);
         if (copies == null) {
             copies = new Copies(tables, hello.partitionsOf(tables.get(0).partitionCount()), settings.replace());
             handoff = new Handoff(copies, catchUp);
@@ -176,16 +178,23 @@ public final class Demander implements Machine {
             copies.storeWasReplaced(formerStoreId, welcome.storeId());
         }
         meter.startSession(copies.all().size(), welcome.rows());
-        Preloader preloader = new Preloader(settings.initializer(), meter);
-        session = new DemandSession(hello.newSession(), welcome.storeId(), copies, settings.follow(), preloader, meter);
+        session = new DemandSession(hello.newSession(), welcome.storeId(), copies, settings, meter);
         resumable = true;
         catchUp.restart();
         requireNonNull(handoff).restart();
         acknowledge(); // The first credits.
         if (!started.isDone()) {
-            store.monitor().show(MONITOR_TYPE, settings.name(), TransferProgress.class, meter::progress);
+            store.showTransfer(settings.name(), TransferProgress.class, meter::progress);
         }
         started.complete(null);
+    }
+
+    private List<TransferTable> openTables(Welcome welcome) {
+        try {
+            return store.openTables(settings.tables(), welcome.tables());
+        } catch (MismatchException e) {
+            throw WireException.violation(e.reason());
+        }
     }
 
     private void checkRestartsBearFruit() {
@@ -284,7 +293,7 @@ public final class Demander implements Machine {
         ended = true;
         try {
             meter.stopIfRunning();
-            store.monitor().hide(MONITOR_TYPE, settings.name());
+            store.hideTransfer(settings.name());
             if (copies != null) {
                 copies.abandon();
             }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param transferId a random number, by which a supplier knows the transfer again
  * @param partitions empty for all
+ * @param maxBatchRows the most supplied rows that are stored as one batch
  */
 public record DemanderSettings(
         long transferId,
@@ -22,7 +23,17 @@ public record DemanderSettings(
         long maxBytesPerSecond,
         int timeoutMillis,
         Token token,
-        @Nullable EntryInitializer initializer) {
+        @Nullable EntryInitializer initializer,
+        int maxBatchRows) {
+    /** The system property that limits {@code maxBatchRows} for the transfers that start afterwards. */
+    public static final String MAX_BATCH_ROWS_PROPERTY = "shardleaf.internal.maxBatchRows";
+
+    /** Without a positive limit, a batch is all the rows that a frame has for one partition. */
+    public static int configuredMaxBatchRows() {
+        int limit = Integer.getInteger(MAX_BATCH_ROWS_PROPERTY, 0);
+        return limit > 0 ? limit : Integer.MAX_VALUE;
+    }
+
     long timeoutNanos() {
         return timeoutMillis * 1_000_000L;
     }

@@ -100,7 +100,7 @@ final class Handoff {
     private void prepare(Copy copy, DemandSession session) {
         boolean known = true;
         for (Lane lane : copy.lanes) {
-            known &= lane.advanceDigest();
+            known &= lane.digest.advance();
         }
         if (known) {
             inFlight.add(copy);
@@ -110,14 +110,14 @@ final class Handoff {
 
     /** A source was sealed with this many rows and this digest. */
     void sealed(Copy copy, Lane lane, long rows, long digest, DemandSession session) {
-        lane.intake.removeLapsedRows(lane.intake.partition().size() - rows, lane.digest() - digest);
-        long ownRows = lane.intake.partition().size();
-        if (rows != ownRows || digest != lane.digest()) {
+        lane.intake.removeLapsedRows(lane.size() - rows, lane.digest.value() - digest);
+        long ownRows = lane.size();
+        if (rows != ownRows || digest != lane.digest.value()) {
             copyDiffers = true;
             mismatch = ("Partition %d of table '%s' was not handed off: the source has %d rows with digest %x, and the"
                             + " copy has %d with digest %x. The source takes writes again, and the copy still follows."
                             + " Send the copy every write of the keys that were written to it, and try again.")
-                    .formatted(copy.partition, lane.table.name(), rows, digest, ownRows, lane.digest());
+                    .formatted(copy.partition, lane.table.name(), rows, digest, ownRows, lane.digest.value());
         }
         if (copy.laneArrived()) {
             inFlight.remove(copy);

@@ -1,17 +1,15 @@
 package dev.shardleaf.rebalance.internal.demand;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.shardleaf.internal.partition.RawTable;
-import dev.shardleaf.internal.transfer.CopyCursor;
 import dev.shardleaf.internal.transfer.Intake;
 import dev.shardleaf.internal.transfer.RunningDigest;
-import org.jspecify.annotations.Nullable;
+import dev.shardleaf.internal.transfer.TransferTable;
 
 /** One partition of one table, as a transfer receives it. */
 final class Lane {
-    final RawTable table;
+    final TransferTable table;
+    final int partition;
     final Intake intake;
+    final RunningDigest digest;
 
     /** The source's position at the last section that was applied. */
     long position;
@@ -25,32 +23,15 @@ final class Lane {
     /** The id of another store that has since answered in that one's place, or 0. */
     long successorStore;
 
-    private final CopyCursor.Scratch scratch;
-    private @Nullable RunningDigest digest;
-
-    Lane(RawTable table, Intake intake, CopyCursor.Scratch scratch) {
+    Lane(TransferTable table, int partition, Intake intake, RunningDigest digest) {
         this.table = table;
+        this.partition = partition;
         this.intake = intake;
-        this.scratch = scratch;
+        this.digest = digest;
     }
 
-    /** Hashes one more slice of the copy, and returns whether the digest is now known and kept current. */
-    boolean advanceDigest() {
-        if (digest == null) {
-            digest = RunningDigest.start(intake.partition(), scratch);
-        }
-        return digest.advance();
-    }
-
-    /** Needs a digest that is known. */
-    long digest() {
-        return requireNonNull(digest).value();
-    }
-
-    void stopDigest() {
-        if (digest != null) {
-            digest.close();
-            digest = null;
-        }
+    /** Returns how many rows the copy has. */
+    long size() {
+        return table.size(partition);
     }
 }

@@ -2,7 +2,8 @@ package dev.shardleaf.rebalance.internal.demand;
 
 import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowList;
-import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.transfer.MismatchException;
+import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.wire.FrameReader;
 import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import dev.shardleaf.rebalance.internal.wire.Sections;
@@ -107,17 +108,11 @@ final class SupplyChecker {
         }
     }
 
-    private static void checkKeys(Sections section, RowList rows, RawTable table) {
-        for (int row = section.firstRow(); row < section.endRow(); row++) {
-            if (rows.keyLength(row) > table.maxKeyBytes()) {
-                throw WireException.violation(
-                        "table '%s' has a key of %d bytes, and the limit here is %d; give this store larger pages"
-                                .formatted(table.name(), rows.keyLength(row), table.maxKeyBytes()));
-            }
-            if (table.partitionOf(rows, row) != section.partition()) {
-                throw WireException.violation("a row of partition %d of table '%s' was sent for partition %d"
-                        .formatted(table.partitionOf(rows, row), table.name(), section.partition()));
-            }
+    private static void checkKeys(Sections section, RowList rows, TransferTable table) {
+        try {
+            table.checkKeys(section.partition(), rows, section.firstRow(), section.endRow());
+        } catch (MismatchException e) {
+            throw WireException.violation(e.reason());
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.shardleaf.rebalance.internal.supply;
 
-import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.transfer.TransferTable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -10,35 +10,40 @@ import java.util.concurrent.CompletableFuture;
 
 /** The callers who wait for followers to reach a position. */
 final class Backups {
+    private record Key(TransferTable table, int partition) {}
+
     private record Waiter(long position, int copies, CompletableFuture<Void> applied) {}
 
     private final Collection<Session> sessions;
-    private final Map<LocalPartition, List<Waiter>> waiters = new HashMap<>();
+    private final Map<Key, List<Waiter>> waiters = new HashMap<>();
 
     /** Takes a live view of the supplier's sessions. */
     Backups(Collection<Session> sessions) {
         this.sessions = sessions;
     }
 
-    void await(LocalPartition partition, long position, int copies, CompletableFuture<Void> applied) {
+    void await(TransferTable table, int partition, long position, int copies, CompletableFuture<Void> applied) {
+        Key key = new Key(table, partition);
         Waiter waiter = new Waiter(position, copies, applied);
-        if (!settle(partition, waiter)) {
-            waiters.computeIfAbsent(partition, unused -> new ArrayList<>()).add(waiter);
+        if (!settle(key, waiter)) {
+            waiters.computeIfAbsent(key, unused -> new ArrayList<>()).add(waiter);
         }
     }
 
     /** A follower has applied more of the partition. */
-    void advanced(LocalPartition partition) {
-        List<Waiter> waiting = waiters.get(partition);
+    void advanced(TransferTable table, int partition) {
+        Key key = new Key(table, partition);
+        List<Waiter> waiting = waiters.get(key);
         if (waiting != null) {
-            waiting.removeIf(waiter -> settle(partition, waiter));
+            waiting.removeIf(waiter -> settle(key, waiter));
         }
     }
 
-    private boolean settle(LocalPartition partition, Waiter waiter) {
+    /** Completes the waiter if enough followers have its position. Returns whether it is done. */
+    private boolean settle(Key key, Waiter waiter) {
         int copies = 0;
         for (Session session : sessions) {
-            if (session.hasApplied(partition, waiter.position())) {
+            if (session.hasApplied(key.table(), key.partition(), waiter.position())) {
                 copies++;
             }
         }

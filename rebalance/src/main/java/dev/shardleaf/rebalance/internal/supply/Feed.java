@@ -1,49 +1,31 @@
 package dev.shardleaf.rebalance.internal.supply;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.shardleaf.Change;
 import dev.shardleaf.core.internal.row.RowList;
-import dev.shardleaf.internal.changes.ChangeHook;
-import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.transfer.CopyCursor;
-import dev.shardleaf.internal.transfer.RunningDigest;
-import dev.shardleaf.rebalance.internal.transport.Reasons;
+import dev.shardleaf.internal.transfer.Outlet;
+import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.wire.SectionKind;
-import org.jspecify.annotations.Nullable;
 
 /**
- * One partition of one table, as one session supplies it: a scan, and the changes behind the scan. Writers call the
- * hook in their turn. The supplier's thread copies, watches and seals only while it holds them off.
+ * Writes the scan of one partition of one table into frames, or only a MATCH if the demander already holds the same rows.
+ * The partition's changes go from its {@link Outlet} straight to the session's {@link Outbox}.
  */
-final class Feed implements ChangeHook {
+final class Feed {
     private static final long NOTHING_HELD = -1;
 
-    private final int table;
-    private final LocalPartition partition;
-    private final Outbox outbox;
-    private final CopyCursor.Scratch scratch;
-    private final CopyCursor cursor;
+    private final TransferTable table;
+    private final int tableIndex;
+    private final int partition;
+    private final Outlet outlet;
     private boolean begun;
-    private boolean watching;
-    private long position;
-    private volatile boolean sealed;
-    private volatile boolean retired;
     private long heldRows = NOTHING_HELD;
     private long heldDigest;
-    private @Nullable RunningDigest digest;
     private long appliedPosition = -1;
 
-    Feed(int table, LocalPartition partition, Outbox outbox, CopyCursor.Scratch scratch) {
+    Feed(TransferTable table, int tableIndex, int partition, Outlet outlet) {
         this.table = table;
+        this.tableIndex = tableIndex;
         this.partition = partition;
-        this.outbox = outbox;
-        this.scratch = scratch;
-        this.cursor = new CopyCursor(partition, scratch);
-    }
-
-    LocalPartition partition() {
-        return partition;
+        this.outlet = outlet;
     }
 
     /** Notes what the demander already holds. */
@@ -54,24 +36,21 @@ final class Feed implements ChangeHook {
 
     /** Whether a digest could show that the demander needs no copy. */
     boolean mayMatch() {
-        return !begun && heldRows != NOTHING_HELD && (digest != null || heldRows == partition.size());
+        return !begun && heldRows != NOTHING_HELD && (outlet.digest.isStarted() || heldRows == table.size(partition));
     }
 
     /** Hashes one more slice of the partition, and returns whether the digest is now known and kept current. */
     boolean advanceDigest() {
-        if (digest == null) {
-            digest = RunningDigest.start(partition, scratch);
-        }
-        return digest.advance();
+        return outlet.digest.advance();
     }
 
-    /** Whether the copy has not begun, and the demander needs none as things stand. */
+    /** Whether the copy has not begun, and the demander's rows equal the partition's at this moment. */
     boolean matches() {
         if (begun) {
             return false;
         }
-        partition.checkComplete();
-        return digest != null && heldRows == partition.size() && heldDigest == digest.value();
+        table.checkComplete(partition);
+        return outlet.digest.isStarted() && heldRows == table.size(partition) && heldDigest == outlet.digest.value();
     }
 
     /** Copies the next rows that fit, and returns whether they were the last. */
@@ -79,20 +58,20 @@ final class Feed implements ChangeHook {
         if (!begun) {
             begin(draft);
         }
-        RowList rows = cursor.next(budgetBytes, draft.frame().rowBytes() == 0);
+        RowList rows = outlet.cursor.next(budgetBytes, draft.frame().rowBytes() == 0);
         if (rows.size() > 0) {
-            draft.sections().section(SectionKind.ROWS, table, partition.number(), rows.size());
+            draft.sections().section(SectionKind.ROWS, tableIndex, partition, rows.size());
             draft.addRows(rows, 0, rows.size());
         }
-        return cursor.isAtEnd();
+        return outlet.cursor.isAtEnd();
     }
 
     private void begin(Draft draft) {
         boolean matches = matches();
         begun = true;
-        stopDigest();
+        outlet.digest.stop();
         if (matches) {
-            cursor.skipToEnd();
+            outlet.cursor.skipToEnd();
         }
         describe(draft, matches ? SectionKind.MATCH : SectionKind.BEGIN);
     }
@@ -103,108 +82,25 @@ final class Feed implements ChangeHook {
 
     private void describe(Draft draft, SectionKind kind) {
         draft.sections()
-                .section(kind, table, partition.number(), 0)
-                .value(partition.position())
-                .value(partition.size())
-                .value(partition.usedIds().bound());
+                .section(kind, tableIndex, partition, 0)
+                .value(outlet.position())
+                .value(table.size(partition))
+                .value(outlet.idBound());
     }
 
     /** Passes on later changes, if the copy has begun. No writer may get in between the copy and this. */
     void watch() {
-        if (begun && !watching) {
-            position = partition.position();
-            partition.watch(this);
-            watching = true;
+        if (begun) {
+            outlet.watch();
         }
-    }
-
-    /** Needs a digest that is known. */
-    void seal(long transferId) {
-        partition.seal(transferId);
-        sealed = true;
-        long value = requireNonNull(digest).value();
-        outbox.addSection(SectionKind.SEALED, table, partition.number(), partition.position(), partition.size(), value);
-    }
-
-    void unseal(long transferId) {
-        sealed = false;
-        stopDigest();
-        partition.checkComplete();
-        partition.unseal(transferId);
     }
 
     /** The position that the demander's complete copy has reached, or -1 if it has none or no longer follows. */
     long appliedPosition() {
-        return retired ? -1 : appliedPosition;
+        return outlet.isClosed() ? -1 : appliedPosition;
     }
 
     void applied(long position) {
         appliedPosition = Math.max(appliedPosition, position);
-    }
-
-    void close() {
-        retired = true;
-        stopDigest();
-        if (watching) {
-            partition.unwatch(this);
-            watching = false;
-        }
-    }
-
-    private void stopDigest() {
-        if (digest != null) {
-            digest.close();
-            digest = null;
-        }
-    }
-
-    @Override
-    public void changed(RowList before, RowList after, Change.Cause cause) {
-        countChange();
-        if (cursor.hasPassed(after, 0)) {
-            outbox.addChange(table, partition.number(), position, after, 0);
-        }
-    }
-
-    @Override
-    public void commitBegins(long id) {
-        outbox.addSection(SectionKind.COMMIT_BEGIN, table, partition.number(), id);
-    }
-
-    @Override
-    public void commitEnds() {
-        outbox.addSection(SectionKind.COMMIT_END, table, partition.number());
-    }
-
-    @Override
-    public void cleared() {
-        countChange();
-        outbox.addSection(SectionKind.CLEAR, table, partition.number(), position);
-    }
-
-    /** A backup's position is its source's, which it is told, and not a count of its own changes. */
-    private void countChange() {
-        if (!partition.isReceiving()) {
-            position++;
-        }
-    }
-
-    @Override
-    public void reached(long sourcePosition) {
-        position = sourcePosition;
-        outbox.addSection(SectionKind.CHANGES, table, partition.number(), position);
-    }
-
-    @Override
-    public void idsUsed(long bound) {
-        outbox.addSection(SectionKind.CHANGES, table, partition.number(), position, bound);
-    }
-
-    @Override
-    public void lost(Throwable cause) {
-        retired = true;
-        if (!sealed) { // A host drops what it has handed off, and that may overtake the demander's RELEASE.
-            outbox.breakOff(Reasons.of(cause));
-        }
     }
 }

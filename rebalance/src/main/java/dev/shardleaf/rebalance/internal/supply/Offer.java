@@ -1,8 +1,7 @@
 package dev.shardleaf.rebalance.internal.supply;
 
-import dev.shardleaf.internal.catalog.Catalog;
-import dev.shardleaf.internal.definition.TableProperties;
-import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.transfer.TransferStore;
+import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.wire.Hello;
 import dev.shardleaf.rebalance.internal.wire.Welcome;
 import dev.shardleaf.rebalance.internal.wire.WireException;
@@ -11,15 +10,15 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 
-/** Answers a demander's questions about the store. What the store cannot supply is refused by name. */
+/** Answers a demander's questions about the store. A refusal names the table or partition that is missing. */
 final class Offer {
     private Offer() {}
 
     /** Finds the tables, and checks that every partition that is asked for is here and complete. */
-    static List<RawTable> find(Catalog store, Hello hello) {
-        List<RawTable> tables = new ArrayList<>();
+    static List<TransferTable> find(TransferStore store, Hello hello) {
+        List<TransferTable> tables = new ArrayList<>();
         for (String name : hello.tables()) {
-            RawTable table = store.find(name);
+            TransferTable table = store.find(name);
             if (table == null) {
                 throw WireException.violation("the supplier has no table '" + name + "'");
             }
@@ -30,13 +29,13 @@ final class Offer {
             checkPartitionCount(table, tables.get(0), hello.partitions());
             BitSet wanted = hello.partitionsOf(table.partitionCount());
             for (int number = wanted.nextSetBit(0); number >= 0; number = wanted.nextSetBit(number + 1)) {
-                table.partition(number).checkComplete();
+                table.checkComplete(number);
             }
         }
         return tables;
     }
 
-    private static void checkPartitionCount(RawTable table, RawTable first, BitSet wanted) {
+    private static void checkPartitionCount(TransferTable table, TransferTable first, BitSet wanted) {
         if (table.partitionCount() != first.partitionCount()) {
             throw WireException.violation(
                     "table '%s' has %d partitions and table '%s' has %d, so they need a transfer each"
@@ -48,14 +47,14 @@ final class Offer {
         }
     }
 
-    static Welcome describe(List<RawTable> tables, Hello hello, int timeoutMillis, long storeId) {
+    static Welcome describe(List<TransferTable> tables, Hello hello, int timeoutMillis, long storeId) {
         List<Map<String, String>> properties = new ArrayList<>();
         BitSet wanted = hello.partitionsOf(tables.get(0).partitionCount());
         long rows = 0;
-        for (RawTable table : tables) {
-            properties.add(TableProperties.of(table.definition()));
+        for (TransferTable table : tables) {
+            properties.add(table.properties());
             for (int number = wanted.nextSetBit(0); number >= 0; number = wanted.nextSetBit(number + 1)) {
-                rows += table.partition(number).size();
+                rows += table.size(number);
             }
         }
         return new Welcome(timeoutMillis, storeId, rows, properties);

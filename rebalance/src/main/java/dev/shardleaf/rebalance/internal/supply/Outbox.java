@@ -1,6 +1,8 @@
 package dev.shardleaf.rebalance.internal.supply;
 
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.transfer.ChangeSink;
+import dev.shardleaf.rebalance.internal.transport.Reasons;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
 import dev.shardleaf.rebalance.internal.wire.FieldWriter;
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A writer never waits for the demander and never sees an exception from here. When the backlog is at its bound, or
  * memory runs out, the outbox breaks instead: it drops every later change, and the session ends.
  */
-final class Outbox {
+final class Outbox implements ChangeSink {
     private final ChunkPool pool;
     private final Scheduler scheduler;
     private final long maxBacklogBytes;
@@ -37,15 +39,51 @@ final class Outbox {
         this.maxBacklogBytes = maxBacklogBytes;
     }
 
-    synchronized void addChange(int table, int partition, long position, RowList rows, int row) {
+    @Override
+    public synchronized void changed(int table, int partition, long position, RowList row) {
         try {
-            if (makeRoom(rows.rowBytes(row))) {
-                open.addRows(rows, row, row + 1);
+            if (makeRoom(row.rowBytes(0))) {
+                open.addRows(row, 0, 1);
                 open.sections().change(table, partition, position);
             }
         } catch (OutOfMemoryError e) {
             breakForLackOfMemory();
         }
+    }
+
+    @Override
+    public void cleared(int table, int partition, long position) {
+        addSection(SectionKind.CLEAR, table, partition, position);
+    }
+
+    @Override
+    public void reached(int table, int partition, long position) {
+        addSection(SectionKind.CHANGES, table, partition, position);
+    }
+
+    @Override
+    public void idsUsed(int table, int partition, long position, long bound) {
+        addSection(SectionKind.CHANGES, table, partition, position, bound);
+    }
+
+    @Override
+    public void commitBegins(int table, int partition, long commitId) {
+        addSection(SectionKind.COMMIT_BEGIN, table, partition, commitId);
+    }
+
+    @Override
+    public void commitEnds(int table, int partition) {
+        addSection(SectionKind.COMMIT_END, table, partition);
+    }
+
+    @Override
+    public void sealed(int table, int partition, long position, long rows, long digest) {
+        addSection(SectionKind.SEALED, table, partition, position, rows, digest);
+    }
+
+    @Override
+    public void lost(Throwable cause) {
+        breakOff(Reasons.of(cause));
     }
 
     /** Adds a section that has no rows. */
@@ -135,7 +173,7 @@ final class Outbox {
         return breakage;
     }
 
-    synchronized void breakOff(String reason) {
+    private synchronized void breakOff(String reason) {
         if (breakage == null) {
             breakage = reason;
             scheduler.wake();

@@ -1,8 +1,7 @@
 package dev.shardleaf.rebalance.internal.supply;
 
-import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.transfer.CopyCursor;
+import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.supply.Source.Stage;
 import dev.shardleaf.rebalance.internal.transport.Connection;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** One numbered stream to one demander. It outlives a connection, so that the next one can resume it. */
 final class Session {
     private final Hello hello;
-    private final List<RawTable> tables;
+    private final List<TransferTable> tables;
     private final Scheduler scheduler;
     private final Backups backups;
     private final Outbox outbox;
@@ -35,7 +34,7 @@ final class Session {
     Session(
             SupplierConnection connection,
             Hello hello,
-            List<RawTable> tables,
+            List<TransferTable> tables,
             Outbox outbox,
             CopyCursor.Scratch scratch,
             Backups backups,
@@ -65,7 +64,7 @@ final class Session {
         return Hello.nameOf(hello.tables(), transferId());
     }
 
-    List<RawTable> tables() {
+    List<TransferTable> tables() {
         return tables;
     }
 
@@ -112,9 +111,8 @@ final class Session {
             if (section.kind() != SectionKind.POSITION) {
                 throw section.unexpected();
             }
-            Feed feed = source(section).feed(section.table());
-            feed.applied(section.position());
-            backups.advanced(feed.partition());
+            source(section).feed(section.table()).applied(section.position());
+            backups.advanced(tables.get(section.table()), section.partition());
         }
     }
 
@@ -164,17 +162,13 @@ final class Session {
         return source;
     }
 
-    boolean hasApplied(LocalPartition partition, long position) {
-        Source source = partition.number() < sources.length ? sources[partition.number()] : null;
-        for (int table = 0; source != null && table < tables.size(); table++) {
-            if (source.feed(table).partition() == partition) {
-                return source.feed(table).appliedPosition() >= position;
-            }
-        }
-        return false;
+    boolean hasApplied(TransferTable table, int partition, long position) {
+        int index = tables.indexOf(table);
+        Source source = index < 0 ? null : sources[partition];
+        return source != null && source.feed(index).appliedPosition() >= position;
     }
 
-    /** Takes the session's turn. Returns the nanoseconds until it wants another, if nothing wakes it. */
+    /** Seals or sends a little more. Returns the nanoseconds until the next call is due, if nothing wakes it. */
     long poll() {
         if (!connection.isEstablished()) {
             return Long.MAX_VALUE;
@@ -184,7 +178,7 @@ final class Session {
         }
         long untilHeartbeat = connection.untilHeartbeat();
         if (!window.hasCredit()) {
-            return untilHeartbeat; // Nothing is sealed now either, since its writers would only pause for longer.
+            return untilHeartbeat; // Nor seal: writers would be refused for as long as SEALED cannot be sent.
         }
         boolean moreToSeal = sealNext();
         long delay = sendNext();
@@ -226,7 +220,7 @@ final class Session {
         return delay;
     }
 
-    /** The window's frames are left to the garbage collector, because a link may still be writing them. */
+    /** The window's frames are left to the garbage collector, because a socket may still be sending them. */
     void close() {
         outbox.close();
         for (Source source : sources) {

@@ -1,14 +1,12 @@
 package dev.shardleaf.rebalance.internal.supply;
 
-import dev.shardleaf.PartitionState;
-import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.partition.PartitionGroup;
-import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.transfer.CopyCursor;
+import dev.shardleaf.internal.transfer.OutletGroup;
+import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.wire.Sections;
 import java.util.List;
 
-/** One partition of every table in a session. Its feeds end together and are sealed together. */
+/** One partition number of every table in a session. The tables' copies end together and are sealed together. */
 final class Source {
     enum Stage {
         OFFERED,
@@ -20,16 +18,16 @@ final class Source {
     }
 
     private final Feed[] feeds;
-    private final PartitionGroup partitions;
+    private final OutletGroup outlets;
     private final boolean follow;
     private Stage stage = Stage.OFFERED;
 
-    Source(List<RawTable> tables, int partition, boolean follow, Outbox outbox, CopyCursor.Scratch scratch) {
+    Source(List<TransferTable> tables, int partition, boolean follow, Outbox outbox, CopyCursor.Scratch scratch) {
         this.follow = follow;
         feeds = new Feed[tables.size()];
-        partitions = new PartitionGroup(tables, partition);
+        outlets = new OutletGroup(tables, partition, outbox, scratch);
         for (int table = 0; table < feeds.length; table++) {
-            feeds[table] = new Feed(table, tables.get(table).partition(partition), outbox, scratch);
+            feeds[table] = new Feed(tables.get(table), table, partition, outlets.outlet(table));
         }
     }
 
@@ -45,7 +43,7 @@ final class Source {
         return stage == Stage.COPYING;
     }
 
-    /** Takes the step that a request asks for, which must come in its turn. */
+    /** Moves to the stage that a request asks for, and refuses a request that comes in any other than {@code from}. */
     void advance(Stage from, Stage to, Sections request) {
         if (stage != from) {
             throw request.unexpected();
@@ -62,7 +60,7 @@ final class Source {
         return false;
     }
 
-    /** Hashes a slice of each table, or of each that may match. Returns whether all those digests are known. */
+    /** Hashes a slice of each table whose digest is needed, for a seal or a match. Returns whether all are known. */
     boolean advanceDigests() {
         boolean known = true;
         for (Feed feed : feeds) {
@@ -78,9 +76,9 @@ final class Source {
         return 3 * feeds.length * Sections.MAX_BYTES;
     }
 
-    /** Runs the action while every table's writers are held off. */
+    /** Runs the action while no writer is in this partition of any table. */
     void exclusively(Runnable action) {
-        partitions.exclusively(action);
+        outlets.exclusively(action);
     }
 
     /** Copies rows while the frame has more than {@code spareRoom}. Call it {@link #exclusively}. */
@@ -113,40 +111,21 @@ final class Source {
 
     /** Seals every table's partition, or none. Their digests must be known. */
     void seal(long transferId) {
-        partitions.durably(() -> {
-            for (Feed feed : feeds) {
-                feed.partition().checkSealable(transferId);
-            }
-            for (Feed feed : feeds) {
-                feed.seal(transferId);
-            }
-        });
+        outlets.seal(transferId);
         stage = Stage.SEALED;
     }
 
     boolean wasUnsealedByHost(long transferId) {
-        for (int table = 0; stage == Stage.SEALED && table < feeds.length; table++) {
-            LocalPartition partition = feeds[table].partition();
-            if (!partition.isSealedFor(transferId) && partition.state() != PartitionState.EVICTED) {
-                return true;
-            }
-        }
-        return false;
+        return stage == Stage.SEALED && !outlets.staysSealed(transferId);
     }
 
     void unseal(long transferId) {
-        partitions.durably(() -> {
-            for (Feed feed : feeds) {
-                feed.unseal(transferId);
-            }
-        });
+        outlets.unseal(transferId);
     }
 
     /** Stops supplying. A sealed partition stays sealed: the demander may own it by now. */
     void release() {
         stage = Stage.RELEASED;
-        for (Feed feed : feeds) {
-            feed.close();
-        }
+        outlets.close();
     }
 }

@@ -2,10 +2,9 @@ package dev.shardleaf.rebalance.internal.supply;
 
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.core.internal.alert.Alerts;
-import dev.shardleaf.internal.catalog.Catalog;
-import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.transfer.CopyCursor;
+import dev.shardleaf.internal.transfer.TransferStore;
+import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.transport.Acceptor;
 import dev.shardleaf.rebalance.internal.transport.Link;
 import dev.shardleaf.rebalance.internal.transport.Machine;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Supplier implements Machine, Acceptor {
     private static final int MAX_SESSIONS = 64;
 
-    /** Past this the oldest is sent away, so that strangers who say nothing can neither pile up nor bar the door. */
+    /** Past this the oldest is closed, so that silent connections neither pile up nor keep demanders out. */
     private static final int MAX_HANDSHAKES = 32;
 
     private static final long SWEEP_NANOS = 1_000_000_000;
@@ -36,7 +35,7 @@ public final class Supplier implements Machine, Acceptor {
     private static final Goodbye CLOSED = new Goodbye(true, "the supply server was closed");
     private static final Goodbye REPLACED = new Goodbye(true, "a newer connection has this transfer");
 
-    private final Catalog store;
+    private final TransferStore store;
     private final SupplierSettings settings;
     private final Scheduler scheduler;
     private final ChunkPool pool;
@@ -49,7 +48,7 @@ public final class Supplier implements Machine, Acceptor {
     private int unloggedRefusals;
     private boolean closed;
 
-    public Supplier(Catalog store, SupplierSettings settings, Scheduler scheduler, ChunkPool pool) {
+    public Supplier(TransferStore store, SupplierSettings settings, Scheduler scheduler, ChunkPool pool) {
         this.store = store;
         this.settings = settings;
         this.scheduler = scheduler;
@@ -93,7 +92,7 @@ public final class Supplier implements Machine, Acceptor {
         if (sessions.size() >= MAX_SESSIONS) {
             throw WireException.violation("the supplier already serves " + MAX_SESSIONS + " transfers");
         }
-        List<RawTable> tables = Offer.find(store, hello);
+        List<TransferTable> tables = Offer.find(store, hello);
         Outbox outbox = new Outbox(pool, scheduler, settings.maxBacklogBytes());
         Session session = new Session(connection, hello, tables, outbox, scratch, backups, scheduler);
         sessions.add(session);
@@ -101,7 +100,7 @@ public final class Supplier implements Machine, Acceptor {
     }
 
     Set<String> tableNames() {
-        return store.names();
+        return store.tableNames();
     }
 
     long storeId() {
@@ -133,8 +132,9 @@ public final class Supplier implements Machine, Acceptor {
     }
 
     /** Completes the future once this many followers have applied the position. */
-    public void awaitBackups(LocalPartition partition, long position, int copies, CompletableFuture<Void> applied) {
-        backups.await(partition, position, copies, applied);
+    public void awaitBackups(
+            TransferTable table, int partition, long position, int copies, CompletableFuture<Void> applied) {
+        backups.await(table, partition, position, copies, applied);
         if (closed) {
             failWaiters();
         }
@@ -196,7 +196,7 @@ public final class Supplier implements Machine, Acceptor {
     private void sweep() {
         backups.sweep();
         if (sessions.isEmpty()) {
-            pool.trimTo(FrameHeader.MAX_CREDITS + 2); // One session's window, and its outbox's two drafts.
+            pool.trimTo(FrameHeader.MAX_CREDITS + 2); // One session's unacknowledged frames, and two being filled.
             scratch.shrink();
         }
     }

@@ -1,6 +1,6 @@
 /**
  * The supplier's state machine. One thread runs it, and its sessions take turns a frame at a time. The only other
- * threads here are the store's writers, which reach a session's {@code Outbox} through its {@code Feed}s.
+ * threads here are the store's writers, which add their changes to a session's {@code Outbox}.
  *
  * <p>A scan copies rows and moves its cursor while it holds the partition against writers, who report their changes
  * before they let go of it. A change at or before the cursor joins the stream; one after it is left for the scan to

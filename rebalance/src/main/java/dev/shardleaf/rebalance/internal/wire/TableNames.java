@@ -1,6 +1,6 @@
 package dev.shardleaf.rebalance.internal.wire;
 
-import dev.shardleaf.internal.definition.TableDefinition;
+import dev.shardleaf.internal.transfer.TransferStore;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -28,7 +28,7 @@ public final class TableNames {
         for (int left = in.getInt("number of tables", 0, Integer.MAX_VALUE); left > 0; left--) {
             String name = in.getString();
             try {
-                TableDefinition.checkName("table", name);
+                TransferStore.checkTableName(name);
             } catch (IllegalArgumentException e) {
                 throw WireException.violation("a table's name is empty or too long");
             }

@@ -3,12 +3,13 @@ package dev.shardleaf.rebalance.internal.demand;
 import dev.shardleaf.Store;
 import dev.shardleaf.core.RowBatch;
 import dev.shardleaf.core.internal.row.RowBuffer;
-import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
 import dev.shardleaf.rebalance.internal.wire.FieldWriter;
 import dev.shardleaf.rebalance.internal.wire.FrameReader;
 import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import dev.shardleaf.rebalance.internal.wire.SupplyFrame;
+import dev.shardleaf.rebalance.internal.wire.Token;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.List;
@@ -16,7 +17,8 @@ import java.util.Objects;
 
 /**
  * Feeds supply messages for a table's partition 0 through the demander's own steps, with no connection: the checksum,
- * the checks and the preloader. It is for benchmarks, and leaves out only the numbering and the acknowledgement.
+ * the checks and the preloader. It leaves out only the numbering and the acknowledgement. It is in the
+ * demander's package because those steps are not public.
  */
 public final class MessageDriver implements AutoCloseable {
     private static final ChunkPool CHUNKS = new ChunkPool();
@@ -27,14 +29,24 @@ public final class MessageDriver implements AutoCloseable {
     private final CatchUp catchUp = new CatchUp();
     private final Handoff handoff;
 
-    /** Makes the partition {@code MOVING}. */
-    public MessageDriver(Store store, String table, boolean rowByRow) {
+    /** Makes the partition {@code MOVING}. Rows are stored in batches of at most {@code maxBatchRows}. */
+    public MessageDriver(Store store, String table, int maxBatchRows) {
         BitSet first = BitSet.valueOf(new byte[] {1});
-        copies = new Copies(
-                List.of(Objects.requireNonNull(LocalStore.catalogOf(store).find(table))), first, false);
+        copies = new Copies(List.of(Objects.requireNonNull(new TransferStore(store).find(table))), first, false);
         handoff = new Handoff(copies, catchUp);
         Meter meter = new Meter(System::nanoTime);
-        session = new DemandSession(0, 0, copies, false, new Preloader(rowByRow ? new RowByRow() : null, meter), meter);
+        DemanderSettings settings = new DemanderSettings(
+                0,
+                List.of(table),
+                first,
+                false,
+                false,
+                Long.MAX_VALUE,
+                Integer.MAX_VALUE,
+                Token.NONE,
+                null,
+                maxBatchRows);
+        session = new DemandSession(0, 0, copies, settings, meter);
         session.demandMore();
         handle(encode(
                 new RowBuffer(),

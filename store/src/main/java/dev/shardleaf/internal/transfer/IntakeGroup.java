@@ -1,0 +1,110 @@
+package dev.shardleaf.internal.transfer;
+
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.internal.partition.PartitionGroup;
+import dev.shardleaf.internal.write.AtomicWrite;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The intakes of one partition number in every table of a transfer, which become complete together. One thread. */
+public final class IntakeGroup {
+    /** The most bytes of rows in a {@link SuppliedCommit}. */
+    public static final int MAX_COMMIT_BYTES = AtomicWrite.MAX_BYTES;
+
+    private final int partition;
+    private final List<Intake> intakes = new ArrayList<>();
+    private final PartitionGroup partitions;
+
+    private IntakeGroup(List<TransferTable> tables, int partition) {
+        this.partition = partition;
+        partitions = TransferTable.groupOf(tables, partition);
+    }
+
+    /** Makes these partitions of every table {@code MOVING}, durably: all of them or, if one refuses, none. */
+    public static List<IntakeGroup> open(
+            List<TransferTable> tables, BitSet numbers, boolean replace, Intake.Scratch scratch) {
+        for (TransferTable table : tables) {
+            for (int number = numbers.nextSetBit(0); number >= 0; number = numbers.nextSetBit(number + 1)) {
+                Intake.checkCanOpen(table.raw.partition(number), replace);
+            }
+        }
+        List<IntakeGroup> groups = new ArrayList<>();
+        try {
+            for (int number = numbers.nextSetBit(0); number >= 0; number = numbers.nextSetBit(number + 1)) {
+                IntakeGroup group = new IntakeGroup(tables, number);
+                groups.add(group);
+                for (TransferTable table : tables) {
+                    group.intakes.add(Intake.open(table.raw.partition(number), replace, scratch));
+                }
+            }
+            tables.get(0).raw.journal().sync();
+            return groups;
+        } catch (Throwable e) { // A writer or another transfer got in since the check.
+            groups.forEach(IntakeGroup::undo);
+            throw e;
+        }
+    }
+
+    private void undo() {
+        for (Intake intake : intakes) {
+            try {
+                intake.undo();
+            } catch (IllegalStateException e) {
+                // Its table was dropped or the store closed. The other tables' partitions still need their states back.
+            }
+        }
+    }
+
+    public int partition() {
+        return partition;
+    }
+
+    public Intake intake(int table) {
+        return intakes.get(table);
+    }
+
+    /** Returns a digest of one table's copy, not yet started. */
+    public RunningDigest newDigest(int table, CopyCursor.Scratch scratch) {
+        return new RunningDigest(intake(table).partition(), scratch);
+    }
+
+    /** Returns whether any intake has ended, as it does when the host promotes or drops its partition. */
+    public boolean isDetached() {
+        for (Intake intake : intakes) {
+            if (intake.isDetached()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public boolean isOwned() {
+        return intakes.stream().allMatch(intake -> intake.partition().state() == PartitionState.OWNING);
+    }
+
+    /** Makes every copy {@code BACKUP} or {@code OWNING} at its table's position, in one durable step. */
+    public void complete(PartitionState state, long[] positions) {
+        Map<Intake, Long> byIntake = new LinkedHashMap<>();
+        for (int table = 0; table < positions.length; table++) {
+            byIntake.put(intake(table), positions[table]);
+        }
+        partitions.exclusively(() -> {
+            Intake.commit(byIntake, state);
+            for (int table = 0; table < positions.length; table++) {
+                if (state == PartitionState.OWNING) {
+                    intake(table).own(positions[table]);
+                } else {
+                    intake(table).follow(positions[table]);
+                }
+            }
+        });
+    }
+
+    /** Ends every intake. A copy that is incomplete goes back to the rows that it held before. */
+    public void close() {
+        intakes.forEach(Intake::close);
+    }
+}

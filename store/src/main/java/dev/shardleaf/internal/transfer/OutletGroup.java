@@ -1,0 +1,66 @@
+package dev.shardleaf.internal.transfer;
+
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.internal.partition.PartitionGroup;
+import java.util.List;
+
+/** The outlets of one partition number in every table of a transfer, which are sealed together. One thread at a time. */
+public final class OutletGroup {
+    private final Outlet[] outlets;
+    private final PartitionGroup partitions;
+
+    public OutletGroup(List<TransferTable> tables, int partition, ChangeSink sink, CopyCursor.Scratch scratch) {
+        partitions = TransferTable.groupOf(tables, partition);
+        outlets = new Outlet[tables.size()];
+        for (int table = 0; table < outlets.length; table++) {
+            outlets[table] = new Outlet(table, tables.get(table).raw.partition(partition), sink, scratch);
+        }
+    }
+
+    public Outlet outlet(int table) {
+        return outlets[table];
+    }
+
+    /** Runs the action while no writer is in any of the partitions. */
+    public void exclusively(Runnable action) {
+        partitions.exclusively(action);
+    }
+
+    /** Makes every partition {@code RENTING} or none, durably, and tells the sink. Their digests must be known. */
+    public void seal(long transferId) {
+        partitions.durably(() -> {
+            for (Outlet outlet : outlets) {
+                outlet.partition.checkSealable(transferId);
+            }
+            for (Outlet outlet : outlets) {
+                outlet.seal(transferId);
+            }
+        });
+    }
+
+    /** Takes back those of this transfer's seals that are still in place. */
+    public void unseal(long transferId) {
+        partitions.durably(() -> {
+            for (Outlet outlet : outlets) {
+                outlet.unseal(transferId);
+            }
+        });
+    }
+
+    /** Returns whether every partition still has this transfer's seal, or has been dropped. */
+    public boolean staysSealed(long transferId) {
+        for (Outlet outlet : outlets) {
+            if (!outlet.partition.isSealedFor(transferId) && outlet.partition.state() != PartitionState.EVICTED) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Stops watching. A sealed partition stays sealed, because the demander may own it by now. */
+    public void close() {
+        for (Outlet outlet : outlets) {
+            outlet.close();
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package dev.shardleaf.internal.transfer;
+
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.definition.TableProperties;
+import dev.shardleaf.internal.meters.Count;
+import dev.shardleaf.internal.partition.PartitionGroup;
+import dev.shardleaf.internal.partition.RawTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A table as a transfer sees it. One that is dropped and created anew does not equal its former self. Thread-safe. */
+public final class TransferTable {
+    final RawTable raw;
+
+    TransferTable(RawTable raw) {
+        this.raw = raw;
+    }
+
+    static PartitionGroup groupOf(List<TransferTable> tables, int partition) {
+        List<RawTable> raws = new ArrayList<>();
+        for (TransferTable table : tables) {
+            raws.add(table.raw);
+        }
+        return new PartitionGroup(raws, partition);
+    }
+
+    public String name() {
+        return raw.name();
+    }
+
+    public int partitionCount() {
+        return raw.partitionCount();
+    }
+
+    /** Returns the order in which a partition's rows are supplied. */
+    public KeyOrder order() {
+        return raw.order();
+    }
+
+    /** Returns the table's definition, as {@link TransferStore#openTables} takes it on another node. */
+    public Map<String, String> properties() {
+        return TableProperties.of(raw.definition());
+    }
+
+    /** Returns how many rows a partition stores, expired or not, whatever its state. */
+    public long size(int partition) {
+        return raw.partition(partition).size();
+    }
+
+    /** Throws {@link IllegalStateException} if the store is closed or the table dropped. */
+    public void checkOpen() {
+        raw.checkOpen();
+    }
+
+    /** Throws unless a partition has all its rows, and so may be supplied. */
+    public void checkComplete(int partition) {
+        raw.partition(partition).checkComplete();
+    }
+
+    /** Throws {@link MismatchException} unless these rows' keys fit the index and belong to the partition. */
+    public void checkKeys(int partition, RowList rows, int from, int to) {
+        int maxKeyBytes = raw.maxKeyBytes();
+        for (int row = from; row < to; row++) {
+            if (rows.keyLength(row) > maxKeyBytes) {
+                throw new MismatchException(
+                        "table '%s' has a key of %d bytes, and the limit here is %d; give this store larger pages",
+                        name(), rows.keyLength(row), maxKeyBytes);
+            }
+            if (raw.partitionOf(rows, row) != partition) {
+                throw new MismatchException(
+                        "a row of partition %d of table '%s' was sent for partition %d",
+                        raw.partitionOf(rows, row), name(), partition);
+            }
+        }
+    }
+
+    /** Adds to the table's statistics. */
+    public void countReceived(long rows, long rolledBack) {
+        raw.meters().add(Count.ROWS_RECEIVED, rows);
+        raw.meters().add(Count.ROWS_ROLLED_BACK, rolledBack);
+    }
+
+    /** Waits until all that the store has applied, to any table, is as durable as an acknowledged write. */
+    public void awaitDurable() {
+        raw.journal().acknowledge();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof TransferTable table && table.raw == raw;
+    }
+
+    @Override
+    public int hashCode() {
+        return raw.hashCode();
+    }
+}
