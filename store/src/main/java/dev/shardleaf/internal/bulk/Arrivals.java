@@ -7,18 +7,22 @@ import dev.shardleaf.core.internal.row.RowSelection;
 import dev.shardleaf.internal.partition.RawTable;
 import java.util.Arrays;
 
-/** A writer's batch of rows, which it can group by partition. Reusable, for one thread at a time. */
+/**
+ * One writer's batch of rows, with their ordinals, which it groups by partition. A <em>position</em> is a row's index
+ * in the grouped order. Reusable, for one thread at a time.
+ */
 final class Arrivals {
     private static final int ROW_BITS = Long.numberOfLeadingZeros(BulkLoad.MAX_ORDINAL);
 
     final RowBuffer rows = new RowBuffer();
 
-    /** The rows by partition. The methods that take a position count in this order, and so do the links. */
+    /** The rows in the order of their partitions. */
     final RowSelection grouped = new RowSelection();
 
+    /** By position, the link of each row once it is stored. */
     long[] links = {};
 
-    /** Lent to a stage, and left empty. */
+    /** Working space for {@link TreeStage#add}, which leaves it empty. */
     final RowBuffer records = new RowBuffer();
 
     private final RawTable table;
@@ -30,7 +34,10 @@ final class Arrivals {
     private long[] hashes = {};
     private int[] partitions = {};
 
-    /** For each position its hash, and then its ordinal above its row, so that reading them misses no cache line. */
+    /**
+     * Two words for each position: the hash, and the ordinal above the row number. Side by side, they share a cache
+     * line.
+     */
     private long[] placed = {};
 
     Arrivals(RawTable table) {
@@ -46,7 +53,7 @@ final class Arrivals {
         ordinals[rows.size() - 1] = ordinal;
     }
 
-    /** A counting sort. It may run a user's partitioner. */
+    /** Groups the rows by partition, with a counting sort. It may run a user's partitioner. */
     void group() {
         if (links.length < rows.size()) {
             links = new long[ordinals.length];

@@ -12,15 +12,18 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 
-/** The steps of a commit, each over all partitions and on all threads. The caller is inside the write gate. */
+/**
+ * Commits a bulk load. Each step runs over all partitions, on several threads, before the next begins. The caller is
+ * inside the write gate.
+ */
 final class Commit {
     /** Below this, starting a thread costs more than it saves. */
     private static final int MIN_ROWS_PER_THREAD = 4 << 10;
 
-    /** For the last, part-filled pages of a stage's queues, and the first of an index. */
+    /** Pages to allow each partition: the last, part-filled ones of its stage's queues, and the first of its index. */
     private static final int PAGES_PER_SHARE = 3;
 
-    /** A hash bucket is rewritten whole, and a leaf's split may go up to the root. */
+    /** Pages to allow for one split: a hash bucket is rewritten whole, and a leaf's split may go up to the root. */
     private static final int PAGES_PER_SPLIT = 16;
 
     private final RawTable table;
@@ -29,7 +32,7 @@ final class Commit {
     private final Repeats repeats;
     private final List<Delivery> deliveries = new ArrayList<>();
 
-    /** Takes the shares in the order of their partitions. */
+    /** The shares must be in the order of their partitions, which is the lock order. */
     Commit(RawTable table, OnDuplicate onDuplicate, List<Share> shares, int maxThreads) {
         this.table = table;
         this.shares = shares;
@@ -54,7 +57,7 @@ final class Commit {
                 share.partition().checkOwning("bulk loaded");
                 deliveries.add(new Delivery(share, held.get(held.size() - 1)));
             }
-            // Once the partitions are taken over, none of their rows can go.
+            // Evict now: once the partitions are taken over, none of their rows can be evicted.
             table.evictAhead(reserve, mostPagesNeeded(held, stagedRows, stagedPages));
             held.forEach(partition -> partition.takeOver(reserve));
             shares.forEach(share -> share.setReserve(reserve));
@@ -70,7 +73,10 @@ final class Commit {
         }
     }
 
-    /** Each row may split a page of an index, and entries in pages that are half full take up to twice their stage. */
+    /**
+     * Returns a bound on the pages that indexing needs. Each row may split a page of an index, and half-full index
+     * pages take up to twice the space of the staged entries.
+     */
     private static long mostPagesNeeded(List<HeldPartition> held, long[] stagedRows, long stagedPages) {
         long pages = 2 * stagedPages;
         for (int i = 0; i < held.size(); i++) {
@@ -80,7 +86,10 @@ final class Commit {
         return pages;
     }
 
-    /** Each thread starts at a share of its own and then helps with the others, so one large share keeps all busy. */
+    /**
+     * Each thread starts with a different partition and then helps with the others, so one large partition keeps all
+     * busy.
+     */
     private void presort() {
         var crew = new Crew();
         var started = new AtomicLong();

@@ -7,7 +7,11 @@ import dev.shardleaf.internal.journal.LoadJournal;
 import dev.shardleaf.internal.partition.HeldPartition;
 import java.util.function.Consumer;
 
-/** One share on its way into its partition, which is held. The methods are the steps, each on any one thread. */
+/**
+ * Moves one partition's loaded rows into that partition, which the commit holds exclusively. The steps are {@link
+ * #settle}, {@link #record}, {@link #apply}, and then {@link #announce} or {@link #undo}. Each runs on one thread, not
+ * always the same.
+ */
 final class Delivery {
     private final Share share;
     private final Stage stage;
@@ -39,7 +43,7 @@ final class Delivery {
     }
 
     void apply(Scratch scratch) {
-        partition.heap().adopt(share.heap()); // First, because a reader checks whose page a link leads to.
+        partition.heap().adopt(share.heap()); // Before indexing: a reader checks that a link leads to a page of the partition.
         adopted = true;
         if (partition.isSeen()) {
             forEachRow(scratch, partition::beforeChange);
@@ -66,7 +70,7 @@ final class Delivery {
         stage.forEachReplacing(scratch, action);
     }
 
-    /** Copies rows to the journal, from a heap that is still the load's own. */
+    /** Copies rows to the journal, before the partition has adopted their pages. */
     private static final class RowCopier implements RowAction {
         private final RowHeap heap;
         private final Consumer<RowBuffer> drain;

@@ -8,7 +8,8 @@ import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.hashindex.internal.NewEntries;
 
 /**
- * A queue of what stands for rows in a hash index's stage: two words each, whose heads are in the index's order.
+ * A queue of the entries that a {@link HashStage} keeps, one for each row. An entry is two words, and sorting by the
+ * first gives the index's order.
  *
  * <pre>
  * head: | rank: 32 | more of the hash: 8 | high ordinal: 24 |
@@ -92,7 +93,7 @@ final class EntryQueue extends PageQueue {
         });
     }
 
-    /** Returns the entries by position, for as long as the queue stays as it is. */
+    /** Returns random access to the entries, which is valid until the queue changes. */
     NewEntries view() {
         return new View(pages().toArray(), entriesPerPage(), Math.toIntExact(size));
     }

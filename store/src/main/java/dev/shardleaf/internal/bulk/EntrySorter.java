@@ -8,10 +8,10 @@ import java.util.Arrays;
  * the processor's cache, and sorts that on the heap. Reusable, for one thread at a time.
  */
 final class EntrySorter {
-    /** With pages of the default size, 32,384 entries. */
+    /** With pages of the default size, this is 32,384 entries. */
     private static final int PAGES_PER_PIECE = 128;
 
-    /** Each piece of a split has a part-filled page. */
+    /** Limits the pieces of one split, because each leaves a page part-filled. */
     private static final int MAX_SPLIT_BITS = 6;
 
     private static final int MAX_DIGIT_BITS = 15;
@@ -45,7 +45,7 @@ final class EntrySorter {
             distribute(count, sharedBits);
             finish(count);
             settler.take(sortedHeads, sortedTails, count);
-        } else if (sharedBits >= EntryQueue.HASH_BITS) { // One key, many times over.
+        } else if (sharedBits >= EntryQueue.HASH_BITS) { // All hashes are equal, so splitting cannot help.
             while (queue.size() > 0) {
                 settler.take(heads, tails, queue.takePage(heads, tails, 0));
             }
@@ -73,7 +73,7 @@ final class EntrySorter {
         }
     }
 
-    /** A counting sort with more digits than entries, which leaves few of them out of order. */
+    /** A counting sort with more buckets than entries, which leaves few of them out of order. */
     private void distribute(int count, int sharedBits) {
         int bits = bitsOf(count | 1);
         Arrays.fill(starts, 0, (1 << bits) + 1, 0);

@@ -7,7 +7,9 @@ import dev.shardleaf.freelist.internal.RowWriter;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.partition.RawTable;
 
-/** Gathers one writer's rows into batches, and hands each partition's rows to its share. One thread at a time. */
+/**
+ * Gathers one writer's rows into batches, and stores each partition's rows in its {@link Share}. One thread at a time.
+ */
 public final class Feeder {
     private static final int BATCH_BYTES = 1 << 20;
     private static final int BATCH_ROWS = 16 << 10;
@@ -26,7 +28,7 @@ public final class Feeder {
         this.encoder = new RowEncoder(batch.rows);
     }
 
-    /** Returns where to encode the next row, which must then be taken. */
+    /** Returns the encoder for the next row. Call {@link #take} once the row is encoded. */
     public RowEncoder encoder() {
         if (closed) {
             throw new IllegalStateException("The writer is closed. Ask the load for a new one.");
@@ -35,7 +37,7 @@ public final class Feeder {
         return encoder;
     }
 
-    /** Like {@link #encoder}, for a caller who appends puts itself, and vouches for their sizes and ordinals. */
+    /** Like {@link #encoder}, for a caller that appends puts itself and has checked their sizes and ordinals. */
     public RowBuffer rows() {
         return batch.rows;
     }

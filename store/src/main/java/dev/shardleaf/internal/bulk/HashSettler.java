@@ -14,7 +14,10 @@ import dev.shardleaf.internal.partition.HeldPartition;
 import java.util.Arrays;
 import java.util.function.LongPredicate;
 
-/** Settles a hash stage's entries as they come in order. It reads rows only where 40 bits of two hashes agree. */
+/**
+ * Picks one row for each key from a {@link HashStage}'s entries, which come sorted by hash, and looks the key up in the
+ * partition. It reads keys only where 40 bits of two hashes agree.
+ */
 final class HashSettler {
     private final HashStage stage;
     private final RowHeap heap;
@@ -27,7 +30,7 @@ final class HashSettler {
     private final LongPredicate storesSoughtKey;
     private long soughtLink;
 
-    /** The best entry so far of each key that has the last hash, if that was shared or may yet be. */
+    /** For the current hash, the winning entry so far of each distinct key. */
     private long[] heads = new long[1];
 
     private long[] tails = new long[1];
@@ -57,7 +60,7 @@ final class HashSettler {
         }
     }
 
-    /** Hands the last hash's keys to the stage. */
+    /** Hands the current hash's winners to the stage. */
     void fileWinners() {
         for (int i = 0; i < winners; i++) {
             file(heads[i], tails[i]);

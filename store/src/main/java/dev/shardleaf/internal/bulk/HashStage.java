@@ -8,19 +8,22 @@ import dev.shardleaf.hashindex.internal.BulkMerge;
 import dev.shardleaf.hashindex.internal.HashTable;
 import dev.shardleaf.internal.partition.HeldPartition;
 
-/** Stages hashes and links, while keys stay in their rows. They enter the index in one pass over its pages. */
+/**
+ * The stage of a hash index. It keeps each row's hash and link, while the key stays in the row. The entries go into the
+ * index in one pass over its pages.
+ */
 final class HashStage implements Stage {
     private final PageOwner owner;
     private final RowHeap heap;
     private final EntryQueue unsorted;
     private final EntryQueue added;
 
-    /** Holds the link of the row to replace in place of the head, because there is no room for both. */
+    /** The rows that replace stored ones. An entry here is two links: the stored row, and the loaded one. */
     private final EntryQueue replacing;
 
     /**
-     * Every row, as runs of links: the first, and how many. Undoing needs only these, so the added entries are freed as
-     * soon as they are merged, and the next partition's index grows into their pages.
+     * Every loaded row, as ranges of consecutive links: the first, and how many. {@link #undo} needs only these, so
+     * {@link #added} is freed as soon as it is merged, and the next partition's index can reuse its pages.
      */
     private final EntryQueue spans;
 
@@ -110,7 +113,9 @@ final class HashStage implements Stage {
         });
     }
 
-    /** Points the entry of a row, if it has one, elsewhere. Returns false if the row is gone, having lost to a repeat. */
+    /**
+     * Points a row's index entry, if it has one, at another link. Returns false if the row was freed as a duplicate.
+     */
     private static boolean relink(HeldPartition partition, Scratch scratch, long link, long newLink) {
         scratch.row.clear();
         boolean exists = partition.heap().reader().readKey(link, scratch.row);

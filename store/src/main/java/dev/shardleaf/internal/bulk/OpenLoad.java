@@ -24,7 +24,7 @@ public final class OpenLoad implements PendingRows {
     private final AtomicReferenceArray<Share> shares;
     private final AtomicInteger openFeeders = new AtomicInteger();
 
-    /** Feeders share it. Whatever ends the load takes it for itself. */
+    /** Feeders hold the read lock. Whatever ends the load holds the write lock. */
     private final ReadWriteLock lock = new ReentrantReadWriteLock();
 
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
@@ -58,7 +58,7 @@ public final class OpenLoad implements PendingRows {
     }
 
     public long commit(int threads) {
-        table.expiry().reclaimer().reclaimAllIfDue(); // Once the partitions are held, no row can go to make room.
+        table.expiry().reclaimer().reclaimAllIfDue(); // Expired rows cannot be freed once the partitions are held.
         table.journal()
                 .makeRoomForFile(usedShares().stream()
                         .mapToLong(share -> share.heap().rowBytes())
@@ -124,7 +124,7 @@ public final class OpenLoad implements PendingRows {
         }
     }
 
-    /** Runs a feeder's work on the shares. If that fails, its rows are partly stored, so the whole load ends. */
+    /** Lets a feeder store a batch. If that fails, the batch is partly stored, so the whole load ends. */
     void feed(Runnable work) {
         table.enterWrite();
         try {
@@ -137,7 +137,7 @@ public final class OpenLoad implements PendingRows {
         }
     }
 
-    /** Ends the load, because a feeder cannot pass on the rows that it has taken. */
+    /** Ends the load, because a feeder has accepted rows that it cannot store. */
     void fail(Throwable cause) {
         noteFailure(cause);
         discard();

@@ -65,7 +65,7 @@ abstract class PageQueue {
         return capacity - lastUsedBytes;
     }
 
-    /** Takes some of that room, and returns its offset in {@link #lastPage}. */
+    /** Claims bytes in the last page, which must have the room, and returns their offset in {@link #lastPage}. */
     final int claim(int bytes) {
         lastUsedBytes += bytes;
         return CONTENT + lastUsedBytes - bytes;

@@ -49,7 +49,7 @@ final class RecordQueue extends PageQueue {
         return true;
     }
 
-    /** Shows all records, some pages at a time, in a buffer that is lent for that. */
+    /** Reads all records into the buffer, a few pages at a time, and runs the action after each filling. */
     void forEachSlice(RowBuffer slice, Runnable action) {
         slice.clear();
         pages().forEach(page -> {

@@ -5,13 +5,13 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 
 /**
- * What stands for a row in a tree's stage. A record is itself a row, with the same key.
+ * The record that a {@link TreeStage} keeps for each loaded row. It is itself encoded as a row, with the same key.
  *
  * <pre>
  * | header | key | link: 6 | tag: 6 |
  * </pre>
  *
- * The tag is the row's ordinal until its key is settled, and from then on the link of the row that it replaces, if any.
+ * The tag is the row's ordinal until duplicates are resolved, and then the link of the row that it replaces, if any.
  */
 final class Records {
     private static final int VALUE_BYTES = 12;
@@ -41,7 +41,7 @@ final class Records {
                 & TAG_MASK;
     }
 
-    /** Two words that overlap. */
+    /** Writes the 12 bytes as two longs that overlap. */
     private static void write(byte[] bytes, int valueOffset, long link, long tag) {
         Bytes.putLongBigEndian(bytes, valueOffset, link << (Long.SIZE - TAG_BITS));
         Bytes.putLongBigEndian(bytes, valueOffset + VALUE_BYTES - Long.BYTES, link << TAG_BITS | tag);

@@ -6,8 +6,9 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.freelist.internal.RowHeap;
 
 /**
- * The rule for repeated keys and, if they are to fail, the earliest one in any partition. That is always among the pairs
- * that meet here, because a key's first row wins whenever it is met. Thread-safe.
+ * Decides which of two rows with one key stays. Under {@code FAIL} it also remembers the earliest duplicate of the
+ * whole load. A key's first row wins every comparison, so it does meet the second, in whatever order they come.
+ * Thread-safe.
  */
 final class Repeats {
     /** The ordinal of a row that the table has already. */
@@ -22,7 +23,7 @@ final class Repeats {
         this.rule = rule;
     }
 
-    /** Frees the loser of two loaded rows with one key, and returns whether that is the rival. */
+    /** Returns whether a loaded row wins against a rival with the same key, and frees the loser. */
     boolean beats(RowHeap heap, long link, long rowOrdinal, long rivalLink, long rivalOrdinal) {
         note(Math.min(rowOrdinal, rivalOrdinal), Math.max(rowOrdinal, rivalOrdinal), heap, link);
         boolean wins = rule == OnDuplicate.LAST ? rowOrdinal >= rivalOrdinal : rowOrdinal < rivalOrdinal;

@@ -5,7 +5,7 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import java.util.List;
 
-/** Takes the records of sorted runs in one order, and frees their pages as it goes. One thread at a time. */
+/** Merges sorted runs of records, and frees their pages as it goes. One thread at a time. */
 final class RunMerger {
     private static final class Cursor {
         final RecordQueue run;

@@ -48,7 +48,7 @@ final class Share {
         rowPages.releaseAll();
     }
 
-    /** Checks a share that is only being fed, and returns its number of pages. */
+    /** Verifies the structures before the commit has begun, and returns their number of pages. */
     long verify() {
         RowHeap.Census census = heap.verify();
         Damage.check(census.rows() == stage.size(), "loaded rows that are not staged", census.rows() - stage.size());

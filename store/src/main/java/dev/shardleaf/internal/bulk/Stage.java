@@ -3,16 +3,16 @@ package dev.shardleaf.internal.bulk;
 import dev.shardleaf.internal.partition.HeldPartition;
 
 /**
- * What a load keeps of one partition's rows in order to index them. Many threads may add and presort at once. The other
- * steps come in order, each on any one thread, while the partition is held.
+ * The index entries of one partition's loaded rows, kept aside until the commit. Many threads may {@link #add} and
+ * {@link #presort} at once. The other steps run one after another, while the commit holds the partition exclusively.
  */
 interface Stage {
-    /** Takes a settled row, and the one that it replaces or {@code Link.NONE}. */
+    /** Takes the link of the row that is replaced, or {@code Link.NONE}, and the link of the loaded row. */
     interface RowAction {
         void accept(long previousLink, long link);
     }
 
-    /** Takes a range of a batch, whose rows have been created. */
+    /** Adds entries for a range of a batch, whose rows are stored and have their links. */
     void add(Arrivals batch, int from, int to);
 
     /** Returns how many rows were added, until the commit begins. */
@@ -21,7 +21,7 @@ interface Stage {
     /** Returns the pages in use, until the commit begins. */
     long pageCount();
 
-    /** Does some of the sorting that needs no hold on the partition, or returns false if none is left. */
+    /** Does some of the sorting that needs no lock on the partition, or returns false if none is left. */
     default boolean presort(Scratch scratch) {
         return false;
     }
@@ -31,13 +31,16 @@ interface Stage {
 
     long settledRows();
 
-    /** Shows the rows of keys that the partition lacks, in the index's order. */
+    /** Visits the rows whose keys are new to the partition, in the index's order. */
     void forEachAdded(Scratch scratch, RowAction action);
 
-    /** Shows the other rows, in the index's order. */
+    /** Visits the rows that replace stored ones, in the index's order. */
     void forEachReplacing(Scratch scratch, RowAction action);
 
-    /** Enters the rows, which the partition has adopted. Unless it is watched, the added ones cannot be shown again. */
+    /**
+     * Indexes the rows, whose pages the partition has adopted. Afterwards {@link #forEachAdded} works only if the
+     * partition is watched.
+     */
     void apply(HeldPartition partition, Scratch scratch);
 
     /** Takes back as much as was applied, and frees the rows. It needs no page. */

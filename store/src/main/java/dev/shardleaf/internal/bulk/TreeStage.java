@@ -15,8 +15,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Stages {@link Records}, sorts them a chunk at a time into runs, and merges those. They enter the tree as sorted
- * batches: a leaf at a time, and past its end in full leaves from the bottom up.
+ * The stage of a tree. It keeps {@link Records}, sorts them a chunk at a time into runs, and merges those. They go into
+ * the tree as sorted batches: a leaf at a time, and past its last key in full leaves from the bottom up.
  */
 final class TreeStage implements Stage {
     /** The most bytes that are sorted at once. Small pages, which small stores have, lower both limits. */
@@ -159,7 +159,9 @@ final class TreeStage implements Stage {
         return new RunMerger(Stream.generate(runs::remove).limit(count).toList());
     }
 
-    /** Moves the winners to their queues, with their tags turned from ordinals to the links that they replace. */
+    /**
+     * Queues each key's winning record as added or replacing, and sets its tag to the link of the row that it replaces.
+     */
     private void file(RowBuffer winners, HeldPartition partition, Repeats repeats, Scratch scratch) {
         Index tree = partition.index();
         IndexAccess access = scratch.indexes.of(tree);

@@ -29,7 +29,7 @@ final class ArrivingCommits {
 
     private final Lane[] lanes;
 
-    /** By table. Commits to different tables can be on their way side by side. */
+    /** Each table's part of a commit that is arriving. Commits to different tables can arrive interleaved. */
     private final @Nullable Share[] shares;
 
     ArrivingCommits(Lane[] lanes) {

@@ -5,8 +5,9 @@ import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * The callers who wait until the copies hold everything that the supplier was told before they called. Each draws a
- * mark, and the supplier echoes a mark behind all that it has queued. One mark is on its way at a time.
+ * The callers who wait until the copies have every write that the supplier finished before their call. Each gets a
+ * mark, a rising number. The demander sends the latest in a SYNC, and the supplier echoes it behind all that it has
+ * queued. One mark is in flight at a time.
  */
 final class CatchUp {
     private record Waiter(long mark, CompletableFuture<Void> caughtUp) {}

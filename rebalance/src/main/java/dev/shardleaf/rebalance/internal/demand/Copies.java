@@ -77,7 +77,9 @@ final class Copies {
         return unowned;
     }
 
-    /** Notes that a supplier now has another store than it had, whose positions say nothing about the old one's. */
+    /**
+     * Notes that a supplier has come back with another store, whose positions cannot be compared with the old one's.
+     */
     void storeWasReplaced(long oldId, long newId) {
         for (Copy copy : all) {
             for (Lane lane : copy.lanes) {
@@ -88,7 +90,7 @@ final class Copies {
         }
     }
 
-    /** Lets go of every partition, for good. */
+    /** Stops receiving every partition, for good. */
     void abandon() {
         for (Copy copy : all) {
             copy.abandon();

@@ -6,7 +6,10 @@ import dev.shardleaf.internal.transfer.IntakeGroup;
 import dev.shardleaf.internal.transfer.TransferTable;
 import java.util.List;
 
-/** One partition of every table in a transfer. Its lanes become complete together, and are owned together. */
+/**
+ * One partition number of every table in a transfer. The tables' copies become complete together, and are owned
+ * together.
+ */
 final class Copy {
     enum Stage {
         /** Not yet demanded in this session. */
@@ -24,10 +27,10 @@ final class Copy {
     final IntakeGroup intakes;
     Stage stage = Stage.WANTED;
 
-    /** Whether the copy has been complete, in any session. */
+    /** Whether the copy has ever been complete, and so is counted in the progress. */
     boolean counted;
 
-    /** Whether the host promoted or dropped a lane, and so took the copy out of the transfer. */
+    /** Whether the host promoted or dropped any table's partition, and so took the copy out of the transfer. */
     boolean withdrawn;
 
     private int lanesArrived;
@@ -43,7 +46,7 @@ final class Copy {
         commits = new ArrivingCommits(lanes);
     }
 
-    /** Counts a lane's END or SEALED, and returns whether every lane has now had it. */
+    /** Counts one table's END or SEALED, and returns whether every table has now had it. */
     boolean laneArrived() {
         lanesArrived = (lanesArrived + 1) % lanes.length;
         return lanesArrived == 0;
@@ -58,7 +61,7 @@ final class Copy {
         }
     }
 
-    /** Makes every lane a {@code BACKUP} of its partition in the store that has this id. */
+    /** Makes the partition of every table a {@code BACKUP}, supplied by the store that has this id. */
     void follow(long storeId) {
         intakes.complete(PartitionState.BACKUP, positions());
         for (Lane lane : lanes) {
@@ -69,7 +72,7 @@ final class Copy {
         stage = Stage.FOLLOWING;
     }
 
-    /** Makes every lane {@code OWNING}. */
+    /** Makes the partition of every table {@code OWNING}. */
     void own() {
         intakes.complete(PartitionState.OWNING, positions());
         stopDigests();
@@ -84,7 +87,7 @@ final class Copy {
         return positions;
     }
 
-    /** Lets go of every lane. One that is incomplete goes back to what it held before. */
+    /** Stops receiving. A partition that is incomplete goes back to what it held before. */
     void abandon() {
         stage = Stage.FINISHED;
         commits.discard();

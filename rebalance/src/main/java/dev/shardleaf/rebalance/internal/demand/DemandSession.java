@@ -73,7 +73,10 @@ final class DemandSession {
         unreported.or(copies.unfinished()); // The last acknowledgements may have been lost.
     }
 
-    /** Demands copies until one needs a slice of its rows hashed. Returns whether there is more to do. */
+    /**
+     * Demands copies, and stops early after hashing a slice of held rows, to keep a step short. Returns whether any are
+     * left.
+     */
     boolean demandMore() {
         for (boolean hashed = false; nextToDemand < copies.all().size(); nextToDemand++) {
             Copy copy = copies.all().get(nextToDemand);
@@ -250,7 +253,10 @@ final class DemandSession {
         }
     }
 
-    /** Looks for promoted and dropped copies among those that no change has led to. */
+    /**
+     * Releases the copies that the host has promoted or dropped, which a frame would reveal only if it had a change for
+     * them.
+     */
     void releaseDetached() {
         copies.tables().forEach(TransferTable::checkOpen);
         for (Copy copy : copies.all()) {

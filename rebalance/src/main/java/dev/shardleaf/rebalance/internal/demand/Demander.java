@@ -164,7 +164,7 @@ public final class Demander implements Machine {
     void welcomed(Hello hello, Welcome welcome) {
         if (copies != null) {
             copies.tables()
-                    .forEach(TransferTable::checkOpen); // Or one that the host has dropped would be created anew.
+                    .forEach(TransferTable::checkOpen); // Otherwise a dropped table would be created anew.
         }
         List<TransferTable> tables = openTables(welcome);
         if (copies == null) {
@@ -182,7 +182,7 @@ public final class Demander implements Machine {
         resumable = true;
         catchUp.restart();
         requireNonNull(handoff).restart();
-        acknowledge(); // The first credits.
+        acknowledge(); // Grants the first credits.
         if (!started.isDone()) {
             store.showTransfer(settings.name(), TransferProgress.class, meter::progress);
         }

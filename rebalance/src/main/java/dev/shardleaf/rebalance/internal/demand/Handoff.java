@@ -9,9 +9,9 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns following copies into owned ones. A partition takes no writes from its seal to its {@code own}, so all that is
- * slow comes before: catching up, and the digests on both sides, which are then kept current. Few partitions are on
- * their way at once, so that none queues long behind the others.
+ * Turns following copies into owned ones. No node takes a partition's writes from its seal until it is owned here, so
+ * the slow steps come first: catching up, and computing the digests on both sides, which are then kept current. Only a
+ * few seals are in flight at once, so that no sealed partition waits long behind others.
  */
 final class Handoff {
     private static final int MAX_IN_FLIGHT = 8;
@@ -19,7 +19,7 @@ final class Handoff {
     private final Copies copies;
     private final CatchUp catchUp;
 
-    /** A caller's future only ever fails. Success is the end of the transfer. */
+    /** These futures are only ever failed. Callers learn of success from the end of the transfer. */
     private final List<CompletableFuture<Void>> callers = new ArrayList<>();
 
     private final List<Copy> inFlight = new ArrayList<>();
@@ -108,7 +108,10 @@ final class Handoff {
         }
     }
 
-    /** A source was sealed with this many rows and this digest. */
+    /**
+     * Takes a SEALED. Once every table has one, owns the copy if all rows and digests agree, and otherwise asks to
+     * unseal.
+     */
     void sealed(Copy copy, Lane lane, long rows, long digest, DemandSession session) {
         lane.intake.removeLapsedRows(lane.size() - rows, lane.digest.value() - digest);
         long ownRows = lane.size();

@@ -20,7 +20,7 @@ final class Lane {
     /** The id of the store that supplied that copy, or 0. */
     long followedStore;
 
-    /** The id of another store that has since answered in that one's place, or 0. */
+    /** The id of a different store that the same supplier has since come back with, or 0. */
     long successorStore;
 
     Lane(TransferTable table, int partition, Intake intake, RunningDigest digest) {

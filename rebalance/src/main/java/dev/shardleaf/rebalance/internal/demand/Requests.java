@@ -7,7 +7,10 @@ import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 
-/** A session's requests. They are numbered and kept until acknowledged, so each takes effect once, cuts or not. */
+/**
+ * A session's requests. They are numbered and kept until acknowledged, so each takes effect once, even across
+ * reconnections.
+ */
 final class Requests {
     private static final int FULL_BYTES = 64 << 10;
 
@@ -62,7 +65,7 @@ final class Requests {
         }
     }
 
-    /** A new connection has yet to carry whatever the supplier has not applied. */
+    /** Prepares to resend, on a new connection, whatever the supplier has not applied. */
     void resumeAfter(long applied) {
         acknowledge(applied);
         sent = numbered - unacknowledged.size();

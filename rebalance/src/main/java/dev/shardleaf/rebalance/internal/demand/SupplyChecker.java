@@ -12,7 +12,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks the whole of a supply frame before any of it is applied: that each section comes in its turn, that scanned
+ * Checks the whole of a supply frame before any of it is applied: that sections come in a valid order, that scanned
  * keys ascend, and that every key belongs where it is sent. It keeps its own record of one session's stream, and is of
  * no use once it has thrown.
  */

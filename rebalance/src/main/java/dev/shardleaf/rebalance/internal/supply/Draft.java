@@ -30,7 +30,7 @@ final class Draft {
         return sections;
     }
 
-    /** Negative once the frame holds a huge row. */
+    /** Returns the free bytes, which are negative if the frame holds one row larger than a usual frame. */
     int room() {
         return FrameHeader.FRAME_BYTES - frame().bytes() - sections.size();
     }

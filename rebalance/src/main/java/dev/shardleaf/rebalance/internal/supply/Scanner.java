@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies the partitions that were demanded into frames, one partition after another. Small ones share a frame. */
 final class Scanner {
-    /** A frame of changes that has less room than this travels as it is. */
+    /** A frame of changes that has less room than this is sent without scanned rows. */
     private static final int MIN_ROOM = FrameHeader.FRAME_BYTES / 8;
 
     private final Outbox outbox;
@@ -38,8 +38,8 @@ final class Scanner {
         if (!first.advanceDigests()) {
             return;
         }
-        // Only the first partition of a frame can be watched already. Claiming the frame while its writers are held off
-        // puts every change on the right side of these rows.
+        // Only the first partition of a frame can have changes queued already. The frame is claimed while that
+        // partition's writers are kept out, so earlier changes precede these rows and later ones follow them.
         first.exclusively(() -> {
             Draft draft = outbox.claim(nextRowTravelsAlone ? FrameHeader.FRAME_BYTES : MIN_ROOM);
             int changeBytes = draft.frame().rowBytes();

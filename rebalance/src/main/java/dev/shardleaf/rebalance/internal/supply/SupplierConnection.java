@@ -18,7 +18,7 @@ import dev.shardleaf.rebalance.internal.wire.Welcome;
 import dev.shardleaf.rebalance.internal.wire.WireException;
 import org.jspecify.annotations.Nullable;
 
-/** The supplier's end of a connection: the door, and then the way into a session. */
+/** The supplier's end of a connection. It checks the handshake, and then passes frames to a {@link Session}. */
 final class SupplierConnection extends Connection {
     private final Supplier supplier;
     private final SupplierSettings settings;
@@ -107,7 +107,7 @@ final class SupplierConnection extends Connection {
         supplier.noteRefusal(cause);
     }
 
-    /** The store's own refusals speak for themselves. Anything else is a fault of this node's. */
+    /** The store's own exceptions are passed on in their words. Anything else is reported as a fault of this node. */
     static Goodbye goodbyeFor(Throwable cause) {
         String prefix = cause instanceof ShardleafException ? "" : "the supplier failed: ";
         return new Goodbye(false, prefix + Reasons.of(cause));

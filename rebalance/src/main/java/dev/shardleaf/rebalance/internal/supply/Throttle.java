@@ -2,11 +2,13 @@ package dev.shardleaf.rebalance.internal.supply;
 
 import dev.shardleaf.rebalance.internal.wire.FrameHeader;
 
-/** Paces frames. Each waits out its own cost before it leaves, so a transfer is never ahead of its rate. */
+/**
+ * Paces frames. Each waits for the time that its bytes take before it is sent, so a transfer never exceeds its rate.
+ */
 final class Throttle {
     private static final int FRAMES_PER_SECOND = 20;
 
-    /** Time that went unused counts for this long, which makes up for a timer that rings late. */
+    /** Up to this much unused time is credited to the next frame, which makes up for a late timer. */
     private static final long CREDIT_NANOS = 50_000_000;
 
     private long bytesPerSecond = Long.MAX_VALUE;

@@ -22,7 +22,10 @@ final class Window {
         return sent;
     }
 
-    /** A huge frame needs only one credit to leave, or it never could. */
+    /**
+     * Whether a frame may be sent. One free credit is enough even for a frame that costs more, or it could never be
+     * sent.
+     */
     boolean hasCredit() {
         return creditsInUse < credits;
     }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What both ends of a connection do alike: turn bytes into frames, ignore stale ones, keep time and end once. */
 public abstract class Connection implements Receiver {
-    /** A demander reconnects after half its timeout, so this leaves it four beats to miss. */
+    /** A demander reconnects after half its timeout, which at this rate is four missed heartbeats. */
     private static final int HEARTBEATS_PER_TIMEOUT = 8;
 
     private final Scheduler scheduler;

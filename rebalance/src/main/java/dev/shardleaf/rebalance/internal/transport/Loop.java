@@ -12,7 +12,10 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** The one thread that runs a {@link Machine}. With netty it also does the socket work, so bytes change no hands. */
+/**
+ * The one thread that runs a {@link Machine}. With netty it also does the socket work, so no bytes pass between
+ * threads.
+ */
 public abstract class Loop implements Scheduler, ThreadFactory {
     private static final int STOP_SECONDS = 30;
 

@@ -6,8 +6,8 @@ import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 
 /**
- * Cuts a stream of bytes into checked frames, and is the last frame that it completed. Rows are copied once, into the
- * batch that the write path reads.
+ * Cuts a stream of bytes into checked frames, and gives access to the last complete one. Rows are copied once, into
+ * the batch that the write path reads.
  */
 public final class FrameReader {
     private enum Part {

@@ -6,7 +6,7 @@ public enum FrameType {
     GREETING(1),
     /** The demander's first frame: a {@link Hello}. */
     HELLO(2),
-    /** The supplier's consent: a {@link Welcome}. */
+    /** The supplier accepts the transfer: a {@link Welcome}. */
     WELCOME(3),
     /** Either side's last frame: a {@link Goodbye}. */
     GOODBYE(4),

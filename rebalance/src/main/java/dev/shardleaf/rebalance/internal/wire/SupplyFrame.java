@@ -43,7 +43,10 @@ public final class SupplyFrame {
         }
     }
 
-    /** Completes the header. Apart from {@link #close}, so that a writer who fills a frame does not pay for it. */
+    /**
+     * Completes the header. This is not part of {@link #close}, so that a store's writer who fills a frame does not pay
+     * for it.
+     */
     public void stamp(long session, long number) {
         CRC32C crc = new CRC32C();
         for (int i = 0; i < chunks.size(); i++) {

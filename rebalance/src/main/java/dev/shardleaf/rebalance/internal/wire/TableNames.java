@@ -7,7 +7,7 @@ import java.util.List;
 
 /** The names in a {@link FrameType#TABLES} frame. */
 public final class TableNames {
-    /** Leaves room for the proof. */
+    /** Leaves room in the frame for the {@link Token}'s proof. */
     private static final int MAX_BYTES = FrameHeader.FRAME_BYTES - 1024;
 
     private TableNames() {}

@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A supplier's consent. The frame's header names the session and the last request applied in it.
+ * A supplier accepts a transfer. The frame's header names the session and the last request applied in it.
  *
  * @param storeId tells the supplier's store from one that later takes its place
- * @param rows how many the partitions that were asked for hold now
+ * @param rows how many rows the partitions that were asked for hold now
  * @param tables the properties of each table, in the order of the {@link Hello}
  */
 public record Welcome(int timeoutMillis, long storeId, long rows, List<Map<String, String>> tables) {
