@@ -11,7 +11,7 @@ import dev.shardleaf.cli.data.Tables;
 import dev.shardleaf.cli.input.InputFile;
 import dev.shardleaf.cli.load.FileLoad;
 import dev.shardleaf.cli.load.LoadResult;
-import dev.shardleaf.cli.load.Target;
+import dev.shardleaf.cli.load.TargetTable;
 import dev.shardleaf.cli.options.Checks;
 import dev.shardleaf.cli.options.Converters;
 import dev.shardleaf.cli.options.MemoryOption;
@@ -72,7 +72,7 @@ final class LoadCommand extends Subcommand {
         if (directory != null) {
             Checks.directoryToWrite(directory);
         }
-        var target = new Target(table, index, partitions);
+        var target = new TargetTable(table, index, partitions);
         long startNanos = System.nanoTime();
         FileLoad load = fileOptions.open(file, progress);
         try (InputFile input = load.file();

@@ -1,6 +1,6 @@
 package dev.shardleaf.rebalance;
 
-import dev.shardleaf.rebalance.internal.transport.ChannelLink;
+import dev.shardleaf.rebalance.internal.transport.ChannelTransport;
 import dev.shardleaf.rebalance.internal.transport.Dialer;
 import dev.shardleaf.rebalance.internal.transport.Loop;
 import dev.shardleaf.rebalance.internal.transport.NettyLoop;
@@ -25,7 +25,7 @@ final class Suppliers {
 
     void add(Connector connector) {
         String name = "number " + (dialers.size() + 1);
-        dialers.add((loop, tls) -> ChannelLink.dialer(loop, connector::connect, name));
+        dialers.add((loop, tls) -> ChannelTransport.dialer(loop, connector::connect, name));
     }
 
     Loop newLoop(@Nullable SSLContext tls) {

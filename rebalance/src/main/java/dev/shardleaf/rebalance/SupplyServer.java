@@ -8,7 +8,7 @@ import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.supply.Supplier;
 import dev.shardleaf.rebalance.internal.supply.SupplierSettings;
-import dev.shardleaf.rebalance.internal.transport.ChannelLink;
+import dev.shardleaf.rebalance.internal.transport.ChannelTransport;
 import dev.shardleaf.rebalance.internal.transport.Loop;
 import dev.shardleaf.rebalance.internal.transport.NettyLoop;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
@@ -69,7 +69,7 @@ public final class SupplyServer implements AutoCloseable {
     public void serve(ByteChannel channel) {
         requireNonNull(channel, "channel");
         checkOpen();
-        if (!ChannelLink.serve(loop, channel, supplier)) {
+        if (!ChannelTransport.serve(loop, channel, supplier)) {
             throw closedException();
         }
     }

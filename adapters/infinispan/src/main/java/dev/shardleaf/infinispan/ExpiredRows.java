@@ -106,7 +106,7 @@ final class ExpiredRows implements ChangeListener<byte[], byte[]> {
     @Override
     public void onLoss(ShardleafException cause) {
         subscription = null;
-        Log.warn(
+        Warnings.warn(
                 "Infinispan has missed some expirations of cache '%s': %s".formatted(table.name(), cause.getMessage()));
     }
 
@@ -137,7 +137,7 @@ final class ExpiredRows implements ChangeListener<byte[], byte[]> {
             bytes += bytesOf(key, value);
         } else if (++dropped == nextWarning) {
             nextWarning *= 100;
-            Log.warn(
+            Warnings.warn(
                     ("Entries of cache '%s' expire faster than Infinispan's reaper takes them, and it has not heard of %,d."
                                     + " They are gone all the same. Shorten the expiration interval, or spread the lifespans.")
                             .formatted(table.name(), dropped));

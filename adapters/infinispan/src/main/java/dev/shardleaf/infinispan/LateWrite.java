@@ -35,7 +35,7 @@ enum LateWrite {
         for (LateWrite late : values()) {
             if (late.isSet(cache, store)) {
                 late.replace(builder);
-                Log.warn(
+                Warnings.warn(
                         ("A cache with a Shardleaf store asks for %s, which would lose acknowledged writes once the store"
                                         + " is full. It runs %s instead. Configure it so to end this warning.")
                                 .formatted(late.setting, late.counterpart));

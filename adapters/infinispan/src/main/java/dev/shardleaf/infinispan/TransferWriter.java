@@ -99,7 +99,7 @@ final class TransferWriter {
                 ("Cache '%s' cannot store segment %d, which stays with its old owners until it can. If the store is"
                                 + " full, remove entries or restart this member with a higher max-memory. %s")
                         .formatted(cache.getName(), segment, failure.getMessage());
-        Log.warn(message);
+        Warnings.warn(message);
         if (failure.getCause() instanceof ShardleafException
                 && cache.getCacheConfiguration().clustering().stateTransfer().awaitInitialTransfer()) {
             failStart(new PersistenceException(message, failure));

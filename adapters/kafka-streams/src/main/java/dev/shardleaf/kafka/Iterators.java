@@ -64,7 +64,7 @@ final class Iterators {
     /** Kafka's adapter from plain to timestamped values casts a query's iterator to the managed kind. */
     private final class Frozen implements ManagedKeyValueIterator<Bytes, byte[]> {
         private final Span span;
-        private final RowScan scan;
+        private final SpanScan scan;
         private final NavigableMap<byte[], byte[]> saved;
         /** The scan's first row past {@link #passed}, if it has been read. */
         private @Nullable KeyValue<Bytes, byte[]> scanned;

@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
  */
 record LogContents(
         Path directory,
-        @Nullable Commit commit,
+        @Nullable CommittedOffsets commit,
         long mainBytes,
         long nextBytes,
-        Extent extent,
+        LogExtent extent,
         @Nullable Loss loss) {
     static final System.Logger LOG = System.getLogger("dev.shardleaf.kafka");
     private static final int FORMAT = 1;
@@ -32,7 +32,7 @@ record LogContents(
     record Loss(String where, boolean maybePowerCut) {}
 
     static LogContents nothing(Path directory) {
-        return new LogContents(directory, null, 0, 0, Extent.UNKNOWN, null);
+        return new LogContents(directory, null, 0, 0, LogExtent.UNKNOWN, null);
     }
 
     /** Checks every block, and changes nothing. */
@@ -77,12 +77,12 @@ record LogContents(
     }
 
     private static void replay(Path file, long bytes, Rows rows) throws IOException {
-        try (var reader = new Blocks.Reader(file)) {
+        try (var reader = new LogBlocks.Reader(file)) {
             while (reader.end() < bytes) {
                 if (!reader.next()) {
                     throw new IOException(file + " has changed since it was checked");
                 }
-                if (reader.type() == Blocks.ROWS) {
+                if (reader.type() == LogBlocks.ROWS) {
                     rows.putAll(reader.rows(), row -> row.key, row -> row.value);
                 }
             }
@@ -93,8 +93,8 @@ record LogContents(
     private static final class Survey {
         private final LogContents nothing;
         private String kindName = "";
-        private Extent extent = Extent.UNKNOWN;
-        private @Nullable Commit commit;
+        private LogExtent extent = LogExtent.UNKNOWN;
+        private @Nullable CommittedOffsets commit;
         private long mainBytes;
         private long nextBytes;
         /** The last file that was read, and where its last good block ends. */
@@ -156,9 +156,9 @@ record LogContents(
 
         /** Notes the commits of a file that goes on from {@code olderBytes} of another, or none. Returns whether all is good. */
         private boolean visit(Path file, long olderBytes) throws IOException {
-            try (var reader = new Blocks.Reader(file)) {
+            try (var reader = new LogBlocks.Reader(file)) {
                 boolean fits =
-                        reader.next() && reader.type() == Blocks.HEAD && headFits(reader.body(), file, olderBytes);
+                        reader.next() && reader.type() == LogBlocks.HEAD && headFits(reader.body(), file, olderBytes);
                 while (fits && reader.next()) {
                     note(reader, olderBytes);
                 }
@@ -180,18 +180,18 @@ record LogContents(
                 return head.readLong() == olderBytes;
             }
             kindName = name;
-            extent = Extent.of(head.readLong());
+            extent = LogExtent.of(head.readLong());
             return true;
         }
 
-        private void note(Blocks.Reader reader, long olderBytes) throws IOException {
-            if (reader.type() == Blocks.REVOCATION) {
+        private void note(LogBlocks.Reader reader, long olderBytes) throws IOException {
+            if (reader.type() == LogBlocks.REVOCATION) {
                 commit = null;
                 mainBytes = 0;
                 nextBytes = 0;
-            } else if (reader.type() == Blocks.COMMIT
-                    || (olderBytes > 0 && reader.type() == Blocks.COMMIT_WITH_OLDER)) {
-                commit = Commit.read(reader.body());
+            } else if (reader.type() == LogBlocks.COMMIT
+                    || (olderBytes > 0 && reader.type() == LogBlocks.COMMIT_WITH_OLDER)) {
+                commit = CommittedOffsets.read(reader.body());
                 mainBytes = olderBytes > 0 ? olderBytes : reader.end();
                 nextBytes = olderBytes > 0 ? reader.end() : 0;
             }

@@ -32,9 +32,9 @@ final class Persistence {
     private boolean everChanged;
     private boolean changedSinceCommit;
     /** The last commit, unless it has been revoked. */
-    private @Nullable Commit committed;
+    private @Nullable CommittedOffsets committed;
     /** What the files would come back with. */
-    private @Nullable Commit written;
+    private @Nullable CommittedOffsets written;
 
     Persistence(Path directory, StoreKind kind, Rows rows, HostSettings settings) {
         this.settings = settings;
@@ -99,7 +99,8 @@ final class Persistence {
         offsets.putAll(newOffsets);
         offsets.values().removeIf(Objects::isNull);
         // Kafka takes a corrupted store's offsets away, and restores it from the start: old rows would show through.
-        committed = hasChangelog && offsets.isEmpty() ? null : new Commit(Map.copyOf(offsets), position.copy());
+        committed =
+                hasChangelog && offsets.isEmpty() ? null : new CommittedOffsets(Map.copyOf(offsets), position.copy());
         if (settings.commitsWhileRunning() && (changedSinceCommit || !Objects.equals(committed, written))) {
             write(committed);
         }
@@ -115,7 +116,7 @@ final class Persistence {
                 return;
             }
             if (changedSinceCommit && !hasChangelog && !settings.exactlyOnce()) {
-                write(new Commit(
+                write(new CommittedOffsets(
                         Map.of(), position.copy())); // These rows are nowhere else, and RocksDB keeps them too.
             } else if (!changedSinceCommit && !Objects.equals(committed, written)) {
                 write(committed);
@@ -156,7 +157,7 @@ final class Persistence {
         return log;
     }
 
-    private void write(@Nullable Commit commit) {
+    private void write(@Nullable CommittedOffsets commit) {
         log().mark(commit);
         written = commit;
     }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * table's rows, in key order and a few at a time. Once every key has been passed, that file alone says all, and at the next
  * mark it is synced and replaces the first.
  *
- * <p>After each mark, the main file's head gets the log's {@link Extent}. After a failure the files may lack a change, so the
+ * <p>After each mark, the main file's head gets the log's {@link LogExtent}. After a failure the files may lack a change, so the
  * caller may only close them.
  */
 final class RowLog {
@@ -31,11 +31,11 @@ final class RowLog {
     private final StoreKind kind;
     private final Rows rows;
     private final long minRewriteBytes;
-    private Blocks.Writer main;
+    private LogBlocks.Writer main;
     /** The rewrite's file while there is one, and else the main file. */
-    private Blocks.Writer writer;
+    private LogBlocks.Writer writer;
 
-    private Extent extent;
+    private LogExtent extent;
     private long bytesSinceTurn;
     private State state;
     private byte @Nullable [] lastCopied;
@@ -55,11 +55,11 @@ final class RowLog {
         this.minRewriteBytes = minRewriteBytes;
         this.state = opened.nextBytes() > 0 ? State.COPYING : State.APPENDING;
         try {
-            OwnerOnly.createDirectories(opened.directory());
+            PrivateFiles.createDirectories(opened.directory());
             if (state == State.APPENDING) {
                 Files.deleteIfExists(opened.nextFile());
             }
-            main = opened.mainBytes() > 0 ? new Blocks.Writer(opened.mainFile(), opened.mainBytes()) : createMain();
+            main = opened.mainBytes() > 0 ? new LogBlocks.Writer(opened.mainFile(), opened.mainBytes()) : createMain();
         } catch (IOException e) {
             throw fail(e);
         }
@@ -67,7 +67,7 @@ final class RowLog {
         extent = opened.extent();
         try {
             if (state == State.COPYING) {
-                writer = new Blocks.Writer(opened.nextFile(), opened.nextBytes());
+                writer = new LogBlocks.Writer(opened.nextFile(), opened.nextBytes());
             }
             if (opened.mainBytes() == 0 || extent.bytes() != length()) {
                 noteExtent(length(), false);
@@ -131,12 +131,13 @@ final class RowLog {
     }
 
     /** Hands the system all changes so far, and a commit of them, or for null a revocation of earlier commits. */
-    void mark(@Nullable Commit commit) {
+    void mark(@Nullable CommittedOffsets commit) {
         try {
             if (commit == null) {
-                writer.addBlock(Blocks.REVOCATION, new byte[0]);
+                writer.addBlock(LogBlocks.REVOCATION, new byte[0]);
             } else {
-                writer.addBlock(state == State.COPYING ? Blocks.COMMIT_WITH_OLDER : Blocks.COMMIT, commit.toBytes());
+                writer.addBlock(
+                        state == State.COPYING ? LogBlocks.COMMIT_WITH_OLDER : LogBlocks.COMMIT, commit.toBytes());
             }
             if (state == State.COPIED) {
                 checkPresent(); // Or the move could hide that the main file was replaced.
@@ -155,8 +156,8 @@ final class RowLog {
 
     /** Syncs the files up to their last mark. The head may say so only afterwards, and needs no sync of its own. */
     void close() {
-        try (Blocks.Writer closingMain = main;
-                Blocks.Writer closing = writer) {
+        try (LogBlocks.Writer closingMain = main;
+                LogBlocks.Writer closing = writer) {
             if (!failed) {
                 checkPresent();
                 if (!extent.synced()) {
@@ -178,7 +179,7 @@ final class RowLog {
     }
 
     private void noteExtent(long bytes, boolean synced) throws IOException {
-        extent = new Extent(bytes, synced);
+        extent = new LogExtent(bytes, synced);
         main.replaceHead(LogContents.head(kind, extent.toNumber()));
     }
 
@@ -191,7 +192,7 @@ final class RowLog {
 
     /** Each turn has a scan of its own, because an older one may hold rows that have changed since. */
     private void copy(long bytes) throws IOException {
-        RowScan scan = rows.scan(Span.after(lastCopied));
+        SpanScan scan = rows.scan(Span.after(lastCopied));
         for (long copied = 0; copied < bytes; ) {
             KeyValue<Bytes, byte[]> row = scan.next();
             if (row == null) {
@@ -204,21 +205,21 @@ final class RowLog {
     }
 
     /** Starts it under the other name, so that no crash leaves a main file without a head. */
-    private Blocks.Writer createMain() throws IOException {
+    private LogBlocks.Writer createMain() throws IOException {
         long headBytes;
-        try (Blocks.Writer created = createNext(0)) {
+        try (LogBlocks.Writer created = createNext(0)) {
             created.sync();
             headBytes = created.length();
         }
         Files.move(opened.nextFile(), opened.mainFile(), StandardCopyOption.ATOMIC_MOVE);
-        return new Blocks.Writer(opened.mainFile(), headBytes);
+        return new LogBlocks.Writer(opened.mainFile(), headBytes);
     }
 
-    private Blocks.Writer createNext(long olderBytes) throws IOException {
-        OwnerOnly.createFile(opened.nextFile());
-        var created = new Blocks.Writer(opened.nextFile(), 0);
+    private LogBlocks.Writer createNext(long olderBytes) throws IOException {
+        PrivateFiles.createFile(opened.nextFile());
+        var created = new LogBlocks.Writer(opened.nextFile(), 0);
         try {
-            created.addBlock(Blocks.HEAD, LogContents.head(kind, olderBytes));
+            created.addBlock(LogBlocks.HEAD, LogContents.head(kind, olderBytes));
             return created;
         } catch (IOException e) {
             created.close();

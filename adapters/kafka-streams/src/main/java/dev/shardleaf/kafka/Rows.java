@@ -55,9 +55,9 @@ final class Rows {
         return rowValue == null ? null : longKeys.value(key, rowValue);
     }
 
-    RowScan scan(Span span) {
+    SpanScan scan(Span span) {
         settle();
-        return new RowScan(table.scan(longKeys.rowKeys(span)), longKeys, span);
+        return new SpanScan(table.scan(longKeys.rowKeys(span)), longKeys, span);
     }
 
     long size() {

@@ -253,8 +253,8 @@ class PersistenceTest {
     void aNewerFormatIsRefusedAndKept() throws IOException {
         Task task = logged(Task.AT_LEAST_ONCE);
         task.close();
-        try (var writer = new Blocks.Writer(task.file("rows.log"), 0)) {
-            writer.addBlock(Blocks.HEAD, new byte[] {0, 0, 0, 2});
+        try (var writer = new LogBlocks.Writer(task.file("rows.log"), 0)) {
+            writer.addBlock(LogBlocks.HEAD, new byte[] {0, 0, 0, 2});
         }
         assertThatThrownBy(task::init)
                 .isInstanceOf(ProcessorStateException.class)

@@ -12,7 +12,7 @@ import dev.shardleaf.cli.input.InputFile;
 import dev.shardleaf.cli.input.InputOptions;
 import dev.shardleaf.cli.load.FileLoad;
 import dev.shardleaf.cli.load.LoadResult;
-import dev.shardleaf.cli.load.Target;
+import dev.shardleaf.cli.load.TargetTable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -55,7 +55,7 @@ public final class LoadRun {
         var progress = new Progress(new PrintWriter(Writer.nullWriter()), false);
         try (var file = new InputFile(path, new InputOptions("1", false, null, null, null, null, null, null))) {
             var load = new FileLoad(file, OnDuplicate.FAIL, Runtime.getRuntime().availableProcessors(), progress);
-            return new Target(TABLE, IndexKind.HASH, null).load(store, load, startNanos);
+            return new TargetTable(TABLE, IndexKind.HASH, null).load(store, load, startNanos);
         }
     }
 

@@ -86,7 +86,7 @@ public record Layout(List<String> columns, boolean hasHeader, int keyIndex, KeyT
         return columns.get(keyIndex);
     }
 
-    public List<String> decode(Row row) {
+    public List<String> decode(KeyValue row) {
         var fields = new ArrayList<String>(columns.size());
         byte[] value = row.value();
         for (int start = 0; fields.size() < columns.size() - 1; ) {

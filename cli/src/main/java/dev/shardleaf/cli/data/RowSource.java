@@ -14,7 +14,7 @@ public interface RowSource extends AutoCloseable {
 
     /** Returns the next row, or null after the last. */
     @Nullable
-    Row next();
+    KeyValue next();
 
     @Override
     void close();

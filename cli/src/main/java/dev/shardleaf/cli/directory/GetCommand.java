@@ -8,8 +8,8 @@ import dev.shardleaf.cli.console.Json;
 import dev.shardleaf.cli.console.JsonObject;
 import dev.shardleaf.cli.console.Progress;
 import dev.shardleaf.cli.console.Text;
+import dev.shardleaf.cli.data.KeyValue;
 import dev.shardleaf.cli.data.Layout;
-import dev.shardleaf.cli.data.Row;
 import dev.shardleaf.cli.output.JsonRows;
 import dev.shardleaf.cli.output.RecordFormat;
 import java.io.IOException;
@@ -33,7 +33,7 @@ final class GetCommand extends RowsCommand {
         try (Store store = openToRead()) {
             TextTable table = TextTable.choose(store, tableName);
             Layout layout = table.layout();
-            Row row = table.get(key);
+            KeyValue row = table.get(key);
             if (json) {
                 Json.Value object = row == null
                         ? JsonGenerator::writeNull

@@ -11,8 +11,8 @@ import dev.shardleaf.TableOptions;
 import dev.shardleaf.TableStats;
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Text;
+import dev.shardleaf.cli.data.KeyValue;
 import dev.shardleaf.cli.data.Layout;
-import dev.shardleaf.cli.data.Row;
 import dev.shardleaf.cli.data.Tables;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.definition.TableDefinition;
@@ -114,14 +114,14 @@ final class TextTable {
 
     /** Returns the key's row in the {@link #layout()}, or null. */
     @Nullable
-    Row get(String key) {
+    KeyValue get(String key) {
         byte[] encoded = keys.parse(key);
         byte[] value = encoded.length > table.maxKeyBytes() ? null : table.get(encoded);
         return value == null ? null : asText(encoded, value);
     }
 
     /** Passes on each row, in the {@link #layout()}. */
-    void forEach(Consumer<Row> consumer) {
+    void forEach(Consumer<KeyValue> consumer) {
         try (Cursor<byte[], byte[]> cursor = table.scan()) {
             while (cursor.next()) {
                 consumer.accept(asText(cursor.key(), cursor.value()));
@@ -133,7 +133,7 @@ final class TextTable {
         return IntStream.range(0, table.options().partitions()).mapToObj(table::partition);
     }
 
-    private Row asText(byte[] key, byte[] value) {
-        return fileLayout != null ? new Row(key, value) : new Row(keys.format(key), values.format(value));
+    private KeyValue asText(byte[] key, byte[] value) {
+        return fileLayout != null ? new KeyValue(key, value) : new KeyValue(keys.format(key), values.format(value));
     }
 }

@@ -1,6 +1,6 @@
 package dev.shardleaf.cli.input;
 
-import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.cli.data.KeyValue;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.Arrays;
@@ -16,7 +16,7 @@ final class Cutter {
     static final int HEAD_CHARS = 64 << 10;
 
     /** Leaves room for a row at the limit with a key, and with every character an escaped quote. */
-    private static final int MAX_RECORD_CHARS = 2 * Row.MAX_VALUE_BYTES + (1 << 16);
+    private static final int MAX_RECORD_CHARS = 2 * KeyValue.MAX_VALUE_BYTES + (1 << 16);
 
     private static final int READ_CHARS = 8 << 10;
     private static final int USUAL_CAPACITY = 2 * HEAD_CHARS;
@@ -167,7 +167,7 @@ final class Cutter {
         if (text.length - length < READ_CHARS) {
             // The steps are large because both arrays are on the heap during the last one.
             int larger = 4 * text.length;
-            text = Arrays.copyOf(text, larger < Row.MAX_VALUE_BYTES ? larger : MAX_RECORD_CHARS + USUAL_CAPACITY);
+            text = Arrays.copyOf(text, larger < KeyValue.MAX_VALUE_BYTES ? larger : MAX_RECORD_CHARS + USUAL_CAPACITY);
         }
         try {
             int count = in.read(text, length, READ_CHARS);

@@ -2,7 +2,7 @@ package dev.shardleaf.cli.input;
 
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Sizes;
-import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.cli.data.KeyValue;
 import java.io.IOException;
 
 /** What is wrong with a file, and the line on which the record in question starts. */
@@ -20,7 +20,7 @@ final class Fault extends RuntimeException {
         return new Fault(
                 line,
                 "the row is larger than %s. Shorten it, or look for a quote that is never closed."
-                        .formatted(Sizes.format(Row.MAX_VALUE_BYTES)));
+                        .formatted(Sizes.format(KeyValue.MAX_VALUE_BYTES)));
     }
 
     static Fault unreadable(long line, IOException cause) {

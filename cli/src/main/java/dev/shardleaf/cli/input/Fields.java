@@ -3,7 +3,7 @@ package dev.shardleaf.cli.input;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shardleaf.cli.console.Sizes;
-import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.cli.data.KeyValue;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetEncoder;
@@ -17,7 +17,7 @@ final class Fields {
     private static final int MAX_COUNT = 16_384;
 
     /** Leaves room for a key beside a value at the limit. */
-    private static final int MAX_BYTES = Row.MAX_VALUE_BYTES + (1 << 16);
+    private static final int MAX_BYTES = KeyValue.MAX_VALUE_BYTES + (1 << 16);
 
     private final CharsetEncoder encoder = UTF_8.newEncoder();
     private byte[] bytes = new byte[1 << 10];

@@ -2,8 +2,8 @@ package dev.shardleaf.cli.input;
 
 import dev.shardleaf.cli.console.Sizes;
 import dev.shardleaf.cli.console.Text;
+import dev.shardleaf.cli.data.KeyValue;
 import dev.shardleaf.cli.data.Layout;
-import dev.shardleaf.cli.data.Row;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import java.util.stream.IntStream;
 
@@ -40,7 +40,7 @@ final class RowShape {
             throw badKey(fields.line(), keyBytes, maxKeyBytes);
         }
         int valueBytes = fields.totalLength() - keyBytes + Math.max(0, valueFields.length - 1);
-        if (valueBytes > Row.MAX_VALUE_BYTES) {
+        if (valueBytes > KeyValue.MAX_VALUE_BYTES) {
             throw Fault.tooLarge(fields.line());
         }
         int start = rows.reserveContent(keyBytes + valueBytes);

@@ -7,8 +7,8 @@ import dev.shardleaf.StoreFullException;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.cli.console.CommandException;
+import dev.shardleaf.cli.data.KeyValue;
 import dev.shardleaf.cli.data.Layout;
-import dev.shardleaf.cli.data.Row;
 import dev.shardleaf.cli.data.RowSource;
 import dev.shardleaf.cli.data.Tables;
 import org.jspecify.annotations.Nullable;
@@ -49,12 +49,12 @@ public final class FileSource implements RowSource {
     }
 
     @Override
-    public @Nullable Row next() {
+    public @Nullable KeyValue next() {
         if (rows == null) {
             rows = loadAll();
         }
         if (rows.next()) {
-            return new Row(rows.key(), rows.value());
+            return new KeyValue(rows.key(), rows.value());
         }
         store.close();
         return null;

@@ -1,9 +1,9 @@
 package dev.shardleaf.cli.load;
 
 import dev.shardleaf.cli.console.Sizes;
+import dev.shardleaf.cli.data.KeyValue;
 import dev.shardleaf.cli.data.Layout;
 import dev.shardleaf.cli.data.Layout.KeyType;
-import dev.shardleaf.cli.data.Row;
 import dev.shardleaf.cli.data.RowSource;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -47,13 +47,13 @@ public final class GeneratedSource implements RowSource {
     }
 
     @Override
-    public @Nullable Row next() {
+    public @Nullable KeyValue next() {
         if (nextKey == entries) {
             return null;
         }
         int start = random.nextInt(START_CHOICES);
         int length = random.nextInt(valueSize.minBytes(), valueSize.maxBytes() + 1);
-        return new Row(KeyType.encode(nextKey++), Arrays.copyOfRange(letters, start, start + length));
+        return new KeyValue(KeyType.encode(nextKey++), Arrays.copyOfRange(letters, start, start + length));
     }
 
     @Override

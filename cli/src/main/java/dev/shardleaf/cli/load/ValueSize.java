@@ -1,7 +1,7 @@
 package dev.shardleaf.cli.load;
 
 import dev.shardleaf.cli.console.Text;
-import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.cli.data.KeyValue;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -15,13 +15,13 @@ public record ValueSize(int minBytes, int maxBytes) {
         if (range.matches()) {
             int min = Integer.parseInt(range.group(1));
             int max = range.group(2) == null ? min : Integer.parseInt(range.group(2));
-            if (min <= max && max <= Row.MAX_VALUE_BYTES) {
+            if (min <= max && max <= KeyValue.MAX_VALUE_BYTES) {
                 return new ValueSize(min, max);
             }
         }
         throw new IllegalArgumentException(Text.quote(text)
                 + " is not a range of bytes. Give MIN-MAX, such as 140-240, with MIN <= MAX <= "
-                + Row.MAX_VALUE_BYTES + ".");
+                + KeyValue.MAX_VALUE_BYTES + ".");
     }
 
     @Override

@@ -6,7 +6,7 @@ import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
-import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.cli.data.KeyValue;
 import dev.shardleaf.cli.data.Tables;
 import dev.shardleaf.cli.node.Message.Kind;
 import dev.shardleaf.cli.node.NodeSettings.Strategy;
@@ -116,7 +116,7 @@ final class DemanderNode {
         for (int number = 0; number < settings.partitions(); number++) {
             try (Cursor<byte[], byte[]> rows = table.partition(number).scan()) {
                 while (rows.next()) {
-                    pipe.queue(Message.put(new Row(rows.key(), rows.value())));
+                    pipe.queue(Message.put(new KeyValue(rows.key(), rows.value())));
                 }
             }
         }

@@ -2,14 +2,14 @@ package dev.shardleaf.cli.node;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.cli.data.KeyValue;
 
 /** One message between the command and a node. Its kind says which of the numbers and the row it uses. */
 @SuppressWarnings("ArrayRecordComponent") // Messages are passed along, never compared.
-record Message(Kind kind, long[] numbers, Row row) {
+record Message(Kind kind, long[] numbers, KeyValue row) {
     private static final byte[] NO_BYTES = {};
     private static final long[] NO_NUMBERS = {};
-    private static final Row NO_ROW = new Row(NO_BYTES, NO_BYTES);
+    private static final KeyValue NO_ROW = new KeyValue(NO_BYTES, NO_BYTES);
 
     enum Kind {
         /** In either direction: a row to load, to write or to export. */
@@ -53,16 +53,16 @@ record Message(Kind kind, long[] numbers, Row row) {
         return new Message(kind, numbers, NO_ROW);
     }
 
-    static Message put(Row row) {
+    static Message put(KeyValue row) {
         return new Message(Kind.PUT, NO_NUMBERS, row);
     }
 
     static Message remove(byte[] key) {
-        return new Message(Kind.REMOVE, NO_NUMBERS, new Row(key, NO_BYTES));
+        return new Message(Kind.REMOVE, NO_NUMBERS, new KeyValue(key, NO_BYTES));
     }
 
     static Message text(Kind kind, String text) {
-        return new Message(kind, NO_NUMBERS, new Row(NO_BYTES, text.getBytes(UTF_8)));
+        return new Message(kind, NO_NUMBERS, new KeyValue(NO_BYTES, text.getBytes(UTF_8)));
     }
 
     String text() {

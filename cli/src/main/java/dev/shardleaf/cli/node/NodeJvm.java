@@ -54,7 +54,7 @@ final class NodeJvm {
         if (extraFlags != null && !extraFlags.isBlank()) {
             command.addAll(List.of(extraFlags.strip().split("\\s+", -1)));
         }
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Node.class.getName(), role));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), NodeMain.class.getName(), role));
         command.addAll(settings.toArguments());
         return command;
     }

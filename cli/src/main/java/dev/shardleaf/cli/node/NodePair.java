@@ -1,7 +1,7 @@
 package dev.shardleaf.cli.node;
 
 import dev.shardleaf.cli.console.Progress;
-import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.cli.data.KeyValue;
 import dev.shardleaf.cli.data.RowSource;
 import dev.shardleaf.cli.node.Message.Kind;
 import java.time.Duration;
@@ -28,8 +28,8 @@ public final class NodePair implements AutoCloseable {
         this.progress = progress;
         supervisor = new Supervisor(progress);
         try {
-            supplier = supervisor.start(Node.SUPPLIER, settings);
-            demander = supervisor.start(Node.DEMANDER, settings);
+            supplier = supervisor.start(NodeMain.SUPPLIER, settings);
+            demander = supervisor.start(NodeMain.DEMANDER, settings);
         } catch (RuntimeException e) {
             supervisor.close();
             throw e;
@@ -40,7 +40,7 @@ public final class NodePair implements AutoCloseable {
     public long load(RowSource source) {
         return supervisor.run(() -> {
             long rows = 0;
-            for (Row row = source.next(); row != null; row = source.next()) {
+            for (KeyValue row = source.next(); row != null; row = source.next()) {
                 supplier.pipe().queue(Message.put(row));
                 if (++rows % ROWS_PER_COUNT == 0) {
                     progress.count(rows, source.expectedRows());
@@ -84,7 +84,7 @@ public final class NodePair implements AutoCloseable {
     }
 
     /** Hands over each row that the demander holds, partition by partition. */
-    public void export(long expectedRows, Consumer<Row> sink) {
+    public void export(long expectedRows, Consumer<KeyValue> sink) {
         var rows = new AtomicLong();
         demander.listen(message -> {
             sink.accept(message.row());

@@ -1,6 +1,6 @@
 package dev.shardleaf.cli.node;
 
-import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.cli.data.KeyValue;
 import dev.shardleaf.cli.node.Message.Kind;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -69,7 +69,7 @@ final class Pipe {
             for (int i = 0; i < numbers.length; i++) {
                 numbers[i] = in.readLong();
             }
-            return new Message(kind, numbers, new Row(readBytes(), readBytes()));
+            return new Message(kind, numbers, new KeyValue(readBytes(), readBytes()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -96,7 +96,7 @@ final class Pipe {
     }
 
     private int readLength() throws IOException {
-        return checked(in.readInt(), Row.MAX_VALUE_BYTES);
+        return checked(in.readInt(), KeyValue.MAX_VALUE_BYTES);
     }
 
     /** A JVM that crashes writes its last words to standard output, between our messages. */

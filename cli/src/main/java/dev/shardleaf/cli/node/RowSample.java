@@ -1,6 +1,6 @@
 package dev.shardleaf.cli.node;
 
-import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.cli.data.KeyValue;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -14,31 +14,31 @@ final class RowSample {
     private static final int MAX_VALUE_BYTES = 1 << 16;
     private static final int OBJECT_BYTES_PER_ROW = 64;
 
-    private List<Row> rows = new ArrayList<>();
+    private List<KeyValue> rows = new ArrayList<>();
     private long bytes;
     private long offered;
     private long stride = 1;
 
-    void offer(Row row) {
+    void offer(KeyValue row) {
         if (offered++ % stride == 0) {
-            keep(row.value().length > MAX_VALUE_BYTES ? new Row(row.key(), new byte[0]) : row);
+            keep(row.value().length > MAX_VALUE_BYTES ? new KeyValue(row.key(), new byte[0]) : row);
             while (bytes > MAX_BYTES) {
                 thin();
             }
         }
     }
 
-    List<Row> rows() {
+    List<KeyValue> rows() {
         return rows;
     }
 
-    private void keep(Row row) {
+    private void keep(KeyValue row) {
         rows.add(row);
         bytes += OBJECT_BYTES_PER_ROW + row.key().length + row.value().length;
     }
 
     private void thin() {
-        List<Row> all = rows;
+        List<KeyValue> all = rows;
         rows = new ArrayList<>();
         bytes = 0;
         stride *= 2;

@@ -5,7 +5,7 @@ import dev.shardleaf.Loader;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
-import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.cli.data.KeyValue;
 import dev.shardleaf.cli.data.Tables;
 import dev.shardleaf.cli.node.Message.Kind;
 import dev.shardleaf.rebalance.SupplyServer;
@@ -16,7 +16,7 @@ final class SupplierNode {
     private final Pipe pipe;
     private final Table<byte[], byte[]> table;
     private final Loader<byte[], byte[]> loader;
-    private final Writers writers;
+    private final ClientWriters writers;
     private final HeapMeter heap = new HeapMeter();
 
     SupplierNode(Store store, NodeSettings settings, Pipe pipe) {
@@ -28,7 +28,7 @@ final class SupplierNode {
                 Codecs.BYTES,
                 TableOptions.defaults().index(settings.index()).partitions(settings.partitions()));
         loader = table.loader();
-        writers = new Writers(table, settings.writers(), pipe);
+        writers = new ClientWriters(table, settings.writers(), pipe);
     }
 
     void obey(Message message) {
@@ -44,7 +44,7 @@ final class SupplierNode {
         }
     }
 
-    private void load(Row row) {
+    private void load(KeyValue row) {
         loader.put(row.key(), row.value());
         writers.offer(row);
     }

@@ -1,7 +1,7 @@
 package dev.shardleaf.cli.output;
 
+import dev.shardleaf.cli.data.KeyValue;
 import dev.shardleaf.cli.data.Layout;
-import dev.shardleaf.cli.data.Row;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Consumer;
@@ -36,7 +36,7 @@ public final class OutputFile {
     }
 
     /** Writes every row that {@code producer} hands to the consumer it is given, from one thread at a time. */
-    public void write(Consumer<Consumer<Row>> producer) {
+    public void write(Consumer<Consumer<KeyValue>> producer) {
         file.write(out -> {
             RecordWriter records = format.begin(out, layout, raw);
             producer.accept(row -> {

@@ -8,8 +8,8 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
+import dev.shardleaf.cli.data.KeyValue;
 import dev.shardleaf.cli.data.Layout;
-import dev.shardleaf.cli.data.Row;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -257,15 +257,16 @@ class CsvTest {
     @Test
     void takesARowAtTheLimitAndNoMore() throws IOException {
         var reader = new Reader(dir, "");
-        String atLimit = "id,a\n1,x\n2," + "x".repeat(Row.MAX_VALUE_BYTES);
+        String atLimit = "id,a\n1,x\n2," + "x".repeat(KeyValue.MAX_VALUE_BYTES);
         assertThat(reader.rowsByLine(atLimit.getBytes(UTF_8), 2, 1 << 16)
                         .get(3L)
                         .get(1)
                         .length())
-                .isEqualTo(Row.MAX_VALUE_BYTES);
+                .isEqualTo(KeyValue.MAX_VALUE_BYTES);
         assertThat(reader.refusal((atLimit + "x").getBytes(UTF_8), 2, 1 << 16))
                 .contains("line 3: the row is larger than 16 MiB");
-        assertThat(reader.refusal(("id,a\n\n1,\"" + "x".repeat(3 * Row.MAX_VALUE_BYTES)).getBytes(UTF_8), 2, 1 << 16))
+        assertThat(reader.refusal(
+                        ("id,a\n\n1,\"" + "x".repeat(3 * KeyValue.MAX_VALUE_BYTES)).getBytes(UTF_8), 2, 1 << 16))
                 .contains("line 3: the row is larger than 16 MiB");
     }
 

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.shardleaf.cli.console.CommandException;
 import dev.shardleaf.cli.console.Progress;
+import dev.shardleaf.cli.data.KeyValue;
 import dev.shardleaf.cli.data.Layout;
-import dev.shardleaf.cli.data.Row;
 import dev.shardleaf.cli.input.InputOptions.Format;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import java.io.IOException;
@@ -114,7 +114,7 @@ final class Reader {
 
         @Override
         public void take(long line) {
-            byLine.put(line, layout.decode(new Row(rows.key(0), rows.value(0))));
+            byLine.put(line, layout.decode(new KeyValue(rows.key(0), rows.value(0))));
             rows.clear();
         }
     }

@@ -2,8 +2,8 @@ package dev.shardleaf.cli.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardleaf.cli.data.KeyValue;
 import dev.shardleaf.cli.data.Layout.KeyType;
-import dev.shardleaf.cli.data.Row;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -15,7 +15,7 @@ class RowSampleTest {
     void spansTheWholeStreamWithinItsBudget() {
         byte[] value = new byte[1000];
         for (long key = 0; key < 1_000_000; key++) {
-            sample.offer(new Row(KeyType.encode(key), value));
+            sample.offer(new KeyValue(KeyType.encode(key), value));
         }
 
         List<Long> keys = sample.rows().stream()
@@ -28,7 +28,7 @@ class RowSampleTest {
 
     @Test
     void keepsOnlyTheKeyOfALargeRow() {
-        sample.offer(new Row(new byte[] {7}, new byte[Row.MAX_VALUE_BYTES]));
+        sample.offer(new KeyValue(new byte[] {7}, new byte[KeyValue.MAX_VALUE_BYTES]));
 
         assertThat(sample.rows().get(0).key()).containsExactly(7);
         assertThat(sample.rows().get(0).value()).isEmpty();

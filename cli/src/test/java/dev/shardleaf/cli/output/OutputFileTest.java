@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.shardleaf.cli.console.CommandException;
+import dev.shardleaf.cli.data.KeyValue;
 import dev.shardleaf.cli.data.Layout;
 import dev.shardleaf.cli.data.Layout.KeyType;
-import dev.shardleaf.cli.data.Row;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -132,8 +132,8 @@ class OutputFileTest {
     }
 
     /** Takes at most one field besides the key. */
-    private static Row row(Layout layout, String... fields) {
+    private static KeyValue row(Layout layout, String... fields) {
         String value = fields.length == 1 ? "" : fields[1 - layout.keyIndex()];
-        return new Row(fields[layout.keyIndex()].getBytes(UTF_8), value.getBytes(UTF_8));
+        return new KeyValue(fields[layout.keyIndex()].getBytes(UTF_8), value.getBytes(UTF_8));
     }
 }

@@ -83,7 +83,7 @@ final class Backlog {
     }
 
     /** Appends entries about a table, unless it has been dropped, or about {@link #NO_TABLE}. */
-    void append(int table, Consumer<Entries> entries) {
+    void append(int table, Consumer<EntryHandler> entries) {
         lock.lock();
         int before = open.entries.bodyBytes();
         try {
@@ -169,7 +169,7 @@ final class Backlog {
         }
         if (bytes > 0) {
             open.appends = appends;
-            int withHeader = bytes + (before == 0 ? FrameHeader.BYTES : 0);
+            int withHeader = bytes + (before == 0 ? FileFrameHeader.BYTES : 0);
             appendedBytes += withHeader;
             room.addAndGet(-withHeader);
         }

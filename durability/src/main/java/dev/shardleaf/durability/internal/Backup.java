@@ -8,8 +8,8 @@ final class Backup {
 
     static void copy(Folder source, long firstLog, Cut cut, Path directory) {
         Folder target = new Folder(source.disk, directory, source.storeId);
-        Target.fill(target, () -> {
-            Run.endsByFile(cut.runs())
+        TargetDirectory.fill(target, () -> {
+            StoredRun.endsByFile(cut.runs())
                     .forEach((number, end) -> copy(source, source.id(FileId.Kind.ROWS, number), end, target));
             for (long number = firstLog; number <= cut.file(); number++) {
                 long end = number == cut.file() ? cut.offset() : Long.MAX_VALUE;

@@ -63,7 +63,7 @@ final class Checkpoint {
     private void write(StoredPartition partition, Images images, RunFiles files) {
         RunWriter writer = files.start();
         images.copy(partition.table, partition.number, writer);
-        Run run = files.finish(writer);
+        StoredRun run = files.finish(writer);
         manifest.partition(partition.table, partition.number).runs =
                 run == null ? List.of() : List.of(run.asDistinct());
     }
@@ -75,7 +75,7 @@ final class Checkpoint {
                 continue;
             }
             if (committed) {
-                List<Run> runs = new ArrayList<>(manifest.partition(live.table, live.number).runs);
+                List<StoredRun> runs = new ArrayList<>(manifest.partition(live.table, live.number).runs);
                 runs.addAll(live.runs.subList(before.runs(), live.runs.size()));
                 contents.setRuns(live, List.copyOf(runs));
             } else {

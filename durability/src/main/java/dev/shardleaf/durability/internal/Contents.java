@@ -70,16 +70,16 @@ public final class Contents implements EntryReader.Handler {
     Set<Long> filesWithStaleRows() {
         return partitions().stream()
                 .filter(stored -> stored.changed || stored.repeatingBytes() > 0)
-                .flatMap(stored -> stored.runs.stream().map(Run::file))
+                .flatMap(stored -> stored.runs.stream().map(StoredRun::file))
                 .collect(Collectors.toSet());
     }
 
-    Stream<Run> runs() {
+    Stream<StoredRun> runs() {
         return partitions().stream().flatMap(partition -> partition.runs.stream());
     }
 
     /** Makes the calls that would build these contents anew. */
-    void describeTo(Entries out) {
+    void describeTo(EntryHandler out) {
         settings.forEach(out::setting);
         for (StoredTable table : tables.values()) {
             out.table(table.id(), table.name(), table.properties(), table.initialState());
@@ -142,7 +142,7 @@ public final class Contents implements EntryReader.Handler {
     }
 
     @Override
-    public void run(int table, int partition, Run run) {
+    public void run(int table, int partition, StoredRun run) {
         StoredPartition stored = partition(table, partition);
         setRuns(stored, Stream.concat(stored.runs.stream(), Stream.of(run)).toList());
         stored.baseRuns += stored.changed ? 0 : 1;
@@ -160,7 +160,7 @@ public final class Contents implements EntryReader.Handler {
         }
     }
 
-    void setRuns(StoredPartition partition, List<Run> runs) {
+    void setRuns(StoredPartition partition, List<StoredRun> runs) {
         long before = partition.runBytes();
         partition.runs = runs;
         addChangedBytes(partition.changed ? partition.runBytes() - before : 0);

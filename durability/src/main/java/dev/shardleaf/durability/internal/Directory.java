@@ -162,7 +162,7 @@ public final class Directory {
     private void atOnePoint(BiConsumer<Long, Cut> action) {
         Writing parts = writing;
         if (parts == null) {
-            List<Run> runs = survey.contents().runs().toList();
+            List<StoredRun> runs = survey.contents().runs().toList();
             action.accept(
                     survey.firstLog, new Cut(survey.tail().file(), survey.tail().end(), runs));
         } else {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Decodes the entries of a file's frames. It trusts none of their bytes. */
 final class EntryReader {
     /** Takes what a frame says, and throws {@link IllegalArgumentException} at what cannot be so. */
-    interface Handler extends Entries {
+    interface Handler extends EntryHandler {
         /** Takes the bytes of rows, which have not been checked. */
         void rows(int table, int partition, long position, byte[] bytes, int offset, int length);
     }
@@ -19,14 +19,14 @@ final class EntryReader {
     private static final int MAX_TEXT_BYTES = 1 << 20;
     private static final int MAX_ROWS_BYTES = 32 << 20;
 
-    private final FrameReader frames;
+    private final FileFrameReader frames;
     private final FileWindow file;
     private final Handler handler;
     private long next;
     private long nextLog;
     private @Nullable LogEnd closedAt;
 
-    EntryReader(FrameReader frames, Handler handler) {
+    EntryReader(FileFrameReader frames, Handler handler) {
         this.frames = frames;
         this.file = frames.file;
         this.handler = handler;
@@ -65,7 +65,7 @@ final class EntryReader {
             case EntryType.STATE -> handler.state(table(), partition(), StoredState.of(number()), number(), number());
             case EntryType.RESET -> handler.reset(table(), partition());
             case EntryType.RUN ->
-                handler.run(table(), partition(), new Run(size(), size(), size(), size(), number(0, 1) == 1));
+                handler.run(table(), partition(), new StoredRun(size(), size(), size(), size(), number(0, 1) == 1));
             case EntryType.NEXT_ID -> handler.nextId(table(), partition(), number(0, Long.MAX_VALUE));
             case EntryType.TABLE -> readTable(table(), StoredState.of(number()), text());
             case EntryType.DROP_TABLE -> handler.dropTable(table());

@@ -6,7 +6,7 @@ import dev.shardleaf.core.internal.row.RowList;
 import java.util.Map;
 
 /** A frame of entries. */
-final class EntryWriter extends FrameBuffer implements Entries {
+final class EntryWriter extends FrameBuffer implements EntryHandler {
     /** A reader holds one entry at a time, so rows are cut into entries of about this size. */
     private static final int ROWS_BYTES = 128 << 10;
 
@@ -67,7 +67,7 @@ final class EntryWriter extends FrameBuffer implements Entries {
     }
 
     @Override
-    public void run(int table, int partition, Run run) {
+    public void run(int table, int partition, StoredRun run) {
         start(EntryType.RUN, table, partition);
         putNumber(run.file());
         putNumber(run.offset());

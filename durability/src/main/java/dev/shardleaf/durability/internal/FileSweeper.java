@@ -92,7 +92,7 @@ final class FileSweeper {
         // In this order: a file is claimed before it exists, and named by an entry before it is released.
         Map<Long, Long> sizes = folder.list(FileId.Kind.ROWS);
         sizes.keySet().removeAll(numbers.claimed());
-        List<Run> runs = log.inspect(contents -> contents.runs().toList());
+        List<StoredRun> runs = log.inspect(contents -> contents.runs().toList());
         Map<Long, Long> liveBytes = new TreeMap<>();
         runs.forEach(run -> liveBytes.merge(run.file(), run.bytes(), Long::sum));
         try {
@@ -102,7 +102,7 @@ final class FileSweeper {
             throw e;
         }
         folder.checkNotStopped();
-        runEnds = Run.endsByFile(runs);
+        runEnds = StoredRun.endsByFile(runs);
         for (long number : folder.list(FileId.Kind.LOG).headMap(firstLog).keySet()) {
             folder.delete(FileId.Kind.LOG, number);
         }

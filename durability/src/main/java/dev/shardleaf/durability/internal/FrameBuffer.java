@@ -10,12 +10,12 @@ class FrameBuffer {
     private static final int INITIAL_BYTES = 1 << 10;
     private static final int KEPT_BYTES = 2 << 20;
 
-    private final FrameHeader header = new FrameHeader();
+    private final FileFrameHeader header = new FileFrameHeader();
     private byte[] bytes = new byte[INITIAL_BYTES];
-    private int end = FrameHeader.BYTES;
+    private int end = FileFrameHeader.BYTES;
 
     final int bodyBytes() {
-        return end - FrameHeader.BYTES;
+        return end - FileFrameHeader.BYTES;
     }
 
     final void reserve(long moreBytes) {
@@ -55,7 +55,7 @@ class FrameBuffer {
 
     /** Keeps only so much of the body. */
     final void truncate(int bodyBytes) {
-        end = FrameHeader.BYTES + bodyBytes;
+        end = FileFrameHeader.BYTES + bodyBytes;
     }
 
     final void clear() {

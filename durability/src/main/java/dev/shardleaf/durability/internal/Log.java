@@ -93,7 +93,7 @@ public final class Log {
      * Appends entries about a table, unless it has been dropped. They survive a crash together or not at all. The
      * function is called twice.
      */
-    public void append(int table, Consumer<Entries> entries) {
+    public void append(int table, Consumer<EntryHandler> entries) {
         backlog.append(table, entries);
     }
 

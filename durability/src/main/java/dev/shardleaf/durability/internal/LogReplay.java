@@ -49,13 +49,13 @@ final class LogReplay implements EntryReader.Handler {
         if (progress != null && progress.counts()) {
             progress.hasRows = true;
             rows.clear();
-            Blocks.addUntrusted(bytes, offset, length, rows);
+            BlockFormat.addUntrusted(bytes, offset, length, rows);
             sink.accept(progress.partition, rows);
         }
     }
 
     @Override
-    public void run(int table, int partition, Run run) {
+    public void run(int table, int partition, StoredRun run) {
         Progress progress = find(table, partition);
         if (progress != null && progress.hasRows) { // Any before the first rows is a base run.
             runs.read(progress.partition, run, sink);

@@ -71,9 +71,9 @@ final class LogScan {
         if (limited) {
             file.endAt(Objects.requireNonNull(limit).offset());
         }
-        FrameReader frames = new FrameReader(file, id);
+        FileFrameReader frames = new FileFrameReader(file, id);
         EntryReader entries = new EntryReader(frames, contents);
-        for (long from = FileId.HEADER_BYTES; from != FrameReader.NONE; ) {
+        for (long from = FileId.HEADER_BYTES; from != FileFrameReader.NONE; ) {
             long end = readStretch(frames, entries, number, from);
             if (entries.nextLog() != 0) {
                 return checkNext(file, end, number, entries.nextLog());
@@ -94,7 +94,7 @@ final class LogScan {
         return after(number);
     }
 
-    private long readStretch(FrameReader frames, EntryReader entries, long number, long from) {
+    private long readStretch(FileFrameReader frames, EntryReader entries, long number, long from) {
         long end = from;
         long vouched = FileId.HEADER_BYTES;
         long entriesEnd = 0;
@@ -124,7 +124,7 @@ final class LogScan {
         for (long later : files.tailMap(number, false).keySet()) {
             FileId id = folder.id(FileId.Kind.LOG, later);
             try (FileWindow file = folder.read(id)) {
-                if (new FrameReader(file, id).search(FileId.HEADER_BYTES) != FrameReader.NONE) {
+                if (new FileFrameReader(file, id).search(FileId.HEADER_BYTES) != FileFrameReader.NONE) {
                     return true;
                 }
             }

@@ -252,7 +252,7 @@ final class LogWriter {
             return false;
         }
         long roomBefore = file.room();
-        int frameBytes = FrameHeader.BYTES + frame.entries.bodyBytes();
+        int frameBytes = FileFrameHeader.BYTES + frame.entries.bodyBytes();
         file.write(frame.entries);
         room.addAndGet(file.room() - roomBefore + frameBytes); // Its appends have been taken off already.
         writtenBytes = writtenBytes() + frameBytes;

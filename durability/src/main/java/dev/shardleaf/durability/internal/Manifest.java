@@ -19,7 +19,7 @@ record Manifest(long storeId, long firstLog, @Nullable LogEnd closedAt) {
     static Manifest read(Disk disk, Path path, Contents contents) {
         try (FileWindow file = new FileWindow(disk, path)) {
             FileId id = FileId.read(file, FileId.Kind.MANIFEST);
-            FrameReader frames = new FrameReader(file, id);
+            FileFrameReader frames = new FileFrameReader(file, id);
             if (!frames.moveTo(FileId.HEADER_BYTES) || frames.end() != file.size()) {
                 throw file.damage(FileId.HEADER_BYTES, "its frame has a wrong checksum or length");
             }

@@ -40,8 +40,8 @@ public final class RunFiles implements AutoCloseable {
     }
 
     /** Ends a run, and returns it, or null if it has no rows. */
-    public @Nullable Run finish(RunWriter writer) {
-        Run run = writer.finishRun();
+    public @Nullable StoredRun finish(RunWriter writer) {
+        StoredRun run = writer.finishRun();
         if (writer.end() >= FULL_BYTES) {
             writer.syncAndClose();
             return run;

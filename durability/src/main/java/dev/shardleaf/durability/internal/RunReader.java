@@ -20,7 +20,7 @@ public final class RunReader {
     }
 
     /** Hands each block to the sink. */
-    public void read(StoredPartition partition, Run run, Survey.RowSink sink) {
+    public void read(StoredPartition partition, StoredRun run, Survey.RowSink sink) {
         FileId id = folder.id(FileId.Kind.ROWS, run.file());
         FileWindow opened;
         try {
@@ -32,21 +32,21 @@ public final class RunReader {
         try (FileWindow file = opened) {
             checkHeader(file, id);
             file.endAt(run.end());
-            readBlocks(new FrameReader(file, id), partition, run, sink);
+            readBlocks(new FileFrameReader(file, id), partition, run, sink);
         }
     }
 
     /** Cuts a run between blocks, into at most so many pieces of about one size. */
-    public List<Run> split(Run run, int count) {
-        List<Run> pieces = new ArrayList<>();
+    public List<StoredRun> split(StoredRun run, int count) {
+        List<StoredRun> pieces = new ArrayList<>();
         FileId id = folder.id(FileId.Kind.ROWS, run.file());
         try (FileWindow file = folder.read(id)) {
             file.endAt(run.end());
-            FrameReader frames = new FrameReader(file, id);
+            FileFrameReader frames = new FileFrameReader(file, id);
             for (long from = run.offset(), to; from < run.end(); from = to) {
                 long found = frames.search(from + run.bytes() / count + 1);
-                to = found == FrameReader.NONE ? run.end() : found;
-                pieces.add(new Run(run.file(), from, to - from, Run.UNCOUNTED, run.distinct()));
+                to = found == FileFrameReader.NONE ? run.end() : found;
+                pieces.add(new StoredRun(run.file(), from, to - from, StoredRun.UNCOUNTED, run.distinct()));
             }
         }
         return pieces;
@@ -60,10 +60,10 @@ public final class RunReader {
         }
     }
 
-    private void readBlocks(FrameReader frames, StoredPartition partition, Run run, Survey.RowSink sink) {
+    private void readBlocks(FileFrameReader frames, StoredPartition partition, StoredRun run, Survey.RowSink sink) {
         long rowCount = 0;
         boolean sound = true;
-        for (long next = run.offset(); next != FrameReader.NONE && next < run.end(); ) {
+        for (long next = run.offset(); next != FileFrameReader.NONE && next < run.end(); ) {
             try {
                 decode(frames, next);
                 next = frames.end();
@@ -76,13 +76,13 @@ public final class RunReader {
             rowCount += rows.size();
             sink.accept(partition, rows);
         }
-        if (sound && rowCount != run.rows() && run.rows() != Run.UNCOUNTED) {
+        if (sound && rowCount != run.rows() && run.rows() != StoredRun.UNCOUNTED) {
             onDamage.accept(
                     frames.file.damage(run.offset(), "a run has %d rows, not %d".formatted(rowCount, run.rows())));
         }
     }
 
-    private void decode(FrameReader frames, long offset) {
+    private void decode(FileFrameReader frames, long offset) {
         FileWindow file = frames.file;
         if (!frames.moveTo(offset) || frames.end() - frames.body() > MAX_BLOCK_BYTES) {
             throw file.damage(
@@ -92,7 +92,7 @@ public final class RunReader {
         int at = file.loadChecked(frames.body(), length);
         rows.clear();
         try {
-            Blocks.decode(file.bytes(), at, length, rows);
+            BlockFormat.decode(file.bytes(), at, length, rows);
         } catch (IllegalArgumentException e) {
             throw file.damage(offset, "a block is malformed (" + e.getMessage() + ")");
         }

@@ -53,11 +53,11 @@ public final class RunWriter {
     }
 
     @Nullable
-    Run finishRun() {
+    StoredRun finishRun() {
         if (block.size() > 0) {
             writeBlock();
         }
-        Run run = rowCount == 0 ? null : new Run(id.number(), start, end - start, rowCount, false);
+        StoredRun run = rowCount == 0 ? null : new StoredRun(id.number(), start, end - start, rowCount, false);
         start = end;
         rowCount = 0;
         return run;
@@ -110,7 +110,7 @@ public final class RunWriter {
             file = folder.create(folder.pathOf(id), id);
         }
         frame.clear();
-        Blocks.encode(block, frame);
+        BlockFormat.encode(block, frame);
         end = frame.writeTo(file, id, end, 0);
         rowCount += block.size();
         block.clearAndShrink(8 * BLOCK_BYTES);

@@ -34,7 +34,7 @@ public final class Salvage {
             Salvage salvage = new Salvage();
             Survey survey = salvage.survey(disk, from);
             Folder target = Directory.newFolder(disk, to);
-            Target.fill(target, () -> salvage.copy(survey, target));
+            TargetDirectory.fill(target, () -> salvage.copy(survey, target));
             return salvage;
         } finally {
             lock.release(false);
@@ -149,10 +149,10 @@ public final class Salvage {
     }
 
     private void copyRuns(StoredPartition partition, RunReader reader, RunFiles files) {
-        for (Run run : partition.baseRuns()) {
+        for (StoredRun run : partition.baseRuns()) {
             RunWriter writer = files.start();
             reader.read(partition, run, (unused, rows) -> writer.add(rows, 0, rows.size()));
-            Run copy = files.finish(writer);
+            StoredRun copy = files.finish(writer);
             if (copy != null) {
                 saved.run(partition.table, numberOf(partition), copy);
                 rowCount += copy.rows();

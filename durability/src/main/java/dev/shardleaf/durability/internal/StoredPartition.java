@@ -13,7 +13,7 @@ public final class StoredPartition {
     long nextId;
 
     /** Immutable. The first {@link #baseRuns} of them come before all of the partition's rows in the log. */
-    List<Run> runs = List.of();
+    List<StoredRun> runs = List.of();
 
     int baseRuns;
 
@@ -54,7 +54,7 @@ public final class StoredPartition {
     }
 
     /** Returns the runs that come before all of the partition's rows in the log. */
-    public List<Run> baseRuns() {
+    public List<StoredRun> baseRuns() {
         return runs.subList(0, baseRuns);
     }
 
@@ -70,6 +70,6 @@ public final class StoredPartition {
     }
 
     long runBytes() {
-        return runs.stream().mapToLong(Run::bytes).sum();
+        return runs.stream().mapToLong(StoredRun::bytes).sum();
     }
 }

@@ -99,7 +99,7 @@ public final class Survey {
             FileId id = folder.id(FileId.Kind.LOG, stretch.file());
             try (FileWindow file = folder.read(id)) {
                 file.endAt(stretch.to());
-                replay(new FrameReader(file, id), stretch, replay);
+                replay(new FileFrameReader(file, id), stretch, replay);
             }
         }
     }
@@ -127,7 +127,7 @@ public final class Survey {
         throw fault;
     }
 
-    private void replay(FrameReader frames, LogScan.Stretch stretch, LogReplay replay) {
+    private void replay(FileFrameReader frames, LogScan.Stretch stretch, LogReplay replay) {
         EntryReader entries = new EntryReader(frames, replay);
         for (long next = stretch.from(); next < stretch.to(); next = frames.end()) {
             if (!frames.moveTo(next)) {

@@ -91,7 +91,7 @@ public final class Upkeep {
             if (contents.has(table)) {
                 StoredPartition stored = contents.partition(table, partition);
                 if (stored.runs.size() >= MAX_RUNS
-                        || stored.runs.stream().mapToLong(Run::rows).sum() > 2 * liveRows) {
+                        || stored.runs.stream().mapToLong(StoredRun::rows).sum() > 2 * liveRows) {
                     contents.setChanged(stored, true);
                     checkpointWanted = true;
                 }

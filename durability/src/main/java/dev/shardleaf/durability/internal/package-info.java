@@ -7,13 +7,13 @@
  *   <dd>{@link Directory} holds the lock. A {@link Survey} reads the {@link Manifest} and, by a {@link LogScan}, the log into {@link
  *       Contents}. Rows then come from a {@link RunReader} and a {@link LogReplay}.
  *   <dt>Writing
- *   <dd>{@link Admission} gives a write its room, within what {@link DiskSpace} allows. The {@link Log} takes {@link Entries}, and
+ *   <dd>{@link Admission} gives a write its room, within what {@link DiskSpace} allows. The {@link Log} takes {@linkplain EntryHandler entries}, and
  *       {@link RunFiles} take the rows that bypass it. {@link Upkeep} runs each {@link Checkpoint} and the {@link FileSweeper}.
  *   <dt>Copying
- *   <dd>A {@link Backup} or a {@link Salvage} fills a {@link Target}.
+ *   <dd>A {@link Backup} or a {@link Salvage} fills a {@link TargetDirectory}.
  *   <dt>The bytes
- *   <dd>{@link Folder} names the files. Each is a {@link FileId} and then frames, which start with a {@link FrameHeader} and hold
- *       {@link Blocks}, or entries that {@link EntryWriter} and {@link EntryReader} know.
+ *   <dd>{@link Folder} names the files. Each is a {@link FileId} and then frames, which start with a {@link FileFrameHeader} and hold
+ *       {@linkplain BlockFormat blocks of rows}, or entries that {@link EntryWriter} and {@link EntryReader} know.
  * </dl>
  *
  * <p>Lock order: {@code Upkeep}'s lock for jobs, the lead of the {@link GroupSync}, the {@link LogWriter}'s write lock, the {@link

@@ -45,7 +45,7 @@ class ReaderFuzzTest {
 
     private static byte[] someBlock(int valueBytes) {
         FrameBuffer frame = new FrameBuffer();
-        Blocks.encode(someRows(valueBytes), frame);
+        BlockFormat.encode(someRows(valueBytes), frame);
         return bodyOf(frame);
     }
 
@@ -70,11 +70,11 @@ class ReaderFuzzTest {
         return bodyOf(entries);
     }
 
-    private static Run runOf(byte[] block) {
-        return new Run(
+    private static StoredRun runOf(byte[] block) {
+        return new StoredRun(
                 1,
                 FileId.HEADER_BYTES,
-                FrameHeader.BYTES + (long) block.length,
+                FileFrameHeader.BYTES + (long) block.length,
                 someRows(1).size(),
                 true);
     }
@@ -174,6 +174,6 @@ class ReaderFuzzTest {
     private static byte[] bodyOf(FrameBuffer frame) {
         ByteDisk disk = new ByteDisk();
         int end = (int) frame.writeTo(disk.open(DIRECTORY, Disk.Access.CREATE), LOG, 0, 0);
-        return Arrays.copyOfRange(Objects.requireNonNull(disk.files.get(DIRECTORY)), FrameHeader.BYTES, end);
+        return Arrays.copyOfRange(Objects.requireNonNull(disk.files.get(DIRECTORY)), FileFrameHeader.BYTES, end);
     }
 }

@@ -12,10 +12,10 @@ import dev.shardleaf.rebalance.internal.demand.DemanderSettings;
 import dev.shardleaf.rebalance.internal.supply.Supplier;
 import dev.shardleaf.rebalance.internal.supply.SupplierSettings;
 import dev.shardleaf.rebalance.internal.transport.Dialer;
-import dev.shardleaf.rebalance.internal.transport.Link;
 import dev.shardleaf.rebalance.internal.transport.Machine;
 import dev.shardleaf.rebalance.internal.transport.Receiver;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
+import dev.shardleaf.rebalance.internal.transport.Transport;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
 import dev.shardleaf.rebalance.internal.wire.FieldWriter;
 import dev.shardleaf.rebalance.internal.wire.FrameReader;
@@ -29,7 +29,7 @@ import java.util.BitSet;
 import java.util.List;
 
 /** Plays the peer of one real state machine, whose store has a table of two partitions, and says whatever it is told. */
-final class ScriptedPeer implements Link, Dialer, Scheduler {
+final class ScriptedPeer implements Transport, Dialer, Scheduler {
     static final long SESSION = 1;
 
     private static final String TABLE = "t";
@@ -110,7 +110,7 @@ final class ScriptedPeer implements Link, Dialer, Scheduler {
     }
 
     @Override
-    public Link dial(Receiver demander) {
+    public Transport dial(Receiver demander) {
         receiver = demander;
         return this;
     }

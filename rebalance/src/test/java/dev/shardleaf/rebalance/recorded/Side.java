@@ -1,15 +1,15 @@
 package dev.shardleaf.rebalance.recorded;
 
 import dev.shardleaf.rebalance.internal.transport.Dialer;
-import dev.shardleaf.rebalance.internal.transport.Link;
 import dev.shardleaf.rebalance.internal.transport.Machine;
 import dev.shardleaf.rebalance.internal.transport.Receiver;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
+import dev.shardleaf.rebalance.internal.transport.Transport;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 
 /** One end of a connection, with no thread and a clock that stands still. It keeps what its machine says. */
-final class Side implements Link, Dialer, Scheduler {
+final class Side implements Transport, Dialer, Scheduler {
     /** Far more than a few rows need. */
     private static final int POLLS = 100;
 
@@ -51,7 +51,7 @@ final class Side implements Link, Dialer, Scheduler {
     }
 
     @Override
-    public Link dial(Receiver demander) {
+    public Transport dial(Receiver demander) {
         receiver = demander;
         return this;
     }

@@ -2,9 +2,9 @@ package dev.shardleaf.rebalance.simulation;
 
 import dev.shardleaf.rebalance.internal.transport.Acceptor;
 import dev.shardleaf.rebalance.internal.transport.Dialer;
-import dev.shardleaf.rebalance.internal.transport.Link;
 import dev.shardleaf.rebalance.internal.transport.Receiver;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
+import dev.shardleaf.rebalance.internal.transport.Transport;
 import dev.shardleaf.rebalance.internal.wire.FrameHeader;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -52,7 +52,7 @@ public final class Network implements Scheduler {
     public Dialer dialer(String name, Supplier<Acceptor> server) {
         return new Dialer() {
             @Override
-            public Link dial(Receiver demander) {
+            public Transport dial(Receiver demander) {
                 Pipe up = new Pipe(pastDemand);
                 Pipe down = new Pipe(pastSupply);
                 up.reverse = down;
@@ -90,7 +90,7 @@ public final class Network implements Scheduler {
     }
 
     /** One direction of a connection. */
-    private final class Pipe implements Link {
+    private final class Pipe implements Transport {
         private final List<byte[]> past;
         private final ByteArrayOutputStream partial = new ByteArrayOutputStream();
         private final ArrayDeque<byte[]> frames = new ArrayDeque<>();

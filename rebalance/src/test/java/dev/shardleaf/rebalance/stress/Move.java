@@ -8,7 +8,7 @@ import dev.shardleaf.rebalance.internal.demand.DemanderSettings;
 import dev.shardleaf.rebalance.internal.supply.Supplier;
 import dev.shardleaf.rebalance.internal.supply.SupplierSettings;
 import dev.shardleaf.rebalance.internal.transport.Dialer;
-import dev.shardleaf.rebalance.internal.transport.Link;
+import dev.shardleaf.rebalance.internal.transport.Transport;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
 import dev.shardleaf.rebalance.internal.wire.Token;
 import dev.shardleaf.rebalance.simulation.Network;
@@ -100,7 +100,7 @@ final class Move {
     }
 
     /** A node that has crashed must tell no one of what it goes on to do. */
-    private record UntilCrash(Link link, Node node) implements Link {
+    private record UntilCrash(Transport link, Node node) implements Transport {
         @Override
         public void send(ByteBuffer bytes) {
             if (!node.hasCrashed()) {

@@ -2,7 +2,7 @@ package dev.shardleaf.internal.bulk;
 
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.freelist.internal.RowHeap;
-import dev.shardleaf.internal.bulk.Stage.RowAction;
+import dev.shardleaf.internal.bulk.IndexStage.RowAction;
 import dev.shardleaf.internal.journal.LoadJournal;
 import dev.shardleaf.internal.partition.HeldPartition;
 import java.util.function.Consumer;
@@ -13,12 +13,12 @@ import java.util.function.Consumer;
  * always the same.
  */
 final class Delivery {
-    private final Share share;
-    private final Stage stage;
+    private final PartitionLoad share;
+    private final IndexStage stage;
     private final HeldPartition partition;
     private boolean adopted;
 
-    Delivery(Share share, HeldPartition partition) {
+    Delivery(PartitionLoad share, HeldPartition partition) {
         this.share = share;
         this.stage = share.stage();
         this.partition = partition;
@@ -28,11 +28,11 @@ final class Delivery {
         return stage.settledRows();
     }
 
-    void settle(Repeats repeats, Scratch scratch) {
+    void settle(Repeats repeats, CommitScratch scratch) {
         stage.settle(partition, repeats, scratch);
     }
 
-    void record(LoadJournal journal, Scratch scratch) {
+    void record(LoadJournal journal, CommitScratch scratch) {
         if (changes() > 0) {
             journal.write(share.partition(), share.partition().position() + changes(), out -> {
                 var copier = new RowCopier(share.heap(), out, scratch);
@@ -42,8 +42,10 @@ final class Delivery {
         }
     }
 
-    void apply(Scratch scratch) {
-        partition.heap().adopt(share.heap()); // Before indexing: a reader checks that a link leads to a page of the partition.
+    void apply(CommitScratch scratch) {
+        partition
+                .heap()
+                .adopt(share.heap()); // Before indexing: a reader checks that a link leads to a page of the partition.
         adopted = true;
         if (partition.isSeen()) {
             forEachRow(scratch, partition::beforeChange);
@@ -51,13 +53,13 @@ final class Delivery {
         stage.apply(partition, scratch);
     }
 
-    void undo(Scratch scratch) {
+    void undo(CommitScratch scratch) {
         if (adopted) {
             stage.undo(partition, scratch);
         }
     }
 
-    void announce(Scratch scratch) {
+    void announce(CommitScratch scratch) {
         partition.countChanges(changes());
         if (partition.isWatched()) {
             forEachRow(scratch, partition::report);
@@ -65,7 +67,7 @@ final class Delivery {
         stage.forEachReplacing(scratch, (previous, link) -> partition.free(previous));
     }
 
-    private void forEachRow(Scratch scratch, RowAction action) {
+    private void forEachRow(CommitScratch scratch, RowAction action) {
         stage.forEachAdded(scratch, action);
         stage.forEachReplacing(scratch, action);
     }
@@ -74,10 +76,10 @@ final class Delivery {
     private static final class RowCopier implements RowAction {
         private final RowHeap heap;
         private final Consumer<RowBuffer> drain;
-        private final Scratch scratch;
+        private final CommitScratch scratch;
         private int count;
 
-        RowCopier(RowHeap heap, LoadJournal.Rows out, Scratch scratch) {
+        RowCopier(RowHeap heap, LoadJournal.Rows out, CommitScratch scratch) {
             this.heap = heap;
             this.scratch = scratch;
             this.drain = rows -> {
@@ -101,7 +103,7 @@ final class Delivery {
         }
 
         private void gather() {
-            scratch.gatherer.gather(heap, scratch.links, count, scratch.row, Scratch.SLICE_BYTES, drain);
+            scratch.gatherer.gather(heap, scratch.links, count, scratch.row, CommitScratch.SLICE_BYTES, drain);
             count = 0;
         }
     }

@@ -8,7 +8,7 @@ import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.partition.RawTable;
 
 /**
- * Gathers one writer's rows into batches, and stores each partition's rows in its {@link Share}. One thread at a time.
+ * Gathers one writer's rows into batches, and stores each partition's rows in its {@link PartitionLoad}. One thread at a time.
  */
 public final class Feeder {
     private static final int BATCH_BYTES = 1 << 20;
@@ -16,7 +16,7 @@ public final class Feeder {
 
     private final OpenLoad load;
     private final RawTable table;
-    private final Arrivals batch;
+    private final InputBatch batch;
     private final RowEncoder encoder;
     private final RowWriter rowWriter = new RowWriter();
     private boolean closed;
@@ -24,7 +24,7 @@ public final class Feeder {
     Feeder(OpenLoad load, RawTable table) {
         this.load = load;
         this.table = table;
-        this.batch = new Arrivals(table);
+        this.batch = new InputBatch(table);
         this.encoder = new RowEncoder(batch.rows);
     }
 
@@ -87,7 +87,7 @@ public final class Feeder {
         for (int partition = 0, from = 0; from < batch.grouped.size(); partition++) {
             int to = batch.endOf(partition);
             if (to > from) {
-                Share share = load.share(partition);
+                PartitionLoad share = load.share(partition);
                 rowWriter.insertGroup(share.heap(), false, batch.grouped, from, to, batch.links);
                 share.stage().add(batch, from, to);
             }

@@ -12,7 +12,7 @@ import dev.shardleaf.internal.partition.HeldPartition;
  * The stage of a hash index. It keeps each row's hash and link, while the key stays in the row. The entries go into the
  * index in one pass over its pages.
  */
-final class HashStage implements Stage {
+final class HashStage implements IndexStage {
     private final PageOwner owner;
     private final RowHeap heap;
     private final EntryQueue unsorted;
@@ -39,7 +39,7 @@ final class HashStage implements Stage {
     }
 
     @Override
-    public synchronized void add(Arrivals batch, int from, int to) {
+    public synchronized void add(InputBatch batch, int from, int to) {
         long[] links = batch.links;
         for (int i = from, spanStart = from; i < to; i++) {
             long ordinal = batch.ordinal(i);
@@ -62,7 +62,7 @@ final class HashStage implements Stage {
     }
 
     @Override
-    public void settle(HeldPartition partition, Repeats repeats, Scratch scratch) {
+    public void settle(HeldPartition partition, Repeats repeats, CommitScratch scratch) {
         var settler = new HashSettler(this, heap, partition, repeats);
         scratch.entrySorter.sort(unsorted, owner, settler);
         settler.fileWinners();
@@ -83,17 +83,17 @@ final class HashStage implements Stage {
     }
 
     @Override
-    public void forEachAdded(Scratch scratch, RowAction action) {
+    public void forEachAdded(CommitScratch scratch, RowAction action) {
         added.forEach((head, link) -> action.accept(Link.NONE, link));
     }
 
     @Override
-    public void forEachReplacing(Scratch scratch, RowAction action) {
+    public void forEachReplacing(CommitScratch scratch, RowAction action) {
         replacing.forEach(action::accept);
     }
 
     @Override
-    public void apply(HeldPartition partition, Scratch scratch) {
+    public void apply(HeldPartition partition, CommitScratch scratch) {
         BulkMerge.prepare((HashTable) partition.index(), added.view()).commit();
         forEachReplacing(scratch, (previous, link) -> relink(partition, scratch, previous, link));
         if (!partition.isWatched()) {
@@ -102,7 +102,7 @@ final class HashStage implements Stage {
     }
 
     @Override
-    public void undo(HeldPartition partition, Scratch scratch) {
+    public void undo(HeldPartition partition, CommitScratch scratch) {
         forEachReplacing(scratch, (previous, link) -> relink(partition, scratch, link, previous));
         spans.forEach((firstLink, count) -> {
             for (long link = firstLink; link < firstLink + count; link++) {
@@ -116,7 +116,7 @@ final class HashStage implements Stage {
     /**
      * Points a row's index entry, if it has one, at another link. Returns false if the row was freed as a duplicate.
      */
-    private static boolean relink(HeldPartition partition, Scratch scratch, long link, long newLink) {
+    private static boolean relink(HeldPartition partition, CommitScratch scratch, long link, long newLink) {
         scratch.row.clear();
         boolean exists = partition.heap().reader().readKey(link, scratch.row);
         if (exists) {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class OpenLoad implements PendingRows {
     private final RawTable table;
     private final OnDuplicate onDuplicate;
-    private final AtomicReferenceArray<Share> shares;
+    private final AtomicReferenceArray<PartitionLoad> shares;
     private final AtomicInteger openFeeders = new AtomicInteger();
 
     /** Feeders hold the read lock. Whatever ends the load holds the write lock. */
@@ -96,7 +96,7 @@ public final class OpenLoad implements PendingRows {
         try {
             if (!ended) {
                 ended = true;
-                usedShares().forEach(Share::release);
+                usedShares().forEach(PartitionLoad::release);
                 table.pendingRows().remove(this);
             }
         } finally {
@@ -106,7 +106,7 @@ public final class OpenLoad implements PendingRows {
 
     @Override
     public long verify() {
-        return usedShares().stream().mapToLong(Share::verify).sum();
+        return usedShares().stream().mapToLong(PartitionLoad::verify).sum();
     }
 
     boolean isOpen() {
@@ -147,12 +147,12 @@ public final class OpenLoad implements PendingRows {
         openFeeders.decrementAndGet();
     }
 
-    Share share(int number) {
-        Share share = shares.get(number);
+    PartitionLoad share(int number) {
+        PartitionLoad share = shares.get(number);
         if (share == null) {
             LocalPartition partition = table.partition(number);
             partition.checkOwning("bulk loaded"); // The commit checks again; this spares the user the wait.
-            shares.compareAndSet(number, null, new Share(partition));
+            shares.compareAndSet(number, null, new PartitionLoad(partition));
             share = shares.get(number);
         }
         return share;
@@ -180,7 +180,7 @@ public final class OpenLoad implements PendingRows {
 
     private long commitAndEnd(int threads) {
         try {
-            return new Commit(table, onDuplicate, usedShares(), threads).run();
+            return new LoadCommit(table, onDuplicate, usedShares(), threads).run();
         } catch (OutOfPagesException e) {
             throw table.full(e);
         } finally {
@@ -188,7 +188,7 @@ public final class OpenLoad implements PendingRows {
         }
     }
 
-    private List<Share> usedShares() {
+    private List<PartitionLoad> usedShares() {
         return IntStream.range(0, shares.length())
                 .mapToObj(shares::get)
                 .filter(Objects::nonNull)

@@ -16,7 +16,7 @@ final class RecordQueue extends PageQueue {
     /** Appends a record by way of a buffer, which must be {@linkplain #drain drained} after the last. */
     void append(RowBuffer slice, RowList records, int record) {
         slice.add(records, record);
-        if (slice.bytes() >= Scratch.SLICE_BYTES) {
+        if (slice.bytes() >= CommitScratch.SLICE_BYTES) {
             drain(slice);
         }
     }
@@ -54,7 +54,7 @@ final class RecordQueue extends PageQueue {
         slice.clear();
         pages().forEach(page -> {
             read(page, slice);
-            if (page == lastPage || slice.bytes() >= Scratch.SLICE_BYTES) {
+            if (page == lastPage || slice.bytes() >= CommitScratch.SLICE_BYTES) {
                 action.run();
                 slice.clear();
             }

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * The stage of a tree. It keeps {@link Records}, sorts them a chunk at a time into runs, and merges those. They go into
  * the tree as sorted batches: a leaf at a time, and past its last key in full leaves from the bottom up.
  */
-final class TreeStage implements Stage {
+final class TreeStage implements IndexStage {
     /** The most bytes that are sorted at once. Small pages, which small stores have, lower both limits. */
     private static final int CHUNK_BYTES = 2 << 20;
 
@@ -46,7 +46,7 @@ final class TreeStage implements Stage {
     }
 
     @Override
-    public void add(Arrivals batch, int from, int to) {
+    public void add(InputBatch batch, int from, int to) {
         for (int i = from; i < to; i++) {
             Records.add(batch.records, batch.grouped, i, batch.links[i], batch.ordinal(i));
         }
@@ -66,7 +66,7 @@ final class TreeStage implements Stage {
     }
 
     @Override
-    public boolean presort(Scratch scratch) {
+    public boolean presort(CommitScratch scratch) {
         if (!takeChunk(scratch.chunk)) {
             return false;
         }
@@ -83,7 +83,7 @@ final class TreeStage implements Stage {
     }
 
     @Override
-    public void settle(HeldPartition partition, Repeats repeats, Scratch scratch) {
+    public void settle(HeldPartition partition, Repeats repeats, CommitScratch scratch) {
         RunMerger merger = merge(scratch);
         RowBuffer winners = scratch.chunk;
         for (winners.clear(); merger.hasRecord(); merger.advance()) {
@@ -96,7 +96,7 @@ final class TreeStage implements Stage {
                     Records.set(winners, last, link, ordinal);
                 }
             } else {
-                if (winners.bytes() >= Scratch.SLICE_BYTES) {
+                if (winners.bytes() >= CommitScratch.SLICE_BYTES) {
                     file(winners, partition, repeats, scratch);
                 }
                 winners.add(records, merger.record());
@@ -111,22 +111,22 @@ final class TreeStage implements Stage {
     }
 
     @Override
-    public void forEachAdded(Scratch scratch, RowAction action) {
+    public void forEachAdded(CommitScratch scratch, RowAction action) {
         forEachRow(added, scratch.slice, action);
     }
 
     @Override
-    public void forEachReplacing(Scratch scratch, RowAction action) {
+    public void forEachReplacing(CommitScratch scratch, RowAction action) {
         forEachRow(replacing, scratch.slice, action);
     }
 
     @Override
-    public void apply(HeldPartition partition, Scratch scratch) {
+    public void apply(HeldPartition partition, CommitScratch scratch) {
         relink(partition.index(), scratch, true);
     }
 
     @Override
-    public void undo(HeldPartition partition, Scratch scratch) {
+    public void undo(HeldPartition partition, CommitScratch scratch) {
         relink(partition.index(), scratch, false);
         RowAction free = (previous, link) -> partition.heap().remove(link);
         forEachAdded(scratch, free);
@@ -142,7 +142,7 @@ final class TreeStage implements Stage {
         return chunk.size() > 0;
     }
 
-    private RunMerger merge(Scratch scratch) {
+    private RunMerger merge(CommitScratch scratch) {
         while (runs.size() > maxRuns) {
             var longer = new RecordQueue(owner);
             RunMerger merger = takeRuns(Math.min(maxRuns, runs.size() - maxRuns + 1));
@@ -162,7 +162,7 @@ final class TreeStage implements Stage {
     /**
      * Queues each key's winning record as added or replacing, and sets its tag to the link of the row that it replaces.
      */
-    private void file(RowBuffer winners, HeldPartition partition, Repeats repeats, Scratch scratch) {
+    private void file(RowBuffer winners, HeldPartition partition, Repeats repeats, CommitScratch scratch) {
         Index tree = partition.index();
         IndexAccess access = scratch.indexes.of(tree);
         for (int i = 0; i < winners.size(); i++) {
@@ -179,7 +179,7 @@ final class TreeStage implements Stage {
         winners.clear();
     }
 
-    private void relink(Index tree, Scratch scratch, boolean toLoadedRows) {
+    private void relink(Index tree, CommitScratch scratch, boolean toLoadedRows) {
         RowBuffer records = scratch.slice;
         EntryUpdater updater = new EntryUpdater() {
             @Override

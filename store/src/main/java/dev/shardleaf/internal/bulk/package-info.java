@@ -3,9 +3,9 @@
  * commit. What is sorted is a few bytes for each row, on pages too, so the heap holds only a chunk for each thread.
  *
  * <ol>
- *   <li>A {@code Feeder} creates a batch of rows in each partition's {@code Share}, and adds
- *       their index entries to its {@code Stage}.
- *   <li>{@code Commit} holds the partitions. Each stage puts its rows in the index's order, picks one for
+ *   <li>A {@code Feeder} creates a batch of rows in each partition's {@code PartitionLoad}, and adds
+ *       their index entries to its {@code IndexStage}.
+ *   <li>{@code LoadCommit} holds the partitions. Each stage puts its rows in the index's order, picks one for
  *       each key and looks the key up, which is called <em>settling</em>. So a duplicate is found before the table changes.
  *   <li>The rows go to the journal, and into the index. If that fails, the stage undoes it, which needs no page.
  *   <li>Followers hear of the changes, and the rows that were replaced are freed.

@@ -2,9 +2,9 @@ package dev.shardleaf.internal.durable;
 
 import dev.shardleaf.StorageException;
 import dev.shardleaf.core.internal.row.RowList;
-import dev.shardleaf.durability.internal.Run;
 import dev.shardleaf.durability.internal.RunFiles;
 import dev.shardleaf.durability.internal.RunWriter;
+import dev.shardleaf.durability.internal.StoredRun;
 import dev.shardleaf.durability.internal.disk.DiskException;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +16,7 @@ final class CopyFile {
     private final StoreLog store;
     private final RunFiles files;
     private final RunWriter writer;
-    private @Nullable Run run;
+    private @Nullable StoredRun run;
     private volatile @Nullable Throwable failure;
 
     CopyFile(StoreLog store) {
@@ -40,7 +40,7 @@ final class CopyFile {
         Throwable cause = failure;
         if (cause != null) {
             throw cause instanceof DiskException e
-                    ? Terms.failure(e)
+                    ? Conversions.failure(e)
                     : new StorageException("The copy could not be written: " + cause, cause);
         }
     }
@@ -48,7 +48,7 @@ final class CopyFile {
     /** Ends the run, and makes it survive a crash. */
     void sync() {
         check();
-        Terms.onDisk(() -> {
+        Conversions.onDisk(() -> {
             run = files.finish(writer);
             files.sync();
         });
@@ -56,7 +56,7 @@ final class CopyFile {
 
     /** Returns the synced run, or null if it has no rows, for an entry to name. */
     @Nullable
-    Run keep() {
+    StoredRun keep() {
         files.keep();
         return run;
     }

@@ -54,7 +54,7 @@ public final class DurableCatalog {
         try {
             return openDirectory(settings, maxBytes, pageBytes);
         } catch (DiskException e) {
-            throw Terms.failure(e);
+            throw Conversions.failure(e);
         }
     }
 
@@ -256,7 +256,7 @@ public final class DurableCatalog {
     private void whileOpen(Runnable action) {
         Closures.refuseIfInside();
         catalog.pool().readGate().checkNotClosed();
-        Terms.onDisk(action);
+        Conversions.onDisk(action);
     }
 
     private static Map<String, String> describe(long maxBytes, int pageBytes) {

@@ -1,8 +1,8 @@
 package dev.shardleaf.internal.durable;
 
-import dev.shardleaf.durability.internal.Run;
 import dev.shardleaf.durability.internal.RunFiles;
 import dev.shardleaf.durability.internal.RunWriter;
+import dev.shardleaf.durability.internal.StoredRun;
 import dev.shardleaf.durability.internal.Upkeep;
 import dev.shardleaf.internal.journal.LoadJournal;
 import java.util.Map;
@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 /** A bulk load on its way to the disk: a run for each partition, and one record that names them all. */
 final class LoadFiles implements LoadJournal {
     /** A partition's run, the position that it leads to, and how many rows the partition had without it. */
-    private record Written(Run run, long position, long rowsBefore) {
+    private record Written(StoredRun run, long position, long rowsBefore) {
         boolean hasEveryRowOf(Target partition) {
             return run.rows() == partition.size();
         }
@@ -35,10 +35,10 @@ final class LoadFiles implements LoadJournal {
 
     @Override
     public void write(Target partition, long position, Consumer<Rows> source) {
-        Terms.onDisk(() -> {
+        Conversions.onDisk(() -> {
             RunWriter writer = files.start();
             source.accept(writer::add);
-            Run run = files.finish(writer);
+            StoredRun run = files.finish(writer);
             if (run != null && runs.put(partition, new Written(run.asDistinct(), position, partition.size())) != null) {
                 throw new AssertionError("A load writes each partition once.");
             }
@@ -47,7 +47,7 @@ final class LoadFiles implements LoadJournal {
 
     @Override
     public void commit() {
-        Terms.onDisk(() -> {
+        Conversions.onDisk(() -> {
             if (runs.entrySet().stream().anyMatch(run -> run.getValue().leavesGarbageIn(run.getKey()))) {
                 long bytes = runs.values().stream()
                         .mapToLong(written -> written.run().bytes())

@@ -3,8 +3,8 @@ package dev.shardleaf.internal.durable;
 import dev.shardleaf.Durability;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.row.RowList;
-import dev.shardleaf.durability.internal.Entries;
-import dev.shardleaf.durability.internal.Run;
+import dev.shardleaf.durability.internal.EntryHandler;
+import dev.shardleaf.durability.internal.StoredRun;
 import dev.shardleaf.internal.journal.PartitionJournal;
 import org.jspecify.annotations.Nullable;
 
@@ -125,7 +125,7 @@ final class PartitionLog implements PartitionJournal {
             reached(position);
             return;
         }
-        Run run = file.keep();
+        StoredRun run = file.keep();
         replaceRows(run != null && run.rows() == rows ? run.asDistinct() : run, position);
         abandonCopy();
         table.store.upkeep().reviewRuns(table.id, number, rows);
@@ -144,7 +144,7 @@ final class PartitionLog implements PartitionJournal {
         table.append(entries -> entries.nextId(table.id, number, bound));
     }
 
-    private void replaceRows(@Nullable Run run, long position) {
+    private void replaceRows(@Nullable StoredRun run, long position) {
         table.append(entries -> {
             entries.reset(table.id, number);
             if (run != null) {
@@ -155,7 +155,7 @@ final class PartitionLog implements PartitionJournal {
         table.store.upkeep().wantSweep();
     }
 
-    private void describe(Entries entries, long position) {
-        entries.state(table.id, number, Terms.stored(state), position, sealedFor);
+    private void describe(EntryHandler entries, long position) {
+        entries.state(table.id, number, Conversions.stored(state), position, sealedFor);
     }
 }

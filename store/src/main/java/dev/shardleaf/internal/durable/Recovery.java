@@ -4,9 +4,9 @@ import dev.shardleaf.PartitionState;
 import dev.shardleaf.StorageException;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.core.internal.row.KeyOrder;
-import dev.shardleaf.durability.internal.Run;
 import dev.shardleaf.durability.internal.RunReader;
 import dev.shardleaf.durability.internal.StoredPartition;
+import dev.shardleaf.durability.internal.StoredRun;
 import dev.shardleaf.durability.internal.StoredTable;
 import dev.shardleaf.durability.internal.Survey;
 import dev.shardleaf.internal.catalog.Catalog;
@@ -44,7 +44,7 @@ final class Recovery {
 
     private static final long MIN_PIECE_BYTES = 256 << 10;
 
-    private record Piece(StoredPartition partition, Run run) {
+    private record Piece(StoredPartition partition, StoredRun run) {
         long bytes() {
             return run.bytes();
         }
@@ -64,7 +64,7 @@ final class Recovery {
         this.survey = survey;
         this.partitions = survey.contents().partitions();
         for (StoredTable table : survey.contents().tables()) {
-            PartitionState state = Terms.live(table.initialState());
+            PartitionState state = Conversions.live(table.initialState());
             TableDefinition definition = define(table, directory);
             tables.put(table.id(), catalog.add(definition, state, store.register(table.id(), definition, state)));
         }
@@ -98,7 +98,7 @@ final class Recovery {
     }
 
     static long baseBytes(StoredPartition partition) {
-        return partition.baseRuns().stream().mapToLong(Run::bytes).sum();
+        return partition.baseRuns().stream().mapToLong(StoredRun::bytes).sum();
     }
 
     /** Returns each partition's base run at this depth, the largest first, and cut up where one would keep others waiting. */
@@ -137,7 +137,11 @@ final class Recovery {
     private void restoreStates() {
         for (StoredPartition stored : partitions) {
             Restore.state(
-                    live(stored), Terms.live(stored.state()), stored.position(), stored.sealedFor(), stored.nextId());
+                    live(stored),
+                    Conversions.live(stored.state()),
+                    stored.position(),
+                    stored.sealedFor(),
+                    stored.nextId());
         }
     }
 

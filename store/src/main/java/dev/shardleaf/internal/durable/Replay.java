@@ -29,12 +29,12 @@ final class Replay {
     private final Map<StoredPartition, Integer> slots = new HashMap<>();
     private final List<LocalPartition> partitions;
     private final KeyOrder order;
-    private final Stage stage;
+    private final SortBuffer stage;
     private final Restore restore = new Restore();
 
     // The keys of the current pass of a frugal replay: above one bound, and up to the other.
-    private Stage.@Nullable Bound lower;
-    private Stage.@Nullable Bound upper;
+    private SortBuffer.@Nullable Bound lower;
+    private SortBuffer.@Nullable Bound upper;
 
     Replay(
             Survey survey,
@@ -45,13 +45,13 @@ final class Replay {
         this.stored = stored;
         this.partitions = stored.stream().map(live).toList();
         this.order = partitions.get(0).table().order();
-        this.stage = new Stage(order, heapBytes);
+        this.stage = new SortBuffer(order, heapBytes);
         stored.forEach(partition -> slots.put(partition, slots.size()));
     }
 
     /** Applies what follows the base runs, which are in memory, in as few sorted batches as the heap allows. */
     void applyLog(int threads) {
-        Stage.Sink sink = (slot, rows, from, to) -> apply(partitions.get(slot), rows, from, to, threads);
+        SortBuffer.Sink sink = (slot, rows, from, to) -> apply(partitions.get(slot), rows, from, to, threads);
         survey.readLog(stored, (partition, rows) -> {
             int slot = slotOf(partition);
             if (rows.bytes(0, rows.size()) > MAX_STAGED_BYTES) {
@@ -104,7 +104,7 @@ final class Replay {
                 () -> part -> new Restore().apply(partition, rows, start.applyAsInt(part), start.applyAsInt(part + 1)));
     }
 
-    private void readLastRows(Stage.Sink sink) {
+    private void readLastRows(SortBuffer.Sink sink) {
         RunReader runs = survey.runReader();
         do {
             lower = upper;
@@ -126,7 +126,7 @@ final class Replay {
             if ((lower == null || lower.isBelow(slot, rows, row))
                     && (upper == null || !upper.isBelow(slot, rows, row))) {
                 stage.add(slot, rows, row);
-                Stage.Bound cut = stage.isFull() ? stage.halve() : null;
+                SortBuffer.Bound cut = stage.isFull() ? stage.halve() : null;
                 upper = cut != null ? cut : upper;
             }
         }

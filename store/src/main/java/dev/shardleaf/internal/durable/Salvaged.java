@@ -20,7 +20,7 @@ public record Salvaged(long rows, List<String> losses) implements SalvageReport 
             Salvage salvage = Salvage.run(disk, from, to);
             return new Salvaged(salvage.rows(), salvage.losses());
         } catch (DiskException e) {
-            throw Terms.failure(e);
+            throw Conversions.failure(e);
         }
     }
 }

@@ -102,7 +102,7 @@ final class StoreLog implements Journal {
         int[] id = {0};
         commitBytes(entryBytes(definition), () -> {
             replaced.dropped();
-            id[0] = log().appendTable(definition.name(), properties, Terms.stored(initialState));
+            id[0] = log().appendTable(definition.name(), properties, Conversions.stored(initialState));
         });
         return register(id[0], definition, initialState);
     }
@@ -151,7 +151,7 @@ final class StoreLog implements Journal {
     @Override
     public void makeRoomForFile(long bytes) {
         Closures.refuseIfInside();
-        Terms.onDisk(() -> admission().makeRoomForRuns(bytes));
+        Conversions.onDisk(() -> admission().makeRoomForRuns(bytes));
     }
 
     @Override
@@ -219,7 +219,7 @@ final class StoreLog implements Journal {
         if (e.kind() == DiskException.Kind.FULL) {
             upkeep().wantRoom();
         }
-        return Terms.failure(e);
+        return Conversions.failure(e);
     }
 
     private Directory.Writing writing() {
@@ -231,7 +231,7 @@ final class StoreLog implements Journal {
     }
 
     private static StorageException unacknowledged(DiskException e) {
-        StorageException failure = Terms.failure(e);
+        StorageException failure = Conversions.failure(e);
         failure.addSuppressed(new ShardleafException("The change shows in memory, but a crash may lose it."));
         return failure;
     }

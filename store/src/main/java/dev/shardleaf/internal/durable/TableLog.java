@@ -1,7 +1,7 @@
 package dev.shardleaf.internal.durable;
 
 import dev.shardleaf.PartitionState;
-import dev.shardleaf.durability.internal.Entries;
+import dev.shardleaf.durability.internal.EntryHandler;
 import dev.shardleaf.internal.journal.LoadJournal;
 import dev.shardleaf.internal.journal.PartitionJournal;
 import dev.shardleaf.internal.journal.TableJournal;
@@ -53,7 +53,7 @@ final class TableLog implements TableJournal {
         return new LoadFiles(this);
     }
 
-    void append(Consumer<Entries> entries) {
+    void append(Consumer<EntryHandler> entries) {
         store.log().append(id, entries);
     }
 }

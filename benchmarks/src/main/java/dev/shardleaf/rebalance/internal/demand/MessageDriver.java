@@ -34,7 +34,7 @@ public final class MessageDriver implements AutoCloseable {
         BitSet first = BitSet.valueOf(new byte[] {1});
         copies = new Copies(List.of(Objects.requireNonNull(new TransferStore(store).find(table))), first, false);
         handoff = new Handoff(copies, catchUp);
-        Meter meter = new Meter(System::nanoTime);
+        ProgressMeter meter = new ProgressMeter(System::nanoTime);
         DemanderSettings settings = new DemanderSettings(
                 0,
                 List.of(table),

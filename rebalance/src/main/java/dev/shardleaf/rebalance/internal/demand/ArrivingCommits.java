@@ -27,14 +27,14 @@ final class ArrivingCommits {
         }
     }
 
-    private final Lane[] lanes;
+    private final TableCopy[] tableCopies;
 
     /** Each table's part of a commit that is arriving. Commits to different tables can arrive interleaved. */
     private final @Nullable Share[] shares;
 
-    ArrivingCommits(Lane[] lanes) {
-        this.lanes = lanes;
-        this.shares = new Share[lanes.length];
+    ArrivingCommits(TableCopy[] tableCopies) {
+        this.tableCopies = tableCopies;
+        this.shares = new Share[tableCopies.length];
     }
 
     /** Returns whether a section is part of a commit, and so must go to {@link #take}. */
@@ -48,7 +48,7 @@ final class ArrivingCommits {
     int take(Sections section, RowList rows) {
         Share share = shares[section.table()];
         if (share == null && section.kind() == SectionKind.COMMIT_BEGIN) {
-            shares[section.table()] = new Share(section.commitId(), lanes[section.table()].position);
+            shares[section.table()] = new Share(section.commitId(), tableCopies[section.table()].position);
             return 0;
         }
         if (share == null || share.complete) {
@@ -91,8 +91,8 @@ final class ArrivingCommits {
             Share share = shares[table];
             if (share != null && share.commit == commit) {
                 shares[table] = null;
-                write.add(lanes[table].intake, share.rows, share.position);
-                lanes[table].position = share.position;
+                write.add(tableCopies[table].intake, share.rows, share.position);
+                tableCopies[table].position = share.position;
                 changes += share.rows.size();
             }
         }

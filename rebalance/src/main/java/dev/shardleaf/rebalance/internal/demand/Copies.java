@@ -63,7 +63,7 @@ final class Copies {
     BitSet unfinished() {
         BitSet unfinished = new BitSet();
         for (Copy copy : all) {
-            unfinished.set(copy.partition, copy.stage != Copy.Stage.FINISHED);
+            unfinished.set(copy.partition, copy.phase != Copy.Phase.FINISHED);
         }
         return unfinished;
     }
@@ -82,9 +82,9 @@ final class Copies {
      */
     void storeWasReplaced(long oldId, long newId) {
         for (Copy copy : all) {
-            for (Lane lane : copy.lanes) {
-                if (lane.followedStore == oldId || lane.successorStore == oldId) {
-                    lane.successorStore = newId;
+            for (TableCopy tableCopy : copy.tableCopies) {
+                if (tableCopy.followedStore == oldId || tableCopy.successorStore == oldId) {
+                    tableCopy.successorStore = newId;
                 }
             }
         }

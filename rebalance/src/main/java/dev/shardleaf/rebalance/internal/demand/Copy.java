@@ -11,7 +11,7 @@ import java.util.List;
  * together.
  */
 final class Copy {
-    enum Stage {
+    enum Phase {
         /** Not yet demanded in this session. */
         WANTED,
         DEMANDED,
@@ -22,10 +22,10 @@ final class Copy {
     }
 
     final int partition;
-    final Lane[] lanes;
+    final TableCopy[] tableCopies;
     final ArrivingCommits commits;
     final IntakeGroup intakes;
-    Stage stage = Stage.WANTED;
+    Phase phase = Phase.WANTED;
 
     /** Whether the copy has ever been complete, and so is counted in the progress. */
     boolean counted;
@@ -33,29 +33,29 @@ final class Copy {
     /** Whether the host promoted or dropped any table's partition, and so took the copy out of the transfer. */
     boolean withdrawn;
 
-    private int lanesArrived;
+    private int tablesArrived;
 
     Copy(List<TransferTable> tables, IntakeGroup intakes, CopyCursor.Scratch scratch) {
         this.intakes = intakes;
         partition = intakes.partition();
-        lanes = new Lane[tables.size()];
-        for (int table = 0; table < lanes.length; table++) {
-            lanes[table] =
-                    new Lane(tables.get(table), partition, intakes.intake(table), intakes.newDigest(table, scratch));
+        tableCopies = new TableCopy[tables.size()];
+        for (int table = 0; table < tableCopies.length; table++) {
+            tableCopies[table] = new TableCopy(
+                    tables.get(table), partition, intakes.intake(table), intakes.newDigest(table, scratch));
         }
-        commits = new ArrivingCommits(lanes);
+        commits = new ArrivingCommits(tableCopies);
     }
 
     /** Counts one table's END or SEALED, and returns whether every table has now had it. */
-    boolean laneArrived() {
-        lanesArrived = (lanesArrived + 1) % lanes.length;
-        return lanesArrived == 0;
+    boolean tableArrived() {
+        tablesArrived = (tablesArrived + 1) % tableCopies.length;
+        return tablesArrived == 0;
     }
 
     void restart() {
-        if (stage != Stage.FINISHED) {
-            stage = Stage.WANTED;
-            lanesArrived = 0;
+        if (phase != Phase.FINISHED) {
+            phase = Phase.WANTED;
+            tablesArrived = 0;
             commits.discard();
             stopDigests();
         }
@@ -64,40 +64,40 @@ final class Copy {
     /** Makes the partition of every table a {@code BACKUP}, supplied by the store that has this id. */
     void follow(long storeId) {
         intakes.complete(PartitionState.BACKUP, positions());
-        for (Lane lane : lanes) {
-            lane.completePosition = lane.position;
-            lane.followedStore = storeId;
-            lane.successorStore = 0;
+        for (TableCopy tableCopy : tableCopies) {
+            tableCopy.completePosition = tableCopy.position;
+            tableCopy.followedStore = storeId;
+            tableCopy.successorStore = 0;
         }
-        stage = Stage.FOLLOWING;
+        phase = Phase.FOLLOWING;
     }
 
     /** Makes the partition of every table {@code OWNING}. */
     void own() {
         intakes.complete(PartitionState.OWNING, positions());
         stopDigests();
-        stage = Stage.FINISHED;
+        phase = Phase.FINISHED;
     }
 
     private long[] positions() {
-        long[] positions = new long[lanes.length];
-        for (int table = 0; table < lanes.length; table++) {
-            positions[table] = lanes[table].position;
+        long[] positions = new long[tableCopies.length];
+        for (int table = 0; table < tableCopies.length; table++) {
+            positions[table] = tableCopies[table].position;
         }
         return positions;
     }
 
     /** Stops receiving. A partition that is incomplete goes back to what it held before. */
     void abandon() {
-        stage = Stage.FINISHED;
+        phase = Phase.FINISHED;
         commits.discard();
         stopDigests();
         intakes.close();
     }
 
     void stopDigests() {
-        for (Lane lane : lanes) {
-            lane.digest.stop();
+        for (TableCopy tableCopy : tableCopies) {
+            tableCopy.digest.stop();
         }
     }
 }

@@ -3,7 +3,7 @@ package dev.shardleaf.rebalance.internal.demand;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.EntryInitializer;
-import dev.shardleaf.rebalance.internal.demand.Copy.Stage;
+import dev.shardleaf.rebalance.internal.demand.Copy.Phase;
 import dev.shardleaf.rebalance.internal.transport.Connection;
 import dev.shardleaf.rebalance.internal.wire.FieldWriter;
 import dev.shardleaf.rebalance.internal.wire.FrameHeader;
@@ -20,7 +20,7 @@ final class DemandSession {
     private final long storeId;
     private final Copies copies;
     private final DemanderSettings settings;
-    private final Meter meter;
+    private final ProgressMeter meter;
     private final SupplyChecker checker;
     private final Requests requests;
 
@@ -32,7 +32,7 @@ final class DemandSession {
     private int incomplete;
     private int unfinished;
 
-    DemandSession(long id, long storeId, Copies copies, DemanderSettings settings, Meter meter) {
+    DemandSession(long id, long storeId, Copies copies, DemanderSettings settings, ProgressMeter meter) {
         this.id = id;
         this.storeId = storeId;
         this.copies = copies;
@@ -80,7 +80,7 @@ final class DemandSession {
     boolean demandMore() {
         for (boolean hashed = false; nextToDemand < copies.all().size(); nextToDemand++) {
             Copy copy = copies.all().get(nextToDemand);
-            if (copy.stage == Stage.WANTED && !releaseIfDetached(copy)) {
+            if (copy.phase == Phase.WANTED && !releaseIfDetached(copy)) {
                 if (hashed || !advanceHeldDigests(copy)) {
                     return true;
                 }
@@ -92,8 +92,8 @@ final class DemandSession {
 
     private static boolean advanceHeldDigests(Copy copy) {
         boolean known = true;
-        for (Lane lane : copy.lanes) {
-            known &= !lane.intake.mayMatch() || lane.digest.advance();
+        for (TableCopy tableCopy : copy.tableCopies) {
+            known &= !tableCopy.intake.mayMatch() || tableCopy.digest.advance();
         }
         return known;
     }
@@ -101,24 +101,24 @@ final class DemandSession {
     /** Returns whether the demand described any rows that are held. */
     private boolean demand(Copy copy) {
         boolean anyHeld = false;
-        for (int table = 0; table < copy.lanes.length; table++) {
-            Lane lane = copy.lanes[table];
-            boolean held = lane.intake.mayMatch();
+        for (int table = 0; table < copy.tableCopies.length; table++) {
+            TableCopy tableCopy = copy.tableCopies[table];
+            boolean held = tableCopy.intake.mayMatch();
             if (held) {
                 FieldWriter offer = requests.add(SectionKind.HELD, table, copy.partition);
-                lane.intake.offerRows(() -> offer.value(lane.size()).value(lane.digest.value()));
+                tableCopy.intake.offerRows(() -> offer.value(tableCopy.size()).value(tableCopy.digest.value()));
             }
             checker.expectCopy(table, copy.partition, held);
             anyHeld |= held;
         }
         copy.stopDigests();
         requests.add(SectionKind.DEMAND, 0, copy.partition);
-        copy.stage = Stage.DEMANDED;
+        copy.phase = Phase.DEMANDED;
         return anyHeld;
     }
 
     void requestSeal(Copy copy) {
-        for (int table = 0; table < copy.lanes.length; table++) {
+        for (int table = 0; table < copy.tableCopies.length; table++) {
             checker.expectSeal(table, copy.partition);
         }
         requests.add(SectionKind.SEAL, 0, copy.partition);
@@ -142,7 +142,7 @@ final class DemandSession {
                 continue;
             }
             Copy copy = copies.of(section);
-            if (copy.stage != Stage.FINISHED && !releaseIfDetached(copy)) {
+            if (copy.phase != Phase.FINISHED && !releaseIfDetached(copy)) {
                 apply(section, frame.rows(), copy, handoff);
             }
         }
@@ -153,56 +153,56 @@ final class DemandSession {
     }
 
     private void apply(Sections section, RowList rows, Copy copy, Handoff handoff) {
-        Lane lane = copy.lanes[section.table()];
+        TableCopy tableCopy = copy.tableCopies[section.table()];
         if (copy.commits.claims(section)) {
             meter.countChanges(copy.commits.take(section, rows));
-            for (Lane each : copy.lanes) {
+            for (TableCopy each : copy.tableCopies) {
                 notePosition(copy, each);
             }
             return;
         }
         if (section.kind() == SectionKind.ROWS) {
-            preload(lane, rows, section.firstRow(), section.endRow());
+            preload(tableCopy, rows, section.firstRow(), section.endRow());
             return;
         }
-        lane.position = section.position();
+        tableCopy.position = section.position();
         if (section.idBound() > 0) {
-            lane.intake.learnUsedIds(section.idBound());
+            tableCopy.intake.learnUsedIds(section.idBound());
         }
         switch (section.kind()) {
-            case BEGIN -> lane.intake.begin(section.partitionRows());
+            case BEGIN -> tableCopy.intake.begin(section.partitionRows());
             case MATCH -> meter.countSkippedRows(section.partitionRows());
-            case END -> end(copy, lane, section.partitionRows());
-            case SEALED -> handoff.sealed(copy, lane, section.partitionRows(), section.digest(), this);
+            case END -> end(copy, tableCopy, section.partitionRows());
+            case SEALED -> handoff.sealed(copy, tableCopy, section.partitionRows(), section.digest(), this);
             case CLEAR -> {
-                lane.intake.clear(lane.position);
+                tableCopy.intake.clear(tableCopy.position);
                 meter.countChanges(1);
             }
             default -> {
-                lane.intake.applyChanges(rows, section.firstRow(), section.endRow(), lane.position);
+                tableCopy.intake.applyChanges(rows, section.firstRow(), section.endRow(), tableCopy.position);
                 meter.countChanges(section.rowCount());
             }
         }
-        notePosition(copy, lane);
+        notePosition(copy, tableCopy);
     }
 
     /** Hands a scan's rows to the store, and counts them even if that fails. */
-    private void preload(Lane lane, RowList rows, int from, int to) {
+    private void preload(TableCopy tableCopy, RowList rows, int from, int to) {
         EntryInitializer initializer = settings.initializer();
         IntPredicate keep = initializer == null
                 ? null
-                : new InitializerAdapter(initializer, lane.table.name(), lane.partition, rows);
-        long rolledBackBefore = lane.intake.rowsRolledBack();
+                : new InitializerAdapter(initializer, tableCopy.table.name(), tableCopy.partition, rows);
+        long rolledBackBefore = tableCopy.intake.rowsRolledBack();
         try {
             for (int next = from; next < to; ) {
                 int end = next + Math.min(to - next, settings.maxBatchRows());
-                lane.intake.preload(rows, next, end, keep);
+                tableCopy.intake.preload(rows, next, end, keep);
                 next = end;
             }
         } finally {
-            long rolledBack = lane.intake.rowsRolledBack() - rolledBackBefore;
+            long rolledBack = tableCopy.intake.rowsRolledBack() - rolledBackBefore;
             meter.countRows(to - from, payloadBytes(rows, from, to), rolledBack);
-            lane.table.countReceived(to - from, rolledBack);
+            tableCopy.table.countReceived(to - from, rolledBack);
         }
     }
 
@@ -214,20 +214,20 @@ final class DemandSession {
         return bytes;
     }
 
-    private void notePosition(Copy copy, Lane lane) {
-        if (copy.stage == Stage.FOLLOWING) {
-            lane.completePosition = lane.position;
+    private void notePosition(Copy copy, TableCopy tableCopy) {
+        if (copy.phase == Phase.FOLLOWING) {
+            tableCopy.completePosition = tableCopy.position;
             unreported.set(copy.partition);
         }
     }
 
-    private void end(Copy copy, Lane lane, long sourceRows) {
-        if (!lane.intake.agreesWithCount(sourceRows)) {
-            long rows = lane.size();
+    private void end(Copy copy, TableCopy tableCopy, long sourceRows) {
+        if (!tableCopy.intake.agreesWithCount(sourceRows)) {
+            long rows = tableCopy.size();
             throw WireException.violation("partition %d of table '%s' ended with %d of its %d rows"
-                    .formatted(copy.partition, lane.table.name(), rows, sourceRows));
+                    .formatted(copy.partition, tableCopy.table.name(), rows, sourceRows));
         }
-        if (copy.laneArrived()) {
+        if (copy.tableArrived()) {
             if (settings.follow()) {
                 copy.follow(storeId);
             } else {
@@ -260,7 +260,7 @@ final class DemandSession {
     void releaseDetached() {
         copies.tables().forEach(TransferTable::checkOpen);
         for (Copy copy : copies.all()) {
-            if (copy.stage != Stage.FINISHED) {
+            if (copy.phase != Phase.FINISHED) {
                 releaseIfDetached(copy);
             }
         }
@@ -276,7 +276,7 @@ final class DemandSession {
             throw new IllegalStateException(
                     "Partition " + copy.partition + " was dropped while it was being received.");
         }
-        if (copy.stage != Stage.FOLLOWING) {
+        if (copy.phase != Phase.FOLLOWING) {
             countComplete(copy);
         }
         copy.withdrawn = true;
@@ -305,8 +305,8 @@ final class DemandSession {
     }
 
     private static void reportPositions(Copy copy, FieldWriter ack) {
-        for (int table = 0; copy.stage == Stage.FOLLOWING && table < copy.lanes.length; table++) {
-            ack.section(SectionKind.POSITION, table, copy.partition, 0).value(copy.lanes[table].completePosition);
+        for (int table = 0; copy.phase == Phase.FOLLOWING && table < copy.tableCopies.length; table++) {
+            ack.section(SectionKind.POSITION, table, copy.partition, 0).value(copy.tableCopies[table].completePosition);
         }
     }
 }

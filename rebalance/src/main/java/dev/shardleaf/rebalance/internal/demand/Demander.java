@@ -37,7 +37,7 @@ public final class Demander implements Machine {
     private final DemanderSettings settings;
     private final Scheduler scheduler;
     private final Route route;
-    private final Meter meter;
+    private final ProgressMeter meter;
     private final CatchUp catchUp = new CatchUp();
     private final CompletableFuture<Void> started = new CompletableFuture<>();
     private final CompletableFuture<Void> completion = new CompletableFuture<>();
@@ -60,7 +60,7 @@ public final class Demander implements Machine {
         this.settings = settings;
         this.scheduler = scheduler;
         route = new Route(suppliers, settings.timeoutNanos());
-        meter = new Meter(scheduler::nanos);
+        meter = new ProgressMeter(scheduler::nanos);
         maxBytesPerSecond = settings.maxBytesPerSecond();
     }
 
@@ -163,8 +163,7 @@ public final class Demander implements Machine {
 
     void welcomed(Hello hello, Welcome welcome) {
         if (copies != null) {
-            copies.tables()
-                    .forEach(TransferTable::checkOpen); // Otherwise a dropped table would be created anew.
+            copies.tables().forEach(TransferTable::checkOpen); // Otherwise a dropped table would be created anew.
         }
         List<TransferTable> tables = openTables(welcome);
         if (copies == null) {

@@ -1,7 +1,7 @@
 package dev.shardleaf.rebalance.internal.demand;
 
 import dev.shardleaf.rebalance.TransferException;
-import dev.shardleaf.rebalance.internal.demand.Copy.Stage;
+import dev.shardleaf.rebalance.internal.demand.Copy.Phase;
 import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,10 +68,10 @@ final class Handoff {
     /** Prepares or asks for one more seal. Returns whether there is more to do now. */
     boolean step(DemandSession session) {
         callers.removeIf(CompletableFuture::isDone);
-        inFlight.removeIf(copy -> copy.stage == Stage.FINISHED);
-        toSealAgain.removeIf(copy -> copy.stage == Stage.FINISHED || inFlight.contains(copy));
+        inFlight.removeIf(copy -> copy.phase == Phase.FINISHED);
+        toSealAgain.removeIf(copy -> copy.phase == Phase.FINISHED || inFlight.contains(copy));
         for (Copy copy : toSealAgain) {
-            if (copy.stage == Stage.FOLLOWING && !session.releaseIfDetached(copy)) {
+            if (copy.phase == Phase.FOLLOWING && !session.releaseIfDetached(copy)) {
                 prepare(copy, session);
                 return true;
             }
@@ -89,7 +89,7 @@ final class Handoff {
     private boolean prepareNext(DemandSession session) {
         for (; next < copies.all().size() && inFlight.size() < MAX_IN_FLIGHT; next++) {
             Copy copy = copies.all().get(next);
-            if (copy.stage == Stage.FOLLOWING && !inFlight.contains(copy) && !session.releaseIfDetached(copy)) {
+            if (copy.phase == Phase.FOLLOWING && !inFlight.contains(copy) && !session.releaseIfDetached(copy)) {
                 prepare(copy, session);
                 return true;
             }
@@ -99,8 +99,8 @@ final class Handoff {
 
     private void prepare(Copy copy, DemandSession session) {
         boolean known = true;
-        for (Lane lane : copy.lanes) {
-            known &= lane.digest.advance();
+        for (TableCopy tableCopy : copy.tableCopies) {
+            known &= tableCopy.digest.advance();
         }
         if (known) {
             inFlight.add(copy);
@@ -112,17 +112,17 @@ final class Handoff {
      * Takes a SEALED. Once every table has one, owns the copy if all rows and digests agree, and otherwise asks to
      * unseal.
      */
-    void sealed(Copy copy, Lane lane, long rows, long digest, DemandSession session) {
-        lane.intake.removeLapsedRows(lane.size() - rows, lane.digest.value() - digest);
-        long ownRows = lane.size();
-        if (rows != ownRows || digest != lane.digest.value()) {
+    void sealed(Copy copy, TableCopy tableCopy, long rows, long digest, DemandSession session) {
+        tableCopy.intake.removeLapsedRows(tableCopy.size() - rows, tableCopy.digest.value() - digest);
+        long ownRows = tableCopy.size();
+        if (rows != ownRows || digest != tableCopy.digest.value()) {
             copyDiffers = true;
             mismatch = ("Partition %d of table '%s' was not handed off: the source has %d rows with digest %x, and the"
                             + " copy has %d with digest %x. The source takes writes again, and the copy still follows."
                             + " Send the copy every write of the keys that were written to it, and try again.")
-                    .formatted(copy.partition, lane.table.name(), rows, digest, ownRows, lane.digest.value());
+                    .formatted(copy.partition, tableCopy.table.name(), rows, digest, ownRows, tableCopy.digest.value());
         }
-        if (copy.laneArrived()) {
+        if (copy.tableArrived()) {
             inFlight.remove(copy);
             if (copyDiffers) {
                 copy.stopDigests();

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * no use once it has thrown.
  */
 final class SupplyChecker {
-    private enum Stage {
+    private enum Phase {
         SILENT,
         DEMANDED,
         DEMANDED_AND_HELD,
@@ -29,23 +29,23 @@ final class SupplyChecker {
 
     private final Copies copies;
     private final long storeId;
-    private final Stage[] stages;
+    private final Phase[] phases;
     private final byte[] @Nullable [] lastKeys;
 
     SupplyChecker(Copies copies, long storeId) {
         this.storeId = storeId;
         this.copies = copies;
-        stages = new Stage[copies.partitionCount() * copies.tables().size()];
-        lastKeys = new byte[stages.length][];
-        Arrays.fill(stages, Stage.SILENT);
+        phases = new Phase[copies.partitionCount() * copies.tables().size()];
+        lastKeys = new byte[phases.length][];
+        Arrays.fill(phases, Phase.SILENT);
     }
 
     void expectCopy(int table, int partition, boolean held) {
-        stages[index(table, partition)] = held ? Stage.DEMANDED_AND_HELD : Stage.DEMANDED;
+        phases[index(table, partition)] = held ? Phase.DEMANDED_AND_HELD : Phase.DEMANDED;
     }
 
     void expectSeal(int table, int partition) {
-        stages[index(table, partition)] = Stage.SEALING;
+        phases[index(table, partition)] = Phase.SEALING;
     }
 
     private int index(int table, int partition) {
@@ -57,29 +57,29 @@ final class SupplyChecker {
             if (section.kind() == SectionKind.SYNCED) {
                 require(section.rowCount() == 0, section);
             } else {
-                Lane lane = copies.of(section).lanes[section.table()];
+                TableCopy tableCopy = copies.of(section).tableCopies[section.table()];
                 int index = index(section.table(), section.partition());
-                stages[index] = after(stages[index], section);
-                checkRows(section, frame.rows(), lane, index);
+                phases[index] = after(phases[index], section);
+                checkRows(section, frame.rows(), tableCopy, index);
             }
         }
         frame.fields().rewind();
     }
 
-    private static Stage after(Stage stage, Sections section) {
-        boolean demanded = stage == Stage.DEMANDED || stage == Stage.DEMANDED_AND_HELD;
+    private static Phase after(Phase phase, Sections section) {
+        boolean demanded = phase == Phase.DEMANDED || phase == Phase.DEMANDED_AND_HELD;
         return switch (section.kind()) {
-            case BEGIN -> onlyIf(demanded, Stage.SCANNING, section);
-            case MATCH -> onlyIf(stage == Stage.DEMANDED_AND_HELD, Stage.MATCHED, section);
-            case ROWS -> onlyIf(stage == Stage.SCANNING, stage, section);
-            case CHANGES, CLEAR, COMMIT_BEGIN, COMMIT_END -> onlyIf(stage != Stage.SILENT && !demanded, stage, section);
-            case END -> onlyIf(stage == Stage.SCANNING || stage == Stage.MATCHED, Stage.ENDED, section);
-            case SEALED -> onlyIf(stage == Stage.SEALING, Stage.ENDED, section);
+            case BEGIN -> onlyIf(demanded, Phase.SCANNING, section);
+            case MATCH -> onlyIf(phase == Phase.DEMANDED_AND_HELD, Phase.MATCHED, section);
+            case ROWS -> onlyIf(phase == Phase.SCANNING, phase, section);
+            case CHANGES, CLEAR, COMMIT_BEGIN, COMMIT_END -> onlyIf(phase != Phase.SILENT && !demanded, phase, section);
+            case END -> onlyIf(phase == Phase.SCANNING || phase == Phase.MATCHED, Phase.ENDED, section);
+            case SEALED -> onlyIf(phase == Phase.SEALING, Phase.ENDED, section);
             default -> throw section.unexpected();
         };
     }
 
-    private static Stage onlyIf(boolean allowed, Stage next, Sections section) {
+    private static Phase onlyIf(boolean allowed, Phase next, Sections section) {
         require(allowed, section);
         return next;
     }
@@ -90,19 +90,19 @@ final class SupplyChecker {
         }
     }
 
-    private void checkRows(Sections section, RowList rows, Lane lane, int index) {
+    private void checkRows(Sections section, RowList rows, TableCopy tableCopy, int index) {
         int count = section.rowCount();
         switch (section.kind()) {
             case ROWS -> {
                 require(count > 0, section);
-                checkKeys(section, rows, lane.table);
-                checkAscendingPuts(section, rows, lane.table.order(), lastKeys[index]);
+                checkKeys(section, rows, tableCopy.table);
+                checkAscendingPuts(section, rows, tableCopy.table.order(), lastKeys[index]);
                 lastKeys[index] = rows.key(section.endRow() - 1);
             }
-            case CHANGES -> checkKeys(section, rows, lane.table);
+            case CHANGES -> checkKeys(section, rows, tableCopy.table);
             case BEGIN -> {
                 require(count == 0, section);
-                checkNotOlder(section, lane);
+                checkNotOlder(section, tableCopy);
             }
             default -> require(count == 0, section);
         }
@@ -130,17 +130,20 @@ final class SupplyChecker {
     }
 
     /** A backup may hold writes that were acknowledged, and a supplier that restarted or lagged must not undo them. */
-    private void checkNotOlder(Sections section, Lane lane) {
-        if (lane.successorStore != 0 && lane.successorStore == storeId) {
+    private void checkNotOlder(Sections section, TableCopy tableCopy) {
+        if (tableCopy.successorStore != 0 && tableCopy.successorStore == storeId) {
             throw WireException.violation(
                     "the supplier came back with another store, which differs from the backup of partition %d of table '%s'"
-                            .formatted(section.partition(), lane.table.name()));
+                            .formatted(section.partition(), tableCopy.table.name()));
         }
-        if (section.position() < lane.completePosition) {
+        if (section.position() < tableCopy.completePosition) {
             throw WireException.violation(
                     "the supplier has partition %d of table '%s' at position %d, and the backup here is newer, at %d"
                             .formatted(
-                                    section.partition(), lane.table.name(), section.position(), lane.completePosition));
+                                    section.partition(),
+                                    tableCopy.table.name(),
+                                    section.position(),
+                                    tableCopy.completePosition));
         }
     }
 }

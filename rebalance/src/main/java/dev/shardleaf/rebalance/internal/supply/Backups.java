@@ -14,11 +14,11 @@ final class Backups {
 
     private record Waiter(long position, int copies, CompletableFuture<Void> applied) {}
 
-    private final Collection<Session> sessions;
+    private final Collection<SupplySession> sessions;
     private final Map<Key, List<Waiter>> waiters = new HashMap<>();
 
     /** Takes a live view of the supplier's sessions. */
-    Backups(Collection<Session> sessions) {
+    Backups(Collection<SupplySession> sessions) {
         this.sessions = sessions;
     }
 
@@ -42,7 +42,7 @@ final class Backups {
     /** Completes the waiter if enough followers have its position. Returns whether it is done. */
     private boolean settle(Key key, Waiter waiter) {
         int copies = 0;
-        for (Session session : sessions) {
+        for (SupplySession session : sessions) {
             if (session.hasApplied(key.table(), key.partition(), waiter.position())) {
                 copies++;
             }

@@ -10,7 +10,7 @@ final class Scanner {
     private static final int MIN_ROOM = FrameHeader.FRAME_BYTES / 8;
 
     private final Outbox outbox;
-    private final ArrayDeque<Source> demanded = new ArrayDeque<>();
+    private final ArrayDeque<SourcePartition> demanded = new ArrayDeque<>();
     private boolean nextRowTravelsAlone;
 
     /** How much of the current frame the throttle leaves unused. */
@@ -20,13 +20,13 @@ final class Scanner {
         this.outbox = outbox;
     }
 
-    void demand(Source source) {
+    void demand(SourcePartition source) {
         demanded.addLast(source);
     }
 
     /** The partition being copied, or null if none is left. */
     @Nullable
-    Source current() {
+    SourcePartition current() {
         while (!demanded.isEmpty() && !demanded.getFirst().isCopying()) {
             demanded.removeFirst();
         }
@@ -34,7 +34,7 @@ final class Scanner {
     }
 
     /** Fills one frame with about {@code budgetBytes} of rows, or first hashes a slice of a partition that may match. */
-    void step(Source first, int budgetBytes) {
+    void step(SourcePartition first, int budgetBytes) {
         if (!first.advanceDigests()) {
             return;
         }
@@ -55,7 +55,7 @@ final class Scanner {
 
     private void addSmallPartitions(Draft draft) {
         while (true) {
-            Source next = current();
+            SourcePartition next = current();
             if (next == null || next.mayMatch() || draft.room() - spareRoom < next.sectionBytes()) {
                 return;
             }

@@ -6,11 +6,11 @@ import dev.shardleaf.internal.transfer.CopyCursor;
 import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.transport.Acceptor;
-import dev.shardleaf.rebalance.internal.transport.Link;
 import dev.shardleaf.rebalance.internal.transport.Machine;
 import dev.shardleaf.rebalance.internal.transport.Reasons;
 import dev.shardleaf.rebalance.internal.transport.Receiver;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
+import dev.shardleaf.rebalance.internal.transport.Transport;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
 import dev.shardleaf.rebalance.internal.wire.FrameHeader;
 import dev.shardleaf.rebalance.internal.wire.Goodbye;
@@ -41,7 +41,7 @@ public final class Supplier implements Machine, Acceptor {
     private final ChunkPool pool;
     private final CopyCursor.Scratch scratch = new CopyCursor.Scratch(FrameHeader.FRAME_BYTES);
     private final ArrayDeque<SupplierConnection> handshakes = new ArrayDeque<>();
-    private final List<Session> sessions = new ArrayList<>();
+    private final List<SupplySession> sessions = new ArrayList<>();
     private final Backups backups = new Backups(sessions);
     private long sweepAt;
     private long quietUntil;
@@ -56,8 +56,8 @@ public final class Supplier implements Machine, Acceptor {
     }
 
     @Override
-    public Receiver accept(Link link) {
-        SupplierConnection connection = new SupplierConnection(this, settings, scheduler, link);
+    public Receiver accept(Transport transport) {
+        SupplierConnection connection = new SupplierConnection(this, settings, scheduler, transport);
         handshakes.removeIf(other -> other.isEstablished() || !other.isOpen());
         handshakes.addLast(connection);
         if (closed) {
@@ -71,8 +71,8 @@ public final class Supplier implements Machine, Acceptor {
 
     /** Takes the transfer's session away from its last connection. Returns it if it can go on, and else ends it. */
     @Nullable
-    Session resume(Hello hello, long sessionId, long applied) {
-        for (Session session : sessions) {
+    SupplySession resume(Hello hello, long sessionId, long applied) {
+        for (SupplySession session : sessions) {
             if (session.transferId() == hello.transferId()) {
                 if (hello.attempt() <= session.connection().attempt()) {
                     throw WireException.damage(REPLACED.reason());
@@ -88,13 +88,13 @@ public final class Supplier implements Machine, Acceptor {
         return null;
     }
 
-    Session open(SupplierConnection connection, Hello hello) {
+    SupplySession open(SupplierConnection connection, Hello hello) {
         if (sessions.size() >= MAX_SESSIONS) {
             throw WireException.violation("the supplier already serves " + MAX_SESSIONS + " transfers");
         }
         List<TransferTable> tables = Offer.find(store, hello);
         Outbox outbox = new Outbox(pool, scheduler, settings.maxBacklogBytes());
-        Session session = new Session(connection, hello, tables, outbox, scratch, backups, scheduler);
+        SupplySession session = new SupplySession(connection, hello, tables, outbox, scratch, backups, scheduler);
         sessions.add(session);
         return session;
     }
@@ -107,7 +107,7 @@ public final class Supplier implements Machine, Acceptor {
         return store.id();
     }
 
-    void drop(Session session, Goodbye why) {
+    void drop(SupplySession session, Goodbye why) {
         if (sessions.remove(session)) {
             session.close();
             session.connection().end(why);
@@ -154,7 +154,7 @@ public final class Supplier implements Machine, Acceptor {
         return Math.max(0, delay);
     }
 
-    private long poll(Session session, long now) {
+    private long poll(SupplySession session, long now) {
         long untilSilent = session.connection().heardAt() + settings.timeoutNanos() - now;
         String breakage = untilSilent <= 0 ? silence() : session.breakage();
         if (breakage != null) {
@@ -169,7 +169,7 @@ public final class Supplier implements Machine, Acceptor {
         }
     }
 
-    private void stopSupplying(Session session, Goodbye why, @Nullable Throwable fault) {
+    private void stopSupplying(SupplySession session, Goodbye why, @Nullable Throwable fault) {
         drop(session, why);
         Alerts.SUPPLY.warn("Stopped supplying transfer " + session.name() + ": " + why.reason(), fault);
     }

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.rebalance.internal.transport.Connection;
-import dev.shardleaf.rebalance.internal.transport.Link;
 import dev.shardleaf.rebalance.internal.transport.Reasons;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
+import dev.shardleaf.rebalance.internal.transport.Transport;
 import dev.shardleaf.rebalance.internal.wire.FieldWriter;
 import dev.shardleaf.rebalance.internal.wire.FrameReader;
 import dev.shardleaf.rebalance.internal.wire.FrameType;
@@ -18,7 +18,7 @@ import dev.shardleaf.rebalance.internal.wire.Welcome;
 import dev.shardleaf.rebalance.internal.wire.WireException;
 import org.jspecify.annotations.Nullable;
 
-/** The supplier's end of a connection. It checks the handshake, and then passes frames to a {@link Session}. */
+/** The supplier's end of a connection. It checks the handshake, and then passes frames to a {@link SupplySession}. */
 final class SupplierConnection extends Connection {
     private final Supplier supplier;
     private final SupplierSettings settings;
@@ -26,15 +26,15 @@ final class SupplierConnection extends Connection {
     private final byte[] nonce;
     private int attempt;
     private boolean listed;
-    private @Nullable Session session;
+    private @Nullable SupplySession session;
 
-    SupplierConnection(Supplier supplier, SupplierSettings settings, Scheduler scheduler, Link link) {
+    SupplierConnection(Supplier supplier, SupplierSettings settings, Scheduler scheduler, Transport transport) {
         super(scheduler, FrameReader.forSupplier());
         this.supplier = supplier;
         this.settings = settings;
         acceptedAt = scheduler.nanos();
         nonce = settings.token().nonce();
-        open(link);
+        open(transport);
         send(fields().putBytes(nonce).toFrame(FrameType.GREETING, 0, 0));
     }
 
@@ -75,8 +75,8 @@ final class SupplierConnection extends Connection {
         Hello hello = Hello.readFrom(frame.fields());
         attempt = hello.attempt();
 
-        Session resumed = supplier.resume(hello, frame.session(), frame.number());
-        Session joined = resumed != null ? resumed : supplier.open(this, hello);
+        SupplySession resumed = supplier.resume(hello, frame.session(), frame.number());
+        SupplySession joined = resumed != null ? resumed : supplier.open(this, hello);
         session = joined; // At once, so that a refusal below ends it.
         Welcome welcome = Offer.describe(joined.tables(), hello, settings.timeoutMillis(), supplier.storeId());
         send(welcome.writeTo(fields().putBytes(token.proof(FrameType.WELCOME, nonce, demanderNonce)))

@@ -17,7 +17,7 @@ public abstract class Connection implements Receiver {
     private final Scheduler scheduler;
     private final FrameReader reader;
     private final FieldWriter fields = new FieldWriter();
-    private @Nullable Link link;
+    private @Nullable Transport transport;
     private boolean established;
     private long session;
     private long heartbeatNanos;
@@ -45,8 +45,8 @@ public abstract class Connection implements Receiver {
     /** Called once, whoever ended the connection. */
     protected abstract void ended(Goodbye why);
 
-    protected final void open(Link link) {
-        this.link = link;
+    protected final void open(Transport transport) {
+        this.transport = transport;
     }
 
     protected final void establish(long session, int timeoutMillis, int peerTimeoutMillis) {
@@ -57,7 +57,7 @@ public abstract class Connection implements Receiver {
     }
 
     public final boolean isOpen() {
-        return link != null;
+        return transport != null;
     }
 
     public final boolean isEstablished() {
@@ -111,16 +111,16 @@ public abstract class Connection implements Receiver {
         close(new Goodbye(true, reason));
     }
 
-    /** Tells the peer why, and closes the link. */
+    /** Tells the peer why, and closes the transport. */
     public final void end(Goodbye why) {
         send(why.writeTo(fields()).toFrame(FrameType.GOODBYE, session, 0));
         close(why);
     }
 
     private void close(Goodbye why) {
-        if (link != null) {
-            link.close();
-            link = null;
+        if (transport != null) {
+            transport.close();
+            transport = null;
             reader.release();
             ended(why);
             scheduler.wake();
@@ -133,14 +133,14 @@ public abstract class Connection implements Receiver {
     }
 
     public final void send(ByteBuffer frame) {
-        if (link != null) {
-            link.send(frame);
+        if (transport != null) {
+            transport.send(frame);
         }
     }
 
     public final void lend(SupplyFrame frame) {
-        for (int i = 0; link != null && i < frame.chunkCount(); i++) {
-            link.lend(frame.chunk(i));
+        for (int i = 0; transport != null && i < frame.chunkCount(); i++) {
+            transport.lend(frame.chunk(i));
         }
     }
 

@@ -34,7 +34,7 @@ public abstract class Loop implements Scheduler, ThreadFactory {
         this.name = name;
     }
 
-    /** A loop for a machine whose every link is a {@link ChannelLink}. */
+    /** A loop for a machine whose every transport is a {@link ChannelTransport}. */
     public static Loop withoutNetty(String name) {
         return new Plain(name);
     }

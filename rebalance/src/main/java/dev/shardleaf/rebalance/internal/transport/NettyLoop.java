@@ -61,8 +61,8 @@ public final class NettyLoop extends Loop {
                         if (tls != null) {
                             NettyTls.addServer(channel, tls);
                         }
-                        NettyLink link = new NettyLink(channel);
-                        link.deliverTo(acceptor.accept(link));
+                        NettyTransport transport = new NettyTransport(channel);
+                        transport.deliverTo(acceptor.accept(transport));
                     }
                 })
                 .bind(address);
@@ -71,7 +71,7 @@ public final class NettyLoop extends Loop {
     public Dialer dialer(InetSocketAddress address, @Nullable SSLContext tls) {
         return new Dialer() {
             @Override
-            public Link dial(Receiver receiver) {
+            public Transport dial(Receiver receiver) {
                 return connect(address, tls, receiver);
             }
 
@@ -82,7 +82,7 @@ public final class NettyLoop extends Loop {
         };
     }
 
-    private Link connect(InetSocketAddress address, @Nullable SSLContext tls, Receiver receiver) {
+    private Transport connect(InetSocketAddress address, @Nullable SSLContext tls, Receiver receiver) {
         NioSocketChannel channel = new NioSocketChannel();
         channel.config()
                 .setRecvByteBufAllocator(
@@ -92,14 +92,14 @@ public final class NettyLoop extends Loop {
         if (tls != null) {
             NettyTls.addClient(channel, tls, address);
         }
-        NettyLink link = new NettyLink(channel);
+        NettyTransport transport = new NettyTransport(channel);
         new Bootstrap()
                 .group(eventLoop)
                 .channelFactory(() -> channel)
                 .handler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel registered) {
-                        link.deliverTo(receiver);
+                        transport.deliverTo(receiver);
                     }
                 })
                 .connect(address)
@@ -108,6 +108,6 @@ public final class NettyLoop extends Loop {
                         execute(() -> receiver.disconnected(Reasons.of(connected.cause())));
                     }
                 });
-        return link;
+        return transport;
     }
 }

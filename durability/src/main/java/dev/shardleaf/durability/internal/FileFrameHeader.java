@@ -16,7 +16,7 @@ import java.util.zip.CRC32C;
  * The header's checksum also covers the store's id, the file's number and the frame's offset. In the log, {@code synced}
  * is how much of the file had been synced when the frame was written; elsewhere it is 0. One thread at a time.
  */
-final class FrameHeader {
+final class FileFrameHeader {
     static final int BYTES = 20;
 
     private static final int BODY_CHECKSUM = Integer.BYTES;

@@ -7,7 +7,7 @@ import java.util.Map;
  * them again, and {@link Contents} is their sum. Tables go by ids. One is not reused while the manifest or its log
  * names it.
  */
-public interface Entries {
+public interface EntryHandler {
     /** Sets a property of the store. */
     default void setting(String name, String value) {}
 
@@ -23,7 +23,7 @@ public interface Entries {
     default void reset(int table, int partition) {}
 
     /** Applies a run to a partition. */
-    default void run(int table, int partition, Run run) {}
+    default void run(int table, int partition, StoredRun run) {}
 
     /** Says that no generated key from this one on has been handed out. */
     default void nextId(int table, int partition, long nextId) {}

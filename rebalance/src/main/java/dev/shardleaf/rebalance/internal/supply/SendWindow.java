@@ -7,14 +7,14 @@ import dev.shardleaf.rebalance.internal.wire.WireException;
 import java.util.ArrayDeque;
 
 /** The frames that were sent and not yet acknowledged. They use up the demander's credits, and a resume resends them. */
-final class Window {
+final class SendWindow {
     private final long session;
     private final ArrayDeque<SupplyFrame> frames = new ArrayDeque<>();
     private long sent;
     private int credits;
     private int creditsInUse;
 
-    Window(long session) {
+    SendWindow(long session) {
         this.session = session;
     }
 

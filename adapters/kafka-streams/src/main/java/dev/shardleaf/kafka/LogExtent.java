@@ -12,13 +12,13 @@ package dev.shardleaf.kafka;
  * @param bytes of the main file, and of the rewrite's file after it
  * @param synced whether a close synced those bytes. If not, a power cut may take some of them.
  */
-record Extent(long bytes, boolean synced) {
-    static final Extent UNKNOWN = new Extent(0, false);
+record LogExtent(long bytes, boolean synced) {
+    static final LogExtent UNKNOWN = new LogExtent(0, false);
 
     private static final long SYNCED = 1L << 62;
 
-    static Extent of(long number) {
-        return number >= 0 ? UNKNOWN : new Extent(number & (SYNCED - 1), (number & SYNCED) != 0);
+    static LogExtent of(long number) {
+        return number >= 0 ? UNKNOWN : new LogExtent(number & (SYNCED - 1), (number & SYNCED) != 0);
     }
 
     long toNumber() {

@@ -16,7 +16,7 @@ import java.util.function.BiConsumer;
  * Commits a bulk load. Each step runs over all partitions, on several threads, before the next begins. The caller is
  * inside the write gate.
  */
-final class Commit {
+final class LoadCommit {
     /** Below this, starting a thread costs more than it saves. */
     private static final int MIN_ROWS_PER_THREAD = 4 << 10;
 
@@ -27,13 +27,13 @@ final class Commit {
     private static final int PAGES_PER_SPLIT = 16;
 
     private final RawTable table;
-    private final List<Share> shares;
+    private final List<PartitionLoad> shares;
     private final int threads;
     private final Repeats repeats;
     private final List<Delivery> deliveries = new ArrayList<>();
 
     /** The shares must be in the order of their partitions, which is the lock order. */
-    Commit(RawTable table, OnDuplicate onDuplicate, List<Share> shares, int maxThreads) {
+    LoadCommit(RawTable table, OnDuplicate onDuplicate, List<PartitionLoad> shares, int maxThreads) {
         this.table = table;
         this.shares = shares;
         this.repeats = new Repeats(onDuplicate);
@@ -51,7 +51,7 @@ final class Commit {
         PageOwner reserve = new PageOwner(table.pool());
         List<HeldPartition> held = new ArrayList<>(shares.size());
         try {
-            for (Share share : shares) {
+            for (PartitionLoad share : shares) {
                 held.add(new HeldPartition(share.partition()));
                 table.checkOpen();
                 share.partition().checkOwning("bulk loaded");
@@ -94,7 +94,7 @@ final class Commit {
         var crew = new Crew();
         var started = new AtomicLong();
         crew.run(threads, () -> {
-            var scratch = new Scratch();
+            var scratch = new CommitScratch();
             long first = started.getAndIncrement() * shares.size() / threads;
             for (int i = 0; i < shares.size() && !crew.hasFailed(); ) {
                 i += shares.get((int) ((first + i) % shares.size())).stage().presort(scratch) ? 0 : 1;
@@ -114,9 +114,9 @@ final class Commit {
         }
     }
 
-    private void forEach(BiConsumer<Delivery, Scratch> step) {
+    private void forEach(BiConsumer<Delivery, CommitScratch> step) {
         Workers.run(threads, deliveries, () -> {
-            var scratch = new Scratch();
+            var scratch = new CommitScratch();
             return delivery -> step.accept(delivery, scratch);
         });
     }

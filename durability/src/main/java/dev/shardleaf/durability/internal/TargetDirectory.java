@@ -8,8 +8,8 @@ import java.util.Objects;
 import java.util.Set;
 
 /** The new directory of a backup or a salvage. Its manifest is written last, so a part of one never opens. */
-final class Target {
-    private Target() {}
+final class TargetDirectory {
+    private TargetDirectory() {}
 
     /** Has a directory filled, which must be empty or missing. If that fails, it is emptied again. */
     static void fill(Folder folder, Runnable filler) {

@@ -5,7 +5,7 @@ import dev.shardleaf.internal.transfer.RunningDigest;
 import dev.shardleaf.internal.transfer.TransferTable;
 
 /** One partition of one table, as a transfer receives it. */
-final class Lane {
+final class TableCopy {
     final TransferTable table;
     final int partition;
     final Intake intake;
@@ -23,7 +23,7 @@ final class Lane {
     /** The id of a different store that the same supplier has since come back with, or 0. */
     long successorStore;
 
-    Lane(TransferTable table, int partition, Intake intake, RunningDigest digest) {
+    TableCopy(TransferTable table, int partition, Intake intake, RunningDigest digest) {
         this.table = table;
         this.partition = partition;
         this.intake = intake;

@@ -3,7 +3,7 @@ package dev.shardleaf.rebalance.internal.transport;
 import java.nio.ByteBuffer;
 
 /** The sending half of a connection: an ordered stream of bytes. No method blocks, throws or calls the machine. */
-public interface Link {
+public interface Transport {
     /** Credits keep an honest peer far below this. One that acknowledges what it has not read is cut off here. */
     int MAX_PENDING_BYTES = 32 << 20;
 

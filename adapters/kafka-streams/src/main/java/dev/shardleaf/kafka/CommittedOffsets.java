@@ -10,7 +10,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.query.Position;
 
 /** How far a store's rows have got: in its changelog, which has several partitions for a global store, and in its input. */
-record Commit(Map<TopicPartition, Long> offsets, Position position) {
+record CommittedOffsets(Map<TopicPartition, Long> offsets, Position position) {
     /** Returns two lists, each a count and then topic, partition and offset for each item. */
     byte[] toBytes() throws IOException {
         Map<TopicPartition, Long> input = new HashMap<>();
@@ -25,8 +25,8 @@ record Commit(Map<TopicPartition, Long> offsets, Position position) {
         return bytes.toByteArray();
     }
 
-    static Commit read(DataInputStream in) throws IOException {
-        Commit commit = new Commit(readOffsets(in), Position.emptyPosition());
+    static CommittedOffsets read(DataInputStream in) throws IOException {
+        CommittedOffsets commit = new CommittedOffsets(readOffsets(in), Position.emptyPosition());
         readOffsets(in)
                 .forEach((input, offset) -> commit.position.withComponent(input.topic(), input.partition(), offset));
         return commit;

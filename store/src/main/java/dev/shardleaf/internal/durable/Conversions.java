@@ -9,8 +9,8 @@ import dev.shardleaf.durability.internal.StoredState;
 import dev.shardleaf.durability.internal.disk.DiskException;
 
 /** Translates between the store's terms and those of its directory. */
-final class Terms {
-    private Terms() {}
+final class Conversions {
+    private Conversions() {}
 
     static StoredState stored(PartitionState state) {
         return switch (state) {

@@ -14,14 +14,14 @@ import dev.shardleaf.core.internal.row.RowList;
  * 0xFF         a row in RowFormat
  * </pre>
  */
-final class Blocks {
+final class BlockFormat {
     private static final int PLAIN = 1;
     private static final int PACKED = 2;
     private static final int BYTE_LENGTHS = 0xF0;
     private static final int WHOLE_ROW = 0xFF;
     private static final int SHORT_ROW_BYTES = 40;
 
-    private Blocks() {}
+    private BlockFormat() {}
 
     static void encode(RowBuffer rows, FrameBuffer out) {
         boolean packed = rows.bytes() < (long) rows.size() * SHORT_ROW_BYTES;

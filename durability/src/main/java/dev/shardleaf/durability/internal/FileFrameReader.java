@@ -3,19 +3,19 @@ package dev.shardleaf.durability.internal;
 import java.util.zip.CRC32C;
 
 /** Finds the sound frames of a file. A frame may be far larger than the heap that it takes to check it. */
-final class FrameReader {
+final class FileFrameReader {
     static final long NONE = -1;
 
     final FileWindow file;
 
     final FileId id;
-    private final FrameHeader header = new FrameHeader();
+    private final FileFrameHeader header = new FileFrameHeader();
     private final CRC32C crc = new CRC32C();
     private long offset;
     private long end;
     private long synced;
 
-    FrameReader(FileWindow file, FileId id) {
+    FileFrameReader(FileWindow file, FileId id) {
         this.file = file;
         this.id = id;
     }
@@ -25,17 +25,17 @@ final class FrameReader {
         if (!hasHeaderAt(start)) {
             return false;
         }
-        int at = file.load(start, FrameHeader.BYTES);
-        int checksum = FrameHeader.bodyChecksum(file.bytes(), at);
+        int at = file.load(start, FileFrameHeader.BYTES);
+        int checksum = FileFrameHeader.bodyChecksum(file.bytes(), at);
         offset = start;
-        end = body() + FrameHeader.bodyLength(file.bytes(), at);
-        synced = FrameHeader.synced(file.bytes(), at);
+        end = body() + FileFrameHeader.bodyLength(file.bytes(), at);
+        synced = FileFrameHeader.synced(file.bytes(), at);
         return end <= file.size() && checksumOfBody() == checksum && file.failureIn(start, end) == null;
     }
 
     /** Moves to the first sound frame that starts here or later, and returns its offset, or {@link #NONE}. */
     long search(long from) {
-        for (long start = from; start <= file.size() - FrameHeader.BYTES; start++) {
+        for (long start = from; start <= file.size() - FileFrameHeader.BYTES; start++) {
             if (moveTo(start)) {
                 return start;
             }
@@ -45,10 +45,10 @@ final class FrameReader {
 
     /** Returns whether any frame from here on was written after this offset had been synced. Its body need not be sound. */
     boolean isVouchedFor(long from) {
-        for (long start = from; start <= file.size() - FrameHeader.BYTES; start++) {
+        for (long start = from; start <= file.size() - FileFrameHeader.BYTES; start++) {
             if (hasHeaderAt(start)) {
-                int at = file.load(start, FrameHeader.BYTES);
-                if (FrameHeader.synced(file.bytes(), at) > from) {
+                int at = file.load(start, FileFrameHeader.BYTES);
+                if (FileFrameHeader.synced(file.bytes(), at) > from) {
                     return true;
                 }
             }
@@ -61,7 +61,7 @@ final class FrameReader {
     }
 
     long body() {
-        return offset + FrameHeader.BYTES;
+        return offset + FileFrameHeader.BYTES;
     }
 
     long end() {
@@ -73,10 +73,10 @@ final class FrameReader {
     }
 
     private boolean hasHeaderAt(long start) {
-        if (start > file.size() - FrameHeader.BYTES) {
+        if (start > file.size() - FileFrameHeader.BYTES) {
             return false;
         }
-        int at = file.load(start, FrameHeader.BYTES);
+        int at = file.load(start, FileFrameHeader.BYTES);
         return header.isSound(file.bytes(), at, id, start);
     }
 

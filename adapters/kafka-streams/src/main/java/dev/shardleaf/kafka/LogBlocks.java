@@ -25,12 +25,12 @@ import org.jspecify.annotations.Nullable;
  * | body length | CRC32C of type and body   | type | body |
  * </pre>
  */
-final class Blocks {
-    /** The format's number, the store's kind, and the length of the file that this one goes on from or an {@link Extent}. */
+final class LogBlocks {
+    /** The format's number, the store's kind, and the length of the file that this one goes on from or a {@link LogExtent}. */
     static final byte HEAD = 1;
     /** For each row: the key's length, the value's or -1 for a removal, the key, the value. */
     static final byte ROWS = 2;
-    /** A {@link Commit} of all rows before it. */
+    /** The {@link CommittedOffsets} of all rows before it. */
     static final byte COMMIT = 3;
     /** A commit during a rewrite, which counts only together with the older file. */
     static final byte COMMIT_WITH_OLDER = 4;
@@ -44,7 +44,7 @@ final class Blocks {
     /** More than the largest row, so that a damaged length cannot ask for much heap. */
     private static final int MAX_BODY_BYTES = 32 << 20;
 
-    private Blocks() {}
+    private LogBlocks() {}
 
     private static int checksum(byte[] block, int end) {
         CRC32C crc = new CRC32C();

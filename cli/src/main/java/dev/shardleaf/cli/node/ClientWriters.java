@@ -1,7 +1,7 @@
 package dev.shardleaf.cli.node;
 
 import dev.shardleaf.Table;
-import dev.shardleaf.cli.data.Row;
+import dev.shardleaf.cli.data.KeyValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -14,7 +14,7 @@ import java.util.concurrent.locks.LockSupport;
  * <p>Some keys are mirrored: each write of them also goes to the demander's copy. The supply leaves such a key alone
  * from then on, so the copy must get all its writes, in order. That holds because each key has one writer.
  */
-final class Writers {
+final class ClientWriters {
     private static final int ONE_KEY_MIRRORED_IN = 4;
     private static final int ONE_WRITE_REMOVES_IN = 4;
 
@@ -32,24 +32,24 @@ final class Writers {
     private final List<Thread> running = new ArrayList<>();
     private volatile boolean stopping;
 
-    Writers(Table<byte[], byte[]> table, int threads, Pipe mirror) {
+    ClientWriters(Table<byte[], byte[]> table, int threads, Pipe mirror) {
         this.table = table;
         this.threads = threads;
         this.mirror = mirror;
     }
 
     /** Tells the writers of a row that was loaded. */
-    void offer(Row row) {
+    void offer(KeyValue row) {
         if (threads > 0) {
             sample.offer(row);
         }
     }
 
     void start() {
-        List<Row> rows = sample.rows();
+        List<KeyValue> rows = sample.rows();
         int started = Math.min(threads, rows.size());
         for (int i = 0; i < started; i++) {
-            List<Row> share = rows.subList(rows.size() * i / started, rows.size() * (i + 1) / started);
+            List<KeyValue> share = rows.subList(rows.size() * i / started, rows.size() * (i + 1) / started);
             var random = new SplittableRandom(i);
             var writeCount = new CompletableFuture<Long>();
             writeCounts.add(writeCount);
@@ -65,7 +65,7 @@ final class Writers {
         return writeCounts.stream().mapToLong(CompletableFuture::join).sum();
     }
 
-    private long writeUntilStopped(List<Row> share, SplittableRandom random) {
+    private long writeUntilStopped(List<KeyValue> share, SplittableRandom random) {
         long writes = 0;
         do {
             long pauseNanos = 0;
@@ -80,7 +80,7 @@ final class Writers {
     }
 
     /** Removes a key, or gives it another row's value, which has the right columns. Returns the value's bytes. */
-    private int writeOne(List<Row> share, SplittableRandom random) {
+    private int writeOne(List<KeyValue> share, SplittableRandom random) {
         int index = random.nextInt(share.size());
         byte[] key = share.get(index).key();
         Message write;
@@ -90,7 +90,7 @@ final class Writers {
         } else {
             byte[] value = share.get(random.nextInt(share.size())).value();
             table.put(key, value);
-            write = Message.put(new Row(key, value));
+            write = Message.put(new KeyValue(key, value));
         }
         if (index % ONE_KEY_MIRRORED_IN == 0) {
             mirror.queue(write);

@@ -8,7 +8,7 @@ import dev.shardleaf.freelist.internal.RowGatherer;
 import dev.shardleaf.hashindex.internal.HashEntries;
 
 /** The working memory of one thread of a commit. */
-final class Scratch {
+final class CommitScratch {
     /** How many bytes of records pass through the heap at a time, when they are not being sorted. */
     static final int SLICE_BYTES = 64 << 10;
 

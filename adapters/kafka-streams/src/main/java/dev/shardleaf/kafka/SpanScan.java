@@ -8,7 +8,7 @@ import org.apache.kafka.streams.KeyValue;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a span in the order of its whole keys. Like a cursor, it may or may not see later writes, and needs no closing. */
-final class RowScan {
+final class SpanScan {
     private final Cursor<byte[], byte[]> cursor;
     private final LongKeys longKeys;
     private final Span span;
@@ -18,7 +18,7 @@ final class RowScan {
 
     private boolean ended;
 
-    RowScan(Cursor<byte[], byte[]> cursor, LongKeys longKeys, Span span) {
+    SpanScan(Cursor<byte[], byte[]> cursor, LongKeys longKeys, Span span) {
         this.cursor = cursor;
         this.longKeys = longKeys;
         this.span = span;

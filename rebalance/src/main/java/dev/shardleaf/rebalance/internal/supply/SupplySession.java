@@ -2,7 +2,7 @@ package dev.shardleaf.rebalance.internal.supply;
 
 import dev.shardleaf.internal.transfer.CopyCursor;
 import dev.shardleaf.internal.transfer.TransferTable;
-import dev.shardleaf.rebalance.internal.supply.Source.Stage;
+import dev.shardleaf.rebalance.internal.supply.SourcePartition.Phase;
 import dev.shardleaf.rebalance.internal.transport.Connection;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
 import dev.shardleaf.rebalance.internal.wire.FrameReader;
@@ -16,7 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One numbered stream to one demander. It outlives a connection, so that the next one can resume it. */
-final class Session {
+final class SupplySession {
     private final Hello hello;
     private final List<TransferTable> tables;
     private final Scheduler scheduler;
@@ -24,14 +24,14 @@ final class Session {
     private final Outbox outbox;
     private final CopyCursor.Scratch scratch;
     private final Scanner scanner;
-    private final Window window;
+    private final SendWindow window;
     private final Throttle throttle;
-    private final @Nullable Source[] sources;
-    private final ArrayDeque<Source> toSeal = new ArrayDeque<>();
+    private final @Nullable SourcePartition[] sources;
+    private final ArrayDeque<SourcePartition> toSeal = new ArrayDeque<>();
     private SupplierConnection connection;
     private long requestsApplied;
 
-    Session(
+    SupplySession(
             SupplierConnection connection,
             Hello hello,
             List<TransferTable> tables,
@@ -47,9 +47,9 @@ final class Session {
         this.backups = backups;
         this.scheduler = scheduler;
         scanner = new Scanner(outbox);
-        window = new Window(id());
+        window = new SendWindow(id());
         throttle = new Throttle(scheduler.nanos());
-        sources = new Source[tables.get(0).partitionCount()];
+        sources = new SourcePartition[tables.get(0).partitionCount()];
     }
 
     long id() {
@@ -84,7 +84,7 @@ final class Session {
     }
 
     boolean canResume(long session, long applied) {
-        for (Source source : sources) {
+        for (SourcePartition source : sources) {
             if (source != null && source.wasUnsealedByHost(transferId())) {
                 return false; // Resending its SEALED would give the partition a second owner.
             }
@@ -126,22 +126,22 @@ final class Session {
         }
     }
 
-    private void request(Sections section, Source source) {
+    private void request(Sections section, SourcePartition source) {
         switch (section.kind()) {
             case HELD -> {
-                source.advance(Stage.OFFERED, Stage.OFFERED, section);
+                source.advance(Phase.OFFERED, Phase.OFFERED, section);
                 source.feed(section.table()).held(section.partitionRows(), section.digest());
             }
             case DEMAND -> {
-                source.advance(Stage.OFFERED, Stage.COPYING, section);
+                source.advance(Phase.OFFERED, Phase.COPYING, section);
                 scanner.demand(source);
             }
             case SEAL -> {
-                source.advance(Stage.FOLLOWED, Stage.SEALING, section);
+                source.advance(Phase.FOLLOWED, Phase.SEALING, section);
                 toSeal.addLast(source);
             }
             case UNSEAL -> {
-                source.advance(Stage.SEALED, Stage.FOLLOWED, section);
+                source.advance(Phase.SEALED, Phase.FOLLOWED, section);
                 source.unseal(transferId());
             }
             case RELEASE -> source.release();
@@ -150,13 +150,13 @@ final class Session {
         }
     }
 
-    private Source source(Sections section) {
+    private SourcePartition source(Sections section) {
         if (section.table() >= tables.size() || section.partition() >= sources.length) {
             throw section.unexpected();
         }
-        Source source = sources[section.partition()];
+        SourcePartition source = sources[section.partition()];
         if (source == null) {
-            source = new Source(tables, section.partition(), hello.follow(), outbox, scratch);
+            source = new SourcePartition(tables, section.partition(), hello.follow(), outbox, scratch);
             sources[section.partition()] = source;
         }
         return source;
@@ -164,7 +164,7 @@ final class Session {
 
     boolean hasApplied(TransferTable table, int partition, long position) {
         int index = tables.indexOf(table);
-        Source source = index < 0 ? null : sources[partition];
+        SourcePartition source = index < 0 ? null : sources[partition];
         return source != null && source.feed(index).appliedPosition() >= position;
     }
 
@@ -190,8 +190,8 @@ final class Session {
     }
 
     private boolean sealNext() {
-        Source next = toSeal.peekFirst();
-        if (next != null && next.stage() != Stage.SEALING) {
+        SourcePartition next = toSeal.peekFirst();
+        if (next != null && next.phase() != Phase.SEALING) {
             toSeal.removeFirst();
         } else if (next != null && next.advanceDigests()) {
             toSeal.removeFirst().seal(transferId());
@@ -200,7 +200,7 @@ final class Session {
     }
 
     private long sendNext() {
-        Source scanned = scanner.current();
+        SourcePartition scanned = scanner.current();
         if (outbox.peek() == null) {
             if (scanned != null) {
                 scanner.step(scanned, throttle.frameBudget());
@@ -223,7 +223,7 @@ final class Session {
     /** The window's frames are left to the garbage collector, because a socket may still be sending them. */
     void close() {
         outbox.close();
-        for (Source source : sources) {
+        for (SourcePartition source : sources) {
             if (source != null) {
                 source.release();
             }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Rows of several partitions, gathered on the heap so that each index gets them in its order, and each key only once.
  * The partitions go by slots, and their indexes have one order. One thread at a time.
  */
-final class Stage {
+final class SortBuffer {
     /** Takes one partition's rows, which ascend. */
     interface Sink {
         void accept(int slot, RowList rows, int from, int to);
@@ -26,7 +26,7 @@ final class Stage {
     private RowBuffer rows = new RowBuffer();
     private int[] slots = new int[64];
 
-    Stage(KeyOrder order, long budgetBytes) {
+    SortBuffer(KeyOrder order, long budgetBytes) {
         this.order = order;
         this.budgetBytes = budgetBytes;
     }

@@ -19,7 +19,7 @@ import java.util.logging.LogManager;
  * The main class of a node process. A node never ends of its own accord, even after a failure: the command ends it.
  * So the command can tell a node that died from one that only lost its peer.
  */
-final class Node {
+final class NodeMain {
     static final String SUPPLIER = "supplier";
     static final String DEMANDER = "demander";
 
@@ -28,7 +28,7 @@ final class Node {
     private final String role;
     private final Pipe pipe;
 
-    private Node(String role, Pipe pipe) {
+    private NodeMain(String role, Pipe pipe) {
         this.role = role;
         this.pipe = pipe;
     }
@@ -38,7 +38,7 @@ final class Node {
         var pipe = new Pipe(new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out));
         System.setOut(System.err); // Only messages may reach the pipe.
         LogManager.getLogManager().reset(); // The command reports a failure once, in its own words.
-        var node = new Node(args[0], pipe);
+        var node = new NodeMain(args[0], pipe);
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> node.report(failure));
         new Thread(node::watchParent, "parent-watch").start();
         node.obey(NodeSettings.fromArguments(List.of(args).subList(1, args.length)));

@@ -7,8 +7,8 @@ import dev.shardleaf.rebalance.internal.wire.Sections;
 import java.util.List;
 
 /** One partition number of every table in a session. The tables' copies end together and are sealed together. */
-final class Source {
-    enum Stage {
+final class SourcePartition {
+    enum Phase {
         OFFERED,
         COPYING,
         FOLLOWED,
@@ -20,9 +20,10 @@ final class Source {
     private final Feed[] feeds;
     private final OutletGroup outlets;
     private final boolean follow;
-    private Stage stage = Stage.OFFERED;
+    private Phase phase = Phase.OFFERED;
 
-    Source(List<TransferTable> tables, int partition, boolean follow, Outbox outbox, CopyCursor.Scratch scratch) {
+    SourcePartition(
+            List<TransferTable> tables, int partition, boolean follow, Outbox outbox, CopyCursor.Scratch scratch) {
         this.follow = follow;
         feeds = new Feed[tables.size()];
         outlets = new OutletGroup(tables, partition, outbox, scratch);
@@ -35,20 +36,20 @@ final class Source {
         return feeds[table];
     }
 
-    Stage stage() {
-        return stage;
+    Phase phase() {
+        return phase;
     }
 
     boolean isCopying() {
-        return stage == Stage.COPYING;
+        return phase == Phase.COPYING;
     }
 
-    /** Moves to the stage that a request asks for, and refuses a request that comes in any other than {@code from}. */
-    void advance(Stage from, Stage to, Sections request) {
-        if (stage != from) {
+    /** Moves to the phase that a request asks for, and refuses a request that comes in any other than {@code from}. */
+    void advance(Phase from, Phase to, Sections request) {
+        if (phase != from) {
             throw request.unexpected();
         }
-        stage = to;
+        phase = to;
     }
 
     boolean mayMatch() {
@@ -64,7 +65,7 @@ final class Source {
     boolean advanceDigests() {
         boolean known = true;
         for (Feed feed : feeds) {
-            if (stage == Stage.SEALING || feed.mayMatch()) {
+            if (phase == Phase.SEALING || feed.mayMatch()) {
                 known &= feed.advanceDigest();
             }
         }
@@ -103,7 +104,7 @@ final class Source {
             }
         }
         if (done && follow) {
-            stage = Stage.FOLLOWED;
+            phase = Phase.FOLLOWED;
         } else if (done) {
             release();
         }
@@ -112,11 +113,11 @@ final class Source {
     /** Seals every table's partition, or none. Their digests must be known. */
     void seal(long transferId) {
         outlets.seal(transferId);
-        stage = Stage.SEALED;
+        phase = Phase.SEALED;
     }
 
     boolean wasUnsealedByHost(long transferId) {
-        return stage == Stage.SEALED && !outlets.staysSealed(transferId);
+        return phase == Phase.SEALED && !outlets.staysSealed(transferId);
     }
 
     void unseal(long transferId) {
@@ -125,7 +126,7 @@ final class Source {
 
     /** Stops supplying. A sealed partition stays sealed: the demander may own it by now. */
     void release() {
-        stage = Stage.RELEASED;
+        phase = Phase.RELEASED;
         outlets.close();
     }
 }

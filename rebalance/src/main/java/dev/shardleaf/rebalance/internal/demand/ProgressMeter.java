@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.function.LongSupplier;
 
 /** Counts what a transfer has done. Thread-safe. */
-final class Meter {
+final class ProgressMeter {
     private static final long RUNNING = -1;
 
     private final LongSupplier nanos;
@@ -22,7 +22,7 @@ final class Meter {
     private long rowsRolledBack;
     private long changes;
 
-    Meter(LongSupplier nanos) {
+    ProgressMeter(LongSupplier nanos) {
         this.nanos = nanos;
     }
 

@@ -10,12 +10,12 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.nio.ByteBuffer;
 
-/** A link over a netty channel. */
+/** A transport over a netty channel. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write reaches exceptionCaught, and a failed close is no news.
-final class NettyLink implements Link {
+final class NettyTransport implements Transport {
     private final Channel channel;
 
-    NettyLink(Channel channel) {
+    NettyTransport(Channel channel) {
         this.channel = channel;
     }
 

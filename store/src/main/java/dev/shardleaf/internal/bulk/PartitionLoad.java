@@ -8,14 +8,14 @@ import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
 
 /** One partition's part of a load: its rows and their stage, each on pages of its own. Thread-safe. */
-final class Share {
+final class PartitionLoad {
     private final LocalPartition partition;
     private final PageOwner rowPages;
     private final PageOwner stagePages;
     private final RowHeap heap;
-    private final Stage stage;
+    private final IndexStage stage;
 
-    Share(LocalPartition partition) {
+    PartitionLoad(LocalPartition partition) {
         RawTable table = partition.table();
         this.partition = partition;
         rowPages = new PageOwner(table.pool());
@@ -33,7 +33,7 @@ final class Share {
         return heap;
     }
 
-    Stage stage() {
+    IndexStage stage() {
         return stage;
     }
 

@@ -7,8 +7,8 @@ import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 
 /** Creates files and directories that only their owner can use. Without POSIX permissions, they inherit their parent's. */
-final class OwnerOnly {
-    private OwnerOnly() {}
+final class PrivateFiles {
+    private PrivateFiles() {}
 
     static void createDirectories(Path directory) throws IOException {
         Files.createDirectories(directory, permissions(directory, "rwx------"));

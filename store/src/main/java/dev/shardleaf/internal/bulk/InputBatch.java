@@ -11,7 +11,7 @@ import java.util.Arrays;
  * One writer's batch of rows, with their ordinals, which it groups by partition. A <em>position</em> is a row's index
  * in the grouped order. Reusable, for one thread at a time.
  */
-final class Arrivals {
+final class InputBatch {
     private static final int ROW_BITS = Long.numberOfLeadingZeros(BulkLoad.MAX_ORDINAL);
 
     final RowBuffer rows = new RowBuffer();
@@ -40,7 +40,7 @@ final class Arrivals {
      */
     private long[] placed = {};
 
-    Arrivals(RawTable table) {
+    InputBatch(RawTable table) {
         this.table = table;
         this.ends = new int[table.partitionCount()];
     }

@@ -16,10 +16,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A link over a host's blocking channel. One thread reads and one writes, so the host's code may block for as long as
+ * A transport over a host's blocking channel. One thread reads and one writes, so the host's code may block for as long as
  * it likes while the machine keeps its deadlines.
  */
-public final class ChannelLink implements Link {
+public final class ChannelTransport implements Transport {
     private static final int READ_BYTES = 128 << 10;
     private static final String CLOSED = "the link was closed";
     private static final ByteBuffer END = ByteBuffer.allocate(0);
@@ -33,7 +33,7 @@ public final class ChannelLink implements Link {
     private volatile @Nullable ByteChannel channel;
     private volatile @Nullable Receiver receiver;
 
-    private ChannelLink(Loop loop, Callable<ByteChannel> opener) {
+    private ChannelTransport(Loop loop, Callable<ByteChannel> opener) {
         this.loop = loop;
         this.reader = Loop.daemon("shardleaf-channel-reader", () -> openAndRead(opener));
     }
@@ -41,10 +41,10 @@ public final class ChannelLink implements Link {
     public static Dialer dialer(Loop loop, Callable<ByteChannel> connector, String name) {
         return new Dialer() {
             @Override
-            public Link dial(Receiver receiver) {
-                ChannelLink link = new ChannelLink(loop, connector);
-                link.start(receiver);
-                return link;
+            public Transport dial(Receiver receiver) {
+                ChannelTransport transport = new ChannelTransport(loop, connector);
+                transport.start(receiver);
+                return transport;
             }
 
             @Override
@@ -56,8 +56,8 @@ public final class ChannelLink implements Link {
 
     /** Hands the channel to the acceptor. Returns false if the loop has stopped. */
     public static boolean serve(Loop loop, ByteChannel channel, Acceptor acceptor) {
-        ChannelLink link = new ChannelLink(loop, () -> channel);
-        return loop.execute(() -> link.start(acceptor.accept(link)));
+        ChannelTransport transport = new ChannelTransport(loop, () -> channel);
+        return loop.execute(() -> transport.start(acceptor.accept(transport)));
     }
 
     private void start(Receiver receiver) {
@@ -143,7 +143,7 @@ public final class ChannelLink implements Link {
                 opened.close();
             }
         } catch (IOException alreadyBroken) {
-            // The machine has been told why the link ended, and this adds nothing.
+            // The machine has been told why the transport ended, and this adds nothing.
         } finally {
             reader.interrupt(); // Not every channel wakes its callers when it is closed.
             writer.interrupt();

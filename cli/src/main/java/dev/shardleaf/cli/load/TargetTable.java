@@ -25,12 +25,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param index null if the user named none, and likewise {@code partitions}
  */
-public record Target(
+public record TargetTable(
         String name, @Nullable IndexKind index, @Nullable Integer partitions) {
     private static final int TREE_PARTITIONS = 32;
     private static final int HASH_PARTITIONS = 256;
 
-    public Target {
+    public TargetTable {
         try {
             TableDefinition.checkName("table", name);
         } catch (IllegalArgumentException e) {
