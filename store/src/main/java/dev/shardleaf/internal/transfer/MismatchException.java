@@ -4,8 +4,8 @@ package dev.shardleaf.internal.transfer;
 public final class MismatchException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    MismatchException(String format, Object... arguments) {
-        super(format.formatted(arguments));
+    MismatchException(String reason) {
+        super(reason);
     }
 
     public String reason() {

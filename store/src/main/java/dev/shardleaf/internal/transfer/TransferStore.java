@@ -75,7 +75,7 @@ public final class TransferStore {
      */
     public List<TransferTable> openTables(List<String> names, List<Map<String, String>> supplied) {
         if (names.size() != supplied.size()) {
-            throw new MismatchException("the supplier describes %d tables", supplied.size());
+            throw new MismatchException("the supplier describes %d tables".formatted(supplied.size()));
         }
         List<TableDefinition> definitions = new ArrayList<>();
         for (int i = 0; i < names.size(); i++) {
@@ -100,11 +100,11 @@ public final class TransferStore {
         try {
             return TableProperties.define(name, supplied, partitioner -> {
                 throw new MismatchException(
-                        "table '%s' has the partitioner '%s' there; create it here with that partitioner first",
-                        name, partitioner);
+                        "table '%s' has the partitioner '%s' there; create it here with that partitioner first"
+                                .formatted(name, partitioner));
             });
         } catch (IllegalArgumentException e) {
-            throw new MismatchException("table '%s' cannot be created here: %s", name, String.valueOf(e.getMessage()));
+            throw new MismatchException("table '%s' cannot be created here: %s".formatted(name, e.getMessage()));
         }
     }
 
@@ -114,19 +114,19 @@ public final class TransferStore {
             String here = own.get(property);
             String there = supplied.get(property);
             if (here == null || there == null) {
-                throw new MismatchException("a table's description lacks its %s", property);
+                throw new MismatchException("a table's description lacks its %s".formatted(property));
             }
             boolean isCodec = property.equals(KEY_CODEC) || property.equals(VALUE_CODEC);
             if (!(isCodec ? TableDefinition.mayRead(here, there) : here.equals(there))) {
-                throw new MismatchException(
-                        "table '%s' has the %s %s there and %s here; create both alike",
-                        local.name(), property, isCodec ? TableDefinition.describeCodec(there) : there, here);
+                throw new MismatchException("table '%s' has the %s %s there and %s here; create both alike"
+                        .formatted(
+                                local.name(), property, isCodec ? TableDefinition.describeCodec(there) : there, here));
             }
         }
         String metadata = own.get(METADATA);
         if (metadata != null && !metadata.equals(supplied.getOrDefault(METADATA, metadata))) {
             throw new MismatchException(
-                    "table '%s' has other metadata there than here; create both alike", local.name());
+                    "table '%s' has other metadata there than here; create both alike".formatted(local.name()));
         }
     }
 }

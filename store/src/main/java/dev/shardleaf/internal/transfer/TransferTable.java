@@ -66,13 +66,12 @@ public final class TransferTable {
         for (int row = from; row < to; row++) {
             if (rows.keyLength(row) > maxKeyBytes) {
                 throw new MismatchException(
-                        "table '%s' has a key of %d bytes, and the limit here is %d; give this store larger pages",
-                        name(), rows.keyLength(row), maxKeyBytes);
+                        "table '%s' has a key of %d bytes, and the limit here is %d; give this store larger pages"
+                                .formatted(name(), rows.keyLength(row), maxKeyBytes));
             }
             if (raw.partitionOf(rows, row) != partition) {
-                throw new MismatchException(
-                        "a row of partition %d of table '%s' was sent for partition %d",
-                        raw.partitionOf(rows, row), name(), partition);
+                throw new MismatchException("a row of partition %d of table '%s' was sent for partition %d"
+                        .formatted(raw.partitionOf(rows, row), name(), partition));
             }
         }
     }
