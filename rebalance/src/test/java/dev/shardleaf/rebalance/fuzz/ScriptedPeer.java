@@ -6,18 +6,16 @@ import dev.shardleaf.Codecs;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
-import dev.shardleaf.internal.LocalStore;
-import dev.shardleaf.internal.catalog.Catalog;
-import dev.shardleaf.internal.definition.TableProperties;
+import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.rebalance.internal.demand.Demander;
 import dev.shardleaf.rebalance.internal.demand.DemanderSettings;
 import dev.shardleaf.rebalance.internal.supply.Supplier;
 import dev.shardleaf.rebalance.internal.supply.SupplierSettings;
 import dev.shardleaf.rebalance.internal.transport.Dialer;
-import dev.shardleaf.rebalance.internal.transport.Link;
 import dev.shardleaf.rebalance.internal.transport.Machine;
 import dev.shardleaf.rebalance.internal.transport.Receiver;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
+import dev.shardleaf.rebalance.internal.transport.Transport;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
 import dev.shardleaf.rebalance.internal.wire.FieldWriter;
 import dev.shardleaf.rebalance.internal.wire.FrameReader;
@@ -31,7 +29,7 @@ import java.util.BitSet;
 import java.util.List;
 
 /** Plays the peer of one real state machine, whose store has a table of two partitions, and says whatever it is told. */
-final class ScriptedPeer implements Link, Dialer, Scheduler {
+final class ScriptedPeer implements Transport, Dialer, Scheduler {
     static final long SESSION = 1;
 
     private static final String TABLE = "t";
@@ -42,7 +40,7 @@ final class ScriptedPeer implements Link, Dialer, Scheduler {
     final Store store = Store.builder().maxMemory(1 << 20).open();
     final Table<byte[], byte[]> table = store.table(
             TABLE, Codecs.BYTES, Codecs.BYTES, TableOptions.defaults().partitions(2));
-    private final Catalog catalog = LocalStore.catalogOf(store);
+    private final TransferStore tables = new TransferStore(store);
     private final FrameReader reader = FrameReader.forDemander();
     private Machine machine;
     private Receiver receiver;
@@ -51,8 +49,17 @@ final class ScriptedPeer implements Link, Dialer, Scheduler {
     /** Starts a following demander, and greets it. */
     Demander startDemander() {
         DemanderSettings settings = new DemanderSettings(
-                0, List.of(TABLE), new BitSet(), true, true, Long.MAX_VALUE, TIMEOUT_MILLIS, Token.NONE, null);
-        Demander demander = new Demander(catalog, settings, List.of(this), this);
+                0,
+                List.of(TABLE),
+                new BitSet(),
+                true,
+                true,
+                Long.MAX_VALUE,
+                TIMEOUT_MILLIS,
+                Token.NONE,
+                null,
+                Integer.MAX_VALUE);
+        Demander demander = new Demander(tables, settings, List.of(this), this);
         machine = demander;
         demander.poll();
         say(FrameType.GREETING, 0, NONE, Frames.bytesOf(new FieldWriter().putBytes(NONE)));
@@ -60,16 +67,13 @@ final class ScriptedPeer implements Link, Dialer, Scheduler {
     }
 
     byte[] welcome() {
-        Welcome welcome = new Welcome(
-                TIMEOUT_MILLIS,
-                1,
-                0,
-                List.of(TableProperties.of(catalog.find(TABLE).definition())));
+        Welcome welcome =
+                new Welcome(TIMEOUT_MILLIS, 1, 0, List.of(tables.find(TABLE).properties()));
         return Frames.bytesOf(welcome.writeTo(new FieldWriter().putBytes(NONE)));
     }
 
     void startSupplier() {
-        Supplier supplier = new Supplier(catalog, new SupplierSettings(Token.NONE, TIMEOUT_MILLIS, 1), this, CHUNKS);
+        Supplier supplier = new Supplier(tables, new SupplierSettings(Token.NONE, TIMEOUT_MILLIS, 1), this, CHUNKS);
         machine = supplier;
         receiver = supplier.accept(this);
     }
@@ -106,7 +110,7 @@ final class ScriptedPeer implements Link, Dialer, Scheduler {
     }
 
     @Override
-    public Link dial(Receiver demander) {
+    public Transport dial(Receiver demander) {
         receiver = demander;
         return this;
     }

@@ -2,18 +2,22 @@ package dev.shardleaf.internal.bulk;
 
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.freelist.internal.RowHeap;
-import dev.shardleaf.internal.bulk.Stage.RowAction;
+import dev.shardleaf.internal.bulk.IndexStage.RowAction;
 import dev.shardleaf.internal.journal.LoadJournal;
 import java.util.function.Consumer;
 
-/** One share on its way into its partition, which is held. The methods are the steps, each on any one thread. */
+/**
+ * Moves one partition's loaded rows into that partition, which the commit holds exclusively. The steps are {@link
+ * #settle}, {@link #record}, {@link #apply}, and then {@link #announce} or {@link #undo}. Each runs on one thread, not
+ * always the same.
+ */
 final class Delivery {
-    private final Share share;
-    private final Stage stage;
+    private final PartitionLoad share;
+    private final IndexStage stage;
     private final HeldPartition partition;
     private boolean adopted;
 
-    Delivery(Share share, HeldPartition partition) {
+    Delivery(PartitionLoad share, HeldPartition partition) {
         this.share = share;
         this.stage = share.stage();
         this.partition = partition;
@@ -23,11 +27,11 @@ final class Delivery {
         return stage.settledRows();
     }
 
-    void settle(Repeats repeats, Scratch scratch) {
+    void settle(Repeats repeats, CommitScratch scratch) {
         stage.settle(partition, repeats, scratch);
     }
 
-    void record(LoadJournal journal, Scratch scratch) {
+    void record(LoadJournal journal, CommitScratch scratch) {
         if (changes() > 0) {
             journal.write(share.partition(), share.partition().position() + changes(), out -> {
                 var copier = new RowCopier(share.heap(), out, scratch);
@@ -37,8 +41,10 @@ final class Delivery {
         }
     }
 
-    void apply(Scratch scratch) {
-        partition.heap().adopt(share.heap()); // First, because a reader checks whose page a link leads to.
+    void apply(CommitScratch scratch) {
+        partition
+                .heap()
+                .adopt(share.heap()); // Before indexing: a reader checks that a link leads to a page of the partition.
         adopted = true;
         if (partition.isSeen()) {
             forEachRow(scratch, partition::beforeChange);
@@ -46,13 +52,13 @@ final class Delivery {
         stage.apply(partition, scratch);
     }
 
-    void undo(Scratch scratch) {
+    void undo(CommitScratch scratch) {
         if (adopted) {
             stage.undo(partition, scratch);
         }
     }
 
-    void announce(Scratch scratch) {
+    void announce(CommitScratch scratch) {
         partition.countChanges(changes());
         if (partition.isWatched()) {
             forEachRow(scratch, partition::report);
@@ -60,19 +66,19 @@ final class Delivery {
         stage.forEachReplacing(scratch, (previous, link) -> partition.free(previous));
     }
 
-    private void forEachRow(Scratch scratch, RowAction action) {
+    private void forEachRow(CommitScratch scratch, RowAction action) {
         stage.forEachAdded(scratch, action);
         stage.forEachReplacing(scratch, action);
     }
 
-    /** Copies rows to the journal, from a heap that is still the load's own. */
+    /** Copies rows to the journal, before the partition has adopted their pages. */
     private static final class RowCopier implements RowAction {
         private final RowHeap heap;
         private final Consumer<RowBuffer> drain;
-        private final Scratch scratch;
+        private final CommitScratch scratch;
         private int count;
 
-        RowCopier(RowHeap heap, LoadJournal.Rows out, Scratch scratch) {
+        RowCopier(RowHeap heap, LoadJournal.Rows out, CommitScratch scratch) {
             this.heap = heap;
             this.scratch = scratch;
             this.drain = rows -> {
@@ -96,7 +102,7 @@ final class Delivery {
         }
 
         private void gather() {
-            scratch.gatherer.gather(heap, scratch.links, count, scratch.row, Scratch.SLICE_BYTES, drain);
+            scratch.gatherer.gather(heap, scratch.links, count, scratch.row, CommitScratch.SLICE_BYTES, drain);
             count = 0;
         }
     }

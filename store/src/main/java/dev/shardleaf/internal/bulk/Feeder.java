@@ -7,14 +7,16 @@ import dev.shardleaf.freelist.internal.RowWriter;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.partition.RawTable;
 
-/** Gathers one writer's rows into batches, and hands each partition's rows to its share. One thread at a time. */
+/**
+ * Gathers one writer's rows into batches, and stores each partition's rows in its {@link PartitionLoad}. One thread at a time.
+ */
 public final class Feeder {
     private static final int BATCH_BYTES = 1 << 20;
     private static final int BATCH_ROWS = 16 << 10;
 
     private final OpenLoad load;
     private final RawTable table;
-    private final Arrivals batch;
+    private final InputBatch batch;
     private final RowEncoder encoder;
     private final RowWriter rowWriter = new RowWriter();
     private boolean closed;
@@ -22,11 +24,11 @@ public final class Feeder {
     Feeder(OpenLoad load, RawTable table) {
         this.load = load;
         this.table = table;
-        this.batch = new Arrivals(table);
+        this.batch = new InputBatch(table);
         this.encoder = new RowEncoder(batch.rows);
     }
 
-    /** Returns where to encode the next row, which must then be taken. */
+    /** Returns the encoder for the next row. Call {@link #take} once the row is encoded. */
     public RowEncoder encoder() {
         if (closed) {
             throw new IllegalStateException("The writer is closed. Ask the load for a new one.");
@@ -35,7 +37,7 @@ public final class Feeder {
         return encoder;
     }
 
-    /** Like {@link #encoder}, for a caller who appends puts itself, and vouches for their sizes and ordinals. */
+    /** Like {@link #encoder}, for a caller that appends puts itself and has checked their sizes and ordinals. */
     public RowBuffer rows() {
         return batch.rows;
     }
@@ -85,7 +87,7 @@ public final class Feeder {
         for (int partition = 0, from = 0; from < batch.grouped.size(); partition++) {
             int to = batch.endOf(partition);
             if (to > from) {
-                Share share = load.share(partition);
+                PartitionLoad share = load.share(partition);
                 rowWriter.insertGroup(share.heap(), false, batch.grouped, from, to, batch.links);
                 share.stage().add(batch, from, to);
             }

@@ -7,19 +7,22 @@ import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.hashindex.internal.BulkMerge;
 import dev.shardleaf.hashindex.internal.HashTable;
 
-/** Stages hashes and links, while keys stay in their rows. They enter the index in one pass over its pages. */
-final class HashStage implements Stage {
+/**
+ * The stage of a hash index. It keeps each row's hash and link, while the key stays in the row. The entries go into the
+ * index in one pass over its pages.
+ */
+final class HashStage implements IndexStage {
     private final PageOwner owner;
     private final RowHeap heap;
     private final EntryQueue unsorted;
     private final EntryQueue added;
 
-    /** Holds the link of the row to replace in place of the head, because there is no room for both. */
+    /** The rows that replace stored ones. An entry here is two links: the stored row, and the loaded one. */
     private final EntryQueue replacing;
 
     /**
-     * Every row, as runs of links: the first, and how many. Undoing needs only these, so the added entries are freed as
-     * soon as they are merged, and the next partition's index grows into their pages.
+     * Every loaded row, as ranges of consecutive links: the first, and how many. {@link #undo} needs only these, so
+     * {@link #added} is freed as soon as it is merged, and the next partition's index can reuse its pages.
      */
     private final EntryQueue spans;
 
@@ -35,7 +38,7 @@ final class HashStage implements Stage {
     }
 
     @Override
-    public synchronized void add(Arrivals batch, int from, int to) {
+    public synchronized void add(InputBatch batch, int from, int to) {
         long[] links = batch.links;
         for (int i = from, spanStart = from; i < to; i++) {
             long ordinal = batch.ordinal(i);
@@ -58,7 +61,7 @@ final class HashStage implements Stage {
     }
 
     @Override
-    public void settle(HeldPartition partition, Repeats repeats, Scratch scratch) {
+    public void settle(HeldPartition partition, Repeats repeats, CommitScratch scratch) {
         var settler = new HashSettler(this, heap, partition, repeats);
         scratch.entrySorter.sort(unsorted, owner, settler);
         settler.fileWinners();
@@ -79,17 +82,17 @@ final class HashStage implements Stage {
     }
 
     @Override
-    public void forEachAdded(Scratch scratch, RowAction action) {
+    public void forEachAdded(CommitScratch scratch, RowAction action) {
         added.forEach((head, link) -> action.accept(Link.NONE, link));
     }
 
     @Override
-    public void forEachReplacing(Scratch scratch, RowAction action) {
+    public void forEachReplacing(CommitScratch scratch, RowAction action) {
         replacing.forEach(action::accept);
     }
 
     @Override
-    public void apply(HeldPartition partition, Scratch scratch) {
+    public void apply(HeldPartition partition, CommitScratch scratch) {
         BulkMerge.prepare((HashTable) partition.index(), added.view()).commit();
         forEachReplacing(scratch, (previous, link) -> relink(partition, scratch, previous, link));
         if (!partition.isWatched()) {
@@ -98,7 +101,7 @@ final class HashStage implements Stage {
     }
 
     @Override
-    public void undo(HeldPartition partition, Scratch scratch) {
+    public void undo(HeldPartition partition, CommitScratch scratch) {
         forEachReplacing(scratch, (previous, link) -> relink(partition, scratch, link, previous));
         spans.forEach((firstLink, count) -> {
             for (long link = firstLink; link < firstLink + count; link++) {
@@ -109,8 +112,10 @@ final class HashStage implements Stage {
         });
     }
 
-    /** Points the entry of a row, if it has one, elsewhere. Returns false if the row is gone, having lost to a repeat. */
-    private static boolean relink(HeldPartition partition, Scratch scratch, long link, long newLink) {
+    /**
+     * Points a row's index entry, if it has one, at another link. Returns false if the row was freed as a duplicate.
+     */
+    private static boolean relink(HeldPartition partition, CommitScratch scratch, long link, long newLink) {
         scratch.row.clear();
         boolean exists = partition.heap().reader().readKey(link, scratch.row);
         if (exists) {

@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
 public final class OpenLoad implements PendingRows {
     private final RawTable table;
     private final OnDuplicate onDuplicate;
-    private final AtomicReferenceArray<Share> shares;
+    private final AtomicReferenceArray<PartitionLoad> shares;
     private final AtomicInteger openFeeders = new AtomicInteger();
 
-    /** Feeders share it. Whatever ends the load takes it for itself. */
+    /** Feeders hold the read lock. Whatever ends the load holds the write lock. */
     private final ReadWriteLock lock = new ReentrantReadWriteLock();
 
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
@@ -101,7 +101,7 @@ public final class OpenLoad implements PendingRows {
         try {
             if (!ended && !table.pool().isStopped()) {
                 ended = true;
-                usedShares().forEach(Share::release);
+                usedShares().forEach(PartitionLoad::release);
                 table.pendingRows().remove(this);
             }
         } finally {
@@ -111,7 +111,7 @@ public final class OpenLoad implements PendingRows {
 
     @Override
     public long verify() {
-        return usedShares().stream().mapToLong(Share::verify).sum();
+        return usedShares().stream().mapToLong(PartitionLoad::verify).sum();
     }
 
     boolean isOpen() {
@@ -129,7 +129,7 @@ public final class OpenLoad implements PendingRows {
         }
     }
 
-    /** Runs a feeder's work on the shares. If that fails, its rows are partly stored, so the whole load ends. */
+    /** Lets a feeder store a batch. If that fails, the batch is partly stored, so the whole load ends. */
     void feed(Runnable work) {
         table.enterWrite();
         try {
@@ -142,7 +142,7 @@ public final class OpenLoad implements PendingRows {
         }
     }
 
-    /** Ends the load, because a feeder cannot pass on the rows that it has taken. */
+    /** Ends the load, because a feeder has accepted rows that it cannot store. */
     void fail(Throwable cause) {
         noteFailure(cause);
         discard();
@@ -152,12 +152,12 @@ public final class OpenLoad implements PendingRows {
         openFeeders.decrementAndGet();
     }
 
-    Share share(int number) {
-        Share share = shares.get(number);
+    PartitionLoad share(int number) {
+        PartitionLoad share = shares.get(number);
         if (share == null) {
             LocalPartition partition = table.partition(number);
             partition.checkOwning("bulk loaded"); // The commit checks again; this spares the user the wait.
-            shares.compareAndSet(number, null, new Share(partition));
+            shares.compareAndSet(number, null, new PartitionLoad(partition));
             share = shares.get(number);
         }
         return share;
@@ -185,7 +185,7 @@ public final class OpenLoad implements PendingRows {
 
     private long commitAndEnd(int threads) {
         try {
-            return new Commit(table, onDuplicate, usedShares(), threads).run();
+            return new LoadCommit(table, onDuplicate, usedShares(), threads).run();
         } catch (OutOfPagesException e) {
             throw table.full(e);
         } finally {
@@ -193,7 +193,7 @@ public final class OpenLoad implements PendingRows {
         }
     }
 
-    private List<Share> usedShares() {
+    private List<PartitionLoad> usedShares() {
         return IntStream.range(0, shares.length())
                 .mapToObj(shares::get)
                 .filter(Objects::nonNull)

@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.room;
 
+import dev.shardleaf.internal.partition.Expiry;
 import dev.shardleaf.internal.write.Condition;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.Change;

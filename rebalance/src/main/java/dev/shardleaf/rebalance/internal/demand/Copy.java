@@ -1,15 +1,17 @@
 package dev.shardleaf.rebalance.internal.demand;
 
 import dev.shardleaf.PartitionState;
-import dev.shardleaf.internal.partition.PartitionGroup;
-import dev.shardleaf.internal.transfer.Intake;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.function.Consumer;
+import dev.shardleaf.internal.transfer.CopyCursor;
+import dev.shardleaf.internal.transfer.IntakeGroup;
+import dev.shardleaf.internal.transfer.TransferTable;
+import java.util.List;
 
-/** One partition of every table in a transfer. Its lanes become complete together, and are owned together. */
+/**
+ * One partition number of every table in a transfer. The tables' copies become complete together, and are owned
+ * together.
+ */
 final class Copy {
-    enum Stage {
+    enum Phase {
         /** Not yet demanded in this session. */
         WANTED,
         DEMANDED,
@@ -20,104 +22,82 @@ final class Copy {
     }
 
     final int partition;
-    final Lane[] lanes;
+    final TableCopy[] tableCopies;
     final ArrivingCommits commits;
-    private final PartitionGroup partitions;
-    Stage stage = Stage.WANTED;
+    final IntakeGroup intakes;
+    Phase phase = Phase.WANTED;
 
-    /** Whether the copy has been complete, in any session. */
+    /** Whether the copy has ever been complete, and so is counted in the progress. */
     boolean counted;
 
-    /** Whether the host promoted or dropped a lane, and so took the copy out of the transfer. */
+    /** Whether the host promoted or dropped any table's partition, and so took the copy out of the transfer. */
     boolean withdrawn;
 
-    private int lanesArrived;
+    private int tablesArrived;
 
-    Copy(int partition, Lane[] lanes, PartitionGroup partitions) {
-        this.partition = partition;
-        this.lanes = lanes;
-        this.commits = new ArrivingCommits(lanes);
-        this.partitions = partitions;
+    Copy(List<TransferTable> tables, IntakeGroup intakes, CopyCursor.Scratch scratch) {
+        this.intakes = intakes;
+        partition = intakes.partition();
+        tableCopies = new TableCopy[tables.size()];
+        for (int table = 0; table < tableCopies.length; table++) {
+            tableCopies[table] = new TableCopy(
+                    tables.get(table), partition, intakes.intake(table), intakes.newDigest(table, scratch));
+        }
+        commits = new ArrivingCommits(tableCopies);
     }
 
-    /** Counts a lane's END or SEALED, and returns whether every lane has now had it. */
-    boolean laneArrived() {
-        lanesArrived = (lanesArrived + 1) % lanes.length;
-        return lanesArrived == 0;
+    /** Counts one table's END or SEALED, and returns whether every table has now had it. */
+    boolean tableArrived() {
+        tablesArrived = (tablesArrived + 1) % tableCopies.length;
+        return tablesArrived == 0;
     }
 
     void restart() {
-        if (stage != Stage.FINISHED) {
-            stage = Stage.WANTED;
-            lanesArrived = 0;
+        if (phase != Phase.FINISHED) {
+            phase = Phase.WANTED;
+            tablesArrived = 0;
             commits.discard();
             stopDigests();
         }
     }
 
-    /** Whether the host has promoted or dropped a lane. */
-    boolean isDetached() {
-        for (Lane lane : lanes) {
-            if (lane.intake.isDetached()) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    boolean isOwned() {
-        for (Lane lane : lanes) {
-            if (lane.intake.partition().state() != PartitionState.OWNING) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    /** Makes every lane {@code BACKUP} of a partition in this store. */
+    /** Makes the partition of every table a {@code BACKUP}, supplied by the store that has this id. */
     void follow(long storeId) {
-        finishTogether(PartitionState.BACKUP, lane -> {
-            lane.intake.follow(lane.position);
-            lane.completePosition = lane.position;
-            lane.followedStore = storeId;
-            lane.successorStore = 0;
-        });
-        stage = Stage.FOLLOWING;
-    }
-
-    /** Makes every lane {@code OWNING}. */
-    void own() {
-        finishTogether(PartitionState.OWNING, lane -> lane.intake.own(lane.position));
-        stopDigests();
-        stage = Stage.FINISHED;
-    }
-
-    private void finishTogether(PartitionState state, Consumer<Lane> finish) {
-        Map<Intake, Long> positions = new LinkedHashMap<>();
-        for (Lane lane : lanes) {
-            positions.put(lane.intake, lane.position);
+        intakes.complete(PartitionState.BACKUP, positions());
+        for (TableCopy tableCopy : tableCopies) {
+            tableCopy.completePosition = tableCopy.position;
+            tableCopy.followedStore = storeId;
+            tableCopy.successorStore = 0;
         }
-        partitions.exclusively(() -> {
-            Intake.commit(positions, state);
-            for (Lane lane : lanes) {
-                finish.accept(lane);
-            }
-        });
+        phase = Phase.FOLLOWING;
     }
 
-    /** Lets go of every lane. One that is incomplete goes back to what it held before. */
+    /** Makes the partition of every table {@code OWNING}. */
+    void own() {
+        intakes.complete(PartitionState.OWNING, positions());
+        stopDigests();
+        phase = Phase.FINISHED;
+    }
+
+    private long[] positions() {
+        long[] positions = new long[tableCopies.length];
+        for (int table = 0; table < tableCopies.length; table++) {
+            positions[table] = tableCopies[table].position;
+        }
+        return positions;
+    }
+
+    /** Stops receiving. A partition that is incomplete goes back to what it held before. */
     void abandon() {
-        stage = Stage.FINISHED;
+        phase = Phase.FINISHED;
         commits.discard();
         stopDigests();
-        for (Lane lane : lanes) {
-            lane.intake.close();
-        }
+        intakes.close();
     }
 
     void stopDigests() {
-        for (Lane lane : lanes) {
-            lane.stopDigest();
+        for (TableCopy tableCopy : tableCopies) {
+            tableCopy.digest.stop();
         }
     }
 }

@@ -1,8 +1,9 @@
 package dev.shardleaf.rebalance.internal.demand;
 
 import dev.shardleaf.core.internal.row.RowList;
-import dev.shardleaf.internal.partition.RawTable;
-import dev.shardleaf.rebalance.internal.demand.Copy.Stage;
+import dev.shardleaf.internal.transfer.TransferTable;
+import dev.shardleaf.rebalance.EntryInitializer;
+import dev.shardleaf.rebalance.internal.demand.Copy.Phase;
 import dev.shardleaf.rebalance.internal.transport.Connection;
 import dev.shardleaf.rebalance.internal.wire.FieldWriter;
 import dev.shardleaf.rebalance.internal.wire.FrameHeader;
@@ -11,15 +12,15 @@ import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import dev.shardleaf.rebalance.internal.wire.Sections;
 import dev.shardleaf.rebalance.internal.wire.WireException;
 import java.util.BitSet;
+import java.util.function.IntPredicate;
 
 /** One numbered stream from one supplier: demands the unfinished copies, and applies what comes. */
 final class DemandSession {
     private final long id;
     private final long storeId;
     private final Copies copies;
-    private final boolean follow;
-    private final Preloader preloader;
-    private final Meter meter;
+    private final DemanderSettings settings;
+    private final ProgressMeter meter;
     private final SupplyChecker checker;
     private final Requests requests;
 
@@ -31,12 +32,11 @@ final class DemandSession {
     private int incomplete;
     private int unfinished;
 
-    DemandSession(long id, long storeId, Copies copies, boolean follow, Preloader preloader, Meter meter) {
+    DemandSession(long id, long storeId, Copies copies, DemanderSettings settings, ProgressMeter meter) {
         this.id = id;
         this.storeId = storeId;
         this.copies = copies;
-        this.follow = follow;
-        this.preloader = preloader;
+        this.settings = settings;
         this.meter = meter;
         checker = new SupplyChecker(copies, storeId);
         requests = new Requests(id);
@@ -73,11 +73,14 @@ final class DemandSession {
         unreported.or(copies.unfinished()); // The last acknowledgements may have been lost.
     }
 
-    /** Demands copies until one needs a slice of its rows hashed. Returns whether there is more to do. */
+    /**
+     * Demands copies, and stops early after hashing a slice of held rows, to keep a step short. Returns whether any are
+     * left.
+     */
     boolean demandMore() {
         for (boolean hashed = false; nextToDemand < copies.all().size(); nextToDemand++) {
             Copy copy = copies.all().get(nextToDemand);
-            if (copy.stage == Stage.WANTED && !releaseIfDetached(copy)) {
+            if (copy.phase == Phase.WANTED && !releaseIfDetached(copy)) {
                 if (hashed || !advanceHeldDigests(copy)) {
                     return true;
                 }
@@ -89,8 +92,8 @@ final class DemandSession {
 
     private static boolean advanceHeldDigests(Copy copy) {
         boolean known = true;
-        for (Lane lane : copy.lanes) {
-            known &= !lane.intake.mayMatch() || lane.advanceDigest();
+        for (TableCopy tableCopy : copy.tableCopies) {
+            known &= !tableCopy.intake.mayMatch() || tableCopy.digest.advance();
         }
         return known;
     }
@@ -98,25 +101,24 @@ final class DemandSession {
     /** Returns whether the demand described any rows that are held. */
     private boolean demand(Copy copy) {
         boolean anyHeld = false;
-        for (int table = 0; table < copy.lanes.length; table++) {
-            Lane lane = copy.lanes[table];
-            boolean held = lane.intake.mayMatch();
+        for (int table = 0; table < copy.tableCopies.length; table++) {
+            TableCopy tableCopy = copy.tableCopies[table];
+            boolean held = tableCopy.intake.mayMatch();
             if (held) {
                 FieldWriter offer = requests.add(SectionKind.HELD, table, copy.partition);
-                lane.intake.offerRows(
-                        () -> offer.value(lane.intake.partition().size()).value(lane.digest()));
+                tableCopy.intake.offerRows(() -> offer.value(tableCopy.size()).value(tableCopy.digest.value()));
             }
             checker.expectCopy(table, copy.partition, held);
             anyHeld |= held;
         }
         copy.stopDigests();
         requests.add(SectionKind.DEMAND, 0, copy.partition);
-        copy.stage = Stage.DEMANDED;
+        copy.phase = Phase.DEMANDED;
         return anyHeld;
     }
 
     void requestSeal(Copy copy) {
-        for (int table = 0; table < copy.lanes.length; table++) {
+        for (int table = 0; table < copy.tableCopies.length; table++) {
             checker.expectSeal(table, copy.partition);
         }
         requests.add(SectionKind.SEAL, 0, copy.partition);
@@ -140,64 +142,93 @@ final class DemandSession {
                 continue;
             }
             Copy copy = copies.of(section);
-            if (copy.stage != Stage.FINISHED && !releaseIfDetached(copy)) {
+            if (copy.phase != Phase.FINISHED && !releaseIfDetached(copy)) {
                 apply(section, frame.rows(), copy, handoff);
             }
         }
         if (!unreported.isEmpty()) {
-            copies.journal().acknowledge(); // A position is reported only when it is as safe as a write here would be.
+            // A position is reported only when it is as safe as a write here would be.
+            copies.tables().get(0).awaitDurable();
         }
     }
 
     private void apply(Sections section, RowList rows, Copy copy, Handoff handoff) {
-        Lane lane = copy.lanes[section.table()];
+        TableCopy tableCopy = copy.tableCopies[section.table()];
         if (copy.commits.claims(section)) {
             meter.countChanges(copy.commits.take(section, rows));
-            for (Lane each : copy.lanes) {
+            for (TableCopy each : copy.tableCopies) {
                 notePosition(copy, each);
             }
             return;
         }
         if (section.kind() == SectionKind.ROWS) {
-            preloader.preload(lane, rows, section.firstRow(), section.endRow());
+            preload(tableCopy, rows, section.firstRow(), section.endRow());
             return;
         }
-        lane.position = section.position();
+        tableCopy.position = section.position();
         if (section.idBound() > 0) {
-            lane.intake.learnUsedIds(section.idBound());
+            tableCopy.intake.learnUsedIds(section.idBound());
         }
         switch (section.kind()) {
-            case BEGIN -> lane.intake.begin(section.partitionRows());
+            case BEGIN -> tableCopy.intake.begin(section.partitionRows());
             case MATCH -> meter.countSkippedRows(section.partitionRows());
-            case END -> end(copy, lane, section.partitionRows());
-            case SEALED -> handoff.sealed(copy, lane, section.partitionRows(), section.digest(), this);
+            case END -> end(copy, tableCopy, section.partitionRows());
+            case SEALED -> handoff.sealed(copy, tableCopy, section.partitionRows(), section.digest(), this);
             case CLEAR -> {
-                lane.intake.clear(lane.position);
+                tableCopy.intake.clear(tableCopy.position);
                 meter.countChanges(1);
             }
             default -> {
-                lane.intake.applyChanges(rows, section.firstRow(), section.endRow(), lane.position);
+                tableCopy.intake.applyChanges(rows, section.firstRow(), section.endRow(), tableCopy.position);
                 meter.countChanges(section.rowCount());
             }
         }
-        notePosition(copy, lane);
+        notePosition(copy, tableCopy);
     }
 
-    private void notePosition(Copy copy, Lane lane) {
-        if (copy.stage == Stage.FOLLOWING) {
-            lane.completePosition = lane.position;
+    /** Hands a scan's rows to the store, and counts them even if that fails. */
+    private void preload(TableCopy tableCopy, RowList rows, int from, int to) {
+        EntryInitializer initializer = settings.initializer();
+        IntPredicate keep = initializer == null
+                ? null
+                : new InitializerAdapter(initializer, tableCopy.table.name(), tableCopy.partition, rows);
+        long rolledBackBefore = tableCopy.intake.rowsRolledBack();
+        try {
+            for (int next = from; next < to; ) {
+                int end = next + Math.min(to - next, settings.maxBatchRows());
+                tableCopy.intake.preload(rows, next, end, keep);
+                next = end;
+            }
+        } finally {
+            long rolledBack = tableCopy.intake.rowsRolledBack() - rolledBackBefore;
+            meter.countRows(to - from, payloadBytes(rows, from, to), rolledBack);
+            tableCopy.table.countReceived(to - from, rolledBack);
+        }
+    }
+
+    private static long payloadBytes(RowList rows, int from, int to) {
+        long bytes = 0;
+        for (int row = from; row < to; row++) {
+            bytes += rows.keyLength(row) + rows.valueLength(row);
+        }
+        return bytes;
+    }
+
+    private void notePosition(Copy copy, TableCopy tableCopy) {
+        if (copy.phase == Phase.FOLLOWING) {
+            tableCopy.completePosition = tableCopy.position;
             unreported.set(copy.partition);
         }
     }
 
-    private void end(Copy copy, Lane lane, long sourceRows) {
-        if (!lane.intake.agreesWithCount(sourceRows)) {
-            long rows = lane.intake.partition().size();
+    private void end(Copy copy, TableCopy tableCopy, long sourceRows) {
+        if (!tableCopy.intake.agreesWithCount(sourceRows)) {
+            long rows = tableCopy.size();
             throw WireException.violation("partition %d of table '%s' ended with %d of its %d rows"
-                    .formatted(copy.partition, lane.table.name(), rows, sourceRows));
+                    .formatted(copy.partition, tableCopy.table.name(), rows, sourceRows));
         }
-        if (copy.laneArrived()) {
-            if (follow) {
+        if (copy.tableArrived()) {
+            if (settings.follow()) {
                 copy.follow(storeId);
             } else {
                 own(copy);
@@ -217,16 +248,19 @@ final class DemandSession {
     void own(Copy copy) {
         copy.own();
         unfinished--;
-        if (follow) {
+        if (settings.follow()) {
             requests.add(SectionKind.RELEASE, 0, copy.partition);
         }
     }
 
-    /** Looks for promoted and dropped copies among those that no change has led to. */
+    /**
+     * Releases the copies that the host has promoted or dropped, which a frame would reveal only if it had a change for
+     * them.
+     */
     void releaseDetached() {
-        copies.tables().forEach(RawTable::checkOpen);
+        copies.tables().forEach(TransferTable::checkOpen);
         for (Copy copy : copies.all()) {
-            if (copy.stage != Stage.FINISHED) {
+            if (copy.phase != Phase.FINISHED) {
                 releaseIfDetached(copy);
             }
         }
@@ -234,15 +268,15 @@ final class DemandSession {
 
     /** Stops receiving a complete copy that the host has promoted or dropped. Returns whether this is one. */
     boolean releaseIfDetached(Copy copy) {
-        if (!copy.isDetached()) {
+        if (!copy.intakes.isDetached()) {
             return false;
         }
-        copies.tables().forEach(RawTable::checkOpen);
+        copies.tables().forEach(TransferTable::checkOpen);
         if (!copy.counted) {
             throw new IllegalStateException(
                     "Partition " + copy.partition + " was dropped while it was being received.");
         }
-        if (copy.stage != Stage.FOLLOWING) {
+        if (copy.phase != Phase.FOLLOWING) {
             countComplete(copy);
         }
         copy.withdrawn = true;
@@ -271,8 +305,8 @@ final class DemandSession {
     }
 
     private static void reportPositions(Copy copy, FieldWriter ack) {
-        for (int table = 0; copy.stage == Stage.FOLLOWING && table < copy.lanes.length; table++) {
-            ack.section(SectionKind.POSITION, table, copy.partition, 0).value(copy.lanes[table].completePosition);
+        for (int table = 0; copy.phase == Phase.FOLLOWING && table < copy.tableCopies.length; table++) {
+            ack.section(SectionKind.POSITION, table, copy.partition, 0).value(copy.tableCopies[table].completePosition);
         }
     }
 }

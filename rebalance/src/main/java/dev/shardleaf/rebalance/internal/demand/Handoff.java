@@ -1,7 +1,7 @@
 package dev.shardleaf.rebalance.internal.demand;
 
 import dev.shardleaf.rebalance.TransferException;
-import dev.shardleaf.rebalance.internal.demand.Copy.Stage;
+import dev.shardleaf.rebalance.internal.demand.Copy.Phase;
 import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,9 +9,9 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns following copies into owned ones. A partition takes no writes from its seal to its {@code own}, so all that is
- * slow comes before: catching up, and the digests on both sides, which are then kept current. Few partitions are on
- * their way at once, so that none queues long behind the others.
+ * Turns following copies into owned ones. No node takes a partition's writes from its seal until it is owned here, so
+ * the slow steps come first: catching up, and computing the digests on both sides, which are then kept current. Only a
+ * few seals are in flight at once, so that no sealed partition waits long behind others.
  */
 final class Handoff {
     private static final int MAX_IN_FLIGHT = 8;
@@ -19,7 +19,7 @@ final class Handoff {
     private final Copies copies;
     private final CatchUp catchUp;
 
-    /** A caller's future only ever fails. Success is the end of the transfer. */
+    /** These futures are only ever failed. Callers learn of success from the end of the transfer. */
     private final List<CompletableFuture<Void>> callers = new ArrayList<>();
 
     private final List<Copy> inFlight = new ArrayList<>();
@@ -68,10 +68,10 @@ final class Handoff {
     /** Prepares or asks for one more seal. Returns whether there is more to do now. */
     boolean step(DemandSession session) {
         callers.removeIf(CompletableFuture::isDone);
-        inFlight.removeIf(copy -> copy.stage == Stage.FINISHED);
-        toSealAgain.removeIf(copy -> copy.stage == Stage.FINISHED || inFlight.contains(copy));
+        inFlight.removeIf(copy -> copy.phase == Phase.FINISHED);
+        toSealAgain.removeIf(copy -> copy.phase == Phase.FINISHED || inFlight.contains(copy));
         for (Copy copy : toSealAgain) {
-            if (copy.stage == Stage.FOLLOWING && !session.releaseIfDetached(copy)) {
+            if (copy.phase == Phase.FOLLOWING && !session.releaseIfDetached(copy)) {
                 prepare(copy, session);
                 return true;
             }
@@ -89,7 +89,7 @@ final class Handoff {
     private boolean prepareNext(DemandSession session) {
         for (; next < copies.all().size() && inFlight.size() < MAX_IN_FLIGHT; next++) {
             Copy copy = copies.all().get(next);
-            if (copy.stage == Stage.FOLLOWING && !inFlight.contains(copy) && !session.releaseIfDetached(copy)) {
+            if (copy.phase == Phase.FOLLOWING && !inFlight.contains(copy) && !session.releaseIfDetached(copy)) {
                 prepare(copy, session);
                 return true;
             }
@@ -99,8 +99,8 @@ final class Handoff {
 
     private void prepare(Copy copy, DemandSession session) {
         boolean known = true;
-        for (Lane lane : copy.lanes) {
-            known &= lane.advanceDigest();
+        for (TableCopy tableCopy : copy.tableCopies) {
+            known &= tableCopy.digest.advance();
         }
         if (known) {
             inFlight.add(copy);
@@ -108,18 +108,21 @@ final class Handoff {
         }
     }
 
-    /** A source was sealed with this many rows and this digest. */
-    void sealed(Copy copy, Lane lane, long rows, long digest, DemandSession session) {
-        lane.intake.removeLapsedRows(lane.intake.partition().size() - rows, lane.digest() - digest);
-        long ownRows = lane.intake.partition().size();
-        if (rows != ownRows || digest != lane.digest()) {
+    /**
+     * Takes a SEALED. Once every table has one, owns the copy if all rows and digests agree, and otherwise asks to
+     * unseal.
+     */
+    void sealed(Copy copy, TableCopy tableCopy, long rows, long digest, DemandSession session) {
+        tableCopy.intake.removeLapsedRows(tableCopy.size() - rows, tableCopy.digest.value() - digest);
+        long ownRows = tableCopy.size();
+        if (rows != ownRows || digest != tableCopy.digest.value()) {
             copyDiffers = true;
             mismatch = ("Partition %d of table '%s' was not handed off: the source has %d rows with digest %x, and the"
                             + " copy has %d with digest %x. The source takes writes again, and the copy still follows."
                             + " Send the copy every write of the keys that were written to it, and try again.")
-                    .formatted(copy.partition, lane.table.name(), rows, digest, ownRows, lane.digest());
+                    .formatted(copy.partition, tableCopy.table.name(), rows, digest, ownRows, tableCopy.digest.value());
         }
-        if (copy.laneArrived()) {
+        if (copy.tableArrived()) {
             inFlight.remove(copy);
             if (copyDiffers) {
                 copy.stopDigests();

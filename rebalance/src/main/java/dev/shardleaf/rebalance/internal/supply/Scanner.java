@@ -6,11 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies the partitions that were demanded into frames, one partition after another. Small ones share a frame. */
 final class Scanner {
-    /** A frame of changes that has less room than this travels as it is. */
+    /** A frame of changes that has less room than this is sent without scanned rows. */
     private static final int MIN_ROOM = FrameHeader.FRAME_BYTES / 8;
 
     private final Outbox outbox;
-    private final ArrayDeque<Source> demanded = new ArrayDeque<>();
+    private final ArrayDeque<SourcePartition> demanded = new ArrayDeque<>();
     private boolean nextRowTravelsAlone;
 
     /** How much of the current frame the throttle leaves unused. */
@@ -20,13 +20,13 @@ final class Scanner {
         this.outbox = outbox;
     }
 
-    void demand(Source source) {
+    void demand(SourcePartition source) {
         demanded.addLast(source);
     }
 
     /** The partition being copied, or null if none is left. */
     @Nullable
-    Source current() {
+    SourcePartition current() {
         while (!demanded.isEmpty() && !demanded.getFirst().isCopying()) {
             demanded.removeFirst();
         }
@@ -34,12 +34,12 @@ final class Scanner {
     }
 
     /** Fills one frame with about {@code budgetBytes} of rows, or first hashes a slice of a partition that may match. */
-    void step(Source first, int budgetBytes) {
+    void step(SourcePartition first, int budgetBytes) {
         if (!first.advanceDigests()) {
             return;
         }
-        // Only the first partition of a frame can be watched already. Claiming the frame while its writers are held off
-        // puts every change on the right side of these rows.
+        // Only the first partition of a frame can have changes queued already. The frame is claimed while that
+        // partition's writers are kept out, so earlier changes precede these rows and later ones follow them.
         first.exclusively(() -> {
             Draft draft = outbox.claim(nextRowTravelsAlone ? FrameHeader.FRAME_BYTES : MIN_ROOM);
             int changeBytes = draft.frame().rowBytes();
@@ -55,7 +55,7 @@ final class Scanner {
 
     private void addSmallPartitions(Draft draft) {
         while (true) {
-            Source next = current();
+            SourcePartition next = current();
             if (next == null || next.mayMatch() || draft.room() - spareRoom < next.sectionBytes()) {
                 return;
             }

@@ -2,16 +2,15 @@ package dev.shardleaf.rebalance.internal.supply;
 
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.core.internal.alert.Alerts;
-import dev.shardleaf.internal.catalog.Catalog;
-import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.transfer.CopyCursor;
+import dev.shardleaf.internal.transfer.TransferStore;
+import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.transport.Acceptor;
-import dev.shardleaf.rebalance.internal.transport.Link;
 import dev.shardleaf.rebalance.internal.transport.Machine;
 import dev.shardleaf.rebalance.internal.transport.Reasons;
 import dev.shardleaf.rebalance.internal.transport.Receiver;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
+import dev.shardleaf.rebalance.internal.transport.Transport;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
 import dev.shardleaf.rebalance.internal.wire.FrameHeader;
 import dev.shardleaf.rebalance.internal.wire.Goodbye;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Supplier implements Machine, Acceptor {
     private static final int MAX_SESSIONS = 64;
 
-    /** Past this the oldest is sent away, so that strangers who say nothing can neither pile up nor bar the door. */
+    /** Past this the oldest is closed, so that silent connections neither pile up nor keep demanders out. */
     private static final int MAX_HANDSHAKES = 32;
 
     private static final long SWEEP_NANOS = 1_000_000_000;
@@ -36,20 +35,20 @@ public final class Supplier implements Machine, Acceptor {
     private static final Goodbye CLOSED = new Goodbye(true, "the supply server was closed");
     private static final Goodbye REPLACED = new Goodbye(true, "a newer connection has this transfer");
 
-    private final Catalog store;
+    private final TransferStore store;
     private final SupplierSettings settings;
     private final Scheduler scheduler;
     private final ChunkPool pool;
     private final CopyCursor.Scratch scratch = new CopyCursor.Scratch(FrameHeader.FRAME_BYTES);
     private final ArrayDeque<SupplierConnection> handshakes = new ArrayDeque<>();
-    private final List<Session> sessions = new ArrayList<>();
+    private final List<SupplySession> sessions = new ArrayList<>();
     private final Backups backups = new Backups(sessions);
     private long sweepAt;
     private long quietUntil;
     private int unloggedRefusals;
     private boolean closed;
 
-    public Supplier(Catalog store, SupplierSettings settings, Scheduler scheduler, ChunkPool pool) {
+    public Supplier(TransferStore store, SupplierSettings settings, Scheduler scheduler, ChunkPool pool) {
         this.store = store;
         this.settings = settings;
         this.scheduler = scheduler;
@@ -57,8 +56,8 @@ public final class Supplier implements Machine, Acceptor {
     }
 
     @Override
-    public Receiver accept(Link link) {
-        SupplierConnection connection = new SupplierConnection(this, settings, scheduler, link);
+    public Receiver accept(Transport transport) {
+        SupplierConnection connection = new SupplierConnection(this, settings, scheduler, transport);
         handshakes.removeIf(other -> other.isEstablished() || !other.isOpen());
         handshakes.addLast(connection);
         if (closed) {
@@ -72,8 +71,8 @@ public final class Supplier implements Machine, Acceptor {
 
     /** Takes the transfer's session away from its last connection. Returns it if it can go on, and else ends it. */
     @Nullable
-    Session resume(Hello hello, long sessionId, long applied) {
-        for (Session session : sessions) {
+    SupplySession resume(Hello hello, long sessionId, long applied) {
+        for (SupplySession session : sessions) {
             if (session.transferId() == hello.transferId()) {
                 if (hello.attempt() <= session.connection().attempt()) {
                     throw WireException.damage(REPLACED.reason());
@@ -89,26 +88,26 @@ public final class Supplier implements Machine, Acceptor {
         return null;
     }
 
-    Session open(SupplierConnection connection, Hello hello) {
+    SupplySession open(SupplierConnection connection, Hello hello) {
         if (sessions.size() >= MAX_SESSIONS) {
             throw WireException.violation("the supplier already serves " + MAX_SESSIONS + " transfers");
         }
-        List<RawTable> tables = Offer.find(store, hello);
+        List<TransferTable> tables = Offer.find(store, hello);
         Outbox outbox = new Outbox(pool, scheduler, settings.maxBacklogBytes());
-        Session session = new Session(connection, hello, tables, outbox, scratch, backups, scheduler);
+        SupplySession session = new SupplySession(connection, hello, tables, outbox, scratch, backups, scheduler);
         sessions.add(session);
         return session;
     }
 
     Set<String> tableNames() {
-        return store.names();
+        return store.tableNames();
     }
 
     long storeId() {
         return store.id();
     }
 
-    void drop(Session session, Goodbye why) {
+    void drop(SupplySession session, Goodbye why) {
         if (sessions.remove(session)) {
             session.close();
             session.connection().end(why);
@@ -133,8 +132,9 @@ public final class Supplier implements Machine, Acceptor {
     }
 
     /** Completes the future once this many followers have applied the position. */
-    public void awaitBackups(LocalPartition partition, long position, int copies, CompletableFuture<Void> applied) {
-        backups.await(partition, position, copies, applied);
+    public void awaitBackups(
+            TransferTable table, int partition, long position, int copies, CompletableFuture<Void> applied) {
+        backups.await(table, partition, position, copies, applied);
         if (closed) {
             failWaiters();
         }
@@ -154,7 +154,7 @@ public final class Supplier implements Machine, Acceptor {
         return Math.max(0, delay);
     }
 
-    private long poll(Session session, long now) {
+    private long poll(SupplySession session, long now) {
         long untilSilent = session.connection().heardAt() + settings.timeoutNanos() - now;
         String breakage = untilSilent <= 0 ? silence() : session.breakage();
         if (breakage != null) {
@@ -169,7 +169,7 @@ public final class Supplier implements Machine, Acceptor {
         }
     }
 
-    private void stopSupplying(Session session, Goodbye why, @Nullable Throwable fault) {
+    private void stopSupplying(SupplySession session, Goodbye why, @Nullable Throwable fault) {
         drop(session, why);
         Alerts.SUPPLY.warn("Stopped supplying transfer " + session.name() + ": " + why.reason(), fault);
     }
@@ -196,7 +196,7 @@ public final class Supplier implements Machine, Acceptor {
     private void sweep() {
         backups.sweep();
         if (sessions.isEmpty()) {
-            pool.trimTo(FrameHeader.MAX_CREDITS + 2); // One session's window, and its outbox's two drafts.
+            pool.trimTo(FrameHeader.MAX_CREDITS + 2); // One session's unacknowledged frames, and two being filled.
             scratch.shrink();
         }
     }

@@ -1,13 +1,13 @@
 package dev.shardleaf.rebalance.internal.wire;
 
-import dev.shardleaf.internal.definition.TableDefinition;
+import dev.shardleaf.internal.transfer.TransferStore;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 
 /** The names in a {@link FrameType#TABLES} frame. */
 public final class TableNames {
-    /** Leaves room for the proof. */
+    /** Leaves room in the frame for the {@link Token}'s proof. */
     private static final int MAX_BYTES = FrameHeader.FRAME_BYTES - 1024;
 
     private TableNames() {}
@@ -28,7 +28,7 @@ public final class TableNames {
         for (int left = in.getInt("number of tables", 0, Integer.MAX_VALUE); left > 0; left--) {
             String name = in.getString();
             try {
-                TableDefinition.checkName("table", name);
+                TransferStore.checkTableName(name);
             } catch (IllegalArgumentException e) {
                 throw WireException.violation("a table's name is empty or too long");
             }

@@ -1,0 +1,232 @@
+package dev.shardleaf.rebalance.internal.supply;
+
+import dev.shardleaf.internal.transfer.CopyCursor;
+import dev.shardleaf.internal.transfer.TransferTable;
+import dev.shardleaf.rebalance.internal.supply.SourcePartition.Phase;
+import dev.shardleaf.rebalance.internal.transport.Connection;
+import dev.shardleaf.rebalance.internal.transport.Scheduler;
+import dev.shardleaf.rebalance.internal.wire.FrameReader;
+import dev.shardleaf.rebalance.internal.wire.Hello;
+import dev.shardleaf.rebalance.internal.wire.SectionKind;
+import dev.shardleaf.rebalance.internal.wire.Sections;
+import dev.shardleaf.rebalance.internal.wire.SupplyFrame;
+import dev.shardleaf.rebalance.internal.wire.WireException;
+import java.util.ArrayDeque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One numbered stream to one demander. It outlives a connection, so that the next one can resume it. */
+final class SupplySession {
+    private final Hello hello;
+    private final List<TransferTable> tables;
+    private final Scheduler scheduler;
+    private final Backups backups;
+    private final Outbox outbox;
+    private final CopyCursor.Scratch scratch;
+    private final Scanner scanner;
+    private final SendWindow window;
+    private final Throttle throttle;
+    private final @Nullable SourcePartition[] sources;
+    private final ArrayDeque<SourcePartition> toSeal = new ArrayDeque<>();
+    private SupplierConnection connection;
+    private long requestsApplied;
+
+    SupplySession(
+            SupplierConnection connection,
+            Hello hello,
+            List<TransferTable> tables,
+            Outbox outbox,
+            CopyCursor.Scratch scratch,
+            Backups backups,
+            Scheduler scheduler) {
+        this.connection = connection;
+        this.hello = hello;
+        this.tables = tables;
+        this.outbox = outbox;
+        this.scratch = scratch;
+        this.backups = backups;
+        this.scheduler = scheduler;
+        scanner = new Scanner(outbox);
+        window = new SendWindow(id());
+        throttle = new Throttle(scheduler.nanos());
+        sources = new SourcePartition[tables.get(0).partitionCount()];
+    }
+
+    long id() {
+        return hello.newSession();
+    }
+
+    long transferId() {
+        return hello.transferId();
+    }
+
+    String name() {
+        return Hello.nameOf(hello.tables(), transferId());
+    }
+
+    List<TransferTable> tables() {
+        return tables;
+    }
+
+    long requestsApplied() {
+        return requestsApplied;
+    }
+
+    /** The latest connection, which may have ended. */
+    SupplierConnection connection() {
+        return connection;
+    }
+
+    /** Why the session cannot go on, or null. */
+    @Nullable
+    String breakage() {
+        return outbox.breakage();
+    }
+
+    boolean canResume(long session, long applied) {
+        for (SourcePartition source : sources) {
+            if (source != null && source.wasUnsealedByHost(transferId())) {
+                return false; // Resending its SEALED would give the partition a second owner.
+            }
+        }
+        return session == id() && breakage() == null && window.canResumeAfter(applied);
+    }
+
+    void resume(SupplierConnection next, long applied) {
+        connection = next;
+        window.acknowledge(applied);
+        window.resend(next);
+    }
+
+    void onAck(FrameReader frame) {
+        Connection.checkNothingLost(frame.fields().getLong(), requestsApplied);
+        window.acknowledge(frame.number());
+        window.grant(frame.fields().getInt("number of credits", 0, Integer.MAX_VALUE));
+        long bytesPerSecond = frame.fields().getLong();
+        if (bytesPerSecond <= 0) {
+            throw WireException.violation("the rate is " + bytesPerSecond + " bytes a second");
+        }
+        throttle.setRate(bytesPerSecond);
+        for (Sections section = frame.sections(); section.next(); ) {
+            if (section.kind() != SectionKind.POSITION) {
+                throw section.unexpected();
+            }
+            source(section).feed(section.table()).applied(section.position());
+            backups.advanced(tables.get(section.table()), section.partition());
+        }
+    }
+
+    void onRequest(FrameReader frame) {
+        if (frame.follows(requestsApplied)) {
+            for (Sections section = frame.sections(); section.next(); ) {
+                request(section, source(section));
+            }
+            requestsApplied++;
+            acknowledge();
+        }
+    }
+
+    private void request(Sections section, SourcePartition source) {
+        switch (section.kind()) {
+            case HELD -> {
+                source.advance(Phase.OFFERED, Phase.OFFERED, section);
+                source.feed(section.table()).held(section.partitionRows(), section.digest());
+            }
+            case DEMAND -> {
+                source.advance(Phase.OFFERED, Phase.COPYING, section);
+                scanner.demand(source);
+            }
+            case SEAL -> {
+                source.advance(Phase.FOLLOWED, Phase.SEALING, section);
+                toSeal.addLast(source);
+            }
+            case UNSEAL -> {
+                source.advance(Phase.SEALED, Phase.FOLLOWED, section);
+                source.unseal(transferId());
+            }
+            case RELEASE -> source.release();
+            case SYNC -> outbox.addSection(SectionKind.SYNCED, 0, 0, section.mark());
+            default -> throw section.unexpected();
+        }
+    }
+
+    private SourcePartition source(Sections section) {
+        if (section.table() >= tables.size() || section.partition() >= sources.length) {
+            throw section.unexpected();
+        }
+        SourcePartition source = sources[section.partition()];
+        if (source == null) {
+            source = new SourcePartition(tables, section.partition(), hello.follow(), outbox, scratch);
+            sources[section.partition()] = source;
+        }
+        return source;
+    }
+
+    boolean hasApplied(TransferTable table, int partition, long position) {
+        int index = tables.indexOf(table);
+        SourcePartition source = index < 0 ? null : sources[partition];
+        return source != null && source.feed(index).appliedPosition() >= position;
+    }
+
+    /** Seals or sends a little more. Returns the nanoseconds until the next call is due, if nothing wakes it. */
+    long poll() {
+        if (!connection.isEstablished()) {
+            return Long.MAX_VALUE;
+        }
+        if (connection.untilHeartbeat() <= 0) {
+            acknowledge();
+        }
+        long untilHeartbeat = connection.untilHeartbeat();
+        if (!window.hasCredit()) {
+            return untilHeartbeat; // Nor seal: writers would be refused for as long as SEALED cannot be sent.
+        }
+        boolean moreToSeal = sealNext();
+        long delay = sendNext();
+        return moreToSeal ? 0 : Math.min(delay, untilHeartbeat);
+    }
+
+    private void acknowledge() {
+        connection.acknowledge(requestsApplied, connection.fields().putLong(window.sent()));
+    }
+
+    private boolean sealNext() {
+        SourcePartition next = toSeal.peekFirst();
+        if (next != null && next.phase() != Phase.SEALING) {
+            toSeal.removeFirst();
+        } else if (next != null && next.advanceDigests()) {
+            toSeal.removeFirst().seal(transferId());
+        }
+        return !toSeal.isEmpty();
+    }
+
+    private long sendNext() {
+        SourcePartition scanned = scanner.current();
+        if (outbox.peek() == null) {
+            if (scanned != null) {
+                scanner.step(scanned, throttle.frameBudget());
+            } else {
+                outbox.flush();
+            }
+        }
+        SupplyFrame frame = outbox.peek();
+        if (frame == null) {
+            return scanned != null ? 0 : Long.MAX_VALUE;
+        }
+        long delay = throttle.admit(frame.rowBytes(), scheduler.nanos());
+        if (delay == 0) {
+            outbox.remove();
+            window.send(frame, connection);
+        }
+        return delay;
+    }
+
+    /** The window's frames are left to the garbage collector, because a socket may still be sending them. */
+    void close() {
+        outbox.close();
+        for (SourcePartition source : sources) {
+            if (source != null) {
+                source.release();
+            }
+        }
+    }
+}

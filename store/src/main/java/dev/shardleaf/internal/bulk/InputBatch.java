@@ -1,0 +1,114 @@
+package dev.shardleaf.internal.bulk;
+
+import dev.shardleaf.BulkLoad;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowSelection;
+import dev.shardleaf.internal.partition.RawTable;
+import java.util.Arrays;
+
+/**
+ * One writer's batch of rows, with their ordinals, which it groups by partition. A <em>position</em> is a row's index
+ * in the grouped order. Reusable, for one thread at a time.
+ */
+final class InputBatch {
+    private static final int ROW_BITS = Long.numberOfLeadingZeros(BulkLoad.MAX_ORDINAL);
+
+    final RowBuffer rows = new RowBuffer();
+
+    /** The rows in the order of their partitions. */
+    final RowSelection grouped = new RowSelection();
+
+    /** By position, the link of each row once it is stored. */
+    long[] links = {};
+
+    /** Working space for {@link TreeStage#add}, which leaves it empty. */
+    final RowBuffer records = new RowBuffer();
+
+    private final RawTable table;
+
+    /** For each partition, the position after its last row. */
+    private final int[] ends;
+
+    private long[] ordinals = {};
+    private long[] hashes = {};
+    private int[] partitions = {};
+
+    /**
+     * Two words for each position: the hash, and the ordinal above the row number. Side by side, they share a cache
+     * line.
+     */
+    private long[] placed = {};
+
+    InputBatch(RawTable table) {
+        this.table = table;
+        this.ends = new int[table.partitionCount()];
+    }
+
+    /** Gives the last row its ordinal. */
+    void number(long ordinal) {
+        if (rows.size() > ordinals.length) {
+            ordinals = Arrays.copyOf(ordinals, Math.max(16, 2 * ordinals.length));
+        }
+        ordinals[rows.size() - 1] = ordinal;
+    }
+
+    /** Groups the rows by partition, with a counting sort. It may run a user's partitioner. */
+    void group() {
+        if (links.length < rows.size()) {
+            links = new long[ordinals.length];
+            hashes = new long[ordinals.length];
+            partitions = new int[ordinals.length];
+            placed = new long[2 * ordinals.length];
+        }
+        countPartitions();
+        for (int partition = 0, start = 0; partition < ends.length; partition++) {
+            int count = ends[partition];
+            ends[partition] = start;
+            start += count;
+        }
+        orderByPartition();
+        select();
+    }
+
+    int endOf(int partition) {
+        return ends[partition];
+    }
+
+    long ordinal(int position) {
+        return placed[2 * position + 1] >>> ROW_BITS;
+    }
+
+    long hash(int position) {
+        return placed[2 * position];
+    }
+
+    void clear(int keptBytes) {
+        grouped.clear();
+        rows.clearAndShrink(keptBytes);
+    }
+
+    private void countPartitions() {
+        Arrays.fill(ends, 0);
+        for (int row = 0; row < rows.size(); row++) {
+            hashes[row] = KeyOrder.hashOf(rows, row);
+            partitions[row] = table.partitionOf(rows, row, hashes[row]);
+            ends[partitions[row]]++;
+        }
+    }
+
+    private void orderByPartition() {
+        for (int row = 0; row < rows.size(); row++) {
+            int position = ends[partitions[row]]++;
+            placed[2 * position] = hashes[row];
+            placed[2 * position + 1] = ordinals[row] << ROW_BITS | row;
+        }
+    }
+
+    private void select() {
+        grouped.reset(rows);
+        for (int position = 0; position < rows.size(); position++) {
+            grouped.add(rows, (int) placed[2 * position + 1] & ((1 << ROW_BITS) - 1));
+        }
+    }
+}
