@@ -15,9 +15,6 @@ import dev.shardleaf.core.internal.page.Reservation;
  * A sweep allocates no page and waits for no leaf, and each of its steps leaves a valid tree.
  */
 final class Packer {
-    /** For benchmarks. */
-    private static final boolean OFF = Boolean.getBoolean("shardleaf.internal.noPacking");
-
     private static final int NEW_LEAVES_PER_SWEEP = 64;
 
     /** How far a load may have moved on by the time that a leaf is known to be idle. */
@@ -50,7 +47,7 @@ final class Packer {
             return false;
         }
         tree.unsweptLeaves = 0;
-        return !OFF;
+        return true;
     }
 
     /** Packs the leaves under the parent of the key's leaf, and under the parents nearby. Hold no reservation. */

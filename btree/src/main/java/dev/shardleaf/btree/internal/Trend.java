@@ -12,9 +12,6 @@ final class Trend {
     static final int ASCENDING = 1;
     static final int DESCENDING = 2;
 
-    /** For benchmarks: splits evenly, except past the end of the tree. */
-    private static final boolean IGNORED = Boolean.getBoolean("shardleaf.internal.noTrends");
-
     // Positions among the leaf's entries as they will be after the write.
     private int insertsFrom;
     private int insertsTo;
@@ -61,7 +58,7 @@ final class Trend {
         if (pastTree) {
             direction = ASCENDING;
             insertsTo = entries;
-        } else if (IGNORED || !(beforeTree || isLong())) {
+        } else if (!beforeTree && !isLong()) {
             direction = NONE;
         } else if (direction == NONE) {
             direction = insertsFrom == 0 ? DESCENDING : insertsTo == entries ? ASCENDING : NONE;
@@ -96,7 +93,7 @@ final class Trend {
     }
 
     private boolean mayGo(int way) {
-        return !IGNORED && direction != NONE && (direction == way || !confirmed);
+        return direction != NONE && (direction == way || !confirmed);
     }
 
     /** Leaves its part of the streak in a leaf that holds this range of the entries. */
