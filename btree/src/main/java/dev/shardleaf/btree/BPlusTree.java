@@ -1,5 +1,12 @@
 package dev.shardleaf.btree;
 
+import dev.shardleaf.core.LinkIndex;
+import dev.shardleaf.core.internal.index.EntryUpdater;
+import dev.shardleaf.core.internal.index.IndexProbes;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.standalone.Arguments;
+import dev.shardleaf.core.internal.standalone.IndexCall;
+import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.btree.internal.RangeRemover;
 import dev.shardleaf.btree.internal.Tree;
@@ -8,7 +15,6 @@ import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.RowBatch;
 import dev.shardleaf.core.internal.row.Link;
-import dev.shardleaf.core.internal.standalone.LinkKeeping;
 import dev.shardleaf.core.internal.standalone.Standalone;
 import dev.shardleaf.core.internal.standalone.StandaloneIndex;
 import java.util.Objects;
@@ -28,16 +34,16 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The rules of {@link dev.shardleaf.core} hold here too.
  */
-public final class BPlusTree implements AutoCloseable {
+public final class BPlusTree implements LinkIndex, AutoCloseable {
     /** The link of a key that is not in the tree. Writing it removes the key. */
     public static final long ABSENT = Link.NONE;
 
     /** The previous link of a row that a failed batch did not apply. */
-    public static final long NOT_APPLIED = StandaloneIndex.NOT_APPLIED;
+    public static final long NOT_APPLIED = IndexCall.NOT_APPLIED;
 
     private final Standalone standalone;
     private final Tree tree;
-    private final StandaloneIndex calls;
+    private final StandaloneIndex handle;
 
     /** Creates an empty tree, which holds no page until it holds a key. */
     public BPlusTree(PageMemory memory) {
@@ -47,27 +53,35 @@ public final class BPlusTree implements AutoCloseable {
     BPlusTree(PageMemory memory, int maxKeysPerNode) {
         this.standalone = new Standalone(memory, "tree");
         this.tree = new Tree(standalone.owner(), maxKeysPerNode);
-        this.calls = new StandaloneIndex(standalone, tree, LinkKeeping.IN_ENTRIES);
+        this.handle = new StandaloneIndex(standalone, tree);
     }
 
     /** Returns the limit for keys, which is a quarter of a page. */
     public int maxKeyBytes() {
-        return calls.maxKeyBytes();
+        return standalone.maxKeyBytes();
     }
 
     /** Returns the number of keys, which is exact while no one writes. */
     public long size() {
-        return calls.size();
+try (var pass = standalone.read()) { return tree.size(); }
     }
 
     /** Returns the key's link, or {@link #ABSENT}. */
     public long find(byte[] key) {
-        return calls.find(key);
+try (var call = IndexCall.of(handle, key); var pass = standalone.read()) { return call.find(0); }
     }
 
     /** Puts each key's link, or {@link #ABSENT}, into {@code links}. The lookups overlap their cache misses. */
     public void findAll(RowBatch keys, long[] links) {
-        calls.findAll(keys, links);
+try (var call = IndexCall.of(handle, keys); var pass = standalone.read()) {
+int size = call.keys().size();
+Arguments.checkLength(size, links, "links");
+for (int from = 0; from < size; from += IndexProbes.LANES) {
+int to = Math.min(size, from + IndexProbes.LANES);
+IndexProbes found = call.access().findAll(tree, call.keys(), from, to);
+call.copyLinks(found, from, links);
+}
+}
     }
 
     /**
@@ -76,12 +90,24 @@ public final class BPlusTree implements AutoCloseable {
      * @throws OutOfPagesException if it does not fit; the key is then as it was
      */
     public long put(byte[] key, long link) {
-        return calls.put(key, link);
+try (var call = IndexCall.of(handle, key); var pass = standalone.write()) { return call.put(link); }
     }
 
-    /** Gives each key its link, and puts the one that it had into {@code previous}, which must be another array. */
+    /**
+     * Gives each key its link, and puts the one that it had into {@code previous}, which must be another array. Keys that
+     * share a leaf share one descent, and keys past the end of the tree are built into full leaves.
+     */
     public void putAll(RowBatch keys, long[] links, long[] previous) {
-        calls.putAll(keys, links, previous);
+Arguments.checkDistinct(links, previous);
+try (var call = IndexCall.of(handle, keys, previous); var pass = standalone.write()) {
+RowList sorted = call.sortKeys();
+long[] sortedLinks = call.sortLinks(Objects.requireNonNull(links, "links"));
+try {
+call.access().putAll(tree, sorted, 0, sorted.size(), sortedLinks, call.sortedPrevious());
+} finally {
+call.reportPrevious(links);
+}
+}
     }
 
     /** Removes the key, and returns the link that it had, or {@link #ABSENT}. */
@@ -91,21 +117,42 @@ public final class BPlusTree implements AutoCloseable {
 
     /** Removes each key, and puts the link that it had into {@code previous}. */
     public void removeAll(RowBatch keys, long[] previous) {
-        calls.removeAll(keys, previous);
+try (var call = IndexCall.of(handle, keys, previous); var pass = standalone.write()) {
+RowList sorted = call.sortKeys();
+long[] sortedLinks = call.sortLinks(null);
+try {
+call.access().putAll(tree, sorted, 0, sorted.size(), sortedLinks, call.sortedPrevious());
+} finally {
+call.reportPrevious(null);
+}
+}
     }
 
     /**
      * Replaces the key's link by what the closure makes of it, in one descent, and returns the link that it had. The
-     * closure runs exactly once, while other writers of that leaf wait. It may read, but a write from it is refused. If
-     * it throws, the key is as it was.
+     * closure runs exactly once, while other writers of that leaf wait. It may read, and insert, update and remove a
+     * free list's rows; any other write from it is refused. If it throws, the key is as it was.
      */
     public long invoke(byte[] key, LongUnaryOperator closure) {
-        return calls.invoke(key, closure);
+Objects.requireNonNull(closure, "closure");
+try (var call = IndexCall.of(handle, key); var pass = standalone.write()) {
+EntryUpdater updater = call.updater((row, link) -> closure.applyAsLong(link));
+try (var inside = Closures.enter(updater)) {
+call.access().invokeAll(tree, call.sortKeys(), 0, 1, updater);
+}
+return call.previousLink();
+}
     }
 
     /** Like {@link #invoke} for each row, in key order. The link that the closure got goes into {@code previous}. */
     public void invokeAll(RowBatch keys, LinkUpdater closure, long[] previous) {
-        calls.invokeAll(keys, closure, previous);
+try (var call = IndexCall.of(handle, keys, previous); var pass = standalone.write()) {
+RowList sorted = call.sortKeys();
+EntryUpdater updater = call.updater(closure);
+try (var inside = Closures.enter(updater)) {
+call.access().invokeAll(tree, sorted, 0, sorted.size(), updater);
+}
+}
     }
 
     /**
@@ -128,12 +175,17 @@ public final class BPlusTree implements AutoCloseable {
 
     /** Returns a cursor over the keys from {@code from} up to but not including {@code to}, or to the end for null. */
     public TreeCursor cursor(byte[] from, byte @Nullable [] to) {
-        return new TreeCursor(calls, new KeyRange(from, to, false));
+        return new TreeCursor(handle, new KeyRange(from, to, false));
     }
 
     /** Returns a cursor over the same keys as {@link #cursor}, from the greatest to the least. */
     public TreeCursor descendingCursor(byte[] from, byte @Nullable [] to) {
-        return new TreeCursor(calls, new KeyRange(from, to, true));
+        return new TreeCursor(handle, new KeyRange(from, to, true));
+    }
+
+    @Override
+    public Handle handle() {
+        return handle;
     }
 
     /** Checks every node while writers wait, and throws {@link IllegalStateException} on damage or a leaked page. */

@@ -1,16 +1,21 @@
 package dev.shardleaf.hashindex;
 
+import dev.shardleaf.core.LinkIndex;
+import dev.shardleaf.core.internal.index.EntryUpdater;
+import dev.shardleaf.core.internal.index.IndexProbes;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.standalone.Arguments;
+import dev.shardleaf.core.internal.standalone.IndexCall;
+import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.core.LinkUpdater;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.RowBatch;
-import dev.shardleaf.core.internal.alert.Damage;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.standalone.Standalone;
 import dev.shardleaf.core.internal.standalone.StandaloneCursor;
 import dev.shardleaf.core.internal.standalone.StandaloneIndex;
-import dev.shardleaf.freelist.internal.RowHeap;
-import dev.shardleaf.hashindex.internal.HashTable;
+import dev.shardleaf.hashindex.internal.KeyRowIndex;
 import dev.shardleaf.hashindex.internal.Slots;
 import java.util.Objects;
 import java.util.function.LongUnaryOperator;
@@ -29,17 +34,16 @@ import java.util.function.LongUnaryOperator;
  *
  * <p>The rules of {@link dev.shardleaf.core} hold here too.
  */
-public final class HashIndex implements AutoCloseable {
+public final class HashIndex implements LinkIndex, AutoCloseable {
     /** The link of a key that is not in the index. Writing it removes the key. */
     public static final long ABSENT = Link.NONE;
 
     /** The previous link of a row that a failed batch did not apply. */
-    public static final long NOT_APPLIED = StandaloneIndex.NOT_APPLIED;
+    public static final long NOT_APPLIED = IndexCall.NOT_APPLIED;
 
     private final Standalone standalone;
-    private final RowHeap keyRows;
-    private final HashTable table;
-    private final StandaloneIndex calls;
+    private final KeyRowIndex index;
+    private final StandaloneIndex handle;
 
     /** Creates an empty index, which holds no page until it holds a key. */
     public HashIndex(PageMemory memory) {
@@ -48,29 +52,36 @@ public final class HashIndex implements AutoCloseable {
 
     HashIndex(PageMemory memory, Slots slots) {
         this.standalone = new Standalone(memory, "hash index");
-        this.keyRows = new RowHeap(standalone.owner(), 1);
-        this.table = new HashTable(standalone.owner(), keyRows.reader(), slots);
-        this.calls = new StandaloneIndex(standalone, table, new KeyRows(keyRows));
+        this.index = new KeyRowIndex(standalone.owner(), slots);
+        this.handle = new StandaloneIndex(standalone, index);
     }
 
     /** Returns the limit for keys, which is a quarter of a page. */
     public int maxKeyBytes() {
-        return calls.maxKeyBytes();
+        return standalone.maxKeyBytes();
     }
 
     /** Returns the number of keys, which is exact while no one writes. */
     public long size() {
-        return calls.size();
+try (var pass = standalone.read()) { return index.size(); }
     }
 
     /** Returns the key's link, or {@link #ABSENT}. */
     public long find(byte[] key) {
-        return calls.find(key);
+try (var call = IndexCall.of(handle, key); var pass = standalone.read()) { return call.find(0); }
     }
 
     /** Puts each key's link, or {@link #ABSENT}, into {@code links}. The lookups overlap their cache misses. */
     public void findAll(RowBatch keys, long[] links) {
-        calls.findAll(keys, links);
+try (var call = IndexCall.of(handle, keys); var pass = standalone.read()) {
+int size = call.keys().size();
+Arguments.checkLength(size, links, "links");
+for (int from = 0; from < size; from += IndexProbes.LANES) {
+int to = Math.min(size, from + IndexProbes.LANES);
+IndexProbes found = call.access().findAll(index, call.keys(), from, to);
+call.copyLinks(found, from, links);
+}
+}
     }
 
     /**
@@ -79,7 +90,7 @@ public final class HashIndex implements AutoCloseable {
      * @throws OutOfPagesException if it does not fit; the key is then as it was
      */
     public long put(byte[] key, long link) {
-        return calls.put(key, link);
+try (var call = IndexCall.of(handle, key); var pass = standalone.write()) { return call.put(link); }
     }
 
     /**
@@ -87,26 +98,50 @@ public final class HashIndex implements AutoCloseable {
      * index is sized once for the new keys, and each of its pages takes them in one write.
      */
     public void putAll(RowBatch keys, long[] links, long[] previous) {
-        calls.putAll(keys, links, previous);
+Arguments.checkDistinct(links, previous);
+try (var call = IndexCall.of(handle, keys, previous); var pass = standalone.write()) {
+RowList sorted = call.sortKeys();
+long[] sortedLinks = call.sortLinks(Objects.requireNonNull(links, "links"));
+try {
+call.access().putAll(index, sorted, 0, sorted.size(), sortedLinks, call.sortedPrevious());
+} finally {
+call.reportPrevious(links);
+}
+}
     }
 
     /** Removes the key, and returns the link that it had, or {@link #ABSENT}. */
     public long remove(byte[] key) {
-        return calls.put(key, ABSENT);
+        return put(key, ABSENT);
     }
 
     /** Removes each key, and puts the link that it had into {@code previous}. */
     public void removeAll(RowBatch keys, long[] previous) {
-        calls.removeAll(keys, previous);
+try (var call = IndexCall.of(handle, keys, previous); var pass = standalone.write()) {
+RowList sorted = call.sortKeys();
+long[] sortedLinks = call.sortLinks(null);
+try {
+call.access().putAll(index, sorted, 0, sorted.size(), sortedLinks, call.sortedPrevious());
+} finally {
+call.reportPrevious(null);
+}
+}
     }
 
     /**
      * Replaces the key's link by what the closure makes of it, and returns the link that it had. The closure runs
-     * exactly once, while the index's other writers wait. It may read, but a write from it is refused. If it throws,
-     * the key is as it was.
+     * exactly once, while the index's other writers wait. It may read, and insert, update and remove a free list's rows;
+     * any other write from it is refused. If it throws, the key is as it was.
      */
     public long invoke(byte[] key, LongUnaryOperator closure) {
-        return calls.invoke(key, closure);
+Objects.requireNonNull(closure, "closure");
+try (var call = IndexCall.of(handle, key); var pass = standalone.write()) {
+EntryUpdater updater = call.updater((row, link) -> closure.applyAsLong(link));
+try (var inside = Closures.enter(updater)) {
+call.access().invokeAll(index, call.sortKeys(), 0, 1, updater);
+}
+return call.previousLink();
+}
     }
 
     /**
@@ -114,21 +149,28 @@ public final class HashIndex implements AutoCloseable {
      * {@code previous}.
      */
     public void invokeAll(RowBatch keys, LinkUpdater closure, long[] previous) {
-        calls.invokeAll(keys, closure, previous);
+try (var call = IndexCall.of(handle, keys, previous); var pass = standalone.write()) {
+RowList sorted = call.sortKeys();
+EntryUpdater updater = call.updater(closure);
+try (var inside = Closures.enter(updater)) {
+call.access().invokeAll(index, sorted, 0, sorted.size(), updater);
+}
+}
     }
 
     /** Returns a cursor over all keys. */
     public HashCursor cursor() {
-        return new HashCursor(new StandaloneCursor(calls, table.cursor()));
+        return new HashCursor(new StandaloneCursor(handle, index.cursor()));
+    }
+
+    @Override
+    public Handle handle() {
+        return handle;
     }
 
     /** Checks every page while writers wait, and throws {@link IllegalStateException} on damage or a leaked page. */
     public void verify() {
-        standalone.withoutWriters(() -> {
-            RowHeap.Census census = keyRows.verify();
-            standalone.owner().verify(census.pages() + table.verify((key, link) -> {}));
-            Damage.check(census.rows() == table.size(), "keys that have no entry", census.rows() - table.size());
-        });
+        standalone.withoutWriters(() -> standalone.owner().verify(index.verify((key, link) -> {})));
     }
 
     /** Waits for operations in progress and frees all pages. Later reads and writes throw {@link IllegalStateException}. */

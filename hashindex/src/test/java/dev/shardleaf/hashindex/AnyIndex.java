@@ -1,6 +1,7 @@
 package dev.shardleaf.hashindex;
 
 import dev.shardleaf.btree.BPlusTree;
+import dev.shardleaf.core.LinkIndex;
 import dev.shardleaf.core.LinkUpdater;
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.RowBatch;
@@ -13,7 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongUnaryOperator;
 
 /** What {@code BPlusTree} and {@link HashIndex} have in common. They are called by reflection, so signatures must agree. */
-interface AnyIndex extends AutoCloseable {
+interface AnyIndex extends LinkIndex, AutoCloseable {
     /** The indexes under test. */
     enum Kind {
         TREE,

@@ -119,7 +119,7 @@ class IndexContractTest {
     }
 
     @Test
-    void aClosureMayReadButNotWrite() {
+    void aClosureMayReadButNotWriteAnIndex() {
         index.put(key(1), 5);
         assertThat(index.invoke(key(2), link -> index.find(key(1)) + contents().size()))
                 .isEqualTo(ABSENT);
@@ -152,6 +152,7 @@ class IndexContractTest {
                 () -> index.findAll(two, new long[1]),
                 () -> index.removeAll(two, new long[1]));
         calls.forEach(call -> assertThatThrownBy(call::run).isInstanceOf(IllegalArgumentException.class));
+        assertThat(links).containsExactly(1, 2);
         assertThatThrownBy(() -> index.find(null)).isInstanceOf(NullPointerException.class);
         assertThatThrownBy(index.cursor()::key).hasMessageContaining("Call next()");
         assertThat(memory.usedBytes()).isZero();
@@ -294,7 +295,7 @@ class IndexContractTest {
 
     private static RowBatch batch(IntStream ids) {
         RowBatch batch = RowBatch.create();
-        ids.forEach(id -> batch.remove(key(id)));
+        ids.forEach(id -> batch.addKey(key(id)));
         return batch;
     }
 

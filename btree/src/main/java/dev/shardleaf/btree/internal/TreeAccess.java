@@ -36,18 +36,13 @@ final class TreeAccess extends IndexAccess {
     /** The probes only bring the leaves into the cache, all at once. */
     @Override
     public void removeWithoutWaiting(Index index, RowList keys, int from, int to, EntryUpdater updater) {
-        Probes lanes = probes();
         for (int start = from; start < to; start += Probes.LANES) {
             int end = Math.min(to, start + Probes.LANES);
-            lanes.clear();
-            for (int row = start; row < end; row++) {
-                lanes.add(index, keys, row);
-            }
-            lanes.run(keys);
-            lanes.prefetchShifted(true);
+            findAll(index, keys, start, end);
+            probes().prefetchShifted(true);
             writer().updateIdleLeaves((Tree) index, keys, start, end, updater);
         }
-        lanes.clear();
+        probes().clear();
     }
 
     @Override

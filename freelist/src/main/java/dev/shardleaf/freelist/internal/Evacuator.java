@@ -1,5 +1,6 @@
 package dev.shardleaf.freelist.internal;
 
+import dev.shardleaf.core.internal.index.Index;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
@@ -156,13 +157,14 @@ public final class Evacuator {
     }
 
     private boolean relink(long link, IndexCompactor index) {
-        boolean relinked =
-                index.tryRelink(copy, RowFormat.keyOffset(copy, 0), RowFormat.keyLength(copy, 0), link, move);
+        int keyLength = RowFormat.keyLength(copy, 0);
+        boolean relinked = keyLength <= Index.maxKeyBytes(heap.pageBytes) // The public free list takes longer keys.
+                && index.tryRelink(copy, RowFormat.keyOffset(copy, 0), keyLength, link, move);
         metWriter |= !relinked;
         return relinked;
     }
 
-    /** Moves a record to the target, unless that or the record has grown since. A head takes its chain along. */
+    /** Moves a record to the target, unless it has gone or no longer fits. A head takes its chain along. */
     private long move(long link) {
         long victim = heap.pool.address(Link.pageId(link));
         long target = heap.pool.address(targetId);
@@ -171,7 +173,8 @@ public final class Evacuator {
         try {
             int record = DataPage.record(victim, Link.slot(link), heap.pageBytes);
             int recordBytes = DataPage.recordBytes(victim, record, heap.pageBytes);
-            if (DataPage.spareBytes(target) < recordBytes) {
+            // A user of the public free list may free a row that still has its entry.
+            if (record == DataPage.VACANT || DataPage.spareBytes(target) < recordBytes) {
                 return link;
             }
             heap.noteDeadline(targetId, DataPage.earliestDeadline(victim));

@@ -106,7 +106,10 @@ public final class IndexReader {
         @Override
         public @Nullable RowList fetch(long link) {
             discard();
-            Objects.requireNonNull(source).touch(link);
+            if (!Objects.requireNonNull(source).mayExist(link)) {
+                return null; // A public index holds any number as a link.
+            }
+            source.touch(link);
             return source.read(link, out) ? out : null;
         }
 

@@ -154,6 +154,15 @@ public final class RowHeap {
         }
     }
 
+    /** Throws what {@link #remove} would if there is no row at this link. */
+    public void checkExists(long link) {
+        long page = lockPageOf(link);
+        if (page == 0) {
+            throw noSuchRow(link);
+        }
+        Latch.unlockUnchanged(page);
+    }
+
     /** Takes over the rows of a heap that no one is using, with their links, and all other pages of its owner. */
     public void adopt(RowHeap other) {
         if (other.reader.hasDeadlines()) {
@@ -228,7 +237,7 @@ public final class RowHeap {
     }
 
     /** Like {@link #remove}, but returns false if there is no row at this link. */
-    boolean removeIfPresent(long link) {
+    public boolean removeIfPresent(long link) {
         long page = lockPageOf(link);
         if (page == 0) {
             return false;

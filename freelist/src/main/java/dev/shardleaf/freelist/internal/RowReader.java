@@ -1,5 +1,6 @@
 package dev.shardleaf.freelist.internal;
 
+import dev.shardleaf.core.internal.page.OwnedLatch;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
 import dev.shardleaf.core.internal.index.Index;
@@ -167,12 +168,16 @@ public final class RowReader {
         }
         long page = pool.address(Link.pageId(link));
         for (int i = 0; i < Latch.OPTIMISTIC_ATTEMPTS; i++) {
-            Attempt attempt = copy(page, Latch.awaitVersion(page), link, out, maxBytes);
+            long version = OwnedLatch.awaitVersion(page, owner, PageHeader.DATA);
+            Attempt attempt = version == OwnedLatch.FOREIGN ? Attempt.NO_SUCH_ROW : copy(page, version, link, out, maxBytes);
             if (attempt != Attempt.TORN) {
                 return attempt == Attempt.COPIED;
             }
         }
-        long version = Latch.lock(page);
+        long version = OwnedLatch.lock(page, owner, PageHeader.DATA);
+        if (version == OwnedLatch.FOREIGN) {
+            return false;
+        }
         try {
             return copy(page, version, link, out, maxBytes) == Attempt.COPIED;
         } finally {
@@ -224,6 +229,11 @@ public final class RowReader {
 
     boolean mayExist(long link) {
         return link <= Link.MAX && link > 0 && pool.exists(Link.pageId(link));
+    }
+
+    /** Returns whether a link of unknown origin leads to a place within some page, and so is safe to prefetch. */
+    boolean isInBounds(long link) {
+        return mayExist(link) && DataPage.slotOffset(Link.slot(link)) < pageBytes;
     }
 
     int recordOf(long page, long link) {

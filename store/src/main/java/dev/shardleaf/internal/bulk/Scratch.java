@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.bulk;
 
+import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.index.IndexScratch;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowSelection;
@@ -16,6 +17,10 @@ final class Scratch {
     final RowSorter rowSorter = new RowSorter();
     final RowSelection sorted = new RowSelection();
     final RowBuffer slice = new RowBuffer();
+
+    /** A link for each record of a slice. A slice ends within a page of its limit, and a record takes two words or more. */
+    final long[] sliceLinks = new long[(SLICE_BYTES + PagePool.MAX_PAGE_BYTES) / (2 * Long.BYTES)];
+
     final RowBuffer row = new RowBuffer();
     final RowGatherer gatherer = new RowGatherer();
     final long[] links = new long[RowGatherer.MAX_LINKS];

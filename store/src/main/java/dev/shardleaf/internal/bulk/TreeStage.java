@@ -1,6 +1,5 @@
 package dev.shardleaf.internal.bulk;
 
-import dev.shardleaf.core.internal.index.EntryUpdater;
 import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.index.IndexAccess;
 import dev.shardleaf.core.internal.page.PageOwner;
@@ -177,22 +176,16 @@ final class TreeStage implements Stage {
         winners.clear();
     }
 
+    /** No row is freed here, but only when every partition has its entries, or has had them taken back. */
     private void relink(Index tree, Scratch scratch, boolean toLoadedRows) {
         RowBuffer records = scratch.slice;
-        EntryUpdater updater = new EntryUpdater() {
-            @Override
-            public long decide(int record, long current) {
-                return toLoadedRows ? Records.link(records, record) : Records.tag(records, record);
-            }
-
-            @Override
-            public void settle(int record, long previous, long decided, boolean applied) {
-                // Rows are freed only when every partition has its entries, or has had them taken back.
-            }
-        };
         for (RecordQueue queue : List.of(added, replacing)) {
-            queue.forEachSlice(
-                    records, () -> scratch.indexes.of(tree).update(tree, records, 0, records.size(), updater, false));
+            queue.forEachSlice(records, () -> {
+                for (int record = 0; record < records.size(); record++) {
+                    scratch.sliceLinks[record] = toLoadedRows ? Records.link(records, record) : Records.tag(records, record);
+                }
+                scratch.indexes.of(tree).putAll(tree, records, 0, records.size(), scratch.sliceLinks, scratch.sliceLinks);
+            });
         }
     }
 

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The operations on one kind of {@link Index}, with their working memory. A store and the public indexes both run their batches through
- * {@link #findAll} and {@link #invokeAll} here. Reusable, for one thread at a time.
+ * {@link #findAll}, {@link #putAll} and {@link #invokeAll} here. Reusable, for one thread at a time.
  */
 public abstract class IndexAccess {
     /** Copies what the link of one lookup points to. */
@@ -30,6 +30,8 @@ public abstract class IndexAccess {
         /** Drops what the last call fetched, because the page changed meanwhile. */
         void discard();
     }
+
+    private final LinkSetter setter = new LinkSetter();
 
     /** The probes have looked up the keys before this row. */
     private int foundTo;
@@ -81,6 +83,18 @@ public abstract class IndexAccess {
         }
     }
 
+    /**
+     * Gives each key of a range the link at its position in {@code links}, where {@link Link#NONE} removes it. The keys must be as
+     * {@link #invokeAll} wants them.
+     *
+     * @param previous gets the link that each key had, and may be {@code links} itself. If this throws, it is left as it was for the keys that did not change.
+     */
+    public final void putAll(Index index, RowList sortedKeys, int from, int to, long[] links, long[] previous) {
+        setter.links = links;
+        setter.previousLinks = previous;
+        invokeAll(index, sortedKeys, from, to, setter);
+    }
+
     /** Returns the key's link or {@link Link#NONE}. What the fetcher last got for that link is the key's own row. */
     public abstract long find(Index index, byte[] key, int offset, int length, @Nullable Fetcher fetcher);
 
@@ -121,5 +135,23 @@ public abstract class IndexAccess {
         found.prefetchForInserts();
         updater.preview(found.links(), 0, found.lanes());
         return (int) Math.min((long) from + found.rowsCovered(), Math.min(batchEnd, indexes.endOfIndex(end - 1)));
+    }
+
+    /** Decides on links that are known beforehand. */
+    private static final class LinkSetter implements EntryUpdater {
+        long[] links = {};
+        long[] previousLinks = {};
+
+        @Override
+        public long decide(int row, long current) {
+            return links[row];
+        }
+
+        @Override
+        public void settle(int row, long previous, long decided, boolean applied) {
+            if (applied) {
+                previousLinks[row] = previous;
+            }
+        }
     }
 }

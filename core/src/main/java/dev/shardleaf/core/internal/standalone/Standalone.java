@@ -1,5 +1,7 @@
 package dev.shardleaf.core.internal.standalone;
 
+import dev.shardleaf.core.internal.index.Index;
+import org.jspecify.annotations.Nullable;
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.page.PagePool;
@@ -61,13 +63,37 @@ public final class Standalone {
         return owner;
     }
 
+    public int maxKeyBytes() {
+        return Index.maxKeyBytes(owner.pool().pageSize());
+    }
+
     public Pass read() {
         return reads.enter();
     }
 
+    /** Lets a writer in who may wait for a closure, and so must not be inside one. */
     public Pass write() {
         Closures.refuseIfInside();
         return writes.enter();
+    }
+
+    /**
+     * Lets in a writer of a free list, even from a closure. That cannot deadlock: no one waits for a closure while inside a free list's
+     * gates, so a check or a close that keeps the closure out always ends. The memory's gates are never shut, only closed.
+     */
+    public Pass writeRows() {
+        return writes.enter();
+    }
+
+    /** Like {@link #writeRows}, but returns null if the structure or its memory is closed. */
+    public @Nullable Pass writeRowsIfOpen() {
+        if (writes.outer.tryEnter()) {
+            if (writes.inner.tryEnter()) {
+                return writes;
+            }
+            writes.outer.leave();
+        }
+        return null;
     }
 
     /** Runs {@code check} while no writer is at work. */

@@ -4,6 +4,7 @@ import dev.shardleaf.core.internal.index.IndexAccess;
 import dev.shardleaf.core.internal.index.IndexCursor;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.sync.OneThread;
+import java.util.Arrays;
 
 /** Walks a {@link StandaloneIndex} a page at a time, for one thread at a time. It holds nothing between calls. */
 public final class StandaloneCursor {
@@ -18,9 +19,9 @@ public final class StandaloneCursor {
     private final IndexAccess.StepFetcher copyEntries = new IndexAccess.StepFetcher() {
         @Override
         public int fetch(long[] entries, int count) {
-            links = new long[count];
+            links = Arrays.copyOf(entries, count);
             for (int i = 0; i < count; i++) {
-                links[i] = source.keeping.copyEntry(access, i, entries[i], keys);
+                access.copyKey(i, keys);
             }
             return count;
         }
@@ -34,17 +35,17 @@ public final class StandaloneCursor {
     public StandaloneCursor(StandaloneIndex source, IndexCursor cursor) {
         this.source = source;
         this.cursor = cursor;
-        this.access = source.index.newAccess();
+        this.access = source.index().newAccess();
     }
 
     public boolean next() {
         try (var claim = user.claim();
-                var pass = source.standalone.read()) {
+                var pass = source.standalone().read()) {
             position = Math.min(position + 1, keys.size());
             while (position == keys.size() && !cursor.isEmpty()) {
                 keys.clear();
                 position = 0;
-                access.step(source.index, cursor, Integer.MAX_VALUE, copyEntries);
+                access.step(source.index(), cursor, Integer.MAX_VALUE, copyEntries);
             }
             return position < keys.size();
         }

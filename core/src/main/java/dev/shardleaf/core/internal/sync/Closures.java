@@ -1,15 +1,16 @@
 package dev.shardleaf.core.internal.sync;
 
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Knows which threads are running user code in the middle of a write. Such a thread holds locks, so a write of its own
  * could wait for ever, on itself or on another closure, in any store. It is refused instead.
  */
 public final class Closures implements AutoCloseable {
-    /** A set rather than a thread local, so that nothing stays behind in a thread. */
-    private static final Set<Thread> INSIDE = ConcurrentHashMap.newKeySet();
+    /** A map rather than a thread local, so that nothing stays behind in a thread. */
+    private static final Map<Thread, Object> INSIDE = new ConcurrentHashMap<>();
 
     private static final Closures EXIT = new Closures();
 
@@ -17,8 +18,18 @@ public final class Closures implements AutoCloseable {
 
     /** Marks this thread as inside, until it closes the result. */
     public static Closures enter() {
-        INSIDE.add(Thread.currentThread());
+        return enter(EXIT);
+    }
+
+    /** The same, and leaves an object for the calls that the closure makes, which get it from {@link #context}. */
+    public static Closures enter(Object context) {
+        INSIDE.put(Thread.currentThread(), context);
         return EXIT;
+    }
+
+    /** Returns what this thread entered with, or null if it is not inside. */
+    public static @Nullable Object context() {
+        return INSIDE.get(Thread.currentThread());
     }
 
     @Override
@@ -27,7 +38,7 @@ public final class Closures implements AutoCloseable {
     }
 
     public static boolean isInside() {
-        return INSIDE.contains(Thread.currentThread());
+        return INSIDE.containsKey(Thread.currentThread());
     }
 
     /** Throws if this thread is in a closure. Everything that may wait for a writer calls this first. */
