@@ -1,25 +1,25 @@
 package dev.shardleaf.freelist;
 
 import dev.shardleaf.core.LinkIndex;
-import dev.shardleaf.core.internal.index.IndexCompactor;
-import dev.shardleaf.core.internal.index.IndexProbes;
-import dev.shardleaf.core.internal.standalone.Arguments;
-import dev.shardleaf.core.internal.standalone.ClosureUpdater;
-import dev.shardleaf.core.internal.standalone.IndexCall;
-import dev.shardleaf.core.internal.standalone.StandaloneIndex;
-import dev.shardleaf.core.internal.sync.Closures;
-import dev.shardleaf.freelist.internal.Evacuator;
-import dev.shardleaf.freelist.internal.LinkReader;
-import java.util.function.LongConsumer;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.RowBatch;
+import dev.shardleaf.core.internal.index.IndexCompactor;
+import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.standalone.Arguments;
+import dev.shardleaf.core.internal.standalone.ClosureUpdater;
+import dev.shardleaf.core.internal.standalone.IndexCall;
 import dev.shardleaf.core.internal.standalone.Standalone;
+import dev.shardleaf.core.internal.standalone.StandaloneIndex;
+import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.core.internal.sync.ScratchPool;
+import dev.shardleaf.freelist.internal.Evacuator;
+import dev.shardleaf.freelist.internal.LinkReader;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowWriter;
 import java.util.Objects;
+import java.util.function.LongConsumer;
 
 /**
  * Stores rows of any size in page memory, each under a link that stays the same until the row is removed or

@@ -136,12 +136,14 @@ class RowsByKeyTest {
         RowBatch byLink = row(999, 1);
         RowBatch byKey = row(999, 1);
         assertThat(rows.readDataRows(links, 150, byLink)).isEqualTo(149);
-        assertThat(rows.findDataRows(index, keys(IntStream.range(0, 150)), byKey)).isEqualTo(149);
+        assertThat(rows.findDataRows(index, keys(IntStream.range(0, 150)), byKey))
+                .isEqualTo(149);
         for (RowBatch found : List.of(byLink, byKey)) {
             assertThat(found.size()).isEqualTo(151);
             for (int id = 0; id < 150; id++) {
                 assertThat(found.isRemoval(1 + id)).isEqualTo(id == 70);
-                assertThat(found.value(1 + id)).isEqualTo(row(id, id == 70 ? 0 : id * 7).value(0));
+                assertThat(found.value(1 + id))
+                        .isEqualTo(row(id, id == 70 ? 0 : id * 7).value(0));
             }
         }
         assertThat(byKey.key(71)).isEqualTo(key(70));
@@ -195,7 +197,8 @@ class RowsByKeyTest {
     void linksThatPointAnywhereFindNoRow() {
         load(50, id -> 40);
         int lastPageId = (int) (memory.reservedBytes() / PAGE_BYTES);
-        long[] links = IntStream.concat(IntStream.range(0, 60), IntStream.of(lastPageId, lastPageId + 1, Integer.MAX_VALUE))
+        long[] links = IntStream.concat(
+                        IntStream.range(0, 60), IntStream.of(lastPageId, lastPageId + 1, Integer.MAX_VALUE))
                 .boxed()
                 .flatMapToLong(pageId -> LongStream.of(Link.of(pageId, 1), Link.of(pageId, 0xFFFF), Link.MAX))
                 .toArray();
@@ -205,7 +208,8 @@ class RowsByKeyTest {
 
         RowBatch found = RowBatch.create();
         assertThat(rows.findDataRows(index, keys, found)).isZero();
-        assertThat(rows.readDataRows(new long[] {-1, 0, Long.MIN_VALUE, Long.MAX_VALUE}, 4, found)).isZero();
+        assertThat(rows.readDataRows(new long[] {-1, 0, Long.MIN_VALUE, Long.MAX_VALUE}, 4, found))
+                .isZero();
         rows.readDataRows(links, links.length, found);
         assertThat(found.size()).isEqualTo(2 * links.length + 4);
         index.removeAll(keys, new long[links.length]);
@@ -279,7 +283,9 @@ class RowsByKeyTest {
                 }
             });
             started.join();
-            List.<Runnable>of(ownRows::close, ownIndex::close, own::close).get(round % 3).run();
+            List.<Runnable>of(ownRows::close, ownIndex::close, own::close)
+                    .get(round % 3)
+                    .run();
             assertThat(catchThrowable(writer::join).getCause()).hasMessageContaining("is closed");
             own.close();
         }

@@ -67,7 +67,8 @@ public final class LoadsSuite {
                             case SPACE -> space(fork);
                             case FILL -> fill(fork);
                             case TIME -> time(fork, load -> load.workload().reserves() && load.partitions() == 1);
-                            case TIME_OTHERS -> time(fork, load -> !load.workload().reserves() || load.partitions() > 1);
+                            case TIME_OTHERS ->
+                                time(fork, load -> !load.workload().reserves() || load.partitions() > 1);
                         });
             }
         }
@@ -88,7 +89,10 @@ public final class LoadsSuite {
 
     private MarkdownTable space(Fork fork) throws IOException {
         var table = new MarkdownTable(
-                "Space of 16 writers over that of one, as whole store / tree.", "Load", "Taking turns", "On 16 threads");
+                "Space of 16 writers over that of one, as whole store / tree.",
+                "Load",
+                "Taking turns",
+                "On 16 threads");
         for (Load load : concurrentLoads()) {
             table.row(load.label(), bloat(fork, load.takingTurns()), bloat(fork, load));
         }
@@ -105,7 +109,8 @@ public final class LoadsSuite {
     }
 
     private MarkdownTable fill(Fork fork) throws IOException {
-        var table = new MarkdownTable("How full one writer leaves the tree. Inner nodes count as empty.", "Keys", "Fill");
+        var table =
+                new MarkdownTable("How full one writer leaves the tree. Inner nodes count as empty.", "Keys", "Fill");
         for (Workload workload : EnumSet.range(Workload.ASCENDING, Workload.RANDOM_BATCHES)) {
             double share = entries * FULL_LEAF_BYTES_PER_KEY / size(fork, Load.byOne(workload), TREE_BYTES);
             table.row(workload.label, String.format(Locale.ROOT, "%.1f%%", 100 * share));

@@ -1,8 +1,8 @@
 package dev.shardleaf.bench.strategy;
 
 import dev.shardleaf.Partitioner;
-import dev.shardleaf.btree.internal.Probes;
 import dev.shardleaf.btree.internal.Tree;
+import dev.shardleaf.btree.internal.TreeProbes;
 import dev.shardleaf.btree.internal.TreeReader;
 import dev.shardleaf.btree.internal.TreeWriter;
 import dev.shardleaf.core.PageMemory;
@@ -26,7 +26,7 @@ final class Engine implements AutoCloseable, EntryUpdater {
     private final RowHeap[] heaps;
     private final Tree[] trees;
     private final TreeWriter writer = new TreeWriter();
-    private final Probes probes = new Probes();
+    private final TreeProbes probes = new TreeProbes();
     private final RowPrefetcher prefetcher = new RowPrefetcher();
     private final SortedRows sorted = new SortedRows();
     private final RowWriter rowWriter = new RowWriter();
@@ -69,8 +69,8 @@ final class Engine implements AutoCloseable, EntryUpdater {
     /** Strategy C: sort, {@code findAll}, {@code insertDataRows} for the new keys, then {@code putAll}. */
     void writeByFinding(RowList batch) {
         sort(batch);
-        for (int from = 0; from < rows.size(); from += Probes.LANES) {
-            find(from, Math.min(rows.size(), from + Probes.LANES));
+        for (int from = 0; from < rows.size(); from += TreeProbes.LANES) {
+            find(from, Math.min(rows.size(), from + TreeProbes.LANES));
         }
         for (int from = 0, to; from < rows.size(); from = to) {
             to = endOfShare(from);

@@ -3,10 +3,10 @@ package dev.shardleaf.btree.internal;
 import java.util.Arrays;
 
 /**
- * Where one level's entries are cut into nodes. Reusable.
+ * Chooses where a split cuts one level's entries into nodes. Reusable.
  *
  * <p>With no trend the nodes get even shares. With one, they are filled from the side that the inserts have left
- * behind, and keys that lie ahead are cut off unless they fit, so that the node at the tip has all the room:
+ * behind, and keys that lie ahead are cut off unless they fit, so that the node that gets the next insert has all the room:
  *
  * <pre>
  * four keys a node, 14 arrives     [11 12 13 90]  becomes  [11 12 13 14] [90]
@@ -18,8 +18,8 @@ final class Cuts {
     private int[] cuts = new int[4];
     private int size;
 
-    /** Plans the nodes, given a {@link Trend}'s direction and the entry at its tip. */
-    void plan(Entries entries, int direction, int tip) {
+    /** Plans the nodes, given a {@link Trend}'s direction and the entry beside which the next insert is expected. */
+    void plan(NodeEntries entries, int direction, int tip) {
         size = 0;
         switch (direction) {
             case Trend.ASCENDING -> fillFromLeft(entries, tip + 1);
@@ -45,7 +45,7 @@ final class Cuts {
         return found >= 0 ? found : ~found - 1;
     }
 
-    private void fillFromLeft(Entries entries, int besideTip) {
+    private void fillFromLeft(NodeEntries entries, int besideTip) {
         add(0);
         for (int from = 0; from < entries.size(); from = cuts[size - 1]) {
             int to = entries.endOfFullNode(from);
@@ -53,7 +53,7 @@ final class Cuts {
         }
     }
 
-    private void fillFromRight(Entries entries, int besideTip) {
+    private void fillFromRight(NodeEntries entries, int besideTip) {
         add(entries.size());
         for (int to = entries.size(); to > 0; to = cuts[size - 1]) {
             int from = entries.startOfFullNode(to);
@@ -62,7 +62,7 @@ final class Cuts {
         Arrays.sort(cuts, 0, size);
     }
 
-    private void shareEvenly(Entries entries) {
+    private void shareEvenly(NodeEntries entries) {
         fillFromLeft(entries, 0);
         int nodesLeft = nodes();
         size = 1;

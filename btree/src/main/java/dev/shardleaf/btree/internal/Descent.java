@@ -8,7 +8,7 @@ import dev.shardleaf.core.internal.page.Reservation;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A way from the root to a leaf, with the version that each node had. Depth 0 is the root. */
+/** The path from the root to a leaf, with the version that each node had. Depth 0 is the root. */
 final class Descent {
     private static final int USUAL_DEPTH = 4;
 
@@ -46,7 +46,7 @@ final class Descent {
         return false;
     }
 
-    /** Reserves a leaf that was reached earlier, unless its parent has changed. The way above that is then unknown. */
+    /** Reserves a leaf that was reached earlier, unless its parent has changed. The path above that is then unknown. */
     boolean reserveKnownLeaf(Tree tree, long leaf, long parent, long parentVersion) {
         pages[0] = parent;
         versions[0] = parentVersion;
@@ -91,7 +91,7 @@ final class Descent {
         return pages[leafDepth];
     }
 
-    /** Returns -1 if the tree was empty. */
+    /** Returns the depth of the leaf, or -1 if the tree was empty. */
     int leafDepth() {
         return leafDepth;
     }
@@ -100,7 +100,7 @@ final class Descent {
         return pages[depth];
     }
 
-    /** Returns which child of the node at this depth the way goes through. */
+    /** Returns which child of the node at this depth the path goes through. */
     int position(int depth) {
         return positions[depth];
     }
@@ -110,7 +110,7 @@ final class Descent {
         return leavesBeside(tree, true);
     }
 
-    /** The mirror of {@link #leavesAfter}. Both need the structure lock. */
+    /** Like {@link #leavesAfter}, for the leaves before it. The caller of either holds the structure lock. */
     int leavesBefore(Tree tree) {
         return leavesBeside(tree, false);
     }
@@ -121,7 +121,7 @@ final class Descent {
             if (children > 0) {
                 return Integer.MAX_VALUE;
             }
-            children = after ? Node.count(pages[depth], tree.pageBytes) - positions[depth] : positions[depth];
+            children = after ? NodePage.count(pages[depth], tree.pageBytes) - positions[depth] : positions[depth];
         }
         return children;
     }
@@ -131,14 +131,14 @@ final class Descent {
      * #UNBOUNDED} or {@link #STALE}.
      */
     int copyBound(Tree tree, boolean upper) {
-        int capacity = Index.maxKeyBytes(tree.pageBytes) + Node.HEAD_BYTES;
+        int capacity = Index.maxKeyBytes(tree.pageBytes) + NodePage.HEAD_BYTES;
         if (bound.length < capacity) {
             bound = new byte[capacity];
         }
         for (int depth = leafDepth - 1; depth >= 0; depth--) {
             int slot = upper ? positions[depth] : positions[depth] - 1;
-            boolean found = slot >= 0 && slot < Node.count(pages[depth], tree.pageBytes);
-            int length = found ? Node.copyKey(pages[depth], slot, tree.pageBytes, bound, 0) : 0;
+            boolean found = slot >= 0 && slot < NodePage.count(pages[depth], tree.pageBytes);
+            int length = found ? NodePage.copyKey(pages[depth], slot, tree.pageBytes, bound, 0) : 0;
             if (!Latch.validate(pages[depth], versions[depth])) {
                 return STALE;
             } else if (found) {
@@ -182,7 +182,7 @@ final class Descent {
             }
             for (int depth = 0; ; depth++) {
                 long page = pages[depth];
-                if (Node.isLeaf(page)) {
+                if (NodePage.isLeaf(page)) {
                     if (!Latch.validate(page, versions[depth])) {
                         continue restart;
                     }
@@ -190,7 +190,7 @@ final class Descent {
                     return true;
                 }
                 positions[depth] = choose(page, tree.pageBytes, key, offset, length, before);
-                int childId = Node.child(page, positions[depth]);
+                int childId = NodePage.child(page, positions[depth]);
                 if (!Latch.validate(page, versions[depth])) {
                     continue restart;
                 }
@@ -223,7 +223,7 @@ final class Descent {
 
     private static int choose(long page, int pageBytes, byte @Nullable [] key, int offset, int length, boolean before) {
         if (key == null) {
-            return Node.count(page, pageBytes);
+            return NodePage.count(page, pageBytes);
         }
         return before
                 ? NodeSearch.ceiling(page, pageBytes, key, offset, length)

@@ -84,7 +84,7 @@ public final class KeyRange implements IndexCursor {
 
     /** Returns the first of a leaf's slots that is past the range. */
     int toSlot(long leaf, int pageBytes) {
-        return to == null ? Node.count(leaf, pageBytes) : NodeSearch.ceiling(leaf, pageBytes, to, 0, toLength);
+        return to == null ? NodePage.count(leaf, pageBytes) : NodeSearch.ceiling(leaf, pageBytes, to, 0, toLength);
     }
 
     /** Leaves out the keys up to a leaf's bound, in the direction of the scan. */

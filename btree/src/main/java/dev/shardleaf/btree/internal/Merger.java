@@ -13,9 +13,9 @@ import dev.shardleaf.core.internal.page.Reservation;
  * siblings that both stay: their new separator could be longer, and split the parent.
  */
 final class Merger {
-    private final Entries merged = new Entries();
+    private final NodeEntries merged = new NodeEntries();
 
-    /** Looks at the reserved leaf at the end of {@code path}, which covers the key. */
+    /** Merges or frees the leaf at the end of {@code path} if it is underfull. The caller has reserved it, and it covers the key. */
     void shrinkIfUnderfull(Tree tree, Descent path, byte[] key, int offset, int length) {
         if (isUnderfull(tree, path.leaf())) {
             tree.structureLock.lock();
@@ -28,11 +28,11 @@ final class Merger {
         }
     }
 
-    /** Merges the reserved leaf at the end of {@code path} with the next, if both fit one page. It needs the structure lock. */
+    /** Merges the reserved leaf at the end of {@code path} with the next, if both fit one page. The caller holds the structure lock. */
     boolean mergeWithNext(Tree tree, Descent path) {
         int depth = path.leafDepth() - 1;
         boolean merges = depth >= 0
-                && path.position(depth) < Node.count(path.page(depth), tree.pageBytes)
+                && path.position(depth) < NodePage.count(path.page(depth), tree.pageBytes)
                 && tryMerge(tree, path.page(depth), path.position(depth), path.position(depth) + 1);
         if (merges) {
             shrinkFrom(tree, path, depth);
@@ -41,13 +41,13 @@ final class Merger {
     }
 
     private static boolean isUnderfull(Tree tree, long page) {
-        int count = Node.count(page, tree.pageBytes);
-        boolean fewBytes = Node.usedBytes(page, tree.pageBytes) < Node.capacityBytes(tree.pageBytes) / 4;
+        int count = NodePage.count(page, tree.pageBytes);
+        boolean fewBytes = NodePage.usedBytes(page, tree.pageBytes) < NodePage.capacityBytes(tree.pageBytes) / 4;
         return count == 0 || (fewBytes && count <= tree.maxKeysPerNode / 2);
     }
 
     private void shrink(Tree tree, Descent path) {
-        boolean empty = Node.count(path.leaf(), tree.pageBytes) == 0;
+        boolean empty = NodePage.count(path.leaf(), tree.pageBytes) == 0;
         shrinkFrom(tree, path, empty ? unlinkEmptyLeaf(tree, path) : path.leafDepth());
     }
 
@@ -62,24 +62,24 @@ final class Merger {
     /** Frees the leaf and the ancestors that have no other child. Returns the depth of the lowest that stays, or -1. */
     private static int unlinkEmptyLeaf(Tree tree, Descent path) {
         int keptDepth = path.leafDepth();
-        while (keptDepth >= 0 && Node.count(path.page(keptDepth), tree.pageBytes) == 0) {
+        while (keptDepth >= 0 && NodePage.count(path.page(keptDepth), tree.pageBytes) == 0) {
             keptDepth--;
         }
         path.latchFrom(keptDepth);
         if (keptDepth < 0) {
             tree.setRoot(NO_PAGE);
         } else {
-            Node.removeChild(path.page(keptDepth), tree.pageBytes, path.position(keptDepth));
+            NodePage.removeChild(path.page(keptDepth), tree.pageBytes, path.position(keptDepth));
         }
         path.freeBelow(tree, keptDepth);
         return keptDepth;
     }
 
-    /** Returns whether the parent may need attention too. */
+    /** Merges an underfull node with a sibling. Returns whether the parent must be checked next. */
     private boolean mergeWithSibling(Tree tree, Descent path, int depth) {
         long parent = path.page(depth - 1);
         int position = path.position(depth - 1);
-        int lastPosition = Node.count(parent, tree.pageBytes);
+        int lastPosition = NodePage.count(parent, tree.pageBytes);
         return lastPosition == 0
                 || (position > 0 && tryMerge(tree, parent, position, position - 1))
                 || (position < lastPosition && tryMerge(tree, parent, position, position + 1));
@@ -103,8 +103,8 @@ final class Merger {
         long left = tree.child(parent, leftPosition);
         long right = tree.child(parent, leftPosition + 1);
         // Leave some room, or the next insert would split the node again.
-        if (Node.usedBytes(left, pageBytes) + Node.usedBytes(right, pageBytes)
-                > Node.capacityBytes(pageBytes) * 7 / 8) {
+        if (NodePage.usedBytes(left, pageBytes) + NodePage.usedBytes(right, pageBytes)
+                > NodePage.capacityBytes(pageBytes) * 7 / 8) {
             return false;
         }
         collect(tree, parent, leftPosition, left, right);
@@ -116,41 +116,41 @@ final class Merger {
     }
 
     /** Gives a node the entries of both, which fit it, and frees its right sibling. Leaves must be reserved. */
-    static void absorbRightSibling(Tree tree, long parent, int position, Entries both) {
-        int rightId = Node.child(parent, position + 1);
+    static void absorbRightSibling(Tree tree, long parent, int position, NodeEntries both) {
+        int rightId = NodePage.child(parent, position + 1);
         long left = tree.child(parent, position);
         Latch.lock(parent);
         Latch.lock(left);
         Latch.lock(tree.pool.address(rightId));
         both.write(left, 0, both.size());
-        Node.removeChild(parent, tree.pageBytes, position + 1);
+        NodePage.removeChild(parent, tree.pageBytes, position + 1);
         Latch.unlock(parent);
         Latch.unlock(left);
         tree.owner.freeLocked(rightId);
     }
 
     private void collect(Tree tree, long parent, int separatorSlot, long left, long right) {
-        boolean inner = !Node.isLeaf(left);
-        merged.reset(tree, Node.level(left));
+        boolean inner = !NodePage.isLeaf(left);
+        merged.reset(tree, NodePage.level(left));
         if (inner) {
-            merged.addFirstChild(Node.child(left, 0));
+            merged.addFirstChild(NodePage.child(left, 0));
         }
-        merged.addSlots(left, 0, Node.count(left, tree.pageBytes));
+        merged.addSlots(left, 0, NodePage.count(left, tree.pageBytes));
         if (inner) {
-            merged.addKeyOf(parent, separatorSlot, Node.child(right, 0));
+            merged.addKeyOf(parent, separatorSlot, NodePage.child(right, 0));
         }
-        merged.addSlots(right, 0, Node.count(right, tree.pageBytes));
+        merged.addSlots(right, 0, NodePage.count(right, tree.pageBytes));
     }
 
     private static void dropNeedlessRoots(Tree tree) {
         while (!tree.isEmpty()) {
             int rootId = Tree.pageIdOf(tree.root());
             long root = tree.pool.address(rootId);
-            if (Node.isLeaf(root) || Node.count(root, tree.pageBytes) > 0) {
+            if (NodePage.isLeaf(root) || NodePage.count(root, tree.pageBytes) > 0) {
                 return;
             }
             Latch.lock(root);
-            tree.setRoot(Node.child(root, 0));
+            tree.setRoot(NodePage.child(root, 0));
             tree.owner.freeLocked(rootId);
         }
     }

@@ -1,6 +1,6 @@
 package dev.shardleaf.btree.internal;
 
-import static dev.shardleaf.btree.internal.Node.HEAD_BYTES;
+import static dev.shardleaf.btree.internal.NodePage.HEAD_BYTES;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
 import dev.shardleaf.core.internal.row.Bytes;
@@ -26,17 +26,17 @@ final class NodeSearch {
 
     /** Returns the key's slot or, if it is absent, the complement of the slot that it would get. */
     static int search(long page, int pageBytes, byte[] key, int offset, int length) {
-        int count = Node.count(page, pageBytes);
-        int prefixLength = Node.prefixLength(page, pageBytes);
+        int count = NodePage.count(page, pageBytes);
+        int prefixLength = NodePage.prefixLength(page, pageBytes);
         int order = comparePrefix(page, pageBytes, prefixLength, key, offset, length);
         if (order != 0 || count == 0) {
             return order > 0 ? ~count : ~0;
         }
         int suffixOffset = offset + prefixLength;
         int suffixLength = length - prefixLength;
-        long head = Node.headOf(key, suffixOffset, suffixLength);
+        long head = NodePage.headOf(key, suffixOffset, suffixLength);
         int slot = firstHeadNotBelow(page, count, head);
-        if (slot == count || Node.head(page, slot) != head) {
+        if (slot == count || NodePage.head(page, slot) != head) {
             return ~slot;
         }
         return searchTies(page, pageBytes, slot, count, key, suffixOffset, suffixLength);
@@ -55,20 +55,20 @@ final class NodeSearch {
     }
 
     static boolean hasPrefix(long page, int pageBytes, byte[] key, int offset, int length) {
-        return comparePrefix(page, pageBytes, Node.prefixLength(page, pageBytes), key, offset, length) == 0;
+        return comparePrefix(page, pageBytes, NodePage.prefixLength(page, pageBytes), key, offset, length) == 0;
     }
 
     /** Returns where the {@link #WINDOW_LINES} that a search reads first begin. They lie within the page. */
     static int likelyOffset(long page, int pageBytes, byte[] key, int offset, int length) {
-        int skip = Math.min(Node.prefixLength(page, pageBytes), length);
-        return Node.entryOffset(
-                window(page, Node.count(page, pageBytes), Node.headOf(key, offset + skip, length - skip)));
+        int skip = Math.min(NodePage.prefixLength(page, pageBytes), length);
+        return NodePage.entryOffset(
+                window(page, NodePage.count(page, pageBytes), NodePage.headOf(key, offset + skip, length - skip)));
     }
 
     /** Returns the first slot of the window, which starts a cache line. */
     private static int window(long page, int count, long head) {
-        long low = Node.lowHead(page) >> 1; // Halved, so that differences cannot overflow.
-        float share = (float) ((head >> 1) - low) / ((float) ((Node.highHead(page) >> 1) - low) + 1);
+        long low = NodePage.lowHead(page) >> 1; // Halved, so that differences cannot overflow.
+        float share = (float) ((head >> 1) - low) / ((float) ((NodePage.highHead(page) >> 1) - low) + 1);
         int first = Math.min((int) (share * count - WINDOW / 2), count - WINDOW);
         return Math.max(0, first) & -ENTRIES_PER_CACHE_LINE;
     }
@@ -89,7 +89,7 @@ final class NodeSearch {
         }
         int answer = low;
         for (int slot = low; slot < high; slot++) {
-            answer -= belowMask(Node.head(page, slot), head);
+            answer -= belowMask(NodePage.head(page, slot), head);
         }
         return answer;
     }
@@ -97,7 +97,7 @@ final class NodeSearch {
     private static int countBelow(long page, int firstSlot, int stride, long head) {
         int below = 0;
         for (int i = 0; i < WINDOW_LINES; i++) {
-            below -= belowMask(Node.head(page, firstSlot + i * stride), head);
+            below -= belowMask(NodePage.head(page, firstSlot + i * stride), head);
         }
         return below;
     }
@@ -110,11 +110,12 @@ final class NodeSearch {
 
     /** Searches from the first of the slots that have the key's head. Most often it is the only one. */
     private static int searchTies(long page, int pageBytes, int first, int count, byte[] key, int offset, int length) {
-        long head = Node.head(page, first);
+        long head = NodePage.head(page, first);
         int low = first;
         int high = count - 1;
         for (int slot = first; low <= high; slot = (low + high) >>> 1) {
-            int order = Node.head(page, slot) != head ? -1 : compareTail(page, pageBytes, slot, key, offset, length);
+            int order =
+                    NodePage.head(page, slot) != head ? -1 : compareTail(page, pageBytes, slot, key, offset, length);
             if (order == 0) {
                 return slot;
             } else if (order < 0) {
@@ -127,9 +128,9 @@ final class NodeSearch {
     }
 
     private static int compareTail(long page, int pageBytes, int slot, byte[] key, int offset, int length) {
-        int ref = Node.ref(page, slot);
-        int suffixLength = Node.suffixLength(page, ref, pageBytes);
-        int order = compareAfterHead(page, Node.tailOffset(ref), key, offset, Math.min(length, suffixLength));
+        int ref = NodePage.ref(page, slot);
+        int suffixLength = NodePage.suffixLength(page, ref, pageBytes);
+        int order = compareAfterHead(page, NodePage.tailOffset(ref), key, offset, Math.min(length, suffixLength));
         return order != 0 ? order : length - suffixLength;
     }
 
@@ -139,9 +140,9 @@ final class NodeSearch {
             return 0;
         }
         int shared = Math.min(length, prefixLength);
-        int order = Long.compare(Node.headOf(key, offset, shared), Node.prefixHead(page));
+        int order = Long.compare(NodePage.headOf(key, offset, shared), NodePage.prefixHead(page));
         if (order == 0) {
-            order = compareAfterHead(page, pageBytes - Node.prefixBytes(prefixLength), key, offset, shared);
+            order = compareAfterHead(page, pageBytes - NodePage.prefixBytes(prefixLength), key, offset, shared);
         }
         return order != 0 ? order : shared - prefixLength;
     }

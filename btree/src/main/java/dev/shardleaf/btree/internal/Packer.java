@@ -4,54 +4,54 @@ import dev.shardleaf.core.internal.page.Latch;
 import dev.shardleaf.core.internal.page.Reservation;
 
 /**
- * Closes up the leaves that ordered loads have left behind.
+ * Fills up the part-empty leaves that ordered loads leave behind.
  *
  * <p>No way of cutting can fill the leaf in which one writer's block of keys ends and the next block begins, because no
- * one knows then that the block is over. So every few dozen splits of such a load, the writer sweeps the leaves around
- * it. Where idle leaves have a whole leaf of room between them, it pours their entries to the left, and frees the one
- * that runs dry. A leaf is idle if it has had no insert since the sweep before.
+ * one knows then that the block is over. So every few dozen splits of such a load, the writer makes a <i>pass</i> over the leaves around
+ * it. Where idle leaves have a whole leaf of room between them, it moves their entries to the left, and frees the one
+ * that ends up empty. A leaf is idle if it has had no insert since the pass before.
  *
- * <p>Scattered inserts start no sweep, and neither does a single load at an edge of the tree, which leaves no room.
- * A sweep allocates no page and waits for no leaf, and each of its steps leaves a valid tree.
+ * <p>Scattered inserts start no pass, and neither does a single load at an edge of the tree, which leaves no room.
+ * A pass allocates no page and waits for no leaf, and each of its steps leaves a valid tree.
  */
 final class Packer {
-    private static final int NEW_LEAVES_PER_SWEEP = 64;
+    private static final int NEW_LEAVES_PER_PASS = 64;
 
     /** How far a load may have moved on by the time that a leaf is known to be idle. */
-    private static final int REACH_LEAVES = 3 * NEW_LEAVES_PER_SWEEP;
+    private static final int REACH_LEAVES = 3 * NEW_LEAVES_PER_PASS;
 
     /** The most leaves that are rewritten to free one. */
     private static final int MAX_WINDOW = 32;
 
-    /** Bounds how long a sweep holds the structure lock. */
-    private static final int MAX_STEPS = 3 * NEW_LEAVES_PER_SWEEP;
+    /** Bounds how long a pass holds the structure lock. */
+    private static final int MAX_STEPS = 3 * NEW_LEAVES_PER_PASS;
 
     private static final double WHOLE_LEAF = 0.9999; // Sums of fractions are rounded.
 
-    private final Entries entries = new Entries();
-    private final Entries separator = new Entries();
-    private final Entries parentEntries = new Entries();
+    private final NodeEntries entries = new NodeEntries();
+    private final NodeEntries separator = new NodeEntries();
+    private final NodeEntries parentEntries = new NodeEntries();
     private int stepsLeft;
 
     /**
-     * Counts the leaves that an ordered load added, under the structure lock. Returns whether a sweep is due.
+     * Counts the leaves that an ordered load added, under the structure lock. Returns whether a pass is due.
      *
      * @param atEdge whether they were added at an edge of the tree, where they leave nothing to pack
      */
     static boolean countNewLeaves(Tree tree, int leaves, boolean atEdge) {
-        if (atEdge && tree.unsweptLeaves == 0) {
+        if (atEdge && tree.leavesSincePass == 0) {
             return false;
         }
-        tree.unsweptLeaves += leaves;
-        if (tree.unsweptLeaves < Math.min(NEW_LEAVES_PER_SWEEP, tree.maxKeysPerNode)) {
+        tree.leavesSincePass += leaves;
+        if (tree.leavesSincePass < Math.min(NEW_LEAVES_PER_PASS, tree.maxKeysPerNode)) {
             return false;
         }
-        tree.unsweptLeaves = 0;
+        tree.leavesSincePass = 0;
         return true;
     }
 
-    /** Packs the leaves under the parent of the key's leaf, and under the parents nearby. Hold no reservation. */
-    void sweep(Tree tree, Descent path, byte[] key, int offset, int length) {
+    /** Packs the leaves under the parent of the key's leaf, and under the parents nearby. The caller holds no reservation. */
+    void pack(Tree tree, Descent path, byte[] key, int offset, int length) {
         tree.structureLock.lock();
         try {
             stepsLeft = MAX_STEPS;
@@ -66,19 +66,19 @@ final class Packer {
             } else if (path.leafDepth() == 1) {
                 packChildren(tree, path.page(0));
             }
-            tree.sweeps++;
+            tree.passes++;
         } finally {
             tree.structureLock.unlock();
         }
     }
 
-    /** Returns the farthest parent to sweep on one side. */
+    /** Returns the farthest parent to pack on one side. */
     private static int reach(Tree tree, long grandparent, int position, int step) {
-        int edge = step < 0 ? 0 : Node.count(grandparent, tree.pageBytes);
+        int edge = step < 0 ? 0 : NodePage.count(grandparent, tree.pageBytes);
         int farthest = position;
         for (int leaves = 0; leaves < REACH_LEAVES && farthest != edge; ) {
             farthest += step;
-            leaves += Node.count(tree.child(grandparent, farthest), tree.pageBytes) + 1;
+            leaves += NodePage.count(tree.child(grandparent, farthest), tree.pageBytes) + 1;
         }
         return farthest;
     }
@@ -87,9 +87,9 @@ final class Packer {
     private void packChildren(Tree tree, long parent) {
         int first = 0;
         double room = 0;
-        for (int last = 0; last <= Node.count(parent, tree.pageBytes) && stepsLeft > 0; last++) {
+        for (int last = 0; last <= NodePage.count(parent, tree.pageBytes) && stepsLeft > 0; last++) {
             long leaf = tree.child(parent, last);
-            if (Node.sweepsAtLastInsert(leaf) == tree.sweeps) {
+            if (NodePage.passesAtLastInsert(leaf) == tree.passes) {
                 first = last + 1;
                 room = 0;
                 continue;
@@ -103,7 +103,7 @@ final class Packer {
                 room -= firstRoom;
             }
             if (room >= WHOLE_LEAF && first < last) {
-                last = pour(tree, parent, first, last);
+                last = fillFromRight(tree, parent, first, last);
                 first = last;
                 room = room(tree, tree.child(parent, last));
             }
@@ -112,14 +112,14 @@ final class Packer {
 
     /** Returns the share of a leaf that more entries of its usual size could fill. */
     private static double room(Tree tree, long leaf) {
-        int count = Node.count(leaf, tree.pageBytes);
-        int usedBytes = Math.max(1, Node.usedBytes(leaf, tree.pageBytes));
-        int capacity = Math.min(tree.maxKeysPerNode, Node.capacityBytes(tree.pageBytes) * count / usedBytes);
+        int count = NodePage.count(leaf, tree.pageBytes);
+        int usedBytes = Math.max(1, NodePage.usedBytes(leaf, tree.pageBytes));
+        int capacity = Math.min(tree.maxKeysPerNode, NodePage.capacityBytes(tree.pageBytes) * count / usedBytes);
         return count >= capacity ? 0 : 1 - (double) count / capacity;
     }
 
     /** Fills each leaf of a window from the next, as far as their reservations are free. Returns where it now ends. */
-    private int pour(Tree tree, long parent, int first, int last) {
+    private int fillFromRight(Tree tree, long parent, int first, int last) {
         long left = tree.child(parent, first);
         if (!Reservation.tryAcquire(left)) {
             return last;
@@ -127,7 +127,7 @@ final class Packer {
         int end = last;
         try {
             entries.reset(tree, 0);
-            entries.addSlots(left, 0, Node.count(left, tree.pageBytes));
+            entries.addSlots(left, 0, NodePage.count(left, tree.pageBytes));
             for (int position = first; position < end; stepsLeft--) {
                 long right = tree.child(parent, position + 1);
                 if (!Reservation.tryAcquire(right)) {
@@ -135,7 +135,7 @@ final class Packer {
                 }
                 long done = right;
                 try {
-                    entries.addSlots(right, 0, Node.count(right, tree.pageBytes));
+                    entries.addSlots(right, 0, NodePage.count(right, tree.pageBytes));
                     int cut = entries.endOfFullNode(0);
                     if (cut == entries.size()) {
                         Merger.absorbRightSibling(tree, parent, position, entries);
@@ -163,13 +163,13 @@ final class Packer {
     private boolean shift(Tree tree, long parent, int position, int cut) {
         long left = tree.child(parent, position);
         long right = tree.child(parent, position + 1);
-        int kept = Node.count(left, tree.pageBytes);
+        int kept = NodePage.count(left, tree.pageBytes);
         if (cut <= kept) { // Less, if a full leaf's keys have come to share a longer prefix, which takes room.
             entries.dropFirst(kept);
             return true;
         }
         separator.reset(tree, 1);
-        separator.addSeparator(entries, cut, Node.child(parent, position + 1));
+        separator.addSeparator(entries, cut, NodePage.child(parent, position + 1));
         boolean inPlace = separator.canReplace(parent, 0);
         if (!inPlace && !collectParent(tree, parent, position)) {
             return false;
@@ -177,7 +177,7 @@ final class Packer {
         Latch.lock(parent);
         Latch.lock(left);
         Latch.lock(right);
-        Node.remove(right, tree.pageBytes, 0, cut - kept);
+        NodePage.remove(right, tree.pageBytes, 0, cut - kept);
         entries.write(left, 0, cut);
         if (inPlace) {
             separator.replace(parent, position, 0);
@@ -194,10 +194,10 @@ final class Packer {
     /** Lists the parent's entries with the new separator at this slot, and returns whether they fit. */
     private boolean collectParent(Tree tree, long parent, int slot) {
         parentEntries.reset(tree, 1);
-        parentEntries.addFirstChild(Node.child(parent, 0));
+        parentEntries.addFirstChild(NodePage.child(parent, 0));
         parentEntries.addSlots(parent, 0, slot);
         parentEntries.add(separator, 0);
-        parentEntries.addSlots(parent, slot + 1, Node.count(parent, tree.pageBytes));
+        parentEntries.addSlots(parent, slot + 1, NodePage.count(parent, tree.pageBytes));
         return parentEntries.fitOneNode();
     }
 }

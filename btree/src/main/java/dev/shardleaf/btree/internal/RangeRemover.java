@@ -53,14 +53,14 @@ public final class RangeRemover {
         int fromSlot = range.fromSlot(leaf, tree.pageBytes);
         int toSlot = range.toSlot(leaf, tree.pageBytes);
         // The page has each key's suffix, in an entry that is longer than a row's header, but their prefix only once.
-        long perKeyBytes = Node.prefixLength(leaf, tree.pageBytes);
+        long perKeyBytes = NodePage.prefixLength(leaf, tree.pageBytes);
         admit.accept(tree.pageBytes + perKeyBytes * (toSlot - fromSlot));
         for (int slot = fromSlot; slot < toSlot; slot++) {
-            removedLinks[slot - fromSlot] = Node.value(leaf, slot);
+            removedLinks[slot - fromSlot] = NodePage.value(leaf, slot);
             beforeRemoval.accept(removedLinks[slot - fromSlot]);
         }
         Latch.lock(leaf);
-        Node.remove(leaf, tree.pageBytes, fromSlot, toSlot);
+        NodePage.remove(leaf, tree.pageBytes, fromSlot, toSlot);
         Latch.unlock(leaf);
         tree.size.add(fromSlot - toSlot);
         return toSlot - fromSlot;

@@ -6,11 +6,11 @@ import java.util.Arrays;
 
 /**
  * Replaces a leaf by as many as its new entries need, and builds the levels above from the bottom up, until one node
- * can take its new children. It needs the leaf's reservation and the structure lock. If it fails, nothing has changed.
+ * can take its new children. The caller holds the leaf's reservation and the structure lock. If it fails, nothing has changed.
  */
 final class Splitter {
-    private final Entries children = new Entries();
-    private final Entries parents = new Entries();
+    private final NodeEntries children = new NodeEntries();
+    private final NodeEntries parents = new NodeEntries();
     private final Cuts cuts = new Cuts();
     private int[] freshIds = new int[16];
     private int freshCount;
@@ -19,14 +19,14 @@ final class Splitter {
      * Puts {@code entries} in place of the leaf at the end of {@code path}, or into an empty tree. Returns how many leaves
      * that takes.
      */
-    int split(Tree tree, Descent path, Entries entries, Trend trend) {
+    int split(Tree tree, Descent path, NodeEntries entries, Trend trend) {
         int depth = path.leafDepth();
         int leaves = 0;
         freshCount = 0;
         try {
             // Each round writes one level, and leaves in parents the entries of the level above. Inner nodes follow the
-            // leaf's trend, with the child that holds its tip as theirs.
-            Entries level = entries;
+            // leaf's trend: they expect their next insert beside the child that expects the leaf's next insert.
+            NodeEntries level = entries;
             int tip = trend.tip();
             do {
                 cuts.plan(level, trend.direction(), tip);
@@ -48,7 +48,7 @@ final class Splitter {
     }
 
     /** Writes the entries to fresh nodes, and lists those in {@link #children}. */
-    private void writeNodes(Tree tree, Entries entries, Trend trend) {
+    private void writeNodes(Tree tree, NodeEntries entries, Trend trend) {
         children.reset(tree, entries.level() + 1);
         for (int node = 0; node < cuts.nodes(); node++) {
             int from = cuts.from(node);
@@ -68,7 +68,7 @@ final class Splitter {
         }
     }
 
-    private int writeNode(Tree tree, Entries entries, int from, int to) {
+    private int writeNode(Tree tree, NodeEntries entries, int from, int to) {
         if (freshCount == freshIds.length) {
             freshIds = Arrays.copyOf(freshIds, 2 * freshCount);
         }
@@ -90,7 +90,7 @@ final class Splitter {
         if (position == 0) {
             parents.add(children, 0);
         } else {
-            parents.addFirstChild(Node.child(path.page(depth), 0));
+            parents.addFirstChild(NodePage.child(path.page(depth), 0));
             parents.addSlots(path.page(depth), 0, position - 1);
             parents.addKeyOf(path.page(depth), position - 1, children.value(0));
         }
@@ -98,7 +98,7 @@ final class Splitter {
             parents.add(children, i);
         }
         if (depth >= 0) {
-            parents.addSlots(path.page(depth), position, Node.count(path.page(depth), tree.pageBytes));
+            parents.addSlots(path.page(depth), position, NodePage.count(path.page(depth), tree.pageBytes));
         }
     }
 

@@ -40,10 +40,11 @@ public final class Tree implements Index {
     final ReentrantLock structureLock = new ReentrantLock();
     final LongAdder size = new LongAdder();
 
-    /** For {@link Packer}, and changed under the structure lock. Writers may read a stale count of sweeps. */
-    byte sweeps;
+    /** How many passes the {@link Packer} has made. It changes under the structure lock, and writers may read a stale count. */
+    byte passes;
 
-    int unsweptLeaves;
+    /** The leaves that ordered loads have added since the last pass. Guarded by the structure lock. */
+    int leavesSincePass;
 
     /** A count of changes in the high half and the root's page id in the low, so that it validates like a parent. */
     private volatile long root = NO_PAGE;
@@ -57,7 +58,7 @@ public final class Tree implements Index {
         this.owner = owner;
         this.pool = owner.pool();
         this.pageBytes = pool.pageSize();
-        this.maxKeysPerNode = Math.min(maxKeysPerNode, Node.capacityBytes(pageBytes) / Node.ENTRY_BYTES);
+        this.maxKeysPerNode = Math.min(maxKeysPerNode, NodePage.capacityBytes(pageBytes) / NodePage.ENTRY_BYTES);
     }
 
     @Override
@@ -105,7 +106,7 @@ public final class Tree implements Index {
 
     /** Returns the address of a node's child. The node must not be changing. */
     long child(long node, int position) {
-        return pool.address(Node.child(node, position));
+        return pool.address(NodePage.child(node, position));
     }
 
     boolean isEmpty() {
@@ -119,6 +120,6 @@ public final class Tree implements Index {
 
     /** Returns the share of a node that its entries take. It is safe on any page, and then garbage. */
     public static double fillOf(long page, int pageBytes) {
-        return (double) Node.usedBytes(page, pageBytes) / Node.capacityBytes(pageBytes);
+        return (double) NodePage.usedBytes(page, pageBytes) / NodePage.capacityBytes(pageBytes);
     }
 }

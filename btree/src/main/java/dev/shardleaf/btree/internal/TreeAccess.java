@@ -8,11 +8,11 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import org.jspecify.annotations.Nullable;
 
-/** The operations on trees. Each worker is made on first use, since most scopes need only one or two. */
+/** The operations on trees. The classes that do them are created on first use, since most callers need only one or two. */
 final class TreeAccess extends IndexAccess {
     private final TreeReader reader = new TreeReader();
     private @Nullable TreeWriter writer;
-    private @Nullable Probes probes;
+    private @Nullable TreeProbes probes;
     private @Nullable TreeScanner scanner;
 
     @Override
@@ -21,9 +21,9 @@ final class TreeAccess extends IndexAccess {
     }
 
     @Override
-    public Probes probes() {
+    public TreeProbes probes() {
         if (probes == null) {
-            probes = new Probes();
+            probes = new TreeProbes();
         }
         return probes;
     }
@@ -33,11 +33,11 @@ final class TreeAccess extends IndexAccess {
         writer().update((Tree) index, keys, from, to, updater, probed ? probes : null);
     }
 
-    /** The probes only bring the leaves into the cache, all at once. */
+    /** The keys are looked up first only to bring their leaves into the cache together. */
     @Override
     public void removeWithoutWaiting(Index index, RowList keys, int from, int to, EntryUpdater updater) {
-        for (int start = from; start < to; start += Probes.LANES) {
-            int end = Math.min(to, start + Probes.LANES);
+        for (int start = from; start < to; start += TreeProbes.LANES) {
+            int end = Math.min(to, start + TreeProbes.LANES);
             findAll(index, keys, start, end);
             probes().prefetchShifted(true);
             writer().updateIdleLeaves((Tree) index, keys, start, end, updater);

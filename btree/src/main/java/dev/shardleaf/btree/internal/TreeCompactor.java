@@ -29,12 +29,12 @@ final class TreeCompactor implements IndexCompactor {
         long leaf = path.leaf();
         try {
             int slot = NodeSearch.search(leaf, tree.pageBytes, key, offset, length);
-            if (slot < 0 || Node.value(leaf, slot) != link) {
+            if (slot < 0 || NodePage.value(leaf, slot) != link) {
                 return false;
             }
             Latch.lock(leaf);
             try {
-                Node.setValue(leaf, slot, move.applyAsLong(link));
+                NodePage.setValue(leaf, slot, move.applyAsLong(link));
             } finally {
                 Latch.unlock(leaf);
             }
@@ -103,8 +103,9 @@ final class TreeCompactor implements IndexCompactor {
     }
 
     private boolean moveNode(int depth, byte[] scratch) {
-        int pageId =
-                depth == 0 ? Tree.pageIdOf(tree.root()) : Node.child(path.page(depth - 1), path.position(depth - 1));
+        int pageId = depth == 0
+                ? Tree.pageIdOf(tree.root())
+                : NodePage.child(path.page(depth - 1), path.position(depth - 1));
         int lowId = tree.pool.isDraining(pageId) ? tree.owner.allocateLowLocked(PageHeader.NODE) : NO_PAGE;
         if (lowId == NO_PAGE) {
             return false;
@@ -118,7 +119,7 @@ final class TreeCompactor implements IndexCompactor {
             long parent = path.page(depth - 1);
             Latch.lock(parent);
             Latch.lock(path.page(depth));
-            Node.setChild(parent, path.position(depth - 1), lowId);
+            NodePage.setChild(parent, path.position(depth - 1), lowId);
             Latch.unlock(parent);
         }
         tree.owner.freeLocked(pageId);

@@ -33,10 +33,10 @@ public final class TreeReader {
 
     private long readLeaf(Tree tree, byte[] key, int offset, int length, IndexAccess.@Nullable Fetcher fetcher) {
         int slot = NodeSearch.search(path.leaf(), tree.pageBytes, key, offset, length);
-        long link = slot < 0 ? Link.NONE : Node.value(path.leaf(), slot);
+        long link = slot < 0 ? Link.NONE : NodePage.value(path.leaf(), slot);
         if (link != Link.NONE && fetcher != null) {
             if (!path.validateLeaf()) {
-                return RETRY; // It may validate again, if whoever has it latched changes nothing.
+                return RETRY; // Stop now: the leaf's old version comes back if its latch holder changes nothing.
             }
             fetcher.fetch(link);
         }

@@ -42,13 +42,13 @@ public final class TreeScanner {
     public void copyKey(int index, RowBuffer out) {
         int at = out.reserveContent(key.length);
         out.commitContent(
-                Node.copyKey(path.leaf(), firstSlot + index * direction, pageBytes, out.array(), at), 0, true);
+                NodePage.copyKey(path.leaf(), firstSlot + index * direction, pageBytes, out.array(), at), 0, true);
     }
 
     private void prepare(Tree tree) {
         if (pageBytes != tree.pageBytes) {
-            links = new long[Node.capacityBytes(tree.pageBytes) / Node.ENTRY_BYTES];
-            key = new byte[Index.maxKeyBytes(tree.pageBytes) + Node.HEAD_BYTES];
+            links = new long[NodePage.capacityBytes(tree.pageBytes) / NodePage.ENTRY_BYTES];
+            key = new byte[Index.maxKeyBytes(tree.pageBytes) + NodePage.HEAD_BYTES];
             pageBytes = tree.pageBytes;
         }
     }
@@ -63,7 +63,7 @@ public final class TreeScanner {
         int inRange = locate(range);
         int offered = Math.min(inRange, limit);
         for (int i = 0; i < offered; i++) {
-            links[i] = Node.value(path.leaf(), firstSlot + i * direction);
+            links[i] = NodePage.value(path.leaf(), firstSlot + i * direction);
         }
         int boundLength = path.copyBound(tree, !range.descending);
         if (boundLength == Descent.STALE || !path.validateLeaf()) {
@@ -71,7 +71,7 @@ public final class TreeScanner {
         }
         int fetched = offered == 0 ? 0 : fetcher.fetch(links, offered);
         int lastSlot = firstSlot + (fetched - 1) * direction;
-        int lastKeyLength = fetched < inRange ? Node.copyKey(path.leaf(), lastSlot, pageBytes, key, 0) : 0;
+        int lastKeyLength = fetched < inRange ? NodePage.copyKey(path.leaf(), lastSlot, pageBytes, key, 0) : 0;
         if (fetched > 0 && !path.validateLeaf()) {
             fetcher.discard();
             return false;

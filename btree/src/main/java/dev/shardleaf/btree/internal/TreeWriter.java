@@ -24,13 +24,13 @@ public final class TreeWriter {
     private static final int EDGE_LEAVES = 32;
 
     private final Descent path = new Descent();
-    private final Entries entries = new Entries();
+    private final NodeEntries entries = new NodeEntries();
     private final Splitter splitter = new Splitter();
     private final Merger merger = new Merger();
-    private final Run run = new Run();
+    private final LeafRun run = new LeafRun();
     private final Trend trend = new Trend();
     private @Nullable Packer packer;
-    private boolean sweepIsDue;
+    private boolean packingIsDue;
 
     /** Decides and applies each key of a range, which must be strictly ascending and within the key limit. */
     public void update(Tree tree, RowList keys, int from, int to, EntryUpdater updater) {
@@ -38,12 +38,12 @@ public final class TreeWriter {
     }
 
     /** The same, with probes of the first rows, if any, whose leaves then need no second descent. */
-    public void update(Tree tree, RowList keys, int from, int to, EntryUpdater updater, @Nullable Probes probes) {
+    public void update(Tree tree, RowList keys, int from, int to, EntryUpdater updater, @Nullable TreeProbes probes) {
         for (int row = from; row < to; ) {
-            sweepIsDue = false;
+            packingIsDue = false;
             row = updateRun(tree, keys, row, Math.min(to, row + MAX_RUN_ROWS), updater, probes);
-            if (sweepIsDue) {
-                sweep(tree, keys, row - 1);
+            if (packingIsDue) {
+                pack(tree, keys, row - 1);
             }
         }
     }
@@ -55,14 +55,15 @@ public final class TreeWriter {
         }
     }
 
-    private void sweep(Tree tree, RowList keys, int row) {
+    private void pack(Tree tree, RowList keys, int row) {
         if (packer == null) {
             packer = new Packer();
         }
-        packer.sweep(tree, path, keys.array(), keys.keyOffset(row), keys.keyLength(row));
+        packer.pack(tree, path, keys.array(), keys.keyOffset(row), keys.keyLength(row));
     }
 
-    private int updateRun(Tree tree, RowList keys, int from, int to, EntryUpdater updater, @Nullable Probes probes) {
+    private int updateRun(
+            Tree tree, RowList keys, int from, int to, EntryUpdater updater, @Nullable TreeProbes probes) {
         int probedRows = probes == null ? 0 : probes.reserveRun(from, path);
         if (probedRows > 0) {
             return updateReserved(tree, keys, from, Math.min(to, from + probedRows), updater, true, probes);
@@ -76,7 +77,13 @@ public final class TreeWriter {
      * given if all the rows have lanes that reached the leaf.
      */
     private int updateReserved(
-            Tree tree, RowList keys, int from, int to, EntryUpdater updater, boolean inLeaf, @Nullable Probes probes) {
+            Tree tree,
+            RowList keys,
+            int from,
+            int to,
+            EntryUpdater updater,
+            boolean inLeaf,
+            @Nullable TreeProbes probes) {
         run.start(from);
         long leaf = inLeaf ? path.leaf() : 0;
         try {
@@ -128,16 +135,16 @@ public final class TreeWriter {
         return end;
     }
 
-    private void locate(Tree tree, boolean inLeaf, RowList keys, int from, int to, @Nullable Probes probes) {
+    private void locate(Tree tree, boolean inLeaf, RowList keys, int from, int to, @Nullable TreeProbes probes) {
         run.makeRoom(to - from);
         long leaf = inLeaf ? path.leaf() : 0;
-        int count = inLeaf ? Node.count(leaf, tree.pageBytes) : 0;
+        int count = inLeaf ? NodePage.count(leaf, tree.pageBytes) : 0;
         int row = from;
         for (int slot = inLeaf ? 0 : ~count; row < to && slot != ~count; row++) {
             slot = probes != null && probes.knowsSlot(row)
                     ? probes.slot(row)
                     : NodeSearch.search(leaf, tree.pageBytes, keys.array(), keys.keyOffset(row), keys.keyLength(row));
-            run.locate(row - from, slot >= 0 ? slot : ~slot, slot >= 0 ? Node.value(leaf, slot) : Link.NONE);
+            run.locate(row - from, slot >= 0 ? slot : ~slot, slot >= 0 ? NodePage.value(leaf, slot) : Link.NONE);
         }
         if (row < to) {
             run.locateAbsent(row - from, to - from, count);
@@ -150,7 +157,7 @@ public final class TreeWriter {
             return;
         }
         long leaf = inLeaf ? path.leaf() : 0;
-        trend.observe(run, leaf, inLeaf ? Node.count(leaf, tree.pageBytes) : 0);
+        trend.observe(run, leaf, inLeaf ? NodePage.count(leaf, tree.pageBytes) : 0);
         int shift = inLeaf && isCheapInPlace(tree) ? applyInPlace(tree, keys) : 0;
         boolean leafStands = inLeaf;
         try {
@@ -168,9 +175,9 @@ public final class TreeWriter {
         }
     }
 
-    /** Keys past the end of the leaf shift nothing, however many they are. */
+    /** Returns whether shifting entries beats rewriting the leaf. Keys past its end shift nothing, however many they are. */
     private boolean isCheapInPlace(Tree tree) {
-        return run.inserts() <= MAX_INSERTS_IN_PLACE || run.slot(0) == Node.count(path.leaf(), tree.pageBytes);
+        return run.inserts() <= MAX_INSERTS_IN_PLACE || run.slot(0) == NodePage.count(path.leaf(), tree.pageBytes);
     }
 
     /** Applies the rows that were decided before {@code failure}, which is the one that the caller must see. */
@@ -196,10 +203,10 @@ public final class TreeWriter {
                     }
                     shift++;
                 } else if (run.isRemoval(i)) {
-                    Node.remove(leaf, tree.pageBytes, slot, slot + 1);
+                    NodePage.remove(leaf, tree.pageBytes, slot, slot + 1);
                     shift--;
                 } else if (run.decided(i) != run.previous(i)) {
-                    Node.setValue(leaf, slot, run.decided(i));
+                    NodePage.setValue(leaf, slot, run.decided(i));
                 }
             }
         } finally {
@@ -212,12 +219,12 @@ public final class TreeWriter {
         int pageBytes = tree.pageBytes;
         int offset = keys.keyOffset(row);
         int length = keys.keyLength(row);
-        int prefixLength = Node.prefixLength(leaf, pageBytes);
-        boolean fits = Node.count(leaf, pageBytes) < tree.maxKeysPerNode
-                && Node.entryBytes(length - prefixLength) <= Node.gapBytes(leaf, pageBytes)
+        int prefixLength = NodePage.prefixLength(leaf, pageBytes);
+        boolean fits = NodePage.count(leaf, pageBytes) < tree.maxKeysPerNode
+                && NodePage.entryBytes(length - prefixLength) <= NodePage.gapBytes(leaf, pageBytes)
                 && NodeSearch.hasPrefix(leaf, pageBytes, keys.array(), offset, length);
         if (fits) {
-            Node.insert(leaf, pageBytes, slot, keys.array(), offset + prefixLength, length - prefixLength, link);
+            NodePage.insert(leaf, pageBytes, slot, keys.array(), offset + prefixLength, length - prefixLength, link);
         }
         return fits;
     }
@@ -228,7 +235,7 @@ public final class TreeWriter {
      */
     private boolean rebuild(Tree tree, boolean inLeaf, RowList keys, int shift) {
         long leaf = inLeaf ? path.leaf() : 0;
-        int count = inLeaf ? Node.count(leaf, tree.pageBytes) : 0;
+        int count = inLeaf ? NodePage.count(leaf, tree.pageBytes) : 0;
         int first = run.appliedRows();
         entries.reset(tree, 0);
         if (run.isAllInserts() && run.insertsAreAdjacent()) {
@@ -279,7 +286,7 @@ public final class TreeWriter {
             trend.decide(beforeTree, pastTree);
             int newLeaves = splitter.split(tree, path, entries, trend) - 1;
             boolean ordered = trend.isLong() || Math.min(leavesBefore, leavesAfter) < EDGE_LEAVES;
-            sweepIsDue = ordered && Packer.countNewLeaves(tree, newLeaves, beforeTree || pastTree);
+            packingIsDue = ordered && Packer.countNewLeaves(tree, newLeaves, beforeTree || pastTree);
         } finally {
             tree.structureLock.unlock();
         }

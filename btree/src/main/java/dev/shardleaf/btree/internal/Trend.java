@@ -25,7 +25,7 @@ final class Trend {
     private boolean confirmed;
 
     /** Looks at a run that is about to be applied to a leaf, or to an empty tree for 0. */
-    void observe(Run run, long leaf, int count) {
+    void observe(LeafRun run, long leaf, int count) {
         boolean adjacent = run.insertsAreAdjacent();
         entries = count + run.inserts() - run.removals();
         insertsFrom = adjacent ? run.firstInsertSlot() : 0;
@@ -35,21 +35,21 @@ final class Trend {
         direction = NONE;
         confirmed = false;
         if (adjacent && count > 0) {
-            lengthen(leaf, Node.streakFrom(leaf), Math.min(Node.streakTo(leaf), count));
+            lengthen(leaf, NodePage.streakFrom(leaf), Math.min(NodePage.streakTo(leaf), count));
         }
     }
 
     private void lengthen(long leaf, int from, int to) {
         if (from < to && (insertsFrom == to || insertsFrom == from)) {
             direction = insertsFrom == to ? ASCENDING : DESCENDING;
-            confirmed = direction == Node.streakDirection(leaf);
+            confirmed = direction == NodePage.streakDirection(leaf);
             streakFrom = from;
             streakTo = to + insertsTo - insertsFrom;
         }
     }
 
     /**
-     * Settles the direction by which to cut a leaf that overflows.
+     * Chooses the direction by which to cut a leaf that overflows.
      *
      * @param beforeTree whether the inserts come before every key of the tree
      * @param pastTree whether those that did not fit come after every key of the tree
@@ -96,11 +96,11 @@ final class Trend {
         return direction != NONE && (direction == way || !confirmed);
     }
 
-    /** Leaves its part of the streak in a leaf that holds this range of the entries. */
+    /** Stores, in a leaf that holds this range of the entries, the part of the streak that lies in the range. */
     void record(Tree tree, long leaf, int from, int to) {
         int first = Math.min(Math.max(streakFrom, from), to) - from;
         int end = Math.min(Math.max(streakTo, from), to) - from;
-        Node.setStreak(leaf, first, end, direction, tree.sweeps);
+        NodePage.setStreak(leaf, first, end, direction, tree.passes);
     }
 
     void record(Tree tree, long leaf) {

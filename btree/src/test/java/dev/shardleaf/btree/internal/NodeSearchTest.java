@@ -24,7 +24,7 @@ class NodeSearchTest {
         var random = new SplittableRandom(skew);
         try (var pool = new PagePool(1 << 20, PAGE_BYTES, "closed")) {
             long page = pool.address(new PageOwner(pool).allocateLocked(PageHeader.NODE));
-            for (int count = 0; count <= Node.capacityBytes(PAGE_BYTES) / Node.ENTRY_BYTES; count++) {
+            for (int count = 0; count <= NodePage.capacityBytes(PAGE_BYTES) / NodePage.ENTRY_BYTES; count++) {
                 long[] keys = random.longs()
                         .map(bits -> bits >>> random.nextInt(1, 2 + Math.abs(skew)))
                         .map(bits -> skew < 0 ? Long.MAX_VALUE - bits : bits)
@@ -51,14 +51,14 @@ class NodeSearchTest {
         try (var pool = new PagePool(1 << 20, PAGE_BYTES, "closed")) {
             long page = pool.address(new PageOwner(pool).allocateLocked(PageHeader.NODE));
             fill(page, filled.equals("at once") ? keys : new long[0]);
-            for (int count = Node.count(page, PAGE_BYTES); count < keys.length; count++) {
+            for (int count = NodePage.count(page, PAGE_BYTES); count < keys.length; count++) {
                 boolean ascending = filled.equals("ascending");
                 byte[] key = bytesOf(keys[ascending ? count : keys.length - 1 - count]);
-                Node.insert(page, PAGE_BYTES, ascending ? count : 0, key, 0, Long.BYTES, 1);
+                NodePage.insert(page, PAGE_BYTES, ascending ? count : 0, key, 0, Long.BYTES, 1);
             }
             for (int slot = 0; slot < keys.length - NodeSearch.ENTRIES_PER_CACHE_LINE; slot++) {
                 int first = NodeSearch.likelyOffset(page, PAGE_BYTES, bytesOf(keys[slot]), 0, Long.BYTES);
-                assertThat(Node.entryOffset(slot) - first)
+                assertThat(NodePage.entryOffset(slot) - first)
                         .isBetween(0, NodeSearch.WINDOW_LINES * Prefetcher.LINE_BYTES - 1);
             }
         }
@@ -76,11 +76,11 @@ class NodeSearchTest {
                 for (int offset = 0; offset < pageBytes; offset += Long.BYTES) {
                     MEMORY.putLong(page, offset, random.nextLong());
                 }
-                int count = 1 + random.nextInt(Node.capacityBytes(pageBytes) / Node.ENTRY_BYTES);
-                Node.format(page, pageBytes, 0, new byte[0], 0, 0); // A prefix would end every search early.
-                Node.seal(page, count);
+                int count = 1 + random.nextInt(NodePage.capacityBytes(pageBytes) / NodePage.ENTRY_BYTES);
+                NodePage.format(page, pageBytes, 0, new byte[0], 0, 0); // A prefix would end every search early.
+                NodePage.seal(page, count);
                 for (int i = 0; i < 30; i++) {
-                    long head = Node.head(page, random.nextInt(count)) - Long.MIN_VALUE;
+                    long head = NodePage.head(page, random.nextInt(count)) - Long.MIN_VALUE;
                     byte[] key = Arrays.copyOf(bytesOf(head), Long.BYTES + random.nextInt(40));
                     assertThat(NodeSearch.search(page, pageBytes, key, 0, key.length))
                             .isBetween(~count, count - 1);
@@ -92,11 +92,11 @@ class NodeSearchTest {
     }
 
     private static void fill(long page, long[] keys) {
-        Node.format(page, PAGE_BYTES, 0, new byte[0], 0, 0);
+        NodePage.format(page, PAGE_BYTES, 0, new byte[0], 0, 0);
         for (int slot = 0; slot < keys.length; slot++) {
-            Node.setEntry(page, slot, bytesOf(keys[slot]), 0, Long.BYTES, 1);
+            NodePage.setEntry(page, slot, bytesOf(keys[slot]), 0, Long.BYTES, 1);
         }
-        Node.seal(page, keys.length);
+        NodePage.seal(page, keys.length);
     }
 
     private static byte[] bytesOf(long key) {

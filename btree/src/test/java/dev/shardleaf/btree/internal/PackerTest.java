@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Sweeps over four leaves under the root, which have a whole leaf of room between them. */
+/** Passes over four leaves under the root, which have a whole leaf of room between them. */
 class PackerTest {
     private final PagePool pool = TestTree.newPool(64);
     private final TestTree keys = new TestTree(pool, 16);
@@ -28,36 +28,36 @@ class PackerTest {
     }
 
     @Test
-    void leavesArePackedOnceTheyHaveBeenIdleForASweep() {
-        sweep();
+    void leavesArePackedOnceTheyHaveBeenIdleForAPass() {
+        pack();
         assertThat(leaves()).isEqualTo(4);
-        sweep();
+        pack();
         assertThat(leaves()).isEqualTo(3);
     }
 
     @ParameterizedTest
     @ValueSource(ints = {10, 170, 330, 490})
-    void aSweepWaitsForNoLeaf(int reservedId) {
-        sweep();
-        keys.whileReserved(reservedId, this::sweep);
+    void aPassWaitsForNoLeaf(int reservedId) {
+        pack();
+        keys.whileReserved(reservedId, this::pack);
         assertThat(leaves()).isEqualTo(4);
 
-        sweep();
+        pack();
         assertThat(leaves()).isEqualTo(3);
     }
 
     @Test
-    void aLoadAtAnEdgeCountsTowardsASweepOnlyAfterOneWithin() {
+    void aLoadAtAnEdgeCountsTowardsAPassOnlyAfterOneWithin() {
         assertThat(Packer.countNewLeaves(keys.tree, 100, true)).isFalse();
         assertThat(Packer.countNewLeaves(keys.tree, 15, false)).isFalse();
         assertThat(Packer.countNewLeaves(keys.tree, 1, true)).isTrue();
     }
 
-    private void sweep() {
-        new Packer().sweep(keys.tree, new Descent(), key(0), 0, Integer.BYTES);
+    private void pack() {
+        new Packer().pack(keys.tree, new Descent(), key(0), 0, Integer.BYTES);
     }
 
     private int leaves() {
-        return Node.count(keys.rootPage(), TestTree.PAGE_BYTES) + 1;
+        return NodePage.count(keys.rootPage(), TestTree.PAGE_BYTES) + 1;
     }
 }

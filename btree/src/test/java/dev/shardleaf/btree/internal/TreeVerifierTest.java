@@ -35,9 +35,9 @@ class TreeVerifierTest {
     void findsAWrongChild() {
         var other = new TestTree(pool, 4);
         other.put(40);
-        assertFinds("no node of this tree", root, () -> Node.setChild(root, 1, 9999));
-        assertFinds("no node of this tree", root, () -> Node.setChild(root, 1, Tree.pageIdOf(other.tree.root())));
-        assertFinds("wrong level", root, () -> Node.setChild(root, 1, Tree.pageIdOf(keys.tree.root())));
+        assertFinds("no node of this tree", root, () -> NodePage.setChild(root, 1, 9999));
+        assertFinds("no node of this tree", root, () -> NodePage.setChild(root, 1, Tree.pageIdOf(other.tree.root())));
+        assertFinds("wrong level", root, () -> NodePage.setChild(root, 1, Tree.pageIdOf(keys.tree.root())));
     }
 
     @Test
@@ -49,23 +49,24 @@ class TreeVerifierTest {
 
     @Test
     void findsAKeyThatASearchWouldMiss() {
-        assertFinds("search misses", leaf, () -> MEMORY.putLong(leaf, Node.entryOffset(3), Node.head(leaf, 3) + 1));
+        assertFinds(
+                "search misses", leaf, () -> MEMORY.putLong(leaf, NodePage.entryOffset(3), NodePage.head(leaf, 3) + 1));
     }
 
     @Test
     void findsWrongCounts() {
-        assertFinds("leaf is empty", leaf, () -> Node.remove(leaf, PAGE_BYTES, 0, 4));
-        assertFinds("size is off", leaf, () -> Node.remove(leaf, PAGE_BYTES, 0, 1));
-        assertFinds("too many keys", leaf, () -> Node.insert(leaf, PAGE_BYTES, 4, new byte[] {75}, 0, 1, 1));
-        assertFinds("no link", leaf, () -> Node.setValue(leaf, 2, Link.NONE));
+        assertFinds("leaf is empty", leaf, () -> NodePage.remove(leaf, PAGE_BYTES, 0, 4));
+        assertFinds("size is off", leaf, () -> NodePage.remove(leaf, PAGE_BYTES, 0, 1));
+        assertFinds("too many keys", leaf, () -> NodePage.insert(leaf, PAGE_BYTES, 4, new byte[] {75}, 0, 1, 1));
+        assertFinds("no link", leaf, () -> NodePage.setValue(leaf, 2, Link.NONE));
         assertFinds("used bytes", leaf, () -> MEMORY.putShort(leaf, 32, 1));
-        assertFinds("overflows", leaf, () -> MEMORY.putShort(leaf, 30, Node.entryOffset(4) - 1));
+        assertFinds("overflows", leaf, () -> MEMORY.putShort(leaf, 30, NodePage.entryOffset(4) - 1));
         assertFinds("overflows", leaf, () -> MEMORY.putShort(leaf, 30, PAGE_BYTES + 1));
     }
 
     /** The keys of the leaf share all but their last byte. */
     private void setKey(int slot, int id) {
-        Node.setEntry(leaf, slot, new byte[] {(byte) id}, 0, 1, 1);
+        NodePage.setEntry(leaf, slot, new byte[] {(byte) id}, 0, 1, 1);
     }
 
     /** Damages a page, and mends it again. */

@@ -16,7 +16,9 @@ public final class BucketCounts {
         SortedMap<Integer, Long> counts = new TreeMap<>();
         for (int bucket = 0; bucket < pages.length; bucket++) {
             counts.merge(
-                    Buckets.leastRoomIn(bucket, Integer.numberOfTrailingZeros(pageBytes)), pages[bucket], Long::sum);
+                    FreeSpaceBuckets.leastRoomIn(bucket, Integer.numberOfTrailingZeros(pageBytes)),
+                    pages[bucket],
+                    Long::sum);
         }
         return counts;
     }

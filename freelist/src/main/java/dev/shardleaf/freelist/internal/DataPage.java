@@ -21,11 +21,12 @@ import java.util.BitSet;
  *
  * A slot holds its record's offset, or 0 when vacant. A record is a whole row or, if the slot's top bit is set, the
  * head of a row that goes on in {@link Fragments}; a head starts with its own length. Free bytes are the gap and the
- * holes between records. Bucket, previous and next belong to {@link Buckets}. No row of the page has a deadline before
+ * holes between records. Bucket, previous and next belong to {@link FreeSpaceBuckets}. No row of the page has a deadline before
  * the earliest one, which may be that of a row that has gone.
  *
- * <p>The kept bytes are for the growth of the page's own rows. Their top bit says that the page has reached that mark: it
- * then has no room for new rows until a quarter of what it held has gone, so that a few removals do not let strangers in.
+ * <p>The kept bytes are what the fill factor leaves free, for the page's own rows to grow into. Their top bit, the filled flag, says that the
+ * page has reached the fill factor: it
+ * then has no room for new rows until a quarter of what it held has gone, so that a few removals do not let unrelated rows in.
  */
 final class DataPage {
     private static final int BUCKET = PageHeader.BYTES;
@@ -114,12 +115,12 @@ final class DataPage {
         return recordCount(page) < slotCount(page) ? freeBytes : freeBytes - SLOT_BYTES;
     }
 
-    /** Returns the length of the longest new record that the page takes. The filled flag outweighs any free bytes. */
+    /** Returns the length of the longest new record that the page takes. It is 0 while the filled flag is set. */
     static int room(long page) {
         return Math.max(0, spareBytes(page) - MEMORY.getUnsignedShort(page, KEPT_BYTES));
     }
 
-    /** An empty page takes any record, even one that passes the mark. */
+    /** An empty page takes any record, even one that passes the fill factor. */
     static boolean hasRoom(long page, int recordBytes) {
         return recordBytes <= room(page) || recordCount(page) == 0;
     }
@@ -130,7 +131,7 @@ final class DataPage {
         return pageBytes - SLOTS - freeBytes(page) - vacantSlots * SLOT_BYTES;
     }
 
-    /** Sets the filled flag if there is no room for one more row like the others, and clears it well below the mark. */
+    /** Sets the filled flag if there is no room for one more row like the others, and clears it well below the fill factor. */
     static void reviewFill(long page, int pageBytes) {
         int keptBytes = MEMORY.getUnsignedShort(page, KEPT_BYTES) & ~FILLED_FLAG;
         if (keptBytes > 0) {

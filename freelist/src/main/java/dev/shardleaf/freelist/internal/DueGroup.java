@@ -6,8 +6,8 @@ import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.RowFormat;
 
 /**
- * One visit to a group of the {@link DeadlineTree}: hands out its due pages, an owner's at a time, and then tells the tree
- * what is left. Reusable, for one thread at a time, inside a gate.
+ * Finds expired rows in one group of the {@link DeadlineTree}'s pages. It goes through the <i>due</i> pages, whose earliest deadline has
+ * passed, one owner at a time, and then gives the tree the new deadlines. Reusable, for one thread at a time, inside a gate.
  */
 public final class DueGroup {
     private static final int PAGES = DeadlineTree.GROUP_PAGES;
@@ -80,7 +80,7 @@ public final class DueGroup {
         return count;
     }
 
-    /** Gives the tree the group's deadlines as they are now. A page that may have changed hands is not parked. */
+    /** Gives the tree the group's deadlines as they are now. A page that may have a new owner is not parked. */
     public void end() {
         DeadlineTree tree = pool.deadlines();
         synchronized (tree) {

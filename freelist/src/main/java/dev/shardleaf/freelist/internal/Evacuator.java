@@ -1,9 +1,9 @@
 package dev.shardleaf.freelist.internal;
 
-import dev.shardleaf.core.internal.index.Index;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
+import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.index.IndexCompactor;
 import dev.shardleaf.core.internal.page.Latch;
 import dev.shardleaf.core.internal.row.Link;
@@ -14,8 +14,8 @@ import java.util.function.LongUnaryOperator;
  * Empties data pages by moving their rows, beside readers and writers. It waits for no writer and allocates no page in the
  * usual way, so it may run inside an allocation that has found memory full. Reusable, for one thread at a time.
  *
- * <p>The page to empty, the <i>victim</i>, is taken, so it gains no row. A row moves only while the index holds its entry
- * latched and still pointing to it; one that has no entry belongs to some writer, and stays. A victim's rows go to one
+ * <p>The page to empty, the <i>victim</i>, is taken out of its bucket, so it gains no row. A row moves only while the index holds its entry
+ * latched and still pointing to it; one that has no entry is about to be linked or freed by a writer, and stays. A victim's rows go to one
  * page if any can hold them all, so that related rows stay together.
  */
 public final class Evacuator {
@@ -42,7 +42,7 @@ public final class Evacuator {
         int failures = 0;
         try {
             for (int victimId; emptied < wanted && failures < MAX_FAILURES && (victimId = takeWorst()) != NO_PAGE; ) {
-                failedIds[failures++] = victimId; // It stays taken, or it would be the worst again.
+                failedIds[failures++] = victimId; // It stays out of its bucket, or it would be chosen again.
                 if (evacuate(victimId, index)) {
                     giveBack(failedIds[--failures]);
                     emptied++;

@@ -64,7 +64,9 @@ public final class LinkReader {
     private static boolean readLane(RowReader rows, IndexProbes probes, RowList keys, int key, RowBuffer out) {
         int lane = probes.laneOf(key);
         int position = out.size();
-        if (rows.read(probes.link(lane), out) && probes.vouchesFor(lane, keys, out) && hasKey(out, position, keys, key)) {
+        if (rows.read(probes.link(lane), out)
+                && probes.vouchesFor(lane, keys, out)
+                && hasKey(out, position, keys, key)) {
             return true;
         }
         out.truncate(position);

@@ -62,14 +62,14 @@ final class OpenPages {
     /** Opens a taken page, unless another thread of the stripe was first. */
     void offer(int stripe, int pageId) {
         if (pageIds.compareAndSet(stripe, NO_PAGE, pageId)) {
-            Buckets.markOpen(pool.address(pageId), stripe);
+            FreeSpaceBuckets.markOpen(pool.address(pageId), stripe);
         }
     }
 
     /** Makes an open page, which the caller has locked, a taken one. */
     void close(int pageId) {
-        pageIds.set(Buckets.stripeOf(pool.address(pageId)), NO_PAGE);
-        Buckets.markTaken(pool.address(pageId));
+        pageIds.set(FreeSpaceBuckets.stripeOf(pool.address(pageId)), NO_PAGE);
+        FreeSpaceBuckets.markTaken(pool.address(pageId));
     }
 
     void verify(IntConsumer verifyPage) {
@@ -77,7 +77,10 @@ final class OpenPages {
             int pageId = pageIds.get(stripe);
             if (pageId != NO_PAGE) {
                 verifyPage.accept(pageId);
-                Damage.check(Buckets.stripeOf(pool.address(pageId)) == stripe, "a page is not marked as open", pageId);
+                Damage.check(
+                        FreeSpaceBuckets.stripeOf(pool.address(pageId)) == stripe,
+                        "a page is not marked as open",
+                        pageId);
             }
         }
     }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * it is the caller's alone to add rows to, until {@link #giveBack}. Thread-safe.
  */
 final class Placement {
-    /** How many pages of a doubtful bucket are worth a look for a group, which a miss may cost a fresh page. */
+    /** How many pages to try for a group in the bucket whose pages may or may not fit it. Finding none may cost a fresh page. */
     static final int GROUP_CANDIDATES = 8;
 
     /** The same, when the only other choice is to report that memory is full. */
@@ -29,7 +29,7 @@ final class Placement {
     /** How far either way a moved row looks for a neighbouring page. */
     private static final int NEARBY_PAGES = 4;
 
-    final Buckets buckets;
+    final FreeSpaceBuckets buckets;
 
     private final PageOwner owner;
     private final PagePool pool;
@@ -39,7 +39,7 @@ final class Placement {
     Placement(PageOwner owner, double fillFactor) {
         this.owner = owner;
         this.pool = owner.pool();
-        this.buckets = new Buckets(pool);
+        this.buckets = new FreeSpaceBuckets(pool);
         setFillFactor(fillFactor);
     }
 
@@ -86,7 +86,7 @@ final class Placement {
         return NO_PAGE;
     }
 
-    /** Takes a page of any origin, if it is one of ours, in a bucket, and has this room. */
+    /** Takes the page with this id, which may be any number, if it belongs to this heap, is in a bucket and has this room. */
     int takeIfFiled(int pageId, int room) {
         if (!pool.exists(pageId) || !isOursWithRoom(pool.address(pageId), room)) {
             return NO_PAGE;
@@ -169,7 +169,7 @@ final class Placement {
     /** Unlocks a page that was taken, and files or frees it unless it stays open. */
     void giveBack(int pageId) {
         long page = pool.address(pageId);
-        OpenPages open = Buckets.isOpen(page) ? openPages : null;
+        OpenPages open = FreeSpaceBuckets.isOpen(page) ? openPages : null;
         if (DataPage.recordCount(page) == 0) {
             if (open != null) {
                 open.close(pageId);
@@ -187,7 +187,7 @@ final class Placement {
     /** Unlocks a page, taken or not, whose records have shrunk or grown, and refiles or frees it. */
     void afterChange(int pageId) {
         long page = pool.address(pageId);
-        if (Buckets.isOpen(page)) {
+        if (FreeSpaceBuckets.isOpen(page)) {
             giveBack(pageId);
             return;
         }
@@ -229,7 +229,7 @@ final class Placement {
 
     private int format(int pageId) {
         DataPage.format(pool.address(pageId), pool.pageSize(), keptBytes);
-        Buckets.markTaken(pool.address(pageId));
+        FreeSpaceBuckets.markTaken(pool.address(pageId));
         return pageId;
     }
 

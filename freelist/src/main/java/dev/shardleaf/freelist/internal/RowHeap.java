@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.LongAdder;
  * RowReader} reads them and {@link Evacuator} moves them. Thread-safe.
  */
 public final class RowHeap {
-    /** Beyond its chain, a long row may need a page for its head, and the first page of an index. */
+    /** Besides its fragment pages, a long row may need a page for its head, and the first page of an index. */
     public static final int PAGES_BESIDE_CHAIN = 2;
 
     /** What {@link #verify} counted. */
@@ -223,7 +223,7 @@ public final class RowHeap {
             MEMORY.write(page, offset, rows.array(), rows.rowOffset(row), rowBytes);
             checkUnchanged(DataPage.recordBytes(page, offset, pageBytes) == rowBytes);
         }
-        // From the page, because the batch may hold another deadline by now.
+        // The deadline is read from the page, because another thread may have changed the batch.
         long deadline = head
                 ? fragments.deadline(page, Latch.heldVersion(page), offset)
                 : DataPage.deadline(page, offset, pageBytes);

@@ -1,11 +1,11 @@
 package dev.shardleaf.freelist.internal;
 
-import dev.shardleaf.core.internal.page.OwnedLatch;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
 import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.memory.Prefetcher;
 import dev.shardleaf.core.internal.page.Latch;
+import dev.shardleaf.core.internal.page.OwnedLatch;
 import dev.shardleaf.core.internal.page.PageHeader;
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.page.PagePool;
@@ -19,7 +19,7 @@ import dev.shardleaf.core.internal.row.RowFormat;
  */
 public final class RowReader {
 
-    /** Says that a validation failed on the way to a deadline. A row that really has this one is read under the latch. */
+    /** Stands for a deadline that could not be read because its page changed. A row whose deadline is this very number is read under the latch. */
     static final long TORN_DEADLINE = Long.MIN_VALUE;
 
     private static final int WHOLE_ROW = Integer.MAX_VALUE;
@@ -169,7 +169,8 @@ public final class RowReader {
         long page = pool.address(Link.pageId(link));
         for (int i = 0; i < Latch.OPTIMISTIC_ATTEMPTS; i++) {
             long version = OwnedLatch.awaitVersion(page, owner, PageHeader.DATA);
-            Attempt attempt = version == OwnedLatch.FOREIGN ? Attempt.NO_SUCH_ROW : copy(page, version, link, out, maxBytes);
+            Attempt attempt =
+                    version == OwnedLatch.FOREIGN ? Attempt.NO_SUCH_ROW : copy(page, version, link, out, maxBytes);
             if (attempt != Attempt.TORN) {
                 return attempt == Attempt.COPIED;
             }

@@ -11,7 +11,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One writer's place in a heap, from {@link #begin} to {@link #end}: the page that it is filling, and the extent that its
+ * Inserts batches of rows into a heap. From {@link #begin} to {@link #end} it holds the page that it is filling, and the extent that its
  * next pages come from. No other writer adds a row to either. The rows in between are a <i>group</i>, which may arrive in
  * several calls; if they are related, they go on as few pages as they can.
  *
@@ -98,7 +98,7 @@ public final class RowWriter {
         return bytes;
     }
 
-    /** A negative length could cancel the others, and leave chains with no head. */
+    /** Refuses the negative length of a batch that is being changed. The sum could then be 0, and fragments would get no head. */
     private static int recordBytes(RowHeap heap, RowList rows, int row) {
         int rowBytes = rows.rowBytes(row);
         RowHeap.checkUnchanged(rowBytes > 0);
@@ -114,7 +114,8 @@ public final class RowWriter {
         try {
             for (int row = from; row < to; ) {
                 if (rows.isRemoval(row)) {
-                    RowHeap.checkUnchanged(links[row] == Link.NONE); // Or else it was a put, and has a chain.
+                    RowHeap.checkUnchanged(
+                            links[row] == Link.NONE); // Otherwise it was a put when its fragments were written.
                     row++;
                 } else {
                     row = placeFrom(heap, rows, row, to, links);

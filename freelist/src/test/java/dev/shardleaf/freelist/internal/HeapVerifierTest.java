@@ -59,7 +59,7 @@ class HeapVerifierTest {
             rows.insert(id, TENTH);
         }
         long open = rows.pageOf(299);
-        assertFinds("not marked as open", open, () -> Buckets.markTaken(open));
+        assertFinds("not marked as open", open, () -> FreeSpaceBuckets.markTaken(open));
     }
 
     @Test

@@ -69,10 +69,10 @@ final class BucketBuilder {
     int pagesNeeded(HashTable table, int depth, int pages, Content content) {
         Arrays.fill(counts, 0);
         for (int i = content.oldFrom; i < content.oldTo; i++) {
-            counts[Buckets.pageOf(Tag.rank(gathered.tag(i)), depth, pages)]++;
+            counts[LinearHashing.pageOf(Tag.rank(gathered.tag(i)), depth, pages)]++;
         }
         for (int i = content.newFrom; i < content.newTo; i++) {
-            counts[Buckets.pageOf(content.added.rank(i), depth, pages)]++;
+            counts[LinearHashing.pageOf(content.added.rank(i), depth, pages)]++;
         }
         int needed = pages;
         for (int page = 0; page < pages; page++) {
@@ -85,7 +85,7 @@ final class BucketBuilder {
         spareLocked(table, table.owner.allocateLocked(PageHeader.BUCKET));
     }
 
-    /** Makes a bucket's pages spares. Its readers wait until pages cover their ranks again. */
+    /** Takes a bucket's pages out of use, and keeps them as spares for {@link #build}. Its readers wait until pages cover their ranks again. */
     void retire(HashTable table, int bucket) {
         for (int i = 0, pages = table.directory.pages(bucket); i < pages; i++) {
             for (int pageId = table.directory.pageId(bucket, i), nextId; pageId != NO_PAGE; pageId = nextId) {
@@ -103,8 +103,8 @@ final class BucketBuilder {
             startTail(table, i, primaryIds[i]);
             BucketPage.cover(
                     tails[i],
-                    Buckets.firstRankOfPage(bucket, depth, pages, i),
-                    Buckets.firstRankOfPage(bucket, depth, pages, i + 1));
+                    LinearHashing.firstRankOfPage(bucket, depth, pages, i),
+                    LinearHashing.firstRankOfPage(bucket, depth, pages, i + 1));
         }
         for (int i = content.oldFrom; i < content.oldTo; i++) {
             add(table, depth, pages, gathered.tag(i), gathered.link(i));
@@ -122,7 +122,7 @@ final class BucketBuilder {
         }
     }
 
-    /** Returns how many there were. */
+    /** Frees the spare pages, and returns how many there were. */
     int freeSpares(HashTable table) {
         int freed = 0;
         for (; firstSpare != NO_PAGE; freed++) {
@@ -134,7 +134,7 @@ final class BucketBuilder {
     }
 
     private void add(HashTable table, int depth, int pages, long tag, long link) {
-        int page = Buckets.pageOf(Tag.rank(tag), depth, pages);
+        int page = LinearHashing.pageOf(Tag.rank(tag), depth, pages);
         if (counts[page] == table.slots.limit()) {
             int overflowId = takeSpareLocked(table);
             BucketPage.setCount(tails[page], counts[page]);

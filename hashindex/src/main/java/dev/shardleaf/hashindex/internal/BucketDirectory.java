@@ -70,7 +70,7 @@ final class BucketDirectory {
 
     /** Returns the primary page for a rank, or {@link #EMPTY}. For a reader it may be any number that is not negative. */
     int pageIdOf(long rank) {
-        for (int bucket = Buckets.of(rank, buckets); bucket > 0; bucket = Buckets.parent(bucket)) {
+        for (int bucket = LinearHashing.of(rank, buckets); bucket > 0; bucket = LinearHashing.parent(bucket)) {
             long leaf = leafOf(bucket);
             if (leaf == 0) {
                 return NO_PAGE;
@@ -151,7 +151,7 @@ final class BucketDirectory {
     }
 
     private static int fieldOf(long rank, int shape) {
-        return 1 + Buckets.pageOf(rank, shape >>> PAGES_BITS, shape & MAX_PAGES_PER_BUCKET);
+        return 1 + LinearHashing.pageOf(rank, shape >>> PAGES_BITS, shape & MAX_PAGES_PER_BUCKET);
     }
 
     private int get(int bucket, int field) {

@@ -10,17 +10,17 @@ import java.util.stream.Stream;
  * bucket takes its entries in place if they fit, and is rewritten with more pages if not. So each page is written once,
  * and buckets that neither split nor get an entry are not read.
  *
- * <p>The pass is first rehearsed, to count the pages that it needs. Once it has those, it cannot fail.
+ * <p>A dry run comes first, to count the pages that it needs. Once it has those, it cannot fail.
  */
 public final class BulkMerge {
-    /** Splits that single inserts have left due are made up this many at a time, so that no write pauses for long. */
+    /** The most overdue bucket splits that one write catches up on, so that none pauses for long. */
     private static final int OVERDUE_SPLITS = 2;
 
     private final BucketBuilder builder = new BucketBuilder();
 
-    /** One for each depth of splitting, so that a commit needs nothing from the heap either. */
+    /** One for each depth of splitting, allocated beforehand so that a commit cannot run out of Java heap. */
     private final Content[] contents =
-            Stream.generate(Content::new).limit(Buckets.MAX_DEPTH + 1).toArray(Content[]::new);
+            Stream.generate(Content::new).limit(LinearHashing.MAX_DEPTH + 1).toArray(Content[]::new);
 
     private NewEntries added = Inserts.NONE;
     private int oldBuckets;
@@ -118,17 +118,17 @@ public final class BulkMerge {
         }
         // Each bucket that splits is met by its first new child, whose number is less than four times the old count.
         for (int child = oldBuckets; child < Math.min(newBuckets, 4 * oldBuckets); child++) {
-            int bucket = Buckets.parent(child);
+            int bucket = LinearHashing.parent(child);
             if (bucket < oldBuckets && child == firstNewChild(bucket)) {
-                int depth = Buckets.depth(bucket, oldBuckets);
-                int from = search(0, added.size(), Buckets.firstRank(bucket));
-                rewrite(bucket, depth, from, search(from, added.size(), Buckets.endRank(bucket, depth)));
+                int depth = LinearHashing.depth(bucket, oldBuckets);
+                int from = search(0, added.size(), LinearHashing.firstRank(bucket));
+                rewrite(bucket, depth, from, search(from, added.size(), LinearHashing.endRank(bucket, depth)));
             }
         }
         for (int from = 0, to; from < added.size(); from = to) {
-            int bucket = Buckets.of(rank(from), oldBuckets);
-            int depth = Buckets.depth(bucket, oldBuckets);
-            to = search(from, added.size(), Buckets.endRank(bucket, depth));
+            int bucket = LinearHashing.of(rank(from), oldBuckets);
+            int depth = LinearHashing.depth(bucket, oldBuckets);
+            to = search(from, added.size(), LinearHashing.endRank(bucket, depth));
             if (firstNewChild(bucket) >= newBuckets) {
                 extend(bucket, depth, from, to);
             }
@@ -136,7 +136,7 @@ public final class BulkMerge {
     }
 
     private int firstNewChild(int bucket) {
-        return bucket + (1 << Buckets.depth(bucket, oldBuckets));
+        return bucket + (1 << LinearHashing.depth(bucket, oldBuckets));
     }
 
     private void extend(int bucket, int depth, int from, int to) {
@@ -199,8 +199,8 @@ public final class BulkMerge {
     /** Writes the upper half of a bucket, as its child and all that splits from that. Leaves the lower half. */
     private void splitOff(int bucket, int depth, Content whole) {
         int child = bucket + (1 << depth);
-        int oldCut = builder.gathered().partition(whole.oldFrom, whole.oldTo, Buckets.firstRank(child));
-        int newCut = search(whole.newFrom, whole.newTo, Buckets.firstRank(child));
+        int oldCut = builder.gathered().partition(whole.oldFrom, whole.oldTo, LinearHashing.firstRank(child));
+        int newCut = search(whole.newFrom, whole.newTo, LinearHashing.firstRank(child));
         Content upper = contents[depth + 1].set(oldCut, whole.oldTo, added, newCut, whole.newTo);
         int childDepth = depth + 1;
         for (; child + (1 << childDepth) < newBuckets; childDepth++) {

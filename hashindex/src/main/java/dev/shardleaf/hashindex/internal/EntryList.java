@@ -32,7 +32,7 @@ final class EntryList {
         }
     }
 
-    /** Needs room either way. It does not branch, because which places of a slot are vacant cannot be predicted. */
+    /** Adds an entry if it is wanted. The list must have room even if not: this does not branch, because which places of a slot are vacant cannot be predicted. */
     void addIf(boolean wanted, long tag, long link) {
         tags[size] = tag;
         links[size] = link;

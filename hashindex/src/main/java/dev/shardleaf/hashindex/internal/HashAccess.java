@@ -12,7 +12,7 @@ import dev.shardleaf.core.internal.row.RowList;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The operations on hash tables. Each worker is made on first use, since most scopes need only one or two. */
+/** The operations on hash tables. The classes that do them are created on first use, since most callers need only one or two. */
 final class HashAccess extends IndexAccess {
     private final Lookup lookup = new Lookup();
     private @Nullable HashWriter writer;

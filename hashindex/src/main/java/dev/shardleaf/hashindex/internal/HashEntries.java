@@ -44,13 +44,13 @@ public final class HashEntries {
         }
     }
 
-    /** Does what {@link IndexCompactor#tryRelink} says. The lock lets in a writer who is compacting for a page of its own. */
+    /** Implements {@link IndexCompactor#tryRelink}. The lock is reentrant, so the table's writer can compact when it runs out of pages. */
     boolean tryRelink(HashTable table, long hash, long link, LongUnaryOperator move) {
         if (!table.lock.tryLock()) {
             return false;
         }
         try {
-            if (link == table.linkInHand || !seekLink(table, hash, link)) {
+            if (link == table.linkBeingDecided || !seekLink(table, hash, link)) {
                 return false;
             }
             Latch.lock(lookup.primary());

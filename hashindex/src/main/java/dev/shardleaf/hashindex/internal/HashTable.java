@@ -19,7 +19,7 @@ import java.util.function.ObjLongConsumer;
 /**
  * The shared state of one hash index, whose links point to rows that hold their keys.
  *
- * <p>It is linear hashing (Litwin) with elastic buckets (Lomet). {@link Buckets} split in a fixed order as the table
+ * <p>It is linear hashing (Litwin) with elastic buckets (Lomet). Buckets {@linkplain LinearHashing split in a fixed order} as the table
  * grows, one at a time, and merge as it shrinks. Those that wait for their split hold twice the keys of the others, so
  * a bucket takes as many pages as its own keys need, up to 15, and shares its ranks evenly among them. Pages thus stay
  * about three quarters full at every size, and a lookup reads one. An entry keeps its whole rank, so no split reads a row.
@@ -47,7 +47,7 @@ public final class HashTable implements Index {
 
     // Guarded by the lock.
     /** The link that an updater is deciding on. It may allocate, and so compact, which must leave this row alone. */
-    long linkInHand = Link.NONE;
+    long linkBeingDecided = Link.NONE;
 
     long reservedKeys;
     long pageWrites;
@@ -91,7 +91,7 @@ public final class HashTable implements Index {
         return new HashCompactor(this);
     }
 
-    /** Keys that come in order would otherwise pile up in the first pages of a table that is still small. */
+    /** Sizes the table beforehand. Keys that come in order would otherwise pile up in the first pages of a table that is still small. */
     @Override
     public void reserve(long keys) {
         lock.lock();
@@ -110,7 +110,7 @@ public final class HashTable implements Index {
         }
     }
 
-    /** It stops after a page for every eighth bucket, since each page that it frees makes a chain that lookups must follow. */
+    /** It stops once it has freed one page for every eight buckets, since each page that it frees makes a chain that lookups must follow. */
     @Override
     public boolean squeeze() {
         lock.lock();
@@ -153,7 +153,7 @@ public final class HashTable implements Index {
     }
 
     int bucketsFor(long keys) {
-        return (int) Math.min(Buckets.MAX, 1 + keys / ((long) PAGES_PER_BUCKET * usualEntries()));
+        return (int) Math.min(LinearHashing.MAX, 1 + keys / ((long) PAGES_PER_BUCKET * usualEntries()));
     }
 
     int pagesFor(long entries) {

@@ -44,11 +44,11 @@ final class HashVerifier {
     private void verifyBucket(int bucket) {
         int depth = table.directory.depth(bucket);
         int primaries = table.directory.pages(bucket);
-        boolean shaped = primaries > 0 && depth == Buckets.depth(bucket, table.directory.buckets());
+        boolean shaped = primaries > 0 && depth == LinearHashing.depth(bucket, table.directory.buckets());
         Damage.check(shaped, "a bucket has the wrong depth or no page", bucket);
         for (int i = 0; i < primaries; i++) {
-            long firstRank = Buckets.firstRankOfPage(bucket, depth, primaries, i);
-            long endRank = Buckets.firstRankOfPage(bucket, depth, primaries, i + 1);
+            long firstRank = LinearHashing.firstRankOfPage(bucket, depth, primaries, i);
+            long endRank = LinearHashing.firstRankOfPage(bucket, depth, primaries, i + 1);
             verifyChain(table.directory.pageId(bucket, i), firstRank, endRank);
         }
     }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * until all are decided, and then go in together by a {@link BulkMerge}.
  */
 final class HashWriter {
-    /** Fewer keys than this are not worth probes or a plan. */
+    /** Fewer keys than this are looked up and inserted one by one. */
     static final int BULK_KEYS = 16;
 
     private final HashEntries entries = new HashEntries();
@@ -76,11 +76,11 @@ final class HashWriter {
             current = entries.seek(table, keys, row);
         }
         long decided;
-        table.linkInHand = current;
+        table.linkBeingDecided = current;
         try {
             decided = updater.decide(row, current);
         } finally {
-            table.linkInHand = Link.NONE;
+            table.linkBeingDecided = Link.NONE;
         }
         if (current == decided) {
             updater.settle(row, current, decided, true);

@@ -3,7 +3,7 @@ package dev.shardleaf.hashindex.internal;
 import dev.shardleaf.core.internal.index.EntryUpdater;
 import dev.shardleaf.core.internal.row.Link;
 
-/** The new keys of a write, which wait until all its keys are decided. As entries, it shows those that are selected. */
+/** The new keys of a write, which wait until all its keys are decided. As {@link NewEntries}, it gives only the range from {@link #select}. */
 final class Inserts implements NewEntries {
     static final NewEntries NONE = new Inserts();
 
@@ -15,7 +15,7 @@ final class Inserts implements NewEntries {
     private int firstSelected;
     private int selected;
 
-    /** Allocates now, so that nothing can fail between a decision and its record. */
+    /** Grows the arrays before any key is decided, so that recording a decision cannot fail. */
     void reset(int maxCount) {
         count = 0;
         settled = 0;

@@ -19,12 +19,12 @@ final class Shrinker {
             return;
         }
         if (entriesLeftInPage % CHECK_INTERVAL == 0 && 3 * entriesLeftInPage < table.slots.limit()) {
-            shrinkIfSparse(table, Buckets.of(rank, table.directory.buckets()));
+            shrinkIfSparse(table, LinearHashing.of(rank, table.directory.buckets()));
         }
         mergeBuckets(table);
     }
 
-    /** Catches up on what was put off while the table was reserved. */
+    /** Shrinks the sparse buckets, which is put off while {@link HashTable#reserve} expects more keys. */
     void shrinkSparse(HashTable table) {
         for (int bucket = 0; bucket < table.directory.buckets(); bucket++) {
             shrinkIfSparse(table, bucket);
@@ -93,7 +93,7 @@ final class Shrinker {
     private boolean mergeLastBucket(HashTable table) {
         BucketDirectory directory = table.directory;
         int last = directory.buckets() - 1;
-        int parent = Buckets.parent(last);
+        int parent = LinearHashing.parent(last);
         int held = table.pagesOf(parent) + table.pagesOf(last);
         int wanted = table.pagesFor(2L * Math.max(table.entriesOf(parent), table.entriesOf(last)));
         if (wanted > held || wanted == BucketDirectory.MAX_PAGES_PER_BUCKET) {

@@ -38,7 +38,7 @@ public final class Slots {
     private static final int PLACE_BITS = 6;
     private static final int PLACE_MASK = (1 << PLACE_BITS) - 1;
 
-    /** A count that has come this far stays, until the page is rewritten. */
+    /** A slot's count of passed entries stops at this, until the page is rewritten. */
     private static final int MAX_PASSED = 0xFF;
 
     private static final long EACH_BYTE = 0x0101010101010101L;
@@ -106,13 +106,13 @@ public final class Slots {
         }
     }
 
-    /** Adds a page's header and a tag's home slot. */
+    /** Has the prefetcher load a page's header and a tag's home slot. */
     void prefetch(long page, long tag, Prefetcher lines) {
         lines.add(page, 0);
         prefetchSlot(page, home(tag), lines);
     }
 
-    /** Adds the slot after a tag's home, if a search will go on to it. */
+    /** Has the prefetcher load the slot after a tag's home, if a search will go on to it. */
     void prefetchOverflow(long page, long tag, Prefetcher lines) {
         int offset = offsetOf(home(tag));
         if (match(page, offset, Tag.fingerprint(tag)) == 0 && passed(page, offset) != 0) {

@@ -1,7 +1,7 @@
 package dev.shardleaf.internal.bulk;
 
-import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.index.IndexScratch;
+import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowSelection;
 import dev.shardleaf.core.internal.row.RowSorter;

@@ -182,9 +182,12 @@ final class TreeStage implements Stage {
         for (RecordQueue queue : List.of(added, replacing)) {
             queue.forEachSlice(records, () -> {
                 for (int record = 0; record < records.size(); record++) {
-                    scratch.sliceLinks[record] = toLoadedRows ? Records.link(records, record) : Records.tag(records, record);
+                    scratch.sliceLinks[record] =
+                            toLoadedRows ? Records.link(records, record) : Records.tag(records, record);
                 }
-                scratch.indexes.of(tree).putAll(tree, records, 0, records.size(), scratch.sliceLinks, scratch.sliceLinks);
+                scratch.indexes
+                        .of(tree)
+                        .putAll(tree, records, 0, records.size(), scratch.sliceLinks, scratch.sliceLinks);
             });
         }
     }

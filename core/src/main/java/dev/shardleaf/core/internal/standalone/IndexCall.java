@@ -139,7 +139,11 @@ public final class IndexCall implements AutoCloseable {
     /** Returns what runs the closure for each sorted key, and reports the links that it got. */
     public ClosureUpdater updater(LinkUpdater closure) {
         Objects.requireNonNull(closure, "closure");
-        updater.start(closure, keys.size(), previous, Objects.requireNonNull(target).standalone().owner().pool());
+        updater.start(
+                closure,
+                keys.size(),
+                previous,
+                Objects.requireNonNull(target).standalone().owner().pool());
         return updater;
     }
 

@@ -1,14 +1,14 @@
 package dev.shardleaf.core.internal.standalone;
 
-import dev.shardleaf.core.internal.index.Index;
-import org.jspecify.annotations.Nullable;
 import dev.shardleaf.core.PageMemory;
+import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.core.internal.sync.Gate;
 import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The pages and gates of a structure that is used on its own, outside a store. Each of its public methods runs inside

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What fits a node, to the byte. Each list is new, so that no earlier use has grown its arrays. */
-class EntriesTest {
+class NodeEntriesTest {
     private final PagePool pool = TestTree.newPool(8);
     private final PageOwner owner = new PageOwner(pool);
     private final Tree tree = new Tree(owner, Integer.MAX_VALUE);
@@ -37,18 +37,18 @@ class EntriesTest {
         List<String> keys = IntStream.range(100, 300)
                 .mapToObj(id -> "s".repeat(shared) + id + "e".repeat(random.nextInt(longestEnd + 1)))
                 .toList();
-        Entries entries = entries(level, keys);
+        NodeEntries entries = entries(level, keys);
 
         for (int edge = 40; edge < keys.size() - 40; edge++) {
             int end = entries.endOfFullNode(edge);
             entries.write(page, edge, end);
             assertThat(keysInPage()).isEqualTo(keys.subList(edge + level, end));
-            assertThat(Node.usedBytes(page, PAGE_BYTES)).isEqualTo(bytesOf(keys.subList(edge + level, end)));
-            assertThat(bytesOf(keys.subList(edge + level, end + 1))).isGreaterThan(Node.capacityBytes(PAGE_BYTES));
+            assertThat(NodePage.usedBytes(page, PAGE_BYTES)).isEqualTo(bytesOf(keys.subList(edge + level, end)));
+            assertThat(bytesOf(keys.subList(edge + level, end + 1))).isGreaterThan(NodePage.capacityBytes(PAGE_BYTES));
 
             int start = entries.startOfFullNode(edge) + level;
-            assertThat(bytesOf(keys.subList(start, edge))).isLessThanOrEqualTo(Node.capacityBytes(PAGE_BYTES));
-            assertThat(bytesOf(keys.subList(start - 1, edge))).isGreaterThan(Node.capacityBytes(PAGE_BYTES));
+            assertThat(bytesOf(keys.subList(start, edge))).isLessThanOrEqualTo(NodePage.capacityBytes(PAGE_BYTES));
+            assertThat(bytesOf(keys.subList(start - 1, edge))).isGreaterThan(NodePage.capacityBytes(PAGE_BYTES));
         }
     }
 
@@ -56,30 +56,30 @@ class EntriesTest {
     void anEntryCanReplaceAnotherIfItHasTheNodesPrefixAndItsTailFitsTheGap() {
         var keys = IntStream.range(10, 34).mapToObj(id -> "ab" + id).toList();
         entries(0, keys).write(page, 0, keys.size());
-        String longest = "ab" + "2".repeat(Node.HEAD_BYTES + Node.gapBytes(page, PAGE_BYTES) - Short.BYTES);
-        Entries candidates = entries(0, List.of("aa2", longest, longest + "2"));
+        String longest = "ab" + "2".repeat(NodePage.HEAD_BYTES + NodePage.gapBytes(page, PAGE_BYTES) - Short.BYTES);
+        NodeEntries candidates = entries(0, List.of("aa2", longest, longest + "2"));
 
         assertThat(IntStream.range(0, 3).mapToObj(index -> candidates.canReplace(page, index)))
                 .containsExactly(false, true, false);
 
         candidates.replace(page, 12, 1);
         assertThat(keysInPage()).containsSequence("ab21", longest, "ab23");
-        assertThat(Node.gapBytes(page, PAGE_BYTES)).isZero();
+        assertThat(NodePage.gapBytes(page, PAGE_BYTES)).isZero();
     }
 
     @Test
     void theLeastSeparatorIsTheLeftKeyAndAZero() {
         String left = "a".repeat(100);
-        Entries separators = entries(0, List.of());
+        NodeEntries separators = entries(0, List.of());
         separators.addLeastSeparator(entries(0, List.of(left, "b")), 1, 7);
         separators.write(page, 0, 1);
         assertThat(keysInPage()).containsExactly(left + '\0');
     }
 
-    private Entries entries(int level, List<String> keys) {
+    private NodeEntries entries(int level, List<String> keys) {
         var rows = new RowBuffer();
         keys.forEach(key -> rows.remove(key.getBytes(US_ASCII)));
-        var entries = new Entries();
+        var entries = new NodeEntries();
         entries.reset(tree, level);
         entries.addKeys(
                 rows, 0, keys.size(), LongStream.rangeClosed(1, keys.size()).toArray(), 0);
@@ -87,13 +87,13 @@ class EntriesTest {
     }
 
     private List<String> keysInPage() {
-        byte[] key = new byte[Index.maxKeyBytes(PAGE_BYTES) + Node.HEAD_BYTES];
-        return IntStream.range(0, Node.count(page, PAGE_BYTES))
-                .mapToObj(slot -> new String(key, 0, Node.copyKey(page, slot, PAGE_BYTES, key, 0), US_ASCII))
+        byte[] key = new byte[Index.maxKeyBytes(PAGE_BYTES) + NodePage.HEAD_BYTES];
+        return IntStream.range(0, NodePage.count(page, PAGE_BYTES))
+                .mapToObj(slot -> new String(key, 0, NodePage.copyKey(page, slot, PAGE_BYTES, key, 0), US_ASCII))
                 .toList();
     }
 
-    /** Works out what a node of these keys takes, from the layout in {@link Node}. */
+    /** Works out what a node of these keys takes, from the layout in {@link NodePage}. */
     private static int bytesOf(List<String> keys) {
         String first = keys.get(0);
         int prefix = first.length();

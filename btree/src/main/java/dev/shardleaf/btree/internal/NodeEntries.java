@@ -11,7 +11,7 @@ import java.util.Arrays;
  * <p>Above the leaves there is an entry for each child, with the least key that the child covers. The first entry of
  * an inner node gives its key to the level above, and so stores none.
  */
-final class Entries {
+final class NodeEntries {
     private byte[] keys = new byte[0];
     private int[] offsets = new int[1];
     private long[] values = new long[0];
@@ -49,14 +49,14 @@ final class Entries {
 
     /** Adds the keys of a range of rows, with the values from {@code firstValue} on. */
     void addKeys(RowList rows, int from, int to, long[] newValues, int firstValue) {
-        makeRoom(to - from, (to - from) * Node.HEAD_BYTES);
+        makeRoom(to - from, (to - from) * NodePage.HEAD_BYTES);
         System.arraycopy(newValues, firstValue, values, size, to - from);
         int end = offsets[size];
         int longest = longestKey;
         for (int row = from, index = size + 1; row < to; row++, index++) {
             int length = rows.keyLength(row);
-            if (length > Node.HEAD_BYTES) {
-                makeKeyRoom(end + length + (to - row) * Node.HEAD_BYTES);
+            if (length > NodePage.HEAD_BYTES) {
+                makeKeyRoom(end + length + (to - row) * NodePage.HEAD_BYTES);
             }
             Bytes.copyKey(rows.array(), rows.keyOffset(row), length, keys, end);
             end += length;
@@ -68,19 +68,19 @@ final class Entries {
     }
 
     /** Adds an entry of another list. */
-    void add(Entries source, int index) {
+    void add(NodeEntries source, int index) {
         add(source.keys, source.offsets[index], source.keyLength(index), source.values[index]);
     }
 
     /** Adds the key at a node's slot, with a value of the caller's choice. */
     void addKeyOf(long page, int slot, long value) {
         makeRoom(1, Index.maxKeyBytes(pageBytes));
-        commit(Node.copyKey(page, slot, pageBytes, keys, offsets[size]), value);
+        commit(NodePage.copyKey(page, slot, pageBytes, keys, offsets[size]), value);
     }
 
     void addSlots(long page, int fromSlot, int toSlot) {
         for (int slot = fromSlot; slot < toSlot; slot++) {
-            addKeyOf(page, slot, Node.value(page, slot));
+            addKeyOf(page, slot, NodePage.value(page, slot));
         }
     }
 
@@ -90,7 +90,7 @@ final class Entries {
     }
 
     /** Adds the entry that leads to a node whose first entry is {@code children}'s at {@code index}. */
-    void addSeparator(Entries children, int index, int childId) {
+    void addSeparator(NodeEntries children, int index, int childId) {
         int length = children.keyLength(index);
         if (children.level == 0) { // Any key between two leaves will do, so take the shortest.
             length = index == 0 ? 0 : Math.min(length, children.sharedLength(index - 1, index) + 1);
@@ -99,7 +99,7 @@ final class Entries {
     }
 
     /** Like {@link #addSeparator}, with the least key that can part two leaves, so that the right one covers the gap. */
-    void addLeastSeparator(Entries leaves, int index, int childId) {
+    void addLeastSeparator(NodeEntries leaves, int index, int childId) {
         int length = leaves.keyLength(index - 1);
         if (length == Index.maxKeyBytes(pageBytes)) {
             addSeparator(leaves, index, childId);
@@ -112,7 +112,7 @@ final class Entries {
     }
 
     /** Like {@link #addSeparator}, with the greatest key that can part two leaves, so that the left one covers the gap. */
-    void addGreatestSeparator(Entries leaves, int index, int childId) {
+    void addGreatestSeparator(NodeEntries leaves, int index, int childId) {
         add(leaves.keys, leaves.offsets[index], leaves.keyLength(index), childId);
     }
 
@@ -128,22 +128,22 @@ final class Entries {
 
     /** Returns whether an entry can take the place of a node's, with no rewrite of the node. */
     boolean canReplace(long page, int index) {
-        int suffixLength = keyLength(index) - Node.prefixLength(page, pageBytes);
+        int suffixLength = keyLength(index) - NodePage.prefixLength(page, pageBytes);
         return NodeSearch.hasPrefix(page, pageBytes, keys, offsets[index], keyLength(index))
-                && Node.entryBytes(suffixLength) <= Node.gapBytes(page, pageBytes) + Node.ENTRY_BYTES;
+                && NodePage.entryBytes(suffixLength) <= NodePage.gapBytes(page, pageBytes) + NodePage.ENTRY_BYTES;
     }
 
     void replace(long page, int slot, int index) {
-        int skip = Node.prefixLength(page, pageBytes);
-        Node.remove(page, pageBytes, slot, slot + 1);
-        Node.insert(page, pageBytes, slot, keys, offsets[index] + skip, keyLength(index) - skip, values[index]);
+        int skip = NodePage.prefixLength(page, pageBytes);
+        NodePage.remove(page, pageBytes, slot, slot + 1);
+        NodePage.insert(page, pageBytes, slot, keys, offsets[index] + skip, keyLength(index) - skip, values[index]);
     }
 
     boolean fitOneNode() {
         return endOfFullNode(0) == size;
     }
 
-    /** Returns the end of the longest run from {@code from} that fits a node. Any shorter run fits too. */
+    /** Returns the end of the longest range from {@code from} that fits a node. Any shorter range fits too. */
     int endOfFullNode(int from) {
         int first = firstStored(from);
         int low = Math.min(first + 1, size); // One key always fits.
@@ -158,7 +158,7 @@ final class Entries {
         return low;
     }
 
-    /** Returns the start of the longest run before {@code to} that fits a node. */
+    /** Returns the start of the longest range before {@code to} that fits a node. */
     int startOfFullNode(int to) {
         int unstored = firstStored(0);
         int low = Math.max(0, to - unstored - maxKeys);
@@ -177,17 +177,17 @@ final class Entries {
     void write(long page, int from, int to) {
         int first = firstStored(from);
         int prefixLength = first < to ? sharedLength(first, to - 1) : 0;
-        Node.format(page, pageBytes, level, keys, offsets[first], prefixLength);
+        NodePage.format(page, pageBytes, level, keys, offsets[first], prefixLength);
         if (level > 0) {
-            Node.setFirstChild(page, (int) values[from]);
+            NodePage.setFirstChild(page, (int) values[from]);
         }
         setEntries(page, first, to, prefixLength);
-        Node.seal(page, to - first);
+        NodePage.seal(page, to - first);
     }
 
     private void setEntries(long page, int first, int to, int prefixLength) {
         for (int i = first; i < to; i++) {
-            Node.setEntry(page, i - first, keys, offsets[i] + prefixLength, keyLength(i) - prefixLength, values[i]);
+            NodePage.setEntry(page, i - first, keys, offsets[i] + prefixLength, keyLength(i) - prefixLength, values[i]);
         }
     }
 
@@ -197,16 +197,17 @@ final class Entries {
 
     private boolean fits(int first, int end) {
         int prefixLength = sharedLength(first, end - 1);
-        return Node.prefixBytes(prefixLength) + entryBytes(first, end, prefixLength) <= Node.capacityBytes(pageBytes);
+        return NodePage.prefixBytes(prefixLength) + entryBytes(first, end, prefixLength)
+                <= NodePage.capacityBytes(pageBytes);
     }
 
     private int entryBytes(int first, int end, int prefixLength) {
-        if (longestKey - prefixLength <= Node.HEAD_BYTES) {
-            return (end - first) * Node.ENTRY_BYTES;
+        if (longestKey - prefixLength <= NodePage.HEAD_BYTES) {
+            return (end - first) * NodePage.ENTRY_BYTES;
         }
         int bytes = 0;
         for (int i = first; i < end; i++) {
-            bytes += Node.entryBytes(keyLength(i) - prefixLength);
+            bytes += NodePage.entryBytes(keyLength(i) - prefixLength);
         }
         return bytes;
     }
@@ -230,8 +231,8 @@ final class Entries {
     }
 
     private void makeKeyRoom(int totalBytes) {
-        if (totalBytes + Node.HEAD_BYTES > keys.length) {
-            keys = Arrays.copyOf(keys, 2 * (totalBytes + Node.HEAD_BYTES));
+        if (totalBytes + NodePage.HEAD_BYTES > keys.length) {
+            keys = Arrays.copyOf(keys, 2 * (totalBytes + NodePage.HEAD_BYTES));
         }
     }
 

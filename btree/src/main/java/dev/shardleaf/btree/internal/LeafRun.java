@@ -4,8 +4,8 @@ import dev.shardleaf.core.internal.index.EntryUpdater;
 import dev.shardleaf.core.internal.row.Link;
 import java.util.Arrays;
 
-/** The decisions about consecutive rows that one leaf covers, and how many of them have been applied. */
-final class Run {
+/** A <i>run</i>: the consecutive keys of a sorted batch that one leaf covers, with each one's slot, old link and new link, and how many are applied. */
+final class LeafRun {
     private static final int PREVIEW_KEYS = 64;
     private static final int MIN_PREVIEW_KEYS = 4;
 
@@ -30,7 +30,7 @@ final class Run {
         removals = 0;
     }
 
-    /** Allocates now, so that nothing can fail between a decision and its record. */
+    /** Grows the arrays before any key is decided, so that recording a decision cannot fail. */
     void makeRoom(int rows) {
         if (slots.length < rows) {
             int capacity = Math.max(rows, 2 * slots.length);

@@ -15,10 +15,10 @@ import java.util.Arrays;
  *
  * <p>One descent is a chain of cache misses, each waiting for the last. Here each step is taken for all lanes in a
  * tight loop of independent reads, so the processor overlaps their misses (Chen et al., "Improving Hash Join
- * Performance through Prefetching", call it group prefetching). A lane that meets a writer gives up, and its key is
+ * Performance through Prefetching", call it group prefetching). A <i>lane</i> is the lookup of one key. One that meets a writer gives up, and its key is
  * left to a {@link TreeReader}.
  */
-public final class Probes extends IndexProbes {
+public final class TreeProbes extends IndexProbes {
     /** From this many keys to a leaf, one descent for each leaf beats one probe for each key. */
     private static final int CLUSTERED_KEYS_PER_LEAF = 4;
 
@@ -76,11 +76,11 @@ public final class Probes extends IndexProbes {
     void prefetchShifted(boolean removing) {
         for (int lane = 0; lane < lanes; lane++) {
             if (links[lane] != UNKNOWN && (links[lane] != Link.NONE) == removing && !atRoot[lane]) {
-                int end = Node.count(pages[lane], trees[lane].pageBytes);
+                int end = NodePage.count(pages[lane], trees[lane].pageBytes);
                 for (int slot = removing ? slots[lane] : ~slots[lane];
                         slot < end;
                         slot += NodeSearch.ENTRIES_PER_CACHE_LINE) {
-                    lines.add(pages[lane], Node.entryOffset(slot));
+                    lines.add(pages[lane], NodePage.entryOffset(slot));
                 }
             }
         }
@@ -194,10 +194,11 @@ public final class Probes extends IndexProbes {
         boolean linked = atRoot[lane]
                 ? tree.root() == parentVersions[lane]
                 : Latch.validate(parents[lane], parentVersions[lane]);
-        boolean leaf = Node.isLeaf(page);
+        boolean leaf = NodePage.isLeaf(page);
         int slot = NodeSearch.search(page, tree.pageBytes, keys, keyOffsets[lane], keyLengths[lane]);
-        long value =
-                leaf ? (slot < 0 ? Link.NONE : Node.value(page, slot)) : Node.child(page, slot < 0 ? ~slot : slot + 1);
+        long value = leaf
+                ? (slot < 0 ? Link.NONE : NodePage.value(page, slot))
+                : NodePage.child(page, slot < 0 ? ~slot : slot + 1);
         if (!linked || !Latch.validate(page, version)) {
             links[lane] = UNKNOWN;
             return false;

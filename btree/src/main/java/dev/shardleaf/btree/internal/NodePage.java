@@ -25,22 +25,22 @@ import dev.shardleaf.core.internal.row.Bytes;
  * on, and the first child has those before. Low and high head bound the heads, as a hint for {@link NodeSearch}.
  *
  * <p>A leaf has no first child. It keeps hints for writers there, which are safe at any value: see {@link Trend} for the
- * streak and {@link Packer} for the sweeps.
+ * streak and {@link Packer} for the passes.
  *
  * <pre>
  * 34                 35                      36            38          40
- * | streak direction | sweeps at last insert | streak from | streak to |
+ * | streak direction | passes at last insert | streak from | streak to |
  * </pre>
  */
-final class Node {
+final class NodePage {
     private static final int LEVEL = PageHeader.BYTES;
     private static final int COUNT = LEVEL + 1;
     private static final int PREFIX_LENGTH = COUNT + Short.BYTES;
     private static final int HEAP_START = PREFIX_LENGTH + Short.BYTES;
     private static final int TAIL_BYTES = HEAP_START + Short.BYTES;
     private static final int STREAK_DIRECTION = TAIL_BYTES + Short.BYTES;
-    private static final int SWEEPS_AT_LAST_INSERT = STREAK_DIRECTION + 1;
-    private static final int FIRST_CHILD = SWEEPS_AT_LAST_INSERT + 1;
+    private static final int PASSES_AT_LAST_INSERT = STREAK_DIRECTION + 1;
+    private static final int FIRST_CHILD = PASSES_AT_LAST_INSERT + 1;
     private static final int STREAK_FROM = FIRST_CHILD;
     private static final int STREAK_TO = STREAK_FROM + Short.BYTES;
     private static final int LOW_HEAD = FIRST_CHILD + Integer.BYTES;
@@ -52,7 +52,7 @@ final class Node {
     static final int ENTRY_BYTES = HEAD_BYTES + Long.BYTES;
     private static final int REF_MASK = 0xFFFF;
 
-    private Node() {}
+    private NodePage() {}
 
     /** Returns the bytes that a node has for its prefix and entries. */
     static int capacityBytes(int pageBytes) {
@@ -88,7 +88,7 @@ final class Node {
         return Math.min(MEMORY.getUnsignedShort(page, COUNT), capacityBytes(pageBytes) / ENTRY_BYTES);
     }
 
-    /** Clamped, like {@link #count}. */
+    /** The result is clamped, so that the prefix of a torn page lies within it. */
     static int prefixLength(long page, int pageBytes) {
         return Math.min(MEMORY.getUnsignedShort(page, PREFIX_LENGTH), Index.maxKeyBytes(pageBytes));
     }
@@ -117,14 +117,14 @@ final class Node {
         return MEMORY.getUnsignedByte(leaf, STREAK_DIRECTION);
     }
 
-    static byte sweepsAtLastInsert(long leaf) {
-        return (byte) MEMORY.getUnsignedByte(leaf, SWEEPS_AT_LAST_INSERT);
+    static byte passesAtLastInsert(long leaf) {
+        return (byte) MEMORY.getUnsignedByte(leaf, PASSES_AT_LAST_INSERT);
     }
 
-    /** Needs the reservation, and no latch, since readers use none of this. */
-    static void setStreak(long leaf, int fromSlot, int toSlot, int direction, byte sweeps) {
+    /** The caller holds the leaf's reservation. No latch is needed, since readers ignore these hints. */
+    static void setStreak(long leaf, int fromSlot, int toSlot, int direction, byte passes) {
         MEMORY.putByte(leaf, STREAK_DIRECTION, direction);
-        MEMORY.putByte(leaf, SWEEPS_AT_LAST_INSERT, sweeps);
+        MEMORY.putByte(leaf, PASSES_AT_LAST_INSERT, passes);
         MEMORY.putShort(leaf, STREAK_FROM, fromSlot);
         MEMORY.putShort(leaf, STREAK_TO, toSlot);
     }

@@ -9,13 +9,13 @@ package dev.shardleaf.hashindex.internal;
  * bucket:  |   0   |   4   |       2       |       1       |       3       |
  * </pre>
  */
-final class Buckets {
+final class LinearHashing {
     /** Leaves each bucket enough ranks to tell its pages apart. Past this, buckets only get more pages. */
     static final int MAX_DEPTH = 24;
 
     static final int MAX = 1 << MAX_DEPTH;
 
-    private Buckets() {}
+    private LinearHashing() {}
 
     /** Returns the bucket of a rank, out of at least one. */
     static int of(long rank, int buckets) {

@@ -12,11 +12,12 @@ import java.util.stream.IntStream;
  * not empty. Buckets are a 1,024th of a page wide at first and then an eighth of their lower bound, so small rows
  * find small holes.
  *
- * <p>Every data page is in a bucket, open, or taken: it then belongs to one writer until that writer files it. A bucket is a
+ * <p>Every data page is in one of three states: <i>filed</i> in a bucket, open for single inserts (see {@link OpenPages}), or <i>taken</i> by one
+ * writer until that writer files it. A bucket is a
  * hint; the locked page has the true room. The buckets are also the map of a heap's garbage, from which compaction takes
  * the worst pages first.
  */
-final class Buckets {
+final class FreeSpaceBuckets {
     private static final int TAKEN = Long.SIZE;
     private static final int FIRST_OPEN = TAKEN + 1;
     private static final int STEPS_PER_PAGE_BITS = 10;
@@ -34,7 +35,7 @@ final class Buckets {
     private boolean compacted;
     private int refilings;
 
-    Buckets(PagePool pool) {
+    FreeSpaceBuckets(PagePool pool) {
         this.pool = pool;
         this.pageShift = Integer.numberOfTrailingZeros(pool.pageSize());
     }
@@ -94,7 +95,7 @@ final class Buckets {
         return filed;
     }
 
-    /** Returns a little less than the room in all filed pages. */
+    /** Returns the room in all filed pages, each rounded down to its bucket's lower bound. */
     long roomBytes() {
         return roomBytes;
     }
