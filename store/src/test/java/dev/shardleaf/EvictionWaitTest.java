@@ -10,7 +10,7 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.encoding.RowEncoder;
-import dev.shardleaf.internal.partition.PartitionGroup;
+import dev.shardleaf.internal.partition.ExclusiveLock;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.write.AtomicWrite;
 import java.util.List;
@@ -47,8 +47,8 @@ class EvictionWaitTest {
     void aWriteEvictsFromAPartitionWhoseHolderIsWaitingForIt() throws Exception {
         Table<Long, byte[]> cache = fullCache(EVICTING);
         Table<Long, byte[]> kept = table("kept", TableOptions.defaults());
-        var both = new PartitionGroup(List.of(catalog.find("cache"), catalog.find("kept")), 0);
-        Thread holder = new Thread(() -> both.exclusively(() -> {}));
+        var both = List.of(catalog.find("cache").partition(0), catalog.find("kept").partition(0));
+        Thread holder = new Thread(() -> ExclusiveLock.run(both, () -> {}));
 
         kept.invoke(1L, (key, old) -> {
             startAndAwaitPause(holder);

@@ -79,7 +79,7 @@ final class LogFile implements AutoCloseable {
 
     void write(FrameBuffer frame) {
         prepareForChange();
-        if (frame.bodyBytes() + FrameHeader.BYTES >= room()) {
+        if (frame.bodyBytes() + FileFrameHeader.BYTES >= room()) {
             checkNotCut();
         }
         long vouched = synced;

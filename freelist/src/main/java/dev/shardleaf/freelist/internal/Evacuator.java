@@ -3,6 +3,7 @@ package dev.shardleaf.freelist.internal;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
+import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.index.IndexCompactor;
 import dev.shardleaf.core.internal.page.Latch;
 import dev.shardleaf.core.internal.row.Link;
@@ -13,8 +14,8 @@ import java.util.function.LongUnaryOperator;
  * Empties data pages by moving their rows, beside readers and writers. It waits for no writer and allocates no page in the
  * usual way, so it may run inside an allocation that has found memory full. Reusable, for one thread at a time.
  *
- * <p>The page to empty, the <i>victim</i>, is taken, so it gains no row. A row moves only while the index holds its entry
- * latched and still pointing to it; one that has no entry belongs to some writer, and stays. A victim's rows go to one
+ * <p>The page to empty, the <i>victim</i>, is taken out of its bucket, so it gains no row. A row moves only while the index holds its entry
+ * latched and still pointing to it; one that has no entry is about to be linked or freed by a writer, and stays. A victim's rows go to one
  * page if any can hold them all, so that related rows stay together.
  */
 public final class Evacuator {
@@ -41,7 +42,7 @@ public final class Evacuator {
         int failures = 0;
         try {
             for (int victimId; emptied < wanted && failures < MAX_FAILURES && (victimId = takeWorst()) != NO_PAGE; ) {
-                failedIds[failures++] = victimId; // It stays taken, or it would be the worst again.
+                failedIds[failures++] = victimId; // It stays out of its bucket, or it would be chosen again.
                 if (evacuate(victimId, index)) {
                     giveBack(failedIds[--failures]);
                     emptied++;
@@ -156,13 +157,14 @@ public final class Evacuator {
     }
 
     private boolean relink(long link, IndexCompactor index) {
-        boolean relinked =
-                index.tryRelink(copy, RowFormat.keyOffset(copy, 0), RowFormat.keyLength(copy, 0), link, move);
+        int keyLength = RowFormat.keyLength(copy, 0);
+        boolean relinked = keyLength <= Index.maxKeyBytes(heap.pageBytes) // The public free list takes longer keys.
+                && index.tryRelink(copy, RowFormat.keyOffset(copy, 0), keyLength, link, move);
         metWriter |= !relinked;
         return relinked;
     }
 
-    /** Moves a record to the target, unless that or the record has grown since. A head takes its chain along. */
+    /** Moves a record to the target, unless it has gone or no longer fits. A head takes its chain along. */
     private long move(long link) {
         long victim = heap.pool.address(Link.pageId(link));
         long target = heap.pool.address(targetId);
@@ -171,7 +173,8 @@ public final class Evacuator {
         try {
             int record = DataPage.record(victim, Link.slot(link), heap.pageBytes);
             int recordBytes = DataPage.recordBytes(victim, record, heap.pageBytes);
-            if (DataPage.spareBytes(target) < recordBytes) {
+            // A user of the public free list may free a row that still has its entry.
+            if (record == DataPage.VACANT || DataPage.spareBytes(target) < recordBytes) {
                 return link;
             }
             heap.noteDeadline(targetId, DataPage.earliestDeadline(victim));

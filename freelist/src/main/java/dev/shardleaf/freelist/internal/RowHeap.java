@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.LongAdder;
  * RowReader} reads them and {@link Evacuator} moves them. Thread-safe.
  */
 public final class RowHeap {
-    /** Beyond its chain, a long row may need a page for its head, and the first page of an index. */
+    /** Besides its fragment pages, a long row may need a page for its head, and the first page of an index. */
     public static final int PAGES_BESIDE_CHAIN = 2;
 
     /** What {@link #verify} counted. */
@@ -154,6 +154,15 @@ public final class RowHeap {
         }
     }
 
+    /** Throws what {@link #remove} would if there is no row at this link. */
+    public void checkExists(long link) {
+        long page = lockPageOf(link);
+        if (page == 0) {
+            throw noSuchRow(link);
+        }
+        Latch.unlockUnchanged(page);
+    }
+
     /** Takes over the rows of a heap that no one is using, with their links, and all other pages of its owner. */
     public void adopt(RowHeap other) {
         if (other.reader.hasDeadlines()) {
@@ -220,7 +229,7 @@ public final class RowHeap {
             MEMORY.write(page, offset, rows.array(), rows.rowOffset(row), rowBytes);
             checkUnchanged(DataPage.recordBytes(page, offset, pageBytes) == rowBytes);
         }
-        // From the page, because the batch may hold another deadline by now.
+        // The deadline is read from the page, because another thread may have changed the batch.
         long deadline = head
                 ? fragments.deadline(page, Latch.heldVersion(page), offset)
                 : DataPage.deadline(page, offset, pageBytes);
@@ -234,7 +243,7 @@ public final class RowHeap {
     }
 
     /** Like {@link #remove}, but returns false if there is no row at this link. */
-    boolean removeIfPresent(long link) {
+    public boolean removeIfPresent(long link) {
         long page = lockPageOf(link);
         if (page == 0) {
             return false;

@@ -69,18 +69,15 @@ public final class RunningDigest {
         private volatile @Nullable Throwable loss;
 
         boolean addSlice() {
-            partition.locks.enterTurn();
-            try {
+            partition.locks.inTurn(() -> {
                 RowList rows = cursor.next(SLICE_BYTES, true);
                 long slice = 0;
                 for (int row = 0; row < rows.size(); row++) {
                     slice += Hashing.digestWithDeadline(rows, row);
                 }
                 value += slice;
-                return cursor.isAtEnd();
-            } finally {
-                partition.locks.leaveTurn();
-            }
+            });
+            return cursor.isAtEnd();
         }
 
         @Override

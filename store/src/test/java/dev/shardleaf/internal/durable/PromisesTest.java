@@ -25,7 +25,7 @@ import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.partition.PartitionGroup;
+import dev.shardleaf.internal.partition.ExclusiveLock;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.threads.Crew;
 import dev.shardleaf.internal.transfer.Intake;
@@ -357,7 +357,7 @@ class PromisesTest {
             LocalPartition partition =
                     Objects.requireNonNull(store.catalog().catalog().find("t")).partition(0);
             Intake intake = Intake.open(partition, true, new Intake.Scratch());
-            new PartitionGroup(List.of(partition.table()), 0).exclusively(() -> {
+            ExclusiveLock.run(List.of(partition), () -> {
                 Intake.commit(Map.of(intake, 1L), PartitionState.BACKUP);
                 intake.follow(1);
             });

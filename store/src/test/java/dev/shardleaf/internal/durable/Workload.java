@@ -20,7 +20,7 @@ import dev.shardleaf.core.internal.row.SortedRows;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.encoding.RowEncoder;
-import dev.shardleaf.internal.partition.PartitionGroup;
+import dev.shardleaf.internal.partition.ExclusiveLock;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.transfer.Intake;
 import java.time.Duration;
@@ -196,8 +196,7 @@ final class Workload {
 
     private void seal(Table<Long, String> table, int number) {
         if (table.partition(number).state() == PartitionState.OWNING) {
-            new PartitionGroup(List.of(raw(table)), number)
-                    .durably(() -> raw(table).partition(number).seal(7));
+            ExclusiveLock.runDurably(List.of(raw(table).partition(number)), () -> raw(table).partition(number).seal(7));
             keep(table, number, kept(table, number).rows());
         }
     }
@@ -318,7 +317,7 @@ final class Workload {
     private void complete(Intake intake, Table<Long, String> table, Map<Long, String> rows) {
         int number = intake.partition().number();
         boolean follows = random.nextBoolean();
-        new PartitionGroup(List.of(raw(table)), number).exclusively(() -> {
+        ExclusiveLock.run(List.of(raw(table).partition(number)), () -> {
             Intake.commit(Map.of(intake, 1000L), follows ? PartitionState.BACKUP : PartitionState.OWNING);
             if (follows) {
                 intake.follow(1000);
