@@ -165,7 +165,7 @@ class SnapshotRaceTest {
         table.putAll(Views.rows(20, "x".repeat(50_000)));
         Viewpoint viewpoint = Views.snapshotsOf(store).open("snapshot");
         Generation rows = Objects.requireNonNull(
-                rawOf(table).partition(0).lineage().at(viewpoint).generation());
+                rawOf(table).partition(0).timeline().at(viewpoint).generation());
         var reader = new IndexReader();
         var buffer = new RowBuffer();
         reader.scan(

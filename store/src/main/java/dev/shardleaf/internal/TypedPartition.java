@@ -5,7 +5,7 @@ import dev.shardleaf.Partition;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.row.Hashing;
 import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.read.RowScan;
+import dev.shardleaf.internal.read.TableScan;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Partition}. Asking about one that was never used creates nothing. */
@@ -32,7 +32,7 @@ public final class TypedPartition<K, V> implements Partition<K, V> {
 
     @Override
     public long digest() {
-        RowScan scan = RowScan.ofPartition(local());
+        TableScan scan = TableScan.ofPartition(local());
         long digest = 0;
         while (scan.next()) {
             digest += Hashing.digestOf(scan.rows(), scan.row());
@@ -48,7 +48,7 @@ public final class TypedPartition<K, V> implements Partition<K, V> {
 
     @Override
     public Cursor<K, V> scan() {
-        return new TypedCursor<>(schema, RowScan.ofPartition(local()));
+        return new TypedCursor<>(schema, TableScan.ofPartition(local()));
     }
 
     @Override

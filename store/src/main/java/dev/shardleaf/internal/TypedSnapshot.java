@@ -2,16 +2,16 @@ package dev.shardleaf.internal;
 
 import dev.shardleaf.Snapshot;
 import dev.shardleaf.internal.catalog.Catalog;
-import dev.shardleaf.internal.snapshot.View;
+import dev.shardleaf.internal.snapshot.OpenSnapshot;
 
-/** A {@link Snapshot}: encodes keys for a view, and decodes its rows. */
-public final class TypedSnapshot extends ViewReads implements Snapshot {
+/** A {@link Snapshot}: encodes keys for a snapshot, and decodes its rows. */
+public final class TypedSnapshot extends SnapshotReads implements Snapshot {
     TypedSnapshot(Catalog catalog) {
-        super(View.open(catalog, "snapshot", true));
+        super(OpenSnapshot.open(catalog, "snapshot", true));
     }
 
     @Override
     public void close() {
-        view.close();
+        snapshot.close();
     }
 }

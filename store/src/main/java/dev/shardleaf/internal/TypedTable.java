@@ -20,7 +20,7 @@ import dev.shardleaf.internal.changes.ChangeQueue;
 import dev.shardleaf.internal.map.NavigableTableMap;
 import dev.shardleaf.internal.map.RowIterator;
 import dev.shardleaf.internal.partition.RawTable;
-import dev.shardleaf.internal.read.RowScan;
+import dev.shardleaf.internal.read.TableScan;
 import dev.shardleaf.internal.stats.TableFigures;
 import dev.shardleaf.internal.write.RangeRemoval;
 import java.nio.ByteBuffer;
@@ -209,7 +209,7 @@ public final class TypedTable<K, V> implements Table<K, V> {
 
     @Override
     public Cursor<K, V> scan(Range<K> range) {
-        return new TypedCursor<>(schema, RowScan.ofTable(table, schema.encode(range)));
+        return new TypedCursor<>(schema, TableScan.ofTable(table, schema.encode(range)));
     }
 
     @Override

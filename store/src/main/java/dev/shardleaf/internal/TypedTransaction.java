@@ -12,9 +12,9 @@ import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.read.RowStream;
-import dev.shardleaf.internal.snapshot.Commit;
+import dev.shardleaf.internal.snapshot.TransactionCommit;
 import dev.shardleaf.internal.snapshot.TransactionScan;
-import dev.shardleaf.internal.snapshot.View;
+import dev.shardleaf.internal.snapshot.OpenSnapshot;
 import dev.shardleaf.internal.snapshot.ViewReader;
 import dev.shardleaf.internal.snapshot.WriteSet;
 import dev.shardleaf.internal.write.AtomicWrite;
@@ -30,7 +30,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Transaction}: encodes its writes into a set for each table, and lays those over its reads. */
-public final class TypedTransaction extends ViewReads implements Transaction {
+public final class TypedTransaction extends SnapshotReads implements Transaction {
     private static final int MAX_KEY_CHARS = 200;
     private static final int MAX_BYTES = Math.min(AtomicWrite.MAX_BYTES, RowBuffer.MAX_BATCH_BYTES);
 
@@ -43,7 +43,7 @@ public final class TypedTransaction extends ViewReads implements Transaction {
     private long writtenBytes;
 
     TypedTransaction(Catalog catalog) {
-        super(View.open(catalog, "transaction", false));
+        super(OpenSnapshot.open(catalog, "transaction", false));
     }
 
     @Override
@@ -112,10 +112,10 @@ public final class TypedTransaction extends ViewReads implements Transaction {
         Closures.refuseIfInside();
         try (var claim = user.claim()) {
             try {
-                view.checkOpen();
+                snapshot.checkOpen();
                 writes.values().removeIf(set -> set.rows().size() == 0);
-                Commit.run(view, writes);
-            } catch (Commit.Conflict conflict) {
+                TransactionCommit.run(snapshot, writes);
+            } catch (TransactionCommit.Conflict conflict) {
                 throw explain(conflict);
             } finally {
                 end();
@@ -131,14 +131,14 @@ public final class TypedTransaction extends ViewReads implements Transaction {
     }
 
     boolean hasEnded() {
-        return view.isClosed();
+        return snapshot.isClosed();
     }
 
     @Override
     RowStream rowsOf(RawTable table, KeyRange range) {
         try (var claim = user.claim()) {
             WriteSet set = writes.get(table);
-            return set == null ? super.rowsOf(table, range) : new TransactionScan(view, table, range, set);
+            return set == null ? super.rowsOf(table, range) : new TransactionScan(snapshot, table, range, set);
         }
     }
 
@@ -149,7 +149,7 @@ public final class TypedTransaction extends ViewReads implements Transaction {
         if (set == null || row == LatestRows.NONE) {
             return super.valueOf(schema, reader, key);
         }
-        return view.shows(set.rows(), row) ? schema.value(set.rows(), row) : null;
+        return snapshot.shows(set.rows(), row) ? schema.value(set.rows(), row) : null;
     }
 
     /** Keeps all the rows that {@code encode} appends, or none. */
@@ -188,11 +188,11 @@ public final class TypedTransaction extends ViewReads implements Transaction {
     }
 
     private void end() {
-        view.close();
+        snapshot.close();
         writes.clear();
     }
 
-    private ConflictException explain(Commit.Conflict conflict) {
+    private ConflictException explain(TransactionCommit.Conflict conflict) {
         Object key = Objects.requireNonNull(schemas.get(conflict.table)).key(conflict.key, 0);
         String text = key instanceof byte[] bytes ? "0x" + HexFormat.of().formatHex(bytes) : String.valueOf(key);
         String message = "Key %s of table '%s' %s after this transaction began. Nothing was written. Run it again."

@@ -4,7 +4,7 @@ import dev.shardleaf.Codec;
 import dev.shardleaf.Cursor;
 import dev.shardleaf.Table;
 import dev.shardleaf.core.internal.row.KeyOrder;
-import dev.shardleaf.internal.map.Window.Edge;
+import dev.shardleaf.internal.map.MapRange.Edge;
 import dev.shardleaf.internal.partition.RawTable;
 import java.util.Comparator;
 import java.util.NavigableSet;
@@ -16,7 +16,7 @@ import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Adds order to a {@link TableMap}. Each search is the first row of a narrower window, and each view is such a window. */
+/** Adds order to a {@link TableMap}. Each search is the first row of a narrower range, and each view is such a range. */
 public final class NavigableTableMap<K, V> extends TableMap<K, V> implements ConcurrentNavigableMap<K, V> {
     private final RawTable raw;
 
@@ -26,7 +26,7 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
             BiFunction<K, V, @Nullable V> getAndPut,
             Codec<K> keyCodec,
             Codec<V> valueCodec) {
-        this(table, raw, getAndPut, new Encoding<>(keyCodec), new Encoding<>(valueCodec), Window.WHOLE);
+        this(table, raw, getAndPut, new Encoding<>(keyCodec), new Encoding<>(valueCodec), MapRange.WHOLE);
     }
 
     private NavigableTableMap(
@@ -35,8 +35,8 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
             BiFunction<K, V, @Nullable V> getAndPut,
             Encoding<K> keys,
             Encoding<V> values,
-            Window window) {
-        super(table, getAndPut, keys, values, window);
+            MapRange range) {
+        super(table, getAndPut, keys, values, range);
         this.raw = raw;
     }
 
@@ -48,12 +48,12 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
                     .thenComparingLong(this::rank)
                     .thenComparing(keys);
         }
-        return window.descending() ? keys.reversed() : keys;
+        return range.descending() ? keys.reversed() : keys;
     }
 
     @Override
     public K firstKey() {
-        K key = firstKeyIn(window);
+        K key = firstKeyIn(range);
         if (key == null) {
             throw new NoSuchElementException("The map is empty. Use firstEntry() or lastEntry(), which return null.");
         }
@@ -67,12 +67,12 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
 
     @Override
     public @Nullable Entry<K, V> firstEntry() {
-        return firstEntryIn(window);
+        return firstEntryIn(range);
     }
 
     @Override
     public @Nullable Entry<K, V> lastEntry() {
-        return firstEntryIn(window.reversed());
+        return firstEntryIn(range.reversed());
     }
 
     @Override
@@ -83,7 +83,7 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
             K key = row.key();
             V value = remove(key);
             if (value != null) {
-                return new Row<>(key, value, null);
+                return new MapEntry<>(key, value, null);
             }
             // Whoever took the key may have put others before it, so look again. Only once for each key, because one
             // that its codec does not encode as it was stored is missed for ever.
@@ -145,7 +145,7 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
         if (comparator().compare(from, to) > 0) {
             throw new IllegalArgumentException("The view's first key comes after its last. Swap them.");
         }
-        return showing(window.startingAt(edgeWithin(from, fromInclusive)).endingAt(edgeWithin(to, toInclusive)));
+        return showing(range.startingAt(edgeWithin(from, fromInclusive)).endingAt(edgeWithin(to, toInclusive)));
     }
 
     @Override
@@ -155,7 +155,7 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
 
     @Override
     public ConcurrentNavigableMap<K, V> headMap(K to, boolean inclusive) {
-        return showing(window.endingAt(edgeWithin(to, inclusive)));
+        return showing(range.endingAt(edgeWithin(to, inclusive)));
     }
 
     @Override
@@ -165,7 +165,7 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
 
     @Override
     public ConcurrentNavigableMap<K, V> tailMap(K from, boolean inclusive) {
-        return showing(window.startingAt(edgeWithin(from, inclusive)));
+        return showing(range.startingAt(edgeWithin(from, inclusive)));
     }
 
     @Override
@@ -175,12 +175,12 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
 
     @Override
     public ConcurrentNavigableMap<K, V> descendingMap() {
-        return showing(window.reversed());
+        return showing(range.reversed());
     }
 
     @Override
     public NavigableSet<K> keySet() {
-        return new Keys<>(this);
+        return new KeySet<>(this);
     }
 
     @Override
@@ -193,7 +193,7 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
         return descendingMap().keySet();
     }
 
-    private ConcurrentNavigableMap<K, V> showing(Window other) {
+    private ConcurrentNavigableMap<K, V> showing(MapRange other) {
         raw.checkOrdered();
         return new NavigableTableMap<>(table, raw, getAndPut, keys, values, other);
     }
@@ -203,12 +203,12 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
         return KeyOrder.rankOf(KeyOrder.hashOf(bytes, 0, bytes.length));
     }
 
-    private Window after(K key, boolean inclusive) {
-        return window.startingAt(edge(key, inclusive));
+    private MapRange after(K key, boolean inclusive) {
+        return range.startingAt(edge(key, inclusive));
     }
 
-    private Window before(K key, boolean inclusive) {
-        return window.reversed().startingAt(edge(key, inclusive));
+    private MapRange before(K key, boolean inclusive) {
+        return range.reversed().startingAt(edge(key, inclusive));
     }
 
     private Edge edge(K key, boolean inclusive) {
@@ -217,21 +217,21 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
 
     private Edge edgeWithin(K key, boolean inclusive) {
         Edge edge = edge(key, inclusive);
-        if (!window.admits(edge)) {
+        if (!range.admits(edge)) {
             throw outOfRange();
         }
         return edge;
     }
 
-    private @Nullable K firstKeyIn(Window searched) {
+    private @Nullable K firstKeyIn(MapRange searched) {
         raw.checkOrdered();
         Cursor<K, V> row = table.scan(searched.toRange());
         return row.next() ? row.key() : null;
     }
 
-    private @Nullable Entry<K, V> firstEntryIn(Window searched) {
+    private @Nullable Entry<K, V> firstEntryIn(MapRange searched) {
         raw.checkOrdered();
         Cursor<K, V> row = table.scan(searched.toRange());
-        return row.next() ? new Row<>(row.key(), row.value(), null) : null;
+        return row.next() ? new MapEntry<>(row.key(), row.value(), null) : null;
     }
 }

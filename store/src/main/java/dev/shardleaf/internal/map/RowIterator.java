@@ -29,7 +29,7 @@ public final class RowIterator<K, V, T> implements Iterator<T> {
 
     public static <K, V> Stream<Map.Entry<K, V>> stream(Table<K, V> table, Range<K> range) {
         RowIterator<K, V, Map.Entry<K, V>> rows =
-                new RowIterator<>(table, range, row -> new Row<>(row.key(), row.value(), null));
+                new RowIterator<>(table, range, row -> new MapEntry<>(row.key(), row.value(), null));
         return StreamSupport.stream(rows.toSpliterator(Spliterator.DISTINCT), false);
     }
 

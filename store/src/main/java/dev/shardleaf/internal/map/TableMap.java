@@ -14,25 +14,25 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The rows in a window of a table, as a concurrent map. Each change of a key is one atomic call of the table. */
+/** The rows in a range of a table, as a concurrent map. Each change of a key is one atomic call of the table. */
 abstract class TableMap<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, V> {
     final Table<K, V> table;
     final BiFunction<K, V, @Nullable V> getAndPut;
     final Encoding<K> keys;
     final Encoding<V> values;
-    final Window window;
+    final MapRange range;
 
     TableMap(
             Table<K, V> table,
             BiFunction<K, V, @Nullable V> getAndPut,
             Encoding<K> keys,
             Encoding<V> values,
-            Window window) {
+            MapRange range) {
         this.getAndPut = getAndPut;
         this.table = table;
         this.keys = keys;
         this.values = values;
-        this.window = window;
+        this.range = range;
     }
 
     static IllegalArgumentException outOfRange() {
@@ -40,13 +40,13 @@ abstract class TableMap<K, V> extends AbstractMap<K, V> implements ConcurrentMap
     }
 
     final Cursor<K, V> scan() {
-        return table.scan(window.toRange());
+        return table.scan(range.toRange());
     }
 
     @Override
     public final int size() {
         long size = 0;
-        if (window.isWhole()) {
+        if (range.isWhole()) {
             size = table.size();
         } else {
             for (Cursor<K, V> row = scan(); row.next(); ) {
@@ -89,7 +89,7 @@ abstract class TableMap<K, V> extends AbstractMap<K, V> implements ConcurrentMap
 
     @Override
     public final void putAll(Map<? extends K, ? extends V> entries) {
-        if (!window.isWhole()) {
+        if (!range.isWhole()) {
             entries.keySet().forEach(this::checkInView);
         }
         table.putAll(entries);
@@ -153,21 +153,21 @@ abstract class TableMap<K, V> extends AbstractMap<K, V> implements ConcurrentMap
 
     @Override
     public final void clear() {
-        if (window.isWhole()) {
+        if (range.isWhole()) {
             table.clear();
         } else {
-            table.removeRange(window.toRange());
+            table.removeRange(range.toRange());
         }
     }
 
     @Override
     public final Collection<V> values() {
-        return new Values<>(this);
+        return new ValueCollection<>(this);
     }
 
     @Override
     public final Set<Entry<K, V>> entrySet() {
-        return new Entries<>(this);
+        return new EntrySet<>(this);
     }
 
     @Override
@@ -202,7 +202,7 @@ abstract class TableMap<K, V> extends AbstractMap<K, V> implements ConcurrentMap
     private <R> @Nullable R ifInView(Object candidate, Function<K, @Nullable R> call) {
         @SuppressWarnings("unchecked") // The codec casts it.
         K key = (K) Objects.requireNonNull(candidate, "key");
-        if (!window.isWhole() && !couldHold(key)) {
+        if (!range.isWhole() && !couldHold(key)) {
             return null;
         }
         try {
@@ -217,12 +217,12 @@ abstract class TableMap<K, V> extends AbstractMap<K, V> implements ConcurrentMap
 
     private boolean couldHold(K key) {
         byte[] bytes = keys.ifLegal(key);
-        return bytes != null && bytes.length <= table.maxKeyBytes() && window.contains(bytes);
+        return bytes != null && bytes.length <= table.maxKeyBytes() && range.contains(bytes);
     }
 
     private K checkInView(K key) {
         Objects.requireNonNull(key, "key");
-        if (!window.isWhole() && !window.contains(keys.of(key))) {
+        if (!range.isWhole() && !range.contains(keys.of(key))) {
             throw outOfRange();
         }
         return key;

@@ -10,7 +10,7 @@ import dev.shardleaf.internal.journal.LoadJournal;
 import dev.shardleaf.internal.journal.PartitionJournal;
 import dev.shardleaf.internal.transfer.Intake;
 import dev.shardleaf.internal.versions.Generation;
-import dev.shardleaf.internal.versions.Lineage;
+import dev.shardleaf.internal.versions.PartitionTimeline;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.ToLongFunction;
@@ -45,7 +45,7 @@ public final class LocalPartition implements LoadJournal.Target {
     private final RawTable table;
     private final int number;
     private final PartitionJournal journal;
-    private final Lineage lineage;
+    private final PartitionTimeline timeline;
     private final LongAdder position = new LongAdder();
     private final UsedIds usedIds = new UsedIds(this);
     private volatile Holding holding;
@@ -59,7 +59,7 @@ public final class LocalPartition implements LoadJournal.Target {
         this.locks = new PartitionLocks(this, table);
         this.journal = table.tableJournal().partition(number);
         this.holding = new Holding(state, new PartitionData(table), null);
-        this.lineage = table.history().newLineage(number, state, holding.readableRows());
+        this.timeline = table.history().newTimeline(number, state, holding.readableRows());
         holding.data().owner.setEvictable(evicts());
     }
 
@@ -97,8 +97,8 @@ public final class LocalPartition implements LoadJournal.Target {
         return journal;
     }
 
-    public Lineage lineage() {
-        return lineage;
+    public PartitionTimeline timeline() {
+        return timeline;
     }
 
     public UsedIds usedIds() {
@@ -342,7 +342,7 @@ public final class LocalPartition implements LoadJournal.Target {
     }
 
     private void hold(Holding next) {
-        lineage.become(next.state(), next.readableRows());
+        timeline.become(next.state(), next.readableRows());
         PartitionData old = holding.data();
         holding = next;
         next.data().owner.setEvictable(evicts());

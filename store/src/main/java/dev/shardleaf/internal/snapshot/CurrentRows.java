@@ -38,12 +38,12 @@ final class CurrentRows {
     private boolean started;
 
     /** Leaves out the partitions that were not readable. One that has never been used was empty. */
-    CurrentRows(View view, RawTable table, KeyWindow window) {
+    CurrentRows(OpenSnapshot view, RawTable table, KeyWindow window) {
         this.order = table.order();
         this.waiting = new PriorityQueue<>(
                 window.isDescending() ? Comparator.reverseOrder() : Comparator.<Source>naturalOrder());
         for (LocalPartition partition : table.usedPartitions()) {
-            Generation generation = partition.lineage().at(view.viewpoint()).generation();
+            Generation generation = partition.timeline().at(view.viewpoint()).generation();
             if (generation != null) {
                 sources.add(new Source(partition, generation, window.cursorFor(generation.index())));
             }

@@ -8,8 +8,8 @@ import dev.shardleaf.internal.versions.KeyWindow;
 
 /** Scans a transaction's snapshot with its writes laid over it: those that it had made when the scan began. */
 public final class TransactionScan implements RowStream {
-    private final View view;
-    private final ViewScan stored;
+    private final OpenSnapshot snapshot;
+    private final SnapshotScan stored;
     private final KeyWindow order;
     private final RowList written;
     private int writtenLeft;
@@ -20,9 +20,9 @@ public final class TransactionScan implements RowStream {
     private RowList rows;
     private int row;
 
-    public TransactionScan(View view, RawTable table, KeyRange range, WriteSet writes) {
-        this.view = view;
-        this.stored = new ViewScan(view, table, range);
+    public TransactionScan(OpenSnapshot snapshot, RawTable table, KeyRange range, WriteSet writes) {
+        this.snapshot = snapshot;
+        this.stored = new SnapshotScan(snapshot, table, range);
         this.order = new KeyWindow(table.order(), range);
         this.written = writes.sortedCopy(range, table.order());
         this.writtenLeft = written.size();
@@ -46,7 +46,7 @@ public final class TransactionScan implements RowStream {
             }
             writtenLeft--;
             storedWaits &= first < 0;
-            if (view.shows(written, own)) {
+            if (snapshot.shows(written, own)) {
                 rows = written;
                 row = own;
                 return true;
@@ -66,6 +66,6 @@ public final class TransactionScan implements RowStream {
 
     @Override
     public void checkOpen() {
-        view.checkOpen();
+        snapshot.checkOpen();
     }
 }

@@ -62,7 +62,7 @@ public final class ViewReader implements AutoCloseable {
      * Looks up from 1 to {@link IndexProbes#LANES} keys together, and returns for how many of the first it has an answer, which
      * is at least one.
      */
-    public int find(View view, RawTable table) {
+    public int find(OpenSnapshot view, RawTable table) {
         for (int lane = 0; lane < keys.size(); lane++) {
             partitions[lane] = table.partition(table.partitionOf(keys, lane));
             generations[lane] = view.rowsOf(partitions[lane]);
@@ -112,7 +112,7 @@ public final class ViewReader implements AutoCloseable {
         return probes;
     }
 
-    private int answer(View view, @Nullable IndexProbes probes, int lane) {
+    private int answer(OpenSnapshot view, @Nullable IndexProbes probes, int lane) {
         int row = found.size();
         Probation probation = partitions[lane].probation;
         boolean current = probes != null && readProbed(probes, lane) && probation.confirms(marks[lane]);

@@ -21,7 +21,7 @@ public final class Generation {
     private volatile long readableAfter = NEVER;
 
     private volatile @Nullable History history;
-    private volatile @Nullable Lineage lineage;
+    private volatile @Nullable PartitionTimeline timeline;
 
     // Guarded by this.
     private int eras;
@@ -82,8 +82,8 @@ public final class Generation {
         return changes != null && changes.hasChangesSince(viewpoint.number()) ? changes : null;
     }
 
-    void becomeReadable(Lineage partition, long lastSnapshot) {
-        lineage = partition;
+    void becomeReadable(PartitionTimeline partition, long lastSnapshot) {
+        timeline = partition;
         readableAfter = Math.min(readableAfter, lastSnapshot);
     }
 
@@ -115,7 +115,7 @@ public final class Generation {
     private synchronized History chooseHistory() {
         History chosen = history;
         if (chosen == null) {
-            chosen = Objects.requireNonNull(lineage).historyFor(readableAfter);
+            chosen = Objects.requireNonNull(timeline).historyFor(readableAfter);
             history = chosen;
         }
         return chosen;

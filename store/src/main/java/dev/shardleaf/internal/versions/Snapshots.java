@@ -34,7 +34,7 @@ public final class Snapshots {
 
     // What holds pages for snapshots.
     private final Set<History> histories = ConcurrentHashMap.newKeySet();
-    private final Set<Lineage> lineages = ConcurrentHashMap.newKeySet();
+    private final Set<PartitionTimeline> timelines = ConcurrentHashMap.newKeySet();
     private final Set<Generation> discarded = ConcurrentHashMap.newKeySet();
     private final AtomicLong pages = new AtomicLong();
 
@@ -166,8 +166,8 @@ public final class Snapshots {
         return histories;
     }
 
-    Set<Lineage> lineages() {
-        return lineages;
+    Set<PartitionTimeline> timelines() {
+        return timelines;
     }
 
     Set<Generation> discarded() {
@@ -289,6 +289,6 @@ public final class Snapshots {
 
     private void dropUnneeded() {
         histories.forEach(History::dropUnneeded);
-        lineages.forEach(Lineage::forgetUnseen);
+        timelines.forEach(PartitionTimeline::forgetUnseen);
     }
 }

@@ -28,9 +28,9 @@ public final class TableHistory {
         return snapshots;
     }
 
-    /** Returns the lineage of a partition that is used for the first time. Its rows are null unless they are readable. */
-    public Lineage newLineage(int partition, PartitionState state, @Nullable Generation readable) {
-        return new Lineage(this, partition, state, readable);
+    /** Returns the timeline of a partition that is used for the first time. Its rows are null unless they are readable. */
+    public PartitionTimeline newTimeline(int partition, PartitionState state, @Nullable Generation readable) {
+        return new PartitionTimeline(this, partition, state, readable);
     }
 
     /** Notes the table's end. The caller is inside the write gate. */

@@ -5,7 +5,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What one partition has been, as far back as an open snapshot looks. Thread-safe. */
-public final class Lineage {
+public final class PartitionTimeline {
     /** A state and its rows, as the snapshots saw them that opened after a given one and before the next era. */
     public static final class Era {
         private final long after;
@@ -37,7 +37,7 @@ public final class Lineage {
     private volatile Era latest;
 
     /** Starts with a partition that is empty, and has been so since before any snapshot. */
-    Lineage(TableHistory table, int partition, PartitionState state, @Nullable Generation readable) {
+    PartitionTimeline(TableHistory table, int partition, PartitionState state, @Nullable Generation readable) {
         this.table = table;
         this.snapshots = table.snapshots();
         this.partition = partition;
@@ -66,7 +66,7 @@ public final class Lineage {
                 return;
             }
             latest = begin(snapshots.lastNumber(), state, readable, latest);
-            snapshots.lineages().add(this);
+            snapshots.timelines().add(this);
         }
         forgetUnseen();
     }
@@ -85,7 +85,7 @@ public final class Lineage {
             }
         }
         if (latest.previous == null) {
-            snapshots.lineages().remove(this);
+            snapshots.timelines().remove(this);
         }
     }
 

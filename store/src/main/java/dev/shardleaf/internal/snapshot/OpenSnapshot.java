@@ -8,7 +8,7 @@ import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.threads.Abandoned;
 import dev.shardleaf.internal.versions.Generation;
-import dev.shardleaf.internal.versions.Lineage;
+import dev.shardleaf.internal.versions.PartitionTimeline;
 import dev.shardleaf.internal.versions.Viewpoint;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
@@ -16,7 +16,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** An open snapshot. If it becomes unreachable without being closed, that is logged, and it is closed. Thread-safe. */
-public final class View implements AutoCloseable {
+public final class OpenSnapshot implements AutoCloseable {
     private static volatile boolean anyLeaked;
 
     private final Catalog catalog;
@@ -24,7 +24,7 @@ public final class View implements AutoCloseable {
     private final long clockMillis;
     private final Cleaner.Cleanable leakCheck;
 
-    private View(Catalog catalog, Viewpoint viewpoint, String what, @Nullable Throwable origin) {
+    private OpenSnapshot(Catalog catalog, Viewpoint viewpoint, String what, @Nullable Throwable origin) {
         this.catalog = catalog;
         this.viewpoint = viewpoint;
         this.clockMillis = catalog.expiry().now();
@@ -40,11 +40,11 @@ public final class View implements AutoCloseable {
      * @param traced whether a leak's report is worth the microseconds that a stack trace takes now, even if
      *     there has been no leak yet
      */
-    public static View open(Catalog catalog, String what, boolean traced) {
+    public static OpenSnapshot open(Catalog catalog, String what, boolean traced) {
         Throwable origin = traced || anyLeaked ? new Throwable("It was opened here.") : null;
         Viewpoint viewpoint = catalog.openSnapshot(what);
         try {
-            return new View(catalog, viewpoint, what, origin);
+            return new OpenSnapshot(catalog, viewpoint, what, origin);
         } catch (Throwable e) {
             viewpoint.close();
             throw e;
@@ -97,7 +97,7 @@ public final class View implements AutoCloseable {
 
     /** Returns a partition's rows, or throws if it was not readable. */
     Generation rowsOf(LocalPartition partition) {
-        Lineage.Era era = partition.lineage().at(viewpoint);
+        PartitionTimeline.Era era = partition.timeline().at(viewpoint);
         Generation generation = era.generation();
         if (generation == null) {
             throw new PartitionStateException(
@@ -113,7 +113,7 @@ public final class View implements AutoCloseable {
     /** Returns whether a key's partition was readable. */
     boolean canRead(RawTable table, RowList keys, int key) {
         LocalPartition partition = table.partition(table.partitionOf(keys, key));
-        return partition.lineage().at(viewpoint).generation() != null;
+        return partition.timeline().at(viewpoint).generation() != null;
     }
 
     /** Returns whether a row is a put that had not expired when the snapshot opened. */

@@ -13,11 +13,11 @@ import dev.shardleaf.internal.versions.KeyWindow;
  * Scans a table as a snapshot saw it, a window of keys at a time. It reads the current rows first, and then which keys of the
  * window have changed, so none can slip through between the two. Only those keys are looked up. It holds nothing between calls.
  */
-public final class ViewScan implements RowStream {
+public final class SnapshotScan implements RowStream {
     private static final int FIRST_ROWS = 16;
     private static final int MAX_ROWS = 1024;
 
-    private final View view;
+    private final OpenSnapshot snapshot;
     private final RawTable table;
     private final KeyWindow window;
     private final CurrentRows source;
@@ -40,11 +40,11 @@ public final class ViewScan implements RowStream {
     private RowList rows = current;
     private int row;
 
-    public ViewScan(View view, RawTable table, KeyRange range) {
-        this.view = view;
+    public SnapshotScan(OpenSnapshot snapshot, RawTable table, KeyRange range) {
+        this.snapshot = snapshot;
         this.table = table;
         this.window = new KeyWindow(table.order(), range);
-        this.source = new CurrentRows(view, table, window);
+        this.source = new CurrentRows(snapshot, table, window);
     }
 
     @Override
@@ -76,7 +76,7 @@ public final class ViewScan implements RowStream {
 
     @Override
     public void checkOpen() {
-        view.checkOpen();
+        snapshot.checkOpen();
     }
 
     /** Moves to the window's next key, and returns whether the snapshot has it. */
@@ -88,18 +88,18 @@ public final class ViewScan implements RowStream {
             if (order <= 0) {
                 changedLeft--;
                 nextCurrent += order == 0 ? 1 : 0;
-                return view.canRead(table, keys, key) && lookUp(keys, key); // Partitions share their histories.
+                return snapshot.canRead(table, keys, key) && lookUp(keys, key); // Partitions share their histories.
             }
         }
         rows = current;
         row = nextCurrent++;
-        return current.isRemoval(row) ? lookUp(current, row) : view.shows(current, row);
+        return current.isRemoval(row) ? lookUp(current, row) : snapshot.shows(current, row);
     }
 
     private boolean lookUp(RowList keys, int key) {
         try (ViewReader reader = ViewReader.borrow()) {
             reader.keys().addRemoval(keys, key);
-            reader.find(view, table);
+            reader.find(snapshot, table);
             if (reader.foundRow(0) == ViewReader.ABSENT) {
                 return false;
             }
@@ -119,8 +119,8 @@ public final class ViewScan implements RowStream {
             if (source.fill(current, rowsToRead)) {
                 window.endAt(current, current.size() - 1);
             }
-            for (History history : source.historiesSince(view.viewpoint())) {
-                reader.histories.collectKeys(view.viewpoint(), history, window, changedKeys);
+            for (History history : source.historiesSince(snapshot.viewpoint())) {
+                reader.histories.collectKeys(snapshot.viewpoint(), history, window, changedKeys);
             }
         } finally {
             table.pool().readGate().leave();

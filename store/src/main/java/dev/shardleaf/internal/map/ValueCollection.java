@@ -5,8 +5,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A map's values, in the order of their keys. */
-final class Values<K, V> extends View<K, V, V> {
-    Values(TableMap<K, V> map) {
+final class ValueCollection<K, V> extends MapCollection<K, V, V> {
+    ValueCollection(TableMap<K, V> map) {
         super(map);
     }
 
@@ -24,7 +24,7 @@ final class Values<K, V> extends View<K, V, V> {
     public boolean remove(@Nullable Object value) {
         Predicate<V> wanted = map.values.sameAs(value);
         for (Cursor<K, V> row = map.scan(); row.next(); ) {
-            if (wanted.test(row.value()) && removeJudged(row)) {
+            if (wanted.test(row.value()) && removeIfUnchanged(row)) {
                 return true;
             }
         }

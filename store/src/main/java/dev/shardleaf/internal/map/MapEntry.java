@@ -6,12 +6,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A key and the value that it had. Byte arrays are fresh copies each time, so they count by their content. */
-final class Row<K, V> implements Map.Entry<K, V> {
+final class MapEntry<K, V> implements Map.Entry<K, V> {
     private final @Nullable Map<K, V> writeThrough;
     private final K key;
     private V value;
 
-    Row(K key, V value, @Nullable Map<K, V> writeThrough) {
+    MapEntry(K key, V value, @Nullable Map<K, V> writeThrough) {
         this.key = key;
         this.value = value;
         this.writeThrough = writeThrough;

@@ -15,7 +15,7 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /** Merges the scans of some partitions into one, in key order, or for a hash table puts them end to end. The current row is valid until the next call. */
-public final class RowScan implements RowStream {
+public final class TableScan implements RowStream {
     private final RawTable table;
     private final boolean skipUnreadable;
     private final boolean merges;
@@ -27,7 +27,7 @@ public final class RowScan implements RowStream {
     private RowList rows = new RowBuffer();
     private int row;
 
-    private RowScan(RawTable table, List<LocalPartition> partitions, KeyRange range, boolean skipUnreadable) {
+    private TableScan(RawTable table, List<LocalPartition> partitions, KeyRange range, boolean skipUnreadable) {
         table.checkOpen();
         this.table = table;
         this.skipUnreadable = skipUnreadable;
@@ -44,16 +44,16 @@ public final class RowScan implements RowStream {
     }
 
     /** Scans a table's readable partitions. One that stops being readable is left out from then on. */
-    public static RowScan ofTable(RawTable table, KeyRange range) {
+    public static TableScan ofTable(RawTable table, KeyRange range) {
         List<LocalPartition> partitions = table.usedPartitions();
         partitions.removeIf(partition -> !partition.holding().isReadable());
-        return new RowScan(table, partitions, range, true);
+        return new TableScan(table, partitions, range, true);
     }
 
     /** Scans one partition, which must be and stay readable. */
-    public static RowScan ofPartition(LocalPartition partition) {
+    public static TableScan ofPartition(LocalPartition partition) {
         partition.readable();
-        return new RowScan(partition.table(), List.of(partition), KeyRange.all(), false);
+        return new TableScan(partition.table(), List.of(partition), KeyRange.all(), false);
     }
 
     @Override

@@ -13,23 +13,23 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A map's keys, values or entries: one element for each row. */
-abstract class View<K, V, T> extends AbstractCollection<T> {
+abstract class MapCollection<K, V, T> extends AbstractCollection<T> {
     final TableMap<K, V> map;
 
-    View(TableMap<K, V> map) {
+    MapCollection(TableMap<K, V> map) {
         this.map = map;
     }
 
     abstract T read(Cursor<K, V> row);
 
     /** Removes a row that was judged by its element, unless the element has changed since. */
-    boolean removeJudged(Cursor<K, V> row) {
+    boolean removeIfUnchanged(Cursor<K, V> row) {
         return map.remove(row.key(), row.value());
     }
 
     @Override
     public final RowIterator<K, V, T> iterator() {
-        return new RowIterator<>(map.table, map.window.toRange(), this::read);
+        return new RowIterator<>(map.table, map.range.toRange(), this::read);
     }
 
     @Override
@@ -57,7 +57,7 @@ abstract class View<K, V, T> extends AbstractCollection<T> {
         Objects.requireNonNull(filter, "filter");
         boolean changed = false;
         for (Cursor<K, V> row = map.scan(); row.next(); ) {
-            changed |= filter.test(read(row)) && removeJudged(row);
+            changed |= filter.test(read(row)) && removeIfUnchanged(row);
         }
         return changed;
     }
@@ -79,7 +79,7 @@ abstract class View<K, V, T> extends AbstractCollection<T> {
             if (element instanceof byte[] bytes) {
                 byContent.add(ByteBuffer.wrap(bytes));
             } else if (element instanceof Map.Entry<?, ?> entry && holdsArray(entry)) {
-                byContent.add(new Row<>(entry.getKey(), entry.getValue(), null));
+                byContent.add(new MapEntry<>(entry.getKey(), entry.getValue(), null));
             }
         }
         return element -> byContent.contains(element instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : element)
@@ -93,7 +93,7 @@ abstract class View<K, V, T> extends AbstractCollection<T> {
     }
 
     /** A view whose elements are distinct, and can be looked up. */
-    abstract static class OfSet<K, V, T> extends View<K, V, T> implements Set<T> {
+    abstract static class OfSet<K, V, T> extends MapCollection<K, V, T> implements Set<T> {
         OfSet(TableMap<K, V> map) {
             super(map);
         }
@@ -118,7 +118,7 @@ abstract class View<K, V, T> extends AbstractCollection<T> {
 
         @Override
         public final int hashCode() {
-            return stream().mapToInt(Row::hash).sum();
+            return stream().mapToInt(MapEntry::hash).sum();
         }
     }
 }

@@ -9,10 +9,10 @@ import java.util.NavigableSet;
 import org.jspecify.annotations.Nullable;
 
 /** A map's keys. */
-final class Keys<K, V> extends View.OfSet<K, V, K> implements NavigableSet<K> {
+final class KeySet<K, V> extends MapCollection.OfSet<K, V, K> implements NavigableSet<K> {
     private final NavigableMap<K, V> navigable;
 
-    Keys(NavigableTableMap<K, V> map) {
+    KeySet(NavigableTableMap<K, V> map) {
         super(map);
         this.navigable = map;
     }
@@ -23,7 +23,7 @@ final class Keys<K, V> extends View.OfSet<K, V, K> implements NavigableSet<K> {
     }
 
     @Override
-    boolean removeJudged(Cursor<K, V> row) {
+    boolean removeIfUnchanged(Cursor<K, V> row) {
         return map.table.remove(row.key());
     }
 

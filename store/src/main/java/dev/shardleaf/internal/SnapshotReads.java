@@ -7,9 +7,9 @@ import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.read.RowStream;
-import dev.shardleaf.internal.snapshot.View;
+import dev.shardleaf.internal.snapshot.OpenSnapshot;
 import dev.shardleaf.internal.snapshot.ViewReader;
-import dev.shardleaf.internal.snapshot.ViewScan;
+import dev.shardleaf.internal.snapshot.SnapshotScan;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -17,18 +17,18 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The reads of snapshots and transactions. Rows are decoded after they have been copied, outside every gate. */
-public abstract class ViewReads {
-    final View view;
+public abstract class SnapshotReads {
+    final OpenSnapshot snapshot;
 
-    ViewReads(View view) {
-        this.view = view;
+    SnapshotReads(OpenSnapshot snapshot) {
+        this.snapshot = snapshot;
     }
 
     public <K, V> @Nullable V get(Table<K, V> table, K key) {
         Schema<K, V> schema = schemaOf(table);
         try (ViewReader reader = ViewReader.borrow()) {
             schema.addKey(reader.encoder(), key);
-            reader.find(view, schema.table());
+            reader.find(snapshot, schema.table());
             return valueOf(schema, reader, 0);
         }
     }
@@ -42,7 +42,7 @@ public abstract class ViewReads {
                 while (rest.hasNext() && reader.keys().size() < IndexProbes.LANES) {
                     schema.addKey(reader.encoder(), rest.next());
                 }
-                int answered = reader.find(view, schema.table());
+                int answered = reader.find(snapshot, schema.table());
                 for (int key = 0; key < answered; key++) {
                     values.add(valueOf(schema, reader, key));
                 }
@@ -66,7 +66,7 @@ public abstract class ViewReads {
     }
 
     RowStream rowsOf(RawTable table, KeyRange range) {
-        return new ViewScan(view, table, range);
+        return new SnapshotScan(snapshot, table, range);
     }
 
     /** Decodes the answer to one of the keys that were just looked up. */
@@ -77,7 +77,7 @@ public abstract class ViewReads {
 
     final <K, V> Schema<K, V> schemaOf(Table<K, V> table) {
         Schema<K, V> schema = ((TypedTable<K, V>) Objects.requireNonNull(table, "table")).schema();
-        view.check(schema.table());
+        snapshot.check(schema.table());
         return schema;
     }
 }

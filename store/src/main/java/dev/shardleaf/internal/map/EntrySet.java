@@ -5,14 +5,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A map's entries. Setting the value of one writes it to the table. */
-final class Entries<K, V> extends View.OfSet<K, V, Map.Entry<K, V>> {
-    Entries(TableMap<K, V> map) {
+final class EntrySet<K, V> extends MapCollection.OfSet<K, V, Map.Entry<K, V>> {
+    EntrySet(TableMap<K, V> map) {
         super(map);
     }
 
     @Override
     Map.Entry<K, V> read(Cursor<K, V> row) {
-        return new Row<>(row.key(), row.value(), map);
+        return new MapEntry<>(row.key(), row.value(), map);
     }
 
     @Override

@@ -10,7 +10,7 @@ import dev.shardleaf.internal.write.AtomicWrite;
 import java.util.Map;
 
 /** The terms of a transaction's commit: its partitions are owned, and none of its keys was written since its snapshot. */
-public final class Commit implements AtomicWrite.Terms {
+public final class TransactionCommit implements AtomicWrite.Terms {
     /** Says which key lost. It is turned into the user's exception once no lock is held, since that runs a codec. */
     public static final class Conflict extends RuntimeException {
         private static final long serialVersionUID = 1;
@@ -27,22 +27,22 @@ public final class Commit implements AtomicWrite.Terms {
         }
     }
 
-    private final View view;
+    private final OpenSnapshot view;
     private final ViewReader reader;
 
-    private Commit(View view, ViewReader reader) {
+    private TransactionCommit(OpenSnapshot view, ViewReader reader) {
         this.view = view;
         this.reader = reader;
     }
 
     /** Writes all of the rows or none, and returns when they are as safe as the store promises. */
-    public static void run(View view, Map<RawTable, WriteSet> writes) {
+    public static void run(OpenSnapshot view, Map<RawTable, WriteSet> writes) {
         Snapshots snapshots = view.catalog().snapshots();
         writes.keySet().forEach(RawTable::paceForListeners);
         try (AtomicWrite write = AtomicWrite.borrow();
                 ViewReader reader = ViewReader.borrow()) {
             writes.forEach((table, set) -> write.add(table, set.rows()));
-            write.run(new Commit(view, reader));
+            write.run(new TransactionCommit(view, reader));
         } catch (Conflict conflict) {
             snapshots.countConflict();
             throw conflict;
@@ -57,7 +57,7 @@ public final class Commit implements AtomicWrite.Terms {
     public void check(LocalPartition partition, RowList rows, int from, int to) {
         partition.checkOwning("written by a transaction");
         view.checkOpen();
-        if (!partition.lineage().isUnbrokenSince(view.viewpoint())) {
+        if (!partition.timeline().isUnbrokenSince(view.viewpoint())) {
             throw new Conflict(
                     "is in a partition that was cleared, dropped or received", partition.table(), rows, from);
         }

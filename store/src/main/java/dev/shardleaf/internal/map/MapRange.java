@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * The encoded keys that a view shows, and its direction. Immutable. An edge remembers whether it is inclusive, because
  * a view of a view may end at an exclusive edge only if it excludes that key too.
  */
-record Window(@Nullable Edge low, @Nullable Edge high, boolean descending) {
-    static final Window WHOLE = new Window(null, null, false);
+record MapRange(@Nullable Edge low, @Nullable Edge high, boolean descending) {
+    static final MapRange WHOLE = new MapRange(null, null, false);
 
     @SuppressWarnings("ArrayRecordComponent") // Edges are never compared, and never leave this package.
     record Edge(byte[] key, boolean inclusive) {}
@@ -24,22 +24,22 @@ record Window(@Nullable Edge low, @Nullable Edge high, boolean descending) {
         return admits(new Edge(key, true));
     }
 
-    /** Returns whether a narrower window may end at this edge. */
+    /** Returns whether a narrower range may end at this edge. */
     boolean admits(Edge edge) {
         return !reachesPast(edge, low, -1) && !reachesPast(edge, high, 1);
     }
 
-    Window reversed() {
-        return new Window(low, high, !descending);
+    MapRange reversed() {
+        return new MapRange(low, high, !descending);
     }
 
-    /** Leaves out what comes before the edge, in this window's direction. */
-    Window startingAt(Edge edge) {
+    /** Leaves out what comes before the edge, in this range's direction. */
+    MapRange startingAt(Edge edge) {
         return descending ? withHigh(edge) : withLow(edge);
     }
 
-    /** Leaves out what comes after the edge, in this window's direction. */
-    Window endingAt(Edge edge) {
+    /** Leaves out what comes after the edge, in this range's direction. */
+    MapRange endingAt(Edge edge) {
         return descending ? withLow(edge) : withHigh(edge);
     }
 
@@ -51,12 +51,12 @@ record Window(@Nullable Edge low, @Nullable Edge high, boolean descending) {
                 descending);
     }
 
-    private Window withLow(Edge edge) {
-        return reachesPast(edge, low, -1) ? this : new Window(edge, high, descending);
+    private MapRange withLow(Edge edge) {
+        return reachesPast(edge, low, -1) ? this : new MapRange(edge, high, descending);
     }
 
-    private Window withHigh(Edge edge) {
-        return reachesPast(edge, high, 1) ? this : new Window(low, edge, descending);
+    private MapRange withHigh(Edge edge) {
+        return reachesPast(edge, high, 1) ? this : new MapRange(low, edge, descending);
     }
 
     /** Returns whether an edge lies outside a limit, whose outside is upwards for 1 and downwards for -1. */
