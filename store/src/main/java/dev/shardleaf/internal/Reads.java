@@ -1,5 +1,6 @@
 package dev.shardleaf.internal;
 
+import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.Timed;
 import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.internal.encoding.Deadlines;
@@ -12,18 +13,21 @@ import java.util.Objects;
 import java.util.RandomAccess;
 import org.jspecify.annotations.Nullable;
 
-/** A table's lookups. Rows are decoded after they have been copied and validated, outside every gate. */
-record Reads<K, V>(Schema<K, V> schema) {
+/**
+ * The lookups of a table, or with an overlay those of a snapshot or a transaction. Only a table's count as hits, misses and uses.
+ * Rows are decoded after they have been copied and validated, outside every gate.
+ */
+record Reads<K, V>(Schema<K, V> schema, @Nullable Overlay overlay) {
     @Nullable
     V get(K key) {
-        try (ReadScope scope = ReadScope.borrow()) {
+        try (ReadScope scope = ReadScope.borrow(overlay)) {
             return fetch(scope, key) ? schema.value(scope.found(), 0) : null;
         }
     }
 
     @Nullable
     Timed<V> getWithDeadline(K key) {
-        try (ReadScope scope = ReadScope.borrow()) {
+        try (ReadScope scope = ReadScope.borrow(overlay)) {
             return fetch(scope, key)
                     ? new Timed<>(
                             schema.value(scope.found(), 0),
@@ -34,60 +38,62 @@ record Reads<K, V>(Schema<K, V> schema) {
 
     int get(K key, ByteBuffer target) {
         Objects.requireNonNull(target, "target");
-        try (ReadScope scope = ReadScope.borrow()) {
+        try (ReadScope scope = ReadScope.borrow(overlay)) {
             return fetch(scope, key) ? Schema.copyValue(scope.found(), 0, target) : -1;
         }
     }
 
     boolean containsKey(K key) {
-        try (ReadScope scope = ReadScope.borrow()) {
-            return find(scope, key, false);
+        try (ReadScope scope = ReadScope.borrow(overlay)) {
+            schema.addKey(scope.encoder(), key);
+            return scope.find(schema.table(), false);
         }
     }
 
     List<@Nullable V> getAll(List<? extends K> keys) {
-        schema.table().checkOpen();
         List<? extends K> indexed = keys instanceof RandomAccess ? keys : new ArrayList<>(keys);
         List<@Nullable V> values = new ArrayList<>(indexed.size());
-        int misses = 0;
-        try (ReadScope scope = ReadScope.borrow()) {
+        try (ReadScope scope = ReadScope.borrow(overlay)) {
             while (values.size() < indexed.size()) {
                 scope.keys().clear();
                 for (int i = values.size(); i < Math.min(indexed.size(), values.size() + IndexProbes.LANES); i++) {
                     schema.addKey(scope.encoder(), indexed.get(i));
                 }
-                for (int key = 0, answered = scope.findGroup(schema.table()); key < answered; key++) {
-                    misses += scope.foundRow(key) < 0 ? 1 : 0;
-                    values.add(scope.foundRow(key) < 0 ? null : schema.value(scope.found(), scope.foundRow(key)));
+                int answered = scope.findGroup(schema.table());
+                int hits = 0;
+                for (int key = 0; key < answered; key++) {
+                    int row = scope.foundRow(key);
+                    hits += row == ReadScope.ABSENT ? 0 : 1;
+                    values.add(row == ReadScope.ABSENT ? null : schema.value(scope.found(), row));
                 }
-                schema.table().eviction().noteReads(schema.table(), scope.found());
+                count(scope, hits, answered - hits);
             }
         }
-        schema.table().meters().add(Count.HITS, values.size() - misses);
-        schema.table().meters().add(Count.MISSES, misses);
         return values;
     }
 
     int partitionOf(K key) {
         schema.table().checkOpen();
-        try (ReadScope scope = ReadScope.borrow()) {
+        try (ReadScope scope = ReadScope.borrow(overlay)) {
             schema.addKey(scope.encoder(), key);
             return schema.table().partitionOf(scope.keys(), 0);
         }
     }
 
     private boolean fetch(ReadScope scope, K key) {
-        boolean found = find(scope, key, true);
-        schema.table().meters().add(found ? Count.HITS : Count.MISSES, 1);
+        schema.addKey(scope.encoder(), key);
+        boolean found = scope.find(schema.table(), true);
+        count(scope, found ? 1 : 0, found ? 0 : 1);
         return found;
     }
 
-    private boolean find(ReadScope scope, K key, boolean wantRow) {
-        schema.addKey(scope.encoder(), key);
-        boolean found = scope.find(schema.table(), wantRow);
-        if (found && wantRow) {
+    private void count(ReadScope scope, int hits, int misses) {
+        if (overlay == null && hits > 0) {
+            schema.table().meters().add(Count.HITS, hits);
             schema.table().eviction().noteReads(schema.table(), scope.found());
         }
-        return found;
+        if (overlay == null && misses > 0) {
+            schema.table().meters().add(Count.MISSES, misses);
+        }
     }
 }

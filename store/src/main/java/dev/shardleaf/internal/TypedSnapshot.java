@@ -4,7 +4,7 @@ import dev.shardleaf.Snapshot;
 import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.snapshot.OpenSnapshot;
 
-/** A {@link Snapshot}: encodes keys for a snapshot, and decodes its rows. */
+/** A {@link Snapshot}: the reads of an {@link OpenSnapshot}, through the codecs of each table. */
 public final class TypedSnapshot extends SnapshotReads implements Snapshot {
     TypedSnapshot(Catalog catalog) {
         super(OpenSnapshot.open(catalog, "snapshot", true));

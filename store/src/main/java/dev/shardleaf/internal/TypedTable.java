@@ -47,7 +47,7 @@ public final class TypedTable<K, V> implements Table<K, V> {
     TypedTable(Schema<K, V> schema) {
         this.schema = schema;
         this.table = schema.table();
-        this.reads = new Reads<>(schema);
+        this.reads = new Reads<>(schema, null);
         this.writes = new Writes<>(schema);
     }
 
@@ -88,6 +88,7 @@ public final class TypedTable<K, V> implements Table<K, V> {
 
     @Override
     public List<@Nullable V> getAll(List<? extends K> keys) {
+        table.checkOpen();
         return reads.getAll(keys);
     }
 

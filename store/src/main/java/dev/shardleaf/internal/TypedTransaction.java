@@ -1,10 +1,10 @@
 package dev.shardleaf.internal;
 
+import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.ConflictException;
 import dev.shardleaf.Table;
 import dev.shardleaf.Transaction;
 import dev.shardleaf.btree.internal.KeyRange;
-import dev.shardleaf.core.internal.row.LatestRows;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.core.internal.sync.OneThread;
@@ -15,7 +15,6 @@ import dev.shardleaf.internal.read.RowStream;
 import dev.shardleaf.internal.snapshot.TransactionCommit;
 import dev.shardleaf.internal.snapshot.TransactionScan;
 import dev.shardleaf.internal.snapshot.OpenSnapshot;
-import dev.shardleaf.internal.snapshot.ViewReader;
 import dev.shardleaf.internal.snapshot.WriteSet;
 import dev.shardleaf.internal.write.AtomicWrite;
 import java.time.Duration;
@@ -37,7 +36,7 @@ public final class TypedTransaction extends SnapshotReads implements Transaction
     private final OneThread user = new OneThread("transaction");
     private final Map<RawTable, WriteSet> writes = new HashMap<>();
 
-    /** Decode the key that a conflict names. */
+    /** The codecs of the written tables, to decode the key that a conflict names. */
     private final Map<RawTable, Schema<?, ?>> schemas = new HashMap<>();
 
     private long writtenBytes;
@@ -143,13 +142,9 @@ public final class TypedTransaction extends SnapshotReads implements Transaction
     }
 
     @Override
-    <K, V> @Nullable V valueOf(Schema<K, V> schema, ViewReader reader, int key) {
-        WriteSet set = writes.get(schema.table());
-        int row = set == null ? LatestRows.NONE : set.find(reader.keys(), key);
-        if (set == null || row == LatestRows.NONE) {
-            return super.valueOf(schema, reader, key);
-        }
-        return snapshot.shows(set.rows(), row) ? schema.value(set.rows(), row) : null;
+    Overlay overlayOf(RawTable table) {
+        WriteSet set = writes.get(table);
+        return set == null ? snapshot : set.over(snapshot);
     }
 
     /** Keeps all the rows that {@code encode} appends, or none. */

@@ -8,11 +8,14 @@ import dev.shardleaf.internal.partition.PartitionData;
 import dev.shardleaf.internal.transfer.Intake;
 import java.util.function.Consumer;
 
-/** Reads the rows that a partition's journal keeps, beside its writers: its last complete ones. One thread at a time. */
+/**
+ * Reads a partition's rows for its journal, while writers go on. During a transfer these are the last complete rows that it had,
+ * not the copy that is arriving. One thread at a time.
+ */
 public final class KeptRows {
     private static final int SLICE_BYTES = 128 << 10;
 
-    private final RowFetcher fetcher = RowFetcher.inAnyState();
+    private final RowFetcher fetcher = new RowFetcher();
     private final RowBuffer slice = new RowBuffer();
 
     /** Returns their length, or that of a copy which is to take their place, if that is longer. It takes no lock. */
@@ -44,10 +47,10 @@ public final class KeptRows {
     }
 
     public void read(LocalPartition partition, PartitionData data, Consumer<RowList> sink) {
-        fetcher.readOnlyFrom(data);
         for (IndexCursor cursor = data.index.cursor(); !cursor.isEmpty(); ) {
             slice.clearAndShrink(8 * SLICE_BYTES);
-            fetcher.copyRows(partition, cursor, slice, Integer.MAX_VALUE, SLICE_BYTES, false);
+            partition.table().checkOpen();
+            fetcher.copyRows(partition, data.generation, cursor, slice, Integer.MAX_VALUE, SLICE_BYTES, false);
             sink.accept(slice);
         }
     }

@@ -1,5 +1,9 @@
 package dev.shardleaf.internal.read;
 
+import org.jspecify.annotations.Nullable;
+import dev.shardleaf.internal.versions.Generation;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.internal.index.IndexCursor;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
@@ -10,7 +14,7 @@ import dev.shardleaf.internal.partition.LocalPartition;
  * Scans one partition through a buffer. It reads few rows at first, for callers who want only one, and then more.
  * A row of more than a page is read only when its turn comes, so a merge of many scans stays small.
  */
-final class PartitionScan {
+final class PartitionScan implements Comparable<PartitionScan> {
     private static final int TOTAL_BUFFER_BYTES = 64 << 10;
     private static final int MIN_BUFFER_BYTES = 2 << 10;
     private static final int MAX_ROWS = 1024;
@@ -21,22 +25,34 @@ final class PartitionScan {
     /** A range with two ends is usually read to its end, and often short. */
     private static final int FIRST_ROWS_OF_BOUNDED = 32;
 
-    /** Lent for one read at a time, since setting one up costs more than a short scan. */
+    /** Fetchers are pooled, because creating one costs more than a short scan. */
     private static final ScratchPool<RowFetcher> FETCHERS = new ScratchPool<>(RowFetcher::new);
 
     private final LocalPartition partition;
-    private final IndexCursor range;
+    private final @Nullable Generation generation;
+    private final IndexCursor cursor;
+    private final boolean descending;
+    private final boolean comparesRanks;
     private final int bufferBytes;
     private final RowBuffer buffer = new RowBuffer();
     private int rowsToRead;
     private long bytesRead;
     private int row = -1;
+    private long rank;
 
-    /** Creates one of {@code scans} that share a buffer budget. */
-    PartitionScan(LocalPartition partition, IndexCursor range, boolean bounded, int scans) {
+    /**
+     * Creates one of {@code scans} that are merged, and so share a buffer budget.
+     *
+     * @param generation the rows to read, or null for whichever the partition has at each read
+     */
+    PartitionScan(LocalPartition partition, @Nullable Generation generation, KeyRange range, int scans) {
+        boolean hashed = partition.table().order() == KeyOrder.HASH;
         this.partition = partition;
-        this.range = range;
-        this.rowsToRead = bounded ? FIRST_ROWS_OF_BOUNDED : 2;
+        this.generation = generation;
+        this.descending = range.isDescending();
+        this.cursor = hashed ? partition.holding().data().index.cursor() : range.copy(descending);
+        this.comparesRanks = hashed && scans > 1;
+        this.rowsToRead = range.isBounded() ? FIRST_ROWS_OF_BOUNDED : 2;
         this.bufferBytes = Math.max(MIN_BUFFER_BYTES, TOTAL_BUFFER_BYTES / scans);
     }
 
@@ -44,8 +60,14 @@ final class PartitionScan {
     boolean advance() {
         if (++row >= buffer.size()) {
             refill();
+            if (buffer.size() == 0) {
+                return false;
+            }
         }
-        return row < buffer.size();
+        if (comparesRanks) {
+            rank = KeyOrder.HASH.rank(buffer, row);
+        }
+        return true;
     }
 
     /** Holds the current row or, if that is large, its key as a removal. */
@@ -57,8 +79,11 @@ final class PartitionScan {
         return row;
     }
 
-    int compareKeyTo(PartitionScan other) {
-        return buffer.compareKeys(row, other.buffer, other.row);
+    /** Compares the current keys, in the order in which the scan visits them. */
+    @Override
+    public int compareTo(PartitionScan other) {
+        int order = rank != other.rank ? Long.compare(rank, other.rank) : buffer.compareKeys(row, other.buffer, other.row);
+        return descending ? -order : order;
     }
 
     private void refill() {
@@ -66,11 +91,15 @@ final class PartitionScan {
         int rowBytes = buffer.bytes() / Math.max(1, buffer.size());
         buffer.clear();
         row = 0;
-        if (!range.isEmpty()) {
+        if (!cursor.isEmpty()) {
             int maxBytes = (int) Math.min(bufferBytes, Math.max(EARLY_READ_BYTES, bytesRead / 4));
             buffer.reserve((int) Math.min((long) rowsToRead * rowBytes, maxBytes + rowBytes));
             RowFetcher fetcher = FETCHERS.borrow();
-            fetcher.copyRows(partition, range, buffer, rowsToRead, maxBytes, true);
+            if (generation == null) {
+                fetcher.copyRows(partition, cursor, buffer, rowsToRead, maxBytes, true);
+            } else {
+                fetcher.copyRows(partition, generation, cursor, buffer, rowsToRead, maxBytes, true);
+            }
             FETCHERS.giveBack(fetcher);
             rowsToRead = Math.min(4 * rowsToRead, MAX_ROWS);
         }

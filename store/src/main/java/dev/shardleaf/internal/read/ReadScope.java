@@ -1,5 +1,7 @@
 package dev.shardleaf.internal.read;
 
+import dev.shardleaf.internal.versions.Generation;
+import dev.shardleaf.core.internal.index.Indexes;
 import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.index.IndexAccess;
 import dev.shardleaf.core.internal.index.IndexProbes;
@@ -19,7 +21,14 @@ import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The scratch of one read: the keys to look up, and the row that was found. An expired row is not found. One thread at a time. */
+/**
+ * Looks up keys, one or a group at a time, and holds the keys and the rows that were found. An expired row is not found. Pooled,
+ * for one thread at a time.
+ *
+ * <p>A lookup notes the partition's holding, copies the row, and starts again if the holding has been replaced, as it is by a clear
+ * or by a commit that fails. A snapshot's lookup does the same in the generation that its {@link Overlay} names, and then has the
+ * overlay correct the answer.
+ */
 public final class ReadScope implements AutoCloseable {
     public static final ScratchPool<ReadScope> POOL = new ScratchPool<>(ReadScope::new);
     private static final int KEPT_BYTES = 256 << 10;
@@ -27,22 +36,32 @@ public final class ReadScope implements AutoCloseable {
     /** Past this, a group of lookups stops fetching, so that large values reach the heap one at a time. */
     private static final int GROUP_BYTES = 128 << 10;
 
-    private static final int ABSENT = -1;
+    public static final int ABSENT = -1;
 
     private final RowBuffer keys = new RowBuffer();
     private final RowEncoder encoder = new RowEncoder(keys);
     private final RowBuffer found = new RowBuffer();
     private final IndexScratch indexes = new IndexScratch();
     private final Fetch fetch = new Fetch();
+    private final Lanes lanes = new Lanes();
     private final RowPrefetcher prefetcher = new RowPrefetcher();
     private final LocalPartition[] partitions = new LocalPartition[IndexProbes.LANES];
     private final LocalPartition.Holding[] holdings = new LocalPartition.Holding[IndexProbes.LANES];
     private final int[] foundRows = new int[IndexProbes.LANES];
-    private @Nullable IndexProbes lastProbes;
     private final Moment now = new Moment();
+    private @Nullable IndexProbes lastProbes;
+    private @Nullable Overlay overlay;
+    private long lastLink;
 
     public static ReadScope borrow() {
         return POOL.borrow();
+    }
+
+    /** Borrows a scope that reads through an overlay, if one is given. */
+    public static ReadScope borrow(@Nullable Overlay overlay) {
+        ReadScope scope = POOL.borrow();
+        scope.overlay = overlay;
+        return scope;
     }
 
     public RowBuffer keys() {
@@ -59,62 +78,59 @@ public final class ReadScope implements AutoCloseable {
         return found;
     }
 
-    /** Looks up the only key. If it is present and {@code wantRow} is set, its row is the first of {@link #found()}. */
+    /**
+     * Looks up the only key. If it is present and {@code wantRow} is set, its row is the first of {@link #found()}. With an
+     * overlay, {@code wantRow} must be set.
+     */
     public boolean find(RawTable table, boolean wantRow) {
-        return locate(table, wantRow) != Link.NONE;
-    }
-
-    /** Like {@link #find}, and returns where the key's row is, or {@link Link#NONE}. */
-    public long locate(RawTable table, boolean wantRow) {
         LocalPartition partition = table.partition(table.partitionOf(keys, 0));
         found.clear();
-        long link;
         table.pool().readGate().enter();
         try {
-            table.checkOpen();
-            link = findOne(partition, 0, wantRow);
+            checkOpen(table);
+            lastLink = findOne(partition, 0, wantRow);
+            if (overlay != null) {
+                return overlay.apply(partition, keys, 0, found, 0);
+            }
         } finally {
             table.pool().readGate().leave();
         }
-        return link != Link.NONE && table.expiry().hasPassed(fetch.deadline) ? Link.NONE : link;
+        return lastLink != Link.NONE && !table.expiry().hasPassed(fetch.deadline);
+    }
+
+    /** Like {@link #find} without an overlay, and returns where the key's row is, or {@link Link#NONE}. */
+    public long locate(RawTable table, boolean wantRow) {
+        return find(table, wantRow) ? lastLink : Link.NONE;
     }
 
     /**
-     * Looks up at most {@link IndexProbes#LANES} keys together, and returns for how many of the first it has an answer,
+     * Looks up from 1 to {@link IndexProbes#LANES} keys together, and returns for how many of the first it has an answer,
      * which is at least one. The answers are in {@link #foundRow}.
      */
     public int findGroup(RawTable table) {
         for (int lane = 0; lane < keys.size(); lane++) {
             partitions[lane] = table.partition(table.partitionOf(keys, lane));
         }
-        int answered = fetchGroup(table);
-        now.forget();
-        for (int lane = 0; lane < answered; lane++) {
-            if (foundRows[lane] != ABSENT && now.hasPassed(table, found.deadline(foundRows[lane]))) {
-                foundRows[lane] = ABSENT;
+        found.clear();
+        int answered = 0;
+        table.pool().readGate().enter();
+        try {
+            checkOpen(table);
+            IndexProbes probes = probe();
+            prefetcher.fetch(table.pool(), probes.links(), 0, probes.lanes());
+            for (; answered < keys.size() && found.bytes() < GROUP_BYTES; answered++) {
+                foundRows[answered] = fetchLane(probes, answered);
             }
+        } finally {
+            table.pool().readGate().leave();
+        }
+        if (overlay == null) {
+            hideExpired(table, answered); // Outside the gate, because the clock is user code.
         }
         return answered;
     }
 
-    private int fetchGroup(RawTable table) {
-        found.clear();
-        table.pool().readGate().enter();
-        try {
-            table.checkOpen();
-            IndexProbes probes = probe();
-            prefetcher.fetch(table.pool(), probes.links(), 0, probes.lanes());
-            int lane = 0;
-            for (; lane < keys.size() && found.bytes() < GROUP_BYTES; lane++) {
-                foundRows[lane] = fetchLane(probes, lane) ? found.size() - 1 : ABSENT;
-            }
-            return lane;
-        } finally {
-            table.pool().readGate().leave();
-        }
-    }
-
-    /** Returns where in {@link #found()} a key's row is, or -1 if the key is absent. */
+    /** Returns where in {@link #found()} a key's row is, or {@link #ABSENT}. */
     public int foundRow(int key) {
         return foundRows[key];
     }
@@ -129,52 +145,93 @@ public final class ReadScope implements AutoCloseable {
             Arrays.fill(partitions, null);
             Arrays.fill(holdings, null);
         }
+        overlay = null;
         keys.clearAndShrink(KEPT_BYTES);
         found.clearAndShrink(KEPT_BYTES);
         POOL.giveBack(this);
     }
 
-    private IndexProbes probe() {
-        IndexProbes probes = indexes.of(partitions[0].holding().data().index).probes();
-        lastProbes = probes;
-        probes.clear();
-        for (int lane = 0; lane < keys.size(); lane++) {
-            holdings[lane] = partitions[lane].readable();
-            probes.add(holdings[lane].data().index, keys, lane);
+    /** A snapshot can still read a table that was dropped, and its overlay checks that the snapshot is open. */
+    private void checkOpen(RawTable table) {
+        if (overlay == null) {
+            table.checkOpen();
         }
-        probes.run(keys);
-        return probes;
     }
 
-    private boolean fetchLane(IndexProbes probes, int lane) {
-        long link = probes.link(lane);
-        int rowsBefore = found.size();
-        boolean settled = link == Link.NONE
-                || (link != IndexProbes.UNKNOWN
-                        && holdings[lane].data().reader.read(link, found)
-                        && probes.vouchesFor(lane, keys, found));
-        if (settled && partitions[lane].stillHas(holdings[lane])) {
-            return link != Link.NONE;
+    private LocalPartition.Holding holdingOf(LocalPartition partition) {
+        return overlay == null ? partition.readable() : partition.holding();
+    }
+
+    private Generation rowsOf(LocalPartition partition, LocalPartition.Holding holding) {
+        return overlay == null ? holding.data().generation : overlay.rowsOf(partition);
+    }
+
+    private IndexProbes probe() {
+        for (int lane = 0; lane < keys.size(); lane++) {
+            holdings[lane] = holdingOf(partitions[lane]);
         }
-        found.truncate(rowsBefore);
-        return findOne(partitions[lane], lane, true) != Link.NONE;
+        IndexAccess access = indexes.of(lanes.indexOf(0));
+        lastProbes = access.probes();
+        return access.findAll(lanes, keys, 0, keys.size());
+    }
+
+    /** Copies the row that a lane has found, or looks its key up again if a writer got in the way. Returns the answer. */
+    private int fetchLane(IndexProbes probes, int lane) {
+        LocalPartition partition = partitions[lane];
+        long link = probes.link(lane);
+        int row = found.size();
+        boolean valid = link == Link.NONE
+                || (link != IndexProbes.UNKNOWN
+                        && rowsOf(partition, holdings[lane]).rows().read(link, found)
+                        && probes.vouchesFor(lane, keys, found));
+        if (!valid || !partition.stillHas(holdings[lane])) {
+            found.truncate(row);
+            link = findOne(partition, lane, true);
+        }
+        boolean present = overlay == null ? link != Link.NONE : overlay.apply(partition, keys, lane, found, row);
+        return present ? row : ABSENT;
     }
 
     private long findOne(LocalPartition partition, int key, boolean wantRow) {
         fetch.rowsBefore = found.size();
+        fetch.wantRow = wantRow;
         while (true) {
-            LocalPartition.Holding holding = partition.readable();
-            fetch.rows = holding.data().reader;
-            fetch.wantRow = wantRow;
+            LocalPartition.Holding holding = holdingOf(partition);
+            Generation generation = rowsOf(partition, holding);
+            fetch.rows = generation.rows();
             fetch.deadline = RowFormat.NEVER;
-            boolean fetches = wantRow || holding.data().reader.hasDeadlines();
-            Index index = holding.data().index;
+            boolean fetches = wantRow || generation.rows().hasDeadlines();
+            Index index = generation.index();
             long link = indexes.of(index)
                     .find(index, keys.array(), keys.keyOffset(key), keys.keyLength(key), fetches ? fetch : null);
-            if (partition.stillHas(holding)
-                    && (fetches || !holding.data().reader.hasDeadlines())) {
+            if (link == Link.NONE) {
+                found.truncate(fetch.rowsBefore); // The index may have fetched a row that proved not to be the key's.
+            }
+            if (partition.stillHas(holding) && (fetches || !generation.rows().hasDeadlines())) {
                 return link;
             }
+        }
+    }
+
+    private void hideExpired(RawTable table, int answered) {
+        now.forget();
+        for (int lane = 0; lane < answered; lane++) {
+            if (foundRows[lane] != ABSENT && now.hasPassed(table, found.deadline(foundRows[lane]))) {
+                foundRows[lane] = ABSENT;
+            }
+        }
+    }
+
+    /** The keys of a group are not sorted, so each may be in another index than the one before. */
+    private final class Lanes implements Indexes {
+        @Override
+        public Index indexOf(int lane) {
+            return rowsOf(partitions[lane], holdings[lane]).index();
+        }
+
+        @Override
+        public int endOfIndex(int lane) {
+            return lane + 1;
         }
     }
 

@@ -6,26 +6,18 @@ import dev.shardleaf.core.internal.sync.Gate;
 import dev.shardleaf.freelist.internal.IndexReader;
 import dev.shardleaf.freelist.internal.IndexReader.Wanted;
 import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.partition.PartitionData;
 import dev.shardleaf.internal.versions.Generation;
-import org.jspecify.annotations.Nullable;
 
 /** Copies the next rows of a partition's scan into a buffer, up to a budget, with their cache misses overlapped. */
 public final class RowFetcher {
     private final IndexReader reader = new IndexReader();
     private boolean anyState;
-    private @Nullable PartitionData onlyData;
 
-    /** Returns a fetcher that also reads partitions that are not readable, for a caller who holds off their writers. */
+    /** Returns a fetcher that also reads partitions that are not readable, for a caller who keeps their writers out. */
     public static RowFetcher inAnyState() {
         RowFetcher fetcher = new RowFetcher();
         fetcher.anyState = true;
         return fetcher;
-    }
-
-    /** Has the fetcher read these rows, even if their partition comes to have others. */
-    void readOnlyFrom(PartitionData rows) {
-        onlyData = rows;
     }
 
     /**
@@ -42,40 +34,38 @@ public final class RowFetcher {
             int maxRows,
             int maxBytes,
             boolean keysForLargeRows) {
-        Gate gate = partition.table().pool().readGate();
-        gate.enter();
-        try {
-            partition.table().checkOpen();
-            LocalPartition.Holding holding = holdingOf(partition);
-            Generation rows = (onlyData != null ? onlyData : holding.data()).generation;
-            copy(partition, rows, range, keysForLargeRows ? Wanted.SMALL_ROWS : Wanted.ROWS, target, maxRows, maxBytes);
-            // If the data was released meanwhile, rows may be missing. After a clear they should be; after a drop the
-            // caller must not take the scan for complete.
-            holdingOf(partition);
-        } finally {
-            gate.leave();
-        }
+        partition.table().checkOpen();
+        copyRows(partition, holdingOf(partition).data().generation, range, target, maxRows, maxBytes, keysForLargeRows);
+        // If the rows were freed meanwhile, some are missing. That is right after a clear, but after a drop this must throw.
+        holdingOf(partition);
     }
 
-    /** Like {@link #copyRows}, from any generation of the partition, for a caller who is inside the read gate. */
-    public void copy(
+    /** Like the other {@code copyRows}, from any generation of the partition, whatever its state is now. */
+    void copyRows(
             LocalPartition partition,
             Generation from,
             IndexCursor range,
-            Wanted wanted,
             RowBuffer target,
             int maxRows,
-            int maxBytes) {
+            int maxBytes,
+            boolean keysForLargeRows) {
+        Wanted wanted = keysForLargeRows ? Wanted.SMALL_ROWS : Wanted.ROWS;
         int rowsBefore = target.size();
         long endRows = (long) rowsBefore + maxRows;
-        do {
-            int mark = partition.probation.mark();
-            reader.scan(from.index(), from.rows(), range, wanted, target, endRows, maxBytes);
-            while (!partition.probation.confirms(mark)) {
-                mark = partition.probation.mark();
-                reader.reread(from.index(), from.rows(), target, rowsBefore);
-            }
-        } while (target.size() == rowsBefore && !range.isEmpty() && target.bytes() < maxBytes);
+        Gate gate = partition.table().pool().readGate();
+        gate.enter();
+        try {
+            do {
+                int mark = partition.probation.mark();
+                reader.scan(from.index(), from.rows(), range, wanted, target, endRows, maxBytes);
+                while (!partition.probation.confirms(mark)) { // A failed commit has removed keys that we may have copied.
+                    mark = partition.probation.mark();
+                    reader.reread(from.index(), from.rows(), target, rowsBefore);
+                }
+            } while (target.size() == rowsBefore && !range.isEmpty() && target.bytes() < maxBytes);
+        } finally {
+            gate.leave();
+        }
     }
 
     private LocalPartition.Holding holdingOf(LocalPartition partition) {

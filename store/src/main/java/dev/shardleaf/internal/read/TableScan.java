@@ -2,27 +2,18 @@ package dev.shardleaf.internal.read;
 
 import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.btree.internal.KeyRange;
-import dev.shardleaf.core.internal.index.IndexCursor;
-import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
-/** Merges the scans of some partitions into one, in key order, or for a hash table puts them end to end. The current row is valid until the next call. */
+/** Scans a table's current rows, leaving out those that have expired. The current row is valid until the next call. */
 public final class TableScan implements RowStream {
     private final RawTable table;
+    private final MergedScan stored;
     private final boolean skipUnreadable;
-    private final boolean merges;
-    private final Comparator<PartitionScan> order;
-    private final List<PartitionScan> unstarted = new ArrayList<>();
-    private final PriorityQueue<PartitionScan> waiting;
-    private @Nullable PartitionScan current;
     private @Nullable ReadScope largeRows;
     private RowList rows = new RowBuffer();
     private int row;
@@ -30,17 +21,8 @@ public final class TableScan implements RowStream {
     private TableScan(RawTable table, List<LocalPartition> partitions, KeyRange range, boolean skipUnreadable) {
         table.checkOpen();
         this.table = table;
+        this.stored = new MergedScan(partitions, table.order(), range, null);
         this.skipUnreadable = skipUnreadable;
-        this.merges = table.order() == KeyOrder.BYTES;
-        this.order = range.isDescending() ? (a, b) -> b.compareKeyTo(a) : PartitionScan::compareKeyTo;
-        this.waiting = new PriorityQueue<>(order);
-        for (int i = partitions.size() - 1; i >= 0; i--) {
-            LocalPartition partition = partitions.get(i);
-            IndexCursor cursor = merges
-                    ? range.copy(range.isDescending())
-                    : partition.holding().data().index.cursor();
-            unstarted.add(new PartitionScan(partition, cursor, range.isBounded(), merges ? partitions.size() : 1));
-        }
     }
 
     /** Scans a table's readable partitions. One that stops being readable is left out from then on. */
@@ -66,7 +48,7 @@ public final class TableScan implements RowStream {
         table.checkOpen();
         while (true) {
             try {
-                PartitionScan scan = advance();
+                PartitionScan scan = stored.next();
                 if (scan == null || load(scan)) {
                     return scan != null;
                 }
@@ -74,7 +56,7 @@ public final class TableScan implements RowStream {
                 if (!skipUnreadable) {
                     throw e;
                 }
-                current = null;
+                stored.skipPartition();
             }
         }
     }
@@ -89,25 +71,7 @@ public final class TableScan implements RowStream {
         return row;
     }
 
-    /** Steps the current scan, and makes the one with the least key current. */
-    private @Nullable PartitionScan advance() {
-        while (current != null || !unstarted.isEmpty()) {
-            PartitionScan scan = current != null ? current : unstarted.remove(unstarted.size() - 1);
-            current = scan;
-            if (scan.advance()) {
-                if (!merges
-                        || (unstarted.isEmpty() && (waiting.isEmpty() || order.compare(scan, waiting.peek()) < 0))) {
-                    return scan;
-                }
-                waiting.add(scan);
-            }
-            current = null;
-        }
-        current = waiting.poll();
-        return current;
-    }
-
-    /** Makes the scan's row ours. Returns false if it has expired, or was a large one and has gone since its key was read. */
+    /** Moves to the scan's row. Returns false if it has expired, or is a large one that was removed after its key was read. */
     private boolean load(PartitionScan scan) {
         if (!scan.buffer().isRemoval(scan.row())) {
             rows = scan.buffer();

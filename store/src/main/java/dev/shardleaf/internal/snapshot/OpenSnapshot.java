@@ -1,5 +1,8 @@
 package dev.shardleaf.internal.snapshot;
 
+import dev.shardleaf.internal.versions.HistoryReader;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.core.internal.alert.Alerts;
 import dev.shardleaf.core.internal.row.RowList;
@@ -16,7 +19,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** An open snapshot. If it becomes unreachable without being closed, that is logged, and it is closed. Thread-safe. */
-public final class OpenSnapshot implements AutoCloseable {
+public final class OpenSnapshot implements Overlay, AutoCloseable {
     private static volatile boolean anyLeaked;
 
     private final Catalog catalog;
@@ -37,8 +40,8 @@ public final class OpenSnapshot implements AutoCloseable {
      * Opens a snapshot.
      *
      * @param what names it in messages
-     * @param traced whether a leak's report is worth the microseconds that a stack trace takes now, even if
-     *     there has been no leak yet
+     * @param traced whether to take a stack trace, for the warning if it is never closed. That costs microseconds. After a first
+     *     leak it is always taken.
      */
     public static OpenSnapshot open(Catalog catalog, String what, boolean traced) {
         Throwable origin = traced || anyLeaked ? new Throwable("It was opened here.") : null;
@@ -51,7 +54,7 @@ public final class OpenSnapshot implements AutoCloseable {
         }
     }
 
-    /** What was read before this call is right if it returns. */
+    /** Throws if the snapshot has been closed or has failed. If it returns, what was read before the call is valid. */
     public void checkOpen() {
         try {
             viewpoint.checkOpen();
@@ -95,8 +98,8 @@ public final class OpenSnapshot implements AutoCloseable {
         return viewpoint;
     }
 
-    /** Returns a partition's rows, or throws if it was not readable. */
-    Generation rowsOf(LocalPartition partition) {
+    @Override
+    public Generation rowsOf(LocalPartition partition) {
         PartitionTimeline.Era era = partition.timeline().at(viewpoint);
         Generation generation = era.generation();
         if (generation == null) {
@@ -110,14 +113,31 @@ public final class OpenSnapshot implements AutoCloseable {
         return generation;
     }
 
-    /** Returns whether a key's partition was readable. */
-    boolean canRead(RawTable table, RowList keys, int key) {
-        LocalPartition partition = table.partition(table.partitionOf(keys, key));
+    @Override
+    public boolean apply(LocalPartition partition, RowList keys, int key, RowBuffer found, int row) {
+        Generation generation = rowsOf(partition);
+        if (generation.historySince(viewpoint) != null) {
+            try (HistoryReader reader = HistoryReader.borrow()) {
+                RowList old = reader.rewind(viewpoint, generation, keys, key);
+                if (old != null) {
+                    found.truncate(row);
+                    if (old.size() > 0) {
+                        found.add(old, 0);
+                    }
+                }
+            }
+        }
+        checkOpen();
+        return row < found.size() && shows(found, row);
+    }
+
+    /** Returns whether a partition was readable when the snapshot opened. */
+    boolean canRead(LocalPartition partition) {
         return partition.timeline().at(viewpoint).generation() != null;
     }
 
     /** Returns whether a row is a put that had not expired when the snapshot opened. */
-    public boolean shows(RowList rows, int row) {
+    boolean shows(RowList rows, int row) {
         return !rows.isRemoval(row) && rows.deadline(row) > clockMillis;
     }
 

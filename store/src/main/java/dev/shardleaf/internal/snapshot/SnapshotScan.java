@@ -1,5 +1,12 @@
 package dev.shardleaf.internal.snapshot;
 
+import dev.shardleaf.internal.versions.HistoryReader;
+import dev.shardleaf.internal.read.ReadScope;
+import dev.shardleaf.internal.read.MergedScan;
+import dev.shardleaf.internal.partition.LocalPartition;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.List;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
@@ -10,17 +17,20 @@ import dev.shardleaf.internal.versions.History;
 import dev.shardleaf.internal.versions.KeyWindow;
 
 /**
- * Scans a table as a snapshot saw it, a window of keys at a time. It reads the current rows first, and then which keys of the
- * window have changed, so none can slip through between the two. Only those keys are looked up. It holds nothing between calls.
+ * Scans a table as a snapshot saw it, a window of keys at a time. For each window it copies the current rows, and then asks the
+ * histories which keys have changed since the snapshot. A writer saves its old version before it changes the row, so every change
+ * that the copy shows is in that list. Changed keys are looked up one by one, and all other rows are returned as they were copied.
  */
 public final class SnapshotScan implements RowStream {
     private static final int FIRST_ROWS = 16;
     private static final int MAX_ROWS = 1024;
+    private static final int MAX_BYTES = 64 << 10;
 
     private final OpenSnapshot snapshot;
     private final RawTable table;
     private final KeyWindow window;
-    private final CurrentRows source;
+    private final List<LocalPartition> partitions;
+    private final MergedScan stored;
     private int rowsToRead = FIRST_ROWS;
     private boolean started;
 
@@ -44,7 +54,9 @@ public final class SnapshotScan implements RowStream {
         this.snapshot = snapshot;
         this.table = table;
         this.window = new KeyWindow(table.order(), range);
-        this.source = new CurrentRows(snapshot, table, window);
+        this.partitions = table.usedPartitions(); // One that has never been used was empty.
+        partitions.removeIf(partition -> !snapshot.canRead(partition));
+        this.stored = new MergedScan(partitions, table.order(), range, snapshot);
     }
 
     @Override
@@ -88,7 +100,8 @@ public final class SnapshotScan implements RowStream {
             if (order <= 0) {
                 changedLeft--;
                 nextCurrent += order == 0 ? 1 : 0;
-                return snapshot.canRead(table, keys, key) && lookUp(keys, key); // Partitions share their histories.
+                // Partitions share histories, so the key may be of one that the scan leaves out.
+                return snapshot.canRead(table.partition(table.partitionOf(keys, key))) && lookUp(keys, key);
             }
         }
         rows = current;
@@ -97,14 +110,13 @@ public final class SnapshotScan implements RowStream {
     }
 
     private boolean lookUp(RowList keys, int key) {
-        try (ViewReader reader = ViewReader.borrow()) {
-            reader.keys().addRemoval(keys, key);
-            reader.find(snapshot, table);
-            if (reader.foundRow(0) == ViewReader.ABSENT) {
+        try (ReadScope scope = ReadScope.borrow(snapshot)) {
+            scope.keys().addRemoval(keys, key);
+            if (!scope.find(table, true)) {
                 return false;
             }
             lookedUp.clear();
-            lookedUp.add(reader.found(), reader.foundRow(0));
+            lookedUp.add(scope.found(), 0);
             rows = lookedUp;
             row = 0;
             return true;
@@ -113,18 +125,10 @@ public final class SnapshotScan implements RowStream {
 
     private void readWindow() {
         current.removeIf(position -> position < currentEnd);
-        changedKeys.clear();
-        table.pool().readGate().enter();
-        try (ViewReader reader = ViewReader.borrow()) {
-            if (source.fill(current, rowsToRead)) {
-                window.endAt(current, current.size() - 1);
-            }
-            for (History history : source.historiesSince(snapshot.viewpoint())) {
-                reader.histories.collectKeys(snapshot.viewpoint(), history, window, changedKeys);
-            }
-        } finally {
-            table.pool().readGate().leave();
+        if (stored.copyTo(current, rowsToRead, MAX_BYTES)) {
+            window.endAt(current, current.size() - 1);
         }
+        collectChangedKeys();
         checkOpen();
         rowsToRead = Math.min(4 * rowsToRead, MAX_ROWS);
         nextCurrent = 0;
@@ -135,5 +139,22 @@ public final class SnapshotScan implements RowStream {
         changedKeys.removeIf(key -> !window.contains(changedKeys, key));
         changed.sort(changedKeys, null, table.order());
         changedLeft = changed.distinct().size();
+    }
+
+    private void collectChangedKeys() {
+        Set<History> histories = new HashSet<>();
+        for (LocalPartition partition : partitions) {
+            History history = snapshot.rowsOf(partition).historySince(snapshot.viewpoint());
+            if (history != null) {
+                histories.add(history);
+            }
+        }
+        changedKeys.clear();
+        table.pool().readGate().enter();
+        try (HistoryReader reader = HistoryReader.borrow()) {
+            histories.forEach(history -> reader.collectKeys(snapshot.viewpoint(), history, window, changedKeys));
+        } finally {
+            table.pool().readGate().leave();
+        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.snapshot;
 
+import dev.shardleaf.internal.versions.HistoryReader;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.partition.LocalPartition;
@@ -28,9 +29,9 @@ public final class TransactionCommit implements AtomicWrite.Terms {
     }
 
     private final OpenSnapshot view;
-    private final ViewReader reader;
+    private final HistoryReader reader;
 
-    private TransactionCommit(OpenSnapshot view, ViewReader reader) {
+    private TransactionCommit(OpenSnapshot view, HistoryReader reader) {
         this.view = view;
         this.reader = reader;
     }
@@ -40,7 +41,7 @@ public final class TransactionCommit implements AtomicWrite.Terms {
         Snapshots snapshots = view.catalog().snapshots();
         writes.keySet().forEach(RawTable::paceForListeners);
         try (AtomicWrite write = AtomicWrite.borrow();
-                ViewReader reader = ViewReader.borrow()) {
+                HistoryReader reader = HistoryReader.borrow()) {
             writes.forEach((table, set) -> write.add(table, set.rows()));
             write.run(new TransactionCommit(view, reader));
         } catch (Conflict conflict) {
@@ -63,7 +64,7 @@ public final class TransactionCommit implements AtomicWrite.Terms {
         }
         Generation generation = view.rowsOf(partition);
         for (int row = from; row < to; row++) {
-            if (reader.histories.hasChanged(view.viewpoint(), generation, rows, row)) {
+            if (reader.hasChanged(view.viewpoint(), generation, rows, row)) {
                 throw new Conflict("was written by someone else", partition.table(), rows, row);
             }
         }

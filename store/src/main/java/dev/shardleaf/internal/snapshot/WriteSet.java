@@ -1,5 +1,8 @@
 package dev.shardleaf.internal.snapshot;
 
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.versions.Generation;
+import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.LatestRows;
@@ -26,10 +29,26 @@ public final class WriteSet {
         return encoder;
     }
 
-    /** Returns the last row that has a key, or {@link LatestRows#NONE}. */
-    public int find(RowList keys, int key) {
+    /** Returns an overlay in which these writes hide the snapshot's rows. */
+    public Overlay over(OpenSnapshot snapshot) {
         latest.index();
-        return latest.find(keys, key);
+        return new Overlay() {
+            @Override
+            public Generation rowsOf(LocalPartition partition) {
+                return snapshot.rowsOf(partition);
+            }
+
+            @Override
+            public boolean apply(LocalPartition partition, RowList keys, int key, RowBuffer found, int row) {
+                int written = latest.find(keys, key);
+                if (written == LatestRows.NONE) {
+                    return snapshot.apply(partition, keys, key, found, row);
+                }
+                found.truncate(row);
+                found.add(rows, written);
+                return snapshot.shows(found, row);
+            }
+        };
     }
 
     /** Drops the rows that later ones have replaced, each time the bytes have grown by half. */

@@ -16,6 +16,8 @@ public final class Generation {
 
     private final Snapshots snapshots;
     private final IndexedRows pages;
+    private final Index index;
+    private final RowReader rows;
 
     /** Only snapshots with greater numbers read these rows. */
     private volatile long readableAfter = NEVER;
@@ -30,14 +32,16 @@ public final class Generation {
     public Generation(Snapshots snapshots, IndexedRows pages) {
         this.snapshots = snapshots;
         this.pages = pages;
+        this.index = pages.index();
+        this.rows = pages.heap().reader();
     }
 
     public Index index() {
-        return pages.index();
+        return index;
     }
 
     public RowReader rows() {
-        return pages.heap().reader();
+        return rows;
     }
 
     /** Returns whether an open snapshot may read these rows. Inside the write gate, it cannot turn true. */
@@ -106,7 +110,7 @@ public final class Generation {
     private void save(long link, @Nullable RowList next, int row) {
         try {
             History changes = history;
-            (changes != null ? changes : chooseHistory()).save(pages.heap().reader(), link, next, row);
+            (changes != null ? changes : chooseHistory()).save(rows, link, next, row);
         } catch (Throwable e) {
             snapshots.failAll(e);
         }

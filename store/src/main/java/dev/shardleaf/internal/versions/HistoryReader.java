@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.versions;
 
+import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.core.internal.alert.Damage;
 import dev.shardleaf.core.internal.index.IndexCursor;
 import dev.shardleaf.core.internal.row.LatestRows;
@@ -9,13 +10,14 @@ import dev.shardleaf.freelist.internal.IndexReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Asks histories what has changed since a snapshot. Reusable, for one thread at a time, which is inside a gate. */
-public final class HistoryReader {
+/** Asks histories what has changed since a snapshot. Pooled, for one thread at a time, which is inside a gate. */
+public final class HistoryReader implements AutoCloseable {
+    private static final ScratchPool<HistoryReader> POOL = new ScratchPool<>(HistoryReader::new);
     private static final int KEPT_BYTES = 256 << 10;
     private static final int KEYS_PER_STEP = 32;
     private static final int MAX_KEYS_PER_LAYER = 1024;
 
-    private final IndexReader indexes;
+    private final IndexReader indexes = new IndexReader();
 
     /** One key's versions, oldest first. */
     private final RowBuffer chain = new RowBuffer();
@@ -23,8 +25,10 @@ public final class HistoryReader {
     private RowBuffer row = new RowBuffer();
     private RowBuffer spare = new RowBuffer();
 
-    public HistoryReader(IndexReader indexes) {
-        this.indexes = indexes;
+    private HistoryReader() {}
+
+    public static HistoryReader borrow() {
+        return POOL.borrow();
     }
 
     /** Returns whether a key has been written since the snapshot. */
@@ -107,11 +111,12 @@ public final class HistoryReader {
         }
     }
 
-    /** Lets go of large rows. */
-    public void shrink() {
+    @Override
+    public void close() {
         chain.clearAndShrink(KEPT_BYTES);
         row.clearAndShrink(KEPT_BYTES);
         spare.clearAndShrink(KEPT_BYTES);
+        POOL.giveBack(this);
     }
 
     private void collectKeys(Layer layer, KeyWindow window, RowBuffer out) {
