@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads of a store's tables at one moment: what a {@link Snapshot} and a {@link Transaction} have in common. Every
  * method throws {@link SnapshotTooOldException} once the moment could not be kept, and {@link IllegalStateException}
- * after the close. A table of another store gets {@link IllegalArgumentException}.
+ * after the close. A single read also throws the former if it needs a row that was evicted since. A table of another
+ * store gets {@link IllegalArgumentException}.
  */
 public sealed interface ReadView permits Snapshot, Transaction {
     /**

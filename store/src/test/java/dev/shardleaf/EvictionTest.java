@@ -231,26 +231,6 @@ class EvictionTest {
     }
 
     @Test
-    void aSnapshotOfAFullStoreKeepsWhatIsEvictedUntilThatLeavesNoRoom() {
-        Table<Long, byte[]> cache = table("cache", EVICTING);
-        fill(cache, 0, 20_000, 100);
-        try (Snapshot snapshot = store.snapshot()) {
-            long rows = cache.size();
-            cache.asMap().keySet().stream().limit(100).forEach(key -> cache.put(key, Stamped.value(key, 2, 100)));
-            fill(cache, 20_000, 20_100, 100);
-            try (Cursor<Long, byte[]> cursor = snapshot.scan(cache)) {
-                for (; cursor.next(); rows--) {
-                    assertThat(cursor.value()).isEqualTo(Stamped.value(cursor.key(), 0, 100));
-                }
-            }
-            assertThat(rows).isZero();
-
-            fill(cache, 20_100, 30_000, 100);
-            assertThatThrownBy(() -> snapshot.get(cache, 1L)).hasMessageContaining("has failed");
-        }
-    }
-
-    @Test
     void transactionsCommitInAFullStore() {
         Table<Long, byte[]> cache = table("cache", EVICTING);
         fill(cache, 0, 5_000, 400);

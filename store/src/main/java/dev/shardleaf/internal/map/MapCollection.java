@@ -22,7 +22,7 @@ abstract class MapCollection<K, V, T> extends AbstractCollection<T> {
 
     abstract T read(Cursor<K, V> row);
 
-    /** Removes a row that was judged by its element, unless the element has changed since. */
+    /** Removes the cursor's row, unless its element has changed since the cursor read it. */
     boolean removeIfUnchanged(Cursor<K, V> row) {
         return map.remove(row.key(), row.value());
     }

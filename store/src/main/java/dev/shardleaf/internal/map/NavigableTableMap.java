@@ -85,8 +85,8 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
             if (value != null) {
                 return new MapEntry<>(key, value, null);
             }
-            // Whoever took the key may have put others before it, so look again. Only once for each key, because one
-            // that its codec does not encode as it was stored is missed for ever.
+            // Another thread removed the key, and may have put others before it, so search again. Do that once for each key:
+            // if its codec encodes it to other bytes than the stored ones, no removal will ever find it.
             if (missed.add(key)) {
                 row = scan();
             }

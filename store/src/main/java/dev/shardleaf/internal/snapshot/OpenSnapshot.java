@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.snapshot;
 
+import dev.shardleaf.SnapshotTooOldException;
 import dev.shardleaf.internal.versions.HistoryReader;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.internal.read.Overlay;
@@ -128,7 +129,17 @@ public final class OpenSnapshot implements Overlay, AutoCloseable {
             }
         }
         checkOpen();
+        if (row == found.size() && generation.mayHaveLost(viewpoint, keys, key)) {
+            throw lostRows(partition, "tell whether it had this key");
+        }
         return row < found.size() && shows(found, row);
+    }
+
+    /** Throws if eviction has taken rows of a partition from the snapshot, so that what was scanned may have gaps. */
+    void checkComplete(LocalPartition partition) {
+        if (rowsOf(partition).hasLostRows(viewpoint)) {
+            throw lostRows(partition, "scan the table");
+        }
     }
 
     /** Returns whether a partition was readable when the snapshot opened. */
@@ -139,6 +150,13 @@ public final class OpenSnapshot implements Overlay, AutoCloseable {
     /** Returns whether a row is a put that had not expired when the snapshot opened. */
     boolean shows(RowList rows, int row) {
         return !rows.isRemoval(row) && rows.deadline(row) > clockMillis;
+    }
+
+    private SnapshotTooOldException lostRows(LocalPartition partition, String action) {
+        return new SnapshotTooOldException(
+                ("The %s cannot %s: the store was full, and evicted rows of table '%s' to keep its old versions. Its other"
+                                + " reads still work. A new one can read this. Close snapshots sooner, or raise maxMemory.")
+                        .formatted(viewpoint.what(), action, partition.table().name()));
     }
 
     private record LeakCheck(

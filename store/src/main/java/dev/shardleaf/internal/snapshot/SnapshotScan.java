@@ -128,6 +128,7 @@ public final class SnapshotScan implements RowStream {
         if (stored.copyTo(current, rowsToRead, MAX_BYTES)) {
             window.endAt(current, current.size() - 1);
         }
+        partitions.forEach(snapshot::checkComplete);
         collectChangedKeys();
         checkOpen();
         rowsToRead = Math.min(4 * rowsToRead, MAX_ROWS);

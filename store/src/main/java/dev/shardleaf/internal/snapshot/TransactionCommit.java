@@ -67,6 +67,9 @@ public final class TransactionCommit implements AtomicWrite.Terms {
             if (reader.hasChanged(view.viewpoint(), generation, rows, row)) {
                 throw new Conflict("was written by someone else", partition.table(), rows, row);
             }
+            if (generation.mayHaveLost(view.viewpoint(), rows, row)) {
+                throw new Conflict("may have been evicted", partition.table(), rows, row);
+            }
         }
         view.checkOpen();
     }

@@ -8,8 +8,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A partition's rows as snapshots know them: from when they are put in place until a clear, a drop or a transfer puts
- * others there, and then for as long as a snapshot reads them. Thread-safe.
+ * One set of a partition's rows, with their index. A clear, a drop or a transfer gives the partition a new generation, and the old
+ * one stays for as long as a snapshot reads it. Writers announce each change here first, so that its old version is saved.
+ * Thread-safe.
  */
 public final class Generation {
     private static final long NEVER = Long.MAX_VALUE;
@@ -22,10 +23,13 @@ public final class Generation {
     /** Only snapshots with greater numbers read these rows. */
     private volatile long readableAfter = NEVER;
 
+    /** The snapshots up to this number have lost rows to {@link #beforeEviction}. */
+    private volatile long lostUpTo;
+
     private volatile @Nullable History history;
     private volatile @Nullable PartitionTimeline timeline;
 
-    // Guarded by this.
+    // Guarded by this. The rows are freed once they are discarded and no era of the timeline refers to them.
     private int eras;
     private boolean discarded;
 
@@ -44,14 +48,16 @@ public final class Generation {
         return rows;
     }
 
-    /** Returns whether an open snapshot may read these rows. Inside the write gate, it cannot turn true. */
+    /** Returns whether an open snapshot may read these rows. A false answer holds until the caller leaves the write gate. */
     public boolean isSeen() {
         return snapshots.newest() > readableAfter;
     }
 
     /**
-     * Says that the key whose row is at {@code link}, or which has none, is about to become the given row or removal. The
-     * caller keeps other writers from the key, and holds no latch. It never throws: it is the snapshots that fail.
+     * Saves the old version of a key that is about to become the given row or removal. The caller keeps other writers from the
+     * key, and holds no latch. It never throws: if the version cannot be saved, the snapshots fail.
+     *
+     * @param link the key's current row, or {@link Link#NONE}
      */
     public void beforeChange(long link, RowList next, int row) {
         if (isSeen() && (link != Link.NONE || !next.isRemoval(row))) {
@@ -64,6 +70,38 @@ public final class Generation {
         if (isSeen() && link != Link.NONE) {
             save(link, null, 0);
         }
+    }
+
+    /**
+     * Like {@link #beforeChange}, for a row that a full store evicts. Saving that row would free nothing, so the open snapshots
+     * lose it instead. It is saved only if the key has an old version already: that may be a patch, which needs this row, or say
+     * that the key was absent, so that nothing is lost. The caller is inside the write gate.
+     */
+    public void beforeEviction(long link, RowList keys, int row) {
+        if (!isSeen() || link == Link.NONE) {
+            return;
+        }
+        try (HistoryReader reader = HistoryReader.borrow()) {
+            if (reader.hasVersion(history, 0, keys, row)) {
+                save(link, null, 0);
+            } else {
+                long lastSnapshot = snapshots.lastNumber(); // The same for all who are inside the gate.
+                lostKeys().add(keys, row, lastSnapshot);
+                lostUpTo = lastSnapshot;
+            }
+        } catch (Throwable e) {
+            snapshots.failAll(e);
+        }
+    }
+
+    /** Returns whether the snapshot has lost any row here. Ask after reading: a loss is recorded before its row goes. */
+    public boolean hasLostRows(Viewpoint viewpoint) {
+        return lostUpTo >= viewpoint.number();
+    }
+
+    /** Like {@link #hasLostRows}, for one key. It may also be true of a key that was not lost. */
+    public boolean mayHaveLost(Viewpoint viewpoint, RowList keys, int key) {
+        return hasLostRows(viewpoint) && lostKeys().mayContain(keys, key, viewpoint.number());
     }
 
     /** Frees the rows, now or when the last snapshot that reads them closes. No writer may be at work on them. */
@@ -80,7 +118,7 @@ public final class Generation {
         snapshots.keepWithinShare();
     }
 
-    /** Returns the history, if it may have a change that the caller has seen and that came after the snapshot. */
+    /** Returns the history, or null if it has no change since the snapshot. Ask after reading the current rows. */
     public @Nullable History historySince(Viewpoint viewpoint) {
         History changes = history;
         return changes != null && changes.hasChangesSince(viewpoint.number()) ? changes : null;
@@ -91,11 +129,11 @@ public final class Generation {
         readableAfter = Math.min(readableAfter, lastSnapshot);
     }
 
-    synchronized void hold() {
+    synchronized void retain() {
         eras++;
     }
 
-    synchronized void letGo() {
+    synchronized void release() {
         if (--eras == 0 && discarded) {
             snapshots.countPages(-pages.owner().pagesInUse());
             snapshots.discarded().remove(this);
@@ -105,6 +143,10 @@ public final class Generation {
 
     long verify() {
         return pages.verifyPages(row -> true);
+    }
+
+    private LostKeys lostKeys() {
+        return Objects.requireNonNull(timeline).lostKeys();
     }
 
     private void save(long link, @Nullable RowList next, int row) {

@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
  * number up. Thread-safe.
  */
 public final class History {
-    /** Only so many layers, from the top, keep a queue between writes. */
+    /** Only the newest layers, this many, keep versions queued on the heap between writes. */
     private static final int QUEUEING_LAYERS = 4;
 
-    /** Within a write, a queue may hold this much more. */
+    /** During a write, a queue may pass its limit by this much before it is stored. */
     private static final int STEP_BYTES = 128 << 10;
 
-    /** A queue that finds no page waits for the end of its write, which can make room, unless it grows by this much. */
+    /** With no page free, a queue may pass its limit by this much. It is stored after the write, when room can be made. */
     private static final int OVERFLOW_BYTES = 4 << 20;
 
     private final Snapshots snapshots;
@@ -40,7 +40,7 @@ public final class History {
     private final QueueWriter queueWriter = new QueueWriter();
     private boolean awaitsFlush;
 
-    /** It doubles while pages are short, so that not every save tries in vain to store the queue. */
+    /** Replaces {@link #STEP_BYTES}, and doubles after each failure to store a queue, so that not every save tries again. */
     private int stepBytes = STEP_BYTES;
 
     /** The number of the top layer, or 0. */
@@ -53,7 +53,7 @@ public final class History {
         this.floor = floor;
     }
 
-    /** Returns false if no change that the caller has seen came after this snapshot. */
+    /** Returns whether any version may have been saved since this snapshot opened. */
     boolean hasChangesSince(long snapshot) {
         return newestLayer >= snapshot;
     }
@@ -69,7 +69,7 @@ public final class History {
         lock.readLock().unlock();
     }
 
-    /** Saves the way back from a change, as {@link QueueWriter#add} does, in the layer of the newest snapshot. */
+    /** Saves a key's old version in the layer of the newest snapshot. The arguments are those of {@link QueueWriter#add}. */
     void save(RowReader rows, long link, @Nullable RowList next, int row) {
         boolean overflows;
         lock.writeLock().lock();
@@ -101,7 +101,7 @@ public final class History {
         snapshots.keepWithinShare();
     }
 
-    /** Stores the queues that are too long, and returns false if some is left, for want of a page. */
+    /** Stores the queues that are too long, and returns false if it ran out of pages. */
     boolean flush() {
         lock.writeLock().lock();
         try {
@@ -111,7 +111,7 @@ public final class History {
         }
     }
 
-    /** Like {@link #flush}, for the one who has taken this history off the list of those that await it. */
+    /** Like {@link #flush}, for a caller who has taken this history off the queue of {@link Snapshots#flushLater}. */
     boolean flushAsListed() {
         lock.writeLock().lock();
         try {
@@ -163,7 +163,7 @@ public final class History {
 
     /**
      * Folds each layer whose snapshot has closed into the one below, which leaves one version of a key where there were
-     * two. Layers that find no page for that stay as they are, which is just as correct.
+     * two. If pages run out, the layers stay apart, and readers get the same answers.
      */
     void fold() {
         lock.writeLock().lock();
@@ -230,7 +230,10 @@ public final class History {
         return stored;
     }
 
-    /** Lets others in between two slices, but for one pass only, since writers may add to the layer as fast as it goes. */
+    /**
+     * Moves a layer into the one below, a slice at a time. It releases the lock between slices, but only in its first pass over the
+     * layer: writers could add versions as fast as they are moved.
+     */
     private void fold(Layer newer) {
         LayerWriter writer = LayerWriter.POOL.borrow();
         IndexCursor cursor = newer.index.cursor();

@@ -33,13 +33,17 @@ public final class HistoryReader implements AutoCloseable {
 
     /** Returns whether a key has been written since the snapshot. */
     public boolean hasChanged(Viewpoint viewpoint, Generation generation, RowList keys, int key) {
-        History history = generation.historySince(viewpoint);
+        return hasVersion(generation.historySince(viewpoint), viewpoint.number(), keys, key);
+    }
+
+    /** Returns whether a key has a version in any layer from this snapshot's up. */
+    boolean hasVersion(@Nullable History history, long snapshot, RowList keys, int key) {
         if (history == null) {
             return false;
         }
         List<Layer> layers = history.beginRead();
         try {
-            for (int i = firstNeeded(layers, viewpoint); i < layers.size(); i++) {
+            for (int i = firstNeeded(layers, snapshot); i < layers.size(); i++) {
                 Layer layer = layers.get(i);
                 if (layer.queue.find(keys, key) != LatestRows.NONE || indexes.contains(layer.index, keys, key)) {
                     return true;
@@ -64,13 +68,14 @@ public final class HistoryReader implements AutoCloseable {
         row.clearAndShrink(KEPT_BYTES);
         List<Layer> layers = history.beginRead();
         try {
-            if (!collectChain(layers, firstNeeded(layers, viewpoint), keys, key) && chain.size() > 0) {
-                indexes.find(generation.index(), generation.rows(), keys, key, row); // The one that these patches fit.
+            if (!collectChain(layers, firstNeeded(layers, viewpoint.number()), keys, key) && chain.size() > 0) {
+                // The patches lead back from the current row. Read it again, now that no writer can add another.
+                indexes.find(generation.index(), generation.rows(), keys, key, row);
             }
         } finally {
             history.endRead();
         }
-        viewpoint.checkOpen(); // Or writers may have stopped saving, and the patches would not fit.
+        viewpoint.checkOpen(); // Writers save nothing for a closed or failed snapshot, so its patches might not fit.
         for (int i = chain.size() - 1; i >= 0; i--) {
             RowBuffer newer = row;
             row = spare;
@@ -85,14 +90,14 @@ public final class HistoryReader implements AutoCloseable {
     }
 
     /**
-     * Appends keys that have changed since the snapshot, in any order and perhaps repeatedly. They include all that lie
-     * ahead in the window, which is narrowed if there are too many.
+     * Appends the window's keys that have changed since the snapshot, and narrows the window if there are too many. They come
+     * in any order, perhaps repeatedly, and with some keys from outside the window.
      */
     public void collectKeys(Viewpoint viewpoint, History history, KeyWindow window, RowBuffer out) {
         boolean slow = false;
         List<Layer> layers = history.beginRead();
         try {
-            for (int i = firstNeeded(layers, viewpoint); i < layers.size(); i++) {
+            for (int i = firstNeeded(layers, viewpoint.number()); i < layers.size(); i++) {
                 Layer layer = layers.get(i);
                 collectKeys(layer, window, out);
                 RowList queue = layer.queue.rows();
@@ -135,7 +140,7 @@ public final class HistoryReader implements AutoCloseable {
         }
     }
 
-    /** Returns whether the chain ends in a version that needs no newer row. */
+    /** Copies a key's versions up to the first that is not a patch, and returns whether there is such a one. */
     private boolean collectChain(List<Layer> layers, int first, RowList keys, int key) {
         for (int i = first; i < layers.size(); i++) {
             Layer layer = layers.get(i);
@@ -154,9 +159,9 @@ public final class HistoryReader implements AutoCloseable {
         return false;
     }
 
-    private static int firstNeeded(List<Layer> layers, Viewpoint viewpoint) {
+    private static int firstNeeded(List<Layer> layers, long snapshot) {
         int first = layers.size();
-        while (first > 0 && layers.get(first - 1).snapshot >= viewpoint.number()) {
+        while (first > 0 && layers.get(first - 1).snapshot >= snapshot) {
             first--;
         }
         return first;

@@ -12,7 +12,7 @@ public final class KeyWindow {
     private final KeyOrder order;
     private final KeyRange range;
 
-    // Each holds one key, or none for no limit but the range's.
+    // Each holds one key, or is empty if the window reaches that end of the range.
     private final RowBuffer after = new RowBuffer();
     private final RowBuffer last = new RowBuffer();
 

@@ -24,13 +24,13 @@ final class Layer implements IndexedRows {
     final RowHeap heap;
     final Index index;
 
-    /** Versions that wait to be stored as one batch. The last of a key counts, and leads back to where a stored one starts. */
+    /** Versions that wait on the heap, to be stored as one batch. A key's last one counts, and is newer than its stored one. */
     final LatestRows queue = new LatestRows();
 
-    /** Until there is a patch, a key that is here needs nothing more. */
+    /** Whether any stored version is a patch. Only a patch must be rewritten when its key changes again. */
     boolean hasPatches;
 
-    /** Whether all of it is in the layer below. */
+    /** Whether all of its versions have been moved to the layer below. */
     boolean isMoved;
 
     private final PageOwner owner;

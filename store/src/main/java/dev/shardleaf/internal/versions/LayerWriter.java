@@ -38,7 +38,7 @@ final class LayerWriter implements EntryUpdater {
     @SuppressWarnings("NullAway.Init") // Set for the length of a batch.
     private Layer layer;
 
-    /** Stores a layer's queue, and returns false if some of it is left, for want of a page. */
+    /** Stores a layer's queue, and returns false if it ran out of pages. What was not stored stays queued. */
     boolean storeQueue(Layer target, int keptBytes) {
         if (store(target, target.queue.rows())) {
             target.queue.clearAndShrink(keptBytes);
@@ -68,7 +68,7 @@ final class LayerWriter implements EntryUpdater {
         return complete;
     }
 
-    /** Of a repeated key, the last version counts. */
+    /** Returns false if it ran out of pages. Of a repeated key, only the last version is stored. */
     private boolean store(Layer target, RowList batch) {
         layer = target;
         stored.clear();

@@ -4,9 +4,9 @@ import dev.shardleaf.PartitionState;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What one partition has been, as far back as an open snapshot looks. Thread-safe. */
+/** A partition's states and generations over time, as far back as the oldest open snapshot. Thread-safe. */
 public final class PartitionTimeline {
-    /** A state and its rows, as the snapshots saw them that opened after a given one and before the next era. */
+    /** A stretch of time with one generation, or none. The snapshots above {@code after}, up to the next era's, opened in it. */
     public static final class Era {
         private final long after;
         private final PartitionState state;
@@ -20,7 +20,7 @@ public final class PartitionTimeline {
             this.previous = previous;
         }
 
-        /** Returns the state that began the era. Later ones were just as readable. */
+        /** Returns the state that began the era. Going from one readable state to another begins none. */
         public PartitionState state() {
             return state;
         }
@@ -50,7 +50,7 @@ public final class PartitionTimeline {
         while (era != null && era.after >= viewpoint.number()) {
             era = era.previous;
         }
-        viewpoint.checkOpen(); // Or its era may have been taken out.
+        viewpoint.checkOpen(); // The era of a closed or failed snapshot may be gone.
         return Objects.requireNonNull(era);
     }
 
@@ -71,7 +71,7 @@ public final class PartitionTimeline {
         forgetUnseen();
     }
 
-    /** Takes out the past eras in which no open snapshot began. */
+    /** Drops the past eras in which no open snapshot began, and releases their generations. */
     synchronized void forgetUnseen() {
         Era later = latest;
         for (Era era = later.previous; era != null; era = era.previous) {
@@ -80,13 +80,17 @@ public final class PartitionTimeline {
             } else {
                 later.previous = era.previous;
                 if (era.generation != null) {
-                    era.generation.letGo();
+                    era.generation.release();
                 }
             }
         }
         if (latest.previous == null) {
             snapshots.timelines().remove(this);
         }
+    }
+
+    LostKeys lostKeys() {
+        return table.lostKeys();
     }
 
     /** Two generations of a partition have the same keys, so while snapshots read both they cannot share a history. */
@@ -96,7 +100,7 @@ public final class PartitionTimeline {
 
     private Era begin(long after, PartitionState state, @Nullable Generation readable, @Nullable Era previous) {
         if (readable != null) {
-            readable.hold();
+            readable.retain();
             readable.becomeReadable(this, after);
         }
         return new Era(after, state, readable, previous);

@@ -16,7 +16,7 @@ final class QueueWriter {
     private final VersionEncoder encoder = new VersionEncoder();
     private final RowBuffer oldRow = new RowBuffer();
 
-    /** Queues the way back from a change of the row at {@code link}, if any, into another or, for null, into none. */
+    /** Queues the old version of a key whose row, at {@code link} or none, is about to become {@code next}, or be removed for null. */
     void add(Layer layer, RowReader rows, long link, @Nullable RowList next, int row) {
         encode(rows, link, next, row, layer.queue.rows());
         joinWithQueued(layer.queue);
@@ -36,7 +36,7 @@ final class QueueWriter {
         oldRow.clearAndShrink(KEPT_BYTES);
     }
 
-    /** Makes the queue's new version lead back as far as an earlier one of its key does. */
+    /** If the key of the version just queued had one already, leaves it a single version that restores the earlier row. */
     private void joinWithQueued(LatestRows queue) {
         int earlier = queue.indexIfNew();
         if (earlier != LatestRows.NONE) {

@@ -1,13 +1,14 @@
 package dev.shardleaf.internal.versions;
 
+import java.util.Objects;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.row.KeyOrder;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table's part of {@link Snapshots}. Its partitions share a few histories: one each would cost every snapshot some
- * pages for each partition, and one in all would make their writers queue. Thread-safe.
+ * What one table keeps for its snapshots. Its partitions share a few histories: one for each would cost every snapshot some
+ * pages per partition, and a single one would make all writers wait for the same lock. Thread-safe.
  */
 public final class TableHistory {
     private static final int SHARED_HISTORIES = 8;
@@ -17,6 +18,7 @@ public final class TableHistory {
     private final QueueLimits limits;
     private final AtomicReferenceArray<History> shared = new AtomicReferenceArray<>(SHARED_HISTORIES);
     private volatile long droppedAfter = Long.MAX_VALUE;
+    private volatile @Nullable LostKeys lostKeys;
 
     public TableHistory(Snapshots snapshots, KeyOrder order, int partitions) {
         this.limits = new QueueLimits(Math.min(partitions, SHARED_HISTORIES));
@@ -33,7 +35,7 @@ public final class TableHistory {
         return new PartitionTimeline(this, partition, state, readable);
     }
 
-    /** Notes the table's end. The caller is inside the write gate. */
+    /** Notes that the table is dropped. The caller is inside the write gate. */
     public void drop() {
         droppedAfter = snapshots.lastNumber();
     }
@@ -42,11 +44,23 @@ public final class TableHistory {
         return viewpoint.number() > droppedAfter;
     }
 
+    /** Creates the filter on first use, since most tables never lose a key. */
+    LostKeys lostKeys() {
+        LostKeys keys = lostKeys;
+        return keys != null ? keys : createLostKeys();
+    }
+
     History shared(int partition) {
         return shared.updateAndGet(partition % SHARED_HISTORIES, history -> history != null ? history : newHistory(0));
     }
 
     History newHistory(long floor) {
         return new History(snapshots, order, limits, floor);
+    }
+
+    private synchronized LostKeys createLostKeys() {
+        LostKeys keys = Objects.requireNonNullElseGet(lostKeys, LostKeys::new);
+        lostKeys = keys;
+        return keys;
     }
 }

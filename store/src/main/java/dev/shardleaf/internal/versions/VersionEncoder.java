@@ -10,7 +10,7 @@ final class VersionEncoder {
     /** A shorter row is saved whole: a patch would save little, and must be rewritten with each later change. */
     private static final int MIN_PATCHED_BYTES = 128;
 
-    /** Bytes in common are worth a piece of their own from this many on. */
+    /** A run of bytes that both rows share gets a piece of its own if it is at least this long. */
     private static final int MIN_SHARED_BYTES = 16;
 
     private static final int NO_PIECE = -1;
@@ -45,7 +45,7 @@ final class VersionEncoder {
     }
 
     /**
-     * Appends the way back to the only row of {@code old} from the one that is to replace it. A patch takes from the newer
+     * Appends the version that restores the only row of {@code old} from the row that replaces it. A patch takes from the newer
      * row only what both have in the same place, so it gives the old row whether or not the change has happened.
      */
     void addChange(RowList old, RowList next, int row, RowBuffer target) {
@@ -55,7 +55,7 @@ final class VersionEncoder {
         }
     }
 
-    /** Appends the version that leads back through two: first {@code newer}, and then the patch {@code older}. */
+    /** Appends one version with the effect of two: restoring {@code newer}, and then applying the patch {@code older}. */
     void addBoth(RowList older, int olderRow, RowList newer, int newerRow, RowBuffer target) {
         boolean whole = !Version.isPatch(newer, newerRow);
         begin(older, olderRow, target);
@@ -134,7 +134,7 @@ final class VersionEncoder {
         return tail;
     }
 
-    /** Puts the pieces that give a range of the row that a patch leads back to. */
+    /** Writes the pieces that yield a range of the row that a patch restores. */
     private void putSlice(RowList patches, int row, int from, int to) {
         byte[] patch = patches.array();
         for (int piece = patches.valueOffset(row) + Version.PIECES, at = 0; at < to; ) {

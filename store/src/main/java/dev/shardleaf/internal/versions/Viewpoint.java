@@ -4,7 +4,7 @@ import dev.shardleaf.SnapshotTooOldException;
 import dev.shardleaf.core.internal.sync.Closures;
 import org.jspecify.annotations.Nullable;
 
-/** One snapshot's place among the others, and whether it still stands. Thread-safe. */
+/** A snapshot's number, which orders it among the others, and whether it is open, closed or failed. Thread-safe. */
 public final class Viewpoint {
     private final Snapshots snapshots;
     private final long number;
@@ -18,7 +18,7 @@ public final class Viewpoint {
         this.what = what;
     }
 
-    /** What was read before this call is right if it returns. */
+    /** Throws if the snapshot has been closed or has failed. If it returns, what was read before the call is valid. */
     public void checkOpen() {
         snapshots.pool().readGate().checkNotClosed();
         if (closed) {
@@ -53,7 +53,8 @@ public final class Viewpoint {
         return number;
     }
 
-    String what() {
+    /** Returns "snapshot" or "transaction", for messages. */
+    public String what() {
         return what;
     }
 

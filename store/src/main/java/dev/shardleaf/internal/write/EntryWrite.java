@@ -334,7 +334,9 @@ public abstract class EntryWrite implements EntryUpdater {
 
     /** Lets open snapshots save what a key that is being decided is about to lose. */
     final void beforeChange(long current, RowList source, int sourceRow) {
-        if (seenRows != null) {
+        if (seenRows != null && causeOf(sourceRow) == Change.Cause.EVICTED) {
+            seenRows.beforeEviction(current, source, sourceRow);
+        } else if (seenRows != null) {
             seenRows.beforeChange(current, source, sourceRow);
         }
     }
