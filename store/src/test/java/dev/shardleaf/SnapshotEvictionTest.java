@@ -43,7 +43,10 @@ class SnapshotEvictionTest {
                         .hasMessageContainingAll("the store was full", "evicted rows of table 'cache'", "maxMemory");
             }
             assertThatThrownBy(() -> snapshot.getAll(cache, lost)).isInstanceOf(SnapshotTooOldException.class);
-            List<Long> kept = before.keySet().stream().filter(cache::containsKey).filter(key -> !lost.contains(key)).toList();
+            List<Long> kept = before.keySet().stream()
+                    .filter(cache::containsKey)
+                    .filter(key -> !lost.contains(key))
+                    .toList();
             assertThat(snapshot.getAll(cache, kept)).isNotEmpty().containsOnly(VALUE);
             assertThat(LongStream.range(-1_000, 0).filter(key -> readsAsAbsent(snapshot, cache, key)))
                     .hasSizeGreaterThan(900);

@@ -1,10 +1,10 @@
 package dev.shardleaf.internal;
 
-import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.Timed;
 import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.meters.Count;
+import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.internal.read.ReadScope;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

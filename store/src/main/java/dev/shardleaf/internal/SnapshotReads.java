@@ -1,11 +1,11 @@
 package dev.shardleaf.internal;
 
-import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.Cursor;
 import dev.shardleaf.Range;
 import dev.shardleaf.Table;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.internal.read.RowStream;
 import dev.shardleaf.internal.snapshot.OpenSnapshot;
 import dev.shardleaf.internal.snapshot.SnapshotScan;

@@ -1,6 +1,5 @@
 package dev.shardleaf.internal;
 
-import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.ConflictException;
 import dev.shardleaf.Table;
 import dev.shardleaf.Transaction;
@@ -11,10 +10,11 @@ import dev.shardleaf.core.internal.sync.OneThread;
 import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.internal.read.RowStream;
+import dev.shardleaf.internal.snapshot.OpenSnapshot;
 import dev.shardleaf.internal.snapshot.TransactionCommit;
 import dev.shardleaf.internal.snapshot.TransactionScan;
-import dev.shardleaf.internal.snapshot.OpenSnapshot;
 import dev.shardleaf.internal.snapshot.WriteSet;
 import dev.shardleaf.internal.write.AtomicWrite;
 import java.time.Duration;

@@ -85,7 +85,8 @@ public final class NavigableTableMap<K, V> extends TableMap<K, V> implements Con
             if (value != null) {
                 return new MapEntry<>(key, value, null);
             }
-            // Another thread removed the key, and may have put others before it, so search again. Do that once for each key:
+            // Another thread removed the key, and may have put others before it, so search again. Do that once for each
+            // key:
             // if its codec encodes it to other bytes than the stored ones, no removal will ever find it.
             if (missed.add(key)) {
                 row = scan();

@@ -1,14 +1,14 @@
 package dev.shardleaf.internal.read;
 
-import org.jspecify.annotations.Nullable;
-import dev.shardleaf.internal.versions.Generation;
-import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.internal.index.IndexCursor;
+import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.versions.Generation;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Scans one partition through a buffer. It reads few rows at first, for callers who want only one, and then more.
@@ -82,7 +82,8 @@ final class PartitionScan implements Comparable<PartitionScan> {
     /** Compares the current keys, in the order in which the scan visits them. */
     @Override
     public int compareTo(PartitionScan other) {
-        int order = rank != other.rank ? Long.compare(rank, other.rank) : buffer.compareKeys(row, other.buffer, other.row);
+        int order =
+                rank != other.rank ? Long.compare(rank, other.rank) : buffer.compareKeys(row, other.buffer, other.row);
         return descending ? -order : order;
     }
 

@@ -1,11 +1,10 @@
 package dev.shardleaf.internal.read;
 
-import dev.shardleaf.internal.versions.Generation;
-import dev.shardleaf.core.internal.index.Indexes;
 import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.index.IndexAccess;
 import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.core.internal.index.IndexScratch;
+import dev.shardleaf.core.internal.index.Indexes;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowFormat;
@@ -17,6 +16,7 @@ import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.Moment;
 import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.versions.Generation;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

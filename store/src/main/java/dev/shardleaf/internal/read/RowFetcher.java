@@ -36,7 +36,8 @@ public final class RowFetcher {
             boolean keysForLargeRows) {
         partition.table().checkOpen();
         copyRows(partition, holdingOf(partition).data().generation, range, target, maxRows, maxBytes, keysForLargeRows);
-        // If the rows were freed meanwhile, some are missing. That is right after a clear, but after a drop this must throw.
+        // If the rows were freed meanwhile, some are missing. That is right after a clear, but after a drop this must
+        // throw.
         holdingOf(partition);
     }
 
@@ -58,7 +59,8 @@ public final class RowFetcher {
             do {
                 int mark = partition.probation.mark();
                 reader.scan(from.index(), from.rows(), range, wanted, target, endRows, maxBytes);
-                while (!partition.probation.confirms(mark)) { // A failed commit has removed keys that we may have copied.
+                while (!partition.probation.confirms(
+                        mark)) { // A failed commit has removed keys that we may have copied.
                     mark = partition.probation.mark();
                     reader.reread(from.index(), from.rows(), target, rowsBefore);
                 }

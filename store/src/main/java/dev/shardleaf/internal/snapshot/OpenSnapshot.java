@@ -1,17 +1,17 @@
 package dev.shardleaf.internal.snapshot;
 
-import dev.shardleaf.SnapshotTooOldException;
-import dev.shardleaf.internal.versions.HistoryReader;
-import dev.shardleaf.core.internal.row.RowBuffer;
-import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.PartitionStateException;
+import dev.shardleaf.SnapshotTooOldException;
 import dev.shardleaf.core.internal.alert.Alerts;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.internal.threads.Abandoned;
 import dev.shardleaf.internal.versions.Generation;
+import dev.shardleaf.internal.versions.HistoryReader;
 import dev.shardleaf.internal.versions.PartitionTimeline;
 import dev.shardleaf.internal.versions.Viewpoint;
 import java.lang.ref.Cleaner;

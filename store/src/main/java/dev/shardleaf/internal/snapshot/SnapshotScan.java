@@ -1,20 +1,20 @@
 package dev.shardleaf.internal.snapshot;
 
-import dev.shardleaf.internal.versions.HistoryReader;
-import dev.shardleaf.internal.read.ReadScope;
-import dev.shardleaf.internal.read.MergedScan;
-import dev.shardleaf.internal.partition.LocalPartition;
-import java.util.HashSet;
-import java.util.Set;
-import java.util.List;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.row.SortedRows;
+import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.read.MergedScan;
+import dev.shardleaf.internal.read.ReadScope;
 import dev.shardleaf.internal.read.RowStream;
 import dev.shardleaf.internal.versions.History;
+import dev.shardleaf.internal.versions.HistoryReader;
 import dev.shardleaf.internal.versions.KeyWindow;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
 /**
  * Scans a table as a snapshot saw it, a window of keys at a time. For each window it copies the current rows, and then asks the

@@ -1,11 +1,11 @@
 package dev.shardleaf.internal.snapshot;
 
-import dev.shardleaf.internal.versions.HistoryReader;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.versions.Generation;
+import dev.shardleaf.internal.versions.HistoryReader;
 import dev.shardleaf.internal.versions.Snapshots;
 import dev.shardleaf.internal.write.AtomicWrite;
 import java.util.Map;

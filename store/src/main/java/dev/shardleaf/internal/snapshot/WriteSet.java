@@ -1,8 +1,5 @@
 package dev.shardleaf.internal.snapshot;
 
-import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.versions.Generation;
-import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.LatestRows;
@@ -10,6 +7,9 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.row.SortedRows;
 import dev.shardleaf.internal.encoding.RowEncoder;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.read.Overlay;
+import dev.shardleaf.internal.versions.Generation;
 
 /** What a transaction has written to one table, on the heap, in the order of its calls. One thread at a time. */
 public final class WriteSet {

@@ -1,11 +1,11 @@
 package dev.shardleaf.internal.versions;
 
-import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.core.internal.alert.Damage;
 import dev.shardleaf.core.internal.index.IndexCursor;
 import dev.shardleaf.core.internal.row.LatestRows;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.freelist.internal.IndexReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

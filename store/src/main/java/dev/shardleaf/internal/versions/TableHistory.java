@@ -1,8 +1,8 @@
 package dev.shardleaf.internal.versions;
 
-import java.util.Objects;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.row.KeyOrder;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
