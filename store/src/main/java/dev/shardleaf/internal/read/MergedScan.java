@@ -18,13 +18,15 @@ public final class MergedScan {
     /** A hash table promises no order, so its partitions are put end to end, unless old versions are to be merged in. */
     private final boolean merges;
 
-    private final List<PartitionScan> unstarted = new ArrayList<>();
-    private final PriorityQueue<PartitionScan> waiting = new PriorityQueue<>();
+    private final List<PartitionScan> unstarted;
+    private final PriorityQueue<PartitionScan> waiting;
     private @Nullable PartitionScan current;
 
     /** Scans the generations that the overlay names or, without one, whichever rows the partitions have at each read. */
     public MergedScan(List<LocalPartition> partitions, KeyOrder order, KeyRange range, @Nullable Overlay overlay) {
         this.merges = order == KeyOrder.BYTES || overlay != null;
+        this.unstarted = new ArrayList<>(partitions.size());
+        this.waiting = new PriorityQueue<>(Math.max(1, partitions.size()));
         for (int i = partitions.size() - 1; i >= 0; i--) {
             LocalPartition partition = partitions.get(i);
             Generation generation = overlay == null ? null : overlay.rowsOf(partition);

@@ -110,13 +110,15 @@ public final class ReadScope implements AutoCloseable {
     public int findGroup(RawTable table) {
         for (int lane = 0; lane < keys.size(); lane++) {
             partitions[lane] = table.partition(table.partitionOf(keys, lane));
+            holdings[lane] = holdingOf(partitions[lane]);
         }
         found.clear();
         int answered = 0;
         table.pool().readGate().enter();
         try {
             checkOpen(table);
-            IndexProbes probes = probe();
+            IndexProbes probes = indexes.of(lanes.indexOf(0)).findAll(lanes, keys, 0, keys.size());
+            lastProbes = probes;
             prefetcher.fetch(table.pool(), probes.links(), 0, probes.lanes());
             for (; answered < keys.size() && found.bytes() < GROUP_BYTES; answered++) {
                 foundRows[answered] = fetchLane(probes, answered);
@@ -164,15 +166,6 @@ public final class ReadScope implements AutoCloseable {
 
     private Generation rowsOf(LocalPartition partition, LocalPartition.Holding holding) {
         return overlay == null ? holding.data().generation : overlay.rowsOf(partition);
-    }
-
-    private IndexProbes probe() {
-        for (int lane = 0; lane < keys.size(); lane++) {
-            holdings[lane] = holdingOf(partitions[lane]);
-        }
-        IndexAccess access = indexes.of(lanes.indexOf(0));
-        lastProbes = access.probes();
-        return access.findAll(lanes, keys, 0, keys.size());
     }
 
     /** Copies the row that a lane has found, or looks its key up again if a writer got in the way. Returns the answer. */

@@ -11,11 +11,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Scans a table's current rows, leaving out those that have expired. The current row is valid until the next call. */
 public final class TableScan implements RowStream {
+    private static final RowList NO_ROWS = new RowBuffer();
+
     private final RawTable table;
     private final MergedScan stored;
     private final boolean skipUnreadable;
     private @Nullable ReadScope largeRows;
-    private RowList rows = new RowBuffer();
+    private RowList rows = NO_ROWS;
     private int row;
 
     private TableScan(RawTable table, List<LocalPartition> partitions, KeyRange range, boolean skipUnreadable) {
