@@ -157,7 +157,7 @@ final class StoreLog implements Journal {
     @Override
     public void runLoad(long bytes, Runnable commit) {
         Closures.refuseIfInside();
-        Terms.onDisk(() -> admission().runLoad(bytes, commit));
+        Conversions.onDisk(() -> admission().runLoad(bytes, commit));
     }
 
     @Override

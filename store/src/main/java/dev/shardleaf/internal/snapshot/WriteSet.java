@@ -7,6 +7,9 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.row.SortedRows;
 import dev.shardleaf.internal.encoding.RowEncoder;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.read.Overlay;
+import dev.shardleaf.internal.versions.Generation;
 
 /** What a transaction has written to one table, on the heap, in the order of its calls. One thread at a time. */
 public final class WriteSet {
@@ -26,10 +29,26 @@ public final class WriteSet {
         return encoder;
     }
 
-    /** Returns the last row that has a key, or {@link LatestRows#NONE}. */
-    public int find(RowList keys, int key) {
+    /** Returns an overlay in which these writes hide the snapshot's rows. */
+    public Overlay over(OpenSnapshot snapshot) {
         latest.index();
-        return latest.find(keys, key);
+        return new Overlay() {
+            @Override
+            public Generation rowsOf(LocalPartition partition) {
+                return snapshot.rowsOf(partition);
+            }
+
+            @Override
+            public boolean apply(LocalPartition partition, RowList keys, int key, RowBuffer found, int row) {
+                int written = latest.find(keys, key);
+                if (written == LatestRows.NONE) {
+                    return snapshot.apply(partition, keys, key, found, row);
+                }
+                found.truncate(row);
+                found.add(rows, written);
+                return snapshot.shows(found, row);
+            }
+        };
     }
 
     /** Drops the rows that later ones have replaced, each time the bytes have grown by half. */

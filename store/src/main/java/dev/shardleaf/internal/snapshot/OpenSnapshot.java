@@ -1,14 +1,18 @@
 package dev.shardleaf.internal.snapshot;
 
 import dev.shardleaf.PartitionStateException;
+import dev.shardleaf.SnapshotTooOldException;
 import dev.shardleaf.core.internal.alert.Alerts;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.internal.threads.Abandoned;
 import dev.shardleaf.internal.versions.Generation;
-import dev.shardleaf.internal.versions.Lineage;
+import dev.shardleaf.internal.versions.HistoryReader;
+import dev.shardleaf.internal.versions.PartitionTimeline;
 import dev.shardleaf.internal.versions.Viewpoint;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
@@ -16,7 +20,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** An open snapshot. If it becomes unreachable without being closed, that is logged, and it is closed. Thread-safe. */
-public final class View implements AutoCloseable {
+public final class OpenSnapshot implements Overlay, AutoCloseable {
     private static volatile boolean anyLeaked;
 
     private final Catalog catalog;
@@ -24,7 +28,7 @@ public final class View implements AutoCloseable {
     private final long clockMillis;
     private final Cleaner.Cleanable leakCheck;
 
-    private View(Catalog catalog, Viewpoint viewpoint, String what, @Nullable Throwable origin) {
+    private OpenSnapshot(Catalog catalog, Viewpoint viewpoint, String what, @Nullable Throwable origin) {
         this.catalog = catalog;
         this.viewpoint = viewpoint;
         this.clockMillis = catalog.expiry().now();
@@ -37,21 +41,21 @@ public final class View implements AutoCloseable {
      * Opens a snapshot.
      *
      * @param what names it in messages
-     * @param traced whether a leak's report is worth the microseconds that a stack trace takes now, even if
-     *     there has been no leak yet
+     * @param traced whether to take a stack trace, for the warning if it is never closed. That costs microseconds. After a first
+     *     leak it is always taken.
      */
-    public static View open(Catalog catalog, String what, boolean traced) {
+    public static OpenSnapshot open(Catalog catalog, String what, boolean traced) {
         Throwable origin = traced || anyLeaked ? new Throwable("It was opened here.") : null;
         Viewpoint viewpoint = catalog.openSnapshot(what);
         try {
-            return new View(catalog, viewpoint, what, origin);
+            return new OpenSnapshot(catalog, viewpoint, what, origin);
         } catch (Throwable e) {
             viewpoint.close();
             throw e;
         }
     }
 
-    /** What was read before this call is right if it returns. */
+    /** Throws if the snapshot has been closed or has failed. If it returns, what was read before the call is valid. */
     public void checkOpen() {
         try {
             viewpoint.checkOpen();
@@ -95,9 +99,9 @@ public final class View implements AutoCloseable {
         return viewpoint;
     }
 
-    /** Returns a partition's rows, or throws if it was not readable. */
-    Generation rowsOf(LocalPartition partition) {
-        Lineage.Era era = partition.lineage().at(viewpoint);
+    @Override
+    public Generation rowsOf(LocalPartition partition) {
+        PartitionTimeline.Era era = partition.timeline().at(viewpoint);
         Generation generation = era.generation();
         if (generation == null) {
             throw new PartitionStateException(
@@ -110,15 +114,49 @@ public final class View implements AutoCloseable {
         return generation;
     }
 
-    /** Returns whether a key's partition was readable. */
-    boolean canRead(RawTable table, RowList keys, int key) {
-        LocalPartition partition = table.partition(table.partitionOf(keys, key));
-        return partition.lineage().at(viewpoint).generation() != null;
+    @Override
+    public boolean apply(LocalPartition partition, RowList keys, int key, RowBuffer found, int row) {
+        Generation generation = rowsOf(partition);
+        if (generation.historySince(viewpoint) != null) {
+            try (HistoryReader reader = HistoryReader.borrow()) {
+                RowList old = reader.rewind(viewpoint, generation, keys, key);
+                if (old != null) {
+                    found.truncate(row);
+                    if (old.size() > 0) {
+                        found.add(old, 0);
+                    }
+                }
+            }
+        }
+        checkOpen();
+        if (row == found.size() && generation.mayHaveLost(viewpoint, keys, key)) {
+            throw lostRows(partition, "tell whether it had this key");
+        }
+        return row < found.size() && shows(found, row);
+    }
+
+    /** Throws if eviction has taken rows of a partition from the snapshot, so that what was scanned may have gaps. */
+    void checkComplete(LocalPartition partition) {
+        if (rowsOf(partition).hasLostRows(viewpoint)) {
+            throw lostRows(partition, "scan the table");
+        }
+    }
+
+    /** Returns whether a partition was readable when the snapshot opened. */
+    boolean canRead(LocalPartition partition) {
+        return partition.timeline().at(viewpoint).generation() != null;
     }
 
     /** Returns whether a row is a put that had not expired when the snapshot opened. */
-    public boolean shows(RowList rows, int row) {
+    boolean shows(RowList rows, int row) {
         return !rows.isRemoval(row) && rows.deadline(row) > clockMillis;
+    }
+
+    private SnapshotTooOldException lostRows(LocalPartition partition, String action) {
+        return new SnapshotTooOldException(
+                ("The %s cannot %s: the store was full, and evicted rows of table '%s' to keep its old versions. Its other"
+                                + " reads still work. A new one can read this. Close snapshots sooner, or raise maxMemory.")
+                        .formatted(viewpoint.what(), action, partition.table().name()));
     }
 
     private record LeakCheck(

@@ -1,0 +1,63 @@
+package dev.shardleaf.internal;
+
+import dev.shardleaf.Cursor;
+import dev.shardleaf.Range;
+import dev.shardleaf.Table;
+import dev.shardleaf.btree.internal.KeyRange;
+import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.read.Overlay;
+import dev.shardleaf.internal.read.RowStream;
+import dev.shardleaf.internal.snapshot.OpenSnapshot;
+import dev.shardleaf.internal.snapshot.SnapshotScan;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The reads that snapshots and transactions have in common: those of a table, with an overlay. */
+public abstract class SnapshotReads {
+    final OpenSnapshot snapshot;
+
+    SnapshotReads(OpenSnapshot snapshot) {
+        this.snapshot = snapshot;
+    }
+
+    public <K, V> @Nullable V get(Table<K, V> table, K key) {
+        return readsOf(table).get(key);
+    }
+
+    public <K, V> List<@Nullable V> getAll(Table<K, V> table, List<? extends K> keys) {
+        return readsOf(table).getAll(keys);
+    }
+
+    public <K, V> Cursor<K, V> scan(Table<K, V> table) {
+        return scan(table, Range.all());
+    }
+
+    public <K, V> Cursor<K, V> scan(Table<K, V> table, K from, K to) {
+        return scan(table, schemaOf(table).between(from, to));
+    }
+
+    public <K, V> Cursor<K, V> scan(Table<K, V> table, Range<K> range) {
+        Schema<K, V> schema = schemaOf(table);
+        return new TypedCursor<>(schema, rowsOf(schema.table(), schema.encode(range)));
+    }
+
+    RowStream rowsOf(RawTable table, KeyRange range) {
+        return new SnapshotScan(snapshot, table, range);
+    }
+
+    Overlay overlayOf(RawTable table) {
+        return snapshot;
+    }
+
+    final <K, V> Schema<K, V> schemaOf(Table<K, V> table) {
+        Schema<K, V> schema = ((TypedTable<K, V>) Objects.requireNonNull(table, "table")).schema();
+        snapshot.check(schema.table());
+        return schema;
+    }
+
+    private <K, V> Reads<K, V> readsOf(Table<K, V> table) {
+        Schema<K, V> schema = schemaOf(table);
+        return new Reads<>(schema, overlayOf(schema.table()));
+    }
+}

@@ -1,0 +1,92 @@
+package dev.shardleaf.internal.read;
+
+import dev.shardleaf.PartitionStateException;
+import dev.shardleaf.btree.internal.KeyRange;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.RawTable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Scans a table's current rows, leaving out those that have expired. The current row is valid until the next call. */
+public final class TableScan implements RowStream {
+    private static final RowList NO_ROWS = new RowBuffer();
+
+    private final RawTable table;
+    private final MergedScan stored;
+    private final boolean skipUnreadable;
+    private @Nullable ReadScope largeRows;
+    private RowList rows = NO_ROWS;
+    private int row;
+
+    private TableScan(RawTable table, List<LocalPartition> partitions, KeyRange range, boolean skipUnreadable) {
+        table.checkOpen();
+        this.table = table;
+        this.stored = new MergedScan(partitions, table.order(), range, null);
+        this.skipUnreadable = skipUnreadable;
+    }
+
+    /** Scans a table's readable partitions. One that stops being readable is left out from then on. */
+    public static TableScan ofTable(RawTable table, KeyRange range) {
+        List<LocalPartition> partitions = table.usedPartitions();
+        partitions.removeIf(partition -> !partition.holding().isReadable());
+        return new TableScan(table, partitions, range, true);
+    }
+
+    /** Scans one partition, which must be and stay readable. */
+    public static TableScan ofPartition(LocalPartition partition) {
+        partition.readable();
+        return new TableScan(partition.table(), List.of(partition), KeyRange.all(), false);
+    }
+
+    @Override
+    public void checkOpen() {
+        table.checkOpen();
+    }
+
+    @Override
+    public boolean next() {
+        table.checkOpen();
+        while (true) {
+            try {
+                PartitionScan scan = stored.next();
+                if (scan == null || load(scan)) {
+                    return scan != null;
+                }
+            } catch (PartitionStateException e) {
+                if (!skipUnreadable) {
+                    throw e;
+                }
+                stored.skipPartition();
+            }
+        }
+    }
+
+    @Override
+    public RowList rows() {
+        return rows;
+    }
+
+    @Override
+    public int row() {
+        return row;
+    }
+
+    /** Moves to the scan's row. Returns false if it has expired, or is a large one that was removed after its key was read. */
+    private boolean load(PartitionScan scan) {
+        if (!scan.buffer().isRemoval(scan.row())) {
+            rows = scan.buffer();
+            row = scan.row();
+            return !table.expiry().hasPassed(rows.deadline(row));
+        }
+        if (largeRows == null) {
+            largeRows = new ReadScope();
+        }
+        largeRows.keys().clear();
+        largeRows.keys().add(scan.buffer(), scan.row());
+        rows = largeRows.found();
+        row = 0;
+        return largeRows.find(table, true);
+    }
+}
