@@ -64,7 +64,7 @@
             <configuration>
               <outputFile>${project.build.directory}/shardleaf.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
-              <!-- A private Jackson, and a private SLF4J bound to java.util.logging, cannot clash with those of a program that embeds the jar. -->
+              <!-- Private copies of Jackson, Agrona, JCTools and SLF4J (bound to java.util.logging) cannot clash with those of a program that embeds the jar. -->
               <relocations>
                 <relocation>
                   <pattern>org.slf4j</pattern>
@@ -73,6 +73,14 @@
                 <relocation>
                   <pattern>com.fasterxml.jackson</pattern>
                   <shadedPattern>dev.shardleaf.shaded.jackson</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.agrona</pattern>
+                  <shadedPattern>dev.shardleaf.shaded.agrona</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.jctools</pattern>
+                  <shadedPattern>dev.shardleaf.shaded.jctools</shadedPattern>
                 </relocation>
               </relocations>
               <filters>

@@ -4,6 +4,8 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.shardleaf.durability {
     requires transitive dev.shardleaf.core;
+    requires org.agrona;
+    requires org.jctools.core;
     requires static transitive org.jspecify;
 
     exports dev.shardleaf.durability.internal to

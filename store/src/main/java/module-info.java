@@ -7,6 +7,8 @@ module dev.shardleaf {
     requires dev.shardleaf.durability;
     requires dev.shardleaf.freelist;
     requires dev.shardleaf.hashindex;
+    requires org.agrona;
+    requires org.jctools.core;
     requires static jdk.management;
     requires static transitive org.jspecify;
 

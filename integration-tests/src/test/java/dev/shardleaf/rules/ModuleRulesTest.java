@@ -34,6 +34,9 @@ class ModuleRulesTest {
     /** For a package and those below it, the files that may use it. Of the rest, only {@code java} is allowed. */
     private static final Map<String, String> LIBRARIES = Map.ofEntries(
             entry("org.jspecify", ".*"),
+            // The other packages of these two need a JVM flag, or print a warning about Unsafe.
+            entry("org.agrona.collections", ".*"),
+            entry("org.jctools.queues.atomic", ".*"),
             entry("sun.misc", "core/UnsafeMemory"),
             entry("java.lang.foreign", "core/SegmentMemory"),
             entry("org.slf4j", "core/Alerts"),
@@ -78,6 +81,24 @@ class ModuleRulesTest {
                         "A.java uses dev.shardleaf.internal",
                         "A.java uses dev.shardleaf.rebalance",
                         "A.java uses io.netty.buffer");
+    }
+
+    @Test
+    void onlyTheFlagFreePartsOfAgronaAndJcToolsAreAllowed() {
+        String code = """
+                import org.agrona.BufferUtil;
+                import org.agrona.collections.LongHashSet;
+                import org.agrona.concurrent.UnsafeBuffer;
+                import org.jctools.maps.NonBlockingHashMapLong;
+                import org.jctools.queues.MpscArrayQueue;
+                import org.jctools.queues.atomic.MpscAtomicArrayQueue;
+                """;
+        assertThat(forbiddenUses(Source.of("store", Path.of("A.java"), code)))
+                .containsExactly(
+                        "A.java uses org.agrona",
+                        "A.java uses org.agrona.concurrent",
+                        "A.java uses org.jctools.maps",
+                        "A.java uses org.jctools.queues");
     }
 
     /** An API package and the packages that implement it must know each other, so uses of the API do not count. */

@@ -1,16 +1,20 @@
 package dev.shardleaf.durability.internal;
 
 import dev.shardleaf.core.internal.row.RowList;
-import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jctools.queues.atomic.SpscUnboundedAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The entries that have been appended and not yet written, as frames, and the {@link Contents} that they lead to. The
  * append lock guards both. An append is never split between frames.
+ *
+ * <p>Closed frames go through a queue with one producer, the holder of the append lock, and one consumer, the holder of the
+ * {@link LogWriter}'s lock. So writing a closed frame never holds up an append.
  */
 final class Backlog {
     /** A frame, and how many appends there had been at its end. */
@@ -28,15 +32,14 @@ final class Backlog {
     private final Folder folder;
     private final Contents contents;
     private final AtomicLong room;
-    private final ArrayDeque<Frame> closed = new ArrayDeque<>();
+    private final Queue<Frame> closed = new SpscUnboundedAtomicArrayQueue<>(16);
     private Frame open = new Frame();
-    private @Nullable Frame spare;
+    private volatile @Nullable Frame spare;
     private int groups;
     private volatile long appends;
     private volatile long appendedBytes;
-    private volatile boolean hasClosedFrames;
 
-    /** Each append is taken off {@code room}. */
+    /** {@code room} is the free space in the log's file. Each append subtracts its bytes from it. */
     Backlog(Folder folder, Contents contents, AtomicLong room) {
         this.folder = folder;
         this.contents = contents;
@@ -53,7 +56,7 @@ final class Backlog {
 
     /** Returns whether a frame is full, or has failed to be written. */
     boolean isOverdue() {
-        return hasClosedFrames;
+        return !closed.isEmpty();
     }
 
     /** Runs an action while no one appends. */
@@ -103,7 +106,7 @@ final class Backlog {
         lock.lock();
         int before = open.entries.bodyBytes();
         try {
-            // What was promised its room must not share a frame with what the disk may refuse.
+            // A frame is written whole, so rows that may not fit the file must not share one with rows that do.
             if (groups == 0 && before > 0 && (before + rowBytes > FRAME_BYTES || rowBytes > room.get())) {
                 closeFrame();
                 before = 0;
@@ -122,12 +125,15 @@ final class Backlog {
     /** Returns the oldest frame that is not written, or null if there is none. */
     @Nullable
     Frame oldest() {
+        if (!closed.isEmpty()) {
+            return closed.peek();
+        }
         lock.lock();
         try {
             if (closed.isEmpty() && open.entries.bodyBytes() > 0) {
                 closeFrame();
             }
-            return closed.peekFirst();
+            return closed.peek();
         } finally {
             lock.unlock();
         }
@@ -135,32 +141,26 @@ final class Backlog {
 
     /** Forgets the oldest frame, which has been written. */
     void removeOldest() {
-        lock.lock();
-        try {
-            Frame written = closed.removeFirst();
-            hasClosedFrames = !closed.isEmpty();
-            written.entries.clear();
-            spare = written;
-        } finally {
-            lock.unlock();
-        }
+        Frame written = closed.remove();
+        written.entries.clear();
+        spare = written;
     }
 
     private void closeFrame() {
-        Frame next = spare != null ? spare : new Frame();
-        closed.addLast(open);
-        hasClosedFrames = true;
+        Frame reused = spare;
+        Frame next = reused != null ? reused : new Frame();
         spare = null;
+        closed.add(open);
         open = next;
     }
 
-    /** The change is in memory and will never be in the log, so no later one may be. */
+    /** Stops the log: the change is in memory but cannot be logged, and logging later ones would leave a gap. */
     private void abandon(int before, Throwable cause) {
         open.entries.truncate(before);
         folder.stop(cause);
     }
 
-    /** An append that a stop has dropped counts too, so that its writer waits for it in vain, and is told. */
+    /** Counts the append and unlocks. One that a stopped log dropped counts too, so that its writer's sync fails. */
     @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
     private void finish(int before) {
         int bytes = open.entries.bodyBytes() - before;

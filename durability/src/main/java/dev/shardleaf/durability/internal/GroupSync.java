@@ -1,17 +1,39 @@
 package dev.shardleaf.durability.internal;
 
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Group commit. Of those who want the log synced, one leads: it syncs all that has been appended, for all of them. Those
  * who come meanwhile wait, and one of them leads the next group.
+ *
+ * <p>It has no lock, because waiting for one takes heap, and a leader that could not resign would leave the others waiting
+ * for ever.
  */
 final class GroupSync {
-    private final ReentrantLock lock = new ReentrantLock();
-    private final Condition resigned = lock.newCondition();
-    private boolean led;
+    /** A node of the stack of threads that wait for the leader. */
+    private static final class Waiter {
+        final @Nullable Thread thread;
+        final @Nullable Waiter next;
+        volatile boolean woken;
+
+        Waiter(@Nullable Thread thread, @Nullable Waiter next) {
+            this.thread = thread;
+            this.next = next;
+        }
+    }
+
+    private final Waiter bottom = new Waiter(null, null);
+
+    /** Null while no one leads. Otherwise the top of the stack, which ends with {@link #bottom}. */
+    private final AtomicReference<@Nullable Waiter> waiters = new AtomicReference<>(bottom);
+
     private volatile long synced;
+
+    GroupSync() {
+        resign(0); // The first run of a method links its calls, which takes heap.
+    }
 
     long synced() {
         return synced;
@@ -19,16 +41,17 @@ final class GroupSync {
 
     /** Returns false once so many appends are synced, or true if the caller is now the leader, and must {@link #resign}. */
     boolean lead(long target) {
-        lock.lock();
-        try {
-            while (led && synced < target) {
-                resigned.awaitUninterruptibly();
+        while (synced < target) {
+            Waiter top = waiters.get();
+            Waiter own = top == null ? bottom : new Waiter(Thread.currentThread(), top);
+            if (waiters.compareAndSet(top, own)) {
+                if (top == null) {
+                    return true;
+                }
+                awaitWaking(own);
             }
-            led |= synced < target;
-            return synced < target;
-        } finally {
-            lock.unlock();
         }
+        return false;
     }
 
     /** Waits until the caller is the leader, however much is synced. */
@@ -36,15 +59,24 @@ final class GroupSync {
         lead(Long.MAX_VALUE);
     }
 
-    /** Lets another lead, with so many appends now synced. */
+    /** Lets another lead, with so many appends now synced. It neither allocates nor waits, and so cannot fail. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the leader writes it.
     void resign(long reached) {
-        lock.lock();
-        try {
-            synced = Math.max(synced, reached);
-            led = false;
-            resigned.signalAll();
-        } finally {
-            lock.unlock();
+        synced = Math.max(synced, reached);
+        for (Waiter waiter = waiters.getAndSet(null); waiter != null; waiter = waiter.next) {
+            waiter.woken = true;
+            LockSupport.unpark(waiter.thread);
+        }
+    }
+
+    private void awaitWaking(Waiter own) {
+        boolean interrupted = false;
+        while (!own.woken) {
+            LockSupport.park(this);
+            interrupted |= Thread.interrupted();
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
         }
     }
 }

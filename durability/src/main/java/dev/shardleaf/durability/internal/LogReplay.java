@@ -2,9 +2,8 @@ package dev.shardleaf.durability.internal;
 
 import dev.shardleaf.core.internal.row.RowBuffer;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Picks out of a log the rows of some partitions that still count: those since each one's last reset. */
@@ -25,7 +24,7 @@ final class LogReplay implements EntryReader.Handler {
 
     private static final Progress[] NONE = {};
 
-    private final Map<Integer, @Nullable Progress[]> tables = new HashMap<>();
+    private final Int2ObjectHashMap<@Nullable Progress[]> tables = new Int2ObjectHashMap<>();
     private final RunReader runs;
     private final Survey.RowSink sink;
     private final RowBuffer rows = new RowBuffer();

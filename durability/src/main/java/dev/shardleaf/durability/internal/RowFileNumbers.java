@@ -1,11 +1,11 @@
 package dev.shardleaf.durability.internal;
 
-import java.util.HashSet;
 import java.util.Set;
+import org.agrona.collections.LongHashSet;
 
 /** Hands out the numbers of new files of rows, and knows which of them are still being written. Thread-safe. */
 final class RowFileNumbers {
-    private final Set<Long> claimed = new HashSet<>();
+    private final LongHashSet claimed = new LongHashSet();
     private long last;
 
     RowFileNumbers(long last) {

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
+import org.agrona.collections.IntHashSet;
 
 /** Copies every sound frame of a damaged directory to a new one, file to file, and so needs no room in memory. */
 public final class Salvage {
@@ -18,7 +19,7 @@ public final class Salvage {
     private static final long ID_GAP = 1L << 32;
 
     private final Set<String> losses = new LinkedHashSet<>();
-    private final Set<Integer> undefinedTables = new HashSet<>();
+    private final IntHashSet undefinedTables = new IntHashSet();
     private final Contents saved = new Contents();
     private final EntryWriter frame = new EntryWriter();
     private long rowCount;
