@@ -6,8 +6,9 @@ import dev.shardleaf.internal.TypedSubscription;
  * A {@link ChangeListener} at work, from {@link Table#listen}. It ends when it is closed, or its table is dropped, or
  * its store closed. Thread-safe.
  *
- * <p>Changes wait in a queue on the heap. Past 4 MiB, writers of the table wait before they begin; past 64 MiB, they
- * wait where they are. A listener that keeps anyone waiting for 10 seconds without finishing a change is given up.
+ * <p>Changes wait in a queue. Past 4 MiB, writers of the table wait before they begin. A write that has begun never waits:
+ * past 8 MiB its changes are kept off the heap, outside {@code maxMemory}, until they are heard. A listener that keeps
+ * anyone waiting for 10 seconds without finishing a change is given up.
  * Waits are not interruptible, and keep the thread's flag.
  */
 public sealed interface Subscription extends AutoCloseable permits TypedSubscription {

@@ -44,12 +44,12 @@ class LoaderTest {
         }
     }
 
-    @ParameterizedTest(name = "{0} partitions, {1} lanes, {2} bytes")
+    @ParameterizedTest(name = "{0} partitions, {1} queues, {2} bytes")
     @CsvSource({"1,1,20000", "1,3,60000", "2,4,8000000", "64,3,60000", "5,2,1"})
-    void keepsEachThreadsOrder(int partitions, int lanes, long budget) throws Exception {
+    void keepsEachThreadsOrder(int partitions, int queues, long budget) throws Exception {
         Table<Long, String> table = table(partitions);
         Map<Long, String> model = new ConcurrentHashMap<>();
-        try (var loader = table.loader(SMALL.parallelism(lanes).bufferBytes(budget))) {
+        try (var loader = table.loader(SMALL.parallelism(queues).bufferBytes(budget))) {
             new Race()
                     .workers(4, thread -> {
                         SplittableRandom random = new SplittableRandom(thread);

@@ -70,7 +70,7 @@ class RelatedRowsTest {
     }
 
     @Test
-    void aGroupWhoseKeysAreFarApartStaysInOneOfTheLoadersLanes() throws Exception {
+    void aGroupWhoseKeysAreFarApartStaysInOneOfTheLoadersQueues() throws Exception {
         openWithHoles(IndexKind.TREE);
         try (Loader<Long, byte[]> loader = table.loader(LoaderOptions.defaults().parallelism(4))) {
             loader.endGroup();

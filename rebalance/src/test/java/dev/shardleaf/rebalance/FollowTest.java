@@ -10,6 +10,7 @@ import dev.shardleaf.Codecs;
 import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.Range;
 import dev.shardleaf.Store;
+import dev.shardleaf.Subscription;
 import dev.shardleaf.Table;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,6 +20,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
@@ -46,6 +48,34 @@ class FollowTest extends TwoNodes {
             assertSame(users, backup);
         }
         assertThat(transfer.progress().restarts()).isZero();
+    }
+
+    @Test
+    void aBackupsSlowListenerSlowsItsTransferAndMissesNothing() {
+        Table<Long, String> users = load(source, 1, 1);
+        Transfer transfer = run(pull().follow(true).timeout(Duration.ofSeconds(8)));
+        var release = new CompletableFuture<Void>();
+        var heard = new AtomicLong();
+        Subscription subscription = users(target).listen(change -> {
+            release.join();
+            heard.incrementAndGet();
+        });
+        try {
+            for (long key = 1; key <= 200; key++) {
+                users.put(key, "x".repeat(100_000));
+            }
+            waitUntil(() -> users(target).size() > 40);
+
+            load(source, "other", 1, 1000);
+            run(Transfer.builder(target, server.address(), "other"));
+            assertThat(users(target).size()).isLessThan(150);
+        } finally {
+            release.complete(null);
+        }
+        transfer.await(WAIT);
+        subscription.flush();
+        assertThat(heard).hasValue(200);
+        assertSame(users, users(target));
     }
 
     @Test

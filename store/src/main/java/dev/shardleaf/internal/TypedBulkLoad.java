@@ -46,6 +46,7 @@ public final class TypedBulkLoad<K, V> implements BulkLoad<K, V> {
             throw new IllegalArgumentException("The thread count is %d. Use 1 or more.".formatted(threads));
         }
         try {
+            schema.table().listeners().pace();
             return load.commit(threads);
         } finally {
             Reference.reachabilityFence(this);

@@ -7,7 +7,7 @@ import dev.shardleaf.WriteStats;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.internal.encoding.RowEncoder;
-import dev.shardleaf.internal.load.Load;
+import dev.shardleaf.internal.load.Dispatcher;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.AbstractList;
@@ -19,13 +19,13 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
 
     private final Schema<K, V> schema;
     private final boolean isolated;
-    private final Load load;
+    private final Dispatcher dispatcher;
     private volatile boolean closed;
 
     TypedLoader(Schema<K, V> schema, LoaderOptions options) {
         this.schema = schema;
         this.isolated = options.isolated();
-        this.load = new Load(schema.table(), options);
+        this.dispatcher = new Dispatcher(schema.table(), options);
         checkUsable();
     }
 
@@ -62,26 +62,26 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
     @Override
     public void endGroup() {
         checkUsable();
-        load.endGroup();
+        dispatcher.endGroup();
     }
 
     @Override
     public WriteStats stats() {
-        Closures.refuseIfInside(); // A lane that writes a large row is locked meanwhile.
-        return new WriteFigures(load.currentBytes(), load.peakBytes());
+        Closures.refuseIfInside();
+        return new WriteFigures(dispatcher.currentBytes(), dispatcher.peakBytes());
     }
 
     @Override
     public void flush() {
         checkUsable();
-        load.flush();
+        dispatcher.flush();
         throwIfFailed();
         schema.table().journal().sync();
     }
 
     @Override
     public long rowsRolledBack() {
-        return load.rowsRolledBack();
+        return dispatcher.rowsRolledBack();
     }
 
     @Override
@@ -89,7 +89,7 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
         Closures.refuseIfInside();
         boolean first = !closed;
         closed = true;
-        load.finish();
+        dispatcher.finish();
         if (first) {
             throwIfFailed();
             schema.table().journal().sync();
@@ -108,7 +108,7 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
     }
 
     private void add(RowList row) {
-        if (!load.add(row)) {
+        if (!dispatcher.add(row)) {
             throwIfFailed();
             throw closedLoader();
         }
@@ -124,11 +124,11 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
     }
 
     private void throwIfFailed() {
-        if (load.hasFailed()) {
-            List<K> unwritten = decodedKeys(schema, load.finish());
-            RuntimeException failure = load.describeFailure();
+        if (dispatcher.hasFailed()) {
+            List<K> unwritten = decodedKeys(schema, dispatcher.finish());
+            RuntimeException failure = dispatcher.describeFailure();
             schema.table().acknowledgeDespite(failure);
-            failure.addSuppressed(new PartialLoadException(load.appliedRows(), unwritten));
+            failure.addSuppressed(new PartialLoadException(dispatcher.appliedRows(), unwritten));
             throw failure;
         }
     }

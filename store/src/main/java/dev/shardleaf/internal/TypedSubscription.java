@@ -5,7 +5,8 @@ import dev.shardleaf.ChangeListener;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.Subscription;
 import dev.shardleaf.core.internal.alert.Alerts;
-import dev.shardleaf.internal.changes.ChangeQueue;
+import dev.shardleaf.internal.changes.Backpressure;
+import dev.shardleaf.internal.changes.ChangeChunk;
 import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.partition.ChangeFeed;
 import java.time.Instant;
@@ -20,16 +21,16 @@ public final class TypedSubscription<K, V> implements Subscription {
     private final ChangeListener<K, V> listener;
     private final ChangeFeed feed;
 
-    /** Only the listener's first exception is logged, and then ever fewer. */
+    /** How often the listener has thrown. The first, second, fourth and so on are logged. */
     private long exceptions;
 
     TypedSubscription(
-            Schema<K, V> schema, Set<Change.Cause> causes, ChangeListener<K, V> listener, ChangeQueue.Limits limits) {
+            Schema<K, V> schema, Set<Change.Cause> causes, ChangeListener<K, V> listener, Backpressure.Limits limits) {
         Set<Change.Cause> wanted = EnumSet.noneOf(Change.Cause.class);
         wanted.addAll(Objects.requireNonNull(causes, "causes"));
         this.schema = schema;
         this.listener = Objects.requireNonNull(listener, "listener");
-        this.feed = ChangeFeed.start(schema.table(), wanted, limits, this::deliverAll);
+        this.feed = ChangeFeed.start(schema.table(), wanted, limits, new Receiver());
     }
 
     @Override
@@ -42,61 +43,77 @@ public final class TypedSubscription<K, V> implements Subscription {
         feed.close();
     }
 
-    private void deliverAll(ChangeQueue queue) {
-        for (ChangeQueue.Chunk chunk = queue.next(null); chunk != null; chunk = queue.next(chunk)) {
-            int row = 0;
-            do {
-                try {
-                    deliver(chunk, row);
-                } catch (Throwable e) {
-                    report(e);
-                }
-            } while (queue.advance() && ++row < chunk.rows().size());
-        }
-        ShardleafException failure = queue.failure();
-        if (failure != null) {
+    private final class Receiver implements ChangeFeed.Receiver {
+        @Override
+        public void receive(ChangeChunk chunk, int row) {
+            Change<K, V> change;
             try {
-                listener.onLoss(failure);
+                change = decode(chunk, row);
+            } catch (OutOfMemoryError e) {
+                throw e; // The listener misses this change through no fault of a codec, and must be told.
+            } catch (Throwable e) {
+                report(e);
+                return;
+            }
+            try {
+                if (change != null) {
+                    listener.onChange(change);
+                } else if (chunk.kind(row) == ChangeChunk.Kind.CLEARED) {
+                    listener.onClear(chunk.partition(row));
+                } else if (chunk.kind(row) == ChangeChunk.Kind.RECEIVED) {
+                    listener.onReceive(chunk.partition(row));
+                }
+            } catch (Throwable e) {
+                report(e);
+            }
+        }
+
+        @Override
+        public void lost(ShardleafException cause) {
+            try {
+                listener.onLoss(cause);
             } catch (Throwable e) {
                 report(e);
             }
         }
     }
 
-    private void deliver(ChangeQueue.Chunk chunk, int row) {
-        switch (chunk.kind(row)) {
-            case REPLACED -> {} // It comes with the put that follows.
-            case PUT -> listener.onChange(put(chunk, row));
-            case REMOVED -> listener.onChange(removal(Change.Cause.REMOVED, chunk, row));
-            case EXPIRED -> listener.onChange(removal(Change.Cause.EXPIRED, chunk, row));
-            case EVICTED -> listener.onChange(removal(Change.Cause.EVICTED, chunk, row));
-            case CLEARED -> listener.onClear(chunk.partition(row));
-            case RECEIVED -> listener.onReceive(chunk.partition(row));
-        }
+    private @Nullable Change<K, V> decode(ChangeChunk chunk, int row) {
+        return switch (chunk.kind(row)) {
+            case PUT -> put(chunk, row);
+            case REMOVED -> removal(Change.Cause.REMOVED, chunk, row);
+            case EXPIRED -> removal(Change.Cause.EXPIRED, chunk, row);
+            case EVICTED -> removal(Change.Cause.EVICTED, chunk, row);
+            case REPLACED, CLEARED, RECEIVED -> null; // A replaced row is decoded with the put that follows it.
+        };
     }
 
-    private Change<K, V> put(ChangeQueue.Chunk chunk, int row) {
-        boolean replaced = row > 0 && chunk.kind(row - 1) == ChangeQueue.Kind.REPLACED;
+    private Change<K, V> put(ChangeChunk chunk, int row) {
+        boolean replaced = row > 0 && chunk.kind(row - 1) == ChangeChunk.Kind.REPLACED;
         V previous = replaced ? schema.value(chunk.rows(), row - 1) : null;
         return change(Change.Cause.PUT, chunk, row, schema.value(chunk.rows(), row), previous);
     }
 
-    private Change<K, V> removal(Change.Cause cause, ChangeQueue.Chunk chunk, int row) {
+    private Change<K, V> removal(Change.Cause cause, ChangeChunk chunk, int row) {
         return change(cause, chunk, row, null, schema.value(chunk.rows(), row));
     }
 
     private Change<K, V> change(
-            Change.Cause cause, ChangeQueue.Chunk chunk, int row, @Nullable V value, @Nullable V previous) {
+            Change.Cause cause, ChangeChunk chunk, int row, @Nullable V value, @Nullable V previous) {
         Instant deadline = Deadlines.toInstant(chunk.rows().deadline(row));
         return new Change<>(cause, chunk.partition(row), schema.key(chunk.rows(), row), value, previous, deadline);
     }
 
     private void report(Throwable thrown) {
-        if (Long.bitCount(++exceptions) == 1) {
-            Alerts.STORE.warn(
-                    "The listener of table '%s', or a codec, threw; that is exception %,d. It still hears of later changes."
-                            .formatted(schema.table().name(), exceptions),
-                    thrown);
+        try {
+            if (Long.bitCount(++exceptions) == 1) {
+                Alerts.STORE.warn(
+                        "The listener of table '%s', or a codec, threw; that is exception %,d. It still hears of later changes."
+                                .formatted(schema.table().name(), exceptions),
+                        thrown);
+            }
+        } catch (OutOfMemoryError e) {
+            // The next change matters more than the warning.
         }
     }
 }

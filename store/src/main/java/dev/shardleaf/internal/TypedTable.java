@@ -16,7 +16,7 @@ import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TableStats;
 import dev.shardleaf.Timed;
-import dev.shardleaf.internal.changes.ChangeQueue;
+import dev.shardleaf.internal.changes.Backpressure;
 import dev.shardleaf.internal.map.NavigableTableMap;
 import dev.shardleaf.internal.map.RowIterator;
 import dev.shardleaf.internal.partition.RawTable;
@@ -261,7 +261,7 @@ public final class TypedTable<K, V> implements Table<K, V> {
 
     @Override
     public Subscription listen(Set<Change.Cause> causes, ChangeListener<K, V> listener) {
-        return new TypedSubscription<>(schema, causes, listener, ChangeQueue.Limits.DEFAULT);
+        return new TypedSubscription<>(schema, causes, listener, Backpressure.Limits.DEFAULT);
     }
 
     @Override

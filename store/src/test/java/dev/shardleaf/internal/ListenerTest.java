@@ -3,7 +3,6 @@ package dev.shardleaf.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.shardleaf.Batch;
 import dev.shardleaf.Change;
 import dev.shardleaf.ChangeListener;
 import dev.shardleaf.Codecs;
@@ -13,7 +12,7 @@ import dev.shardleaf.Subscription;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TestClock;
-import dev.shardleaf.internal.changes.ChangeQueue;
+import dev.shardleaf.internal.changes.Backpressure;
 import dev.shardleaf.internal.partition.RawTable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -64,13 +63,13 @@ class ListenerTest {
     }
 
     private Subscription listen(
-            long pacedBytes, long maxBytes, Duration patience, ChangeListener<Long, String> listener) {
+            long pacedBytes, long heapBytes, Duration patience, ChangeListener<Long, String> listener) {
         RawTable raw = Objects.requireNonNull(LocalStore.catalogOf(store).find("t"));
         return new TypedSubscription<>(
                 new Schema<>(raw, Codecs.LONG, Codecs.STRING),
                 Set.of(Change.Cause.values()),
                 listener,
-                new ChangeQueue.Limits(pacedBytes, maxBytes, patience));
+                new Backpressure.Limits(pacedBytes, heapBytes, patience));
     }
 
     @Test
@@ -172,12 +171,9 @@ class ListenerTest {
                 table.put(key, "v".repeat(100));
                 assertThat(key - count.get()).isLessThan(10);
             }
-            Batch<Long, String> batch = table.newBatch();
-            LongStream.range(200, 400).forEach(key -> batch.put(key, "v".repeat(100)));
-            table.write(batch);
-            assertThat(400 - count.get()).isLessThan(30);
         }
-        assertThat(count).hasValue(400);
+        assertThat(count).hasValue(200);
+        store.verify();
     }
 
     @Test
@@ -201,6 +197,7 @@ class ListenerTest {
         subscription.close();
         release.complete(null);
         assertThat(loss.join()).hasMessageContaining("finished no change");
+        store.verify();
     }
 
     @Test

@@ -5,8 +5,8 @@ import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.row.RowList;
 
 /**
- * Hears of every change to a partition, in order, on the writer's thread and within its turn. It must be quick,
- * wait for nothing without a bound, and not call back into the store. The rows that it gets are valid only during the call.
+ * Hears of every change to a partition, in order, on the writer's thread and while no other writer is in the partition. It must
+ * be quick, must not wait, and must not call back into the store. The rows that it gets are valid only during the call.
  */
 public interface ChangeHook {
     /**
@@ -17,7 +17,7 @@ public interface ChangeHook {
     void changed(RowList before, RowList after, Change.Cause cause);
 
     /**
-     * The changes until {@link #commitEnds} are the partition's share of one commit. All its partitions hear this before any
+     * The changes until {@link #commitEnds} are this partition's part of one commit. All its partitions hear this before any
      * hears of a change, and no other commit in progress has this id.
      */
     default void commitBegins(long id) {}
@@ -30,7 +30,7 @@ public interface ChangeHook {
     /** The partition is a backup, and the changes so far have brought it to this position of its source. */
     default void reached(long sourcePosition) {}
 
-    /** The partition's {@link UsedIds} have this new bound. It comes before the rows that have those ids. */
+    /** The bound of the ids that appenders have used in the partition has risen. This comes before the rows with those ids. */
     default void idsUsed(long bound) {}
 
     /** The partition has another state. */

@@ -2,165 +2,117 @@ package dev.shardleaf.internal.changes;
 
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.core.internal.alert.Alerts;
-import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
-import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BooleanSupplier;
+import java.util.Queue;
+import java.util.concurrent.locks.LockSupport;
+import org.jctools.queues.atomic.SpscUnboundedAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries rows from the writers of a table to the thread of one listener, in chunks. Thread-safe; its lock is the last in
- * the order. Whoever waits here waits only while the listener makes progress, and otherwise fails the queue.
+ * Carries changes from the writers of a table to the thread of one listener, in chunks. Thread-safe.
+ *
+ * <p>Writers add with the store's locks held, so adding never waits for the listener, and the queue has no bound: past its
+ * heap budget it spills chunks to off-heap memory. {@link Backpressure} keeps it short.
+ *
+ * <p>The queue's monitor guards the open chunk, and makes the writers a single producer of full chunks. The monitor of
+ * {@code full} makes the listener, and whoever abandons the queue, a single consumer; it is taken second. They are monitors
+ * because entering one needs no heap, and no one waits inside them.
  */
 public final class ChangeQueue {
-    /**
-     * When writers wait.
-     *
-     * @param pacedBytes past this, before they take a lock
-     * @param maxBytes past this, wherever they are
-     * @param patience how long one change may take while someone waits
-     */
-    public record Limits(long pacedBytes, long maxBytes, Duration patience) {
-        public static final Limits DEFAULT = new Limits(4 << 20, 64 << 20, Duration.ofSeconds(10));
-    }
-
-    /** What a row of the queue stands for. A put may follow the row that it replaced; the last two are no rows of the table. */
-    public enum Kind {
-        REPLACED,
-        PUT,
-        REMOVED,
-        EXPIRED,
-        EVICTED,
-        CLEARED,
-        RECEIVED
-    }
-
-    /** Rows in their order, each with its kind and partition. */
-    public static final class Chunk {
-        private final RowBuffer rows = new RowBuffer();
-        private Kind[] kinds = new Kind[64];
-        private int[] partitions = new int[64];
-
-        public RowList rows() {
-            return rows;
-        }
-
-        public Kind kind(int row) {
-            return kinds[row];
-        }
-
-        public int partition(int row) {
-            return partitions[row];
-        }
-
-        private long bytes() {
-            return rows.bytes() + (long) BYTES_BESIDE_ROW * rows.size();
-        }
-
-        private void add(Kind kind, int partition, RowList row) {
-            if (rows.size() == partitions.length) {
-                kinds = Arrays.copyOf(kinds, 2 * rows.size());
-                partitions = Arrays.copyOf(partitions, 2 * rows.size());
-            }
-            kinds[rows.size()] = kind;
-            partitions[rows.size()] = partition;
-            rows.add(row, 0);
-        }
-    }
-
     private static final int CHUNK_BYTES = 60 << 10;
-    private static final int BYTES_BESIDE_ROW = 12;
+
+    /** Spilled chunks are larger, since each is an allocation from the system: this many make up the heap budget. */
+    private static final int SPILLED_CHUNKS_PER_BUDGET = 5;
 
     /** Waking a thread costs a writer more than its write, so in a stream of changes the listener takes them at intervals. */
     private static final long LINGER_NANOS = 1_000_000;
 
-    private final String tableName;
-    private final Limits limits;
-    private final Thread listenerThread;
-    private final ReentrantLock lock = new ReentrantLock();
-    private final Condition filled = lock.newCondition();
-    private final Condition awaited = lock.newCondition();
-    private final Condition drained = lock.newCondition();
-    private final AtomicLong heardRows = new AtomicLong();
+    private static final long OUT_OF_HEAP_PAUSE_NANOS = 100_000_000;
 
-    // Written under the lock.
-    private final ArrayDeque<Chunk> chunks = new ArrayDeque<>();
-    private @Nullable Chunk spare;
-    private long addedRows;
-    private int waiters;
-    private volatile long bytes;
+    private final String tableName;
+    private final long heapBytes;
+    private final Thread listenerThread;
+    private final Queue<ChangeChunk> full = new SpscUnboundedAtomicArrayQueue<>(16);
+
+    /** Made in advance, for a failure when there is no heap to describe it. */
+    private final ShardleafException outOfHeap;
+
+    // Written under the queue's monitor.
+    private ChangeChunk open = new ChangeChunk();
+    private volatile long addedRows;
+    private volatile long addedBytes;
     private volatile boolean ended;
     private volatile boolean abandoned;
     private volatile @Nullable ShardleafException failure;
 
-    public ChangeQueue(String tableName, Limits limits, Thread listenerThread) {
+    // Written by the listener's thread, and reset by the writers.
+    private volatile @Nullable ChangeChunk spare;
+    private volatile boolean asleep;
+
+    // Written by the listener's thread.
+    private volatile long heardBytes;
+
+    public ChangeQueue(String tableName, long heapBytes, Thread listenerThread) {
         this.tableName = tableName;
-        this.limits = limits;
+        this.heapBytes = heapBytes;
         this.listenerThread = listenerThread;
+        this.outOfHeap = loss("the heap was full", null);
     }
 
     /** Appends the first row of a list, after that of {@code replaced} if given. Returns false if the queue has ended. */
-    public boolean add(Kind kind, int partition, @Nullable RowList replaced, RowList row) {
-        lock.lock();
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Under the monitor.
+    public synchronized boolean add(ChangeChunk.Kind kind, int partition, @Nullable RowList replaced, RowList row) {
+        if (ended) {
+            return false;
+        }
         try {
-            if (bytes > limits.maxBytes() && kind != Kind.CLEARED && kind != Kind.RECEIVED) {
-                awaitRoom();
-            }
-            if (ended) {
-                return false;
-            }
-            Chunk chunk = openChunk();
+            long bytesBefore = open.bytes();
             if (replaced != null) {
-                append(chunk, Kind.REPLACED, partition, replaced);
+                open.add(ChangeChunk.Kind.REPLACED, partition, replaced);
             }
-            append(chunk, kind, partition, row);
-            filled.signal();
-            return true;
-        } finally {
-            lock.unlock();
+            open.add(kind, partition, row);
+            addedRows += replaced != null ? 2 : 1;
+            addedBytes += open.bytes() - bytesBefore;
+            handOverIfFull();
+        } catch (OutOfMemoryError e) {
+            fail("there was no memory to queue a change", e);
         }
-    }
-
-    public boolean isBehind() {
-        return bytes > limits.pacedBytes() && !ended;
-    }
-
-    /** Waits while the listener is behind. */
-    public void pace() {
-        awaitWhile(this::isBehind);
-    }
-
-    /** Waits until the listener has heard of all that has been added, or is given up. */
-    public void flush() {
-        lock.lock();
-        try {
-            long wanted = addedRows;
-            awaitWhile(() -> heardRows.get() < wanted);
-        } finally {
-            lock.unlock();
+        if (asleep) {
+            asleep = false;
+            LockSupport.unpark(listenerThread);
         }
+        return true;
     }
 
     /** Takes no more rows. Those that it has are still delivered, unless they are to be abandoned. */
-    public void end(boolean abandon) {
-        lock.lock();
-        try {
-            ended = true;
-            if (abandon) {
-                abandoned = true;
-                chunks.clear();
+    public synchronized void end(boolean abandon) {
+        ended = true;
+        if (abandon) {
+            abandoned = true;
+            open.clear();
+            for (ChangeChunk chunk; (chunk = pollFull()) != null; ) {
+                chunk.free();
             }
-            filled.signal();
-            awaited.signal();
-            drained.signalAll();
-        } finally {
-            lock.unlock();
         }
+        LockSupport.unpark(listenerThread);
+    }
+
+    /** Abandons the queue because the listener must miss a change, and logs that once. It needs no heap. */
+    public void fail(String why, @Nullable Throwable cause) {
+        ShardleafException loss;
+        try {
+            loss = loss(why, cause);
+        } catch (OutOfMemoryError e) {
+            loss = outOfHeap;
+        }
+        synchronized (this) {
+            if (abandoned) {
+                return;
+            }
+            failure = loss;
+            end(true);
+        }
+        Alerts.STORE.error(String.valueOf(loss.getMessage()), cause);
     }
 
     public boolean hasEnded() {
@@ -171,123 +123,127 @@ public final class ChangeQueue {
         return abandoned;
     }
 
-    /** Abandons the queue because the listener must miss a change, and says so once. */
-    public void fail(String why, @Nullable Throwable cause) {
-        String message =
-                "The listener of table '%s' has missed changes, and hears no more: %s. Scan the table and listen again."
-                        .formatted(tableName, why);
-        lock.lock();
-        try {
-            if (abandoned) {
-                return;
-            }
-            failure = cause == null ? new ShardleafException(message) : new ShardleafException(message, cause);
-            end(true);
-        } finally {
-            lock.unlock();
-        }
-        Alerts.STORE.error(message, cause);
-    }
-
     public @Nullable ShardleafException failure() {
         return failure;
     }
 
-    /** For the listener's thread: hands back the last chunk, and waits for the next. Returns null at the end. */
-    public @Nullable Chunk next(@Nullable Chunk last) {
-        lock.lock();
-        try {
-            if (last != null) {
-                countBytes(-last.bytes());
-                last.rows.clearAndShrink(4 * CHUNK_BYTES);
-                spare = last;
-                drained.signalAll();
-                if (chunks.size() <= 1 && waiters == 0 && !ended) {
-                    linger();
+    /** For the listener's thread: waits for the next chunk, and for the heap to hold it. Returns null at the end. */
+    public @Nullable ChangeChunk take() {
+        ChangeChunk chunk = null;
+        while (!abandoned) {
+            try {
+                boolean wasEnded = ended;
+                chunk = chunk != null ? chunk : poll();
+                if (chunk != null) {
+                    chunk.load();
+                    return chunk;
                 }
-            }
-            while (chunks.isEmpty() && !ended) {
-                filled.awaitUninterruptibly();
-            }
-            return chunks.poll();
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    /** For the listener's thread: counts one more row as heard, and returns whether to go on. */
-    public boolean advance() {
-        heardRows.lazySet(heardRows.get() + 1);
-        return !abandoned;
-    }
-
-    @SuppressWarnings("WaitNotInLoop") // Waking early does no harm.
-    private void linger() {
-        try {
-            awaited.awaitNanos(LINGER_NANOS);
-        } catch (InterruptedException e) {
-            // Only the listener can have interrupted its thread, which ends with the queue and not before.
-        }
-    }
-
-    private Chunk openChunk() {
-        if (chunks.isEmpty() || chunks.getLast().bytes() >= CHUNK_BYTES) {
-            chunks.add(spare != null ? spare : new Chunk());
-            spare = null;
-        }
-        return chunks.getLast();
-    }
-
-    private void append(Chunk chunk, Kind kind, int partition, RowList row) {
-        chunk.add(kind, partition, row);
-        addedRows++;
-        countBytes(row.rowBytes(0) + BYTES_BESIDE_ROW);
-    }
-
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
-    private void countBytes(long more) {
-        bytes += more;
-    }
-
-    private void awaitRoom() {
-        if (Thread.currentThread() == listenerThread && !ended) {
-            fail("its own writes filled its queue", null);
-        }
-        awaitWhile(() -> bytes > limits.maxBytes() && !ended);
-    }
-
-    private void awaitWhile(BooleanSupplier waiting) {
-        long patienceNanos = limits.patience().toNanos();
-        boolean interrupted = false;
-        lock.lock();
-        try {
-            waiters++;
-            awaited.signal();
-            long heard = heardRows.get();
-            long since = System.nanoTime();
-            while (waiting.getAsBoolean() && !abandoned && Thread.currentThread() != listenerThread) {
-                if (heardRows.get() != heard) {
-                    heard = heardRows.get();
-                    since = System.nanoTime();
-                } else if (System.nanoTime() - since > patienceNanos) {
-                    fail(
-                            "it finished no change in %,d ms, while others waited"
-                                    .formatted(limits.patience().toMillis()),
-                            null);
-                    return;
+                if (wasEnded) {
+                    return null;
                 }
-                try {
-                    drained.awaitNanos(patienceNanos / 16);
-                } catch (InterruptedException e) {
-                    interrupted = true;
-                }
-            }
-        } finally {
-            waiters--;
-            lock.unlock();
-            if (interrupted) {
-                Thread.currentThread().interrupt();
+                sleepWhileEmpty();
+            } catch (OutOfMemoryError e) {
+                pause(OUT_OF_HEAP_PAUSE_NANOS);
             }
         }
+        if (chunk != null) {
+            chunk.free();
+        }
+        return null;
+    }
+
+    /** For the listener's thread: hands back a chunk that it has heard. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only this thread writes it.
+    void release(ChangeChunk chunk) {
+        heardBytes += chunk.bytes();
+        if (chunk.rows().array().length <= 4 * CHUNK_BYTES) {
+            chunk.clear();
+            spare = chunk;
+        }
+    }
+
+    /** For the listener's thread: lets changes gather for a moment, unless there are plenty. An unpark ends that. */
+    void linger() {
+        if (full.isEmpty() && !ended) {
+            pause(LINGER_NANOS);
+        }
+    }
+
+    long addedRows() {
+        return addedRows;
+    }
+
+    long heardBytes() {
+        return heardBytes;
+    }
+
+    /** Returns the size of the chunks that the listener has not finished, on the heap and off it. */
+    long queuedBytes() {
+        return addedBytes - heardBytes;
+    }
+
+    private void handOverIfFull() {
+        long spilledChunkBytes = heapBytes / SPILLED_CHUNKS_PER_BUDGET;
+        if (open.bytes() < Math.min(CHUNK_BYTES, spilledChunkBytes)) {
+            return;
+        }
+        if (queuedBytes() <= heapBytes) {
+            full.add(replaceOpen());
+        } else if (open.bytes() >= spilledChunkBytes) {
+            ChangeChunk spilled = open.spill();
+            open.clear();
+            try {
+                full.add(spilled);
+            } catch (OutOfMemoryError e) {
+                spilled.free();
+                throw e;
+            }
+        }
+    }
+
+    private ChangeChunk replaceOpen() {
+        ChangeChunk old = open;
+        ChangeChunk reused = spare;
+        open = reused != null ? reused : new ChangeChunk();
+        spare = null;
+        return old;
+    }
+
+    private @Nullable ChangeChunk poll() {
+        ChangeChunk chunk = pollFull();
+        if (chunk != null) {
+            return chunk;
+        }
+        synchronized (this) {
+            chunk = pollFull(); // A writer may just have handed one over, and that comes before the open one.
+            return chunk != null || open.bytes() == 0 ? chunk : replaceOpen();
+        }
+    }
+
+    private @Nullable ChangeChunk pollFull() {
+        synchronized (full) {
+            return full.poll();
+        }
+    }
+
+    private void sleepWhileEmpty() {
+        asleep = true; // A writer counts its bytes before it reads this, so one of the two sees the other.
+        if (queuedBytes() == 0 && !ended) {
+            Thread.interrupted();
+            LockSupport.park(this);
+        }
+        asleep = false;
+    }
+
+    private static void pause(long nanos) {
+        Thread.interrupted(); // The thread ends with the queue, not on an interrupt, which would cut every park short.
+        LockSupport.parkNanos(nanos);
+    }
+
+    private ShardleafException loss(String why, @Nullable Throwable cause) {
+        String message =
+                "The listener of table '%s' has missed changes, and hears no more: %s. Scan the table and listen again."
+                        .formatted(tableName, why);
+        return cause == null ? new ShardleafException(message) : new ShardleafException(message, cause);
     }
 }

@@ -14,6 +14,7 @@ import dev.shardleaf.durability.internal.disk.DiskException;
 import dev.shardleaf.durability.internal.disk.LocalDisk;
 import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.threads.Chore;
+import dev.shardleaf.internal.threads.StoreThread;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -121,7 +122,12 @@ public final class DurableCatalog {
 
     public void close() {
         Closures.refuseIfInside();
-        closing.lock();
+        catalog.tables().forEach(table -> table.listeners().flush()); // While they can still checkpoint and back up.
+        if (!StoreThread.isCurrent()) {
+            closing.lock();
+        } else if (!closing.tryLock()) {
+            return; // The caller is a listener, and the thread that is closing the store waits for it.
+        }
         try {
             if (!closed) {
                 closed = true;

@@ -5,7 +5,7 @@ import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.write.WriteScope;
 import java.util.List;
 
-/** A lane's two buffers: callers fill one while the lane's thread writes the other. Guarded by the lane's lock. */
+/** A queue's two buffers: callers fill one while the queue's thread writes the other. Guarded by the queue's lock. */
 final class Buffers {
     final Groups groups = new Groups();
     WriteScope filling = WriteScope.unacknowledged();

@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a load's batches to its table, and keeps the score. Thread-safe. */
+/** Writes a loader's batches to its table, counts their rows, and keeps the first failure. Thread-safe. */
 final class Destination {
     final RawTable table;
     final LongAdder applied = new LongAdder();

@@ -4,15 +4,14 @@ import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.internal.write.WriteScope;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import org.agrona.collections.LongHashSet;
 
 /**
- * Tells which of a lane's buffered rows belong together: those that one thread put between two ends of groups. Until the
- * first such end, rows are taken to be unrelated. Guarded by the lane's lock.
+ * Tells which of a queue's buffered rows belong together: those that one thread put between two ends of groups. Until the
+ * first such end, rows are taken to be unrelated. Guarded by the queue's lock.
  */
 final class Groups {
     /** How long a group that has not ended may keep its rows from being written. */
@@ -45,7 +44,7 @@ final class Groups {
         open.remove(Thread.currentThread());
     }
 
-    /** Forgets the rows of a buffer that is about to be written, and has them treated as unrelated. */
+    /** Marks the rows of a buffer that is about to be written as unrelated, and forgets their groups. */
     void dismiss(WriteScope writing) {
         open.clear();
         groupOfRow.clear();
@@ -53,8 +52,8 @@ final class Groups {
     }
 
     /**
-     * Has a buffer that is about to be written keep its groups together. The rows of young groups that have not ended move to
-     * the next buffer, as many as fit {@code maxWaitingBytes}.
+     * Numbers the groups in a buffer that is about to be written, so that each is stored together. Groups that began lately
+     * and have not ended move to the next buffer instead, as many as fit {@code maxWaitingBytes}.
      */
     void cut(WriteScope writing, WriteScope filling, long maxWaitingBytes) {
         RowBuffer rows = writing.rows();
@@ -92,9 +91,9 @@ final class Groups {
         open.values().removeIf(group -> !group.waits);
     }
 
-    /** Returns whether a row that is to be written seems to have the key of an earlier one that is to wait. */
+    /** Returns whether a row that is to be written has the same key hash as an earlier one that is to wait. */
     private boolean overtakesWaiting(RowBuffer rows) {
-        Set<Long> waitingHashes = new HashSet<>();
+        LongHashSet waitingHashes = new LongHashSet();
         for (int row = 0; row < rows.size(); row++) {
             if (groupOfRow.get(row).waits) {
                 waitingHashes.add(KeyOrder.hashOf(rows, row));

@@ -1,6 +1,6 @@
 /**
  * A loader's buffers and threads, for encoded rows. It reaches a table only through write scopes.
- * Lock order: the load, a lane, then the table's locks. A lane's thread holds no lock of the loader while it writes.
+ * Lock order: the dispatcher, then a queue. No lock of the loader is held during a write to the table.
  */
 @NullMarked
 package dev.shardleaf.internal.load;

@@ -7,45 +7,49 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.core.internal.sync.Threads;
+import dev.shardleaf.internal.changes.Backpressure;
+import dev.shardleaf.internal.changes.ChangeChunk;
 import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.changes.ChangeQueue;
+import dev.shardleaf.internal.threads.StoreThread;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One listener's hooks in a table's partitions, its queue and its thread. Thread-safe. */
 public final class ChangeFeed {
-    private static final RowList NO_ROW = new RowBuffer().remove(new byte[0]);
+    /** Takes a feed's changes, on the feed's thread. */
+    public interface Receiver {
+        /** Takes one row of a chunk. If it throws, the change is missed, and the feed fails. */
+        void receive(ChangeChunk chunk, int row);
 
-    /** A type of its own, because a listener that writes must not be made to wait for listeners. */
-    private static final class ListenerThread extends Thread {
-        ListenerThread(Runnable work) {
-            super(null, work, "shardleaf-listener", 0, false);
-            setDaemon(true);
-        }
+        /** The feed has failed. This is the last call. */
+        void lost(ShardleafException cause);
     }
+
+    private static final RowList NO_ROW = new RowBuffer().remove(new byte[0]);
 
     private final RawTable table;
     private final Set<Change.Cause> causes;
-    private final Thread thread;
+    private final StoreThread thread;
     private final ChangeQueue queue;
+    private final Backpressure backpressure;
     private final Queue<Hook> hooks = new ConcurrentLinkedQueue<>();
 
-    private ChangeFeed(
-            RawTable table, Set<Change.Cause> causes, ChangeQueue.Limits limits, Consumer<ChangeQueue> deliverAll) {
+    private ChangeFeed(RawTable table, Set<Change.Cause> causes, Backpressure.Limits limits, Receiver receiver) {
         this.table = table;
         this.causes = causes;
-        this.thread = new ListenerThread(() -> run(deliverAll));
-        this.queue = new ChangeQueue(table.name(), limits, thread);
+        this.thread = new StoreThread("listener", () -> run(receiver));
+        this.queue = new ChangeQueue(table.name(), limits.heapBytes(), thread);
+        this.backpressure = new Backpressure(queue, limits, thread);
     }
 
-    /** Has {@code deliverAll} empty the queue on a new thread, and waits for the table's writers to finish. */
+    /** Starts the thread and attaches the hooks, for which it waits until the writes in progress have finished. */
     public static ChangeFeed start(
-            RawTable table, Set<Change.Cause> causes, ChangeQueue.Limits limits, Consumer<ChangeQueue> deliverAll) {
+            RawTable table, Set<Change.Cause> causes, Backpressure.Limits limits, Receiver receiver) {
         Closures.refuseIfInside();
-        ChangeFeed feed = new ChangeFeed(table, causes, limits, deliverAll);
+        ChangeFeed feed = new ChangeFeed(table, causes, limits, receiver);
         feed.thread.start();
         try {
             for (LocalPartition partition : table.listeners().add(feed)) {
@@ -59,13 +63,9 @@ public final class ChangeFeed {
         }
     }
 
-    static boolean isListenerThread() {
-        return Thread.currentThread() instanceof ListenerThread;
-    }
-
     public void flush() {
         Closures.refuseIfInside();
-        queue.flush();
+        backpressure.flush();
         ShardleafException failure = queue.failure();
         if (failure != null) {
             throw new ShardleafException(String.valueOf(failure.getMessage()), failure);
@@ -75,17 +75,17 @@ public final class ChangeFeed {
     public void close() {
         Closures.refuseIfInside();
         end(Thread.currentThread() == thread);
-        queue.flush();
-        if (!queue.isAbandoned()) {
+        backpressure.flush();
+        if (!queue.isAbandoned()) { // A listener that was given up may never return.
             Threads.join(thread);
         }
     }
 
-    ChangeQueue queue() {
-        return queue;
+    Backpressure backpressure() {
+        return backpressure;
     }
 
-    /** No writer may have the partition pinned. */
+    /** The caller keeps the partition's writers out. */
     void attachTo(LocalPartition partition) {
         Hook hook = new Hook(partition);
         partition.watchers.add(hook);
@@ -103,14 +103,30 @@ public final class ChangeFeed {
         }
     }
 
-    private void run(Consumer<ChangeQueue> deliverAll) {
+    private void run(Receiver receiver) {
         try {
-            deliverAll.accept(queue);
-        } catch (Throwable e) {
-            queue.fail("its thread failed", e);
+            for (ChangeChunk chunk; (chunk = queue.take()) != null; backpressure.chunkHeard(chunk)) {
+                for (int row = 0; row < chunk.rows().size() && !queue.isAbandoned(); row++) {
+                    deliver(receiver, chunk, row);
+                }
+            }
+            ShardleafException failure = queue.failure();
+            if (failure != null) {
+                backpressure.wakeWaiters();
+                receiver.lost(failure);
+            }
         } finally {
             end(false);
             table.listeners().remove(this);
+        }
+    }
+
+    private void deliver(Receiver receiver, ChangeChunk chunk, int row) {
+        try {
+            receiver.receive(chunk, row);
+            backpressure.rowHeard();
+        } catch (Throwable e) {
+            queue.fail("a change could not be delivered", e);
         }
     }
 
@@ -131,23 +147,23 @@ public final class ChangeFeed {
                 add(kindOf(cause), null, before);
             }
             if (!after.isRemoval(0) && causes.contains(Change.Cause.PUT)) {
-                add(ChangeQueue.Kind.PUT, replaced && before.size() > 0 ? before : null, after);
+                add(ChangeChunk.Kind.PUT, replaced && before.size() > 0 ? before : null, after);
             }
         }
 
         @Override
         public void cleared() {
             if (partition.holding().isReadable()) {
-                add(ChangeQueue.Kind.CLEARED, null, NO_ROW);
+                add(ChangeChunk.Kind.CLEARED, null, NO_ROW);
             }
         }
 
         @Override
         public void became(PartitionState old, PartitionState state) {
             if (state == PartitionState.EVICTED) {
-                add(ChangeQueue.Kind.CLEARED, null, NO_ROW);
+                add(ChangeChunk.Kind.CLEARED, null, NO_ROW);
             } else if (old == PartitionState.MOVING) {
-                add(ChangeQueue.Kind.RECEIVED, null, NO_ROW);
+                add(ChangeChunk.Kind.RECEIVED, null, NO_ROW);
             }
         }
 
@@ -161,21 +177,17 @@ public final class ChangeFeed {
             queue.fail("a change could not be copied", cause);
         }
 
-        private void add(ChangeQueue.Kind kind, @Nullable RowList replaced, RowList row) {
-            try {
-                if (!queue.add(kind, partition.number(), replaced, row)) {
-                    partition.unwatch(this);
-                }
-            } catch (OutOfMemoryError e) {
-                lost(e);
+        private void add(ChangeChunk.Kind kind, @Nullable RowList replaced, RowList row) {
+            if (!queue.add(kind, partition.number(), replaced, row)) {
+                partition.unwatch(this);
             }
         }
 
-        private static ChangeQueue.Kind kindOf(Change.Cause cause) {
+        private static ChangeChunk.Kind kindOf(Change.Cause cause) {
             return switch (cause) {
-                case EXPIRED -> ChangeQueue.Kind.EXPIRED;
-                case EVICTED -> ChangeQueue.Kind.EVICTED;
-                case PUT, REMOVED -> ChangeQueue.Kind.REMOVED;
+                case EXPIRED -> ChangeChunk.Kind.EXPIRED;
+                case EVICTED -> ChangeChunk.Kind.EVICTED;
+                case PUT, REMOVED -> ChangeChunk.Kind.REMOVED;
             };
         }
     }

@@ -4,8 +4,10 @@ import dev.shardleaf.core.internal.sync.Closures;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** The feeds of one table's listeners. Thread-safe. A partition is created under its monitor, so that no feed misses one. */
+/** The feeds of one table's listeners. Thread-safe. Partitions are created under this monitor, so that no feed misses one. */
 public final class Listeners {
+    private static final long BRIEF_NANOS = 100_000_000;
+
     private final RawTable table;
     private final List<ChangeFeed> feeds = new CopyOnWriteArrayList<>();
 
@@ -31,25 +33,33 @@ public final class Listeners {
     }
 
     public boolean isBehind() {
-        return !feeds.isEmpty() && feeds.stream().anyMatch(feed -> feed.queue().isBehind());
+        return !feeds.isEmpty()
+                && feeds.stream().anyMatch(feed -> feed.backpressure().isBehind());
     }
 
-    /** Holds a writer back while a listener is behind. The caller must be outside the write gate. */
-    void pace() {
-        if (feeds.isEmpty()) {
-            return;
+    /** Holds a writer back while a listener is behind. The caller must be outside the write gate, and hold no lock. */
+    public void pace() {
+        if (!feeds.isEmpty()) {
+            paceAtMost(Long.MAX_VALUE);
         }
-        for (ChangeFeed feed : feeds) {
-            if (feed.queue().isBehind() && !ChangeFeed.isListenerThread()) {
-                Closures.refuseIfInside();
-                feed.queue().pace();
-            }
+    }
+
+    /**
+     * Like {@link #pace}, but waits only briefly, for a transfer's thread, which must keep its connection alive. Returns
+     * whether the listeners of all these tables keep up. If not, the transfer asks for no more rows for now.
+     */
+    public static boolean paceBriefly(List<RawTable> tables) {
+        boolean keepUp = true;
+        for (RawTable table : tables) {
+            table.listeners().paceAtMost(BRIEF_NANOS);
+            keepUp &= !table.listeners().isBehind();
         }
+        return keepUp;
     }
 
     /** Waits until each listener has heard of the changes so far, or is given up. */
     public void flush() {
-        feeds.forEach(feed -> feed.queue().flush());
+        feeds.forEach(feed -> feed.backpressure().flush());
     }
 
     /** Has each listener end once it has heard of the changes so far, and waits for none. */
@@ -59,5 +69,14 @@ public final class Listeners {
 
     public void close() {
         feeds.forEach(ChangeFeed::close);
+    }
+
+    private void paceAtMost(long nanosEach) {
+        for (ChangeFeed feed : feeds) {
+            if (feed.backpressure().isBehind()) {
+                Closures.refuseIfInside();
+                feed.backpressure().pace(nanosEach);
+            }
+        }
     }
 }

@@ -6,7 +6,13 @@ import dev.shardleaf.durability.internal.disk.DiskException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
-/** A daemon thread that does one thing at intervals. After a failure it may wait longer, and it reports the start and the end of a series. */
+/**
+ * A daemon thread that runs one task at intervals. While the task fails, the delay doubles up to a maximum. The first failure
+ * is logged, and so is the first success after it.
+ *
+ * <p>Agrona's {@code AgentRunner} does not fit: an interrupt ends its thread, closing it may interrupt a file operation, and
+ * its static {@code TOMBSTONE} thread keeps the context class loader of whoever used it first.
+ */
 public final class Chore {
     private final Thread thread;
     private final String what;
@@ -17,15 +23,14 @@ public final class Chore {
     private volatile boolean stopped;
     private volatile boolean wanted;
 
-    /** The thread is named after {@code name}, and {@code what} completes "Could not". */
+    /** The thread is {@code shardleaf-NAME}. {@code what} describes the task for the log, as in "Could not WHAT". */
     public Chore(String name, String what, Alerts alerts, Duration interval, Duration maxDelay, Runnable work) {
         this.what = what;
         this.alerts = alerts;
         this.work = work;
         this.intervalNanos = interval.toNanos();
         this.maxDelayNanos = maxDelay.toNanos();
-        this.thread = new Thread(null, this::run, "shardleaf-" + name, 0, false);
-        thread.setDaemon(true);
+        this.thread = new StoreThread(name, this::run);
     }
 
     public void start() {
@@ -74,7 +79,7 @@ public final class Chore {
 
     private boolean sleepUntil(long due, boolean failing) {
         while (!stopped && (failing || !wanted) && due - System.nanoTime() > 0) {
-            Thread.interrupted(); // It would end every park at once.
+            Thread.interrupted(); // An interrupt would end every park at once.
             LockSupport.parkNanos(due - System.nanoTime());
         }
         return !stopped;

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one piece of work on several threads, the caller's among them, and waits for all. It is used once. */
 public final class Crew {
-    /** Ample for what one thread of a load holds, so that a small heap gets fewer threads. */
+    /** One thread runs for each this much heap, which is ample for its buffers. So a small heap gets fewer threads. */
     private static final long HEAP_BYTES_PER_THREAD = 24 << 20;
 
     private static final class Helper extends Thread {
@@ -41,12 +41,12 @@ public final class Crew {
         }
     }
 
-    /** Returns the thread that this one works for, which is itself unless it is one of a crew's. */
+    /** On a crew's thread, returns the thread that called {@link #run}. On any other, returns that thread itself. */
     public static Thread chief() {
         return Thread.currentThread() instanceof Helper helper ? helper.chief : Thread.currentThread();
     }
 
-    /** Tells the work to stop early. */
+    /** Returns whether any thread has failed, in which case the others should stop early. */
     public boolean hasFailed() {
         return failure.get() != null;
     }
@@ -73,7 +73,7 @@ public final class Crew {
                 helper.start();
             }
         } catch (OutOfMemoryError noMoreThreads) {
-            // Those that there are do all the work.
+            // The threads that did start do all the work.
         }
         return helpers;
     }

@@ -1,4 +1,5 @@
 /**
- * The store's own threads: a crew for one task, a chore that comes round again, and a cleaner. Knows nothing of tables.
+ * The store's own threads: those that share one task, those that repeat a task at intervals, and a cleaner. Knows nothing of
+ * tables.
  */
 package dev.shardleaf.internal.threads;

@@ -1,6 +1,7 @@
 package dev.shardleaf.rebalance.internal.demand;
 
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.partition.Listeners;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.rebalance.internal.demand.Copy.Stage;
 import dev.shardleaf.rebalance.internal.transport.Connection;
@@ -259,7 +260,7 @@ final class DemandSession {
             FieldWriter ack = connection
                     .fields()
                     .putLong(requests.sent())
-                    .putInt(FrameHeader.MAX_CREDITS)
+                    .putInt(Listeners.paceBriefly(copies.tables()) ? FrameHeader.MAX_CREDITS : 0)
                     .putLong(maxBytesPerSecond);
             while (partition >= 0 && ack.size() < FrameHeader.FRAME_BYTES / 2) {
                 reportPositions(copies.get(partition), ack);

@@ -16,75 +16,75 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 
 /**
- * Deals a loader's rows to lanes, which write side by side. A key always takes the same lane, and a lane keeps its
- * order. So every thread's writes to a key keep theirs, with no state for any thread. Thread-safe.
+ * Spreads a loader's rows over queues, which write in parallel. A key always goes to the same queue, and a queue keeps its
+ * order, so each thread's writes to a key keep theirs. Thread-safe.
  *
- * <p>Where there are enough partitions, each belongs to one lane: lanes then never meet in a tree, and related rows
- * share a batch. Otherwise keys are dealt in blocks of neighbours, since two lanes that took turns along an ascending
- * run would split each other's full leaves. That ends when rows start to come in groups, which must not be parted.
+ * <p>Where there are enough partitions, each belongs to one queue: no two queues then write to one tree, and related rows
+ * share a batch. Otherwise neighbouring keys go to the same queue, in blocks, since two queues that alternated along
+ * ascending keys would split each other's full leaves. That ends once rows come in groups, which must stay together.
  */
-public final class Load {
+public final class Dispatcher {
     /** Keys that differ only in this many last bytes are one block. */
     private static final int BLOCK_BYTES = 2;
 
     private final Destination destination;
-    private final List<Lane> lanes;
+    private final List<LoaderQueue> queues;
     private final ReentrantLock finishing = new ReentrantLock();
     private final RowBuffer unwrittenKeys = new RowBuffer();
-    private volatile boolean dealsBlocks;
+    private volatile boolean splitsPartitions;
 
-    public Load(RawTable table, LoaderOptions options) {
+    public Dispatcher(RawTable table, LoaderOptions options) {
         this.destination = new Destination(table, options.isolated());
-        this.lanes = Stream.generate(() -> new Lane(destination, options.bufferBytes() / options.parallelism()))
+        this.queues = Stream.generate(() -> new LoaderQueue(destination, options.bufferBytes() / options.parallelism()))
                 .limit(options.parallelism())
                 .toList();
-        this.dealsBlocks = table.partitionCount() < lanes.size();
+        this.splitsPartitions = table.partitionCount() < queues.size();
     }
 
-    /** Takes a list's only row, or returns false if the load has finished or failed. */
+    /** Takes a list's only row, or returns false if the loader has finished or failed. */
     public boolean add(RowList row) {
         int partition = destination.table.partitionOf(row, 0);
-        if (dealsBlocks && !destination.grouped) {
-            Lane lane = lanes.get(laneOfBlock(row));
-            boolean taken = lane.add(row);
+        if (splitsPartitions && !destination.grouped) {
+            LoaderQueue queue = queues.get(queueOfBlock(row));
+            boolean taken = queue.add(row);
             if (destination.grouped) {
-                lane.drain(); // The flush below may have missed this row.
+                queue.drain(); // The flush below may have missed this row.
             }
             return taken;
         }
-        if (dealsBlocks) {
-            flush(); // Keys are about to change lanes, and must not overtake their earlier rows.
-            dealsBlocks = false;
+        if (splitsPartitions) {
+            flush(); // Keys are about to change queues, and must not overtake their earlier rows.
+            splitsPartitions = false;
         }
-        return lanes.get(partition % lanes.size()).add(row);
+        return queues.get(partition % queues.size()).add(row);
     }
 
     /** Ends the calling thread's group of related rows. */
     public void endGroup() {
         destination.grouped = true;
-        lanes.forEach(Lane::endGroup);
+        queues.forEach(LoaderQueue::endGroup);
     }
 
     public long currentBytes() {
-        return lanes.stream().mapToLong(Lane::currentBytes).sum();
+        return queues.stream().mapToLong(LoaderQueue::currentBytes).sum();
     }
 
     public long peakBytes() {
-        return lanes.stream().mapToLong(Lane::peakBytes).sum();
+        return queues.stream().mapToLong(LoaderQueue::peakBytes).sum();
     }
 
-    /** Waits until the rows taken so far are written, or the load has failed. */
+    /** Waits until the rows taken so far are written, or the loader has failed. */
     public void flush() {
-        lanes.forEach(Lane::hurry);
-        lanes.forEach(Lane::drain);
+        queues.forEach(LoaderQueue::hurry);
+        queues.forEach(LoaderQueue::drain);
     }
 
-    /** Refuses further rows, lets each lane write what it can, and returns the keys of the rows that none could. */
+    /** Refuses further rows, lets each queue write what it can, and returns the keys of the rows that none could. */
     public RowList finish() {
         finishing.lock();
         try {
-            lanes.forEach(Lane::refuseMore);
-            lanes.forEach(lane -> lane.finish(unwrittenKeys));
+            queues.forEach(LoaderQueue::refuseMore);
+            queues.forEach(queue -> queue.finish(unwrittenKeys));
             return unwrittenKeys;
         } finally {
             finishing.unlock();
@@ -130,8 +130,8 @@ public final class Load {
         return failure;
     }
 
-    private int laneOfBlock(RowList row) {
+    private int queueOfBlock(RowList row) {
         long block = Hashing.hash(row.array(), row.keyOffset(0), Math.max(0, row.keyLength(0) - BLOCK_BYTES), 0);
-        return Math.floorMod(block, lanes.size());
+        return Math.floorMod(block, queues.size());
     }
 }

@@ -3,6 +3,7 @@ package dev.shardleaf.internal.load;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.sync.Threads;
+import dev.shardleaf.internal.threads.StoreThread;
 import dev.shardleaf.internal.write.WriteScope;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
@@ -11,12 +12,12 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows on their way to a table, in order: callers fill one buffer while the lane's thread writes the other.
+ * Rows on their way to a table, in order: callers fill one buffer while the queue's thread writes the other.
  *
- * <p>The thread and the buffers come with the first row, and go when the lane has been idle for a moment. A buffer that
- * does not fill is written after that same moment. So an abandoned lane loses no row and keeps nothing.
+ * <p>The thread and the buffers come with the first row, and go when the queue has been idle for a moment. A buffer that
+ * does not fill is written after that same moment. So an abandoned queue loses no row and keeps nothing.
  */
-final class Lane {
+final class LoaderQueue {
     private static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     /** About what a scope spends on a row's offset, sorting and links. */
@@ -38,23 +39,27 @@ final class Lane {
     private long peakBytes;
     private boolean refusing;
     private boolean failed;
-    private @Nullable Thread thread;
+    private int directWrites;
+    private @Nullable StoreThread thread;
 
     /** Present while the thread is at work, and after a failure until its rows have been reported. */
     private @Nullable Buffers buffers;
 
-    Lane(Destination destination, long budgetBytes) {
+    LoaderQueue(Destination destination, long budgetBytes) {
         long bufferBytes = budgetBytes / 2;
         this.destination = destination;
         this.maxRowBytes = bufferBytes / 4;
         this.fullAtBytes = bufferBytes - maxRowBytes; // Any row fits a buffer that is not full, so none can starve.
     }
 
-    /** Takes a list's only row, or returns false if the lane takes no more. */
+    /** Takes a list's only row, or returns false if the queue takes no more. */
     boolean add(RowList row) {
+        if (row.rowBytes(0) + ROW_OVERHEAD_BYTES > maxRowBytes) {
+            return writeDirectly(row);
+        }
         lock.lock();
         try {
-            return row.rowBytes(0) + ROW_OVERHEAD_BYTES <= maxRowBytes ? buffer(row) : writeNow(row);
+            return buffer(row);
         } finally {
             lock.unlock();
         }
@@ -76,7 +81,7 @@ final class Lane {
         return readLocked(() -> Math.max(peakBytes, buffers == null ? 0 : buffers.peakBytes(destination.table)));
     }
 
-    /** Has the rows taken so far written without lingering. */
+    /** Asks for the rows taken so far to be written now, although their buffer is not full. */
     void hurry() {
         locked(() -> {
             awaited = taken;
@@ -84,12 +89,12 @@ final class Lane {
         });
     }
 
-    /** Waits until the rows taken so far are written, or the lane has failed. */
+    /** Waits until the rows taken so far are written, or the queue has failed. */
     void drain() {
         locked(() -> {
             hurry();
             for (long wanted = taken; written < wanted && !failed; ) {
-                progress.awaitUninterruptibly();
+                await(progress);
             }
         });
     }
@@ -106,6 +111,9 @@ final class Lane {
     void finish(RowBuffer unwrittenKeys) {
         joinThread();
         locked(() -> {
+            while (directWrites > 0) {
+                progress.awaitUninterruptibly();
+            }
             if (buffers != null) {
                 buffers.addUnwritten(unwrittenKeys);
                 dropBuffers();
@@ -116,7 +124,7 @@ final class Lane {
     private boolean buffer(RowList row) {
         boolean waited = false;
         while (!refusing && buffers != null && isFull(buffers.filling)) {
-            room.awaitUninterruptibly();
+            await(room);
             waited = true;
         }
         if (waited) {
@@ -127,7 +135,12 @@ final class Lane {
         }
         Buffers own = buffers == null ? startThread() : buffers;
         own.filling.rows().add(row, 0);
-        own.groups.add(row.rowBytes(0) + ROW_OVERHEAD_BYTES);
+        try {
+            own.groups.add(row.rowBytes(0) + ROW_OVERHEAD_BYTES);
+        } catch (OutOfMemoryError e) {
+            own.filling.rows().truncate(own.filling.rows().size() - 1);
+            throw e;
+        }
         taken++;
         if (isFull(own.filling)) {
             due.signal();
@@ -135,19 +148,40 @@ final class Lane {
         return true;
     }
 
-    /** Writes a large row on its caller's thread, after those before it. The lock keeps a close from overtaking it. */
-    private boolean writeNow(RowList row) {
-        drain();
-        if (refusing) {
-            return false;
+    /** Writes a large row on its caller's thread, after those before it. The lock is free meanwhile, since a write may wait. */
+    private boolean writeDirectly(RowList row) {
+        lock.lock();
+        try {
+            drain();
+            if (refusing) {
+                return false;
+            }
+            directWrites++;
+        } finally {
+            lock.unlock();
         }
         try (WriteScope scope = WriteScope.borrow()) {
             scope.rows().add(row, 0);
             destination.write(scope);
             return true;
         } catch (Throwable e) {
-            destination.fail(e); // As for any batch: how a load fails must not depend on the size of a row.
+            destination.fail(e); // As for any batch: how a loader fails must not depend on the size of a row.
             return false;
+        } finally {
+            Threads.lockWithoutHeap(lock);
+            directWrites--;
+            progress.signalAll();
+            lock.unlock();
+        }
+    }
+
+    /** Waits for the queue's thread. If the caller is a listener, that thread then does not wait for it in turn. */
+    private void await(Condition condition) {
+        StoreThread.beginWait(thread);
+        try {
+            condition.awaitUninterruptibly();
+        } finally {
+            StoreThread.endWait();
         }
     }
 
@@ -157,9 +191,7 @@ final class Lane {
 
     private Buffers startThread() {
         Buffers fresh = new Buffers();
-        String name = "shardleaf-loader-" + destination.table.name();
-        Thread started = new Thread(null, () -> writeUntilIdle(fresh), name, 0, false);
-        started.setDaemon(true);
+        StoreThread started = new StoreThread("loader-" + destination.table.name(), () -> writeUntilIdle(fresh));
         started.start();
         thread = started;
         buffers = fresh;
@@ -173,15 +205,16 @@ final class Lane {
             }
         } catch (Throwable e) {
             destination.fail(e);
-            locked(() -> {
-                failed = true;
-                refuseMore();
-                progress.signalAll();
-            });
+            Threads.lockWithoutHeap(lock); // The failure may be a full heap, and the waiters must hear of it.
+            failed = true;
+            refusing = true;
+            room.signalAll();
+            progress.signalAll();
+            lock.unlock();
         }
     }
 
-    /** Retires the batch that was written, and swaps in the next. Returns false, and drops the buffers, if none came. */
+    /** Counts and clears the batch that was written, and swaps in the next. Returns false, and drops the buffers, if none came. */
     private boolean takeNextBatch(Buffers own) {
         lock.lock();
         try {
@@ -212,7 +245,7 @@ final class Lane {
     }
 
     private void joinThread() {
-        Thread last;
+        StoreThread last;
         lock.lock();
         try {
             last = thread;
@@ -220,7 +253,9 @@ final class Lane {
             lock.unlock();
         }
         if (last != null) {
+            StoreThread.beginWait(last);
             Threads.join(last);
+            StoreThread.endWait();
         }
     }
 
