@@ -59,6 +59,7 @@ public final class ChangeChunk {
     }
 
     /** Appends the first row of a list. */
+    @SuppressWarnings("EnumOrdinal") // A tag never leaves this process.
     void add(Kind kind, int partition, RowList row) {
         tags.addInt(partition << KIND_BITS | kind.ordinal());
         rows.add(row, 0);

@@ -176,6 +176,7 @@ final class LoaderQueue {
     }
 
     /** Waits for the queue's thread. If the caller is a listener, that thread then does not wait for it in turn. */
+    @SuppressWarnings("WaitNotInLoop") // Its callers loop.
     private void await(Condition condition) {
         StoreThread.beginWait(thread);
         try {
