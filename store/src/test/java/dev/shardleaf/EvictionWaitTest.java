@@ -47,7 +47,8 @@ class EvictionWaitTest {
     void aWriteEvictsFromAPartitionWhoseHolderIsWaitingForIt() throws Exception {
         Table<Long, byte[]> cache = fullCache(EVICTING);
         Table<Long, byte[]> kept = table("kept", TableOptions.defaults());
-        var both = List.of(catalog.find("cache").partition(0), catalog.find("kept").partition(0));
+        var both =
+                List.of(catalog.find("cache").partition(0), catalog.find("kept").partition(0));
         Thread holder = new Thread(() -> ExclusiveLock.run(both, () -> {}));
 
         kept.invoke(1L, (key, old) -> {

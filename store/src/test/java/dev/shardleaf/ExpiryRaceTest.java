@@ -30,7 +30,8 @@ class ExpiryRaceTest {
     void aSweepThatBeganByAWrongClockSparesTheRowsOfTheRightOne() throws InterruptedException {
         for (int round = 0; round < 10; round++) {
             try (Store store = clock.openWithoutThread(16 << 20, 4096)) {
-                Table<Long, Long> table = store.table("t", Codecs.LONG, Codecs.LONG, TableOptions.defaults().partitions(8));
+                Table<Long, Long> table = store.table(
+                        "t", Codecs.LONG, Codecs.LONG, TableOptions.defaults().partitions(8));
                 LongStream.range(0, 20_000).forEach(key -> table.put(key, key, Duration.ofSeconds(1)));
                 clock.advance(Duration.ofDays(1));
                 Thread sweeper = new Thread(store::removeExpired);

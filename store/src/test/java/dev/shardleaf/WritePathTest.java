@@ -1,7 +1,6 @@
 package dev.shardleaf;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.internal.LocalStore;

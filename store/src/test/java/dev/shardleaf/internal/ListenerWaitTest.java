@@ -16,7 +16,6 @@ import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TestClock;
 import dev.shardleaf.internal.changes.Backpressure;
-import dev.shardleaf.internal.partition.Listeners;
 import dev.shardleaf.internal.partition.RawTable;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -193,7 +192,7 @@ class ListenerWaitTest {
     void briefWaitsAddUpToGivingUpAStuckListener() {
         Subscription subscription = listen(store, "a", Duration.ofMillis(150), change -> release.join());
         a.putAll(rows(0));
-        while (!Listeners.paceBriefly(List.of(raw(store, "a")))) {
+        while (!raw(store, "a").listeners().paceBriefly()) {
             assertThat(a.size()).isEqualTo(ROWS);
         }
         assertThatThrownBy(subscription::flush).hasMessageContaining("finished no change");

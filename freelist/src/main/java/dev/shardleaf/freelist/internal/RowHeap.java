@@ -184,7 +184,8 @@ public final class RowHeap {
 
     /** Returns the share of the pages that a row of this length takes, among others like it. */
     public double pagesFor(int rowBytes) {
-        int rowsPerPage = Math.max(1, (placement.freshRoom() + DataPage.SLOT_BYTES) / (recordBytes(rowBytes) + DataPage.SLOT_BYTES));
+        int rowsPerPage = Math.max(
+                1, (placement.freshRoom() + DataPage.SLOT_BYTES) / (recordBytes(rowBytes) + DataPage.SLOT_BYTES));
         return rowBytes == 0 ? 0 : chainPages(rowBytes) + 1.0 / rowsPerPage;
     }
 

@@ -1,9 +1,5 @@
 package dev.shardleaf.internal.bulk;
 
-import org.jspecify.annotations.Nullable;
-import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.partition.Moment;
-import dev.shardleaf.internal.write.ChangeReporter;
 import dev.shardleaf.Change;
 import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.page.PageHeader;
@@ -11,6 +7,10 @@ import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.internal.meters.Count;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.Moment;
+import dev.shardleaf.internal.write.ChangeReporter;
+import org.jspecify.annotations.Nullable;
 
 /** A partition as a load's commit changes it, directly and by any one thread at a time, under the commit's {@link ExclusiveLock}. */
 final class HeldPartition {
@@ -87,5 +87,4 @@ final class HeldPartition {
         partition.table().meters().add(Count.EXPIRATIONS, hasExpired(link) ? 1 : 0);
         heap().remove(link);
     }
-
 }

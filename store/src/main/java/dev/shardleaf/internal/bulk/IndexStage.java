@@ -1,6 +1,5 @@
 package dev.shardleaf.internal.bulk;
 
-
 /**
  * The index entries of one partition's loaded rows, kept aside until the commit. Many threads may {@link #add} and
  * {@link #presort} at once. The other steps run one after another, while the commit holds the partition exclusively.

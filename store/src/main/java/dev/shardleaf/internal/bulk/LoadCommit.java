@@ -1,12 +1,12 @@
 package dev.shardleaf.internal.bulk;
 
-import dev.shardleaf.internal.partition.RoomRequest;
-import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.partition.ExclusiveLock;
 import dev.shardleaf.BulkLoad.OnDuplicate;
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.internal.journal.LoadJournal;
+import dev.shardleaf.internal.partition.ExclusiveLock;
+import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.partition.RoomRequest;
 import dev.shardleaf.internal.threads.Crew;
 import dev.shardleaf.internal.threads.Workers;
 import java.util.ArrayList;
@@ -51,11 +51,13 @@ final class LoadCommit {
                 shares.stream().mapToLong(share -> share.stage().pageCount()).sum();
         presort();
         PageOwner reserve = new PageOwner(table.pool());
-        List<LocalPartition> partitions = shares.stream().map(PartitionLoad::partition).toList();
+        List<LocalPartition> partitions =
+                shares.stream().map(PartitionLoad::partition).toList();
         List<HeldPartition> held = partitions.stream().map(HeldPartition::new).toList();
         try {
             if (table.evicts()) { // Once the partitions are held, none of their rows can go.
-                table.room().makeRoom(new RoomRequest(reserve).pages(1, mostPagesNeeded(held, stagedRows, stagedPages)));
+                table.room()
+                        .makeRoom(new RoomRequest(reserve).pages(1, mostPagesNeeded(held, stagedRows, stagedPages)));
             }
             ExclusiveLock.runInsideGate(partitions, () -> enterHolding(held, reserve));
             return deliveries.stream().mapToLong(Delivery::changes).sum();

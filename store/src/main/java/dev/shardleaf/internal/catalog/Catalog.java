@@ -1,7 +1,5 @@
 package dev.shardleaf.internal.catalog;
 
-import dev.shardleaf.internal.partition.StoreParts;
-import dev.shardleaf.internal.room.Room;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.core.internal.page.PagePool;
@@ -17,7 +15,9 @@ import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PagePartitions;
 import dev.shardleaf.internal.partition.PendingRows;
 import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.partition.StoreParts;
 import dev.shardleaf.internal.read.ReadScope;
+import dev.shardleaf.internal.room.Room;
 import dev.shardleaf.internal.versions.Snapshots;
 import dev.shardleaf.internal.versions.Viewpoint;
 import dev.shardleaf.internal.write.AtomicWrite;

@@ -151,7 +151,8 @@ public final class DurableCatalog {
                 if (maxBytes < lastCap && maxBytes < baseBytes) {
                     throw e;
                 }
-                // Rows that did fit must open, however they pack this time. Writes then wait until the store is under its cap.
+                // Rows that did fit must open, however they pack this time. Writes then wait until the store is under
+                // its cap.
                 boolean didFit = maxBytes >= lastCap && pageBytes == setting(directory, PAGE_SIZE, 0);
                 Catalog recovered = recover(maxBytes, didFit ? maxBytes : 0, pageBytes, Recovery::frugal);
                 Alerts.DURABILITY.warn(

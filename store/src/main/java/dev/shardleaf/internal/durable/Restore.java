@@ -1,20 +1,15 @@
 package dev.shardleaf.internal.durable;
 
-import dev.shardleaf.internal.write.PartitionWriter;
-import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.Change;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.StorageException;
-import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.index.IndexScratch;
-import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.row.RowSelection;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PartitionData;
 import dev.shardleaf.internal.partition.RawTable;
-import java.util.List;
-import java.util.function.BooleanSupplier;
+import dev.shardleaf.internal.write.PartitionWriter;
 
 /** Puts a recovery's rows through the {@link PartitionWriter}, and has nothing recorded. Reusable, for one thread at a time. */
 final class Restore {
@@ -25,8 +20,7 @@ final class Restore {
     private final PartitionWriter writer = new PartitionWriter();
 
     /** Gives a partition that no one uses yet what its journal has of it. */
-    static void state(
-            LocalPartition partition, PartitionState state, long position, long sealedFor, long idBound) {
+    static void state(LocalPartition partition, PartitionState state, long position, long sealedFor, long idBound) {
         partition.usedIds().restore(idBound);
         partition.restore(state, position, sealedFor);
         PartitionData data = partition.holding().data();
@@ -99,5 +93,4 @@ final class Restore {
         writer.begin(slice, 0, slice.size()).because(Change.Cause.REMOVED); // The clock is not set yet.
         return end;
     }
-
 }

@@ -8,7 +8,6 @@ import dev.shardleaf.internal.policy.Policy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Predicate;
 
 /** A store's evicting tables, and the {@link Policy} that they share. It tells the policy what they do. Thread-safe. */
 public final class Eviction {
@@ -52,7 +51,8 @@ public final class Eviction {
     public List<LocalPartition> candidates() {
         List<LocalPartition> candidates = new ArrayList<>();
         tables.forEach(table -> candidates.addAll(table.usedPartitions()));
-        candidates.removeIf(partition -> !partition.evicts() || partition.holding().data().owner.pagesInUse() == 0);
+        candidates.removeIf(partition ->
+                !partition.evicts() || partition.holding().data().owner.pagesInUse() == 0);
         return candidates;
     }
 

@@ -1,9 +1,10 @@
 package dev.shardleaf.internal.partition;
 
+import dev.shardleaf.internal.journal.Journal;
 import java.util.Arrays;
 import java.util.Comparator;
-import dev.shardleaf.internal.journal.Journal;
 import java.util.List;
+
 /**
  * Says that no other writer is in some partitions. Whatever changes a partition's state, data or hooks holds one, and so do a commit and
  * a bulk load. Readers go on. The thread that acquires it closes it.
@@ -13,8 +14,9 @@ import java.util.List;
  */
 public final class ExclusiveLock implements AutoCloseable {
     /** A batch pins the partitions of one table by their numbers, so this order rules out a deadlock. */
-    private static final Comparator<LocalPartition> ORDER =
-            Comparator.comparing((LocalPartition partition) -> partition.table().name()).thenComparingInt(LocalPartition::number);
+    private static final Comparator<LocalPartition> ORDER = Comparator.comparing(
+                    (LocalPartition partition) -> partition.table().name())
+            .thenComparingInt(LocalPartition::number);
 
     private final LocalPartition[] partitions;
     private int shut;

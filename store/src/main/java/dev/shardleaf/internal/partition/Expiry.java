@@ -5,8 +5,6 @@ import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.internal.encoding.Deadlines;
-import dev.shardleaf.internal.room.Expirer;
-import dev.shardleaf.internal.versions.Snapshots;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.concurrent.TimeUnit;

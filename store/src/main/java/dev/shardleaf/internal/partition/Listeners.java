@@ -44,17 +44,10 @@ public final class Listeners {
         }
     }
 
-    /**
-     * Like {@link #pace}, but waits only briefly, for a transfer's thread, which must keep its connection alive. Returns
-     * whether the listeners of all these tables keep up. If not, the transfer asks for no more rows for now.
-     */
-    public static boolean paceBriefly(List<RawTable> tables) {
-        boolean keepUp = true;
-        for (RawTable table : tables) {
-            table.listeners().paceAtMost(BRIEF_NANOS);
-            keepUp &= !table.listeners().isBehind();
-        }
-        return keepUp;
+    /** Like {@link #pace}, but waits only briefly. Returns whether the listeners keep up. */
+    public boolean paceBriefly() {
+        paceAtMost(BRIEF_NANOS);
+        return !isBehind();
     }
 
     /** Waits until each listener has heard of the changes so far, or is given up. */

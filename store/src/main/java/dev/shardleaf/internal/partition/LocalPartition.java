@@ -8,7 +8,6 @@ import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.changes.Watchers;
 import dev.shardleaf.internal.journal.LoadJournal;
 import dev.shardleaf.internal.journal.PartitionJournal;
-import dev.shardleaf.internal.transfer.Intake;
 import dev.shardleaf.internal.versions.Generation;
 import dev.shardleaf.internal.versions.PartitionTimeline;
 import java.util.List;

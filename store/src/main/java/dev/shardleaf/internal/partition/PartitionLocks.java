@@ -1,11 +1,12 @@
 package dev.shardleaf.internal.partition;
 
 import dev.shardleaf.core.internal.sync.Backoff;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.List;
-import java.util.concurrent.locks.ReentrantLock;
 import dev.shardleaf.core.internal.sync.Gate;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Keeps one partition's writers from each other, and from changes of its state.
  *

@@ -8,7 +8,6 @@ import dev.shardleaf.StorageException;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.index.Index;
-import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowFormat;
@@ -67,8 +66,8 @@ public final class RawTable {
         this.initialState = initialState;
         this.placer = new KeyPlacer(this, definition.options());
         this.order = definition.options().index() == IndexKind.HASH ? KeyOrder.HASH : KeyOrder.BYTES;
-        this.history = new TableHistory(
-                store.snapshots(), order, definition.options().partitions());
+        this.history =
+                new TableHistory(store.snapshots(), order, definition.options().partitions());
         this.partitions = new AtomicReferenceArray<>(definition.options().partitions());
     }
 

@@ -3,6 +3,7 @@ package dev.shardleaf.internal.partition;
 import dev.shardleaf.core.internal.row.RowList;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
+
 /** What a partition knows of the transfer that is filling it, or keeping it current. */
 public interface Receiver {
     /** Returns the source's position that the complete rows have reached. Any thread may ask. */

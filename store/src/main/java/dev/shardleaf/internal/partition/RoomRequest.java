@@ -1,8 +1,9 @@
 package dev.shardleaf.internal.partition;
 
 import dev.shardleaf.core.internal.page.PageOwner;
-import org.jspecify.annotations.Nullable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** What one write needs, over all the times that it finds no page for the same row. For one thread. */
 public final class RoomRequest {
     /** Gets the pages as spares that no other owner can take, until {@link PageOwner#stopGathering}. Without one, they stay free. */

@@ -1,7 +1,8 @@
 package dev.shardleaf.internal.partition;
 
-import java.util.List;
 import dev.shardleaf.core.internal.page.PageOwner;
+import java.util.List;
+
 /**
  * Where writers get pages in a full store. Making room is itself writing, so the implementation lies above the write path, in
  * {@code Room}. Callers are inside the write gate and hold no index lock, unless a method says otherwise.

@@ -1,11 +1,12 @@
 package dev.shardleaf.internal.partition;
 
-import dev.shardleaf.core.internal.row.RowList;
-import java.util.Arrays;
-import dev.shardleaf.core.internal.index.Indexes;
-import dev.shardleaf.core.internal.row.SortedRows;
-import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.index.Indexes;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.row.SortedRows;
+import java.util.Arrays;
+
 /**
  * One table's rows, sorted by partition and key with each key once, and cut into a <i>section</i> for each partition. Reusable, for one
  * thread at a time.

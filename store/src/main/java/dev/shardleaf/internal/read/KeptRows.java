@@ -1,14 +1,13 @@
 package dev.shardleaf.internal.read;
 
-import org.jspecify.annotations.Nullable;
-import dev.shardleaf.internal.partition.Receiver;
 import dev.shardleaf.core.internal.index.IndexCursor;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PartitionData;
-import dev.shardleaf.internal.transfer.Intake;
+import dev.shardleaf.internal.partition.Receiver;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a partition's rows for its journal, while writers go on. During a transfer these are the last complete rows that it had,

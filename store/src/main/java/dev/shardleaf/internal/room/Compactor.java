@@ -1,20 +1,20 @@
 package dev.shardleaf.internal.room;
 
-import dev.shardleaf.internal.partition.PartitionData;
-import java.util.Comparator;
-import dev.shardleaf.core.internal.sync.ScratchPool;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
 import dev.shardleaf.core.internal.page.PageHeader;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.sync.Closures;
+import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.freelist.internal.Evacuator;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PagePartitions;
+import dev.shardleaf.internal.partition.PartitionData;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns holes into free pages, by moving rows together and packing indexes: a little for a write that has found no page, or all of them
@@ -77,7 +77,8 @@ final class Compactor {
         candidates.sort(Comparator.comparingDouble(Candidate::holeShare).reversed());
         for (Candidate candidate : candidates) {
             LocalPartition partition = candidate.partition();
-            long patience = partition.holding().data().waitedInVainAt == partition.position() ? 0 : Visit.PATIENCE_NANOS;
+            long patience =
+                    partition.holding().data().waitedInVainAt == partition.position() ? 0 : Visit.PATIENCE_NANOS;
             if (visit.run(partition, false, patience, () -> moveRows(partition, PAGES_PER_STEP) || pack(partition))) {
                 return true;
             }

@@ -7,12 +7,9 @@ import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.internal.partition.Eviction;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PagePartitions;
-import dev.shardleaf.internal.partition.PartitionData;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses the partitions in which an {@link EvictionHand} works. A writer starts with its own, so that writers of different partitions do

@@ -11,9 +11,6 @@ import dev.shardleaf.internal.threads.Chore;
 import dev.shardleaf.internal.versions.Snapshots;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,18 +1,18 @@
 package dev.shardleaf.internal.room;
 
-import dev.shardleaf.internal.partition.Expiry;
-import dev.shardleaf.internal.write.Condition;
-import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.Change;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.StorageException;
 import dev.shardleaf.core.internal.page.DeadlineTree;
 import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.freelist.internal.DueGroup;
 import dev.shardleaf.freelist.internal.PageKeys;
+import dev.shardleaf.internal.partition.Expiry;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PagePartitions;
 import dev.shardleaf.internal.partition.PartitionData;
+import dev.shardleaf.internal.write.Condition;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
@@ -119,7 +119,8 @@ final class ExpiryScan {
         due.listExpired(data.heap, now, expired);
         // A writer may have renewed a row since it was listed, and the time may have gone back.
         Expiry expiry = partition.table().expiry();
-        Condition isStillExpired = (row, link, unused) -> link != Link.NONE && data.reader.deadline(link) <= expiry.noLaterThan(now);
+        Condition isStillExpired =
+                (row, link, unused) -> link != Link.NONE && data.reader.deadline(link) <= expiry.noLaterThan(now);
         removedRows.addAndGet(remover.remove(partition, expired.keys(), Change.Cause.EXPIRED, isStillExpired));
         partition.table().eviction().noteExpired(partition.table(), expired.keys());
         if (due.countExpired(data.heap, now) > 0) { // A writer was at its entry.

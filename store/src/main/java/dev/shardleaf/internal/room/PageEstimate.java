@@ -1,13 +1,14 @@
 package dev.shardleaf.internal.room;
 
-import java.util.Arrays;
-import dev.shardleaf.freelist.internal.RowHeap;
-import dev.shardleaf.internal.partition.SortedBatch;
-import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowBuffer;
-import dev.shardleaf.internal.partition.PartitionData;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.freelist.internal.IndexReader;
+import dev.shardleaf.freelist.internal.RowHeap;
+import dev.shardleaf.internal.partition.PartitionData;
+import dev.shardleaf.internal.partition.SortedBatch;
+import java.util.Arrays;
+
 /** Estimates what a batch needs, by looking up the rows that it replaces. The caller is inside the write gate, and need hold nothing. */
 final class PageEstimate {
     /** An index entry, beside the part of its key that does not fit in it. */
@@ -63,7 +64,13 @@ final class PageEstimate {
         RowList rows = batch.rows();
         int other = row >= ENTRY_BYTES ? row - ENTRY_BYTES : Math.min(row + ENTRY_BYTES, rows.size() - 1);
         int from = rows.keyOffset(row);
-        int shared = Arrays.mismatch(rows.array(), from, from + rows.keyLength(row), rows.array(), rows.keyOffset(other), rows.keyOffset(other) + rows.keyLength(other));
+        int shared = Arrays.mismatch(
+                rows.array(),
+                from,
+                from + rows.keyLength(row),
+                rows.array(),
+                rows.keyOffset(other),
+                rows.keyOffset(other) + rows.keyLength(other));
         return ENTRY_BYTES + Math.max(0, rows.keyLength(row) - Math.max(0, shared) - KEY_BYTES_IN_ENTRY);
     }
 }

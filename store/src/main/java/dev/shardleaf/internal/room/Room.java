@@ -1,26 +1,27 @@
 package dev.shardleaf.internal.room;
 
-import dev.shardleaf.core.internal.row.RowFormat;
-import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
-import dev.shardleaf.internal.partition.PagePartitions;
-import dev.shardleaf.internal.partition.SortedBatch;
-import dev.shardleaf.internal.partition.RoomRequest;
-import dev.shardleaf.core.internal.page.PagePool;
-import dev.shardleaf.internal.versions.Snapshots;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.shardleaf.core.internal.row.KeyOrder;
-import dev.shardleaf.internal.partition.LocalPartition;
-import java.util.function.Supplier;
-import dev.shardleaf.internal.partition.PartitionLocks;
-import dev.shardleaf.internal.partition.Expiry;
-import dev.shardleaf.internal.partition.RoomSource;
-import dev.shardleaf.core.internal.page.PageOwner;
-import java.util.List;
-import java.util.concurrent.locks.ReentrantLock;
-import dev.shardleaf.internal.threads.Crew;
-import dev.shardleaf.internal.partition.Eviction;
 import dev.shardleaf.StorageException;
+import dev.shardleaf.core.internal.page.PageOwner;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.RowFormat;
+import dev.shardleaf.internal.partition.Eviction;
+import dev.shardleaf.internal.partition.Expiry;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.PagePartitions;
+import dev.shardleaf.internal.partition.PartitionLocks;
+import dev.shardleaf.internal.partition.RoomRequest;
+import dev.shardleaf.internal.partition.RoomSource;
+import dev.shardleaf.internal.partition.SortedBatch;
+import dev.shardleaf.internal.threads.Crew;
+import dev.shardleaf.internal.versions.Snapshots;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+
 /**
  * The one source of room in a full store. It tries the cures in the order of what they cost the user: it removes expired rows, then
  * compacts, then evicts, and else refuses. It knows how many pages eviction could free, and evicts nothing for a write that would not fit
@@ -79,19 +80,22 @@ public final class Room implements RoomSource {
     public boolean prepare(SortedBatch batch, boolean onlyKeys) {
         long mostBytes = onlyKeys ? RowFormat.MAX_ROW_BYTES : batch.unsorted().bytes();
         long mostPages = 2 * mostBytes / pool.pageSize() + PAGES_FOR_HASH_GROWTH;
-        if (pool.freePageCount() >= mostPages || batch.table().evicts()) { // An evicting table's later rows evict its earlier ones.
+        if (pool.freePageCount() >= mostPages
+                || batch.table().evicts()) { // An evicting table's later rows evict its earlier ones.
             return true;
         }
         // Once a journaled partition is half written, no row can be removed from it until the rest is.
         for (Visit visit = new Visit(); pool.freePageCount() < mostPages && expirer.removeSome(visit); ) {}
-        return onlyKeys || !eviction.isActive()
+        return onlyKeys
+                || !eviction.isActive()
                 || pool.freeOrEvictablePages() >= mostPages
                 || pool.freeOrEvictablePages() >= PageEstimate.of(batch, false);
     }
 
     @Override
     public RoomRequest requestFor(List<SortedBatch> commit, PageOwner receiver) {
-        long pages = commit.stream().mapToLong(batch -> PageEstimate.of(batch, true)).sum();
+        long pages =
+                commit.stream().mapToLong(batch -> PageEstimate.of(batch, true)).sum();
         RoomRequest request = new RoomRequest(receiver).pages(1, pages);
         request.mayEvict = pool.freeOrEvictablePages() >= pages;
         return request;
@@ -107,7 +111,8 @@ public final class Room implements RoomSource {
 
     /** Evicts a little ahead of a snapshot, so that a short one loses no rows to eviction. The caller is outside the gates. */
     public void prepareForSnapshot() {
-        long pages = Math.min(pool.maxBytes() / HEADROOM_PARTS, MAX_HEADROOM_BYTES) / pool.pageSize() + LEAST_HEADROOM_PAGES;
+        long pages =
+                Math.min(pool.maxBytes() / HEADROOM_PARTS, MAX_HEADROOM_BYTES) / pool.pageSize() + LEAST_HEADROOM_PAGES;
         if (eviction.isActive() && pool.freePageCount() < pages / 2) {
             try {
                 pool.write(() -> evictUntilFree(pages));
@@ -150,7 +155,10 @@ public final class Room implements RoomSource {
 
     /** The usual way of a full cache: the new rows take the places of old ones in the same partition, so writers do not meet here. */
     private boolean makeHoles(RoomRequest request) {
-        if (request.smallRows == 0 || request.held.isEmpty() || !eviction.isActive() || !request.held.get(0).evicts()) {
+        if (request.smallRows == 0
+                || request.held.isEmpty()
+                || !eviction.isActive()
+                || !request.held.get(0).evicts()) {
             return false;
         }
         Visit visit = new Visit(request, waiters, false);
@@ -190,7 +198,8 @@ public final class Room implements RoomSource {
         serving.lock();
         try {
             pool.writeGate().checkNotFailed();
-            boolean evicts = request.mayEvict && eviction.isActive() && (least == 1 || pool.freeOrEvictablePages() >= least);
+            boolean evicts =
+                    request.mayEvict && eviction.isActive() && (least == 1 || pool.freeOrEvictablePages() >= least);
             boolean cured = false;
             int pages;
             while ((pages = gather(request, wanted)) < wanted && cure(visit, evicts)) {

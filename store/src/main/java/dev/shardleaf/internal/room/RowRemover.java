@@ -1,14 +1,15 @@
 package dev.shardleaf.internal.room;
 
-import org.jspecify.annotations.Nullable;
-import dev.shardleaf.internal.write.PartitionWriter;
-import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.Change;
 import dev.shardleaf.PartitionState;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.SortedRows;
+import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.write.Condition;
-import dev.shardleaf.Change;
-import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.core.internal.row.SortedRows;
+import dev.shardleaf.internal.write.PartitionWriter;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Removes rows on the store's own account, because they have expired or must be evicted. They go through the {@link PartitionWriter} as a
  * sorted batch, so hooks and the journal hear of them. That needs no page, and does not wait for a sync. Reusable, for one thread at a time.
@@ -34,7 +35,10 @@ final class RowRemover {
         long journalBytes = table.journalBytes(keys.bytes(), 1);
         table.journal().reserveAtOnce(journalBytes, true);
         try {
-            writer.begin(sorted.distinct(), 0, count).because(cause).onlyIf(condition).write(partition, 0, count);
+            writer.begin(sorted.distinct(), 0, count)
+                    .because(cause)
+                    .onlyIf(condition)
+                    .write(partition, 0, count);
             writer.record(partition, 0, count);
             return (int) writer.changes();
         } finally {

@@ -1,16 +1,17 @@
 package dev.shardleaf.internal.room;
 
-import dev.shardleaf.internal.partition.RoomRequest;
-import dev.shardleaf.internal.partition.PartitionLocks;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.concurrent.TimeUnit;
+import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.PartitionLocks;
+import dev.shardleaf.internal.partition.RoomRequest;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Set;
-import dev.shardleaf.core.internal.row.KeyOrder;
+
 /**
  * One pass of those who make room, through partitions that others may be writing. It only tries their locks, and remembers how long the
  * writers that it met are worth waiting for. For one thread, which is inside the write gate and holds no index lock of those partitions.
@@ -65,9 +66,12 @@ final class Visit {
      * @param patience how long a writer who is in the way is worth waiting for
      */
     boolean run(LocalPartition partition, boolean removes, long patience, BooleanSupplier step) {
-        PartitionLocks.Loan loan = request.held.contains(partition) ? request.loan : borrows ? partition.locks.loan() : PartitionLocks.Loan.NONE;
+        PartitionLocks.Loan loan = request.held.contains(partition)
+                ? request.loan
+                : borrows ? partition.locks.loan() : PartitionLocks.Loan.NONE;
         if (loan != PartitionLocks.Loan.NONE) {
-            return (!removes || loan == PartitionLocks.Loan.MOVE_OR_REMOVE_ROWS) && runInShape(partition, removes, patience, step);
+            return (!removes || loan == PartitionLocks.Loan.MOVE_OR_REMOVE_ROWS)
+                    && runInShape(partition, removes, patience, step);
         }
         ReentrantLock turn = partition.locks.turn();
         if (turn.isHeldByCurrentThread() || !tryLock(turn, partition)) {
@@ -105,7 +109,8 @@ final class Visit {
         if (waitedNanos >= patienceNanos) {
             return false;
         }
-        LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(200_000)); // At random, so that waiters do not keep meeting.
+        LockSupport.parkNanos(
+                ThreadLocalRandom.current().nextLong(200_000)); // At random, so that waiters do not keep meeting.
         awaited = busy;
         busy = null;
         patienceNanos = 0;

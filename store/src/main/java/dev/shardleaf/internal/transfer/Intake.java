@@ -1,13 +1,12 @@
 package dev.shardleaf.internal.transfer;
 
-import dev.shardleaf.internal.partition.PartitionData;
-import dev.shardleaf.internal.partition.Receiver;
-import dev.shardleaf.internal.write.PartitionWriter;
 import dev.shardleaf.PartitionState;
-import dev.shardleaf.core.internal.index.IndexScratch;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.journal.Journal;
 import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.PartitionData;
+import dev.shardleaf.internal.partition.Receiver;
+import dev.shardleaf.internal.write.PartitionWriter;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -86,7 +85,8 @@ public final class Intake implements Receiver {
     public boolean agreesWithCount(long sourceRows) {
         boolean[] agrees = {false};
         // In the turn, because a write of the host's changes the size before its key is remembered.
-        partition.locks.inTurn(() -> agrees[0] = detached || !localKeys.isEmpty() || writer.hasRefusedRows() || partition.size() == sourceRows);
+        partition.locks.inTurn(() -> agrees[0] =
+                detached || !localKeys.isEmpty() || writer.hasRefusedRows() || partition.size() == sourceRows);
         return agrees[0];
     }
 

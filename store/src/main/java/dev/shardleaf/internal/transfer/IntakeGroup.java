@@ -1,8 +1,8 @@
 package dev.shardleaf.internal.transfer;
 
-import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.internal.partition.ExclusiveLock;
+import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.write.AtomicWrite;
 import java.util.ArrayList;
 import java.util.BitSet;

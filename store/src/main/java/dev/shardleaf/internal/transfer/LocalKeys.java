@@ -1,6 +1,5 @@
 package dev.shardleaf.internal.transfer;
 
-import java.util.function.IntPredicate;
 import dev.shardleaf.StorageException;
 import dev.shardleaf.btree.internal.Tree;
 import dev.shardleaf.btree.internal.TreeReader;
@@ -21,6 +20,7 @@ import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.read.KeyReader;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,8 +1,8 @@
 package dev.shardleaf.internal.transfer;
 
-import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.internal.partition.ExclusiveLock;
+import dev.shardleaf.internal.partition.LocalPartition;
 import java.util.List;
 
 /** The outlets of one partition number in every table of a transfer, which are sealed together. One thread at a time. */

@@ -1,18 +1,19 @@
 package dev.shardleaf.internal.transfer;
 
-import dev.shardleaf.core.internal.row.RowBuffer;
-import dev.shardleaf.internal.partition.PartitionData;
-import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.row.Hashing;
-import dev.shardleaf.internal.write.Condition;
-import dev.shardleaf.internal.partition.LocalPartition;
-import java.util.function.IntPredicate;
-import dev.shardleaf.internal.write.PartitionWriter;
-import dev.shardleaf.core.internal.sync.Closures;
-import org.jspecify.annotations.Nullable;
-import dev.shardleaf.internal.read.KeyReader;
 import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.sync.Closures;
+import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.PartitionData;
 import dev.shardleaf.internal.read.KeptRows;
+import dev.shardleaf.internal.read.KeyReader;
+import dev.shardleaf.internal.write.Condition;
+import dev.shardleaf.internal.write.PartitionWriter;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Stores what a supplier sends to one partition, past the {@link LocalKeys} that the host has written there. Its callers have the
  * partition's turn.

@@ -1,13 +1,11 @@
 package dev.shardleaf.internal.transfer;
 
-import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.definition.TableProperties;
 import dev.shardleaf.internal.meters.Count;
-
+import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +69,18 @@ public final class TransferTable {
                         .formatted(raw.partitionOf(rows, row), name(), partition));
             }
         }
+    }
+
+    /**
+     * Waits briefly for listeners that are behind: a transfer's thread must keep its connection alive. Returns whether those of all these
+     * tables keep up. If not, the transfer asks for no more rows for now.
+     */
+    public static boolean listenersKeepUp(List<TransferTable> tables) {
+        boolean keepUp = true;
+        for (TransferTable table : tables) {
+            keepUp &= table.raw.listeners().paceBriefly();
+        }
+        return keepUp;
     }
 
     /** Adds to the table's statistics. */

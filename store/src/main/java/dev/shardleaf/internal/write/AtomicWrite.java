@@ -1,25 +1,22 @@
 package dev.shardleaf.internal.write;
 
-import org.jspecify.annotations.Nullable;
-import dev.shardleaf.internal.partition.ExclusiveLock;
-import dev.shardleaf.internal.partition.SortedBatch;
-import dev.shardleaf.internal.partition.RoomRequest;
-import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.internal.changes.ChangeHook;
-import dev.shardleaf.internal.journal.Journal;
+import dev.shardleaf.internal.partition.ExclusiveLock;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.partition.RoomRequest;
+import dev.shardleaf.internal.partition.SortedBatch;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts and removals, in any tables of a store, that take effect together or not at all: in memory, in the journal and for

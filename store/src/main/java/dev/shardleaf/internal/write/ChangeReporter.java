@@ -1,10 +1,11 @@
 package dev.shardleaf.internal.write;
 
+import dev.shardleaf.Change;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
-import dev.shardleaf.Change;
-import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.changes.ChangeHook;
+import dev.shardleaf.internal.partition.LocalPartition;
+
 /** Tells a partition's hooks of changes, by reading the rows back. It costs nothing while no one watches. One thread at a time. */
 public final class ChangeReporter {
     private static final int KEPT_BYTES = 64 << 10;

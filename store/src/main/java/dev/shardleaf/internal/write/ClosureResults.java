@@ -1,11 +1,12 @@
 package dev.shardleaf.internal.write;
 
-import dev.shardleaf.internal.partition.SortedBatch;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.freelist.internal.RowReader;
 import dev.shardleaf.internal.encoding.RowEncoder;
+import dev.shardleaf.internal.partition.SortedBatch;
 import java.util.BitSet;
-import dev.shardleaf.core.internal.row.RowBuffer;
+
 /**
  * Runs a batch's closure on each key, once for each time that the batch has the key, and keeps the results that are still needed: by the
  * journal, by a listener, or for a second try that must not run the closure again. Reusable, for one thread at a time.

@@ -2,6 +2,7 @@ package dev.shardleaf.internal.write;
 
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.internal.partition.LocalPartition;
+
 /** Says which rows of a write take effect. */
 @FunctionalInterface
 public interface Condition {

@@ -3,6 +3,7 @@ package dev.shardleaf.internal.write;
 import dev.shardleaf.internal.threads.Crew;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Leaves an index by the way that any exception does, without being taken for a failure of the store. It carries what the caller's own
  * code threw, or nothing if the write has met a fence. Each writer reuses one, so that throwing it needs no heap.

@@ -1,23 +1,24 @@
 package dev.shardleaf.internal.write;
 
-import dev.shardleaf.internal.partition.SortedBatch;
-import dev.shardleaf.core.internal.index.EntryUpdater;
-import dev.shardleaf.PartitionState;
-import dev.shardleaf.internal.partition.PartitionData;
-import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.row.RowList;
-import java.util.Arrays;
 import dev.shardleaf.Change;
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.index.EntryUpdater;
+import dev.shardleaf.core.internal.index.IndexProbes;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.row.RowSelection;
+import dev.shardleaf.freelist.internal.RowPrefetcher;
+import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.meters.Count;
 import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.changes.ChangeHook;
-import dev.shardleaf.freelist.internal.RowPrefetcher;
-import java.util.Objects;
-import dev.shardleaf.core.internal.row.RowSelection;
-import org.jspecify.annotations.Nullable;
 import dev.shardleaf.internal.partition.Moment;
-import dev.shardleaf.core.internal.row.Link;
-import dev.shardleaf.core.internal.index.IndexProbes;
+import dev.shardleaf.internal.partition.PartitionData;
+import dev.shardleaf.internal.partition.SortedBatch;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The part of a {@link PartitionWriter} that the index calls: it decides what each key is to become, and settles the outcome with the
  * row heap, the snapshots and the hooks. It remembers what became of each row. Reusable, for one thread at a time.
@@ -260,7 +261,9 @@ final class EntrySetter implements EntryUpdater {
 
     /** Returns the length of the row that a key is to get. */
     int wantedBytes(int row) {
-        return closure != null && closure.isKept(row) ? closure.rows().rowBytes(closure.resultOf(row)) : rows.rowBytes(row);
+        return closure != null && closure.isKept(row)
+                ? closure.rows().rowBytes(closure.resultOf(row))
+                : rows.rowBytes(row);
     }
 
     void setFence(boolean up) {
@@ -292,7 +295,8 @@ final class EntrySetter implements EntryUpdater {
     private boolean runClosure(ClosureResults results, int row, long current) {
         now.forget(); // The closures before this one may have taken long.
         boolean expired = look(row, current);
-        boolean differs = results.run(Objects.requireNonNull(batch), row, data.reader, expired ? Link.NONE : current, reportsSteps);
+        boolean differs = results.run(
+                Objects.requireNonNull(batch), row, data.reader, expired ? Link.NONE : current, reportsSteps);
         if ((differs || expired) && partition.isJournaled()) {
             int unreservedBytes = results.outcome().rowBytes(0) - rows.rowBytes(row);
             if (unreservedBytes > 0) {
@@ -317,7 +321,8 @@ final class EntrySetter implements EntryUpdater {
 
     /** Counts a change, and tells the hooks of it and of the steps that led to it. The reporter has saved the old row. */
     private void report(int row, long link, boolean isChange) {
-        Change.Cause cause = fixedCause != null ? fixedCause : is(row, HAD_EXPIRED) ? Change.Cause.EXPIRED : Change.Cause.REMOVED;
+        Change.Cause cause =
+                fixedCause != null ? fixedCause : is(row, HAD_EXPIRED) ? Change.Cause.EXPIRED : Change.Cause.REMOVED;
         if (isChange) {
             changes++;
             expiredRows += cause == Change.Cause.EXPIRED ? 1 : 0;

@@ -1,9 +1,10 @@
 package dev.shardleaf.internal.write;
 
-import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.core.internal.row.Link;
-import java.util.BitSet;
+import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.SortedBatch;
+import java.util.BitSet;
+
 /** Admits a row under a generated key, unless that key has a row, or another store may have generated it. */
 final class NewIds implements Condition {
     private final SortedBatch batch;
@@ -38,7 +39,10 @@ final class NewIds implements Condition {
 
     @Override
     public void enter(LocalPartition partition) {
-        idFloor = partition.table().ids().floor(); // The pin came first, so this covers the ids that the partition brought with it.
+        idFloor = partition
+                .table()
+                .ids()
+                .floor(); // The pin came first, so this covers the ids that the partition brought with it.
         partition.usedIds().raiseTo(idBound);
     }
 

@@ -1,27 +1,28 @@
 package dev.shardleaf.internal.write;
 
+import dev.shardleaf.Change;
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.StoreFullException;
+import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.index.IndexAccess;
 import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.core.internal.index.IndexScratch;
-import dev.shardleaf.core.internal.index.IndexAccess;
-import java.util.ArrayList;
-import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.row.RowList;
-import dev.shardleaf.Change;
-import dev.shardleaf.internal.partition.SortedBatch;
-import dev.shardleaf.PartitionState;
-import dev.shardleaf.internal.partition.RoomRequest;
+import dev.shardleaf.core.internal.sync.Closures;
+import dev.shardleaf.freelist.internal.RowHeap;
+import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PartitionData;
 import dev.shardleaf.internal.partition.PartitionLocks;
 import dev.shardleaf.internal.partition.RawTable;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.shardleaf.StoreFullException;
-import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.Receiver;
-import dev.shardleaf.freelist.internal.RowHeap;
+import dev.shardleaf.internal.partition.RoomRequest;
+import dev.shardleaf.internal.partition.SortedBatch;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.IntUnaryOperator;
-import dev.shardleaf.core.internal.sync.Closures;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The one way in which rows get into and out of partitions. Puts, closures, commits, removals, expiry, eviction, the preloader and
  * recovery all come here, and a single put is a batch of one.
@@ -161,7 +162,8 @@ public final class PartitionWriter {
     /** Frees each row of a range that was created and got no entry. */
     public void rollBack(LocalPartition held, int from, int to) {
         try {
-            creator.rollBack(held.table().pool().isStopped() ? null : held.holding().data().heap, from, to);
+            creator.rollBack(
+                    held.table().pool().isStopped() ? null : held.holding().data().heap, from, to);
         } catch (Error e) {
             throw stop(held, e);
         }
@@ -193,7 +195,6 @@ public final class PartitionWriter {
     public long changes() {
         return entries.changes;
     }
-
 
     void enter(LocalPartition held) {
         partition = held;
@@ -373,7 +374,8 @@ public final class PartitionWriter {
                     partition.locks.awaitNoFence();
                 }
                 int start = next;
-                int end = entries.firstWhere(true, start, Math.min(to, start + (request.asked > 1 ? 1 : IndexProbes.LANES)));
+                int end = entries.firstWhere(
+                        true, start, Math.min(to, start + (request.asked > 1 ? 1 : IndexProbes.LANES)));
                 obstacle = tryToSet(start, end);
                 creator.rollBack(data.heap, start, end);
                 next = entries.firstWhere(false, start, to);
@@ -392,11 +394,13 @@ public final class PartitionWriter {
         int chainPages = partition.holding().data().heap.chainPages(entries.wantedBytes(next));
         long leastPages = chainPages == 0 ? 1 : chainPages + RowHeap.PAGES_BESIDE_CHAIN;
         long laterBytes = partition.evicts() ? 0 : entries.rows.bytes(next + 1, Math.min(to, next + IndexProbes.LANES));
-        request.pages(leastPages, leastPages + Math.min(laterBytes / partition.table().pageBytes(), IndexProbes.LANES));
+        request.pages(
+                leastPages, leastPages + Math.min(laterBytes / partition.table().pageBytes(), IndexProbes.LANES));
         request.smallRows = chainPages == 0 ? to - next : 0;
         request.mayEvict = mayEvict;
         request.held = heldPartitions();
-        request.loan = entries.hasUnrecordedRows() ? PartitionLocks.Loan.MOVE_ROWS : PartitionLocks.Loan.MOVE_OR_REMOVE_ROWS;
+        request.loan =
+                entries.hasUnrecordedRows() ? PartitionLocks.Loan.MOVE_ROWS : PartitionLocks.Loan.MOVE_OR_REMOVE_ROWS;
         boolean made = partition.table().room().makeRoom(request);
         entries.enter(partition); // Time has passed.
         return made;
@@ -415,7 +419,8 @@ public final class PartitionWriter {
     }
 
     private boolean hasRemovalsFrom(int from) {
-        return IntStream.range(from, entries.rows.size()).anyMatch(row -> entries.rows.isRemoval(row) && !isApplied(row));
+        return IntStream.range(from, entries.rows.size())
+                .anyMatch(row -> entries.rows.isRemoval(row) && !isApplied(row));
     }
 
     private static Error stop(LocalPartition where, Error cause) {

@@ -1,16 +1,17 @@
 package dev.shardleaf.internal.write;
 
-import dev.shardleaf.core.internal.row.Link;
-import dev.shardleaf.btree.internal.Tree;
-import dev.shardleaf.btree.internal.RangeRemover;
-import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.ShardleafException;
-import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.btree.internal.KeyRange;
+import dev.shardleaf.btree.internal.RangeRemover;
+import dev.shardleaf.btree.internal.Tree;
 import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PartitionData;
-import dev.shardleaf.btree.internal.KeyRange;
+import dev.shardleaf.internal.partition.RawTable;
+
 /**
  * Removes a range of keys from a table's {@code OWNING} partitions. The tree cuts out a leaf's entries at once, with no search for each key,
  * and the {@link PartitionWriter} then settles and records them. Other writers get in between two leaves.
@@ -65,7 +66,9 @@ public final class RangeRemoval {
 
     /** Pins for one leaf at a time, so that a supplier who needs the partition does not wait for the whole range. */
     private void pinAndRemoveLeaf(LocalPartition partition, KeyRange range, boolean begun) {
-        long now = partition.holding().data().reader.hasDeadlines() ? table.expiry().now() : Long.MIN_VALUE;
+        long now = partition.holding().data().reader.hasDeadlines()
+                ? table.expiry().now()
+                : Long.MIN_VALUE;
         partition.locks.pin();
         try {
             partition.locks.takeTurnIfOrdered();
@@ -93,7 +96,8 @@ public final class RangeRemoval {
 
     private void removeLeaf(LocalPartition partition, KeyRange range, long now) {
         PartitionData data = partition.holding().data();
-        int count = remover.step((Tree) data.index, range, bytes -> admit(partition, bytes), data.generation::beforeRemoval);
+        int count = remover.step(
+                (Tree) data.index, range, bytes -> admit(partition, bytes), data.generation::beforeRemoval);
         keys.clear();
         for (int row = 0; row < count && partition.isJournaled(); row++) {
             data.reader.readKey(remover.removedLink(row), keys);

@@ -1,15 +1,16 @@
 package dev.shardleaf.internal.write;
 
-import dev.shardleaf.core.internal.row.RowSelection;
-import java.util.function.IntUnaryOperator;
-import org.jspecify.annotations.Nullable;
-import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.index.IndexProbes;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.row.RowSelection;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowWriter;
-import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.row.RowList;
 import java.util.Arrays;
+import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Creates the rows of a write, so that those of one group lie together. It holds their links until the index claims them, and rolls back
  * the rest. Reusable, for one thread at a time.

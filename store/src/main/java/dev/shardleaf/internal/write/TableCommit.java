@@ -1,20 +1,21 @@
 package dev.shardleaf.internal.write;
 
-import dev.shardleaf.freelist.internal.RowWriter;
-import dev.shardleaf.core.internal.row.RowBuffer;
-import dev.shardleaf.internal.partition.SortedBatch;
+import dev.shardleaf.core.internal.alert.Damage;
 import dev.shardleaf.core.internal.index.EntryUpdater;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.freelist.internal.RowHeap;
+import dev.shardleaf.freelist.internal.RowWriter;
+import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PartitionData;
 import dev.shardleaf.internal.partition.RawTable;
-import dev.shardleaf.core.internal.row.RowList;
-import java.util.Arrays;
-import dev.shardleaf.core.internal.alert.Damage;
-import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.SortedBatch;
 import dev.shardleaf.internal.versions.Generation;
+import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import dev.shardleaf.core.internal.row.Link;
-import dev.shardleaf.freelist.internal.RowHeap;
+
 /**
  * One table's part of an {@link AtomicWrite}. It goes over the sorted rows twice: first to do all that needs pages, in a way that can be
  * taken back, and then through the {@link PartitionWriter}, which by then needs none. Reusable, for one thread at a time.
@@ -66,7 +67,9 @@ final class TableCommit implements EntryUpdater {
                 writer.enter(batch.partition(section));
                 inserts = 0;
                 rowWriter.begin(data.heap, true);
-                writer.indexes.of(data.index).invokeAll(batch, rows, batch.from(section), batch.to(section), rows.size(), section > 0, this);
+                writer.indexes
+                        .of(data.index)
+                        .invokeAll(batch, rows, batch.from(section), batch.to(section), rows.size(), section > 0, this);
                 rowWriter.end();
             }
         } finally {

@@ -1,18 +1,12 @@
 package dev.shardleaf.internal.write;
 
-import java.util.function.IntUnaryOperator;
-import dev.shardleaf.internal.partition.SortedBatch;
-import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.index.IndexScratch;
 import dev.shardleaf.core.internal.row.RowBuffer;
-import dev.shardleaf.core.internal.row.RowFormat;
-import dev.shardleaf.core.internal.row.SortedRows;
-import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.internal.encoding.RowEncoder;
-import dev.shardleaf.internal.journal.Journal;
 import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.partition.SortedBatch;
 import java.util.BitSet;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**

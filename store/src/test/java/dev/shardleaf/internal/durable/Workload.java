@@ -196,7 +196,9 @@ final class Workload {
 
     private void seal(Table<Long, String> table, int number) {
         if (table.partition(number).state() == PartitionState.OWNING) {
-            ExclusiveLock.runDurably(List.of(raw(table).partition(number)), () -> raw(table).partition(number).seal(7));
+            ExclusiveLock.runDurably(
+                    List.of(raw(table).partition(number)),
+                    () -> raw(table).partition(number).seal(7));
             keep(table, number, kept(table, number).rows());
         }
     }

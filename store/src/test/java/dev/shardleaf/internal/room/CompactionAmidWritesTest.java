@@ -1,17 +1,17 @@
 package dev.shardleaf.internal.room;
 
-import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.StoreFullException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardleaf.Change;
 import dev.shardleaf.Codecs;
 import dev.shardleaf.IndexKind;
 import dev.shardleaf.Store;
+import dev.shardleaf.StoreFullException;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
+import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.catalog.Catalog;

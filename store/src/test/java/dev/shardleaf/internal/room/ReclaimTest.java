@@ -1,7 +1,5 @@
 package dev.shardleaf.internal.room;
 
-import dev.shardleaf.internal.partition.PartitionLocks;
-import dev.shardleaf.internal.partition.RoomRequest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardleaf.BulkLoad;
@@ -20,6 +18,8 @@ import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.meters.Count;
 import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.PartitionLocks;
+import dev.shardleaf.internal.partition.RoomRequest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -162,7 +162,8 @@ class ReclaimTest {
             assertThat(table.size()).isZero();
             wake.completeOnTimeout("awake", 20, TimeUnit.MILLISECONDS);
             store.removeExpired();
-            assertThat(partition("t").table().meters().read().of(Count.EXPIRATIONS)).isEqualTo(1);
+            assertThat(partition("t").table().meters().read().of(Count.EXPIRATIONS))
+                    .isEqualTo(1);
         } finally {
             catalog.pool().writeGate().leave();
             wake.complete("awake");
@@ -224,7 +225,12 @@ class ReclaimTest {
                     .collect(Collectors.toSet());
             int[] removed = {0};
             new Visit().run(partition, true, 0, () -> {
-                removed[0] = new RowRemover().remove(partition, page.keys(), Change.Cause.EVICTED, (row, link, expired) -> allowed.contains(link));
+                removed[0] = new RowRemover()
+                        .remove(
+                                partition,
+                                page.keys(),
+                                Change.Cause.EVICTED,
+                                (row, link, expired) -> allowed.contains(link));
                 return true;
             });
             assertThat(removed[0]).isGreaterThan(100).isEqualTo(allowed.size());

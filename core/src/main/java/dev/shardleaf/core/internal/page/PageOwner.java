@@ -224,7 +224,6 @@ public final class PageOwner {
         return !spares.isGathering() && spares.giveBack();
     }
 
-
     synchronized int sparePages() {
         return spares.size();
     }

@@ -1,14 +1,11 @@
 package dev.shardleaf.core.internal.page;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Arrays;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 import static dev.shardleaf.core.internal.page.PageHeader.RESERVATION;
 
-import java.util.ArrayDeque;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Arrays;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A page's mutex among writers, which readers ignore. It may be held across user code, so waiters queue and park, and

@@ -1,7 +1,7 @@
 package dev.shardleaf.core.internal.sync;
 
-import org.jspecify.annotations.Nullable;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets any number of threads in, until one shuts it and waits for them to leave: a read-write lock that favours the
@@ -147,7 +147,8 @@ public final class Gate {
         return cause == null
                 ? new IllegalStateException(closedMessage)
                 : new IllegalStateException(
-                        "A write was cut short by " + cause + ", so what is in memory can no longer be trusted. Close the store"
+                        "A write was cut short by " + cause
+                                + ", so what is in memory can no longer be trusted. Close the store"
                                 + " and open it again. A directory has every write that was acknowledged.",
                         cause);
     }

@@ -293,7 +293,7 @@ final class DemandSession {
             FieldWriter ack = connection
                     .fields()
                     .putLong(requests.sent())
-                    .putInt(Listeners.paceBriefly(copies.tables()) ? FrameHeader.MAX_CREDITS : 0)
+                    .putInt(TransferTable.listenersKeepUp(copies.tables()) ? FrameHeader.MAX_CREDITS : 0)
                     .putLong(maxBytesPerSecond);
             while (partition >= 0 && ack.size() < FrameHeader.FRAME_BYTES / 2) {
                 reportPositions(copies.get(partition), ack);
