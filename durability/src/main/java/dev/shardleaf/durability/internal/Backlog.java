@@ -76,6 +76,9 @@ final class Backlog {
         groups++;
         try {
             action.run();
+        } catch (Throwable e) {
+            folder.stop(e); // The frame lacks a part.
+            throw e;
         } finally {
             groups--;
             if (folder.isStopped()) {

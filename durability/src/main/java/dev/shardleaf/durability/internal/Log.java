@@ -267,8 +267,11 @@ public final class Log {
             return finishFile();
         } finally {
             syncs.leadAnyway();
-            writer.close();
-            syncs.resign(0);
+            try {
+                writer.close();
+            } finally {
+                syncs.resign(0);
+            }
         }
     }
 

@@ -5,7 +5,6 @@ import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.memory.Prefetcher;
 import dev.shardleaf.core.internal.page.Latch;
-import dev.shardleaf.core.internal.page.OwnedLatch;
 import dev.shardleaf.core.internal.page.PageHeader;
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.page.PagePool;
@@ -168,15 +167,15 @@ public final class RowReader {
         }
         long page = pool.address(Link.pageId(link));
         for (int i = 0; i < Latch.OPTIMISTIC_ATTEMPTS; i++) {
-            long version = OwnedLatch.awaitVersion(page, owner, PageHeader.DATA);
+            long version = Latch.awaitVersion(page, owner, PageHeader.DATA);
             Attempt attempt =
-                    version == OwnedLatch.FOREIGN ? Attempt.NO_SUCH_ROW : copy(page, version, link, out, maxBytes);
+                    version == Latch.FOREIGN ? Attempt.NO_SUCH_ROW : copy(page, version, link, out, maxBytes);
             if (attempt != Attempt.TORN) {
                 return attempt == Attempt.COPIED;
             }
         }
-        long version = OwnedLatch.lock(page, owner, PageHeader.DATA);
-        if (version == OwnedLatch.FOREIGN) {
+        long version = Latch.lock(page, owner, PageHeader.DATA);
+        if (version == Latch.FOREIGN) {
             return false;
         }
         try {

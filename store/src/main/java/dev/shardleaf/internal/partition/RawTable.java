@@ -192,6 +192,7 @@ public final class RawTable {
 
     /** Returns the sum of the counts. It is one write, so a snapshot sees all of it or none. */
     public long clearPartitions(ToLongFunction<LocalPartition> count) {
+        paceForListeners();
         enterWrite();
         try {
             checkOpen();

@@ -30,6 +30,7 @@ public final class TransactionCommit implements AtomicWrite.Terms {
 
     private final OpenSnapshot view;
     private final HistoryReader reader;
+    private boolean evictsForItself;
 
     private TransactionCommit(OpenSnapshot view, HistoryReader reader) {
         this.view = view;
@@ -67,11 +68,17 @@ public final class TransactionCommit implements AtomicWrite.Terms {
             if (reader.hasChanged(view.viewpoint(), generation, rows, row)) {
                 throw new Conflict("was written by someone else", partition.table(), rows, row);
             }
-            if (generation.mayHaveLost(view.viewpoint(), rows, row)) {
+            if (!evictsForItself && generation.mayHaveLost(view.viewpoint(), rows, row)) {
                 throw new Conflict("may have been evicted", partition.table(), rows, row);
             }
         }
         view.checkOpen();
+    }
+
+    /** A commit must not conflict with its own evictions. */
+    @Override
+    public void makesRoom() {
+        evictsForItself = true;
     }
 
     /** A transaction that runs by itself thus saves no old version at all. */

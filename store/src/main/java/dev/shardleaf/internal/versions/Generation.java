@@ -55,7 +55,7 @@ public final class Generation {
 
     /**
      * Saves the old version of a key that is about to become the given row or removal. The caller keeps other writers from the
-     * key, and holds no latch. It never throws: if the version cannot be saved, the snapshots fail.
+     * key, and holds no latch. It throws no exception: if the version cannot be saved, the snapshots fail.
      *
      * @param link the key's current row, or {@link Link#NONE}
      */

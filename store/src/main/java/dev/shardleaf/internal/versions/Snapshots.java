@@ -79,6 +79,8 @@ public final class Snapshots {
         }
         try {
             return register(what);
+        } catch (Error e) {
+            throw pool.stop(e);
         } finally {
             pool.writeGate().reopen();
         }
@@ -92,7 +94,7 @@ public final class Snapshots {
         }
     }
 
-    /** Stores the versions that writers have queued. The caller is about to leave the write gate. It never throws. */
+    /** Stores the versions that writers have queued. The caller is about to leave the write gate. It throws no exception. */
     public void afterWrite() {
         if (unflushedCount.get() > 0) {
             try {
@@ -226,8 +228,11 @@ public final class Snapshots {
                 "the store is full, and had no room for its old versions. Close snapshots sooner, or raise maxMemory.");
     }
 
-    /** For when a version could not be saved at all. */
+    /** For when a version could not be saved at all. An error may have left pages half changed, and stops the store. */
     void failAll(Throwable cause) {
+        if (cause instanceof Error error) {
+            throw pool.stop(error);
+        }
         while (newest > 0) {
             failOldestUnless(() -> false, "an old version could not be saved: " + cause + ". Open a new one.");
         }

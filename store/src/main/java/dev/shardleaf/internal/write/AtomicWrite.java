@@ -45,6 +45,9 @@ public final class AtomicWrite implements AutoCloseable {
             return true;
         }
 
+        /** Says that the write has passed its checks, and is about to make room for itself. */
+        default void makesRoom() {}
+
         /** Says that nothing can fail any more. No row has changed yet. */
         default void certain() {}
 
@@ -151,6 +154,7 @@ public final class AtomicWrite implements AutoCloseable {
         if (full == null) {
             return;
         }
+        terms.makesRoom();
         PageOwner reserve = new PageOwner(first.pool());
         RoomRequest request = first.room().requestFor(batches, reserve);
         try {

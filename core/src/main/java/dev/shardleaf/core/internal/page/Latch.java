@@ -5,6 +5,7 @@ import static dev.shardleaf.core.internal.page.PageHeader.VERSION;
 
 import dev.shardleaf.core.internal.sync.Backoff;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A page's sequence lock. The version is odd while the page is locked, and grows with every change, reuse included.
@@ -15,6 +16,9 @@ import java.lang.invoke.VarHandle;
 public final class Latch {
     /** How often a reader tries without the latch before it takes it, so that a busy writer cannot starve it. */
     public static final int OPTIMISTIC_ATTEMPTS = 4;
+
+    /** Stands in for the version of a page that is not what the caller expects. */
+    public static final long FOREIGN = -1;
 
     /** A pause that parks takes about this many times as long as one that only yields, as an interrupted thread's does. */
     private static final int PARK_WEIGHT = 10_000;
@@ -27,13 +31,22 @@ public final class Latch {
     /** Returns the page's version, once it is not locked. */
     public static long awaitVersion(long page) {
         long version = MEMORY.getLongAcquire(page, VERSION);
-        return (version & 1) == 0 ? version : awaitUnlock(page);
+        return (version & 1) == 0 ? version : awaitUnlock(page, null, 0);
     }
 
-    private static long awaitUnlock(long page) {
+    /**
+     * Like {@link #awaitVersion}, but returns {@link #FOREIGN} if the page is locked and not of this owner and kind. It is for a reader who
+     * holds an index page's latch and follows a link that may point anywhere: to that very page, or to one whose holder is waiting for it.
+     */
+    public static long awaitVersion(long page, PageOwner owner, int kind) {
+        long version = MEMORY.getLongAcquire(page, VERSION);
+        return (version & 1) == 0 ? version : awaitUnlock(page, owner, kind);
+    }
+
+    private static long awaitUnlock(long page, @Nullable PageOwner owner, int kind) {
         long held = 0;
         long pauses = 0;
-        for (int round = 0; ; round = Backoff.pause(round)) {
+        for (int round = 0; owner == null || owner.holds(page, kind); round = Backoff.pause(round)) {
             long version = MEMORY.getLongAcquire(page, VERSION);
             if ((version & 1) == 0) {
                 return version;
@@ -44,6 +57,7 @@ public final class Latch {
                 throw new InternalError("A page was left latched by a thread that an error cut short.");
             }
         }
+        return FOREIGN;
     }
 
     /** Returns whether everything read since {@code version} was taken is consistent. */
@@ -54,13 +68,27 @@ public final class Latch {
 
     /** Locks the page, and returns a version that validates until it is unlocked. */
     public static long lock(long page) {
-        while (true) {
-            long version = awaitVersion(page);
-            if (MEMORY.compareAndSetLong(page, VERSION, version, version + 1)) {
-                VarHandle.storeStoreFence(); // No write to the page may be seen before the odd version.
+        long version;
+        do {
+            version = awaitVersion(page);
+        } while (!tryLock(page, version));
+        return version + 1;
+    }
+
+    /** Like {@link #lock}, or returns {@link #FOREIGN} with nothing locked. */
+    public static long lock(long page, PageOwner owner, int kind) {
+        for (long version; (version = awaitVersion(page, owner, kind)) != FOREIGN; ) {
+            if (tryLock(page, version)) {
                 return version + 1;
             }
         }
+        return FOREIGN;
+    }
+
+    private static boolean tryLock(long page, long version) {
+        boolean locked = MEMORY.compareAndSetLong(page, VERSION, version, version + 1);
+        VarHandle.storeStoreFence(); // No write to the page may be seen before the odd version.
+        return locked;
     }
 
     /** Returns what {@link #lock} returned, to the thread that holds the latch. */
