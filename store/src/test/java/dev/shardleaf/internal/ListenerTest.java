@@ -111,6 +111,25 @@ class ListenerTest {
     }
 
     @Test
+    void itHearsEveryWriteOfABatchThatRepeatsKeys() {
+        table.put(2L, "old");
+        try (Subscription subscription = table.listen(heard)) {
+            table.write(table.newBatch()
+                    .put(1L, "a")
+                    .remove(2L)
+                    .remove(1L)
+                    .remove(1L)
+                    .put(2L, "c")
+                    .put(1L, "b"));
+        }
+        assertThat(heard.lines)
+                .hasSize(5)
+                .containsSubsequence("PUT 1 null>a", "REMOVED 1 a>null", "PUT 1 null>b")
+                .containsSubsequence("REMOVED 2 old>null", "PUT 2 null>c");
+        store.verify();
+    }
+
+    @Test
     void itCanAskForSomeCausesOnly() {
         List<Change<Long, String>> changes = new ArrayList<>();
         try (Subscription subscription = table.listen(Set.of(Change.Cause.EXPIRED), changes::add)) {

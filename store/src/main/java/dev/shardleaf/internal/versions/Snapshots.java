@@ -26,6 +26,9 @@ public final class Snapshots {
     /** How often a queue that finds no page has room made for it. */
     private static final int MAX_ROOM_ROUNDS = 64;
 
+    /** A split needs several pages at once, so each round asks for this many more. */
+    private static final int PAGES_PER_ROUND = 4;
+
     private final PagePool pool;
     private final ConcurrentSkipListMap<Long, Viewpoint> open = new ConcurrentSkipListMap<>();
 
@@ -264,7 +267,7 @@ public final class Snapshots {
             unflushedCount.decrementAndGet();
             int rounds = 0;
             for (boolean stored = history.flushAsListed(); !stored; stored = history.flush()) {
-                if (++rounds > MAX_ROOM_ROUNDS || !pool.makeRoom(1)) {
+                if (++rounds > MAX_ROOM_ROUNDS || !pool.makeRoom(PAGES_PER_ROUND * rounds)) {
                     failOldestUnlessFlushed(history);
                 }
             }
