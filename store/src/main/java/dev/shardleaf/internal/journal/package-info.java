@@ -1,5 +1,5 @@
 /**
- * What a store tells its disk, as interfaces whose defaults do nothing. {@code raw} calls them and {@code durable} implements
+ * What a store tells its disk, as interfaces whose defaults do nothing. Writers call them and {@code durable} implements
  * them, so the write path knows no file. {@link dev.shardleaf.internal.journal.Journal} has the protocol.
  */
 @NullMarked
