@@ -3,29 +3,20 @@ package dev.shardleaf.freelist.internal;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
 import dev.shardleaf.core.internal.page.Latch;
-import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowFormat;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys and links of the rows in some data pages of one heap. Each page is read at one moment, under its latch; by the
- * time that a link is used it may be stale, or that of a row which has no entry. Reusable, for one thread at a time, inside
- * a gate.
+ * The keys of the rows in some data pages of one heap. Each page is read at one moment, under its latch; by the time
+ * that a key is used its row may have gone, or have no entry. Reusable, for one thread at a time, inside a gate.
  */
 public final class PageKeys {
     private final RowBuffer keys = new RowBuffer();
-    private long[] links = new long[64];
 
     /** Holds the keys, as removals. */
     public RowBuffer keys() {
         return keys;
-    }
-
-    /** Returns the link of the key at this position. */
-    public long link(int position) {
-        return links[position];
     }
 
     public void clear() {
@@ -64,7 +55,7 @@ public final class PageKeys {
                 if (record != DataPage.VACANT && deadline <= limit) {
                     count++;
                     if (out != null) {
-                        out.add(heap, page, record, Link.of(pageId, slot));
+                        out.add(heap, page, record);
                     }
                 }
             }
@@ -75,11 +66,8 @@ public final class PageKeys {
         }
     }
 
-    private void add(RowHeap heap, long page, int record, long link) {
-        if (keys.size() == links.length) {
-            links = Arrays.copyOf(links, 2 * links.length);
-        }
-        links[keys.size()] = link;
+    private void add(RowHeap heap, long page, int record) {
+
         if (DataPage.isHead(record)) {
             int at = keys.reserve(2 * heap.pageBytes);
             heap.fragments.readStart(page, DataPage.offset(record), keys.array(), at);

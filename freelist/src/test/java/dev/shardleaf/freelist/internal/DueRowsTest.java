@@ -112,7 +112,7 @@ class DueRowsTest {
     }
 
     @Test
-    void theKeysOfWholePagesComeWithTheirLinksAndOnlyFromTheirOwnHeap() {
+    void theKeysOfWholePagesComeOnlyFromTheirOwnHeap() {
         others.fill(2);
         IntStream.range(0, 150).forEach(id -> rows.insert(id, id % 20 == 0 ? 476 + id : TENTH));
         rows.removeIf(id -> id % 9 == 4);
@@ -122,7 +122,6 @@ class DueRowsTest {
         List<Integer> ids = TestHeap.idsOf(keys.keys());
         assertThat(ids.stream().sorted().toList()).isEqualTo(List.copyOf(rows.links.keySet()));
         for (int i = 0; i < ids.size(); i++) {
-            assertThat(keys.link(i)).isEqualTo(rows.links.get(ids.get(i)));
             assertThat(keys.keys().isRemoval(i)).isTrue();
         }
     }

@@ -110,23 +110,6 @@ public final class HashTable implements Index {
         }
     }
 
-    /** It stops once it has freed one page for every eight buckets, since each page that it frees makes a chain that lookups must follow. */
-    @Override
-    public boolean squeeze() {
-        lock.lock();
-        try {
-            Shrinker shrinker = new Shrinker();
-            for (int bucket = 0;
-                    bucket < directory.buckets() && shrinker.pagesFreed() <= directory.buckets() / 8;
-                    bucket++) {
-                shrinker.squeeze(this, bucket);
-            }
-            return shrinker.pagesFreed() > 0;
-        } finally {
-            lock.unlock();
-        }
-    }
-
     @Override
     public void abandon() {
         directory.abandon();

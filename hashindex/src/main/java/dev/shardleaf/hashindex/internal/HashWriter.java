@@ -112,7 +112,6 @@ final class HashWriter {
                 applied = inserts.count();
             }
             for (; applied < inserts.count(); applied++) {
-                inserts.settleApplied(updater, applied); // The next allocation may compact, and change their links.
                 insertOne(table, inserts.select(applied, applied + 1));
             }
         } finally {

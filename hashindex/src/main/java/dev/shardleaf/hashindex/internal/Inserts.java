@@ -11,14 +11,12 @@ final class Inserts implements NewEntries {
     private long[] hashes = {};
     private long[] links = {};
     private int count;
-    private int settled;
     private int firstSelected;
     private int selected;
 
     /** Grows the arrays before any key is decided, so that recording a decision cannot fail. */
     void reset(int maxCount) {
         count = 0;
-        settled = 0;
         if (rows.length < maxCount) {
             int capacity = Math.max(maxCount, 2 * rows.length);
             hashes = new long[capacity];
@@ -43,18 +41,10 @@ final class Inserts implements NewEntries {
         return this;
     }
 
-    /** Tells the updater that the first keys got their entries, unless it has been told. */
-    void settleApplied(EntryUpdater updater, int applied) {
-        while (settled < applied) {
-            settleNext(updater, true);
-        }
-    }
-
-    /** The same, and that the rest did not. */
+    /** Tells the updater that the first keys got their entries, and that the rest did not. */
     void settle(EntryUpdater updater, int applied) {
-        settleApplied(updater, applied);
-        while (settled < count) {
-            settleNext(updater, false);
+        for (int index = 0; index < count; index++) {
+            updater.settle(rows[index], Link.NONE, links[index], index < applied);
         }
     }
 
@@ -71,10 +61,5 @@ final class Inserts implements NewEntries {
     @Override
     public long link(int index) {
         return links[firstSelected + index];
-    }
-
-    private void settleNext(EntryUpdater updater, boolean applied) {
-        int index = settled++;
-        updater.settle(rows[index], Link.NONE, links[index], applied);
     }
 }

@@ -39,36 +39,19 @@ final class Shrinker {
         if (pages >= held || table.reservedKeys > 0) {
             return;
         }
-        rewriteIfSmaller(table, bucket, pages, pages);
-    }
-
-    /** Rewrites a bucket with fewer primary pages and longer chains, if that frees a page. */
-    void squeeze(HashTable table, int bucket) {
-        int held = table.pagesOf(bucket);
-        if (held > 1 && table.entriesOf(bucket) <= (long) (held - 1) * table.slots.limit()) {
-            rewriteIfSmaller(table, bucket, Math.min(held - 1, BucketDirectory.MAX_PAGES_PER_BUCKET), 1);
-        }
-    }
-
-    /** Returns how many pages {@link #pack} and {@link #squeeze} have freed. */
-    int pagesFreed() {
-        return pagesFreed;
-    }
-
-    private void rewriteIfSmaller(HashTable table, int bucket, int mostPages, int leastPages) {
-        int held = table.pagesOf(bucket);
         int depth = table.directory.depth(bucket);
         builder.gathered().clear();
         builder.gather(table, bucket);
-        int pages = mostPages;
-        while (pages >= leastPages && builder.pagesNeeded(table, depth, pages, gathered()) >= held) {
-            pages--;
-        }
-        if (pages >= leastPages) {
+        if (builder.pagesNeeded(table, depth, pages, gathered()) < held) {
             builder.retire(table, bucket);
             builder.build(table, bucket, depth, pages, gathered());
             pagesFreed += builder.freeSpares(table);
         }
+    }
+
+    /** Returns how many pages {@link #pack} has freed. */
+    int pagesFreed() {
+        return pagesFreed;
     }
 
     private void shrinkIfSparse(HashTable table, int bucket) {

@@ -59,7 +59,7 @@ final class Delivery {
     }
 
     void announce(CommitScratch scratch) {
-        partition.countChanges(changes());
+        share.partition().countChanges(changes());
         if (partition.isWatched()) {
             forEachRow(scratch, partition::report);
         }

@@ -36,20 +36,12 @@ final class HeldPartition {
         partition.holding().data().owner.setMakesRoom(reserve != null);
     }
 
-    LocalPartition partition() {
-        return partition;
-    }
-
     RowHeap heap() {
         return partition.holding().data().heap;
     }
 
     Index index() {
         return partition.holding().data().index;
-    }
-
-    void countChanges(long changes) {
-        partition.countChanges(changes);
     }
 
     /** Returns whether an open snapshot reads the partition, so that each change must be {@linkplain #beforeChange announced}. */

@@ -90,11 +90,6 @@ final class PartitionLog implements PartitionJournal {
     }
 
     @Override
-    public void missed(Throwable cause) {
-        table.store.log().stop(cause);
-    }
-
-    @Override
     public void beginCopy() {
         CopyFile fresh = new CopyFile(table.store);
         abandonCopy();

@@ -29,9 +29,6 @@ public interface PartitionJournal {
     /** Notes the state that a recovery has found. */
     default void restored(PartitionState state, long sealedFor) {}
 
-    /** A change was made and cannot be recorded, so the store must take no more. */
-    default void missed(Throwable cause) {}
-
     /** Starts a copy with no rows, in place of any that has begun. */
     default void beginCopy() {}
 

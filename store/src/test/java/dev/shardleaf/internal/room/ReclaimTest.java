@@ -20,6 +20,7 @@ import dev.shardleaf.internal.meters.Count;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PartitionLocks;
 import dev.shardleaf.internal.partition.RoomRequest;
+import dev.shardleaf.internal.read.ReadScope;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -221,7 +222,7 @@ class ReclaimTest {
             }
             Set<Long> allowed = IntStream.range(0, page.keys().size())
                     .filter(position -> position % 4 != 3)
-                    .mapToObj(page::link)
+                    .mapToObj(position -> linkOf(partition, page, position))
                     .collect(Collectors.toSet());
             int[] removed = {0};
             new Visit().run(partition, true, 0, () -> {
@@ -242,5 +243,12 @@ class ReclaimTest {
         assertThat(heard)
                 .hasSize((int) (rows - table.size()))
                 .allMatch(change -> change.cause() == Change.Cause.EVICTED && !table.containsKey(change.key()));
+    }
+
+    private static long linkOf(LocalPartition partition, PageKeys page, int position) {
+        try (ReadScope scope = ReadScope.borrow()) {
+            scope.keys().add(page.keys(), position);
+            return scope.locate(partition.table(), false);
+        }
     }
 }

@@ -52,11 +52,6 @@ public interface Index extends Indexes {
      */
     default void reserve(long keys) {}
 
-    /** Frees a few pages at a cost in speed, for a recovery that would otherwise fail. Returns whether it could. */
-    default boolean squeeze() {
-        return false;
-    }
-
     /** Makes the index empty for readers who are still on their way, before its owner releases the pages. */
     void abandon();
 
