@@ -3,7 +3,6 @@ package dev.shardleaf.freelist.internal;
 import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.index.IndexAccess;
 import dev.shardleaf.core.internal.index.IndexCursor;
-import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.core.internal.index.IndexScratch;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowBuffer;
@@ -27,11 +26,6 @@ public final class IndexReader {
     private final RowPrefetcher prefetcher = new RowPrefetcher();
     private final Copier copier = new Copier();
 
-    /** Returns the lanes for looking up many keys together in indexes like this one. */
-    public IndexProbes probes(Index index) {
-        return indexes.of(index).probes();
-    }
-
     /** Appends a key's row to {@code out}, or returns false if it has none. */
     public boolean find(Index index, RowReader rows, RowList keys, int key, RowBuffer out) {
         copier.start(rows, out);
@@ -47,9 +41,19 @@ public final class IndexReader {
         return find(index, keys, key, null);
     }
 
-    /** Appends the entries at a cursor until it ends, or {@code out} holds so many rows or bytes. The last may pass the bytes. */
+    /**
+     * Appends the entries at a cursor until it ends, or {@code out} holds so many rows or bytes. The last may pass the bytes.
+     *
+     * @param rows may be null if only keys are wanted
+     */
     public void scan(
-            Index index, RowReader rows, IndexCursor cursor, Wanted wanted, RowBuffer out, long maxRows, int maxBytes) {
+            Index index,
+            @Nullable RowReader rows,
+            IndexCursor cursor,
+            Wanted wanted,
+            RowBuffer out,
+            long maxRows,
+            int maxBytes) {
         IndexAccess access = indexes.of(index);
         copier.access = access;
         copier.wanted = wanted;
@@ -116,10 +120,13 @@ public final class IndexReader {
         /** It takes at least one link, because a step begins under the budget and a failed one is discarded. */
         @Override
         public int fetch(long[] links, int count) {
+            if (wanted == Wanted.KEYS) {
+                return copyKeys(count);
+            }
             RowReader rows = Objects.requireNonNull(source);
             int next = 0;
             for (int prefetched = 0; next < count && out.bytes() < maxBytes; ) {
-                if (wanted != Wanted.KEYS && next == prefetched) {
+                if (next == prefetched) {
                     int rowsThatFit = 1 + Math.min(RowPrefetcher.MAX_LINKS - 1, rows.rowsIn(maxBytes - out.bytes()));
                     prefetched = Math.min(count, next + rowsThatFit);
                     prefetcher.fetch(rows.pool(), links, next, prefetched);
@@ -130,8 +137,16 @@ public final class IndexReader {
             return next;
         }
 
+        private int copyKeys(int count) {
+            int next = 0;
+            while (next < count && out.bytes() < maxBytes) {
+                Objects.requireNonNull(access).copyKey(next++, out);
+            }
+            return next;
+        }
+
         private int copyOne(RowReader rows, long[] links, int position) {
-            if (wanted == Wanted.KEYS || (wanted == Wanted.SMALL_ROWS && rows.isFragmented(links[position]))) {
+            if (wanted == Wanted.SMALL_ROWS && rows.isFragmented(links[position])) {
                 Objects.requireNonNull(access).copyKey(position, out);
             } else {
                 rows.read(links[position], out);

@@ -97,7 +97,11 @@ final class PartitionScan implements Comparable<PartitionScan> {
             buffer.reserve((int) Math.min((long) rowsToRead * rowBytes, maxBytes + rowBytes));
             RowFetcher fetcher = FETCHERS.borrow();
             if (generation == null) {
-                fetcher.copyRows(partition, cursor, buffer, rowsToRead, maxBytes, true);
+                partition.table().checkOpen();
+                fetcher.copyRows(
+                        partition, partition.readable().data().generation, cursor, buffer, rowsToRead, maxBytes, true);
+                // Rows that were freed meanwhile are missing. That is right after a clear, but a drop must throw.
+                partition.readable();
             } else {
                 fetcher.copyRows(partition, generation, cursor, buffer, rowsToRead, maxBytes, true);
             }

@@ -1,17 +1,32 @@
 package dev.shardleaf.internal.read;
 
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 
 /** Rows, one after another. The current one is valid until the next call. One thread at a time. */
-public interface RowStream {
+public abstract class RowStream {
+    private static final RowList NO_ROWS = new RowBuffer();
+
+    private RowList rows = NO_ROWS;
+    private int row;
+
     /** Moves to the next row, or returns false if there is none. */
-    boolean next();
-
-    RowList rows();
-
-    /** Returns the current row's position in {@link #rows()}. */
-    int row();
+    public abstract boolean next();
 
     /** Throws if what is being read has been closed. */
-    void checkOpen();
+    public abstract void checkOpen();
+
+    public final RowList rows() {
+        return rows;
+    }
+
+    /** Returns the current row's position in {@link #rows()}. */
+    public final int row() {
+        return row;
+    }
+
+    protected final void moveTo(RowList list, int position) {
+        rows = list;
+        row = position;
+    }
 }

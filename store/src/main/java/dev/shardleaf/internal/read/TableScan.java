@@ -2,23 +2,17 @@ package dev.shardleaf.internal.read;
 
 import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.btree.internal.KeyRange;
-import dev.shardleaf.core.internal.row.RowBuffer;
-import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Scans a table's current rows, leaving out those that have expired. The current row is valid until the next call. */
-public final class TableScan implements RowStream {
-    private static final RowList NO_ROWS = new RowBuffer();
-
+public final class TableScan extends RowStream {
     private final RawTable table;
     private final MergedScan stored;
     private final boolean skipUnreadable;
     private @Nullable ReadScope largeRows;
-    private RowList rows = NO_ROWS;
-    private int row;
 
     private TableScan(RawTable table, List<LocalPartition> partitions, KeyRange range, boolean skipUnreadable) {
         table.checkOpen();
@@ -63,30 +57,18 @@ public final class TableScan implements RowStream {
         }
     }
 
-    @Override
-    public RowList rows() {
-        return rows;
-    }
-
-    @Override
-    public int row() {
-        return row;
-    }
-
     /** Moves to the scan's row. Returns false if it has expired, or is a large one that was removed after its key was read. */
     private boolean load(PartitionScan scan) {
         if (!scan.buffer().isRemoval(scan.row())) {
-            rows = scan.buffer();
-            row = scan.row();
-            return !table.expiry().hasPassed(rows.deadline(row));
+            moveTo(scan.buffer(), scan.row());
+            return !table.expiry().hasPassed(rows().deadline(row()));
         }
         if (largeRows == null) {
             largeRows = new ReadScope();
         }
         largeRows.keys().clear();
         largeRows.keys().add(scan.buffer(), scan.row());
-        rows = largeRows.found();
-        row = 0;
+        moveTo(largeRows.found(), 0);
         return largeRows.find(table, true);
     }
 }

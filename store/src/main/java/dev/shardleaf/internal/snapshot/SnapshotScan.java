@@ -21,7 +21,7 @@ import java.util.Set;
  * histories which keys have changed since the snapshot. A writer saves its old version before it changes the row, so every change
  * that the copy shows is in that list. Changed keys are looked up one by one, and all other rows are returned as they were copied.
  */
-public final class SnapshotScan implements RowStream {
+public final class SnapshotScan extends RowStream {
     private static final int FIRST_ROWS = 16;
     private static final int MAX_ROWS = 1024;
     private static final int MAX_BYTES = 64 << 10;
@@ -47,8 +47,6 @@ public final class SnapshotScan implements RowStream {
     private int changedLeft;
 
     private final RowBuffer lookedUp = new RowBuffer();
-    private RowList rows = current;
-    private int row;
 
     public SnapshotScan(OpenSnapshot snapshot, RawTable table, KeyRange range) {
         this.snapshot = snapshot;
@@ -77,16 +75,6 @@ public final class SnapshotScan implements RowStream {
     }
 
     @Override
-    public RowList rows() {
-        return rows;
-    }
-
-    @Override
-    public int row() {
-        return row;
-    }
-
-    @Override
     public void checkOpen() {
         snapshot.checkOpen();
     }
@@ -104,8 +92,8 @@ public final class SnapshotScan implements RowStream {
                 return snapshot.canRead(table.partition(table.partitionOf(keys, key))) && lookUp(keys, key);
             }
         }
-        rows = current;
-        row = nextCurrent++;
+        int row = nextCurrent++;
+        moveTo(current, row);
         return current.isRemoval(row) ? lookUp(current, row) : snapshot.shows(current, row);
     }
 
@@ -117,8 +105,7 @@ public final class SnapshotScan implements RowStream {
             }
             lookedUp.clear();
             lookedUp.add(scope.found(), 0);
-            rows = lookedUp;
-            row = 0;
+            moveTo(lookedUp, 0);
             return true;
         }
     }

@@ -7,7 +7,7 @@ import dev.shardleaf.internal.read.RowStream;
 import dev.shardleaf.internal.versions.KeyWindow;
 
 /** Scans a transaction's snapshot with its writes laid over it: those that it had made when the scan began. */
-public final class TransactionScan implements RowStream {
+public final class TransactionScan extends RowStream {
     private final OpenSnapshot snapshot;
     private final SnapshotScan stored;
     private final KeyWindow order;
@@ -17,16 +17,12 @@ public final class TransactionScan implements RowStream {
     /** Whether the snapshot's scan is on a row that has yet to be returned. */
     private boolean storedWaits;
 
-    private RowList rows;
-    private int row;
-
     public TransactionScan(OpenSnapshot snapshot, RawTable table, KeyRange range, WriteSet writes) {
         this.snapshot = snapshot;
         this.stored = new SnapshotScan(snapshot, table, range);
         this.order = new KeyWindow(table.order(), range);
         this.written = writes.sortedCopy(range, table.order());
         this.writtenLeft = written.size();
-        this.rows = written;
     }
 
     @Override
@@ -40,28 +36,16 @@ public final class TransactionScan implements RowStream {
             if (first > 0) {
                 boolean found = storedWaits;
                 storedWaits = false;
-                rows = stored.rows();
-                row = stored.row();
+                moveTo(stored.rows(), stored.row());
                 return found;
             }
             writtenLeft--;
             storedWaits &= first < 0;
             if (snapshot.shows(written, own)) {
-                rows = written;
-                row = own;
+                moveTo(written, own);
                 return true;
             }
         }
-    }
-
-    @Override
-    public RowList rows() {
-        return rows;
-    }
-
-    @Override
-    public int row() {
-        return row;
     }
 
     @Override

@@ -14,7 +14,7 @@ import dev.shardleaf.internal.read.RowFetcher;
 public final class CopyCursor {
     /** Holds the last slice of any cursor that shares it. One thread at a time. */
     public static final class Scratch {
-        private final RowFetcher fetcher = RowFetcher.inAnyState();
+        private final RowFetcher fetcher = new RowFetcher();
         private final RowBuffer rows = new RowBuffer();
         private final int sliceBytes;
 
@@ -59,7 +59,15 @@ public final class CopyCursor {
         if (cursor.isEmpty()) {
             return rows;
         }
-        scratch.fetcher.copyRows(partition, cursor, rows, Integer.MAX_VALUE, Math.max(1, budgetBytes), false);
+        partition.table().checkOpen();
+        scratch.fetcher.copyRows(
+                partition,
+                partition.holding().data().generation,
+                cursor,
+                rows,
+                Integer.MAX_VALUE,
+                Math.max(1, budgetBytes),
+                false);
         int last = rows.size() - 1;
         if (last >= (atLeastOne ? 1 : 0) && rows.bytes() > budgetBytes) {
             cursor.backTo(rows, last);
