@@ -8,7 +8,6 @@ import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.partition.RoomRequest;
 import dev.shardleaf.internal.threads.Crew;
-import dev.shardleaf.internal.threads.Workers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -128,7 +127,7 @@ final class LoadCommit {
     }
 
     private void forEach(BiConsumer<Delivery, CommitScratch> step) {
-        Workers.run(threads, deliveries, () -> {
+        Crew.forEach(threads, deliveries, () -> {
             var scratch = new CommitScratch();
             return delivery -> step.accept(delivery, scratch);
         });

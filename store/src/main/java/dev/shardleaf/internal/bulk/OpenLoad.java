@@ -157,7 +157,7 @@ public final class OpenLoad implements PendingRows {
         if (share == null) {
             LocalPartition partition = table.partition(number);
             partition.checkOwning("bulk loaded"); // The commit checks again; this spares the user the wait.
-            shares.compareAndSet(number, null, new PartitionLoad(partition));
+            shares.compareAndSet(number, null, PartitionLoad.of(partition));
             share = shares.get(number);
         }
         return share;

@@ -7,34 +7,21 @@ import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
 
-/** One partition's part of a load: its rows and their stage, each on pages of its own. Thread-safe. */
-final class PartitionLoad {
-    private final LocalPartition partition;
-    private final PageOwner rowPages;
-    private final PageOwner stagePages;
-    private final RowHeap heap;
-    private final IndexStage stage;
-
-    PartitionLoad(LocalPartition partition) {
+/**
+ * One partition's part of a load: its rows and their stage, each on pages of its own. Thread-safe.
+ *
+ * @param heap holds the rows, until the partition adopts them
+ */
+record PartitionLoad(
+        LocalPartition partition, PageOwner rowPages, RowHeap heap, PageOwner stagePages, IndexStage stage) {
+    static PartitionLoad of(LocalPartition partition) {
         RawTable table = partition.table();
-        this.partition = partition;
-        rowPages = new PageOwner(table.pool());
-        stagePages = new PageOwner(table.pool());
-        heap = new RowHeap(rowPages, table.definition().options().fillFactor());
-        stage = table.order() == KeyOrder.HASH ? new HashStage(stagePages, heap) : new TreeStage(stagePages, heap);
-    }
-
-    LocalPartition partition() {
-        return partition;
-    }
-
-    /** Holds the rows, until the partition adopts them. */
-    RowHeap heap() {
-        return heap;
-    }
-
-    IndexStage stage() {
-        return stage;
+        PageOwner rowPages = new PageOwner(table.pool());
+        PageOwner stagePages = new PageOwner(table.pool());
+        RowHeap heap = new RowHeap(rowPages, table.definition().options().fillFactor());
+        IndexStage stage =
+                table.order() == KeyOrder.HASH ? new HashStage(stagePages, heap) : new TreeStage(stagePages, heap);
+        return new PartitionLoad(partition, rowPages, heap, stagePages, stage);
     }
 
     /** Lets the stage take the spare pages of another owner, when the store has none. */

@@ -15,7 +15,7 @@ import dev.shardleaf.internal.definition.TableDefinition;
 import dev.shardleaf.internal.definition.TableProperties;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
-import dev.shardleaf.internal.threads.Workers;
+import dev.shardleaf.internal.threads.Crew;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -75,7 +75,7 @@ final class Recovery {
                 .max()
                 .orElse(0);
         for (int depth = 0; depth < mostRuns; depth++) {
-            Workers.run(threads, pieces(depth), () -> {
+            Crew.forEach(threads, pieces(depth), () -> {
                 RunReader reader = survey.runReader();
                 Restore restore = new Restore();
                 return piece -> load(piece, reader, restore);
@@ -84,7 +84,7 @@ final class Recovery {
         List<List<StoredPartition>> shares = shares(
                 partitions.stream().filter(StoredPartition::hasLoggedRows).toList(), threads);
         long heapBytes = stageBytes(Math.min(threads, shares.size()));
-        Workers.run(
+        Crew.forEach(
                 threads,
                 shares,
                 () -> share -> new Replay(survey, share, this::live, heapBytes).applyLog(threads / shares.size()));
@@ -156,7 +156,7 @@ final class Recovery {
                     .collect(Collectors.groupingBy(i -> i % count, Collectors.mapping(kind::get, Collectors.toList())))
                     .values());
         }
-        return shares; // Hash tables come last, so that a frugal recovery can squeeze them.
+        return shares;
     }
 
     private static long stageBytes(int stages) {

@@ -6,7 +6,7 @@ import dev.shardleaf.durability.internal.RunReader;
 import dev.shardleaf.durability.internal.StoredPartition;
 import dev.shardleaf.durability.internal.Survey;
 import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.threads.Workers;
+import dev.shardleaf.internal.threads.Crew;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -97,7 +97,7 @@ final class Replay {
             return;
         }
         IntUnaryOperator start = part -> from + (int) ((long) (to - from) * part / parts);
-        Workers.run(
+        Crew.forEach(
                 parts,
                 IntStream.range(0, parts).boxed().toList(),
                 () -> part -> new Restore().apply(partition, rows, start.applyAsInt(part), start.applyAsInt(part + 1)));

@@ -40,7 +40,7 @@ final class LoaderQueue {
     private boolean refusing;
     private boolean failed;
     private int directWrites;
-    private @Nullable StoreThread thread;
+    private volatile @Nullable StoreThread thread;
 
     /** Present while the thread is at work, and after a failure until its rows have been reported. */
     private @Nullable Buffers buffers;
@@ -109,7 +109,12 @@ final class LoaderQueue {
 
     /** After {@link #refuseMore}: waits for the thread to end, and hands over the keys that it left unwritten, once. */
     void finish(RowBuffer unwrittenKeys) {
-        joinThread();
+        StoreThread last = thread;
+        if (last != null) {
+            StoreThread.beginWait(last);
+            Threads.join(last);
+            StoreThread.endWait();
+        }
         locked(() -> {
             while (directWrites > 0) {
                 progress.awaitUninterruptibly();
@@ -242,21 +247,6 @@ final class LoaderQueue {
             }
         } catch (InterruptedException e) {
             // The thread is ours, and has rows to write: an interrupt only cuts the wait short.
-        }
-    }
-
-    private void joinThread() {
-        StoreThread last;
-        lock.lock();
-        try {
-            last = thread;
-        } finally {
-            lock.unlock();
-        }
-        if (last != null) {
-            StoreThread.beginWait(last);
-            Threads.join(last);
-            StoreThread.endWait();
         }
     }
 

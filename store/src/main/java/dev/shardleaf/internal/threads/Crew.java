@@ -3,7 +3,11 @@ package dev.shardleaf.internal.threads;
 import dev.shardleaf.core.internal.sync.Threads;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one piece of work on several threads, the caller's among them, and waits for all. It is used once. */
@@ -39,6 +43,21 @@ public final class Crew {
         if (thrown != null) {
             throw rethrow(thrown);
         }
+    }
+
+    /**
+     * Works off a list of tasks. Each thread makes one worker, with its scratch, and gives it tasks until there are none or one has
+     * failed.
+     */
+    public static <T> void forEach(int threads, List<T> tasks, Supplier<Consumer<T>> newWorker) {
+        Queue<T> queue = new ConcurrentLinkedQueue<>(tasks);
+        Crew crew = new Crew();
+        crew.run(Math.min(threads, tasks.size()), () -> {
+            Consumer<T> worker = newWorker.get();
+            for (T task; !crew.hasFailed() && (task = queue.poll()) != null; ) {
+                worker.accept(task);
+            }
+        });
     }
 
     /** On a crew's thread, returns the thread that called {@link #run}. On any other, returns that thread itself. */
