@@ -92,13 +92,13 @@ public final class LocalStore implements Store {
     @Override
     public StoreStats stats() {
         catalog.pool().readGate().checkNotClosed();
-        return new StoreFigures(catalog, directory == null ? DiskUse.NONE : directory.use());
+        return StoreFigures.of(catalog, directory == null ? DiskUse.NONE : directory.use());
     }
 
     @Override
     public Optional<TableStats> tableStats(String name) {
         return Optional.ofNullable(catalog.find(Objects.requireNonNull(name, "name")))
-                .map(TableFigures::new);
+                .map(TableFigures::of);
     }
 
     @Override

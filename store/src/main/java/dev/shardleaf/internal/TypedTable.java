@@ -9,6 +9,7 @@ import dev.shardleaf.ChangeListener;
 import dev.shardleaf.Cursor;
 import dev.shardleaf.Loader;
 import dev.shardleaf.LoaderOptions;
+import dev.shardleaf.PartialBatchException;
 import dev.shardleaf.Partition;
 import dev.shardleaf.Range;
 import dev.shardleaf.Subscription;
@@ -16,16 +17,23 @@ import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TableStats;
 import dev.shardleaf.Timed;
+import dev.shardleaf.core.internal.row.RowFormat;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.changes.Backpressure;
-import dev.shardleaf.internal.map.NavigableTableMap;
+import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.map.RowIterator;
+import dev.shardleaf.internal.map.TableMap;
 import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.read.ReadScope;
 import dev.shardleaf.internal.read.TableScan;
 import dev.shardleaf.internal.stats.TableFigures;
 import dev.shardleaf.internal.write.RangeRemoval;
+import dev.shardleaf.internal.write.RowRule;
+import dev.shardleaf.internal.write.WriteScope;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
@@ -34,21 +42,21 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Table}: hands each call to the class that has its job. */
+/** A {@link Table}. Each write is encoded into a scope, before any lock is taken, and then goes down the one write path. */
 public final class TypedTable<K, V> implements Table<K, V> {
     private final Schema<K, V> schema;
     private final RawTable table;
     private final Reads<K, V> reads;
-    private final Writes<K, V> writes;
 
     TypedTable(Schema<K, V> schema) {
         this.schema = schema;
         this.table = schema.table();
         this.reads = new Reads<>(schema, null);
-        this.writes = new Writes<>(schema);
     }
 
     @Override
@@ -94,58 +102,83 @@ public final class TypedTable<K, V> implements Table<K, V> {
 
     @Override
     public void put(K key, V value) {
-        writes.put(key, value, table.defaultDeadline());
+        overwrite(key, value, table.defaultDeadline());
     }
 
     @Override
     public void put(K key, V value, Duration timeToLive) {
-        writes.put(key, value, schema.deadlineAfter(timeToLive));
+        overwrite(key, value, schema.deadlineAfter(timeToLive));
     }
 
     @Override
     public void put(K key, V value, Instant deadline) {
-        writes.put(key, value, schema.deadlineAt(deadline));
+        overwrite(key, value, schema.deadlineAt(deadline));
     }
 
     @Override
     public boolean remove(K key) {
-        return writes.remove(key);
+        try (WriteScope scope = WriteScope.borrow()) {
+            schema.addKey(scope.encoder(), key);
+            return scope.overwrite(table) > scope.expiredRows();
+        }
     }
 
     @Override
     public @Nullable V putIfAbsent(K key, V value) {
-        return writes.putIfAbsent(key, value);
+        return getAndPut(key, value, false);
     }
 
     @Override
     public boolean replace(K key, V expected, V value) {
-        return writes.compareAndSet(key, expected, Objects.requireNonNull(value, "value"));
+        return compareAndSet(key, expected, Objects.requireNonNull(value, "value"));
     }
 
     @Override
     public boolean remove(K key, V expected) {
-        return writes.compareAndSet(key, expected, null);
+        return compareAndSet(key, expected, null);
     }
 
     @Override
     public @Nullable V invoke(K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure) {
-        return writes.invoke(key, closure);
+        try (WriteScope scope = WriteScope.borrow()) {
+            Invocation<K, V> rule = new Invocation<>(schema, scope, List.of(key), closure);
+            schema.addKey(scope.encoder(), key);
+            scope.compute(table, rule);
+            return rule.lastResult;
+        }
     }
 
     @Override
     public void putAll(Map<? extends K, ? extends V> entries) {
-        writes.putAll(entries);
+        List<K> keys = new ArrayList<>(entries.size());
+        batch(keys, scope -> {
+            entries.forEach((key, value) -> {
+                keys.add(key);
+                schema.addPut(scope.encoder(), key, value);
+            });
+            scope.overwrite(table);
+        });
     }
 
     @Override
-    public void removeAll(Collection<? extends K> keys) {
-        writes.removeAll(keys);
+    public void removeAll(Collection<? extends K> keysToRemove) {
+        List<K> keys = new ArrayList<>(keysToRemove);
+        batch(keys, scope -> {
+            keys.forEach(key -> schema.addKey(scope.encoder(), key));
+            scope.overwrite(table);
+        });
     }
 
     @Override
     public void invokeAll(
-            Collection<? extends K> keys, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure) {
-        writes.invokeAll(keys, closure);
+            Collection<? extends K> keysToUpdate,
+            BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure) {
+        List<K> keys = new ArrayList<>(keysToUpdate);
+        batch(keys, scope -> {
+            Invocation<K, V> rule = new Invocation<>(schema, scope, keys, closure);
+            keys.forEach(key -> schema.addKey(scope.encoder(), key));
+            scope.compute(table, rule);
+        });
     }
 
     @Override
@@ -236,7 +269,7 @@ public final class TypedTable<K, V> implements Table<K, V> {
     @Override
     public TableStats stats() {
         table.checkOpen();
-        return new TableFigures(table);
+        return TableFigures.of(table);
     }
 
     @Override
@@ -247,12 +280,8 @@ public final class TypedTable<K, V> implements Table<K, V> {
     @Override
     public ConcurrentNavigableMap<K, V> asMap() {
         table.checkOpen();
-        return new NavigableTableMap<>(
-                this,
-                table,
-                (key, value) -> writes.getAndPut(key, value, true),
-                schema.keyCodec(),
-                schema.valueCodec());
+        return new TableMap<>(
+                this, table, (key, value) -> getAndPut(key, value, true), schema.keyCodec(), schema.valueCodec());
     }
 
     @Override
@@ -288,5 +317,100 @@ public final class TypedTable<K, V> implements Table<K, V> {
 
     Schema<K, V> schema() {
         return schema;
+    }
+
+    private void overwrite(K key, V value, long deadline) {
+        try (WriteScope scope = WriteScope.borrow()) {
+            schema.addPut(scope.encoder(), key, value, deadline);
+            scope.overwrite(table);
+        }
+    }
+
+    /** Returns the key's value, and puts the new one if there was none, or if it is to replace that. */
+    private @Nullable V getAndPut(K key, V value, boolean replace) {
+        try (WriteScope scope = WriteScope.borrow();
+                ReadScope existing = ReadScope.borrow()) {
+            schema.addPut(scope.encoder(), key, value);
+            scope.compute(table, (position, current, next) -> {
+                if (current.size() > 0) {
+                    existing.keys().add(current, 0);
+                }
+                if (current.size() == 0 || replace) {
+                    next.rows().add(scope.rows(), 0);
+                }
+            });
+            return existing.keys().size() == 0 ? null : schema.value(existing.keys(), 0);
+        }
+    }
+
+    /** Puts {@code value}, or removes the key for null, if the key's value is the expected one. The deadline stays. */
+    private boolean compareAndSet(K key, V expected, @Nullable V value) {
+        try (WriteScope scope = WriteScope.borrow();
+                ReadScope wanted = ReadScope.borrow()) {
+            if (value == null) {
+                schema.addKey(scope.encoder(), key);
+            } else {
+                schema.addPut(scope.encoder(), key, value, RowFormat.NEVER);
+            }
+            wanted.encoder().addValue(schema.valueCodec(), expected);
+            boolean[] matched = {false};
+            scope.compute(table, (position, current, next) -> {
+                matched[0] = current.size() > 0 && current.sameValue(0, wanted.keys(), 0);
+                if (matched[0] && value == null) {
+                    next.rows().add(scope.rows(), 0);
+                } else if (matched[0]) {
+                    next.rows().addPut(scope.rows(), 0, current.deadline(0));
+                }
+            });
+            return matched[0];
+        }
+    }
+
+    /** Runs a batch of these keys, and has whatever it throws say which were applied. */
+    private void batch(List<K> keys, Consumer<WriteScope> write) {
+        try (WriteScope scope = WriteScope.borrow()) {
+            try {
+                write.accept(scope);
+            } catch (Throwable e) {
+                List<K> applied = IntStream.range(0, keys.size())
+                        .filter(scope::isApplied)
+                        .mapToObj(keys::get)
+                        .toList();
+                e.addSuppressed(new PartialBatchException(applied, keys.size()));
+                throw e;
+            }
+        }
+    }
+
+    /** Runs a user's closure on decoded values. */
+    private static final class Invocation<K, V> implements RowRule {
+        private final Schema<K, V> schema;
+        private final RowList encodedKeys;
+        private final List<K> keys;
+        private final BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure;
+        private @Nullable V lastResult;
+
+        Invocation(
+                Schema<K, V> schema,
+                WriteScope scope,
+                List<K> keys,
+                BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure) {
+            this.schema = schema;
+            this.encodedKeys = scope.rows();
+            this.keys = keys;
+            this.closure = Objects.requireNonNull(closure, "closure");
+        }
+
+        @Override
+        public void apply(int position, RowList current, RowEncoder next) {
+            V result = closure.apply(keys.get(position), current.size() == 0 ? null : schema.value(current, 0));
+            if (result == null) {
+                next.rows().addRemoval(encodedKeys, position);
+            } else {
+                long deadline = current.size() == 0 ? schema.table().defaultDeadline() : current.deadline(0);
+                next.addPut(encodedKeys, position, schema.valueCodec(), result, deadline);
+            }
+            lastResult = result;
+        }
     }
 }

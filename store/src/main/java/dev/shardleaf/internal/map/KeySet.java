@@ -4,17 +4,13 @@ import dev.shardleaf.Cursor;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.NavigableSet;
 import org.jspecify.annotations.Nullable;
 
 /** A map's keys. */
 final class KeySet<K, V> extends MapCollection.OfSet<K, V, K> implements NavigableSet<K> {
-    private final NavigableMap<K, V> navigable;
-
-    KeySet(NavigableTableMap<K, V> map) {
+    KeySet(TableMap<K, V> map) {
         super(map);
-        this.navigable = map;
     }
 
     @Override
@@ -39,52 +35,52 @@ final class KeySet<K, V> extends MapCollection.OfSet<K, V, K> implements Navigab
 
     @Override
     public Comparator<? super K> comparator() {
-        return navigable.comparator();
+        return map.comparator();
     }
 
     @Override
     public K first() {
-        return navigable.firstKey();
+        return map.firstKey();
     }
 
     @Override
     public K last() {
-        return navigable.lastKey();
+        return map.lastKey();
     }
 
     @Override
     public @Nullable K lower(K key) {
-        return navigable.lowerKey(key);
+        return map.lowerKey(key);
     }
 
     @Override
     public @Nullable K floor(K key) {
-        return navigable.floorKey(key);
+        return map.floorKey(key);
     }
 
     @Override
     public @Nullable K ceiling(K key) {
-        return navigable.ceilingKey(key);
+        return map.ceilingKey(key);
     }
 
     @Override
     public @Nullable K higher(K key) {
-        return navigable.higherKey(key);
+        return map.higherKey(key);
     }
 
     @Override
     public @Nullable K pollFirst() {
-        return keyOf(navigable.pollFirstEntry());
+        return keyOf(map.pollFirstEntry());
     }
 
     @Override
     public @Nullable K pollLast() {
-        return keyOf(navigable.pollLastEntry());
+        return keyOf(map.pollLastEntry());
     }
 
     @Override
     public NavigableSet<K> descendingSet() {
-        return navigable.descendingKeySet();
+        return map.descendingKeySet();
     }
 
     @Override
@@ -94,7 +90,7 @@ final class KeySet<K, V> extends MapCollection.OfSet<K, V, K> implements Navigab
 
     @Override
     public NavigableSet<K> subSet(K from, boolean fromInclusive, K to, boolean toInclusive) {
-        return navigable.subMap(from, fromInclusive, to, toInclusive).navigableKeySet();
+        return map.subMap(from, fromInclusive, to, toInclusive).navigableKeySet();
     }
 
     @Override
@@ -104,7 +100,7 @@ final class KeySet<K, V> extends MapCollection.OfSet<K, V, K> implements Navigab
 
     @Override
     public NavigableSet<K> headSet(K to, boolean inclusive) {
-        return navigable.headMap(to, inclusive).navigableKeySet();
+        return map.headMap(to, inclusive).navigableKeySet();
     }
 
     @Override
@@ -114,7 +110,7 @@ final class KeySet<K, V> extends MapCollection.OfSet<K, V, K> implements Navigab
 
     @Override
     public NavigableSet<K> tailSet(K from, boolean inclusive) {
-        return navigable.tailMap(from, inclusive).navigableKeySet();
+        return map.tailMap(from, inclusive).navigableKeySet();
     }
 
     @Override

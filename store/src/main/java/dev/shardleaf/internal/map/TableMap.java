@@ -1,50 +1,70 @@
 package dev.shardleaf.internal.map;
 
+import dev.shardleaf.Codec;
 import dev.shardleaf.Cursor;
 import dev.shardleaf.Table;
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.internal.map.MapRange.Edge;
+import dev.shardleaf.internal.partition.RawTable;
 import java.util.AbstractMap;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ConcurrentMap;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The rows in a range of a table, as a concurrent map. Each change of a key is one atomic call of the table. */
-abstract class TableMap<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, V> {
+/**
+ * The rows in a range of a table, as a concurrent map. Each change of a key is one atomic call of the table. Each search is the
+ * first row of a narrower range, and each view is such a range.
+ */
+public final class TableMap<K, V> extends AbstractMap<K, V> implements ConcurrentNavigableMap<K, V> {
     final Table<K, V> table;
-    final BiFunction<K, V, @Nullable V> getAndPut;
-    final Encoding<K> keys;
     final Encoding<V> values;
     final MapRange range;
 
-    TableMap(
+    private final RawTable raw;
+    private final BiFunction<K, V, @Nullable V> getAndPut;
+    private final Encoding<K> keys;
+
+    public TableMap(
             Table<K, V> table,
+            RawTable raw,
+            BiFunction<K, V, @Nullable V> getAndPut,
+            Codec<K> keyCodec,
+            Codec<V> valueCodec) {
+        this(table, raw, getAndPut, new Encoding<>(keyCodec), new Encoding<>(valueCodec), MapRange.WHOLE);
+    }
+
+    private TableMap(
+            Table<K, V> table,
+            RawTable raw,
             BiFunction<K, V, @Nullable V> getAndPut,
             Encoding<K> keys,
             Encoding<V> values,
             MapRange range) {
-        this.getAndPut = getAndPut;
         this.table = table;
+        this.raw = raw;
+        this.getAndPut = getAndPut;
         this.keys = keys;
         this.values = values;
         this.range = range;
     }
 
-    static IllegalArgumentException outOfRange() {
-        return new IllegalArgumentException("The key is outside this view's range. Use the whole map.");
-    }
-
-    final Cursor<K, V> scan() {
+    Cursor<K, V> scan() {
         return table.scan(range.toRange());
     }
 
     @Override
-    public final int size() {
+    public int size() {
         long size = 0;
         if (range.isWhole()) {
             size = table.size();
@@ -57,38 +77,38 @@ abstract class TableMap<K, V> extends AbstractMap<K, V> implements ConcurrentMap
     }
 
     @Override
-    public final boolean isEmpty() {
+    public boolean isEmpty() {
         return !scan().next();
     }
 
     @Override
-    public final @Nullable V get(Object key) {
+    public @Nullable V get(Object key) {
         return ifInView(key, table::get);
     }
 
     @Override
-    public final boolean containsKey(Object key) {
+    public boolean containsKey(Object key) {
         return Objects.equals(ifInView(key, table::containsKey), true);
     }
 
     @Override
-    public final boolean containsValue(Object value) {
+    public boolean containsValue(Object value) {
         return values().contains(Objects.requireNonNull(value, "value"));
     }
 
     @Override
-    public final @Nullable V put(K key, V value) {
+    public @Nullable V put(K key, V value) {
         Objects.requireNonNull(value, "value");
         return getAndPut.apply(checkInView(key), value);
     }
 
     @Override
-    public final @Nullable V putIfAbsent(K key, V value) {
+    public @Nullable V putIfAbsent(K key, V value) {
         return table.putIfAbsent(checkInView(key), value);
     }
 
     @Override
-    public final void putAll(Map<? extends K, ? extends V> entries) {
+    public void putAll(Map<? extends K, ? extends V> entries) {
         if (!range.isWhole()) {
             entries.keySet().forEach(this::checkInView);
         }
@@ -96,28 +116,28 @@ abstract class TableMap<K, V> extends AbstractMap<K, V> implements ConcurrentMap
     }
 
     @Override
-    public final @Nullable V remove(Object key) {
+    public @Nullable V remove(Object key) {
         return ifInView(key, found -> getAndUpdate(found, old -> null));
     }
 
     @Override
-    public final boolean remove(Object key, @Nullable Object expected) {
+    public boolean remove(Object key, @Nullable Object expected) {
         return replaceIfSame(key, expected, null);
     }
 
     @Override
-    public final @Nullable V replace(K key, V value) {
+    public @Nullable V replace(K key, V value) {
         Objects.requireNonNull(value, "value");
         return ifInView(key, found -> getAndUpdate(found, old -> old == null ? null : value));
     }
 
     @Override
-    public final boolean replace(K key, V expected, V value) {
+    public boolean replace(K key, V expected, V value) {
         return replaceIfSame(key, Objects.requireNonNull(expected, "expected"), Objects.requireNonNull(value, "value"));
     }
 
     @Override
-    public final void replaceAll(BiFunction<? super K, ? super V, ? extends V> function) {
+    public void replaceAll(BiFunction<? super K, ? super V, ? extends V> function) {
         Objects.requireNonNull(function, "function");
         for (K key : keySet()) {
             computeIfPresent(key, (same, old) -> Objects.requireNonNull(function.apply(key, old), "value"));
@@ -125,34 +145,33 @@ abstract class TableMap<K, V> extends AbstractMap<K, V> implements ConcurrentMap
     }
 
     @Override
-    public final @Nullable V compute(
-            K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> function) {
+    public @Nullable V compute(K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> function) {
         return table.invoke(checkInView(key), function);
     }
 
     @Override
-    public final @Nullable V computeIfAbsent(K key, Function<? super K, ? extends @Nullable V> function) {
+    public @Nullable V computeIfAbsent(K key, Function<? super K, ? extends @Nullable V> function) {
         Objects.requireNonNull(function, "function");
         V present = get(key); // A hit, the usual case, takes no lock.
         return present != null ? present : compute(key, (same, old) -> old != null ? old : function.apply(key));
     }
 
     @Override
-    public final @Nullable V computeIfPresent(K key, BiFunction<? super K, ? super V, ? extends @Nullable V> function) {
+    public @Nullable V computeIfPresent(K key, BiFunction<? super K, ? super V, ? extends @Nullable V> function) {
         Objects.requireNonNull(function, "function");
         return ifInView(
                 key, found -> table.invoke(found, (same, old) -> old == null ? null : function.apply(key, old)));
     }
 
     @Override
-    public final @Nullable V merge(K key, V value, BiFunction<? super V, ? super V, ? extends @Nullable V> function) {
+    public @Nullable V merge(K key, V value, BiFunction<? super V, ? super V, ? extends @Nullable V> function) {
         Objects.requireNonNull(value, "value");
         Objects.requireNonNull(function, "function");
         return compute(key, (same, old) -> old == null ? value : function.apply(old, value));
     }
 
     @Override
-    public final void clear() {
+    public void clear() {
         if (range.isWhole()) {
             table.clear();
         } else {
@@ -161,23 +180,177 @@ abstract class TableMap<K, V> extends AbstractMap<K, V> implements ConcurrentMap
     }
 
     @Override
-    public final Collection<V> values() {
+    public Collection<V> values() {
         return new ValueCollection<>(this);
     }
 
     @Override
-    public final Set<Entry<K, V>> entrySet() {
+    public Set<Entry<K, V>> entrySet() {
         return new EntrySet<>(this);
     }
 
     @Override
-    public final boolean equals(@Nullable Object other) {
+    public boolean equals(@Nullable Object other) {
         return other == this || (other instanceof Map<?, ?> that && entrySet().equals(that.entrySet()));
     }
 
     @Override
-    public final int hashCode() {
+    public int hashCode() {
         return entrySet().hashCode();
+    }
+
+    /** A hash table answers with the order of its scans, because sorted collections ask before they copy a map. */
+    @Override
+    public Comparator<K> comparator() {
+        if (raw.order() == KeyOrder.HASH) {
+            return Comparator.<K>comparingInt(table::partitionOf)
+                    .thenComparingLong(this::rank)
+                    .thenComparing(keys);
+        }
+        return range.descending() ? keys.reversed() : keys;
+    }
+
+    @Override
+    public K firstKey() {
+        K key = firstKeyIn(range);
+        if (key == null) {
+            throw new NoSuchElementException("The map is empty. Use firstEntry() or lastEntry(), which return null.");
+        }
+        return key;
+    }
+
+    @Override
+    public K lastKey() {
+        return descendingMap().firstKey();
+    }
+
+    @Override
+    public @Nullable Entry<K, V> firstEntry() {
+        return firstEntryIn(range);
+    }
+
+    @Override
+    public @Nullable Entry<K, V> lastEntry() {
+        return firstEntryIn(range.reversed());
+    }
+
+    @Override
+    public @Nullable Entry<K, V> pollFirstEntry() {
+        raw.checkOrdered();
+        Set<K> missed = new TreeSet<>(keys);
+        for (Cursor<K, V> row = scan(); row.next(); ) {
+            K key = row.key();
+            V value = remove(key);
+            if (value != null) {
+                return new MapEntry<>(key, value, null);
+            }
+            // Another thread removed the key, and may have put others before it, so search again. Do that once for each
+            // key:
+            // if its codec encodes it to other bytes than the stored ones, no removal will ever find it.
+            if (missed.add(key)) {
+                row = scan();
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public @Nullable Entry<K, V> pollLastEntry() {
+        return descendingMap().pollFirstEntry();
+    }
+
+    @Override
+    public @Nullable Entry<K, V> lowerEntry(K key) {
+        return firstEntryIn(before(key, false));
+    }
+
+    @Override
+    public @Nullable K lowerKey(K key) {
+        return firstKeyIn(before(key, false));
+    }
+
+    @Override
+    public @Nullable Entry<K, V> floorEntry(K key) {
+        return firstEntryIn(before(key, true));
+    }
+
+    @Override
+    public @Nullable K floorKey(K key) {
+        return firstKeyIn(before(key, true));
+    }
+
+    @Override
+    public @Nullable Entry<K, V> ceilingEntry(K key) {
+        return firstEntryIn(after(key, true));
+    }
+
+    @Override
+    public @Nullable K ceilingKey(K key) {
+        return firstKeyIn(after(key, true));
+    }
+
+    @Override
+    public @Nullable Entry<K, V> higherEntry(K key) {
+        return firstEntryIn(after(key, false));
+    }
+
+    @Override
+    public @Nullable K higherKey(K key) {
+        return firstKeyIn(after(key, false));
+    }
+
+    @Override
+    public ConcurrentNavigableMap<K, V> subMap(K from, boolean fromInclusive, K to, boolean toInclusive) {
+        raw.checkOrdered();
+        if (comparator().compare(from, to) > 0) {
+            throw new IllegalArgumentException("The view's first key comes after its last. Swap them.");
+        }
+        return showing(range.startingAt(edgeWithin(from, fromInclusive)).endingAt(edgeWithin(to, toInclusive)));
+    }
+
+    @Override
+    public ConcurrentNavigableMap<K, V> subMap(K from, K to) {
+        return subMap(from, true, to, false);
+    }
+
+    @Override
+    public ConcurrentNavigableMap<K, V> headMap(K to, boolean inclusive) {
+        return showing(range.endingAt(edgeWithin(to, inclusive)));
+    }
+
+    @Override
+    public ConcurrentNavigableMap<K, V> headMap(K to) {
+        return headMap(to, false);
+    }
+
+    @Override
+    public ConcurrentNavigableMap<K, V> tailMap(K from, boolean inclusive) {
+        return showing(range.startingAt(edgeWithin(from, inclusive)));
+    }
+
+    @Override
+    public ConcurrentNavigableMap<K, V> tailMap(K from) {
+        return tailMap(from, true);
+    }
+
+    @Override
+    public ConcurrentNavigableMap<K, V> descendingMap() {
+        return showing(range.reversed());
+    }
+
+    @Override
+    public NavigableSet<K> keySet() {
+        return new KeySet<>(this);
+    }
+
+    @Override
+    public NavigableSet<K> navigableKeySet() {
+        return keySet();
+    }
+
+    @Override
+    public NavigableSet<K> descendingKeySet() {
+        return descendingMap().keySet();
     }
 
     private @Nullable V getAndUpdate(K key, UnaryOperator<@Nullable V> update) {
@@ -226,5 +399,51 @@ abstract class TableMap<K, V> extends AbstractMap<K, V> implements ConcurrentMap
             throw outOfRange();
         }
         return key;
+    }
+
+    private ConcurrentNavigableMap<K, V> showing(MapRange other) {
+        raw.checkOrdered();
+        return new TableMap<>(table, raw, getAndPut, keys, values, other);
+    }
+
+    private long rank(K key) {
+        byte[] bytes = keys.of(key);
+        return KeyOrder.rankOf(KeyOrder.hashOf(bytes, 0, bytes.length));
+    }
+
+    private MapRange after(K key, boolean inclusive) {
+        return range.startingAt(edge(key, inclusive));
+    }
+
+    private MapRange before(K key, boolean inclusive) {
+        return range.reversed().startingAt(edge(key, inclusive));
+    }
+
+    private Edge edge(K key, boolean inclusive) {
+        return new Edge(keys.of(Objects.requireNonNull(key, "key")), inclusive);
+    }
+
+    private Edge edgeWithin(K key, boolean inclusive) {
+        Edge edge = edge(key, inclusive);
+        if (!range.admits(edge)) {
+            throw outOfRange();
+        }
+        return edge;
+    }
+
+    private @Nullable K firstKeyIn(MapRange searched) {
+        raw.checkOrdered();
+        Cursor<K, V> row = table.scan(searched.toRange());
+        return row.next() ? row.key() : null;
+    }
+
+    private @Nullable Entry<K, V> firstEntryIn(MapRange searched) {
+        raw.checkOrdered();
+        Cursor<K, V> row = table.scan(searched.toRange());
+        return row.next() ? new MapEntry<>(row.key(), row.value(), null) : null;
+    }
+
+    private static IllegalArgumentException outOfRange() {
+        return new IllegalArgumentException("The key is outside this view's range. Use the whole map.");
     }
 }

@@ -57,7 +57,7 @@ public final class Jmx implements Monitor {
 
     @Override
     public void showTable(RawTable table) {
-        show("Table", table.name(), TableStats.class, () -> new TableFigures(table));
+        show("Table", table.name(), TableStats.class, () -> TableFigures.of(table));
     }
 
     @Override

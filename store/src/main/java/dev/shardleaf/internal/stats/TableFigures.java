@@ -1,43 +1,57 @@
 package dev.shardleaf.internal.stats;
 
+import dev.shardleaf.PageKind;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.TableStats;
-import dev.shardleaf.internal.catalog.TableCensus;
+import dev.shardleaf.core.internal.page.PageHeader;
+import dev.shardleaf.freelist.internal.BucketCounts;
+import dev.shardleaf.internal.meters.Meters;
+import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 
 /** The {@link TableStats} of one moment. Taking them costs by the partition. */
-public final class TableFigures extends Figures implements TableStats {
-    private final long rows;
-    private final Map<PartitionState, Integer> partitions;
-    private final SortedMap<Integer, Long> buckets;
+public record TableFigures(
+        int pageBytes,
+        long usedBytes,
+        Map<PageKind, Long> pages,
+        Meters.Reading counts,
+        long rows,
+        Map<PartitionState, Integer> partitions,
+        SortedMap<Integer, Long> buckets)
+        implements Figures, TableStats {
 
-    public TableFigures(RawTable table) {
-        this(table, new TableCensus(table));
-    }
-
-    private TableFigures(RawTable table, TableCensus census) {
-        super(table.pageBytes(), census.pagesByKind(), table.meters().read());
-        this.rows = census.rows();
-        this.partitions = Collections.unmodifiableMap(census.partitions());
-        this.buckets = Collections.unmodifiableSortedMap(census.buckets().byLeastRoom(pageBytes));
-    }
-
-    @Override
-    public long rows() {
-        return rows;
-    }
-
-    @Override
-    public Map<PartitionState, Integer> partitions() {
-        return partitions;
-    }
-
-    @Override
-    public SortedMap<Integer, Long> buckets() {
-        return buckets;
+    /** Adds up what a table's partitions know about themselves. It reads no page, so it needs no gate. */
+    public static TableFigures of(RawTable table) {
+        long[] pagesByKind = new long[PageHeader.KINDS];
+        BucketCounts buckets = new BucketCounts();
+        Map<PartitionState, Integer> partitions = new EnumMap<>(PartitionState.class);
+        long rows = 0;
+        for (PartitionState state : PartitionState.values()) {
+            partitions.put(state, 0);
+        }
+        List<LocalPartition> used = table.usedPartitions();
+        partitions.put(table.initialState(), table.partitionCount() - used.size());
+        for (LocalPartition partition : used) {
+            LocalPartition.Holding holding = partition.holding();
+            partitions.merge(holding.state(), 1, Integer::sum);
+            rows += holding.isReadable() ? holding.data().index.size() : 0;
+            holding.data().owner.addPagesByKind(pagesByKind);
+            buckets.add(holding.data().heap);
+        }
+        return new TableFigures(
+                table.pageBytes(),
+                Arrays.stream(pagesByKind).sum() * table.pageBytes(),
+                PageKinds.count(pagesByKind),
+                table.meters().read(),
+                rows,
+                Collections.unmodifiableMap(partitions),
+                Collections.unmodifiableSortedMap(buckets.byLeastRoom(table.pageBytes())));
     }
 
     @Override
