@@ -39,10 +39,13 @@ class FullStoreTest {
     @CsvSource({"TRANSACTION, TREE, 1", "TRANSACTION, HASH, 8", "PUT_ALL, TREE, 8", "PUT_ALL, HASH, 1"})
     void aWriteThatCannotFitIsRefusedWithoutEvicting(Way way, IndexKind index, int partitions) {
         Table<Long, String> kept = Views.table(store, "kept", index, partitions);
+        kept.putAll(rows(CAP / 5));
         Table<Long, String> cache = fullCache(index);
         long before = cache.size();
 
-        assertThatThrownBy(() -> write(way, kept, rows(CAP + CAP / 8))).isInstanceOf(StoreFullException.class);
+        try (Snapshot snapshot = way == Way.TRANSACTION ? store.snapshot() : null) {
+            assertThatThrownBy(() -> write(way, kept, rows(CAP + CAP / 8))).isInstanceOf(StoreFullException.class);
+        }
         assertThat(cache.size()).isGreaterThan(before * 9 / 10);
     }
 

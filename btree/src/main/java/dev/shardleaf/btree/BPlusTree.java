@@ -12,8 +12,8 @@ import dev.shardleaf.core.internal.index.EntryUpdater;
 import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowList;
-import dev.shardleaf.core.internal.standalone.Arguments;
 import dev.shardleaf.core.internal.standalone.IndexCall;
+import dev.shardleaf.core.internal.standalone.LinkChecks;
 import dev.shardleaf.core.internal.standalone.Standalone;
 import dev.shardleaf.core.internal.standalone.StandaloneIndex;
 import dev.shardleaf.core.internal.sync.Closures;
@@ -81,7 +81,7 @@ public final class BPlusTree implements LinkIndex, AutoCloseable {
         try (var call = IndexCall.of(handle, keys);
                 var pass = standalone.read()) {
             int size = call.keys().size();
-            Arguments.checkLength(size, links, "links");
+            LinkChecks.checkLength(size, links, "links");
             for (int from = 0; from < size; from += IndexProbes.LANES) {
                 int to = Math.min(size, from + IndexProbes.LANES);
                 IndexProbes found = call.access().findAll(tree, call.keys(), from, to);
@@ -107,7 +107,7 @@ public final class BPlusTree implements LinkIndex, AutoCloseable {
      * share a leaf share one descent, and keys past the end of the tree are built into full leaves.
      */
     public void putAll(RowBatch keys, long[] links, long[] previous) {
-        Arguments.checkDistinct(links, previous);
+        LinkChecks.checkDistinct(links, previous);
         try (var call = IndexCall.of(handle, keys, previous);
                 var pass = standalone.write()) {
             RowList sorted = call.sortKeys();

@@ -7,9 +7,9 @@ import dev.shardleaf.core.RowBatch;
 import dev.shardleaf.core.internal.index.IndexCompactor;
 import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.core.internal.row.RowBuffer;
-import dev.shardleaf.core.internal.standalone.Arguments;
 import dev.shardleaf.core.internal.standalone.ClosureUpdater;
 import dev.shardleaf.core.internal.standalone.IndexCall;
+import dev.shardleaf.core.internal.standalone.LinkChecks;
 import dev.shardleaf.core.internal.standalone.Standalone;
 import dev.shardleaf.core.internal.standalone.StandaloneIndex;
 import dev.shardleaf.core.internal.sync.Closures;
@@ -82,7 +82,7 @@ public final class FreeList implements AutoCloseable {
      */
     public void insertDataRows(RowBatch rows, long[] links) {
         int size = rows.size();
-        Arguments.checkLength(size, links, "links");
+        LinkChecks.checkLength(size, links, "links");
         // The heap keeps page ids in the array while it works, so it must be one that no other thread can change.
         long[] created = LINKS.borrow();
         created = created.length < size ? new long[size] : created;

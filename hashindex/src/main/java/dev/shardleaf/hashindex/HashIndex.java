@@ -9,8 +9,8 @@ import dev.shardleaf.core.internal.index.EntryUpdater;
 import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowList;
-import dev.shardleaf.core.internal.standalone.Arguments;
 import dev.shardleaf.core.internal.standalone.IndexCall;
+import dev.shardleaf.core.internal.standalone.LinkChecks;
 import dev.shardleaf.core.internal.standalone.Standalone;
 import dev.shardleaf.core.internal.standalone.StandaloneCursor;
 import dev.shardleaf.core.internal.standalone.StandaloneIndex;
@@ -81,7 +81,7 @@ public final class HashIndex implements LinkIndex, AutoCloseable {
         try (var call = IndexCall.of(handle, keys);
                 var pass = standalone.read()) {
             int size = call.keys().size();
-            Arguments.checkLength(size, links, "links");
+            LinkChecks.checkLength(size, links, "links");
             for (int from = 0; from < size; from += IndexProbes.LANES) {
                 int to = Math.min(size, from + IndexProbes.LANES);
                 IndexProbes found = call.access().findAll(index, call.keys(), from, to);
@@ -107,7 +107,7 @@ public final class HashIndex implements LinkIndex, AutoCloseable {
      * index is sized once for the new keys, and each of its pages takes them in one write.
      */
     public void putAll(RowBatch keys, long[] links, long[] previous) {
-        Arguments.checkDistinct(links, previous);
+        LinkChecks.checkDistinct(links, previous);
         try (var call = IndexCall.of(handle, keys, previous);
                 var pass = standalone.write()) {
             RowList sorted = call.sortKeys();

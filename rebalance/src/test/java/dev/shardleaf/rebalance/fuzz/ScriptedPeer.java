@@ -11,9 +11,9 @@ import dev.shardleaf.rebalance.internal.demand.Demander;
 import dev.shardleaf.rebalance.internal.demand.DemanderSettings;
 import dev.shardleaf.rebalance.internal.supply.Supplier;
 import dev.shardleaf.rebalance.internal.supply.SupplierSettings;
+import dev.shardleaf.rebalance.internal.transport.ByteReceiver;
 import dev.shardleaf.rebalance.internal.transport.Dialer;
 import dev.shardleaf.rebalance.internal.transport.Machine;
-import dev.shardleaf.rebalance.internal.transport.Receiver;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
 import dev.shardleaf.rebalance.internal.transport.Transport;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
@@ -43,7 +43,7 @@ final class ScriptedPeer implements Transport, Dialer, Scheduler {
     private final TransferStore tables = new TransferStore(store);
     private final FrameReader reader = FrameReader.forDemander();
     private Machine machine;
-    private Receiver receiver;
+    private ByteReceiver receiver;
     private String farewell = "";
 
     /** Starts a following demander, and greets it. */
@@ -110,7 +110,7 @@ final class ScriptedPeer implements Transport, Dialer, Scheduler {
     }
 
     @Override
-    public Transport dial(Receiver demander) {
+    public Transport dial(ByteReceiver demander) {
         receiver = demander;
         return this;
     }

@@ -1,8 +1,8 @@
 package dev.shardleaf.rebalance.recorded;
 
+import dev.shardleaf.rebalance.internal.transport.ByteReceiver;
 import dev.shardleaf.rebalance.internal.transport.Dialer;
 import dev.shardleaf.rebalance.internal.transport.Machine;
-import dev.shardleaf.rebalance.internal.transport.Receiver;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
 import dev.shardleaf.rebalance.internal.transport.Transport;
 import java.io.ByteArrayOutputStream;
@@ -14,7 +14,7 @@ final class Side implements Transport, Dialer, Scheduler {
     private static final int POLLS = 100;
 
     Machine machine;
-    Receiver receiver;
+    ByteReceiver receiver;
 
     private final ByteArrayOutputStream unsent = new ByteArrayOutputStream();
     private final ByteArrayOutputStream said = new ByteArrayOutputStream();
@@ -51,7 +51,7 @@ final class Side implements Transport, Dialer, Scheduler {
     }
 
     @Override
-    public Transport dial(Receiver demander) {
+    public Transport dial(ByteReceiver demander) {
         receiver = demander;
         return this;
     }

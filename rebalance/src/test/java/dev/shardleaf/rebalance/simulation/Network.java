@@ -1,8 +1,8 @@
 package dev.shardleaf.rebalance.simulation;
 
 import dev.shardleaf.rebalance.internal.transport.Acceptor;
+import dev.shardleaf.rebalance.internal.transport.ByteReceiver;
 import dev.shardleaf.rebalance.internal.transport.Dialer;
-import dev.shardleaf.rebalance.internal.transport.Receiver;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
 import dev.shardleaf.rebalance.internal.transport.Transport;
 import dev.shardleaf.rebalance.internal.wire.FrameHeader;
@@ -52,7 +52,7 @@ public final class Network implements Scheduler {
     public Dialer dialer(String name, Supplier<Acceptor> server) {
         return new Dialer() {
             @Override
-            public Transport dial(Receiver demander) {
+            public Transport dial(ByteReceiver demander) {
                 Pipe up = new Pipe(pastDemand);
                 Pipe down = new Pipe(pastSupply);
                 up.reverse = down;
@@ -95,7 +95,7 @@ public final class Network implements Scheduler {
         private final ByteArrayOutputStream partial = new ByteArrayOutputStream();
         private final ArrayDeque<byte[]> frames = new ArrayDeque<>();
         private Pipe reverse;
-        private Receiver receiver;
+        private ByteReceiver receiver;
         private long stalledUntil;
         private boolean closed;
         private boolean silent;

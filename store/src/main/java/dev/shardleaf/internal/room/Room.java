@@ -104,7 +104,7 @@ public final class Room implements RoomSource {
     @Override
     public void prepareForVersions(SortedBatch batch) {
         long bytes = eviction.isActive() ? PageEstimate.replacedBytes(batch) : 0;
-        if (bytes > QUEUED_VERSION_BYTES) {
+        if (bytes > QUEUED_VERSION_BYTES && pool.freeOrEvictablePages() >= PageEstimate.of(batch, false)) {
             evictUntilFree(Math.min(3 * bytes / 2 / pool.pageSize(), snapshots.pagesLeft()));
         }
     }

@@ -116,6 +116,6 @@ public final class Reservation {
     }
 
     private static WaitQueue queueOf(long page) {
-        return QUEUES[(int) (page * 0x9E3779B97F4A7C15L >>> (Long.SIZE - QUEUE_BITS))];
+        return QUEUES[(int) ((page * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - QUEUE_BITS))];
     }
 }

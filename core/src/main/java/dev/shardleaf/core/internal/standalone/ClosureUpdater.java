@@ -76,7 +76,7 @@ public final class ClosureUpdater implements EntryUpdater {
         for (int repeat = 0; repeat < sorted.repeats(key); repeat++) {
             position = sorted.position(key, repeat);
             given[position] = link;
-            link = Arguments.checkLink(Objects.requireNonNull(closure).update(position, link));
+            link = LinkChecks.checkLink(Objects.requireNonNull(closure).update(position, link));
             if (link == given[position]) {
                 removals[position] = null;
             }

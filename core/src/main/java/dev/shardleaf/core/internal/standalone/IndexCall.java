@@ -55,10 +55,10 @@ public final class IndexCall implements AutoCloseable {
     /** Starts a call that writes a batch's keys. It first marks them all as not applied, which is true however early the call fails. */
     public static IndexCall of(StandaloneIndex target, RowBatch keys, long[] previous) {
         int rows = keys.size();
-        Arguments.checkLength(rows, previous, "previous");
+        LinkChecks.checkLength(rows, previous, "previous");
         Arrays.fill(previous, 0, rows, NOT_APPLIED);
         IndexCall call = of(target, keys);
-        Arguments.checkLength(call.keys.size(), previous, "previous"); // Another thread may have added rows.
+        LinkChecks.checkLength(call.keys.size(), previous, "previous"); // Another thread may have added rows.
         call.previous = previous;
         return call;
     }
@@ -86,7 +86,7 @@ public final class IndexCall implements AutoCloseable {
 
     /** Gives the only key a link, and returns the one that it had. */
     public long put(long link) {
-        sortedLinks[0] = Arguments.checkLink(link);
+        sortedLinks[0] = LinkChecks.checkLink(link);
         access().putAll(index(), keys, 0, 1, sortedLinks, onePrevious);
         return onePrevious[0];
     }
@@ -109,10 +109,10 @@ public final class IndexCall implements AutoCloseable {
             Arrays.fill(sortedLinks, 0, count, Link.NONE);
             return sortedLinks;
         }
-        Arguments.checkLength(keys.size(), links, "links");
+        LinkChecks.checkLength(keys.size(), links, "links");
         for (int key = 0; key < count; key++) {
             for (int repeat = 0; repeat < sorted.repeats(key); repeat++) {
-                sortedLinks[key] = Arguments.checkLink(links[sorted.position(key, repeat)]);
+                sortedLinks[key] = LinkChecks.checkLink(links[sorted.position(key, repeat)]);
             }
         }
         return sortedLinks;

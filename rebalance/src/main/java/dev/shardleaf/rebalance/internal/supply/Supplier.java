@@ -6,9 +6,9 @@ import dev.shardleaf.internal.transfer.CopyCursor;
 import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.transport.Acceptor;
+import dev.shardleaf.rebalance.internal.transport.ByteReceiver;
 import dev.shardleaf.rebalance.internal.transport.Machine;
 import dev.shardleaf.rebalance.internal.transport.Reasons;
-import dev.shardleaf.rebalance.internal.transport.Receiver;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
 import dev.shardleaf.rebalance.internal.transport.Transport;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
@@ -56,7 +56,7 @@ public final class Supplier implements Machine, Acceptor {
     }
 
     @Override
-    public Receiver accept(Transport transport) {
+    public ByteReceiver accept(Transport transport) {
         SupplierConnection connection = new SupplierConnection(this, settings, scheduler, transport);
         handshakes.removeIf(other -> other.isEstablished() || !other.isOpen());
         handshakes.addLast(connection);

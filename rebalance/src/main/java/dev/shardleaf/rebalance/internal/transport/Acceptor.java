@@ -2,5 +2,5 @@ package dev.shardleaf.rebalance.internal.transport;
 
 /** Takes the connections that reach a supplier. */
 public interface Acceptor {
-    Receiver accept(Transport transport);
+    ByteReceiver accept(Transport transport);
 }

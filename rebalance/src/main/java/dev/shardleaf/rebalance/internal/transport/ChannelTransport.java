@@ -31,7 +31,7 @@ public final class ChannelTransport implements Transport {
     private final Thread reader;
     private final Thread writer = Loop.daemon("shardleaf-channel-writer", this::writeAll);
     private volatile @Nullable ByteChannel channel;
-    private volatile @Nullable Receiver receiver;
+    private volatile @Nullable ByteReceiver receiver;
 
     private ChannelTransport(Loop loop, Callable<ByteChannel> opener) {
         this.loop = loop;
@@ -41,7 +41,7 @@ public final class ChannelTransport implements Transport {
     public static Dialer dialer(Loop loop, Callable<ByteChannel> connector, String name) {
         return new Dialer() {
             @Override
-            public Transport dial(Receiver receiver) {
+            public Transport dial(ByteReceiver receiver) {
                 ChannelTransport transport = new ChannelTransport(loop, connector);
                 transport.start(receiver);
                 return transport;
@@ -60,7 +60,7 @@ public final class ChannelTransport implements Transport {
         return loop.execute(() -> transport.start(acceptor.accept(transport)));
     }
 
-    private void start(Receiver receiver) {
+    private void start(ByteReceiver receiver) {
         this.receiver = receiver;
         reader.start();
     }
@@ -128,7 +128,7 @@ public final class ChannelTransport implements Transport {
         }
     }
 
-    private Receiver receiver() {
+    private ByteReceiver receiver() {
         return requireNonNull(receiver);
     }
 

@@ -10,7 +10,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** What both ends of a connection do alike: turn bytes into frames, ignore stale ones, keep time and end once. */
-public abstract class Connection implements Receiver {
+public abstract class Connection implements ByteReceiver {
     /** A demander reconnects after half its timeout, which at this rate is four missed heartbeats. */
     private static final int HEARTBEATS_PER_TIMEOUT = 8;
 

@@ -71,7 +71,7 @@ public final class NettyLoop extends Loop {
     public Dialer dialer(InetSocketAddress address, @Nullable SSLContext tls) {
         return new Dialer() {
             @Override
-            public Transport dial(Receiver receiver) {
+            public Transport dial(ByteReceiver receiver) {
                 return connect(address, tls, receiver);
             }
 
@@ -82,7 +82,7 @@ public final class NettyLoop extends Loop {
         };
     }
 
-    private Transport connect(InetSocketAddress address, @Nullable SSLContext tls, Receiver receiver) {
+    private Transport connect(InetSocketAddress address, @Nullable SSLContext tls, ByteReceiver receiver) {
         NioSocketChannel channel = new NioSocketChannel();
         channel.config()
                 .setRecvByteBufAllocator(

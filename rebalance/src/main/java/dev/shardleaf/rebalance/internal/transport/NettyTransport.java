@@ -19,7 +19,7 @@ final class NettyTransport implements Transport {
         this.channel = channel;
     }
 
-    void deliverTo(Receiver receiver) {
+    void deliverTo(ByteReceiver receiver) {
         channel.pipeline().addLast(new Inbound(receiver));
     }
 
@@ -51,9 +51,9 @@ final class NettyTransport implements Transport {
     }
 
     private static final class Inbound extends ChannelInboundHandlerAdapter {
-        private final Receiver receiver;
+        private final ByteReceiver receiver;
 
-        Inbound(Receiver receiver) {
+        Inbound(ByteReceiver receiver) {
             this.receiver = receiver;
         }
 

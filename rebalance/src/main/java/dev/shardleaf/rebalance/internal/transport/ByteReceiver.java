@@ -3,7 +3,7 @@ package dev.shardleaf.rebalance.internal.transport;
 import java.nio.ByteBuffer;
 
 /** The receiving half of a connection. */
-public interface Receiver {
+public interface ByteReceiver {
     /** Takes the stream's next bytes, cut anywhere. The buffer is good only during the call. */
     void received(ByteBuffer bytes);
 

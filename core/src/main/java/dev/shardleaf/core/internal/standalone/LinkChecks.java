@@ -3,8 +3,8 @@ package dev.shardleaf.core.internal.standalone;
 import dev.shardleaf.core.internal.row.Link;
 
 /** The checks on the links and arrays that users pass. */
-public final class Arguments {
-    private Arguments() {}
+public final class LinkChecks {
+    private LinkChecks() {}
 
     public static void checkLength(int rows, long[] array, String name) {
         if (array.length < rows) {
