@@ -11,8 +11,8 @@ import dev.shardleaf.core.internal.row.Bytes;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.sync.Tally;
 import java.util.ConcurrentModificationException;
-import java.util.concurrent.atomic.LongAdder;
 
 /**
  * The rows of one owner: inserts them singly, updates and removes them. {@link RowWriter} inserts them in groups, {@link
@@ -33,7 +33,7 @@ public final class RowHeap {
     private final PageOwner owner;
     private final int maxRecordBytes;
     private final RowReader reader;
-    private final LongAdder storedBytes = new LongAdder();
+    private final Tally storedBytes = new Tally();
 
     /** Creates a heap that fills its pages with new rows up to this share, and keeps the rest for their growth. */
     public RowHeap(PageOwner owner, double fillFactor) {

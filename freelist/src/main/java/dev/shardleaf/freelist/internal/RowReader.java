@@ -168,8 +168,7 @@ public final class RowReader {
         long page = pool.address(Link.pageId(link));
         for (int i = 0; i < Latch.OPTIMISTIC_ATTEMPTS; i++) {
             long version = Latch.awaitVersion(page, owner, PageHeader.DATA);
-            Attempt attempt =
-                    version == Latch.FOREIGN ? Attempt.NO_SUCH_ROW : copy(page, version, link, out, maxBytes);
+            Attempt attempt = version == Latch.FOREIGN ? Attempt.NO_SUCH_ROW : copy(page, version, link, out, maxBytes);
             if (attempt != Attempt.TORN) {
                 return attempt == Attempt.COPIED;
             }

@@ -1,16 +1,16 @@
 package dev.shardleaf.core.internal.page;
 
+import dev.shardleaf.core.internal.sync.Tally;
 import java.util.Arrays;
-import java.util.concurrent.atomic.LongAdder;
 
 /** How many pages of a pool are in use, over all its owners. Thread-safe, and exact while no one writes. */
 final class PageCounts {
-    private final LongAdder evictable = new LongAdder();
-    private final LongAdder unevictable = new LongAdder();
-    private final LongAdder[] byKind = new LongAdder[PageHeader.KINDS];
+    private final Tally evictable = new Tally();
+    private final Tally unevictable = new Tally();
+    private final Tally[] byKind = new Tally[PageHeader.KINDS];
 
     PageCounts() {
-        Arrays.setAll(byKind, kind -> new LongAdder());
+        Arrays.setAll(byKind, kind -> new Tally());
     }
 
     void add(int countedKind, boolean isEvictable, int pages) {
@@ -39,7 +39,7 @@ final class PageCounts {
         return pages;
     }
 
-    private LongAdder side(boolean isEvictable) {
+    private Tally side(boolean isEvictable) {
         return isEvictable ? evictable : unevictable;
     }
 }
