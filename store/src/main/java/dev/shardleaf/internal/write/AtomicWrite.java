@@ -124,6 +124,9 @@ public final class AtomicWrite implements AutoCloseable {
 
     @Override
     public void close() {
+        if (!held.isEmpty() && held.get(0).table().pool().isStopped()) {
+            return; // The writers may have links and page ids left, which would do harm in another store.
+        }
         tables.forEach(commit -> commit.batch.clear());
         held.clear();
         idle.addAll(tables);

@@ -27,6 +27,9 @@ public final class WriteScope implements AutoCloseable {
     private @Nullable IntUnaryOperator groupOfRow;
     private boolean awaitsJournal = true;
 
+    /** A write that stopped its store may have left links and page ids here, which would do harm in another store. */
+    private boolean isReusable = true;
+
     // What the last write did: nothing past its rows, and of those all, or else the marked ones.
     private int writtenRows;
     private @Nullable BitSet partlyApplied;
@@ -124,7 +127,7 @@ public final class WriteScope implements AutoCloseable {
 
     @Override
     public void close() {
-        if (rows.size() <= KEPT_ROWS && rows.array().length <= KEPT_BYTES) {
+        if (isReusable && rows.size() <= KEPT_ROWS && rows.array().length <= KEPT_BYTES) {
             clear();
             POOL.giveBack(this);
         }
@@ -146,6 +149,7 @@ public final class WriteScope implements AutoCloseable {
             writer.write(batch);
             writtenRows = rows.size();
         } catch (Throwable e) {
+            isReusable &= !table.pool().isStopped();
             notePartialWrite();
             if (writer.changes() > 0) {
                 table.acknowledgeDespite(e);
