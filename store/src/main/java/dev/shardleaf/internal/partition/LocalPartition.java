@@ -48,6 +48,7 @@ public final class LocalPartition implements LoadJournal.Target {
     private final LongAdder position = new LongAdder();
     private final UsedIds usedIds = new UsedIds(this);
     private volatile Holding holding;
+    private @Nullable Holding afterFailedProbation;
 
     /** The transfer that made the partition {@code RENTING}. */
     private long sealedFor;
@@ -294,11 +295,20 @@ public final class LocalPartition implements LoadJournal.Target {
         return holding == earlier;
     }
 
-    /** Ends any probation. If its keys were taken back, every reader starts again. */
-    public void endProbation(boolean passed) {
-        if (!passed && probation.isOn()) {
-            become(state(), holding.receiver());
+    /** Begins a probation, unless one is on. The caller has the exclusive lock. */
+    public void beginProbation() {
+        if (!probation.isOn()) {
+            afterFailedProbation = new Holding(state(), holding.data(), holding.receiver());
+            probation.begin();
         }
+    }
+
+    /** Ends any probation. If its keys were taken back, every reader starts again. It needs no heap, since readers wait for it. */
+    public void endProbation(boolean passed) {
+        if (!passed && afterFailedProbation != null) {
+            holding = afterFailedProbation;
+        }
+        afterFailedProbation = null;
         probation.end(passed);
     }
 

@@ -93,7 +93,7 @@ final class TableCommit implements EntryUpdater {
             return current;
         }
         if (current == Link.NONE) {
-            partition.probation.begin();
+            partition.beginProbation();
             long laterInserts = (long) ++inserts * (batch.to(section) - row - 1) / (row + 1 - batch.from(section));
             rowWriter.insertDataRows(rows, row, row + 1, links, laterInserts);
             return links[row];
