@@ -161,6 +161,9 @@ final class Backlog {
     private void abandon(int before, Throwable cause) {
         open.entries.truncate(before);
         folder.stop(cause);
+        if (cause instanceof Error error) {
+            throw error; // The writer stops the store, reads included.
+        }
     }
 
     /** Counts the append and unlocks. One that a stopped log dropped counts too, so that its writer's sync fails. */

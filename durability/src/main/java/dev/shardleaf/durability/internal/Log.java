@@ -156,7 +156,7 @@ public final class Log {
         try {
             awaitSynced(target);
         } catch (Throwable e) {
-            throw folder.stop(e);
+            throw stopFor(e);
         }
     }
 
@@ -297,8 +297,17 @@ public final class Log {
             writer.writeUpTo(backlog.appends());
             return writer.writtenAppends();
         } catch (Throwable e) {
-            throw folder.stop(e);
+            throw stopFor(e);
         }
+    }
+
+    /** Stops the log, and returns the refusal. An error is thrown as it is, so that the writer stops the store too. */
+    private DiskException stopFor(Throwable cause) {
+        DiskException refusal = folder.stop(cause);
+        if (cause instanceof Error error) {
+            throw error;
+        }
+        return refusal;
     }
 
     private @Nullable LogEnd finishFile() {

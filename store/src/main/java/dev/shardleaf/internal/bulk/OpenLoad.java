@@ -104,6 +104,8 @@ public final class OpenLoad implements PendingRows {
                 usedShares().forEach(PartitionLoad::release);
                 table.pendingRows().remove(this);
             }
+        } catch (Error e) {
+            throw table.pool().stop(e);
         } finally {
             lock.writeLock().unlock();
         }
@@ -188,6 +190,8 @@ public final class OpenLoad implements PendingRows {
             return new LoadCommit(table, onDuplicate, usedShares(), threads).run();
         } catch (OutOfPagesException e) {
             throw table.full(e);
+        } catch (Error e) {
+            throw table.pool().stop(e);
         } finally {
             release();
         }
