@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>The <i>turn</i> is a mutex. Writers take it only where their order matters: while the partition is journaled, watched, evicting
  *       or being received. Elsewhere they work side by side, each under the locks of its index pages. An exclusive lock has the turn too,
  *       so those who make room need nothing else.
- *   <li>A <i>fence</i> is put up by a closure whose result waits for a page, in a partition where it has no turn to keep. No one else
+ *   <li>A <i>fence</i> is put up by a closure whose result waits for a page. No one else
  *       decides on a key meanwhile, so the result stays right and the closure need not run again.
  * </ul>
  */
@@ -93,6 +93,7 @@ public final class PartitionLocks {
                 try {
                     partition.table().pool().writeGate().checkNotFailed(); // Its last holder may have been cut short.
                     action.run();
+                    partition.table().pool().writeGate().checkNotFailed(); // A stop keeps changes from being recorded.
                 } finally {
                     turn.unlock();
                 }

@@ -76,6 +76,7 @@ public final class RangeRemoval {
             PartitionState state = partition.state();
             if (state == PartitionState.OWNING) {
                 removeLeaf(partition, range, now);
+                table.pool().writeGate().checkNotFailed(); // What has not been recorded must not be acknowledged.
             } else if (begun && state != PartitionState.EVICTED) {
                 throw partition.refusal("became " + state + " while a range was being removed from it."
                         + " Remove the range again on the node that owns it.");
