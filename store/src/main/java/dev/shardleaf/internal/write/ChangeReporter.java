@@ -38,6 +38,7 @@ public final class ChangeReporter {
     /** The same. Unless the key has {@code changed} in the end, only the hooks that hear of its {@link #steps} are told. */
     void report(LocalPartition partition, long link, Change.Cause cause, boolean changed) {
         if (partition.watchers.hooks().length == 0) {
+            steps.clear(); // The last hook may have left since they were added.
             return;
         }
         try {

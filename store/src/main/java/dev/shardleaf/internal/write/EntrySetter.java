@@ -140,7 +140,7 @@ final class EntrySetter implements EntryUpdater {
 
     @Override
     public void outOfPages() {
-        setFence(closure != null && !partition.locks.turn().isHeldByCurrentThread());
+        setFence(closure != null); // The turn is not enough: writers stop taking it when the last hook leaves.
     }
 
     @Override
