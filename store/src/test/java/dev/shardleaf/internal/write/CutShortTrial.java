@@ -411,7 +411,7 @@ public final class CutShortTrial implements Callable<Boolean> {
     }
 
     private Store open(@Nullable FakeDisk on) {
-        long maxBytes = (kind == Kind.EVICTION ? 48 : 256) * PAGE_BYTES;
+        long maxBytes = (kind == Kind.EVICTION ? 48L : 256L) * PAGE_BYTES;
         Store opened = on == null
                 ? clock.openWithoutThread(maxBytes, PAGE_BYTES)
                 : clock.adopt(FakeStore.open(on, Durability.SYNCED, maxBytes, PAGE_BYTES)

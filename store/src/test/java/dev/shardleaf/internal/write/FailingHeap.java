@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A <i>step</i> is the 1st, 2nd or 16th time that one of those places is reached, so a loop adds few steps.
  */
+@SuppressWarnings("StaticAssignmentOfThrowable") // The trial asks where the error was thrown.
 public final class FailingHeap {
     private static final int[] VISITS = new int[Short.MAX_VALUE];
     private static volatile @Nullable Thread victim;

@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.write;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardleaf.Change;
@@ -59,6 +60,22 @@ class StoppedMeanwhileTest {
         Intake intake = Intake.open(partition, false, new Intake.Scratch());
         intake.begin(1);
         assertThatThrownBy(() -> intake.preload(rows, 0, 1, row -> stop())).hasCause(cause);
+    }
+
+    /** They may still have one of this store's page ids, which is any address at all in another store. */
+    @Test
+    void theWritersAreNotLentAgain() {
+        WriteScope scope = WriteScope.borrow();
+        AtomicWrite commit = AtomicWrite.borrow();
+        scope.rows().put(Codecs.LONG.toBytes(1L), Codecs.LONG.toBytes(1L));
+        commit.add(partition.table(), scope.rows());
+        partition.table().pool().beforeAllocation(this::stop);
+        assertThatThrownBy(() -> scope.overwrite(partition.table())).hasCause(cause);
+        scope.close();
+        commit.close();
+
+        assertThat(WriteScope.borrow()).isNotSameAs(scope);
+        assertThat(AtomicWrite.borrow()).isNotSameAs(commit);
     }
 
     private boolean stop() {
