@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * turn, either for a moment or until the operation has ended. {@link CutShortTrial} has the operations and the checks.
  */
 class CutShortTest {
-    /** The long tests try each step both ways in every setting, which takes twice as long. */
+    /** The long tests try each step both ways in every setting. */
     private static final boolean LONG = Boolean.getBoolean("shardleaf.long");
 
     private static final ClassLoader LOADER =

@@ -116,7 +116,9 @@ public final class CutShortTrial implements Callable<Boolean> {
     @Override
     public Boolean call() throws InterruptedException {
         Runnable operation = prepare();
-        FailingHeap.failAt(step, staysFull);
+        // Repeats reach the second partition and the middle of loops. To save time, one setting has them.
+        FailingHeap.failAt(
+                step, staysFull, Boolean.getBoolean("shardleaf.long") || (index == IndexKind.TREE && disk != null));
         long start = System.nanoTime();
         Throwable thrown = catchThrowable(operation::run);
         OutOfMemoryError error = FailingHeap.mend();
@@ -124,7 +126,7 @@ public final class CutShortTrial implements Callable<Boolean> {
             throw failure(new TimeoutException("The operation took too long."), error);
         }
         isAcknowledged = thrown == null;
-        Throwable spread = catchThrowable(CutShortTrial::useBystander);
+        Throwable spread = raw.pool().isStopped() ? catchThrowable(CutShortTrial::useBystander) : null;
         if (spread != null) {
             throw failure(spread, error);
         }

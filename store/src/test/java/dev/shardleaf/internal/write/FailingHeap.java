@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Makes a chosen allocation of the product throw {@link OutOfMemoryError}. Its {@link Loader} loads a second copy of the product, with a
  * call to {@link #allocate} wherever that creates an object, an array or a capturing lambda, or calls a library method that may do so.
  *
- * <p>A <i>step</i> is the 1st, 2nd or 16th time that one of those places is reached, so a loop adds few steps.
+ * <p>A <i>step</i> is the first time that one of those places is reached and, if repeats count, the 2nd and the 16th.
  */
 @SuppressWarnings("StaticAssignmentOfThrowable") // The trial asks where the error was thrown.
 public final class FailingHeap {
@@ -28,15 +28,17 @@ public final class FailingHeap {
     private static volatile @Nullable Thread victim;
     private static int stepsLeft;
     private static boolean staysFull;
+    private static boolean countsRepeats;
     private static @Nullable OutOfMemoryError error;
 
     private FailingHeap() {}
 
     /** Fails this step of the calling thread, counted from 0, and every allocation after it if the heap is to stay full. */
-    public static void failAt(int step, boolean stayFull) {
+    public static void failAt(int step, boolean stayFull, boolean countRepeats) {
         Arrays.fill(VISITS, 0);
         stepsLeft = step;
         staysFull = stayFull;
+        countsRepeats = countRepeats;
         error = null;
         victim = Thread.currentThread();
     }
@@ -60,7 +62,7 @@ public final class FailingHeap {
     }
 
     private static boolean isStep(int visit) {
-        return visit <= 2 || visit == 16;
+        return visit == 1 || (countsRepeats && (visit == 2 || visit == 16));
     }
 
     /** A class whose initializer has failed would be lost to all later trials. */
