@@ -77,15 +77,17 @@ public final class Snapshots {
      */
     public Viewpoint open(String what) {
         Closures.refuseIfInside();
-        if (slowOpener.isLocked() || !pool.writeGate().tryShut(FIRST_PATIENCE_NANOS)) {
-            shutGatePatiently();
-        }
         try {
-            return register(what);
+            if (slowOpener.isLocked() || !pool.writeGate().tryShut(FIRST_PATIENCE_NANOS)) {
+                shutGatePatiently();
+            }
+            try {
+                return register(what);
+            } finally {
+                pool.writeGate().reopen();
+            }
         } catch (Error e) {
             throw pool.stop(e);
-        } finally {
-            pool.writeGate().reopen();
         }
     }
 

@@ -58,6 +58,9 @@ public final class Gate {
         if (enterIfOpen()) {
             return true;
         }
+        if (isClosed()) {
+            return false;
+        }
         lockKeeper();
         try {
             if (isClosed()) {
@@ -117,11 +120,13 @@ public final class Gate {
 
     /** Refuses new threads for good, and returns when no one is inside. */
     public void close() {
-        keeper.lock();
-        try {
-            state = State.CLOSED;
-        } finally {
-            keeper.unlock();
+        if (failure == null) { // Or else it is closed already, and the keeper may have been cut short.
+            keeper.lock();
+            try {
+                state = State.CLOSED;
+            } finally {
+                keeper.unlock();
+            }
         }
         awaitEmpty();
     }
@@ -161,6 +166,7 @@ public final class Gate {
 
     @SuppressWarnings("LockNotBeforeTry")
     private void beginShutting() {
+        checkNotClosed();
         lockKeeper();
         if (isClosed()) {
             keeper.unlock();
