@@ -25,7 +25,6 @@ public final class RowWriter {
     private @Nullable RowHeap current;
     private boolean related;
     private int pageId;
-    private long bytesLeft;
     private boolean hasStarted;
     private boolean fitsPage;
     private boolean hasUsedHole;
@@ -105,52 +104,46 @@ public final class RowWriter {
         return heap.recordBytes(rowBytes);
     }
 
-    /** Fills each page under one latch. */
+    /**
+     * Fills each page under one latch. It is one method of over 325 bytes of code on purpose: HotSpot inlines anything smaller, and
+     * would compile it again into each caller, which in a fresh JVM takes seconds.
+     */
     private void placeRecords(RowHeap heap, RowList rows, int from, int to, long[] links, long groupBytes) {
-        bytesLeft = groupBytes;
+        Placement placement = heap.placement;
+        long bytesLeft = groupBytes;
         if (pageId != NO_PAGE) {
             Latch.lock(heap.pool.address(pageId));
         }
         try {
             for (int row = from; row < to; ) {
                 if (rows.isRemoval(row)) {
-                    RowHeap.checkUnchanged(
-                            links[row] == Link.NONE); // Otherwise it was a put when its fragments were written.
-                    row++;
-                } else {
-                    row = placeFrom(heap, rows, row, to, links);
+                    // With a link, it was a put when its fragments were written.
+                    RowHeap.checkUnchanged(links[row++] == Link.NONE);
+                    continue;
                 }
+                int recordBytes = recordBytes(heap, rows, row);
+                if (pageId == NO_PAGE || !DataPage.hasRoom(heap.pool.address(pageId), recordBytes)) {
+                    leavePage(heap);
+                    long restBytes = Math.max(recordBytes, bytesLeft - DataPage.SLOT_BYTES);
+                    long restPages = placement.pagesFor(restBytes);
+                    fitsPage = hasStarted ? fitsPage : restPages == 1;
+                    int used = related
+                            ? takeForRelated(placement, recordBytes, restBytes, restPages)
+                            : placement.takeFullest(recordBytes, 1);
+                    hasStarted = true;
+                    pageId = used != NO_PAGE ? used : placement.takeFresh(recordBytes, extent, restPages);
+                }
+                links[row] = heap.place(pageId, rows, row, (int) -links[row]);
+                long page = heap.pool.address(pageId);
+                int freeBytes = DataPage.freeBytes(page);
+                row = ShortRows.add(heap, pageId, rows, row + 1, to, links); // Those after it that fit the same page.
+                bytesLeft -= recordBytes + DataPage.SLOT_BYTES + freeBytes - DataPage.freeBytes(page);
             }
         } finally {
             if (pageId != NO_PAGE) {
                 Latch.unlock(heap.pool.address(pageId));
             }
         }
-    }
-
-    /** Places a row, and the short ones after it that fit the same page. Returns the first row that it left. */
-    private int placeFrom(RowHeap heap, RowList rows, int row, int to, long[] links) {
-        int recordBytes = recordBytes(heap, rows, row);
-        if (pageId == NO_PAGE || !DataPage.hasRoom(heap.pool.address(pageId), recordBytes)) {
-            leavePage(heap);
-            pageId = nextPage(heap.placement, recordBytes, Math.max(recordBytes, bytesLeft - DataPage.SLOT_BYTES));
-        }
-        links[row] = heap.place(pageId, rows, row, (int) -links[row]);
-        long page = heap.pool.address(pageId);
-        int freeBytes = DataPage.freeBytes(page);
-        int next = ShortRows.add(heap, pageId, rows, row + 1, to, links);
-        bytesLeft -= recordBytes + DataPage.SLOT_BYTES + freeBytes - DataPage.freeBytes(page);
-        return next;
-    }
-
-    private int nextPage(Placement placement, int recordBytes, long groupBytes) {
-        long groupPages = placement.pagesFor(groupBytes);
-        fitsPage = hasStarted ? fitsPage : groupPages == 1;
-        int next = related
-                ? takeForRelated(placement, recordBytes, groupBytes, groupPages)
-                : placement.takeFullest(recordBytes, 1);
-        hasStarted = true;
-        return next != NO_PAGE ? next : placement.takeFresh(recordBytes, extent, groupPages);
     }
 
     /**
