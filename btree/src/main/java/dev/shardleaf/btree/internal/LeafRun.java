@@ -20,6 +20,7 @@ final class LeafRun {
     private int removals;
     private int firstInsertSlot;
     private int lastInsertSlot;
+    private boolean decidedAtOnce;
 
     void start(int firstRow) {
         this.firstRow = firstRow;
@@ -28,6 +29,7 @@ final class LeafRun {
         changes = 0;
         inserts = 0;
         removals = 0;
+        decidedAtOnce = false;
     }
 
     /** Grows the arrays before any key is decided, so that recording a decision cannot fail. */
@@ -50,6 +52,16 @@ final class LeafRun {
     void locateAbsent(int fromIndex, int toIndex, int slot) {
         Arrays.fill(slots, fromIndex, toIndex, slot);
         Arrays.fill(previous, fromIndex, toIndex, Link.NONE);
+    }
+
+    /** Offers the updater all the keys at once, which must be absent and go before one slot. Returns whether it took them. */
+    boolean decideInserts(int keys, EntryUpdater updater) {
+        decidedAtOnce = updater.decideInserts(firstRow, firstRow + keys, decided, 0);
+        if (decidedAtOnce) {
+            size = changes = inserts = keys;
+            firstInsertSlot = lastInsertSlot = slots[0];
+        }
+        return decidedAtOnce;
     }
 
     /** Has the updater decide the keys that were located. If it throws, the run ends before that key. */
@@ -166,7 +178,10 @@ final class LeafRun {
         if (growth != 0) {
             tree.size.add(growth);
         }
-        for (int i = 0; i < size; i++) {
+        if (decidedAtOnce) {
+            updater.settleInserts(firstRow, firstRow + appliedRows);
+        }
+        for (int i = decidedAtOnce ? appliedRows : 0; i < size; i++) {
             updater.settle(row(i), previous[i], decided[i], i < appliedRows || previous[i] == decided[i]);
         }
     }

@@ -217,8 +217,15 @@ final class NodeEntries {
     }
 
     private int sharedLength(int a, int b) {
-        int mismatch = Arrays.mismatch(keys, offsets[a], offsets[a + 1], keys, offsets[b], offsets[b + 1]);
-        return mismatch < 0 ? keyLength(a) : mismatch;
+        int limit = Math.min(keyLength(a), keyLength(b));
+        int shared = 0;
+        for (; shared < limit; shared += Long.BYTES) { // The array has a word to spare after its last key.
+            long difference = Bytes.getLongBigEndian(keys, offsets[a] + shared) ^ Bytes.getLongBigEndian(keys, offsets[b] + shared);
+            if (difference != 0) {
+                return Math.min(limit, shared + Long.numberOfLeadingZeros(difference) / Byte.SIZE);
+            }
+        }
+        return limit;
     }
 
     private void makeRoom(int entries, int keyBytes) {

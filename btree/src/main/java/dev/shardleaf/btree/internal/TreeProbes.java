@@ -105,7 +105,11 @@ public final class TreeProbes extends IndexProbes {
 
     @Override
     public int rowsCovered() {
-        return isClustered() ? CLUSTERED_ROWS : lanes;
+        if (!isClustered()) {
+            return lanes;
+        }
+        boolean appends = links[0] == Link.NONE && pages[0] != 0 && ~slots[0] == NodePage.count(pages[0], trees[0].pageBytes);
+        return appends ? TreeWriter.MAX_RUN_ROWS : CLUSTERED_ROWS;
     }
 
     /**

@@ -62,9 +62,7 @@ public final class TreeScanner {
     private boolean readLeaf(Tree tree, KeyRange range, int limit, IndexAccess.StepFetcher fetcher) {
         int inRange = locate(range);
         int offered = Math.min(inRange, limit);
-        for (int i = 0; i < offered; i++) {
-            links[i] = NodePage.value(path.leaf(), firstSlot + i * direction);
-        }
+        copyLinks(path.leaf(), offered);
         int boundLength = path.copyBound(tree, !range.descending);
         if (boundLength == Descent.STALE || !path.validateLeaf()) {
             return false;
@@ -82,6 +80,12 @@ public final class TreeScanner {
             range.advanceToBound(path.bound(), boundLength);
         }
         return true;
+    }
+
+    private void copyLinks(long leaf, int count) {
+        for (int i = 0; i < count; i++) {
+            links[i] = NodePage.value(leaf, firstSlot + i * direction);
+        }
     }
 
     /** Finds where the range starts in the leaf, and returns how many of its entries are in the range. */

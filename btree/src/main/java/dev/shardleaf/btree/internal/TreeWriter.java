@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TreeWriter {
     /** Bounds the scratch, and how long a leaf stays reserved. */
-    private static final int MAX_RUN_ROWS = 4096;
+    static final int MAX_RUN_ROWS = 4096;
 
     /** From here on, rewriting a leaf is cheaper than shifting its entries for each insert. */
     private static final int MAX_INSERTS_IN_PLACE = 48;
@@ -90,7 +90,9 @@ public final class TreeWriter {
             int end = inLeaf && probes == null && to - from > 1 ? endOfRun(tree, keys, from, to) : to;
             locate(tree, inLeaf, keys, from, end, probes);
             try {
-                run.decide(end - from, updater);
+                if (end - from == 1 || !startsPastLeaf(tree, inLeaf) || !run.decideInserts(end - from, updater)) {
+                    run.decide(end - from, updater);
+                }
             } catch (Throwable e) {
                 applyDespite(e, tree, inLeaf, keys, updater);
                 throw e;
@@ -175,9 +177,14 @@ public final class TreeWriter {
         }
     }
 
-    /** Returns whether shifting entries beats rewriting the leaf. Keys past its end shift nothing, however many they are. */
+    /** Returns whether shifting entries beats rewriting the leaf. Keys past its end shift nothing, so it does if they fit. */
     private boolean isCheapInPlace(Tree tree) {
-        return run.inserts() <= MAX_INSERTS_IN_PLACE || run.slot(0) == NodePage.count(path.leaf(), tree.pageBytes);
+        return run.inserts() <= MAX_INSERTS_IN_PLACE
+                || (startsPastLeaf(tree, true) && run.slot(0) + run.inserts() <= tree.maxKeysPerNode);
+    }
+
+    private boolean startsPastLeaf(Tree tree, boolean inLeaf) {
+        return !inLeaf || run.slot(0) == NodePage.count(path.leaf(), tree.pageBytes);
     }
 
     /** Applies the rows that were decided before {@code failure}, which is the one that the caller must see. */

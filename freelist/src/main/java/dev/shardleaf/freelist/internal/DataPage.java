@@ -120,6 +120,11 @@ final class DataPage {
         return Math.max(0, spareBytes(page) - MEMORY.getUnsignedShort(page, KEPT_BYTES));
     }
 
+    /** Returns whether a slot is vacant, or any free bytes lie outside the gap. */
+    static boolean hasHoles(long page) {
+        return freeBytes(page) != heapStart(page) - slotOffset(recordCount(page)) || recordCount(page) != slotCount(page);
+    }
+
     /** An empty page takes any record, even one that passes the fill factor. */
     static boolean hasRoom(long page, int recordBytes) {
         return recordBytes <= room(page) || recordCount(page) == 0;

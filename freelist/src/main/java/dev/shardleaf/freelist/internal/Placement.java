@@ -101,16 +101,10 @@ final class Placement {
     }
 
     /** Takes a new page or, if memory is full, any that has room for the record. */
-    int takeFresh(int recordBytes, @Nullable Extent extent, long expectedPages) {
-        int pages = owner.pagesInUse();
-        if (pages >= OpenPages.MIN_HEAP_PAGES) {
-            startOpenPages().noteHeapPages(pages);
-        }
+    int takeFresh(int recordBytes) {
+        noteGrowth();
         try {
-            return format(
-                    extent == null
-                            ? owner.allocateLocked(PageHeader.DATA)
-                            : extent.allocateLocked(owner, PageHeader.DATA, expectedPages));
+            return format(owner.allocateLocked(PageHeader.DATA));
         } catch (OutOfPagesException e) {
             fileOpenPages();
             int pageId = takeFullest(recordBytes, LAST_RESORT_CANDIDATES);
@@ -119,6 +113,14 @@ final class Placement {
             }
             return pageId;
         }
+    }
+
+    /** Takes an extent's next pages, which it must have, and returns the id of the first. */
+    int takeFresh(Extent extent, int pages) {
+        noteGrowth();
+        int firstId = extent.useLocked(owner, PageHeader.DATA, pages);
+        formatAll(firstId, pages);
+        return firstId;
     }
 
     /** Takes a new page outside the chunks that are being drained, if one is free. */
@@ -146,7 +148,7 @@ final class Placement {
         }
         pageId = takeFullest(recordBytes, 1);
         if (pageId == NO_PAGE) {
-            pageId = takeFresh(recordBytes, null, 1);
+            pageId = takeFresh(recordBytes);
         }
         if (open != null) {
             open.offer(stripe, pageId);
@@ -182,6 +184,15 @@ final class Placement {
             buckets.file(pageId);
         }
         Latch.unlock(page);
+    }
+
+    /** Gives back some consecutive pages, but for one. */
+    void giveBackAllBut(int firstId, int pages, int keptId) {
+        for (int pageId = firstId; pageId < firstId + pages; pageId++) {
+            if (pageId != keptId) {
+                giveBack(pageId);
+            }
+        }
     }
 
     /** Unlocks a page, taken or not, whose records have shrunk or grown, and refiles or frees it. */
@@ -225,6 +236,19 @@ final class Placement {
 
     private boolean isOursWithRoom(long page, int room) {
         return owner.holds(page, PageHeader.DATA) && DataPage.room(page) >= room;
+    }
+
+    private void noteGrowth() {
+        int pages = owner.pagesInUse();
+        if (pages >= OpenPages.MIN_HEAP_PAGES) {
+            startOpenPages().noteHeapPages(pages);
+        }
+    }
+
+    private void formatAll(int firstId, int pages) {
+        for (int pageId = firstId; pageId < firstId + pages; pageId++) {
+            format(pageId);
+        }
     }
 
     private int format(int pageId) {

@@ -75,7 +75,7 @@ public final class RowHeap {
 
     /** The same, for a row that is to replace the one at {@code neighbour}, if any, and so prefers a page near that. */
     public long insertDataRow(RowList rows, int row, long neighbour) {
-        int firstFragment = writeFragments(rows, row);
+        int firstFragment = writeFragments(rows, row, rows.rowBytes(row));
         try {
             int recordBytes = recordBytes(rows.rowBytes(row));
             int pageId = neighbour == Link.NONE
@@ -209,8 +209,7 @@ public final class RowHeap {
         return rowBytes <= maxRecordBytes ? rowBytes : fragments.headBytes(rowBytes);
     }
 
-    int writeFragments(RowList rows, int row) {
-        int rowBytes = rows.rowBytes(row);
+    int writeFragments(RowList rows, int row, int rowBytes) {
         return rowBytes <= maxRecordBytes ? NO_PAGE : fragments.writeChain(rows.array(), rows.rowOffset(row), rowBytes);
     }
 

@@ -1,6 +1,7 @@
 package dev.shardleaf.freelist.internal;
 
 import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
+import static dev.shardleaf.freelist.internal.DataPage.SLOT_BYTES;
 
 import dev.shardleaf.core.internal.page.Extent;
 import dev.shardleaf.core.internal.page.Latch;
@@ -22,12 +23,17 @@ public final class RowWriter {
     private static final int LONG_GROUP_PAGES = 8;
 
     private final Extent extent = new Extent();
+    private final PageFiller filler = new PageFiller();
+    private final PagePlan plan = new PagePlan();
     private @Nullable RowHeap current;
     private boolean related;
     private int pageId;
     private boolean hasStarted;
     private boolean fitsPage;
     private boolean hasUsedHole;
+
+    /** About what the rest of the group takes of data pages. */
+    private long bytesLeft;
 
     /** Starts a group. Unrelated rows fill the smallest holes that they fit. */
     public void begin(RowHeap heap, boolean relatedRows) {
@@ -55,6 +61,11 @@ public final class RowWriter {
         return extent.peakPages();
     }
 
+    /** Returns the bytes of the arrays that grow with a batch. */
+    public long heapBytes() {
+        return filler.heapBytes();
+    }
+
     /** Stores a range of rows as one whole group, as {@link #insertDataRows} does. */
     public void insertGroup(RowHeap heap, boolean relatedRows, RowList rows, int from, int to, long[] links) {
         begin(heap, relatedRows);
@@ -75,9 +86,10 @@ public final class RowWriter {
         RowHeap heap = Objects.requireNonNull(current);
         Arrays.fill(links, from, to, Link.NONE);
         try {
-            long bytes = writeFragments(heap, rows, from, to, links);
+            long bytes = filler.measure(heap, rows, from, to, links);
             if (bytes > 0) {
-                placeRecords(heap, rows, from, to, links, bytes + bytes * laterRows / (to - from));
+                bytesLeft = bytes + bytes * laterRows / (to - from);
+                placeRecords(heap, rows, from, to, links);
             }
         } catch (Throwable e) {
             rollBack(heap, links, from, to);
@@ -85,65 +97,68 @@ public final class RowWriter {
         }
     }
 
-    /** Writes the whole pages of long rows, and returns the bytes that are left to place in data pages. */
-    private static long writeFragments(RowHeap heap, RowList rows, int from, int to, long[] links) {
-        long bytes = 0;
-        for (int row = from; row < to; row++) {
-            if (!rows.isRemoval(row)) {
-                bytes += recordBytes(heap, rows, row) + DataPage.SLOT_BYTES;
-                links[row] = -heap.writeFragments(rows, row); // Negative until the chain has a head.
-            }
-        }
-        return bytes;
-    }
-
-    /** Refuses the negative length of a batch that is being changed. The sum could then be 0, and fragments would get no head. */
-    private static int recordBytes(RowHeap heap, RowList rows, int row) {
-        int rowBytes = rows.rowBytes(row);
-        RowHeap.checkUnchanged(rowBytes > 0);
-        return heap.recordBytes(rowBytes);
-    }
-
-    /**
-     * Fills each page under one latch. It is one method of over 325 bytes of code on purpose: HotSpot inlines anything smaller, and
-     * would compile it again into each caller, which in a fresh JVM takes seconds.
-     */
-    private void placeRecords(RowHeap heap, RowList rows, int from, int to, long[] links, long groupBytes) {
+    /** Fills the page that it has, then those that have room, and then fresh ones. Each is filled under one latch. */
+    private void placeRecords(RowHeap heap, RowList rows, int from, int to, long[] links) {
         Placement placement = heap.placement;
-        long bytesLeft = groupBytes;
         if (pageId != NO_PAGE) {
             Latch.lock(heap.pool.address(pageId));
         }
         try {
             for (int row = from; row < to; ) {
-                if (rows.isRemoval(row)) {
-                    // With a link, it was a put when its fragments were written.
-                    RowHeap.checkUnchanged(links[row++] == Link.NONE);
-                    continue;
-                }
-                int recordBytes = recordBytes(heap, rows, row);
-                if (pageId == NO_PAGE || !DataPage.hasRoom(heap.pool.address(pageId), recordBytes)) {
+                int recordBytes = filler.sizeOf(row) - SLOT_BYTES;
+                if (filler.sizeOf(row) == 0) {
+                    row++;
+                } else if (pageId != NO_PAGE && DataPage.hasRoom(heap.pool.address(pageId), recordBytes)) {
+                    int room = Math.max(recordBytes, DataPage.room(heap.pool.address(pageId))) + SLOT_BYTES;
+                    int end = filler.endOfFit(row, to, room);
+                    bytesLeft -= filler.fill(heap, pageId, rows, row, end, links);
+                    row = end;
+                } else {
                     leavePage(heap);
-                    long restBytes = Math.max(recordBytes, bytesLeft - DataPage.SLOT_BYTES);
+                    long restBytes = Math.max(recordBytes, bytesLeft - SLOT_BYTES);
                     long restPages = placement.pagesFor(restBytes);
                     fitsPage = hasStarted ? fitsPage : restPages == 1;
-                    int used = related
+                    pageId = related
                             ? takeForRelated(placement, recordBytes, restBytes, restPages)
                             : placement.takeFullest(recordBytes, 1);
                     hasStarted = true;
-                    pageId = used != NO_PAGE ? used : placement.takeFresh(recordBytes, extent, restPages);
+                    if (pageId == NO_PAGE && extent.reserve(heap.pool, restPages) > 0) {
+                        row = fillFreshPages(heap, rows, row, to, links, restPages);
+                    } else if (pageId == NO_PAGE) {
+                        pageId = placement.takeFresh(recordBytes);
+                    }
                 }
-                links[row] = heap.place(pageId, rows, row, (int) -links[row]);
-                long page = heap.pool.address(pageId);
-                int freeBytes = DataPage.freeBytes(page);
-                row = ShortRows.add(heap, pageId, rows, row + 1, to, links); // Those after it that fit the same page.
-                bytesLeft -= recordBytes + DataPage.SLOT_BYTES + freeBytes - DataPage.freeBytes(page);
             }
         } finally {
             if (pageId != NO_PAGE) {
                 Latch.unlock(heap.pool.address(pageId));
             }
         }
+    }
+
+    /**
+     * Fills some of the extent's pages, keeps the last that it wrote, and returns the first row left. The group's last page is left out,
+     * since its rows may fit a used one. While the heap has many holes it fills only one, so that they get their chance after each.
+     */
+    private int fillFreshPages(RowHeap heap, RowList rows, int from, int to, long[] links, long groupPages) {
+        Placement placement = heap.placement;
+        int wantedPages = placement.isWasteful() ? 1 : (int) Math.max(1, Math.min(groupPages - 1, PagePlan.MAX_PAGES));
+        plan.plan(filler, from, to, Math.min(wantedPages, extent.pages()), placement.freshRoom() + SLOT_BYTES, !related);
+        int firstId = placement.takeFresh(extent, plan.pages());
+        pageId = firstId + plan.pageOf(plan.pieces() - 1);
+        try {
+            return fillPieces(heap, firstId, rows, from, links);
+        } finally {
+            placement.giveBackAllBut(firstId, plan.pages(), pageId);
+        }
+    }
+
+    private int fillPieces(RowHeap heap, int firstId, RowList rows, int from, long[] links) {
+        int row = from;
+        for (int piece = 0; piece < plan.pieces(); row = plan.endOf(piece++)) {
+            bytesLeft -= filler.fill(heap, firstId + plan.pageOf(piece), rows, row, plan.endOf(piece), links);
+        }
+        return row;
     }
 
     /**

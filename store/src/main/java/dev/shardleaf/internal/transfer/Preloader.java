@@ -40,10 +40,7 @@ final class Preloader {
      */
     void preload(RowList rows, int from, int to, @Nullable IntPredicate initializer) {
         askedTo = from;
-        writer.begin(rows, from, to)
-                .onlyIf((row, current, expired) -> current == Link.NONE
-                        && !localKeys.contains(rows, row)
-                        && (initializer == null || initialize(initializer, row)));
+        writer.begin(rows, from, to).onlyIf(entryCondition(rows, initializer));
         writer.insertDataRows(partition, from, to); // All rows, a page at a time. No reader can find them yet.
         try {
             writer.invokeAll(partition, from, to); // Their entries, a leaf at a time, asking the condition about each.
@@ -132,6 +129,15 @@ final class Preloader {
             writer.record(partition, 0, rows.size());
             writer.end();
         }
+    }
+
+    private Condition entryCondition(RowList rows, @Nullable IntPredicate initializer) {
+        if (initializer == null && localKeys.isEmpty()) {
+            return Condition.IF_ABSENT;
+        }
+        return (row, current, expired) -> current == Link.NONE
+                && !localKeys.contains(rows, row)
+                && (initializer == null || initialize(initializer, row));
     }
 
     private @Nullable Condition unlessWrittenByHost(RowList rows) {

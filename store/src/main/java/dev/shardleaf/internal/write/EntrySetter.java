@@ -139,6 +139,20 @@ final class EntrySetter implements EntryUpdater {
     }
 
     @Override
+    public boolean decideInserts(int from, int to, long[] links, int at) {
+        boolean asksCaller = closure != null || (condition != null && condition != Condition.IF_ABSENT);
+        boolean isWatched = isSeenBySnapshot || partition.watchers.hooks().length > 0;
+        return !asksCaller && !isWatched && partition.locks.fences() == 0 && creator.claimAll(from, to, links, at);
+    }
+
+    @Override
+    public void settleInserts(int from, int to) {
+        Arrays.fill(marks, from, to, (byte) (partition.isJournaled() ? APPLIED | UNRECORDED : APPLIED));
+        unrecordedRows += partition.isJournaled() ? to - from : 0;
+        changes += to - from;
+    }
+
+    @Override
     public void outOfPages() {
         setFence(closure != null); // The turn is not enough: writers stop taking it when the last hook leaves.
     }

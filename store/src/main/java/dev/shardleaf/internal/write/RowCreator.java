@@ -93,6 +93,17 @@ final class RowCreator {
         return link;
     }
 
+    /** Like {@link #claim}, for all of a range, into {@code target} from {@code at} on. It claims none unless each row has been created. */
+    boolean claimAll(int from, int to, long[] target, int at) {
+        if (countCreated(from, to) < to - from) {
+            return false;
+        }
+        System.arraycopy(created, from, target, at, to - from);
+        Arrays.fill(created, from, to, Link.NONE);
+        unclaimed -= to - from;
+        return true;
+    }
+
     /** Takes a row that has no entry, if there is one, as if it had been created ahead. */
     void hold(int row, long link) {
         created[row] = link;
@@ -119,7 +130,8 @@ final class RowCreator {
     }
 
     long heapBytes() {
-        return selection.heapBytes()
+        return writer.heapBytes()
+                + selection.heapBytes()
                 + (long) Integer.BYTES * wanted.length
                 + (long) Long.BYTES * (links.length + created.length + byGroup.length);
     }
@@ -174,10 +186,16 @@ final class RowCreator {
 
     private boolean insert(RowList rows, int from, int to, long laterRows) {
         boolean fits = tryInsert(rows, from, to, created, laterRows);
-        for (int row = from; fits && row < to; row++) {
-            unclaimed += created[row] == Link.NONE ? 0 : 1;
-        }
+        unclaimed += countCreated(from, to);
         return fits;
+    }
+
+    private int countCreated(int from, int to) {
+        int count = 0;
+        for (int row = from; row < to; row++) {
+            count += created[row] == Link.NONE ? 0 : 1;
+        }
+        return count;
     }
 
     private boolean tryInsert(RowList rows, int from, int to, long[] target, long laterRows) {

@@ -23,6 +23,17 @@ public interface EntryUpdater {
      */
     long decide(int row, long current);
 
+    /**
+     * Decides on a range of absent keys at once, if it has a link for each and need not see them singly, and returns whether it did. The
+     * links go to {@code links}, from {@code at} on. Those that are applied are then settled by {@link #settleInserts}.
+     */
+    default boolean decideInserts(int from, int to, long[] links, int at) {
+        return false;
+    }
+
+    /** Like {@link #settle}, for keys that have got their links from {@link #decideInserts}. */
+    default void settleInserts(int from, int to) {}
+
     /** Says that the index had to grow and found no page, while no other writer can yet change the keys that are left undone. */
     default void outOfPages() {}
 

@@ -66,6 +66,16 @@ public abstract class Memory {
 
     public abstract void putLong(long page, int offset, long value);
 
+    // Words in heap arrays. Where Unsafe is allowed, a fresh JVM compiles it in a fraction of the time that a VarHandle takes.
+
+    public abstract int getInt(byte[] bytes, int offset);
+
+    public abstract void putInt(byte[] bytes, int offset, int value);
+
+    public abstract long getLong(byte[] bytes, int offset);
+
+    public abstract void putLong(byte[] bytes, int offset, long value);
+
     public abstract void read(long page, int offset, byte[] target, int targetOffset, int bytes);
 
     public abstract void write(long page, int offset, byte[] source, int sourceOffset, int bytes);

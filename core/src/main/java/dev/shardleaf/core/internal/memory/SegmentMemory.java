@@ -1,5 +1,7 @@
 package dev.shardleaf.core.internal.memory;
 
+import java.nio.ByteOrder;
+import java.lang.invoke.MethodHandles;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_CHAR_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -26,6 +28,8 @@ final class SegmentMemory extends Memory {
     private static final MemorySegment[] SEGMENTS = new MemorySegment[ALL_ADDRESSES == null ? MAX_CHUNKS : 0];
     private static final VarHandle INT = JAVA_INT.varHandle();
     private static final VarHandle LONG = JAVA_LONG.varHandle();
+    private static final VarHandle INT_IN_ARRAY = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
+    private static final VarHandle LONG_IN_ARRAY = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
     private final BitSet numbersInUse = new BitSet();
 
@@ -115,6 +119,26 @@ final class SegmentMemory extends Memory {
     @Override
     public void putLong(long page, int offset, long value) {
         segment(page).set(JAVA_LONG_UNALIGNED, at(page, offset), value);
+    }
+
+    @Override
+    public int getInt(byte[] bytes, int offset) {
+        return (int) INT_IN_ARRAY.get(bytes, offset);
+    }
+
+    @Override
+    public void putInt(byte[] bytes, int offset, int value) {
+        INT_IN_ARRAY.set(bytes, offset, value);
+    }
+
+    @Override
+    public long getLong(byte[] bytes, int offset) {
+        return (long) LONG_IN_ARRAY.get(bytes, offset);
+    }
+
+    @Override
+    public void putLong(byte[] bytes, int offset, long value) {
+        LONG_IN_ARRAY.set(bytes, offset, value);
     }
 
     @Override

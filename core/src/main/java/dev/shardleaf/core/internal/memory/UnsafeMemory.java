@@ -68,6 +68,26 @@ final class UnsafeMemory extends Memory {
     }
 
     @Override
+    public int getInt(byte[] bytes, int offset) {
+        return UNSAFE.getInt(bytes, BYTES_BASE + Objects.checkIndex(offset, bytes.length - (Integer.BYTES - 1)));
+    }
+
+    @Override
+    public void putInt(byte[] bytes, int offset, int value) {
+        UNSAFE.putInt(bytes, BYTES_BASE + Objects.checkIndex(offset, bytes.length - (Integer.BYTES - 1)), value);
+    }
+
+    @Override
+    public long getLong(byte[] bytes, int offset) {
+        return UNSAFE.getLong(bytes, BYTES_BASE + Objects.checkIndex(offset, bytes.length - (Long.BYTES - 1)));
+    }
+
+    @Override
+    public void putLong(byte[] bytes, int offset, long value) {
+        UNSAFE.putLong(bytes, BYTES_BASE + Objects.checkIndex(offset, bytes.length - (Long.BYTES - 1)), value);
+    }
+
+    @Override
     public void read(long page, int offset, byte[] target, int targetOffset, int bytes) {
         Objects.checkFromIndexSize(targetOffset, bytes, target.length);
         UNSAFE.copyMemory(null, page + offset, target, BYTES_BASE + targetOffset, bytes);

@@ -69,9 +69,16 @@ final class Chunks {
         if (chunks[chunk] == null) {
             reserve(chunk);
         }
-        for (int index = initialisedPages.get(chunk); index <= indexInChunk(pageId); index++) {
-            PageHeader.initialise(addresses[chunk] + (index << pageShift));
-            initialisedPages.lazySet(chunk, index + 1);
+        int from = initialisedPages.get(chunk);
+        if (from <= indexInChunk(pageId)) {
+            initialiseHeaders(addresses[chunk], from, indexInChunk(pageId) + 1);
+            initialisedPages.lazySet(chunk, indexInChunk(pageId) + 1);
+        }
+    }
+
+    private void initialiseHeaders(long chunkAddress, int from, int to) {
+        for (int index = from; index < to; index++) {
+            PageHeader.initialise(chunkAddress + (index << pageShift));
         }
     }
 

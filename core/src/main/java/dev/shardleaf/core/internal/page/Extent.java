@@ -13,21 +13,27 @@ public final class Extent {
     private int limitPages = 1;
     private int peakPages;
 
-    /** Like {@link PageOwner#allocateLocked}, for a writer who expects to need this many pages, this one included. */
-    public int allocateLocked(PageOwner owner, int kind, long expectedPages) {
+    /** Returns how many pages it has for a writer who expects to need this many. It takes none for a single page, or from a full pool. */
+    public int reserve(PagePool pool, long expectedPages) {
         if (nextId == endId && expectedPages > 1) {
             limitPages = Math.min(2 * limitPages, MAX_PAGES);
-            FreePages.Run run =
-                    owner.pool().freePages().take((int) Math.min(expectedPages, limitPages), Integer.MAX_VALUE);
+            FreePages.Run run = pool.freePages().take((int) Math.min(expectedPages, limitPages), Integer.MAX_VALUE);
             nextId = run.firstId();
             endId = nextId + run.pages();
             peakPages = Math.max(peakPages, run.pages());
         }
-        if (nextId == endId) {
-            return owner.allocateLocked(kind);
-        }
+        return pages();
+    }
+
+    public int pages() {
+        return endId - nextId;
+    }
+
+    /** Like {@link PageOwner#allocateLocked}, for so many of its {@link #pages}. Returns the id of the first. */
+    public int useLocked(PageOwner owner, int kind, int pages) {
         owner.pool().runAllocationHook();
-        return owner.useLocked(nextId++, kind);
+        nextId += pages;
+        return owner.useLocked(nextId - pages, pages, kind);
     }
 
     /** Gives the unused pages back to the pool that they came from. */

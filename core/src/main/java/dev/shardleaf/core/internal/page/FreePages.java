@@ -40,17 +40,25 @@ final class FreePages {
         if (firstId > lastId || takenPages >= limit) {
             return new Run(firstId, 0);
         }
-        int most = Math.min(wanted, (limit - takenPages) / 8);
-        int endId = firstId + 1;
-        while (endId - firstId < most && endId <= chunks.lastIdOfChunk(firstId) && !taken.get(endId)) {
-            endId++;
-        }
+        int most = Math.max(1, Math.min(wanted, (limit - takenPages) / 8));
+        int endId = endOfFreeRun(firstId, Math.min(firstId + most, chunks.lastIdOfChunk(firstId) + 1));
         Run run = new Run(firstId, endId - firstId);
         chunks.initialise(endId - 1);
         taken.set(firstId, endId);
         takenPages += run.pages();
         lowestFreeId = endId;
         return run;
+    }
+
+    private int endOfFreeRun(int firstId, int mostEndId) {
+        if (firstId >= taken.length()) {
+            return mostEndId;
+        }
+        int endId = firstId + 1;
+        while (endId < mostEndId && !taken.get(endId)) {
+            endId++;
+        }
+        return endId;
     }
 
     synchronized void giveBack(int firstId, int pages) {

@@ -37,15 +37,20 @@ final class PageChain {
         hand = pageId;
     }
 
-    void add(int pageId) {
-        PageHeader.setPrevious(pool.address(pageId), NO_PAGE);
-        PageHeader.setNext(pool.address(pageId), newest);
-        if (newest != NO_PAGE) {
-            PageHeader.setPrevious(pool.address(newest), pageId);
-        } else {
-            oldest = pageId;
+    /** Adds some consecutive pages, of which the last becomes the newest. */
+    void addAll(int firstId, int pages) {
+        int lastId = firstId + pages - 1;
+        for (int pageId = firstId; pageId <= lastId; pageId++) {
+            long page = pool.address(pageId);
+            PageHeader.setPrevious(page, pageId == lastId ? NO_PAGE : pageId + 1);
+            PageHeader.setNext(page, pageId == firstId ? newest : pageId - 1);
         }
-        newest = pageId;
+        if (newest != NO_PAGE) {
+            PageHeader.setPrevious(pool.address(newest), firstId);
+        } else {
+            oldest = firstId;
+        }
+        newest = lastId;
     }
 
     void remove(int pageId) {

@@ -92,7 +92,7 @@ public final class PageOwner {
     /** Like {@link #allocateLocked}, for a page that is not {@linkplain PagePool#isDraining draining}. There may be none. */
     public int allocateLowLocked(int kind) {
         FreePages.Run run = pool.freePages().take(1, pool.lastKeptId());
-        return run.pages() == 0 ? NO_PAGE : useLocked(run.firstId(), kind);
+        return run.pages() == 0 ? NO_PAGE : useLocked(run.firstId(), 1, kind);
     }
 
     /** Makes the pages of an owner that no one is using this one's own. */
@@ -102,7 +102,7 @@ public final class PageOwner {
             synchronized (other) {
                 other.unlinkInUse(pageId, PageHeader.countedKind(pool.address(pageId)));
             }
-            useLocked(pageId, PageHeader.kind(pool.address(pageId)));
+            useLocked(pageId, 1, PageHeader.kind(pool.address(pageId)));
             Latch.unlock(pool.address(pageId));
         }
     }
@@ -228,12 +228,17 @@ public final class PageOwner {
         return spares.size();
     }
 
-    /** Starts to use a page that the caller has taken from the pool. */
-    int useLocked(int pageId, int kind) {
-        synchronized (this) {
-            linkInUse(pageId, kind);
+    /** Starts to use some consecutive pages that the caller has taken from the pool, and returns the id of the first. */
+    int useLocked(int firstId, int pages, int kind) {
+        linkInUse(firstId, pages, kind);
+        lockAllAs(firstId, pages, kind);
+        return firstId;
+    }
+
+    private void lockAllAs(int firstId, int pages, int kind) {
+        for (int pageId = firstId; pageId < firstId + pages; pageId++) {
+            lockAs(pageId, kind);
         }
-        return lockAs(pageId, kind);
     }
 
     private int lockAs(int pageId, int kind) {
@@ -251,7 +256,7 @@ public final class PageOwner {
     private synchronized int takeSpare(int kind) {
         int pageId = spares.take(pagesInUse);
         if (pageId != NO_PAGE) {
-            linkInUse(pageId, kind);
+            linkInUse(pageId, 1, kind);
         }
         return pageId;
     }
@@ -270,9 +275,9 @@ public final class PageOwner {
         return pageId != NO_PAGE;
     }
 
-    private void linkInUse(int pageId, int kind) {
-        inUse.add(pageId);
-        count(countedAs(kind), 1);
+    private synchronized void linkInUse(int firstId, int pages, int kind) {
+        inUse.addAll(firstId, pages);
+        count(countedAs(kind), pages);
     }
 
     private void unlinkInUse(int pageId, int countedKind) {

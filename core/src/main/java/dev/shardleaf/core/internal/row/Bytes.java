@@ -1,27 +1,20 @@
 package dev.shardleaf.core.internal.row;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import static dev.shardleaf.core.internal.memory.Memory.LITTLE_ENDIAN;
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
+
 import java.util.Arrays;
 
 /** Words in byte arrays, and the order of keys. */
 public final class Bytes {
-    private static final VarHandle INT_LITTLE = view(int[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final VarHandle LONG_BIG = view(long[].class, ByteOrder.BIG_ENDIAN);
-
     private Bytes() {}
 
-    private static VarHandle view(Class<?> type, ByteOrder order) {
-        return MethodHandles.byteArrayViewVarHandle(type, order);
-    }
-
     public static int getIntLittleEndian(byte[] bytes, int offset) {
-        return (int) INT_LITTLE.get(bytes, offset);
+        return LITTLE_ENDIAN ? MEMORY.getInt(bytes, offset) : Integer.reverseBytes(MEMORY.getInt(bytes, offset));
     }
 
     public static void putIntLittleEndian(byte[] bytes, int offset, int value) {
-        INT_LITTLE.set(bytes, offset, value);
+        MEMORY.putInt(bytes, offset, LITTLE_ENDIAN ? value : Integer.reverseBytes(value));
     }
 
     public static long getLongLittleEndian(byte[] bytes, int offset) {
@@ -33,11 +26,11 @@ public final class Bytes {
     }
 
     public static long getLongBigEndian(byte[] bytes, int offset) {
-        return (long) LONG_BIG.get(bytes, offset);
+        return LITTLE_ENDIAN ? Long.reverseBytes(MEMORY.getLong(bytes, offset)) : MEMORY.getLong(bytes, offset);
     }
 
     public static void putLongBigEndian(byte[] bytes, int offset, long value) {
-        LONG_BIG.set(bytes, offset, value);
+        MEMORY.putLong(bytes, offset, LITTLE_ENDIAN ? Long.reverseBytes(value) : value);
     }
 
     /**
