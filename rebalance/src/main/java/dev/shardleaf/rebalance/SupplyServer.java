@@ -211,10 +211,10 @@ public final class SupplyServer implements AutoCloseable {
                         + " could read the store. Set tls or a token, bind loopback, or call allowInsecure(true).");
             }
             store.checkOpen();
-            NettyLoop loop = new NettyLoop(THREAD_NAME);
+            NettyLoop loop = new NettyLoop(THREAD_NAME, tls);
             Supplier supplier = startSupplier(loop);
             try {
-                return new SupplyServer(store, loop, supplier, loop.listen(address, tls, supplier));
+                return new SupplyServer(store, loop, supplier, loop.listen(address, supplier));
             } catch (IOException e) {
                 loop.stop();
                 throw new TransferException("Cannot listen on " + address + ": " + e.getMessage(), e.getCause());

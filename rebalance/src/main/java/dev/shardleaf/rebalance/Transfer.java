@@ -296,7 +296,7 @@ public final class Transfer implements AutoCloseable {
                     initializer,
                     DemanderSettings.configuredMaxBatchRows());
             Loop loop = suppliers.newLoop(tls);
-            Demander demander = new Demander(store, settings, suppliers.dialers(loop, tls), loop);
+            Demander demander = new Demander(store, settings, suppliers.dialers(loop), loop);
             Transfer transfer = new Transfer(loop, demander, follow);
             loop.start(demander);
             try {

@@ -55,20 +55,32 @@ public final class TransferTable {
         raw.partition(partition).checkComplete();
     }
 
-    /** Throws {@link MismatchException} unless these rows' keys fit the index and belong to the partition. */
-    public void checkKeys(int partition, RowList rows, int from, int to) {
+    /**
+     * Returns the bytes of these rows' keys and values.
+     *
+     * @throws MismatchException unless their keys fit the index and belong to the partition, or if one is a removal and must not be
+     */
+    public long checkRows(int partition, RowList rows, int from, int to, boolean onlyPuts) {
         int maxKeyBytes = raw.maxKeyBytes();
+        long payloadBytes = 0;
         for (int row = from; row < to; row++) {
-            if (rows.keyLength(row) > maxKeyBytes) {
-                throw new MismatchException(
-                        "table '%s' has a key of %d bytes, and the limit here is %d; give this store larger pages"
-                                .formatted(name(), rows.keyLength(row), maxKeyBytes));
+            int keyLength = rows.keyLength(row);
+            if (keyLength > maxKeyBytes || raw.partitionOf(rows, row) != partition || (onlyPuts && rows.isRemoval(row))) {
+                throw new MismatchException(describeFault(partition, rows, row));
             }
-            if (raw.partitionOf(rows, row) != partition) {
-                throw new MismatchException("a row of partition %d of table '%s' was sent for partition %d"
-                        .formatted(raw.partitionOf(rows, row), name(), partition));
-            }
+            payloadBytes += keyLength + rows.valueLength(row);
         }
+        return payloadBytes;
+    }
+
+    private String describeFault(int partition, RowList rows, int row) {
+        if (rows.keyLength(row) > raw.maxKeyBytes()) {
+            return "table '%s' has a key of %d bytes, and the limit here is %d; give this store larger pages"
+                    .formatted(name(), rows.keyLength(row), raw.maxKeyBytes());
+        }
+        return raw.partitionOf(rows, row) == partition
+                ? "the rows of partition " + partition + " are not puts in ascending key order"
+                : "a row of partition %d of table '%s' was sent for partition %d".formatted(raw.partitionOf(rows, row), name(), partition);
     }
 
     /**

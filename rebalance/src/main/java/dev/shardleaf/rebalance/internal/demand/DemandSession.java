@@ -201,17 +201,10 @@ final class DemandSession {
             }
         } finally {
             long rolledBack = tableCopy.intake.rowsRolledBack() - rolledBackBefore;
-            meter.countRows(to - from, payloadBytes(rows, from, to), rolledBack);
+            meter.countRows(to - from, tableCopy.checkedBytes, rolledBack);
+            tableCopy.checkedBytes = 0;
             tableCopy.table.countReceived(to - from, rolledBack);
         }
-    }
-
-    private static long payloadBytes(RowList rows, int from, int to) {
-        long bytes = 0;
-        for (int row = from; row < to; row++) {
-            bytes += rows.keyLength(row) + rows.valueLength(row);
-        }
-        return bytes;
     }
 
     private void notePosition(Copy copy, TableCopy tableCopy) {

@@ -95,8 +95,8 @@ final class SupplyChecker {
         switch (section.kind()) {
             case ROWS -> {
                 require(count > 0, section);
-                checkKeys(section, rows, tableCopy.table);
-                checkAscendingPuts(section, rows, tableCopy.table.order(), lastKeys[index]);
+                tableCopy.checkedBytes += checkKeys(section, rows, tableCopy.table);
+                checkAscending(section, rows, tableCopy.table.order(), lastKeys[index]);
                 lastKeys[index] = rows.key(section.endRow() - 1);
             }
             case CHANGES -> checkKeys(section, rows, tableCopy.table);
@@ -108,21 +108,18 @@ final class SupplyChecker {
         }
     }
 
-    private static void checkKeys(Sections section, RowList rows, TransferTable table) {
+    private static long checkKeys(Sections section, RowList rows, TransferTable table) {
         try {
-            table.checkKeys(section.partition(), rows, section.firstRow(), section.endRow());
+            return table.checkRows(section.partition(), rows, section.firstRow(), section.endRow(), section.kind() == SectionKind.ROWS);
         } catch (MismatchException e) {
             throw WireException.violation(e.reason());
         }
     }
 
-    private static void checkAscendingPuts(Sections section, RowList rows, KeyOrder order, byte @Nullable [] lastKey) {
+    private static void checkAscending(Sections section, RowList rows, KeyOrder order, byte @Nullable [] lastKey) {
         int first = section.firstRow();
         boolean sound = (lastKey == null || order.compareKey(rows, first, lastKey) > 0)
                 && order.endOfAscendingRun(rows, first, section.endRow()) == section.endRow();
-        for (int row = first; sound && row < section.endRow(); row++) {
-            sound = !rows.isRemoval(row);
-        }
         if (!sound) {
             throw WireException.violation(
                     "the rows of partition " + section.partition() + " are not puts in ascending key order");

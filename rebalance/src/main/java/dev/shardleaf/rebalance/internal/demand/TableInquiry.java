@@ -7,7 +7,6 @@ import dev.shardleaf.rebalance.internal.transport.Connection;
 import dev.shardleaf.rebalance.internal.transport.Dialer;
 import dev.shardleaf.rebalance.internal.transport.Loop;
 import dev.shardleaf.rebalance.internal.transport.Machine;
-import dev.shardleaf.rebalance.internal.transport.NettyLoop;
 import dev.shardleaf.rebalance.internal.transport.Reasons;
 import dev.shardleaf.rebalance.internal.wire.FrameReader;
 import dev.shardleaf.rebalance.internal.wire.FrameType;
@@ -45,9 +44,9 @@ public final class TableInquiry extends Connection implements Machine {
     /** Returns the names, or throws {@link TransferException}. */
     public static List<String> ask(
             InetSocketAddress supplier, @Nullable SSLContext tls, Token token, Duration timeout) {
-        NettyLoop loop = new NettyLoop("shardleaf-inquiry");
+        Loop loop = Loop.forDialing("shardleaf-inquiry", tls);
         try {
-            TableInquiry inquiry = new TableInquiry(loop, loop.dialer(supplier, tls), token, timeout);
+            TableInquiry inquiry = new TableInquiry(loop, loop.dialer(supplier), token, timeout);
             loop.start(inquiry);
             return inquiry.answer.join();
         } catch (CompletionException e) {

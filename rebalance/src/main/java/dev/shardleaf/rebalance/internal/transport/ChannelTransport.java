@@ -1,5 +1,9 @@
 package dev.shardleaf.rebalance.internal.transport;
 
+import java.nio.channels.SocketChannel;
+import java.net.StandardSocketOptions;
+import java.net.InetSocketAddress;
+import java.net.InetAddress;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -16,11 +20,11 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A transport over a host's blocking channel. One thread reads and one writes, so the host's code may block for as long as
- * it likes while the machine keeps its deadlines.
+ * A transport over a blocking channel: a host's own, or a plain socket to a supplier. One thread reads and one writes, so the channel
+ * may block for as long as it likes while the machine keeps its deadlines. The reader fills one buffer while the machine takes the other.
  */
 public final class ChannelTransport implements Transport {
-    private static final int READ_BYTES = 128 << 10;
+    private static final int READ_BYTES = 256 << 10;
     private static final String CLOSED = "the link was closed";
     private static final ByteBuffer END = ByteBuffer.allocate(0);
 
@@ -52,6 +56,24 @@ public final class ChannelTransport implements Transport {
                 return name;
             }
         };
+    }
+
+    /** Dials with the JDK's socket. Loading netty would take a fresh JVM about as long as receiving a million rows. */
+    public static Dialer dialer(Loop loop, InetSocketAddress address) {
+        return dialer(loop, () -> connect(address), address.getHostString() + ":" + address.getPort());
+    }
+
+    private static ByteChannel connect(InetSocketAddress address) throws IOException {
+        SocketChannel socket = SocketChannel.open(
+                address.isUnresolved()
+                        ? new InetSocketAddress(InetAddress.getByName(address.getHostString()), address.getPort())
+                        : address);
+        try {
+            return socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
+        } catch (IOException e) {
+            socket.close();
+            throw e;
+        }
     }
 
     /** Hands the channel to the acceptor. Returns false if the loop has stopped. */
@@ -99,17 +121,35 @@ public final class ChannelTransport implements Transport {
     }
 
     private void readAll(ByteChannel source) throws IOException, InterruptedException {
-        ByteBuffer buffer = ByteBuffer.allocate(READ_BYTES);
-        Semaphore consumed = new Semaphore(0);
-        Runnable deliver = () -> {
+        Delivery[] deliveries = {new Delivery(source), new Delivery(source)};
+        for (int next = 0; deliveries[next].readFrom(source); ) {
+            next = 1 - next;
+        }
+    }
+
+    /** A buffer on its way from the reader to the machine. */
+    private final class Delivery implements Runnable {
+        private final ByteBuffer buffer;
+        private final Semaphore consumed = new Semaphore(1);
+
+        /** The JDK would copy a socket's bytes once more to get them on the heap. A host's channel may expect an array. */
+        Delivery(ByteChannel source) {
+            buffer = source instanceof SocketChannel ? ByteBuffer.allocateDirect(READ_BYTES) : ByteBuffer.allocate(READ_BYTES);
+        }
+
+        /** Waits for the machine to finish with the buffer, refills it and hands it over. Returns false at the end. */
+        boolean readFrom(ByteChannel source) throws IOException, InterruptedException {
+            consumed.acquire();
+            return !ended.get() && source.read(buffer.clear()) >= 0 && loop.execute(this);
+        }
+
+        @Override
+        public void run() {
             try {
                 receiver().received(buffer.flip());
             } finally {
                 consumed.release();
             }
-        };
-        while (!ended.get() && source.read(buffer.clear()) >= 0 && loop.execute(deliver)) {
-            consumed.acquire();
         }
     }
 

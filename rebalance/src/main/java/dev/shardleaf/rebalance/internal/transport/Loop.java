@@ -1,5 +1,7 @@
 package dev.shardleaf.rebalance.internal.transport;
 
+import javax.net.ssl.SSLContext;
+import java.net.InetSocketAddress;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -38,6 +40,14 @@ public abstract class Loop implements Scheduler, ThreadFactory {
     public static Loop withoutNetty(String name) {
         return new Plain(name);
     }
+
+    /** A loop that dials suppliers. It loads netty only for TLS. */
+    public static Loop forDialing(String name, @Nullable SSLContext tls) {
+        return tls == null ? withoutNetty(name) : NettyLoop.withTls(name, tls);
+    }
+
+    /** Returns a way to reach a supplier from this loop. */
+    public abstract Dialer dialer(InetSocketAddress address);
 
     abstract ScheduledExecutorService executor();
 
@@ -179,6 +189,11 @@ public abstract class Loop implements Scheduler, ThreadFactory {
         Plain(String name) {
             super(name);
             executor.setRemoveOnCancelPolicy(true);
+        }
+
+        @Override
+        public Dialer dialer(InetSocketAddress address) {
+            return ChannelTransport.dialer(this, address);
         }
 
         @Override

@@ -20,10 +20,20 @@ import org.jspecify.annotations.Nullable;
 
 /** A loop that is a netty event loop, and so can listen and dial over TCP. */
 public final class NettyLoop extends Loop {
+    private static final int MAX_READ_BYTES = 256 << 10;
+
     private final EventLoop eventLoop = NettyVersions.newEventLoop(this);
 
-    public NettyLoop(String name) {
+    private final @Nullable SSLContext tls;
+
+    public NettyLoop(String name, @Nullable SSLContext tls) {
         super(name);
+        this.tls = tls;
+    }
+
+    /** Its type is the base class, so that verifying a caller does not load netty. */
+    static Loop withTls(String name, SSLContext tls) {
+        return new NettyLoop(name, tls);
     }
 
     @Override
@@ -39,10 +49,10 @@ public final class NettyLoop extends Loop {
 
     /** Accepts connections until the loop stops, and returns the address that was bound. */
     @SuppressWarnings("FutureReturnValueIgnored") // Both futures are waited for.
-    public InetSocketAddress listen(InetSocketAddress address, @Nullable SSLContext tls, Acceptor acceptor)
+    public InetSocketAddress listen(InetSocketAddress address, Acceptor acceptor)
             throws IOException {
         // Netty leaves thread locals in whoever sets up a channel, which would keep our class loader.
-        ChannelFuture bound = CompletableFuture.supplyAsync(() -> bind(address, tls, acceptor), eventLoop)
+        ChannelFuture bound = CompletableFuture.supplyAsync(() -> bind(address, acceptor), eventLoop)
                 .join()
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
@@ -51,7 +61,7 @@ public final class NettyLoop extends Loop {
         return (InetSocketAddress) bound.channel().localAddress();
     }
 
-    private ChannelFuture bind(InetSocketAddress address, @Nullable SSLContext tls, Acceptor acceptor) {
+    private ChannelFuture bind(InetSocketAddress address, Acceptor acceptor) {
         return new ServerBootstrap()
                 .group(eventLoop)
                 .channelFactory(NioServerSocketChannel::new)
@@ -68,11 +78,12 @@ public final class NettyLoop extends Loop {
                 .bind(address);
     }
 
-    public Dialer dialer(InetSocketAddress address, @Nullable SSLContext tls) {
+    @Override
+    public Dialer dialer(InetSocketAddress address) {
         return new Dialer() {
             @Override
             public Transport dial(ByteReceiver receiver) {
-                return connect(address, tls, receiver);
+                return connect(address, receiver);
             }
 
             @Override
@@ -82,13 +93,9 @@ public final class NettyLoop extends Loop {
         };
     }
 
-    private Transport connect(InetSocketAddress address, @Nullable SSLContext tls, ByteReceiver receiver) {
+    private Transport connect(InetSocketAddress address, ByteReceiver receiver) {
         NioSocketChannel channel = new NioSocketChannel();
-        channel.config()
-                .setRecvByteBufAllocator(
-                        tls == null
-                                ? new ReadBuffer()
-                                : new AdaptiveRecvByteBufAllocator(1024, 4096, ReadBuffer.BYTES));
+        channel.config().setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(1024, 4096, MAX_READ_BYTES));
         if (tls != null) {
             NettyTls.addClient(channel, tls, address);
         }
