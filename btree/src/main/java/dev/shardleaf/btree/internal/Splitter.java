@@ -1,5 +1,6 @@
 package dev.shardleaf.btree.internal;
 
+import dev.shardleaf.core.internal.page.Extent;
 import dev.shardleaf.core.internal.page.Latch;
 import dev.shardleaf.core.internal.page.PageHeader;
 import java.util.Arrays;
@@ -9,9 +10,13 @@ import java.util.Arrays;
  * can take its new children. The caller holds the leaf's reservation and the structure lock. If it fails, nothing has changed.
  */
 final class Splitter {
+    /** A level of this many nodes takes its pages together. Fewer come from the owner, which has those that earlier splits freed. */
+    private static final int MIN_NODES_IN_EXTENT = 4;
+
     private final NodeEntries children = new NodeEntries();
     private final NodeEntries parents = new NodeEntries();
     private final Cuts cuts = new Cuts();
+    private final Extent extent = new Extent();
     private int[] freshIds = new int[16];
     private int freshCount;
 
@@ -50,9 +55,12 @@ final class Splitter {
     /** Writes the entries to fresh nodes, and lists those in {@link #children}. */
     private void writeNodes(Tree tree, NodeEntries entries, Trend trend) {
         children.reset(tree, entries.level() + 1);
+        int firstFresh = freshCount;
+        allocate(tree, cuts.nodes());
         for (int node = 0; node < cuts.nodes(); node++) {
             int from = cuts.from(node);
-            int pageId = writeNode(tree, entries, from, cuts.to(node));
+            int pageId = freshIds[firstFresh + node];
+            writeNode(tree.pool.address(pageId), entries, from, cuts.to(node));
             if (entries.level() == 0) {
                 trend.record(tree, tree.pool.address(pageId), from, cuts.to(node));
             }
@@ -68,19 +76,35 @@ final class Splitter {
         }
     }
 
-    private int writeNode(Tree tree, NodeEntries entries, int from, int to) {
-        if (freshCount == freshIds.length) {
-            freshIds = Arrays.copyOf(freshIds, 2 * freshCount);
+    /** Adds so many pages to the fresh ones. They are not latched, since taking the next may mean making room. */
+    private void allocate(Tree tree, int pages) {
+        int end = freshCount + pages;
+        if (freshIds.length < end) {
+            freshIds = Arrays.copyOf(freshIds, 2 * end);
         }
-        int pageId = tree.owner.allocateLocked(PageHeader.NODE);
-        freshIds[freshCount++] = pageId;
-        long page = tree.pool.address(pageId);
+        try {
+            while (freshCount < end) {
+                int together = end - freshCount < MIN_NODES_IN_EXTENT ? 0 : extent.reserve(tree.pool, end - freshCount);
+                int firstId = together > 0
+                        ? extent.useLocked(tree.owner, PageHeader.NODE, together)
+                        : tree.owner.allocateLocked(PageHeader.NODE);
+                for (int pageId = firstId; pageId < firstId + Math.max(1, together); pageId++) {
+                    freshIds[freshCount++] = pageId;
+                    Latch.unlock(tree.pool.address(pageId));
+                }
+            }
+        } finally {
+            extent.giveBack(tree.pool);
+        }
+    }
+
+    private static void writeNode(long page, NodeEntries entries, int from, int to) {
+        Latch.lock(page);
         try {
             entries.write(page, from, to);
         } finally {
             Latch.unlock(page);
         }
-        return pageId;
     }
 
     /** Lists the children of the node at this depth, with the new ones in place of the old. Above the root, only those. */

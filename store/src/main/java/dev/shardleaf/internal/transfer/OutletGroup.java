@@ -22,6 +22,15 @@ public final class OutletGroup {
         return outlets[table];
     }
 
+    /** Returns about how long the partitions' rows are. */
+    public long rowBytes() {
+        long bytes = 0;
+        for (LocalPartition partition : partitions) {
+            bytes += partition.holding().data().heap.rowBytes();
+        }
+        return bytes;
+    }
+
     /** Runs the action while no writer is in any of the partitions. */
     public void exclusively(Runnable action) {
         ExclusiveLock.run(partitions, action);

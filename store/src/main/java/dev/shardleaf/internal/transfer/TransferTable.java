@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.transfer;
 
+import java.util.ArrayList;
 import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.definition.TableProperties;
@@ -19,7 +20,11 @@ public final class TransferTable {
     }
 
     static List<LocalPartition> partitionsOf(List<TransferTable> tables, int number) {
-        return tables.stream().map(table -> table.raw.partition(number)).toList();
+        List<LocalPartition> partitions = new ArrayList<>(tables.size());
+        for (TransferTable table : tables) {
+            partitions.add(table.raw.partition(number));
+        }
+        return partitions;
     }
 
     public String name() {

@@ -16,6 +16,8 @@ import java.util.function.IntPredicate;
 
 /** One numbered stream from one supplier: demands the unfinished copies, and applies what comes. */
 final class DemandSession {
+    private static final int CREDITS_PER_ACK = FrameHeader.MAX_CREDITS / 2;
+
     private final long id;
     private final long storeId;
     private final Copies copies;
@@ -28,6 +30,7 @@ final class DemandSession {
     private final BitSet unreported = new BitSet();
 
     private long applied;
+    private int creditsToReturn;
     private int nextToDemand;
     private int incomplete;
     private int unfinished;
@@ -131,7 +134,14 @@ final class DemandSession {
         }
         checkAndApply(frame, catchUp, handoff);
         applied++;
+        int rowBytes = frame.rowBytes();
+        creditsToReturn += rowBytes < FrameHeader.FRAME_BYTES / 4 ? CREDITS_PER_ACK : (rowBytes - 1) / FrameHeader.FRAME_BYTES + 1;
         return true;
+    }
+
+    /** In a stream of large frames, a few share an acknowledgement. A small frame, or one that moves a backup, gets its own at once. */
+    boolean isAcknowledgementDue() {
+        return creditsToReturn >= CREDITS_PER_ACK || !unreported.isEmpty();
     }
 
     void checkAndApply(FrameReader frame, CatchUp catchUp, Handoff handoff) {
@@ -295,6 +305,7 @@ final class DemandSession {
             connection.acknowledge(applied, ack);
         } while (partition >= 0);
         unreported.clear();
+        creditsToReturn = 0;
     }
 
     private static void reportPositions(Copy copy, FieldWriter ack) {

@@ -216,7 +216,9 @@ public final class Demander implements Machine {
         DemandSession session = requireNonNull(this.session);
         if (frame.type() == FrameType.SUPPLY && session.onSupply(frame, catchUp, requireNonNull(handoff))) {
             progressed();
-            acknowledge();
+            if (session.isAcknowledgementDue()) {
+                acknowledge();
+            }
             endIfFinished(session);
         } else if (frame.type() == FrameType.ACK) {
             Connection.checkNothingLost(frame.fields().getLong(), session.applied());

@@ -53,10 +53,16 @@ final class Scanner {
         outbox.closeClaimed();
     }
 
+    /** A partition that can go whole in the next frame is not cut: the demander then builds its index in one step. */
+    private boolean isWorthStarting(SourcePartition next, int room) {
+        long bytes = next.sectionBytes() + next.rowBytes();
+        return room >= next.sectionBytes() && (bytes <= room || bytes > FrameHeader.FRAME_BYTES - FrameHeader.BYTES - spareRoom);
+    }
+
     private void addSmallPartitions(Draft draft) {
         while (true) {
             SourcePartition next = current();
-            if (next == null || next.mayMatch() || draft.room() - spareRoom < next.sectionBytes()) {
+            if (next == null || next.mayMatch() || !isWorthStarting(next, draft.room() - spareRoom)) {
                 return;
             }
             next.exclusively(() -> next.copyInto(draft, spareRoom));

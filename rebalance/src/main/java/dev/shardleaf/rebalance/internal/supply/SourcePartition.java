@@ -77,6 +77,11 @@ final class SourcePartition {
         return 3 * feeds.length * Sections.MAX_BYTES;
     }
 
+    /** Returns about how long all the tables' rows are. */
+    long rowBytes() {
+        return outlets.rowBytes();
+    }
+
     /** Runs the action while no writer is in this partition of any table. */
     void exclusively(Runnable action) {
         outlets.exclusively(action);

@@ -127,6 +127,10 @@ public final class FrameReader {
         return header.number();
     }
 
+    public int rowBytes() {
+        return header.rowBytes();
+    }
+
     public RowList rows() {
         return rows;
     }
