@@ -6,6 +6,7 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowSelection;
 import dev.shardleaf.core.internal.row.RowSorter;
 import dev.shardleaf.freelist.internal.RowGatherer;
+import dev.shardleaf.hashindex.internal.EntrySorter;
 import dev.shardleaf.hashindex.internal.HashEntries;
 
 /** The working memory of one thread of a commit. */

@@ -88,8 +88,8 @@ public final class Feeder {
             int to = batch.endOf(partition);
             if (to > from) {
                 PartitionLoad share = load.share(partition);
-                rowWriter.insertGroup(share.heap(), false, batch.grouped, from, to, batch.links);
-                share.stage().add(batch, from, to);
+                rowWriter.insertGroup(share.heap, false, batch.grouped, from, to, batch.links);
+                share.stage(batch, from, to);
             }
             from = to;
         }

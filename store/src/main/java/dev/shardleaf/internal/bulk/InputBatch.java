@@ -22,7 +22,7 @@ final class InputBatch {
     /** By position, the link of each row once it is stored. */
     long[] links = {};
 
-    /** Working space for {@link TreeStage#add}, which leaves it empty. */
+    /** Working space for {@link TreeLoad#stage}, which leaves it empty. */
     final RowBuffer records = new RowBuffer();
 
     private final RawTable table;

@@ -1,14 +1,11 @@
 package dev.shardleaf.internal.bulk;
 
-import dev.shardleaf.BulkLoad.OnDuplicate;
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.internal.journal.LoadJournal;
 import dev.shardleaf.internal.partition.ExclusiveLock;
-import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.partition.RoomRequest;
 import dev.shardleaf.internal.threads.Crew;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
@@ -21,45 +18,32 @@ final class LoadCommit {
     /** Below this, starting a thread costs more than it saves. */
     private static final int MIN_ROWS_PER_THREAD = 4 << 10;
 
-    /** Pages to allow each partition: the last, part-filled ones of its stage's queues, and the first of its index. */
-    private static final int PAGES_PER_SHARE = 3;
-
-    /** Pages to allow for one split: a hash bucket is rewritten whole, and a leaf's split may go up to the root. */
-    private static final int PAGES_PER_SPLIT = 16;
-
     private final RawTable table;
     private final List<PartitionLoad> shares;
     private final int threads;
     private final Repeats repeats;
-    private final List<Delivery> deliveries = new ArrayList<>();
 
     /** The shares must be in the order of their partitions, which is the lock order. */
-    LoadCommit(RawTable table, OnDuplicate onDuplicate, List<PartitionLoad> shares, int maxThreads) {
+    LoadCommit(RawTable table, Repeats repeats, List<PartitionLoad> shares, int maxThreads) {
         this.table = table;
         this.shares = shares;
-        this.repeats = new Repeats(onDuplicate);
-        long rows = shares.stream().mapToLong(share -> share.stage().size()).sum();
+        this.repeats = repeats;
+        long rows = shares.stream().mapToLong(PartitionLoad::stagedRows).sum();
         this.threads = (int) Math.min(maxThreads, 1 + rows / MIN_ROWS_PER_THREAD);
     }
 
     /** Returns how many keys changed. */
     long run() {
-        long[] stagedRows =
-                shares.stream().mapToLong(share -> share.stage().size()).toArray();
-        long stagedPages =
-                shares.stream().mapToLong(share -> share.stage().pageCount()).sum();
+        long pages = shares.stream().mapToLong(PartitionLoad::mostPagesNeeded).sum();
         presort();
         PageOwner reserve = new PageOwner(table.pool());
-        List<LocalPartition> partitions =
-                shares.stream().map(PartitionLoad::partition).toList();
-        List<HeldPartition> held = partitions.stream().map(HeldPartition::new).toList();
         try {
             if (table.evicts()) { // Once the partitions are held, none of their rows can go.
-                table.room()
-                        .makeRoom(new RoomRequest(reserve).pages(1, mostPagesNeeded(held, stagedRows, stagedPages)));
+                table.room().makeRoom(new RoomRequest(reserve).pages(1, pages));
             }
-            ExclusiveLock.runInsideGate(partitions, () -> enterHolding(held, reserve));
-            return deliveries.stream().mapToLong(Delivery::changes).sum();
+            ExclusiveLock.runInsideGate(
+                    shares.stream().map(share -> share.partition).toList(), () -> enterHolding(reserve));
+            return shares.stream().mapToLong(share -> share.changes).sum();
         } finally {
             reserve.stopGathering();
             reserve.returnSpares();
@@ -67,35 +51,18 @@ final class LoadCommit {
         }
     }
 
-    private void enterHolding(List<HeldPartition> held, PageOwner reserve) {
+    private void enterHolding(PageOwner reserve) {
         table.checkOpen();
-        for (int i = 0; i < shares.size(); i++) {
-            shares.get(i).partition().checkOwning("bulk loaded");
-            shares.get(i).setReserve(reserve);
-            deliveries.add(new Delivery(shares.get(i), held.get(i)));
-        }
+        shares.forEach(share -> share.partition.checkOwning("bulk loaded"));
         try {
-            held.forEach(partition -> partition.growInto(reserve));
-            forEach((delivery, scratch) -> delivery.settle(repeats, scratch));
+            shares.forEach(share -> share.growInto(reserve));
+            forEach(PartitionLoad::settle);
             repeats.throwIfAny(table.name());
             enterRows();
-            forEach(Delivery::announce);
+            forEach(PartitionLoad::announce);
         } finally {
-            held.forEach(partition -> partition.growInto(null));
+            shares.forEach(share -> share.growInto(null));
         }
-    }
-
-    /**
-     * Returns a bound on the pages that indexing needs. Each row may split a page of an index, and half-full index
-     * pages take up to twice the space of the staged entries.
-     */
-    private static long mostPagesNeeded(List<HeldPartition> held, long[] stagedRows, long stagedPages) {
-        long pages = 2 * stagedPages;
-        for (int i = 0; i < held.size(); i++) {
-            pages += PAGES_PER_SHARE
-                    + Math.min(stagedRows[i] + PAGES_PER_SPLIT, held.get(i).indexPages());
-        }
-        return pages;
     }
 
     /**
@@ -109,7 +76,7 @@ final class LoadCommit {
             var scratch = new CommitScratch();
             long first = started.getAndIncrement() * shares.size() / threads;
             for (int i = 0; i < shares.size() && !crew.hasFailed(); ) {
-                i += shares.get((int) ((first + i) % shares.size())).stage().presort(scratch) ? 0 : 1;
+                i += shares.get((int) ((first + i) % shares.size())).presort(scratch) ? 0 : 1;
             }
         });
     }
@@ -117,19 +84,19 @@ final class LoadCommit {
     /** The last step that can fail. Any exception in here leaves the table as it was. */
     private void enterRows() {
         try (LoadJournal journal = table.tableJournal().beginLoad()) {
-            forEach((delivery, scratch) -> delivery.record(journal, scratch));
-            forEach(Delivery::apply);
+            forEach((share, scratch) -> share.record(journal, scratch));
+            forEach(PartitionLoad::apply);
             journal.commit();
         } catch (Exception e) {
-            forEach(Delivery::undo);
+            forEach(PartitionLoad::undo);
             throw e;
         }
     }
 
-    private void forEach(BiConsumer<Delivery, CommitScratch> step) {
-        Crew.forEach(threads, deliveries, () -> {
+    private void forEach(BiConsumer<PartitionLoad, CommitScratch> step) {
+        Crew.forEach(threads, shares, () -> {
             var scratch = new CommitScratch();
-            return delivery -> step.accept(delivery, scratch);
+            return share -> step.accept(share, scratch);
         });
     }
 }

@@ -2,6 +2,7 @@ package dev.shardleaf.internal.bulk;
 
 import dev.shardleaf.BulkLoad.OnDuplicate;
 import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PendingRows;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** A bulk load from its start to its end, whichever that is: a commit, a failure, a rollback or a drop. Thread-safe. */
 public final class OpenLoad implements PendingRows {
     private final RawTable table;
-    private final OnDuplicate onDuplicate;
+    private final Repeats repeats;
     private final AtomicReferenceArray<PartitionLoad> shares;
     private final AtomicInteger openFeeders = new AtomicInteger();
 
@@ -32,7 +33,7 @@ public final class OpenLoad implements PendingRows {
 
     private OpenLoad(RawTable table, OnDuplicate onDuplicate) {
         this.table = table;
-        this.onDuplicate = onDuplicate;
+        this.repeats = new Repeats(onDuplicate);
         this.shares = new AtomicReferenceArray<>(table.partitionCount());
     }
 
@@ -59,9 +60,8 @@ public final class OpenLoad implements PendingRows {
 
     public long commit(int threads) {
         table.room().removeExpired(); // Once the partitions are held, no row can go to make room.
-        long bytes = usedShares().stream()
-                .mapToLong(share -> share.heap().rowBytes())
-                .sum();
+        long bytes =
+                usedShares().stream().mapToLong(share -> share.heap.rowBytes()).sum();
         long[] changedKeys = {0};
         table.journal().runLoad(bytes, () -> changedKeys[0] = commitInGate(threads));
         return changedKeys[0];
@@ -159,7 +159,9 @@ public final class OpenLoad implements PendingRows {
         if (share == null) {
             LocalPartition partition = table.partition(number);
             partition.checkOwning("bulk loaded"); // The commit checks again; this spares the user the wait.
-            shares.compareAndSet(number, null, PartitionLoad.of(partition));
+            boolean hashed = table.order() == KeyOrder.HASH;
+            shares.compareAndSet(
+                    number, null, hashed ? new HashLoad(partition, repeats) : new TreeLoad(partition, repeats));
             share = shares.get(number);
         }
         return share;
@@ -187,7 +189,7 @@ public final class OpenLoad implements PendingRows {
 
     private long commitAndEnd(int threads) {
         try {
-            return new LoadCommit(table, onDuplicate, usedShares(), threads).run();
+            return new LoadCommit(table, repeats, usedShares(), threads).run();
         } catch (OutOfPagesException e) {
             throw table.full(e);
         } catch (Error e) {

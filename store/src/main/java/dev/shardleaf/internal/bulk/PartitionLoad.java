@@ -1,46 +1,209 @@
 package dev.shardleaf.internal.bulk;
 
+import dev.shardleaf.Change;
 import dev.shardleaf.core.internal.alert.Damage;
+import dev.shardleaf.core.internal.page.PageHeader;
 import dev.shardleaf.core.internal.page.PageOwner;
-import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.freelist.internal.RowHeap;
+import dev.shardleaf.internal.journal.LoadJournal;
+import dev.shardleaf.internal.meters.Count;
 import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.partition.Moment;
+import dev.shardleaf.internal.partition.PartitionData;
+import dev.shardleaf.internal.write.ChangeReporter;
+import java.util.function.Consumer;
+import org.agrona.collections.MutableInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One partition's part of a load: its rows and their stage, each on pages of its own. Thread-safe.
+ * One partition's share of a load: its rows, and their <em>stage</em> of index entries, each on pages of its own. A subclass
+ * keeps the stage in the form that suits its kind of index.
  *
- * @param heap holds the rows, until the partition adopts them
+ * <p>Many threads may {@link #stage} and {@link #presort} at once. The commit then holds the partition exclusively for {@link
+ * #settle}, {@link #record}, {@link #apply}, and {@link #announce} or {@link #undo}. Each runs on one thread, not always the same.
  */
-record PartitionLoad(
-        LocalPartition partition, PageOwner rowPages, RowHeap heap, PageOwner stagePages, IndexStage stage) {
-    static PartitionLoad of(LocalPartition partition) {
-        RawTable table = partition.table();
-        PageOwner rowPages = new PageOwner(table.pool());
-        PageOwner stagePages = new PageOwner(table.pool());
-        RowHeap heap = new RowHeap(rowPages, table.definition().options().fillFactor());
-        IndexStage stage =
-                table.order() == KeyOrder.HASH ? new HashStage(stagePages, heap) : new TreeStage(stagePages, heap);
-        return new PartitionLoad(partition, rowPages, heap, stagePages, stage);
+abstract class PartitionLoad {
+    /** Pages to allow for the last, part-filled ones of the stage's queues, and the first of the index. */
+    private static final int SPARE_PAGES = 3;
+
+    /** Pages to allow for one split: a hash bucket is rewritten whole, and a leaf's split may go up to the root. */
+    private static final int PAGES_PER_SPLIT = 16;
+
+    /** Takes the link of the row that is replaced, or {@link Link#NONE}, and the link of the loaded row. */
+    interface RowAction {
+        void accept(long previousLink, long link);
     }
 
-    /** Lets the stage take the spare pages of another owner, when the store has none. */
-    void setReserve(PageOwner reserve) {
+    final LocalPartition partition;
+    final Repeats repeats;
+    final PageOwner stagePages;
+
+    /** Holds the rows, until the partition adopts them. */
+    final RowHeap heap;
+
+    /** How many keys the load adds or replaces, once it is settled. */
+    long changes;
+
+    private final PageOwner rowPages;
+    private final Moment now = new Moment();
+    private boolean adopted;
+
+    PartitionLoad(LocalPartition partition, Repeats repeats) {
+        this.partition = partition;
+        this.repeats = repeats;
+        this.rowPages = new PageOwner(partition.table().pool());
+        this.stagePages = new PageOwner(partition.table().pool());
+        this.heap =
+                new RowHeap(rowPages, partition.table().definition().options().fillFactor());
+    }
+
+    /** Adds entries for a range of a batch, whose rows are stored and have their links. */
+    abstract void stage(InputBatch batch, int from, int to);
+
+    /** Returns how many rows are staged, until the commit begins. */
+    abstract long stagedRows();
+
+    /** Returns the pages of the stage, until the commit begins. */
+    abstract long stagedPages();
+
+    /** Does some of the sorting that needs no lock on the partition, or returns false if none is left. */
+    boolean presort(CommitScratch scratch) {
+        return false;
+    }
+
+    /** Picks one row for each key, frees the others, looks the key up, and counts the {@link #changes}. It changes no partition. */
+    abstract void settle(CommitScratch scratch);
+
+    /** Visits the rows of new keys in the index's order. After {@link #apply}, only a watched partition can count on it. */
+    abstract void forEachAdded(CommitScratch scratch, RowAction action);
+
+    /** Visits the rows that replace stored ones, in the index's order. */
+    abstract void forEachReplacing(CommitScratch scratch, RowAction action);
+
+    /** Indexes the rows, whose pages the partition has adopted. */
+    abstract void index(CommitScratch scratch);
+
+    /** Takes back as much as was indexed, and frees the rows. It needs no page. */
+    abstract void unindex(CommitScratch scratch);
+
+    /**
+     * Returns a bound on the pages that indexing needs, before the commit begins. Each row may split a page of the index, and
+     * half-full index pages take up to twice the space of the staged entries.
+     */
+    final long mostPagesNeeded() {
+        long[] pages = new long[PageHeader.KINDS];
+        data().owner.addPagesByKind(pages);
+        long indexPages = pages[PageHeader.NODE] + pages[PageHeader.BUCKET];
+        return 2 * stagedPages() + SPARE_PAGES + Math.min(stagedRows() + PAGES_PER_SPLIT, indexPages);
+    }
+
+    /** Lets the stage and the index grow into a reserve of pages, and past that have room made in other partitions. Null ends it. */
+    final void growInto(@Nullable PageOwner reserve) {
         stagePages.setReserve(reserve);
+        data().owner.setReserve(reserve);
+        data().owner.setMakesRoom(reserve != null);
+    }
+
+    /** Copies the rows to the journal, before the partition has adopted their pages. */
+    final void record(LoadJournal journal, CommitScratch scratch) {
+        if (changes > 0) {
+            journal.write(partition, partition.position() + changes, out -> copyRows(out, scratch));
+        }
+    }
+
+    final void apply(CommitScratch scratch) {
+        data().heap.adopt(heap); // Before indexing: a reader checks that a link leads to a page of the partition.
+        adopted = true;
+        if (data().generation.isSeen()) { // Snapshots save what each key is about to lose.
+            forEachRow(scratch, (previous, link) -> {
+                scratch.row.clear();
+                data().reader.read(link, scratch.row);
+                data().generation.beforeChange(previous, scratch.row, 0);
+            });
+        }
+        index(scratch);
+    }
+
+    final void undo(CommitScratch scratch) {
+        if (adopted) {
+            unindex(scratch);
+        }
+    }
+
+    /** Tells the hooks of each change, and then frees the rows that were replaced. It never throws. */
+    final void announce(CommitScratch scratch) {
+        partition.countChanges(changes);
+        if (isWatched()) {
+            var reporter = new ChangeReporter();
+            forEachRow(scratch, (previous, link) -> {
+                reporter.saveBefore(partition, previous);
+                reporter.report(partition, link, hasExpired(previous) ? Change.Cause.EXPIRED : Change.Cause.REMOVED);
+            });
+        }
+        forEachReplacing(scratch, (previous, link) -> {
+            partition.table().meters().add(Count.EXPIRATIONS, hasExpired(previous) ? 1 : 0);
+            data().heap.remove(previous);
+        });
     }
 
     /** Frees the stage, and the rows unless they were adopted. */
-    void release() {
+    final void release() {
         stagePages.releaseAll();
         rowPages.releaseAll();
     }
 
     /** Verifies the structures before the commit has begun, and returns their number of pages. */
-    long verify() {
+    final long verify() {
         RowHeap.Census census = heap.verify();
-        Damage.check(census.rows() == stage.size(), "loaded rows that are not staged", census.rows() - stage.size());
+        Damage.check(census.rows() == stagedRows(), "loaded rows that are not staged", census.rows() - stagedRows());
         rowPages.verify(census.pages());
-        stagePages.verify(stage.pageCount());
-        return census.pages() + stage.pageCount();
+        stagePages.verify(stagedPages());
+        return census.pages() + stagedPages();
+    }
+
+    /** Returns whether a key's winning row enters the partition, given the link that the key has there, and frees it if not. */
+    final boolean enters(long link, long ordinal, long storedLink) {
+        return storedLink == Link.NONE || hasExpired(storedLink) || repeats.beatsStored(heap, link, ordinal);
+    }
+
+    final PartitionData data() {
+        return partition.holding().data();
+    }
+
+    final boolean isWatched() {
+        return partition.watchers.hooks().length > 0;
+    }
+
+    final void forEachRow(CommitScratch scratch, RowAction action) {
+        forEachAdded(scratch, action);
+        forEachReplacing(scratch, action);
+    }
+
+    /** Returns whether one of the partition's rows has expired. The clock is read once, so the answer stays the same. */
+    private boolean hasExpired(long link) {
+        return now.hasPassed(partition.table(), data().reader.deadline(link));
+    }
+
+    private void copyRows(LoadJournal.Rows out, CommitScratch scratch) {
+        Consumer<RowBuffer> drain = rows -> {
+            out.add(rows, 0, rows.size());
+            rows.clear();
+        };
+        var count = new MutableInteger();
+        Runnable gather = () -> {
+            scratch.gatherer.gather(heap, scratch.links, count.get(), scratch.row, CommitScratch.SLICE_BYTES, drain);
+            count.set(0);
+        };
+        scratch.row.clear();
+        forEachRow(scratch, (previous, link) -> {
+            scratch.links[count.getAndIncrement()] = link;
+            if (count.get() == scratch.links.length) {
+                gather.run();
+            }
+        });
+        gather.run();
+        drain.accept(scratch.row);
     }
 }

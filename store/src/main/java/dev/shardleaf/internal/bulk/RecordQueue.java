@@ -3,6 +3,7 @@ package dev.shardleaf.internal.bulk;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
 import dev.shardleaf.core.internal.page.PageOwner;
+import dev.shardleaf.core.internal.page.PageQueue;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;

@@ -5,7 +5,7 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 
 /**
- * The record that a {@link TreeStage} keeps for each loaded row. It is itself encoded as a row, with the same key.
+ * The record that a {@link TreeLoad} keeps for each loaded row. It is itself encoded as a row, with the same key.
  *
  * <pre>
  * | header | key | link: 6 | tag: 6 |

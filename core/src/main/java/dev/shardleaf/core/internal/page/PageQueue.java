@@ -1,12 +1,8 @@
-package dev.shardleaf.internal.bulk;
+package dev.shardleaf.core.internal.page;
 
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
-import dev.shardleaf.core.internal.page.Latch;
-import dev.shardleaf.core.internal.page.PageHeader;
-import dev.shardleaf.core.internal.page.PageOwner;
-import dev.shardleaf.core.internal.page.PagePool;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -18,24 +14,25 @@ import java.util.stream.LongStream;
  * | header | next | used bytes | item | item | ...
  * </pre>
  */
-abstract class PageQueue {
+public abstract class PageQueue {
     private static final int NEXT = PageHeader.BYTES + 3; // The padding aligns the ints.
     private static final int USED_BYTES = NEXT + Integer.BYTES;
-    static final int CONTENT = USED_BYTES + 2 * Integer.BYTES; // The padding aligns longs.
+    protected static final int CONTENT = USED_BYTES + 2 * Integer.BYTES; // The padding aligns longs.
 
     /** The bytes of items that a page holds. */
-    final int capacity;
+    public final int capacity;
 
-    long lastPage;
-    long size;
+    public final PageOwner owner;
 
-    private final PageOwner owner;
+    protected long lastPage;
+    protected long size;
+
     private final PagePool pool;
     private int firstId = NO_PAGE;
     private int lastId = NO_PAGE;
     private int lastUsedBytes;
 
-    PageQueue(PageOwner owner) {
+    protected PageQueue(PageOwner owner) {
         this.owner = owner;
         this.pool = owner.pool();
         this.capacity = pool.pageSize() - CONTENT;
@@ -43,22 +40,22 @@ abstract class PageQueue {
     }
 
     /** Returns the number of items. */
-    final long size() {
+    public final long size() {
         return size;
     }
 
     /** Returns the addresses of the pages, in order. */
-    final LongStream pages() {
+    public final LongStream pages() {
         return IntStream.iterate(firstId, pageId -> pageId != NO_PAGE, this::nextOf)
                 .mapToLong(pool::address);
     }
 
-    final int usedBytes(long page) {
+    protected final int usedBytes(long page) {
         return page == lastPage ? lastUsedBytes : MEMORY.getInt(page, USED_BYTES);
     }
 
     /** Returns the room in the last page, after adding a page if it has less than this. */
-    final int makeRoom(int bytes) {
+    protected final int makeRoom(int bytes) {
         if (capacity - lastUsedBytes < bytes) {
             addPage();
         }
@@ -66,16 +63,16 @@ abstract class PageQueue {
     }
 
     /** Claims bytes in the last page, which must have the room, and returns their offset in {@link #lastPage}. */
-    final int claim(int bytes) {
+    protected final int claim(int bytes) {
         lastUsedBytes += bytes;
         return CONTENT + lastUsedBytes - bytes;
     }
 
-    final long firstPage() {
+    protected final long firstPage() {
         return pool.address(firstId);
     }
 
-    final void freeFirstPage() {
+    protected final void freeFirstPage() {
         int pageId = firstId;
         firstId = nextOf(pageId);
         if (pageId == lastId) {
@@ -84,7 +81,7 @@ abstract class PageQueue {
         owner.free(pageId);
     }
 
-    final void clear() {
+    public final void clear() {
         while (firstId != NO_PAGE) {
             freeFirstPage();
         }

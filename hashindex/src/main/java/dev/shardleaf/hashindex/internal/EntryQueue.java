@@ -1,66 +1,63 @@
-package dev.shardleaf.internal.bulk;
+package dev.shardleaf.hashindex.internal;
 
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
 import dev.shardleaf.core.internal.page.PageOwner;
+import dev.shardleaf.core.internal.page.PageQueue;
 import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.Link;
-import dev.shardleaf.hashindex.internal.NewEntries;
 
 /**
- * A queue of the entries that a {@link HashStage} keeps, one for each row. An entry is two words, and sorting by the
+ * A queue of the entries that a bulk load stages, one for each row. An entry is two words, and sorting by the
  * first gives the index's order.
  *
  * <pre>
- * head: | rank: 32 | more of the hash: 8 | high ordinal: 24 |
+ * head: | tag: 40 | high ordinal: 24 |
  * tail: | low ordinal: 16 | link: 48 |
  * </pre>
  *
- * These 40 bits of the hash are all that the index keeps, and two keys may share them.
+ * The {@link Tag} is all that the index keeps of a hash, and two keys may share it.
  */
-final class EntryQueue extends PageQueue {
+public final class EntryQueue extends PageQueue {
     static final int HASH_BITS = 40;
 
     private static final int ENTRY_BYTES = 2 * Long.BYTES;
     private static final int HIGH_ORDINAL_BITS = Long.SIZE - HASH_BITS;
     private static final int LOW_ORDINAL_BITS = Long.numberOfLeadingZeros(Link.MAX);
 
-    interface Action {
+    /** Takes the two words of an entry. */
+    public interface Action {
         void accept(long head, long tail);
     }
 
-    EntryQueue(PageOwner owner) {
+    public EntryQueue(PageOwner owner) {
         super(owner);
     }
 
-    static long head(long hash, long ordinal) {
-        return KeyOrder.rankOf(hash) << Integer.SIZE
-                | (hash >>> Integer.SIZE & 0xFF) << HIGH_ORDINAL_BITS
-                | ordinal >>> LOW_ORDINAL_BITS;
-    }
-
-    static long tail(long link, long ordinal) {
-        return ordinal << (Long.SIZE - LOW_ORDINAL_BITS) | link;
-    }
-
-    static boolean haveSameHash(long head, long otherHead) {
+    public static boolean haveSameHash(long head, long otherHead) {
         return (head ^ otherHead) >>> HIGH_ORDINAL_BITS == 0;
     }
 
-    /** Returns the hash's low 40 bits. Reversing the rank gives them back. */
-    static long hashOf(long head) {
-        return (head >>> HIGH_ORDINAL_BITS & 0xFF) << Integer.SIZE | KeyOrder.rankOf(head >>> Integer.SIZE);
+    /** Returns a hash that has the entry's tag. Reversing the rank gives its low half back. */
+    public static long hashOf(long head) {
+        long tag = head >>> HIGH_ORDINAL_BITS;
+        return (long) Tag.fingerprint(tag) << Integer.SIZE | KeyOrder.rankOf(Tag.rank(tag));
     }
 
-    static long linkOf(long tail) {
+    public static long linkOf(long tail) {
         return tail & Link.MAX;
     }
 
-    static long ordinalOf(long head, long tail) {
+    public static long ordinalOf(long head, long tail) {
         return (head << HASH_BITS | tail >>> HIGH_ORDINAL_BITS) >>> HIGH_ORDINAL_BITS;
     }
 
-    void add(long head, long tail) {
+    public void addRow(long hash, long link, long ordinal) {
+        long head = Tag.of(hash) << HIGH_ORDINAL_BITS | ordinal >>> LOW_ORDINAL_BITS;
+        add(head, ordinal << (Long.SIZE - LOW_ORDINAL_BITS) | link);
+    }
+
+    public void add(long head, long tail) {
         makeRoom(ENTRY_BYTES);
         int at = claim(ENTRY_BYTES);
         MEMORY.putLong(lastPage, at, head);
@@ -85,7 +82,7 @@ final class EntryQueue extends PageQueue {
         return from + count;
     }
 
-    void forEach(Action action) {
+    public void forEach(Action action) {
         pages().forEach(page -> {
             for (int i = 0, count = usedBytes(page) / ENTRY_BYTES; i < count; i++) {
                 action.accept(headAt(page, i), tailAt(page, i));
@@ -93,9 +90,10 @@ final class EntryQueue extends PageQueue {
         });
     }
 
-    /** Returns random access to the entries, which is valid until the queue changes. */
-    NewEntries view() {
-        return new View(pages().toArray(), entriesPerPage(), Math.toIntExact(size));
+    /** Adds the entries to a table, which must lack their keys. They must be sorted, and have each key once. */
+    public void mergeInto(HashTable table) {
+        NewEntries entries = new View(pages().toArray(), entriesPerPage(), Math.toIntExact(size));
+        BulkMerge.prepare(table, entries).commit();
     }
 
     private static long headAt(long page, int entry) {
@@ -106,6 +104,7 @@ final class EntryQueue extends PageQueue {
         return MEMORY.getLong(page, CONTENT + entry * ENTRY_BYTES + Long.BYTES);
     }
 
+    /** Random access to the entries, which is valid until the queue changes. */
     private static final class View implements NewEntries {
         private final long[] pages;
         private final int perPage;

@@ -1,13 +1,12 @@
-package dev.shardleaf.internal.bulk;
+package dev.shardleaf.hashindex.internal;
 
-import dev.shardleaf.core.internal.page.PageOwner;
 import java.util.Arrays;
 
 /**
  * Sorts an {@link EntryQueue} of any length by hash. It splits the queue by the hashes' first bits until a piece fits
  * the processor's cache, and sorts that on the heap. Reusable, for one thread at a time.
  */
-final class EntrySorter {
+public final class EntrySorter {
     /** With pages of the default size, this is 32,384 entries. */
     private static final int PAGES_PER_PIECE = 128;
 
@@ -16,14 +15,19 @@ final class EntrySorter {
 
     private static final int MAX_DIGIT_BITS = 15;
 
+    /** Takes the next entries in order, as their two words. */
+    public interface Sink {
+        void take(long[] heads, long[] tails, int count);
+    }
+
     private long[] heads = {};
     private long[] tails = {};
     private long[] sortedHeads = {};
     private long[] sortedTails = {};
     private int[] starts = {};
 
-    /** Empties the queue into the settler, in order. The pieces take their pages from {@code owner}. */
-    void sort(EntryQueue queue, PageOwner owner, HashSettler settler) {
+    /** Empties the queue into the sink, in order. The pieces take their pages from the queue's owner. */
+    public void sort(EntryQueue queue, Sink sink) {
         int capacity =
                 (int) Math.min(queue.size(), Math.min(PAGES_PER_PIECE * queue.entriesPerPage(), 1 << MAX_DIGIT_BITS));
         if (heads.length < capacity) {
@@ -33,10 +37,10 @@ final class EntrySorter {
             sortedTails = new long[capacity];
             starts = new int[2 * capacity + 1];
         }
-        sort(queue, 0, owner, settler);
+        sort(queue, 0, sink);
     }
 
-    private void sort(EntryQueue queue, int sharedBits, PageOwner owner, HashSettler settler) {
+    private void sort(EntryQueue queue, int sharedBits, Sink sink) {
         if (queue.size() <= heads.length) {
             int count = 0;
             while (queue.size() > 0) {
@@ -44,23 +48,23 @@ final class EntrySorter {
             }
             distribute(count, sharedBits);
             finish(count);
-            settler.take(sortedHeads, sortedTails, count);
+            sink.take(sortedHeads, sortedTails, count);
         } else if (sharedBits >= EntryQueue.HASH_BITS) { // All hashes are equal, so splitting cannot help.
             while (queue.size() > 0) {
-                settler.take(heads, tails, queue.takePage(heads, tails, 0));
+                sink.take(heads, tails, queue.takePage(heads, tails, 0));
             }
         } else {
             int wantedBits = bitsOf(2 * queue.size() / heads.length);
             int bits = Math.min(Math.min(wantedBits, MAX_SPLIT_BITS), EntryQueue.HASH_BITS - sharedBits);
-            for (EntryQueue piece : split(queue, sharedBits, bits, owner)) {
-                sort(piece, sharedBits + bits, owner, settler);
+            for (EntryQueue piece : split(queue, sharedBits, bits)) {
+                sort(piece, sharedBits + bits, sink);
             }
         }
     }
 
-    private EntryQueue[] split(EntryQueue queue, int sharedBits, int bits, PageOwner owner) {
+    private EntryQueue[] split(EntryQueue queue, int sharedBits, int bits) {
         var pieces = new EntryQueue[1 << bits];
-        Arrays.setAll(pieces, i -> new EntryQueue(owner));
+        Arrays.setAll(pieces, i -> new EntryQueue(queue.owner));
         while (queue.size() > 0) {
             deal(queue.takePage(heads, tails, 0), sharedBits, bits, pieces);
         }
