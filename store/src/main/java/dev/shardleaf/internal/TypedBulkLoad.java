@@ -18,10 +18,8 @@ public final class TypedBulkLoad<K, V> implements BulkLoad<K, V> {
     private final Cleaner.Cleanable rollback;
 
     TypedBulkLoad(Schema<K, V> schema, OnDuplicate onDuplicate) {
-        schema.table().checkCanPlaceKeys();
-        schema.table().journal().pace();
         this.schema = schema;
-        this.load = OpenLoad.begin(schema.table(), onDuplicate);
+        this.load = new OpenLoad(schema.table(), onDuplicate);
         this.rollback = Abandoned.CLEANER.register(this, load::discard);
     }
 
@@ -46,7 +44,6 @@ public final class TypedBulkLoad<K, V> implements BulkLoad<K, V> {
             throw new IllegalArgumentException("The thread count is %d. Use 1 or more.".formatted(threads));
         }
         try {
-            schema.table().listeners().pace();
             return load.commit(threads);
         } finally {
             Reference.reachabilityFence(this);

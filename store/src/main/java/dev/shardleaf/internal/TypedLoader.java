@@ -7,6 +7,7 @@ import dev.shardleaf.WriteStats;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.internal.encoding.RowEncoder;
+import dev.shardleaf.internal.load.Destination;
 import dev.shardleaf.internal.load.Dispatcher;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,14 +19,14 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
     private static final Encoders ENCODERS = new Encoders();
 
     private final Schema<K, V> schema;
-    private final boolean isolated;
+    private final Destination destination;
     private final Dispatcher dispatcher;
     private volatile boolean closed;
 
     TypedLoader(Schema<K, V> schema, LoaderOptions options) {
         this.schema = schema;
-        this.isolated = options.isolated();
-        this.dispatcher = new Dispatcher(schema.table(), options);
+        this.destination = new Destination(schema.table(), options.isolated());
+        this.dispatcher = new Dispatcher(destination, options);
         checkUsable();
     }
 
@@ -47,16 +48,12 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
     @Override
     public void remove(K key) {
         checkUsable();
-        if (isolated) {
+        if (destination.onlyAbsent) {
             throw new IllegalStateException("An isolated loader only adds absent keys. Remove with another loader.");
         }
         RowEncoder encoder = ENCODERS.borrow();
-        try {
-            schema.addKey(encoder, key);
-            add(encoder.rows());
-        } finally {
-            ENCODERS.giveBack(encoder);
-        }
+        schema.addKey(encoder, key);
+        dispatch(encoder);
     }
 
     @Override
@@ -81,7 +78,7 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
 
     @Override
     public long rowsRolledBack() {
-        return dispatcher.rowsRolledBack();
+        return destination.rolledBack.sum();
     }
 
     @Override
@@ -99,16 +96,14 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
     private void add(K key, V value, long deadline) {
         checkUsable();
         RowEncoder encoder = ENCODERS.borrow();
-        try {
-            schema.addPut(encoder, key, value, deadline);
-            add(encoder.rows());
-        } finally {
-            ENCODERS.giveBack(encoder);
-        }
+        schema.addPut(encoder, key, value, deadline);
+        dispatch(encoder);
     }
 
-    private void add(RowList row) {
-        if (!dispatcher.add(row)) {
+    private void dispatch(RowEncoder encoder) {
+        boolean taken = dispatcher.add(encoder.rows());
+        ENCODERS.giveBack(encoder);
+        if (!taken) {
             throwIfFailed();
             throw closedLoader();
         }
@@ -124,11 +119,11 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
     }
 
     private void throwIfFailed() {
-        if (dispatcher.hasFailed()) {
+        if (destination.hasFailed()) {
             List<K> unwritten = decodedKeys(schema, dispatcher.finish());
-            RuntimeException failure = dispatcher.describeFailure();
+            RuntimeException failure = destination.describeFailure();
             schema.table().acknowledgeDespite(failure);
-            failure.addSuppressed(new PartialLoadException(dispatcher.appliedRows(), unwritten));
+            failure.addSuppressed(new PartialLoadException(destination.applied.sum(), unwritten));
             throw failure;
         }
     }

@@ -25,7 +25,6 @@ final class CommitScratch {
     final RowBuffer row = new RowBuffer();
     final RowGatherer gatherer = new RowGatherer();
     final long[] links = new long[RowGatherer.MAX_LINKS];
-    final RowBuffer otherSlice = new RowBuffer();
     final EntrySorter entrySorter = new EntrySorter();
     final HashEntries entries = new HashEntries();
     final IndexScratch indexes = new IndexScratch();

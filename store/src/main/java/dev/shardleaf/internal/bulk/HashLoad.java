@@ -67,8 +67,9 @@ final class HashLoad extends PartitionLoad {
     }
 
     @Override
-    void forEachAdded(CommitScratch scratch, RowAction action) {
+    void forEachRow(CommitScratch scratch, RowAction action) {
         added.forEach((head, link) -> action.accept(Link.NONE, link));
+        forEachReplacing(scratch, action);
     }
 
     @Override

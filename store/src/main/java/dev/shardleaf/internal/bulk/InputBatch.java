@@ -1,6 +1,5 @@
 package dev.shardleaf.internal.bulk;
 
-import dev.shardleaf.BulkLoad;
 import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowSelection;
@@ -12,8 +11,6 @@ import java.util.Arrays;
  * in the grouped order. Reusable, for one thread at a time.
  */
 final class InputBatch {
-    private static final int ROW_BITS = Long.numberOfLeadingZeros(BulkLoad.MAX_ORDINAL);
-
     final RowBuffer rows = new RowBuffer();
 
     /** The rows in the order of their partitions. */
@@ -34,10 +31,10 @@ final class InputBatch {
     private long[] hashes = {};
     private int[] partitions = {};
 
-    /**
-     * Two words for each position: the hash, and the ordinal above the row number. Side by side, they share a cache
-     * line.
-     */
+    /** By position, where the row stands in {@link #rows}. */
+    private int[] order = {};
+
+    /** Two words for each position: the hash and the ordinal. Side by side, they share a cache line. */
     private long[] placed = {};
 
     InputBatch(RawTable table) {
@@ -59,6 +56,7 @@ final class InputBatch {
             links = new long[ordinals.length];
             hashes = new long[ordinals.length];
             partitions = new int[ordinals.length];
+            order = new int[ordinals.length];
             placed = new long[2 * ordinals.length];
         }
         countPartitions();
@@ -68,7 +66,7 @@ final class InputBatch {
             start += count;
         }
         orderByPartition();
-        select();
+        grouped.select(rows, order, rows.size());
     }
 
     int endOf(int partition) {
@@ -76,7 +74,7 @@ final class InputBatch {
     }
 
     long ordinal(int position) {
-        return placed[2 * position + 1] >>> ROW_BITS;
+        return placed[2 * position + 1];
     }
 
     long hash(int position) {
@@ -101,14 +99,8 @@ final class InputBatch {
         for (int row = 0; row < rows.size(); row++) {
             int position = ends[partitions[row]]++;
             placed[2 * position] = hashes[row];
-            placed[2 * position + 1] = ordinals[row] << ROW_BITS | row;
-        }
-    }
-
-    private void select() {
-        grouped.reset(rows);
-        for (int position = 0; position < rows.size(); position++) {
-            grouped.add(rows, (int) placed[2 * position + 1] & ((1 << ROW_BITS) - 1));
+            placed[2 * position + 1] = ordinals[row];
+            order[position] = row;
         }
     }
 }

@@ -31,18 +31,15 @@ public final class OpenLoad implements PendingRows {
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private volatile boolean ended;
 
-    private OpenLoad(RawTable table, OnDuplicate onDuplicate) {
+    public OpenLoad(RawTable table, OnDuplicate onDuplicate) {
+        table.checkCanPlaceKeys();
+        table.journal().pace();
+        Closures.refuseIfInside();
+        table.checkOpen();
         this.table = table;
         this.repeats = new Repeats(onDuplicate);
         this.shares = new AtomicReferenceArray<>(table.partitionCount());
-    }
-
-    public static OpenLoad begin(RawTable table, OnDuplicate onDuplicate) {
-        Closures.refuseIfInside();
-        table.checkOpen();
-        var load = new OpenLoad(table, onDuplicate);
-        table.pendingRows().add(load);
-        return load;
+        table.pendingRows().add(this);
     }
 
     public Feeder newFeeder() {
@@ -59,6 +56,7 @@ public final class OpenLoad implements PendingRows {
     }
 
     public long commit(int threads) {
+        table.listeners().pace();
         table.room().removeExpired(); // Once the partitions are held, no row can go to make room.
         long bytes =
                 usedShares().stream().mapToLong(share -> share.heap.rowBytes()).sum();

@@ -76,10 +76,10 @@ abstract class PartitionLoad {
     /** Picks one row for each key, frees the others, looks the key up, and counts the {@link #changes}. It changes no partition. */
     abstract void settle(CommitScratch scratch);
 
-    /** Visits the rows of new keys in the index's order. After {@link #apply}, only a watched partition can count on it. */
-    abstract void forEachAdded(CommitScratch scratch, RowAction action);
+    /** Visits the settled rows. After {@link #apply}, it has them all only if the partition is watched. */
+    abstract void forEachRow(CommitScratch scratch, RowAction action);
 
-    /** Visits the rows that replace stored ones, in the index's order. */
+    /** Visits those of them that replace stored rows. */
     abstract void forEachReplacing(CommitScratch scratch, RowAction action);
 
     /** Indexes the rows, whose pages the partition has adopted. */
@@ -174,11 +174,6 @@ abstract class PartitionLoad {
 
     final boolean isWatched() {
         return partition.watchers.hooks().length > 0;
-    }
-
-    final void forEachRow(CommitScratch scratch, RowAction action) {
-        forEachAdded(scratch, action);
-        forEachReplacing(scratch, action);
     }
 
     /** Returns whether one of the partition's rows has expired. The clock is read once, so the answer stays the same. */

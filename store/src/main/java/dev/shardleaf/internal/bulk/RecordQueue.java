@@ -4,14 +4,46 @@ import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.page.PageQueue;
+import dev.shardleaf.core.internal.row.Bytes;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;
 
-/** A queue of {@link Records}. */
+/**
+ * A queue of the records that a {@link TreeLoad} stages, one for each row. A record is itself encoded as a row, with the same key.
+ *
+ * <pre>
+ * | header | key | link: 6 | tag: 6 |
+ * </pre>
+ *
+ * The tag is the row's ordinal until duplicates are resolved, and then the link of the row that it replaces, if any.
+ */
 final class RecordQueue extends PageQueue {
+    private static final int VALUE_BYTES = 12;
+    private static final int TAG_BITS = 48;
+    private static final long TAG_MASK = (1L << TAG_BITS) - 1;
+
     RecordQueue(PageOwner owner) {
         super(owner);
+    }
+
+    static void addRecord(RowBuffer records, RowList rows, int row, long link, long tag) {
+        int keyLength = rows.keyLength(row);
+        int at = records.reserveContent(keyLength + VALUE_BYTES);
+        System.arraycopy(rows.array(), rows.keyOffset(row), records.array(), at, keyLength);
+        // The 12 bytes are two longs that overlap.
+        Bytes.putLongBigEndian(records.array(), at + keyLength, link << (Long.SIZE - TAG_BITS));
+        Bytes.putLongBigEndian(records.array(), at + keyLength + VALUE_BYTES - Long.BYTES, link << TAG_BITS | tag);
+        records.commitContent(keyLength, VALUE_BYTES, false);
+    }
+
+    static long linkOf(RowList records, int record) {
+        return Bytes.getLongBigEndian(records.array(), records.valueOffset(record)) >>> (Long.SIZE - TAG_BITS);
+    }
+
+    static long tagOf(RowList records, int record) {
+        int at = records.valueOffset(record) + VALUE_BYTES - Long.BYTES;
+        return Bytes.getLongBigEndian(records.array(), at) & TAG_MASK;
     }
 
     /** Appends a record by way of a buffer, which must be {@linkplain #drain drained} after the last. */

@@ -4,8 +4,9 @@ import dev.shardleaf.core.internal.row.Bytes;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
 
-/** Merges sorted runs of records, and frees their pages as it goes. One thread at a time. */
+/** Merges sorted runs of records, and frees their pages as it goes. */
 final class RunMerger {
     private static final class Cursor {
         final RecordQueue run;
@@ -34,50 +35,36 @@ final class RunMerger {
         }
     }
 
-    /** A binary heap, with the least record first. */
-    private final Cursor[] cursors;
+    private RunMerger() {}
 
-    private int size;
-
-    RunMerger(List<RecordQueue> runs) {
-        cursors = runs.stream().map(Cursor::new).filter(Cursor::advance).toArray(Cursor[]::new);
-        size = cursors.length;
+    /** Hands over each record in order, as a position in a list that is valid only during that call. */
+    static void merge(List<RecordQueue> runs, ObjIntConsumer<RowList> sink) {
+        // A binary heap, with the least record first.
+        Cursor[] heap = runs.stream().map(Cursor::new).filter(Cursor::advance).toArray(Cursor[]::new);
+        int size = heap.length;
         for (int i = size / 2 - 1; i >= 0; i--) {
-            siftDown(i);
+            siftDown(heap, size, i);
+        }
+        while (size > 0) {
+            sink.accept(heap[0].page, heap[0].record);
+            if (!heap[0].advance()) {
+                heap[0] = heap[--size];
+            }
+            siftDown(heap, size, 0);
         }
     }
 
-    boolean hasRecord() {
-        return size > 0;
-    }
-
-    /** Holds the least record, at {@link #record()}, until {@link #advance}. */
-    RowList records() {
-        return cursors[0].page;
-    }
-
-    int record() {
-        return cursors[0].record;
-    }
-
-    void advance() {
-        if (!cursors[0].advance()) {
-            cursors[0] = cursors[--size];
-        }
-        siftDown(0);
-    }
-
-    private void siftDown(int from) {
+    private static void siftDown(Cursor[] heap, int size, int from) {
         for (int at = from, child; (child = 2 * at + 1) < size; at = child) {
-            if (child + 1 < size && cursors[child + 1].isBefore(cursors[child])) {
+            if (child + 1 < size && heap[child + 1].isBefore(heap[child])) {
                 child++;
             }
-            Cursor parent = cursors[at];
-            if (!cursors[child].isBefore(parent)) {
+            Cursor parent = heap[at];
+            if (!heap[child].isBefore(parent)) {
                 return;
             }
-            cursors[at] = cursors[child];
-            cursors[child] = parent;
+            heap[at] = heap[child];
+            heap[child] = parent;
         }
     }
 }

@@ -1,5 +1,9 @@
 package dev.shardleaf.internal.bulk;
 
+import static dev.shardleaf.internal.bulk.RecordQueue.addRecord;
+import static dev.shardleaf.internal.bulk.RecordQueue.linkOf;
+import static dev.shardleaf.internal.bulk.RecordQueue.tagOf;
+
 import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.index.IndexAccess;
 import dev.shardleaf.core.internal.row.KeyOrder;
@@ -8,11 +12,11 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.partition.LocalPartition;
 import java.util.ArrayDeque;
-import java.util.List;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.Stream;
 
 /**
- * A load into a tree. It stages {@link Records}, sorts them a chunk at a time into runs, and merges those. They go into
+ * A load into a tree. It stages a record for each row, sorts them a chunk at a time into runs, and merges those. They go into
  * the tree as sorted batches: a leaf at a time, and past its last key in full leaves from the bottom up.
  */
 final class TreeLoad extends PartitionLoad {
@@ -24,10 +28,10 @@ final class TreeLoad extends PartitionLoad {
 
     private final RecordQueue unsorted = new RecordQueue(stagePages);
     private final ArrayDeque<RecordQueue> runs = new ArrayDeque<>();
-    private final RecordQueue added = new RecordQueue(stagePages);
-    private final RecordQueue replacing = new RecordQueue(stagePages);
+    private final RecordQueue settled = new RecordQueue(stagePages);
     private final int chunkBytes;
     private final int maxRuns;
+    private boolean replacesRows;
 
     TreeLoad(LocalPartition partition, Repeats repeats) {
         super(partition, repeats);
@@ -39,7 +43,7 @@ final class TreeLoad extends PartitionLoad {
     @Override
     void stage(InputBatch batch, int from, int to) {
         for (int i = from; i < to; i++) {
-            Records.add(batch.records, batch.grouped, i, batch.links[i], batch.ordinal(i));
+            addRecord(batch.records, batch.grouped, i, batch.links[i], batch.ordinal(i));
         }
         synchronized (this) {
             unsorted.drain(batch.records);
@@ -75,36 +79,38 @@ final class TreeLoad extends PartitionLoad {
 
     @Override
     void settle(CommitScratch scratch) {
-        RunMerger merger = merge(scratch);
-        RowBuffer winners = scratch.chunk;
-        for (winners.clear(); merger.hasRecord(); merger.advance()) {
-            RowList records = merger.records();
-            int last = winners.size() - 1;
-            if (last >= 0 && winners.compareKeys(last, records, merger.record()) == 0) {
-                long link = Records.link(records, merger.record());
-                long ordinal = Records.tag(records, merger.record());
-                if (repeats.beats(heap, link, ordinal, Records.link(winners, last), Records.tag(winners, last))) {
-                    Records.set(winners, last, link, ordinal);
-                }
-            } else {
-                if (winners.bytes() >= CommitScratch.SLICE_BYTES) {
-                    file(winners, scratch);
-                }
-                winners.add(records, merger.record());
-            }
+        while (runs.size() > maxRuns) {
+            var longer = new RecordQueue(stagePages);
+            int count = Math.min(maxRuns, runs.size() - maxRuns + 1);
+            mergeRuns(count, (records, record) -> longer.append(scratch.slice, records, record));
+            longer.drain(scratch.slice);
+            runs.add(longer);
         }
-        file(winners, scratch);
-        changes = added.size() + replacing.size();
+        scratch.chunk.clear();
+        mergeRuns(runs.size(), (records, record) -> contest(records, record, scratch));
+        fileWinners(scratch);
+        changes = settled.size();
     }
 
     @Override
-    void forEachAdded(CommitScratch scratch, RowAction action) {
-        forEachRecord(added, scratch.slice, action);
+    void forEachRow(CommitScratch scratch, RowAction action) {
+        RowBuffer records = scratch.slice;
+        settled.forEachSlice(records, () -> {
+            for (int record = 0; record < records.size(); record++) {
+                action.accept(tagOf(records, record), linkOf(records, record));
+            }
+        });
     }
 
     @Override
     void forEachReplacing(CommitScratch scratch, RowAction action) {
-        forEachRecord(replacing, scratch.slice, action);
+        if (replacesRows) {
+            forEachRow(scratch, (previous, link) -> {
+                if (previous != Link.NONE) {
+                    action.accept(previous, link);
+                }
+            });
+        }
     }
 
     @Override
@@ -127,62 +133,53 @@ final class TreeLoad extends PartitionLoad {
         return chunk.size() > 0;
     }
 
-    private RunMerger merge(CommitScratch scratch) {
-        while (runs.size() > maxRuns) {
-            var longer = new RecordQueue(stagePages);
-            RunMerger merger = takeRuns(Math.min(maxRuns, runs.size() - maxRuns + 1));
-            for (; merger.hasRecord(); merger.advance()) {
-                longer.append(scratch.slice, merger.records(), merger.record());
+    private void mergeRuns(int count, ObjIntConsumer<RowList> sink) {
+        RunMerger.merge(Stream.generate(runs::remove).limit(count).toList(), sink);
+    }
+
+    /** Adds the next record in order to the chunk of winners, unless the last one there has its key and beats it. */
+    private void contest(RowList records, int record, CommitScratch scratch) {
+        RowBuffer winners = scratch.chunk;
+        int last = winners.size() - 1;
+        if (last >= 0 && winners.compareKeys(last, records, record) == 0) {
+            long link = linkOf(records, record);
+            if (!repeats.beats(heap, link, tagOf(records, record), linkOf(winners, last), tagOf(winners, last))) {
+                return;
             }
-            longer.drain(scratch.slice);
-            runs.add(longer);
+            winners.truncate(last);
+        } else if (winners.bytes() >= CommitScratch.SLICE_BYTES) {
+            fileWinners(scratch);
         }
-        return takeRuns(runs.size());
+        winners.add(records, record);
     }
 
-    private RunMerger takeRuns(int count) {
-        return new RunMerger(Stream.generate(runs::remove).limit(count).toList());
-    }
-
-    /**
-     * Queues each key's winning record as added or replacing, and sets its tag to the link of the row that it replaces.
-     */
-    private void file(RowBuffer winners, CommitScratch scratch) {
+    /** Queues the winners that enter the partition, each with the link of the row that it replaces as its tag. */
+    private void fileWinners(CommitScratch scratch) {
+        RowBuffer winners = scratch.chunk;
         Index tree = data().index;
         IndexAccess access = scratch.indexes.of(tree);
         for (int i = 0; i < winners.size(); i++) {
-            long link = Records.link(winners, i);
+            long link = linkOf(winners, i);
             long stored = access.find(tree, winners.array(), winners.keyOffset(i), winners.keyLength(i), null);
-            if (enters(link, Records.tag(winners, i), stored)) {
-                Records.add(stored == Link.NONE ? scratch.slice : scratch.otherSlice, winners, i, link, stored);
+            if (enters(link, tagOf(winners, i), stored)) {
+                addRecord(scratch.slice, winners, i, link, stored);
+                replacesRows |= stored != Link.NONE;
             }
         }
-        added.drain(scratch.slice);
-        replacing.drain(scratch.otherSlice);
+        settled.drain(scratch.slice);
         winners.clear();
     }
 
     /** No row is freed here, but only when every partition has its entries, or has had them taken back. */
     private void relink(CommitScratch scratch, boolean toLoadedRows) {
         Index tree = data().index;
-        IndexAccess access = scratch.indexes.of(tree);
         RowBuffer records = scratch.slice;
-        for (RecordQueue queue : List.of(added, replacing)) {
-            queue.forEachSlice(records, () -> {
-                for (int record = 0; record < records.size(); record++) {
-                    scratch.sliceLinks[record] =
-                            toLoadedRows ? Records.link(records, record) : Records.tag(records, record);
-                }
-                access.putAll(tree, records, 0, records.size(), scratch.sliceLinks, scratch.sliceLinks);
-            });
-        }
-    }
-
-    private static void forEachRecord(RecordQueue queue, RowBuffer records, RowAction action) {
-        queue.forEachSlice(records, () -> {
+        long[] links = scratch.sliceLinks;
+        settled.forEachSlice(records, () -> {
             for (int record = 0; record < records.size(); record++) {
-                action.accept(Records.tag(records, record), Records.link(records, record));
+                links[record] = toLoadedRows ? linkOf(records, record) : tagOf(records, record);
             }
+            scratch.indexes.of(tree).putAll(tree, records, 0, records.size(), links, links);
         });
     }
 }

@@ -1,17 +1,10 @@
 package dev.shardleaf.internal.load;
 
-import dev.shardleaf.DiskFullException;
 import dev.shardleaf.LoaderOptions;
-import dev.shardleaf.PartitionStateException;
-import dev.shardleaf.ShardleafException;
-import dev.shardleaf.StorageException;
-import dev.shardleaf.StoreFullException;
 import dev.shardleaf.core.internal.row.Hashing;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
-import dev.shardleaf.internal.partition.RawTable;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 
@@ -33,12 +26,12 @@ public final class Dispatcher {
     private final RowBuffer unwrittenKeys = new RowBuffer();
     private volatile boolean splitsPartitions;
 
-    public Dispatcher(RawTable table, LoaderOptions options) {
-        this.destination = new Destination(table, options.isolated());
+    public Dispatcher(Destination destination, LoaderOptions options) {
+        this.destination = destination;
         this.queues = Stream.generate(() -> new LoaderQueue(destination, options.bufferBytes() / options.parallelism()))
                 .limit(options.parallelism())
                 .toList();
-        this.splitsPartitions = table.partitionCount() < queues.size();
+        this.splitsPartitions = destination.table.partitionCount() < queues.size();
     }
 
     /** Takes a list's only row, or returns false if the loader has finished or failed. */
@@ -89,45 +82,6 @@ public final class Dispatcher {
         } finally {
             finishing.unlock();
         }
-    }
-
-    public long appliedRows() {
-        return destination.applied.sum();
-    }
-
-    public long rowsRolledBack() {
-        return destination.rolledBack.sum();
-    }
-
-    public boolean hasFailed() {
-        return destination.failure() != null;
-    }
-
-    /**
-     * Returns a new exception of the failure's kind. The failure itself would lack the caller's stack, and a
-     * try-with-resources that gets one instance from both its body and {@code close} throws something else instead.
-     */
-    public RuntimeException describeFailure() {
-        Throwable cause = Objects.requireNonNull(destination.failure());
-        String message = String.valueOf(cause.getMessage());
-        RuntimeException failure;
-        if (cause instanceof StoreFullException) {
-            failure = new StoreFullException(message);
-        } else if (cause instanceof PartitionStateException refusal) {
-            failure = new PartitionStateException(message, refusal.partition(), refusal.state());
-        } else if (cause instanceof DiskFullException) {
-            failure = new DiskFullException(message, cause);
-        } else if (cause instanceof StorageException) {
-            failure = new StorageException(message, cause);
-        } else if (cause instanceof IllegalStateException) {
-            failure = new IllegalStateException(message);
-        } else {
-            failure = new ShardleafException("The loader could not write a batch: " + cause);
-        }
-        if (failure.getCause() == null) {
-            failure.initCause(cause);
-        }
-        return failure;
     }
 
     private int queueOfBlock(RowList row) {

@@ -20,9 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class LoaderQueue {
     private static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    /** About what a scope spends on a row's offset, sorting and links. */
-    private static final int ROW_OVERHEAD_BYTES = 64;
-
     private final Destination destination;
     private final long maxRowBytes;
     private final long fullAtBytes;
@@ -54,7 +51,7 @@ final class LoaderQueue {
 
     /** Takes a list's only row, or returns false if the queue takes no more. */
     boolean add(RowList row) {
-        if (row.rowBytes(0) + ROW_OVERHEAD_BYTES > maxRowBytes) {
+        if (row.rowBytes(0) + Buffers.ROW_OVERHEAD_BYTES > maxRowBytes) {
             return writeDirectly(row);
         }
         lock.lock();
@@ -68,7 +65,7 @@ final class LoaderQueue {
     void endGroup() {
         locked(() -> {
             if (buffers != null) {
-                buffers.groups.end();
+                buffers.endGroup();
             }
         });
     }
@@ -128,7 +125,7 @@ final class LoaderQueue {
 
     private boolean buffer(RowList row) {
         boolean waited = false;
-        while (!refusing && buffers != null && isFull(buffers.filling)) {
+        while (!refusing && isFull()) {
             await(room);
             waited = true;
         }
@@ -139,15 +136,9 @@ final class LoaderQueue {
             return false;
         }
         Buffers own = buffers == null ? startThread() : buffers;
-        own.filling.rows().add(row, 0);
-        try {
-            own.groups.add(row.rowBytes(0) + ROW_OVERHEAD_BYTES);
-        } catch (OutOfMemoryError e) {
-            own.filling.rows().truncate(own.filling.rows().size() - 1);
-            throw e;
-        }
+        own.add(row);
         taken++;
-        if (isFull(own.filling)) {
+        if (isFull()) {
             due.signal();
         }
         return true;
@@ -191,8 +182,8 @@ final class LoaderQueue {
         }
     }
 
-    private boolean isFull(WriteScope buffer) {
-        return buffer.rows().bytes() + (long) buffer.rows().size() * ROW_OVERHEAD_BYTES >= fullAtBytes;
+    private boolean isFull() {
+        return buffers != null && buffers.filledBytes() >= fullAtBytes;
     }
 
     private Buffers startThread() {
@@ -227,8 +218,8 @@ final class LoaderQueue {
             written += own.writing.rows().size();
             own.writing.clear();
             progress.signalAll();
-            linger(own.filling);
-            if (own.filling.rows().size() == 0) {
+            linger();
+            if (own.filledBytes() == 0) {
                 dropBuffers();
                 return false;
             }
@@ -240,9 +231,9 @@ final class LoaderQueue {
         }
     }
 
-    private void linger(WriteScope filling) {
+    private void linger() {
         try {
-            for (long left = LINGER_NANOS; left > 0 && !refusing && awaited <= written && !isFull(filling); ) {
+            for (long left = LINGER_NANOS; left > 0 && !refusing && awaited <= written && !isFull(); ) {
                 left = due.awaitNanos(left);
             }
         } catch (InterruptedException e) {
