@@ -26,11 +26,13 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A store's tables by name, and the memory that they share. Thread-safe. */
@@ -152,13 +154,8 @@ public final class Catalog {
         if (table != null) {
             return table;
         }
-        naming.lock();
-        try {
-            table = find(definition.name());
-            return table != null ? table : create(definition, initialState);
-        } finally {
-            naming.unlock();
-        }
+        return whileNaming(
+                () -> Objects.requireNonNullElseGet(find(definition.name()), () -> create(definition, initialState)));
     }
 
     /** Adds a table that the journal has already. */
@@ -184,14 +181,18 @@ public final class Catalog {
 
     public boolean drop(String name) {
         boolean[] found = {false};
-        pool.write(() -> found[0] = free(remove(name)));
+        pool.write(() -> found[0] = free(whileNaming(() -> remove(name))));
         journal.sync();
         return found[0];
     }
 
     /** Puts an empty table in the place of any that has its name. A crash leaves the one or the other. */
     public void replace(TableDefinition definition) {
-        pool.write(() -> free(swap(definition)));
+        pool.write(() -> free(whileNaming(() -> {
+            RawTable old = tables.get(definition.name());
+            create(definition, initialStateOf(definition));
+            return old;
+        })));
     }
 
     public void verify() {
@@ -244,36 +245,24 @@ public final class Catalog {
         }
     }
 
+    /** Creates a table, in the place of any that has its name. */
     private RawTable create(TableDefinition definition, PartitionState initialState) {
-        if (tables.size() >= MAX_TABLES) {
+        RawTable old = tables.get(definition.name());
+        if (old == null && tables.size() >= MAX_TABLES) {
             throw new IllegalStateException(
                     "The store has %,d tables, which is the limit, so '%s' was not created. Drop some, or let several share one."
                             .formatted(MAX_TABLES, definition.name()));
         }
-        return add(definition, initialState, journal.create(definition, initialState, TableJournal.NONE));
+        TableJournal fresh =
+                journal.create(definition, initialState, old == null ? TableJournal.NONE : old.tableJournal());
+        if (old != null) {
+            monitor.hide("Table", definition.name());
+        }
+        return add(definition, initialState, fresh);
     }
 
     private static PartitionState initialStateOf(TableDefinition definition) {
         return definition.options().startOwning() ? PartitionState.OWNING : PartitionState.EVICTED;
-    }
-
-    /** Returns the table that had the name. */
-    private @Nullable RawTable swap(TableDefinition definition) {
-        PartitionState initialState = initialStateOf(definition);
-        naming.lock();
-        try {
-            RawTable old = tables.get(definition.name());
-            if (old == null) {
-                create(definition, initialState);
-            } else {
-                TableJournal fresh = journal.create(definition, initialState, old.tableJournal());
-                monitor.hide("Table", definition.name());
-                add(definition, initialState, fresh);
-            }
-            return old;
-        } finally {
-            naming.unlock();
-        }
     }
 
     /** Returns whether there was a table. */
@@ -291,15 +280,19 @@ public final class Catalog {
 
     /** The journal hears first, so that a checkpoint never takes a table that is being emptied for one that stays. */
     private @Nullable RawTable remove(String name) {
+        RawTable table = tables.get(name);
+        if (table != null) {
+            journal.admit();
+            table.tableJournal().dropped();
+            monitor.hide("Table", name);
+        }
+        return tables.remove(name);
+    }
+
+    private <T extends @Nullable Object> T whileNaming(Supplier<T> change) {
         naming.lock();
         try {
-            RawTable table = tables.get(name);
-            if (table != null) {
-                journal.admit();
-                table.tableJournal().dropped();
-                monitor.hide("Table", name);
-            }
-            return tables.remove(name);
+            return change.get();
         } finally {
             naming.unlock();
         }

@@ -106,7 +106,7 @@ public final class DurableCatalog {
 
     public void backup(Path target) {
         whileOpen(() -> {
-            removeExpired();
+            catalog.room().removeExpired(); // Or they would be back if the backup were opened by an earlier clock.
             directory.backup(target);
         });
     }
@@ -216,7 +216,7 @@ public final class DurableCatalog {
     private void shutDown() {
         try {
             if (!settings.readOnly() && !catalog.pool().isStopped()) {
-                removeExpired();
+                catalog.room().removeExpired(); // Or they would be back at an open by an earlier clock.
                 checkpointIfWorthwhile();
             }
         } finally {
@@ -225,11 +225,6 @@ public final class DurableCatalog {
             journal.windUp();
             closeDirectory();
         }
-    }
-
-    /** Or they would be back if the directory were next opened by an earlier clock. */
-    private void removeExpired() {
-        catalog.room().removeExpired();
     }
 
     private void checkpointIfWorthwhile() {

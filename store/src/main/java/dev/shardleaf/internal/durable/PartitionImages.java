@@ -32,10 +32,9 @@ final class PartitionImages implements Images {
 
     @Override
     public long totalBytes() {
-        long bytes = 0;
-        for (TableLog table : store.tables().values()) {
-            bytes += table.entryBytes;
-        }
+        long bytes = store.tables.values().stream()
+                .mapToLong(table -> table.entryBytes)
+                .sum();
         for (RawTable table : catalog.tables()) {
             for (int number = 0; number < table.partitionCount(); number++) {
                 bytes += bytes(table.usedPartition(number));
@@ -46,14 +45,14 @@ final class PartitionImages implements Images {
 
     @Override
     public void copy(int tableId, int number, RunWriter out) {
-        TableLog table = store.tables().get(tableId);
+        TableLog table = store.tables.get(tableId);
         LocalPartition partition = find(tableId, number);
         try {
             while (table != null && partition != null && !tryCopy(table, partition, out)) {
                 out.restart();
             }
         } catch (IllegalStateException droppedOrClosed) {
-            if (store.tables().containsKey(tableId)) {
+            if (store.tables.containsKey(tableId)) {
                 throw droppedOrClosed;
             }
         }
@@ -74,10 +73,10 @@ final class PartitionImages implements Images {
     }
 
     private @Nullable LocalPartition find(int tableId, int number) {
-        TableLog log = store.tables().get(tableId);
+        TableLog log = store.tables.get(tableId);
         RawTable table = log == null ? null : catalog.find(log.name);
         if (table == null || table.tableJournal() != log) {
-            if (store.tables().containsKey(tableId)) {
+            if (store.tables.containsKey(tableId)) {
                 // Anything else would checkpoint a table as empty.
                 throw new IllegalStateException("The store is closed.");
             }

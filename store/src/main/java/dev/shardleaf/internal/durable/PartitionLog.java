@@ -68,7 +68,7 @@ final class PartitionLog implements PartitionJournal {
     @Override
     public void idsUsed(long bound) {
         idBound = bound;
-        if (table.store.durability() == Durability.SYNCED) {
+        if (table.store.settings.durability() == Durability.SYNCED) {
             recordIds(bound);
         } else if (bound > leasedIds) {
             leasedIds = bound + ID_LEASE;

@@ -14,18 +14,16 @@ import dev.shardleaf.internal.definition.MissingPartitioner;
 import dev.shardleaf.internal.definition.TableDefinition;
 import dev.shardleaf.internal.definition.TableProperties;
 import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.PartitionData;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.threads.Crew;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /**
  * Fills an empty catalog from a directory. Threads first load the partitions' base runs, the largest first, and then
@@ -135,26 +133,30 @@ final class Recovery {
 
     private void restoreStates() {
         for (StoredPartition stored : partitions) {
-            Restore.state(
-                    live(stored),
-                    Conversions.live(stored.state()),
-                    stored.position(),
-                    stored.sealedFor(),
-                    stored.nextId());
+            LocalPartition partition = live(stored);
+            partition.usedIds().restore(stored.nextId());
+            partition.restore(Conversions.live(stored.state()), stored.position(), stored.sealedFor());
+            PartitionData data = partition.holding().data();
+            data.heap.setFillFactor(partition.table().definition().options().fillFactor());
+            data.index.reserve(0);
+            data.owner.returnSpares();
         }
     }
 
     /** Deals the partitions of each kind of index to at most so many shares. */
     private List<List<StoredPartition>> shares(List<StoredPartition> all, int count) {
-        Map<KeyOrder, List<StoredPartition>> byOrder = new EnumMap<>(KeyOrder.class);
-        all.forEach(stored -> byOrder.computeIfAbsent(live(stored).table().order(), order -> new ArrayList<>())
-                .add(stored));
         List<List<StoredPartition>> shares = new ArrayList<>();
-        for (List<StoredPartition> kind : byOrder.values()) {
-            shares.addAll(IntStream.range(0, kind.size())
-                    .boxed()
-                    .collect(Collectors.groupingBy(i -> i % count, Collectors.mapping(kind::get, Collectors.toList())))
-                    .values());
+        for (KeyOrder order : KeyOrder.values()) {
+            List<StoredPartition> kind = all.stream()
+                    .filter(stored -> live(stored).table().order() == order)
+                    .toList();
+            int first = shares.size();
+            for (int i = 0; i < kind.size(); i++) {
+                if (i < count) {
+                    shares.add(new ArrayList<>());
+                }
+                shares.get(first + i % count).add(kind.get(i));
+            }
         }
         return shares;
     }

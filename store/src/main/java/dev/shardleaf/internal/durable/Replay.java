@@ -108,8 +108,8 @@ final class Replay {
         do {
             lower = upper;
             upper = null;
-            for (int slot = lower == null ? 0 : lower.slot;
-                    slot < stored.size() && (upper == null || slot <= upper.slot);
+            for (int slot = lower == null ? 0 : lower.slot();
+                    slot < stored.size() && (upper == null || slot <= upper.slot());
                     slot++) {
                 StoredPartition partition = stored.get(slot);
                 partition.baseRuns().forEach(run -> runs.read(partition, run, this::stageWithinBounds));

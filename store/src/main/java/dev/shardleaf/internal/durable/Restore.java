@@ -1,13 +1,11 @@
 package dev.shardleaf.internal.durable;
 
 import dev.shardleaf.Change;
-import dev.shardleaf.PartitionState;
 import dev.shardleaf.StorageException;
 import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.row.RowSelection;
 import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.partition.PartitionData;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.write.PartitionWriter;
 
@@ -18,16 +16,6 @@ final class Restore {
 
     private final RowSelection slice = new RowSelection();
     private final PartitionWriter writer = new PartitionWriter();
-
-    /** Gives a partition that no one uses yet what its journal has of it. */
-    static void state(LocalPartition partition, PartitionState state, long position, long sealedFor, long idBound) {
-        partition.usedIds().restore(idBound);
-        partition.restore(state, position, sealedFor);
-        PartitionData data = partition.holding().data();
-        data.heap.setFillFactor(partition.table().definition().options().fillFactor());
-        data.index.reserve(0);
-        data.owner.returnSpares();
-    }
 
     /** Frees what a partition's index can spare, once it has all its rows. */
     static void pack(LocalPartition partition) {

@@ -70,7 +70,7 @@ final class SortBuffer {
         }
         boolean keptAll = rows.size() == distinct.size();
         sorted.clear();
-        return keptAll ? null : new Bound(slots[rows.size() - 1], rows, rows.size() - 1, order);
+        return keptAll ? null : new Bound(slots[rows.size() - 1], rows.key(rows.size() - 1), order);
     }
 
     private long weight() {
@@ -78,20 +78,10 @@ final class SortBuffer {
     }
 
     /** A key of a partition, in the order of a stage. */
-    static final class Bound {
-        final int slot;
-
-        private final RowBuffer key = new RowBuffer();
-        private final KeyOrder order;
-
-        Bound(int slot, RowList rows, int row, KeyOrder order) {
-            this.slot = slot;
-            this.order = order;
-            key.addRemoval(rows, row);
-        }
-
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    record Bound(int slot, byte[] key, KeyOrder order) {
         boolean isBelow(int otherSlot, RowList rows, int row) {
-            return slot != otherSlot ? slot < otherSlot : order.compare(key, 0, rows, row) < 0;
+            return slot != otherSlot ? slot < otherSlot : order.compareKey(rows, row, key) > 0;
         }
     }
 }

@@ -2,7 +2,6 @@ package dev.shardleaf.internal.durable;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.shardleaf.Durability;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.StorageException;
@@ -30,8 +29,11 @@ final class StoreLog implements Journal {
     /** Enough for a reset, a run and a state. */
     private static final int COMMIT_BYTES_PER_PARTITION = 96;
 
-    private final DirectorySettings settings;
-    private final Map<Integer, TableLog> tables = new ConcurrentHashMap<>();
+    final DirectorySettings settings;
+
+    /** The live tables by their ids. */
+    final Map<Integer, TableLog> tables = new ConcurrentHashMap<>();
+
     private final Set<CopyFile> copies = ConcurrentHashMap.newKeySet();
     private final AtomicLong syncsWanted = new AtomicLong();
     private final AtomicLong syncsDone = new AtomicLong();
@@ -63,15 +65,6 @@ final class StoreLog implements Journal {
         return writing().admission();
     }
 
-    Durability durability() {
-        return settings.durability();
-    }
-
-    /** The live tables by their ids. */
-    Map<Integer, TableLog> tables() {
-        return tables;
-    }
-
     /** The copies that have begun, and have not ended. */
     Set<CopyFile> copies() {
         return copies;
@@ -100,20 +93,16 @@ final class StoreLog implements Journal {
         checkStorable(definition.name());
         properties.values().forEach(StoreLog::checkStorable);
         int[] id = {0};
-        commitBytes(entryBytes(definition), () -> {
+        admitting(() -> log().commit(entryBytes(definition), () -> {
             replaced.dropped();
             id[0] = log().appendTable(definition.name(), properties, Conversions.stored(initialState));
-        });
+        }));
         return register(id[0], definition, initialState);
     }
 
     @Override
     public void admit() {
-        try {
-            log().admit(ENTRY_BYTES);
-        } catch (DiskException e) {
-            throw refusal(e);
-        }
+        admitting(() -> log().admit(ENTRY_BYTES));
     }
 
     @Override
@@ -141,11 +130,7 @@ final class StoreLog implements Journal {
 
     @Override
     public void reserveAtOnce(long bytes, boolean onlyRemovals) {
-        try {
-            admission().reserveAtOnce(bytes, onlyRemovals);
-        } catch (DiskException e) {
-            throw refusal(e);
-        }
+        admitting(() -> admission().reserveAtOnce(bytes, onlyRemovals));
     }
 
     @Override
@@ -203,12 +188,13 @@ final class StoreLog implements Journal {
 
     @Override
     public void commit(int partitions, Runnable action) {
-        commitBytes((long) partitions * COMMIT_BYTES_PER_PARTITION, action);
+        admitting(() -> log().commit((long) partitions * COMMIT_BYTES_PER_PARTITION, action));
     }
 
-    private void commitBytes(long bytes, Runnable action) {
+    /** Runs a step that the disk may refuse. The steps of every write catch for themselves, so as to allocate nothing. */
+    private void admitting(Runnable step) {
         try {
-            log().commit(bytes, action);
+            step.run();
         } catch (DiskException e) {
             throw refusal(e);
         }

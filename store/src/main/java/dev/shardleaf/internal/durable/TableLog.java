@@ -43,7 +43,7 @@ final class TableLog implements TableJournal {
     @Override
     public void dropped() {
         append(entries -> entries.dropTable(id));
-        store.tables().remove(id);
+        store.tables.remove(id);
         store.upkeep().wantSweep();
     }
 
