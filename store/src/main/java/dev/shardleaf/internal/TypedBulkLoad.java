@@ -25,7 +25,7 @@ public final class TypedBulkLoad<K, V> implements BulkLoad<K, V> {
 
     @Override
     public Writer<K, V> writer() {
-        return new TypedWriter<>(this);
+        return new TypedWriter();
     }
 
     /** Returns a writer for rows that are bytes already. The caller must keep hold of this load. */
@@ -56,17 +56,11 @@ public final class TypedBulkLoad<K, V> implements BulkLoad<K, V> {
         rollback.clean();
     }
 
-    /** A {@link BulkLoad.Writer}. */
-    public static final class TypedWriter<K, V> implements Writer<K, V> {
-        private final TypedBulkLoad<K, V> owner;
-        private final Feeder feeder;
+    /** A {@link BulkLoad.Writer}, which keeps hold of its load. */
+    public final class TypedWriter implements Writer<K, V> {
+        private final Feeder feeder = load.newFeeder();
         private final OneThread user = new OneThread("writer");
         private long nextOrdinal;
-
-        private TypedWriter(TypedBulkLoad<K, V> owner) {
-            this.owner = owner;
-            this.feeder = owner.load.newFeeder();
-        }
 
         @Override
         public void put(K key, V value) {
@@ -75,7 +69,7 @@ public final class TypedBulkLoad<K, V> implements BulkLoad<K, V> {
 
         @Override
         public void put(K key, V value, long ordinal) {
-            add(key, value, ordinal, owner.schema.table().defaultDeadline());
+            add(key, value, ordinal, schema.table().defaultDeadline());
         }
 
         @Override
@@ -85,7 +79,7 @@ public final class TypedBulkLoad<K, V> implements BulkLoad<K, V> {
 
         @Override
         public void put(K key, V value, long ordinal, Instant deadline) {
-            add(key, value, ordinal, owner.schema.deadlineAt(deadline));
+            add(key, value, ordinal, schema.deadlineAt(deadline));
         }
 
         private void add(K key, V value, long ordinal, long deadline) {
@@ -94,7 +88,7 @@ public final class TypedBulkLoad<K, V> implements BulkLoad<K, V> {
                         "The ordinal is %d. Use one from 0 to %d.".formatted(ordinal, MAX_ORDINAL));
             }
             try (var claim = user.claim()) {
-                owner.schema.addPut(feeder.encoder(), key, value, deadline);
+                schema.addPut(feeder.encoder(), key, value, deadline);
                 feeder.take(ordinal);
                 nextOrdinal = ordinal + 1;
             }

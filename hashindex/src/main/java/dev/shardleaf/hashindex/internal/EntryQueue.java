@@ -34,21 +34,21 @@ public final class EntryQueue extends PageQueue {
         super(owner);
     }
 
-    public static boolean haveSameHash(long head, long otherHead) {
+    static boolean haveSameHash(long head, long otherHead) {
         return (head ^ otherHead) >>> HIGH_ORDINAL_BITS == 0;
     }
 
     /** Returns a hash that has the entry's tag. Reversing the rank gives its low half back. */
-    public static long hashOf(long head) {
+    static long hashOf(long head) {
         long tag = head >>> HIGH_ORDINAL_BITS;
         return (long) Tag.fingerprint(tag) << Integer.SIZE | KeyOrder.rankOf(Tag.rank(tag));
     }
 
-    public static long linkOf(long tail) {
+    static long linkOf(long tail) {
         return tail & Link.MAX;
     }
 
-    public static long ordinalOf(long head, long tail) {
+    static long ordinalOf(long head, long tail) {
         return (head << HASH_BITS | tail >>> HIGH_ORDINAL_BITS) >>> HIGH_ORDINAL_BITS;
     }
 

@@ -15,19 +15,14 @@ public final class EntrySorter {
 
     private static final int MAX_DIGIT_BITS = 15;
 
-    /** Takes the next entries in order, as their two words. */
-    public interface Sink {
-        void take(long[] heads, long[] tails, int count);
-    }
-
     private long[] heads = {};
     private long[] tails = {};
     private long[] sortedHeads = {};
     private long[] sortedTails = {};
     private int[] starts = {};
 
-    /** Empties the queue into the sink, in order. The pieces take their pages from the queue's owner. */
-    public void sort(EntryQueue queue, Sink sink) {
+    /** Empties the queue into the settler, in order. The pieces take their pages from the queue's owner. */
+    void sort(EntryQueue queue, HashSettler settler) {
         int capacity =
                 (int) Math.min(queue.size(), Math.min(PAGES_PER_PIECE * queue.entriesPerPage(), 1 << MAX_DIGIT_BITS));
         if (heads.length < capacity) {
@@ -37,10 +32,10 @@ public final class EntrySorter {
             sortedTails = new long[capacity];
             starts = new int[2 * capacity + 1];
         }
-        sort(queue, 0, sink);
+        sort(queue, 0, settler);
     }
 
-    private void sort(EntryQueue queue, int sharedBits, Sink sink) {
+    private void sort(EntryQueue queue, int sharedBits, HashSettler settler) {
         if (queue.size() <= heads.length) {
             int count = 0;
             while (queue.size() > 0) {
@@ -48,16 +43,16 @@ public final class EntrySorter {
             }
             distribute(count, sharedBits);
             finish(count);
-            sink.take(sortedHeads, sortedTails, count);
+            settler.take(sortedHeads, sortedTails, count);
         } else if (sharedBits >= EntryQueue.HASH_BITS) { // All hashes are equal, so splitting cannot help.
             while (queue.size() > 0) {
-                sink.take(heads, tails, queue.takePage(heads, tails, 0));
+                settler.take(heads, tails, queue.takePage(heads, tails, 0));
             }
         } else {
             int wantedBits = bitsOf(2 * queue.size() / heads.length);
             int bits = Math.min(Math.min(wantedBits, MAX_SPLIT_BITS), EntryQueue.HASH_BITS - sharedBits);
             for (EntryQueue piece : split(queue, sharedBits, bits)) {
-                sort(piece, sharedBits + bits, sink);
+                sort(piece, sharedBits + bits, settler);
             }
         }
     }

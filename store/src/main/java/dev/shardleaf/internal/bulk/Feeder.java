@@ -85,7 +85,7 @@ public final class Feeder {
 
     private void store() {
         for (int partition = 0, from = 0; from < batch.grouped.size(); partition++) {
-            int to = batch.endOf(partition);
+            int to = batch.ends[partition];
             if (to > from) {
                 PartitionLoad share = load.share(partition);
                 rowWriter.insertGroup(share.heap, false, batch.grouped, from, to, batch.links);

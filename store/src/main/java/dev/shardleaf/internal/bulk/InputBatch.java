@@ -22,11 +22,10 @@ final class InputBatch {
     /** Working space for {@link TreeLoad#stage}, which leaves it empty. */
     final RowBuffer records = new RowBuffer();
 
-    private final RawTable table;
-
     /** For each partition, the position after its last row. */
-    private final int[] ends;
+    final int[] ends;
 
+    private final RawTable table;
     private long[] ordinals = {};
     private long[] hashes = {};
     private int[] partitions = {};
@@ -67,10 +66,6 @@ final class InputBatch {
         }
         orderByPartition();
         grouped.select(rows, order, rows.size());
-    }
-
-    int endOf(int partition) {
-        return ends[partition];
     }
 
     long ordinal(int position) {

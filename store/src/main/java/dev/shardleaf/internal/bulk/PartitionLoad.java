@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.bulk;
 
+import dev.shardleaf.BulkLoad.OnDuplicate;
 import dev.shardleaf.Change;
 import dev.shardleaf.core.internal.alert.Damage;
 import dev.shardleaf.core.internal.page.PageHeader;
@@ -37,7 +38,6 @@ abstract class PartitionLoad {
     }
 
     final LocalPartition partition;
-    final Repeats repeats;
     final PageOwner stagePages;
 
     /** Holds the rows, until the partition adopts them. */
@@ -46,8 +46,10 @@ abstract class PartitionLoad {
     /** How many keys the load adds or replaces, once it is settled. */
     long changes;
 
+    private final Repeats repeats;
     private final PageOwner rowPages;
     private final Moment now = new Moment();
+    private boolean replacesRows;
     private boolean adopted;
 
     PartitionLoad(LocalPartition partition, Repeats repeats) {
@@ -76,11 +78,8 @@ abstract class PartitionLoad {
     /** Picks one row for each key, frees the others, looks the key up, and counts the {@link #changes}. It changes no partition. */
     abstract void settle(CommitScratch scratch);
 
-    /** Visits the settled rows. After {@link #apply}, it has them all only if the partition is watched. */
+    /** Visits the settled rows. After {@link #apply}, it may skip those of new keys unless the partition is watched. */
     abstract void forEachRow(CommitScratch scratch, RowAction action);
-
-    /** Visits those of them that replace stored rows. */
-    abstract void forEachReplacing(CommitScratch scratch, RowAction action);
 
     /** Indexes the rows, whose pages the partition has adopted. */
     abstract void index(CommitScratch scratch);
@@ -132,20 +131,21 @@ abstract class PartitionLoad {
         }
     }
 
-    /** Tells the hooks of each change, and then frees the rows that were replaced. It never throws. */
+    /** Tells the hooks of each change, and frees the row that it replaced. It never throws, since {@link #replaces} has read the clock. */
     final void announce(CommitScratch scratch) {
         partition.countChanges(changes);
-        if (isWatched()) {
+        if (isWatched() || replacesRows) {
             var reporter = new ChangeReporter();
             forEachRow(scratch, (previous, link) -> {
+                boolean expired = hasExpired(previous);
                 reporter.saveBefore(partition, previous);
-                reporter.report(partition, link, hasExpired(previous) ? Change.Cause.EXPIRED : Change.Cause.REMOVED);
+                reporter.report(partition, link, expired ? Change.Cause.EXPIRED : Change.Cause.REMOVED);
+                if (previous != Link.NONE) {
+                    partition.table().meters().add(Count.EXPIRATIONS, expired ? 1 : 0);
+                    data().heap.remove(previous);
+                }
             });
         }
-        forEachReplacing(scratch, (previous, link) -> {
-            partition.table().meters().add(Count.EXPIRATIONS, hasExpired(previous) ? 1 : 0);
-            data().heap.remove(previous);
-        });
     }
 
     /** Frees the stage, and the rows unless they were adopted. */
@@ -163,9 +163,23 @@ abstract class PartitionLoad {
         return census.pages() + stagedPages();
     }
 
-    /** Returns whether a key's winning row enters the partition, given the link that the key has there, and frees it if not. */
-    final boolean enters(long link, long ordinal, long storedLink) {
-        return storedLink == Link.NONE || hasExpired(storedLink) || repeats.beatsStored(heap, link, ordinal);
+    /** Returns whether a loaded row wins against another with the same key, and frees the loser. */
+    public final boolean beats(long link, long ordinal, long rivalLink, long rivalOrdinal) {
+        repeats.note(Math.min(ordinal, rivalOrdinal), Math.max(ordinal, rivalOrdinal), heap, link);
+        boolean wins = repeats.rule == OnDuplicate.LAST ? ordinal >= rivalOrdinal : ordinal < rivalOrdinal;
+        heap.remove(wins ? rivalLink : link);
+        return wins;
+    }
+
+    /** Returns whether a loaded row is to replace the partition's, and frees it if not. */
+    public final boolean replaces(long link, long ordinal, long storedLink) {
+        if (hasExpired(storedLink) || repeats.rule == OnDuplicate.LAST) {
+            replacesRows = true;
+            return true;
+        }
+        repeats.note(Repeats.STORED, ordinal, heap, link);
+        heap.remove(link);
+        return false;
     }
 
     final PartitionData data() {

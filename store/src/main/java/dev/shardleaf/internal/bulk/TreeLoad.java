@@ -31,7 +31,6 @@ final class TreeLoad extends PartitionLoad {
     private final RecordQueue settled = new RecordQueue(stagePages);
     private final int chunkBytes;
     private final int maxRuns;
-    private boolean replacesRows;
 
     TreeLoad(LocalPartition partition, Repeats repeats) {
         super(partition, repeats);
@@ -103,17 +102,6 @@ final class TreeLoad extends PartitionLoad {
     }
 
     @Override
-    void forEachReplacing(CommitScratch scratch, RowAction action) {
-        if (replacesRows) {
-            forEachRow(scratch, (previous, link) -> {
-                if (previous != Link.NONE) {
-                    action.accept(previous, link);
-                }
-            });
-        }
-    }
-
-    @Override
     void index(CommitScratch scratch) {
         relink(scratch, true);
     }
@@ -143,7 +131,7 @@ final class TreeLoad extends PartitionLoad {
         int last = winners.size() - 1;
         if (last >= 0 && winners.compareKeys(last, records, record) == 0) {
             long link = linkOf(records, record);
-            if (!repeats.beats(heap, link, tagOf(records, record), linkOf(winners, last), tagOf(winners, last))) {
+            if (!beats(link, tagOf(records, record), linkOf(winners, last), tagOf(winners, last))) {
                 return;
             }
             winners.truncate(last);
@@ -161,9 +149,8 @@ final class TreeLoad extends PartitionLoad {
         for (int i = 0; i < winners.size(); i++) {
             long link = linkOf(winners, i);
             long stored = access.find(tree, winners.array(), winners.keyOffset(i), winners.keyLength(i), null);
-            if (enters(link, tagOf(winners, i), stored)) {
+            if (stored == Link.NONE || replaces(link, tagOf(winners, i), stored)) {
                 addRecord(scratch.slice, winners, i, link, stored);
-                replacesRows |= stored != Link.NONE;
             }
         }
         settled.drain(scratch.slice);
