@@ -5,7 +5,6 @@ import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.freelist.internal.RowWriter;
 import dev.shardleaf.internal.encoding.RowEncoder;
-import dev.shardleaf.internal.partition.RawTable;
 
 /**
  * Gathers one writer's rows into batches, and stores each partition's rows in its {@link PartitionLoad}. One thread at a time.
@@ -15,16 +14,14 @@ public final class Feeder {
     private static final int BATCH_ROWS = 16 << 10;
 
     private final OpenLoad load;
-    private final RawTable table;
     private final InputBatch batch;
     private final RowEncoder encoder;
     private final RowWriter rowWriter = new RowWriter();
     private boolean closed;
 
-    Feeder(OpenLoad load, RawTable table) {
+    Feeder(OpenLoad load) {
         this.load = load;
-        this.table = table;
-        this.batch = new InputBatch(table);
+        this.batch = new InputBatch(load.table);
         this.encoder = new RowEncoder(batch.rows);
     }
 
@@ -44,7 +41,7 @@ public final class Feeder {
 
     /** Like {@link #take}, for a put that was appended to {@link #rows}, and is to get the table's time to live. */
     public void takeAppended(long ordinal) {
-        long deadline = table.defaultDeadline();
+        long deadline = load.table.defaultDeadline();
         if (deadline != RowFormat.NEVER) {
             batch.rows.setLastDeadline(deadline);
         }

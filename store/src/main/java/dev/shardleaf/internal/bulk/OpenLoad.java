@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A bulk load from its start to its end, whichever that is: a commit, a failure, a rollback or a drop. Thread-safe. */
 public final class OpenLoad implements PendingRows {
-    private final RawTable table;
+    final RawTable table;
+
     private final Repeats repeats;
     private final AtomicReferenceArray<PartitionLoad> shares;
     private final AtomicInteger openFeeders = new AtomicInteger();
@@ -47,7 +48,7 @@ public final class OpenLoad implements PendingRows {
         lock.readLock().lock();
         try {
             checkOpen();
-            var feeder = new Feeder(this, table);
+            var feeder = new Feeder(this);
             openFeeders.incrementAndGet();
             return feeder;
         } finally {

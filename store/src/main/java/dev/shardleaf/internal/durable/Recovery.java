@@ -41,11 +41,7 @@ final class Recovery {
 
     private static final long MIN_PIECE_BYTES = 256 << 10;
 
-    private record Piece(StoredPartition partition, StoredRun run) {
-        long bytes() {
-            return run.bytes();
-        }
-    }
+    private record Piece(StoredPartition partition, StoredRun run) {}
 
     private final Survey survey;
     private final Map<Integer, RawTable> tables = new HashMap<>();
@@ -104,31 +100,30 @@ final class Recovery {
                 .filter(stored -> stored.baseRuns().size() > depth)
                 .map(stored -> new Piece(stored, stored.baseRuns().get(depth)))
                 .toList();
-        long evenBytes =
-                Math.max(MIN_PIECE_BYTES, runs.stream().mapToLong(Piece::bytes).sum() / threads);
+        long evenBytes = Math.max(
+                MIN_PIECE_BYTES,
+                runs.stream().mapToLong(piece -> piece.run.bytes()).sum() / threads);
         List<Piece> pieces = new ArrayList<>();
         for (Piece whole : runs) {
-            int count = (int) Math.min(threads, (whole.bytes() + evenBytes / 2) / evenBytes);
+            int count = (int) Math.min(threads, (whole.run.bytes() + evenBytes / 2) / evenBytes);
             if (count > 1
-                    && whole.run().distinct()
-                    && live(whole.partition()).table().order() == KeyOrder.BYTES) {
-                survey.runReader()
-                        .split(whole.run(), count)
-                        .forEach(run -> pieces.add(new Piece(whole.partition(), run)));
+                    && whole.run.distinct()
+                    && live(whole.partition).table().order() == KeyOrder.BYTES) {
+                survey.runReader().split(whole.run, count).forEach(run -> pieces.add(new Piece(whole.partition, run)));
             } else {
                 pieces.add(whole);
             }
         }
-        pieces.sort(Comparator.comparingLong(Piece::bytes).reversed());
+        pieces.sort(Comparator.comparingLong(piece -> -piece.run.bytes()));
         return pieces;
     }
 
     private void load(Piece piece, RunReader reader, Restore restore) {
-        LocalPartition partition = live(piece.partition());
+        LocalPartition partition = live(piece.partition);
         if (partition.table().order() == KeyOrder.HASH) {
-            Restore.expect(partition, partition.size() + piece.run().rows());
+            Restore.expect(partition, partition.size() + piece.run.rows());
         }
-        reader.read(piece.partition(), piece.run(), (unused, rows) -> restore.apply(partition, rows, 0, rows.size()));
+        reader.read(piece.partition, piece.run, (unused, rows) -> restore.apply(partition, rows, 0, rows.size()));
     }
 
     private void restoreStates() {
