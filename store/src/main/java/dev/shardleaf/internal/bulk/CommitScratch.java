@@ -6,6 +6,7 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowSelection;
 import dev.shardleaf.core.internal.row.RowSorter;
 import dev.shardleaf.freelist.internal.RowGatherer;
+import dev.shardleaf.hashindex.internal.EntrySorter;
 import dev.shardleaf.hashindex.internal.HashEntries;
 
 /** The working memory of one thread of a commit. */
@@ -24,7 +25,6 @@ final class CommitScratch {
     final RowBuffer row = new RowBuffer();
     final RowGatherer gatherer = new RowGatherer();
     final long[] links = new long[RowGatherer.MAX_LINKS];
-    final RowBuffer otherSlice = new RowBuffer();
     final EntrySorter entrySorter = new EntrySorter();
     final HashEntries entries = new HashEntries();
     final IndexScratch indexes = new IndexScratch();

@@ -1,6 +1,5 @@
 package dev.shardleaf.internal.bulk;
 
-import dev.shardleaf.BulkLoad;
 import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowSelection;
@@ -12,8 +11,6 @@ import java.util.Arrays;
  * in the grouped order. Reusable, for one thread at a time.
  */
 final class InputBatch {
-    private static final int ROW_BITS = Long.numberOfLeadingZeros(BulkLoad.MAX_ORDINAL);
-
     final RowBuffer rows = new RowBuffer();
 
     /** The rows in the order of their partitions. */
@@ -22,22 +19,21 @@ final class InputBatch {
     /** By position, the link of each row once it is stored. */
     long[] links = {};
 
-    /** Working space for {@link TreeStage#add}, which leaves it empty. */
+    /** Working space for {@link TreeLoad#stage}, which leaves it empty. */
     final RowBuffer records = new RowBuffer();
 
-    private final RawTable table;
-
     /** For each partition, the position after its last row. */
-    private final int[] ends;
+    final int[] ends;
 
+    private final RawTable table;
     private long[] ordinals = {};
     private long[] hashes = {};
     private int[] partitions = {};
 
-    /**
-     * Two words for each position: the hash, and the ordinal above the row number. Side by side, they share a cache
-     * line.
-     */
+    /** By position, where the row stands in {@link #rows}. */
+    private int[] order = {};
+
+    /** Two words for each position: the hash and the ordinal. Side by side, they share a cache line. */
     private long[] placed = {};
 
     InputBatch(RawTable table) {
@@ -59,6 +55,7 @@ final class InputBatch {
             links = new long[ordinals.length];
             hashes = new long[ordinals.length];
             partitions = new int[ordinals.length];
+            order = new int[ordinals.length];
             placed = new long[2 * ordinals.length];
         }
         countPartitions();
@@ -68,15 +65,11 @@ final class InputBatch {
             start += count;
         }
         orderByPartition();
-        select();
-    }
-
-    int endOf(int partition) {
-        return ends[partition];
+        grouped.select(rows, order, rows.size());
     }
 
     long ordinal(int position) {
-        return placed[2 * position + 1] >>> ROW_BITS;
+        return placed[2 * position + 1];
     }
 
     long hash(int position) {
@@ -101,14 +94,8 @@ final class InputBatch {
         for (int row = 0; row < rows.size(); row++) {
             int position = ends[partitions[row]]++;
             placed[2 * position] = hashes[row];
-            placed[2 * position + 1] = ordinals[row] << ROW_BITS | row;
-        }
-    }
-
-    private void select() {
-        grouped.reset(rows);
-        for (int position = 0; position < rows.size(); position++) {
-            grouped.add(rows, (int) placed[2 * position + 1] & ((1 << ROW_BITS) - 1));
+            placed[2 * position + 1] = ordinals[row];
+            order[position] = row;
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.shardleaf.internal.bulk;
 
 import dev.shardleaf.BulkLoad.OnDuplicate;
 import dev.shardleaf.core.OutOfPagesException;
+import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PendingRows;
@@ -19,8 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A bulk load from its start to its end, whichever that is: a commit, a failure, a rollback or a drop. Thread-safe. */
 public final class OpenLoad implements PendingRows {
-    private final RawTable table;
-    private final OnDuplicate onDuplicate;
+    final RawTable table;
+
+    private final Repeats repeats;
     private final AtomicReferenceArray<PartitionLoad> shares;
     private final AtomicInteger openFeeders = new AtomicInteger();
 
@@ -30,18 +32,15 @@ public final class OpenLoad implements PendingRows {
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private volatile boolean ended;
 
-    private OpenLoad(RawTable table, OnDuplicate onDuplicate) {
-        this.table = table;
-        this.onDuplicate = onDuplicate;
-        this.shares = new AtomicReferenceArray<>(table.partitionCount());
-    }
-
-    public static OpenLoad begin(RawTable table, OnDuplicate onDuplicate) {
+    public OpenLoad(RawTable table, OnDuplicate onDuplicate) {
+        table.checkCanPlaceKeys();
+        table.journal().pace();
         Closures.refuseIfInside();
         table.checkOpen();
-        var load = new OpenLoad(table, onDuplicate);
-        table.pendingRows().add(load);
-        return load;
+        this.table = table;
+        this.repeats = new Repeats(onDuplicate);
+        this.shares = new AtomicReferenceArray<>(table.partitionCount());
+        table.pendingRows().add(this);
     }
 
     public Feeder newFeeder() {
@@ -49,7 +48,7 @@ public final class OpenLoad implements PendingRows {
         lock.readLock().lock();
         try {
             checkOpen();
-            var feeder = new Feeder(this, table);
+            var feeder = new Feeder(this);
             openFeeders.incrementAndGet();
             return feeder;
         } finally {
@@ -58,10 +57,10 @@ public final class OpenLoad implements PendingRows {
     }
 
     public long commit(int threads) {
+        table.listeners().pace();
         table.room().removeExpired(); // Once the partitions are held, no row can go to make room.
-        long bytes = usedShares().stream()
-                .mapToLong(share -> share.heap().rowBytes())
-                .sum();
+        long bytes =
+                usedShares().stream().mapToLong(share -> share.heap.rowBytes()).sum();
         long[] changedKeys = {0};
         table.journal().runLoad(bytes, () -> changedKeys[0] = commitInGate(threads));
         return changedKeys[0];
@@ -159,7 +158,9 @@ public final class OpenLoad implements PendingRows {
         if (share == null) {
             LocalPartition partition = table.partition(number);
             partition.checkOwning("bulk loaded"); // The commit checks again; this spares the user the wait.
-            shares.compareAndSet(number, null, PartitionLoad.of(partition));
+            boolean hashed = table.order() == KeyOrder.HASH;
+            shares.compareAndSet(
+                    number, null, hashed ? new HashLoad(partition, repeats) : new TreeLoad(partition, repeats));
             share = shares.get(number);
         }
         return share;
@@ -187,7 +188,7 @@ public final class OpenLoad implements PendingRows {
 
     private long commitAndEnd(int threads) {
         try {
-            return new LoadCommit(table, onDuplicate, usedShares(), threads).run();
+            return new LoadCommit(table, repeats, usedShares(), threads).run();
         } catch (OutOfPagesException e) {
             throw table.full(e);
         } catch (Error e) {
