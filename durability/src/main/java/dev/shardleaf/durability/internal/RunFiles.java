@@ -7,7 +7,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files of rows that one checkpoint, load or copy writes. Runs share a file until it is large, because a sync for
+ * The files of rows that one checkpoint, load or group of copies writes. Runs share a file until it is large, because a sync for
  * each of a thousand small partitions would cost ten times the writing. Thread-safe.
  */
 public final class RunFiles implements AutoCloseable {
@@ -18,7 +18,7 @@ public final class RunFiles implements AutoCloseable {
     private final List<RunWriter> all = new ArrayList<>();
     private final ArrayDeque<RunWriter> idle = new ArrayDeque<>();
     private final ReentrantLock lock = new ReentrantLock();
-    private boolean kept;
+    private volatile boolean kept;
 
     RunFiles(Folder folder, RowFileNumbers numbers) {
         this.folder = folder;

@@ -31,14 +31,15 @@ public final class RunWriter {
 
     /** Appends puts and removals. Recovery is fastest if they ascend in the order of their index. */
     public void add(RowList rows, int from, int to) {
-        if (rows instanceof RowBuffer whole && to - from == whole.size() && whole.bytes() < BLOCK_BYTES) {
-            block.addAll(whole);
-            writeBlockIfFull();
-            return;
-        }
-        for (int row = from; row < to; row++) {
-            block.add(rows, row);
-            writeBlockIfFull();
+        for (int first = from, next; first < to; first = next) {
+            next = first;
+            for (int bytes = block.bytes(); next < to && bytes < BLOCK_BYTES; next++) {
+                bytes += rows.rowBytes(next);
+            }
+            block.addAll(rows, first, next);
+            if (block.bytes() >= BLOCK_BYTES) {
+                writeBlock();
+            }
         }
     }
 
@@ -95,12 +96,6 @@ public final class RunWriter {
             }
         } catch (DiskException e) {
             // No entry names the file, so the next sweep tries again.
-        }
-    }
-
-    private void writeBlockIfFull() {
-        if (block.bytes() >= BLOCK_BYTES) {
-            writeBlock();
         }
     }
 

@@ -29,6 +29,7 @@ public final class Upkeep {
     private final Log log;
     private final Images images;
     private final FileSweeper sweeper;
+    private final CopyFiles copies;
     private final long checkpointAfter;
     private final AtomicLong checkpointFailures = new AtomicLong();
     private final ReentrantLock jobs = new ReentrantLock();
@@ -62,6 +63,7 @@ public final class Upkeep {
         this.firstLog = survey.firstLog;
         this.logStart = -survey.logBytes();
         this.sweeper = new FileSweeper(folder, log);
+        this.copies = new CopyFiles(sweeper);
         this.space = new DiskSpace(folder, log, images, sweeper, () -> log.appendedBytes() - logStart);
         log.limitRoomBy(space);
     }
@@ -69,6 +71,10 @@ public final class Upkeep {
     /** Returns files for runs that an entry of the log is to name. */
     public RunFiles newRunFiles() {
         return sweeper.newRunFiles();
+    }
+
+    public CopyFiles copies() {
+        return copies;
     }
 
     /** Returns the size of the log that a recovery would read. */

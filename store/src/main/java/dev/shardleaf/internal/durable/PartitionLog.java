@@ -1,5 +1,9 @@
 package dev.shardleaf.internal.durable;
 
+import dev.shardleaf.durability.internal.disk.DiskException;
+import dev.shardleaf.StorageException;
+import java.util.List;
+import dev.shardleaf.durability.internal.CopyFiles.Copy;
 import dev.shardleaf.Durability;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.row.RowList;
@@ -18,7 +22,7 @@ final class PartitionLog implements PartitionJournal {
     private long sealedFor;
     private long idBound;
     private long leasedIds;
-    private volatile @Nullable CopyFile copy;
+    private volatile @Nullable Copy copy;
 
     PartitionLog(TableLog table, int number, PartitionState state) {
         this.table = table;
@@ -28,7 +32,7 @@ final class PartitionLog implements PartitionJournal {
 
     @Override
     public void changed(RowList rows, long position) {
-        CopyFile file = copy;
+        Copy file = copy;
         if (file != null) {
             file.add(rows);
         } else if (state != PartitionState.EVICTED) {
@@ -41,7 +45,7 @@ final class PartitionLog implements PartitionJournal {
         if (copy != null) {
             beginCopy();
         } else if (state != PartitionState.EVICTED) {
-            replaceRows(null, position);
+            replaceRows(List.of(), position);
         }
     }
 
@@ -60,7 +64,7 @@ final class PartitionLog implements PartitionJournal {
         }
         abandonCopy();
         if (hadRows) {
-            replaceRows(null, 0);
+            replaceRows(List.of(), 0);
         }
     }
 
@@ -91,44 +95,51 @@ final class PartitionLog implements PartitionJournal {
 
     @Override
     public void beginCopy() {
-        CopyFile fresh = new CopyFile(table.store);
-        abandonCopy();
-        copy = fresh;
+        Copy file = copy;
+        if (file != null) {
+            file.restart();
+        } else {
+            copy = table.store.upkeep().copies().begin();
+        }
     }
 
     @Override
     public void checkCopy() {
-        CopyFile file = copy;
-        if (file != null) {
-            file.check();
+        Copy file = copy;
+        Throwable cause = file == null ? null : file.failure();
+        if (cause != null) {
+            throw cause instanceof DiskException e
+                    ? Conversions.failure(e)
+                    : new StorageException("The copy could not be written: " + cause, cause);
         }
     }
 
     @Override
-    public void syncCopy() {
-        CopyFile file = copy;
-        if (file != null) {
-            file.sync();
-        }
+    public int syncCopy() {
+        Copy file = copy;
+        int runs = file == null ? 0 : file.sync();
+        checkCopy();
+        return Math.max(1, runs);
     }
 
     @Override
     public void completeCopy(PartitionState newState, long position, long rows) {
         restored(newState, 0);
-        CopyFile file = copy;
+        Copy file = copy;
         if (file == null) {
             reached(position);
             return;
         }
-        StoredRun run = file.keep();
-        replaceRows(run != null && run.rows() == rows ? run.asDistinct() : run, position);
+        List<StoredRun> runs = file.keep();
+        boolean distinct = runs.stream().mapToLong(StoredRun::rows).sum() == rows;
+        replaceRows(distinct ? runs.stream().map(StoredRun::asDistinct).toList() : runs, position);
         abandonCopy();
         table.store.upkeep().reviewRuns(table.id, number, rows);
     }
 
     @Override
     public void abandonCopy() {
-        CopyFile file = copy;
+        Copy file = copy;
         copy = null;
         if (file != null) {
             file.close();
@@ -139,12 +150,10 @@ final class PartitionLog implements PartitionJournal {
         table.append(entries -> entries.nextId(table.id, number, bound));
     }
 
-    private void replaceRows(@Nullable StoredRun run, long position) {
+    private void replaceRows(List<StoredRun> runs, long position) {
         table.append(entries -> {
             entries.reset(table.id, number);
-            if (run != null) {
-                entries.run(table.id, number, run);
-            }
+            runs.forEach(run -> entries.run(table.id, number, run));
             describe(entries, position);
         });
         table.store.upkeep().wantSweep();

@@ -15,9 +15,7 @@ import dev.shardleaf.internal.definition.TableDefinition;
 import dev.shardleaf.internal.definition.TableProperties;
 import dev.shardleaf.internal.journal.Journal;
 import dev.shardleaf.internal.journal.TableJournal;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -27,14 +25,13 @@ final class StoreLog implements Journal {
     private static final int ENTRY_BYTES = 64;
 
     /** Enough for a reset, a run and a state. */
-    private static final int COMMIT_BYTES_PER_PARTITION = 96;
+    private static final int COMMIT_BYTES_PER_RUN = 96;
 
     final DirectorySettings settings;
 
     /** The live tables by their ids. */
     final Map<Integer, TableLog> tables = new ConcurrentHashMap<>();
 
-    private final Set<CopyFile> copies = ConcurrentHashMap.newKeySet();
     private final AtomicLong syncsWanted = new AtomicLong();
     private final AtomicLong syncsDone = new AtomicLong();
 
@@ -65,11 +62,6 @@ final class StoreLog implements Journal {
         return writing().admission();
     }
 
-    /** The copies that have begun, and have not ended. */
-    Set<CopyFile> copies() {
-        return copies;
-    }
-
     /** Lets no write be acknowledged until what has been recorded so far is synced, whatever the mode. */
     void syncBeforeAcknowledging() {
         syncsWanted.incrementAndGet();
@@ -77,7 +69,9 @@ final class StoreLog implements Journal {
 
     /** Ends what is still under way, once no one can write any more. */
     void windUp() {
-        List.copyOf(copies).forEach(CopyFile::close);
+        if (writing != null) {
+            upkeep().copies().closeAll();
+        }
         tables.values().forEach(table -> table.leases.forEach(PartitionLog::endLease));
     }
 
@@ -187,8 +181,8 @@ final class StoreLog implements Journal {
     }
 
     @Override
-    public void commit(int partitions, Runnable action) {
-        admitting(() -> log().commit((long) partitions * COMMIT_BYTES_PER_PARTITION, action));
+    public void commit(int runs, Runnable action) {
+        admitting(() -> log().commit((long) runs * COMMIT_BYTES_PER_RUN, action));
     }
 
     /** Runs a step that the disk may refuse. The steps of every write catch for themselves, so as to allocate nothing. */

@@ -56,10 +56,10 @@ public interface Journal {
     default void sync() {}
 
     /**
-     * Records new rows of so many partitions at once and syncs them, before the change shows. If this throws, the change
+     * Records so many runs of new rows at once and syncs them, before the change shows. If this throws, the change
      * must never show.
      */
-    default void commit(int partitions, Runnable action) {
+    default void commit(int runs, Runnable action) {
         action.run();
     }
 }

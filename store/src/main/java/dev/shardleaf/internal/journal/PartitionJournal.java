@@ -7,7 +7,7 @@ import dev.shardleaf.core.internal.row.RowList;
  * A partition's part of a {@link Journal}. Its caller has the partition's turn, or holds it exclusively.
  *
  * <p>The journal keeps the last complete rows, and their state. So it never hears of {@code MOVING}, and ignores rows
- * while it has the partition as {@code EVICTED}. During a copy, changes go to the copy's own file instead.
+ * while it has the partition as {@code EVICTED}. During a copy, changes go to the copy's files instead.
  */
 public interface PartitionJournal {
     PartitionJournal NONE = new PartitionJournal() {};
@@ -35,8 +35,10 @@ public interface PartitionJournal {
     /** Throws if the copy could not be written. */
     default void checkCopy() {}
 
-    /** Syncs the copy, if there is one. */
-    default void syncCopy() {}
+    /** Syncs the copy, if there is one, and returns how many runs to allow for in its {@link Journal#commit}. */
+    default int syncCopy() {
+        return 1;
+    }
 
     /** Records that a synced copy, if there is one, replaces the rows. */
     default void completeCopy(PartitionState state, long position, long rows) {}

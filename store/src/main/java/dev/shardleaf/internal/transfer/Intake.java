@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.transfer;
 
+import java.util.ArrayList;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.journal.Journal;
@@ -197,16 +198,22 @@ public final class Intake implements Receiver {
      * holds their partitions exclusively from before this call until after those.
      */
     public static void commit(Map<Intake, Long> positions, PartitionState state) {
-        List<Intake> attached =
-                positions.keySet().stream().filter(intake -> !intake.detached).toList();
-        attached.forEach(Intake::checkSound);
-        attached.forEach(intake -> intake.partition.journal().syncCopy());
+        List<Intake> attached = new ArrayList<>();
+        int runs = 0;
+        for (Intake intake : positions.keySet()) {
+            if (!intake.detached) {
+                intake.checkSound();
+                runs += intake.partition.journal().syncCopy();
+                attached.add(intake);
+            }
+        }
         if (!attached.isEmpty()) {
-            Runnable record = () -> attached.forEach(intake -> {
-                long position = Objects.requireNonNull(positions.get(intake));
-                intake.partition.journal().completeCopy(state, position, intake.partition.size());
+            attached.get(0).journal.commit(runs, () -> {
+                for (Intake intake : attached) {
+                    long position = Objects.requireNonNull(positions.get(intake));
+                    intake.partition.journal().completeCopy(state, position, intake.partition.size());
+                }
             });
-            attached.get(0).journal.commit(attached.size(), record);
         }
     }
 

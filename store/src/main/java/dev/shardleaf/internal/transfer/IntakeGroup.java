@@ -1,12 +1,12 @@
 package dev.shardleaf.internal.transfer;
 
+import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.internal.partition.ExclusiveLock;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.write.AtomicWrite;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -86,19 +86,30 @@ public final class IntakeGroup {
         return intakes.stream().allMatch(intake -> intake.partition().state() == PartitionState.OWNING);
     }
 
-    /** Makes every copy {@code BACKUP} or {@code OWNING} at its table's position, in one durable step. */
-    public void complete(PartitionState state, long[] positions) {
-        Map<Intake, Long> byIntake = new LinkedHashMap<>();
-        for (int table = 0; table < positions.length; table++) {
-            byIntake.put(intake(table), positions[table]);
+    /**
+     * Returns whether whole copies gain by waiting to {@link #complete} together with others, as they then share their syncs. Rows that they
+     * replace stay in memory meanwhile, so there must be this much to spare.
+     */
+    public boolean mayWaitForOthers(long spareBytes) {
+        PagePool pool = partitions.get(0).table().pool();
+        return partitions.get(0).isJournaled()
+                && (pool.freePageCount() * pool.pageSize() >= spareBytes
+                        || intakes.stream().allMatch(intake -> intake.completeData() == null));
+    }
+
+    /** Makes every copy of some groups {@code BACKUP} or {@code OWNING}, each at its source's position, in one durable step. */
+    public static void complete(Map<Intake, Long> positions, PartitionState state) {
+        List<LocalPartition> held = new ArrayList<>();
+        for (Intake intake : positions.keySet()) {
+            held.add(intake.partition());
         }
-        ExclusiveLock.run(partitions, () -> {
-            Intake.commit(byIntake, state);
-            for (int table = 0; table < positions.length; table++) {
+        ExclusiveLock.run(held, () -> {
+            Intake.commit(positions, state);
+            for (Map.Entry<Intake, Long> copy : positions.entrySet()) {
                 if (state == PartitionState.OWNING) {
-                    intake(table).own(positions[table]);
+                    copy.getKey().own(copy.getValue());
                 } else {
-                    intake(table).follow(positions[table]);
+                    copy.getKey().follow(copy.getValue());
                 }
             }
         });

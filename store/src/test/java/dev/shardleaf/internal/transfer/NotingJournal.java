@@ -77,8 +77,8 @@ final class NotingJournal implements Journal, TableJournal, PartitionJournal {
     }
 
     @Override
-    public void commit(int partitions, Runnable action) {
-        notes.add("commit of " + partitions);
+    public void commit(int runs, Runnable action) {
+        notes.add("commit of " + runs);
         action.run();
     }
 
@@ -120,8 +120,9 @@ final class NotingJournal implements Journal, TableJournal, PartitionJournal {
     }
 
     @Override
-    public void syncCopy() {
+    public int syncCopy() {
         notes.add("sync copy");
+        return 1;
     }
 
     @Override

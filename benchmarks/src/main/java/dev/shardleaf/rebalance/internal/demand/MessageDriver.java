@@ -46,7 +46,7 @@ public final class MessageDriver implements AutoCloseable {
                 Token.NONE,
                 null,
                 maxBatchRows);
-        session = new DemandSession(0, 0, copies, settings, meter);
+        session = new DemandSession(0, 0, copies, settings, meter, System::nanoTime);
         session.demandMore();
         handle(encode(
                 new RowBuffer(),
@@ -83,7 +83,7 @@ public final class MessageDriver implements AutoCloseable {
 
     /** Makes the copy {@code OWNING}, so that it can be read. */
     public void complete() {
-        copies.get(0).own();
+        session.own(copies.get(0));
     }
 
     /** Drops the copy, unless it is complete. */

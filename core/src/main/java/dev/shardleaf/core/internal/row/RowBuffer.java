@@ -81,14 +81,25 @@ public final class RowBuffer extends RowList implements RowBatch {
         commitPut(source.keyLength(row), source.valueLength(row), deadline);
     }
 
-    /** Appends a copy of all of another buffer's rows. */
-    public void addAll(RowBuffer source) {
-        int at = reserve(source.end);
-        System.arraycopy(source.bytes, 0, bytes, at, source.end);
-        for (int row = 0; row < source.size; row++) {
-            addOffset(at + source.offsets[row]);
+    /** Appends a copy of a range of another list's rows. Those that lie end to end go by one copy. */
+    public void addAll(RowList source, int from, int to) {
+        for (int first = from, row; first < to; first = row) {
+            int start = source.offsets[first];
+            int length = 0;
+            for (row = first; row < to && source.offsets[row] == start + length; row++) {
+                length += source.rowBytes(row);
+            }
+            int at = reserve(length);
+            System.arraycopy(source.bytes, start, bytes, at, length);
+            for (int added = first; added < row; added++) {
+                addOffset(at + source.offsets[added] - start);
+            }
+            end += length;
         }
-        end += source.end;
+    }
+
+    public void addAll(RowBuffer source) {
+        addAll(source, 0, source.size);
     }
 
     /** Appends the removal of another list's key. */

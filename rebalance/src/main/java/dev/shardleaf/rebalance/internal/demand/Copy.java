@@ -1,5 +1,8 @@
 package dev.shardleaf.rebalance.internal.demand;
 
+import dev.shardleaf.internal.transfer.Intake;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.internal.transfer.CopyCursor;
 import dev.shardleaf.internal.transfer.IntakeGroup;
@@ -61,9 +64,19 @@ final class Copy {
         }
     }
 
-    /** Makes the partition of every table a {@code BACKUP}, supplied by the store that has this id. */
-    void follow(long storeId) {
-        intakes.complete(PartitionState.BACKUP, positions());
+    /** Gives the partition of every table in these copies a state, in one durable step. */
+    static void complete(List<Copy> copies, PartitionState state) {
+        Map<Intake, Long> positions = new LinkedHashMap<>();
+        for (Copy copy : copies) {
+            for (TableCopy tableCopy : copy.tableCopies) {
+                positions.put(tableCopy.intake, tableCopy.position);
+            }
+        }
+        IntakeGroup.complete(positions, state);
+    }
+
+    /** Notes that the copy has become a {@code BACKUP}, supplied by the store that has this id. */
+    void noteFollowing(long storeId) {
         for (TableCopy tableCopy : tableCopies) {
             tableCopy.completePosition = tableCopy.position;
             tableCopy.followedStore = storeId;
@@ -72,19 +85,10 @@ final class Copy {
         phase = Phase.FOLLOWING;
     }
 
-    /** Makes the partition of every table {@code OWNING}. */
-    void own() {
-        intakes.complete(PartitionState.OWNING, positions());
+    /** Notes that the copy has become {@code OWNING}. */
+    void noteOwned() {
         stopDigests();
         phase = Phase.FINISHED;
-    }
-
-    private long[] positions() {
-        long[] positions = new long[tableCopies.length];
-        for (int table = 0; table < tableCopies.length; table++) {
-            positions[table] = tableCopies[table].position;
-        }
-        return positions;
     }
 
     /** Stops receiving. A partition that is incomplete goes back to what it held before. */

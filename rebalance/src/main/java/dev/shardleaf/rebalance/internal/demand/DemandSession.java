@@ -1,5 +1,9 @@
 package dev.shardleaf.rebalance.internal.demand;
 
+import dev.shardleaf.PartitionState;
+import java.util.function.LongSupplier;
+import java.util.ArrayList;
+import java.util.List;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.EntryInitializer;
@@ -25,6 +29,8 @@ final class DemandSession {
     private final ProgressMeter meter;
     private final SupplyChecker checker;
     private final Requests requests;
+    private final LongSupplier clock;
+    private final WholeCopies whole = new WholeCopies();
 
     /** The partitions whose positions the supplier has not been told. */
     private final BitSet unreported = new BitSet();
@@ -35,12 +41,13 @@ final class DemandSession {
     private int incomplete;
     private int unfinished;
 
-    DemandSession(long id, long storeId, Copies copies, DemanderSettings settings, ProgressMeter meter) {
+    DemandSession(long id, long storeId, Copies copies, DemanderSettings settings, ProgressMeter meter, LongSupplier clock) {
         this.id = id;
         this.storeId = storeId;
         this.copies = copies;
         this.settings = settings;
         this.meter = meter;
+        this.clock = clock;
         checker = new SupplyChecker(copies, storeId);
         requests = new Requests(id);
         for (Copy copy : copies.all()) {
@@ -146,6 +153,7 @@ final class DemandSession {
 
     void checkAndApply(FrameReader frame, CatchUp catchUp, Handoff handoff) {
         checker.check(frame);
+        whole.countBytes(frame.rowBytes());
         for (Sections section = frame.sections(); section.next(); ) {
             if (section.kind() == SectionKind.SYNCED) {
                 catchUp.echoed(section.mark());
@@ -230,11 +238,36 @@ final class DemandSession {
             throw WireException.violation("partition %d of table '%s' ended with %d of its %d rows"
                     .formatted(copy.partition, tableCopy.table.name(), rows, sourceRows));
         }
-        if (copy.tableArrived()) {
+        if (copy.tableArrived() && (whole.add(copy, clock.getAsLong()) || whole.size() >= incomplete)) {
+            completeWholeCopies();
+        }
+    }
+
+    /** Completes the whole copies if they have waited long enough, and returns the nanoseconds until it should be called again. */
+    long completeIfDue() {
+        if (whole.untilDue(clock.getAsLong()) <= 0) {
+            completeWholeCopies();
+        }
+        return whole.untilDue(clock.getAsLong());
+    }
+
+    void completeWholeCopies() {
+        List<Copy> ready = new ArrayList<>();
+        for (Copy copy : whole.takeAll()) {
+            if (copy.phase == Phase.DEMANDED && !releaseIfDetached(copy)) {
+                ready.add(copy);
+            }
+        }
+        if (!ready.isEmpty()) {
+            Copy.complete(ready, settings.follow() ? PartitionState.BACKUP : PartitionState.OWNING);
+        }
+        for (Copy copy : ready) {
             if (settings.follow()) {
-                copy.follow(storeId);
+                copy.noteFollowing(storeId);
+                unreported.set(copy.partition);
             } else {
-                own(copy);
+                copy.noteOwned();
+                unfinished--;
             }
             countComplete(copy);
         }
@@ -248,12 +281,12 @@ final class DemandSession {
         }
     }
 
+    /** Takes over a following copy whose source is sealed. */
     void own(Copy copy) {
-        copy.own();
+        Copy.complete(List.of(copy), PartitionState.OWNING);
+        copy.noteOwned();
         unfinished--;
-        if (settings.follow()) {
-            requests.add(SectionKind.RELEASE, 0, copy.partition);
-        }
+        requests.add(SectionKind.RELEASE, 0, copy.partition);
     }
 
     /**

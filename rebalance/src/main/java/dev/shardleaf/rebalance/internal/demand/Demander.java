@@ -117,6 +117,9 @@ public final class Demander implements Machine {
 
     private long step(long now) {
         if (connection == null) {
+            if (session != null) {
+                session.completeWholeCopies(); // The next session would fetch them again.
+            }
             if (now >= route.dialAt()) {
                 dial();
             }
@@ -147,9 +150,13 @@ public final class Demander implements Machine {
     private long work(Connection connection) {
         DemandSession session = requireNonNull(this.session);
         boolean more = session.demandMore();
+        long untilComplete = session.completeIfDue();
         catchUp.step(session);
         more |= requireNonNull(handoff).step(session);
         session.requests().flush(connection);
+        if (session.isAcknowledgementDue()) {
+            acknowledge();
+        }
         if (connection.untilHeartbeat() <= 0) {
             session.releaseDetached();
             acknowledge();
@@ -158,7 +165,7 @@ public final class Demander implements Machine {
         if (session.isComplete()) {
             fruitlessRestarts = 0;
         }
-        return more ? 0 : connection.untilHeartbeat();
+        return more ? 0 : Math.min(untilComplete, connection.untilHeartbeat());
     }
 
     void welcomed(Hello hello, Welcome welcome) {
@@ -177,7 +184,7 @@ public final class Demander implements Machine {
             copies.storeWasReplaced(formerStoreId, welcome.storeId());
         }
         meter.startSession(copies.all().size(), welcome.rows());
-        session = new DemandSession(hello.newSession(), welcome.storeId(), copies, settings, meter);
+        session = new DemandSession(hello.newSession(), welcome.storeId(), copies, settings, meter, scheduler::nanos);
         resumable = true;
         catchUp.restart();
         requireNonNull(handoff).restart();

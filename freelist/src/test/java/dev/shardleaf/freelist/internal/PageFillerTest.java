@@ -1,8 +1,11 @@
 package dev.shardleaf.freelist.internal;
 
+import dev.shardleaf.core.internal.row.Link;
+import java.util.ConcurrentModificationException;
 import static dev.shardleaf.core.internal.row.RowFormat.NEVER;
 import static dev.shardleaf.freelist.internal.TestHeap.TENTH;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.RowBuffer;
@@ -13,8 +16,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** A writer places singly whatever is left here, so only these tests notice if blocks stop short. */
-class ShortRowsTest {
+class PageFillerTest {
+    private final PageFiller filler = new PageFiller();
     private final PagePool pool = TestHeap.newPool(8);
     private final TestHeap rows = new TestHeap(pool, 1);
     private final RowBuffer batch = new RowBuffer();
@@ -33,13 +36,13 @@ class ShortRowsTest {
 
     @Test
     void fillsThePageToItsLastByte() {
-        assertThat(add(batch, 2, 20)).isEqualTo(2 + 9);
+        assertThat(add(batch, 2, 14)).isEqualTo(2 + 9);
     }
 
     @Test
-    void stopsAtTheEndOfTheRangeAndBeforeARowWithADeadline() {
-        assertThat(add(batch, 2, 5)).isEqualTo(5);
-        assertThat(add(batch, 12, 20)).isEqualTo(15);
+    void aBlockMayHaveARowWithADeadline() {
+        assertThat(add(batch, 12, 18)).isEqualTo(18);
+        assertThat(DataPage.earliestDeadline(pool.address(rows.pageIdOf(-1)))).isEqualTo(99);
     }
 
     @Test
@@ -49,10 +52,24 @@ class ShortRowsTest {
         assertThat(add(selection, 0, 6)).isEqualTo(6);
     }
 
-    /** Adds rows to the page, compares them and removes them again. */
+    @Test
+    void aRowWhoseLengthHasChangedSinceItWasMeasuredLeavesThePageAsItWas() {
+        long[] links = new long[batch.size()];
+        filler.measure(rows.heap, batch, 0, 5, links);
+        batch.array()[batch.rowOffset(3) + 2]++;
+
+        assertThatThrownBy(() -> filler.fill(rows.heap, rows.pageIdOf(-1), batch, 0, 5, links))
+                .isInstanceOf(ConcurrentModificationException.class);
+        assertThat(links).containsOnly(Link.NONE);
+    }
+
+    /** Adds the rows that fit the page, compares them and removes them again. */
     private int add(RowList list, int from, int to) {
         long[] links = new long[list.size()];
-        int end = ShortRows.add(rows.heap, rows.pageIdOf(-1), list, from, to, links);
+        int pageId = rows.pageIdOf(-1);
+        filler.measure(rows.heap, list, from, to, links);
+        int end = filler.endOfFit(from, to, DataPage.freeBytes(pool.address(pageId)));
+        filler.fill(rows.heap, pageId, list, from, end, links);
         var read = new RowBuffer();
         for (int row = end - 1; row >= from; row--) {
             assertThat(rows.heap.reader().read(links[row], read)).isTrue();

@@ -1,0 +1,200 @@
+package dev.shardleaf.durability.internal;
+
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files of the partitions that are being received. A thread receives one partition after another, so the copies that it begins
+ * between two syncs share their files, and one sync serves them all. Thread-safe.
+ */
+public final class CopyFiles {
+    /** Once the next copy has begun, this much of a copy's later changes waits on the heap, and costs no file of its own. */
+    private static final int MAX_WAITING_BYTES = 16 << 10;
+
+    private final FileSweeper sweeper;
+    private final Map<Thread, Group> joinable = new ConcurrentHashMap<>();
+    private final Set<Copy> open = ConcurrentHashMap.newKeySet();
+
+    CopyFiles(FileSweeper sweeper) {
+        this.sweeper = sweeper;
+    }
+
+    public Copy begin() {
+        Group group = joinable.get(Thread.currentThread());
+        Copy copy = group == null ? null : group.join();
+        while (copy == null) {
+            group = new Group();
+            joinable.put(group.thread, group);
+            copy = group.join();
+        }
+        return copy;
+    }
+
+    /** Gives up the copies that are under way, once no one can write any more. */
+    public void closeAll() {
+        List.copyOf(open).forEach(Copy::close);
+    }
+
+    /** Copies that share files. Its lock guards them too. A failure to write one is a failure of all. */
+    private final class Group {
+        final Thread thread = Thread.currentThread();
+        final RunFiles files = sweeper.newRunFiles();
+        final List<Copy> members = new ArrayList<>();
+        final ReentrantLock lock = new ReentrantLock();
+        volatile @Nullable Throwable failure;
+        boolean takesMembers = true;
+
+        @Nullable
+        Copy join() {
+            lock.lock();
+            try {
+                if (!takesMembers) {
+                    return null;
+                }
+                Copy copy = new Copy(this);
+                open.add(copy);
+                members.add(copy);
+                write(() -> {
+                    if (members.size() > 1) {
+                        members.get(members.size() - 2).endRun();
+                    }
+                    copy.writer = files.start();
+                });
+                return copy;
+            } finally {
+                lock.unlock();
+            }
+        }
+
+        /** Runs a step unless one has failed, and keeps what it throws: the caller may be a writer of the host's. */
+        void write(Runnable step) {
+            lock.lock();
+            try {
+                if (failure == null) {
+                    step.run();
+                }
+            } catch (Throwable e) {
+                failure = e;
+                takesMembers = false;
+            } finally {
+                lock.unlock();
+            }
+        }
+
+        void sync() {
+            takeNoMoreMembers();
+            members.forEach(Copy::endRun);
+            files.sync();
+            members.forEach(copy -> copy.isSynced = true);
+        }
+
+        void takeNoMoreMembers() {
+            takesMembers = false;
+            joinable.remove(thread, this);
+        }
+    }
+
+    /** One partition's supplied rows and every change since, as a few runs. Its callers take turns. */
+    public final class Copy {
+        private final Group group;
+        private final List<StoredRun> runs = new ArrayList<>();
+        private final RowBuffer waiting = new RowBuffer();
+        private @Nullable RunWriter writer;
+        private boolean isSynced;
+
+        private Copy(Group group) {
+            this.group = group;
+        }
+
+        /** It never throws, but leaves a {@link #failure}. */
+        public void add(RowList rows) {
+            group.write(() -> {
+                isSynced = false;
+                if (writer != null || waiting.bytes() + rows.bytes(0, rows.size()) > MAX_WAITING_BYTES) {
+                    startRun().add(rows, 0, rows.size());
+                } else {
+                    waiting.addAll(rows, 0, rows.size());
+                }
+            });
+        }
+
+        /** Forgets the rows so far. */
+        public void restart() {
+            group.write(() -> {
+                runs.clear();
+                waiting.clear();
+                if (writer != null) {
+                    writer.restart();
+                }
+            });
+        }
+
+        /** Makes the rows survive a crash, unless there is a {@link #failure}, and returns how many runs they are. */
+        public int sync() {
+            group.write(() -> {
+                if (!isSynced) {
+                    group.sync();
+                }
+            });
+            return runs.size();
+        }
+
+        public @Nullable Throwable failure() {
+            return group.failure;
+        }
+
+        /** Returns the synced runs, for entries to name, and keeps their files past {@link #close}. */
+        public List<StoredRun> keep() {
+            group.files.keep();
+            return runs;
+        }
+
+        /** Ends the copy. Its files are deleted with the last copy that shares them, unless one was kept. */
+        public void close() {
+            group.write(() -> {
+                if (writer != null) {
+                    writer.restart();
+                    group.files.finish(writer);
+                }
+            });
+            group.lock.lock();
+            try {
+                writer = null;
+                open.remove(this);
+                if (group.members.remove(this) && group.members.isEmpty()) {
+                    group.takeNoMoreMembers();
+                    group.files.close();
+                    sweeper.want();
+                }
+            } finally {
+                group.lock.unlock();
+            }
+        }
+
+        private RunWriter startRun() {
+            if (writer == null) {
+                writer = group.files.start();
+                writer.add(waiting, 0, waiting.size());
+                waiting.clearAndShrink(0);
+            }
+            return writer;
+        }
+
+        private void endRun() {
+            if (writer != null || waiting.size() > 0) {
+                StoredRun run = group.files.finish(startRun());
+                writer = null;
+                if (run != null) {
+                    runs.add(run);
+                }
+            }
+        }
+    }
+}
