@@ -21,7 +21,9 @@ public sealed interface ReadView permits Snapshot, Transaction {
     <K, V> List<@Nullable V> getAll(Table<K, V> table, List<? extends K> keys);
 
     /** Scans the partitions that were readable, in key order, or in no useful order for a hash table. */
-    <K, V> Cursor<K, V> scan(Table<K, V> table);
+    default <K, V> Cursor<K, V> scan(Table<K, V> table) {
+        return scan(table, Range.all());
+    }
 
     /** Scans from one key up to but not including another. The table must have a {@code TREE} index. */
     <K, V> Cursor<K, V> scan(Table<K, V> table, K from, K to);

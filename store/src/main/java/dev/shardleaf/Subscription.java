@@ -1,6 +1,6 @@
 package dev.shardleaf;
 
-import dev.shardleaf.internal.TypedSubscription;
+import dev.shardleaf.internal.partition.ChangeFeed;
 
 /**
  * A {@link ChangeListener} at work, from {@link Table#listen}. It ends when it is closed, or its table is dropped, or
@@ -11,7 +11,7 @@ import dev.shardleaf.internal.TypedSubscription;
  * anyone waiting for 10 seconds without finishing a change is given up.
  * Waits are not interruptible, and keep the thread's flag.
  */
-public sealed interface Subscription extends AutoCloseable permits TypedSubscription {
+public sealed interface Subscription extends AutoCloseable permits ChangeFeed {
     /**
      * Waits until the listener has heard of every change that was made before this call. Called by the listener itself,
      * it returns at once.

@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -156,7 +157,9 @@ public sealed interface Table<K, V> permits TypedTable {
     long[] appendAll(List<? extends V> values);
 
     /** Returns a writer of rows under generated keys, for one thread, with the default options. */
-    Appender<V> appender();
+    default Appender<V> appender() {
+        return appender(AppenderOptions.defaults());
+    }
 
     /** Returns an appender with these options. */
     Appender<V> appender(AppenderOptions options);
@@ -173,7 +176,9 @@ public sealed interface Table<K, V> permits TypedTable {
     void write(Batch<K, V> batch);
 
     /** Returns a loader with the default options, for streaming in many rows from any number of threads. */
-    Loader<K, V> loader();
+    default Loader<K, V> loader() {
+        return loader(LoaderOptions.defaults());
+    }
 
     /** Returns a loader with these options. */
     Loader<K, V> loader(LoaderOptions options);
@@ -188,7 +193,9 @@ public sealed interface Table<K, V> permits TypedTable {
      * on, with no error. So the scan may have only some of its rows. To be told of that, use {@link Partition#scan}, which
      * throws. To get all of them, scan a {@link Snapshot}.
      */
-    Cursor<K, V> scan();
+    default Cursor<K, V> scan() {
+        return scan(Range.all());
+    }
 
     /**
      * Like {@link #scan()}, for the keys from {@code from} up to but not including {@code to}.
@@ -201,7 +208,9 @@ public sealed interface Table<K, V> permits TypedTable {
     Cursor<K, V> scan(Range<K> range);
 
     /** Returns the rows of {@link #scan()} as a stream, which reads them as it goes and needs no closing. */
-    Stream<Map.Entry<K, V>> stream();
+    default Stream<Map.Entry<K, V>> stream() {
+        return stream(Range.all());
+    }
 
     /** Like {@link #stream()}, for a range and in its direction. */
     Stream<Map.Entry<K, V>> stream(Range<K> range);
@@ -245,7 +254,9 @@ public sealed interface Table<K, V> permits TypedTable {
      * Has the listener hear of every change from now on, once the writers who are at work have finished. While a table
      * has a listener, the writers of each partition take turns.
      */
-    Subscription listen(ChangeListener<K, V> listener);
+    default Subscription listen(ChangeListener<K, V> listener) {
+        return listen(EnumSet.allOf(Change.Cause.class), listener);
+    }
 
     /**
      * Like {@link #listen(ChangeListener)}, where only changes with these causes reach {@link ChangeListener#onChange}.

@@ -4,6 +4,7 @@ import dev.shardleaf.Timed;
 import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.meters.Count;
+import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.internal.read.ReadScope;
 import java.nio.ByteBuffer;
@@ -17,16 +18,24 @@ import org.jspecify.annotations.Nullable;
  * The lookups of a table, or with an overlay those of a snapshot or a transaction. Only a table's count as hits, misses and uses.
  * Rows are decoded after they have been copied and validated, outside every gate.
  */
-record Reads<K, V>(Schema<K, V> schema, @Nullable Overlay overlay) {
-    @Nullable
-    V get(K key) {
+class Reads<K, V> {
+    final Schema<K, V> schema;
+    final RawTable table;
+    private final @Nullable Overlay overlay;
+
+    Reads(Schema<K, V> schema, @Nullable Overlay overlay) {
+        this.schema = schema;
+        this.table = schema.table();
+        this.overlay = overlay;
+    }
+
+    public @Nullable V get(K key) {
         try (ReadScope scope = ReadScope.borrow(overlay)) {
             return fetch(scope, key) ? schema.value(scope.found(), 0) : null;
         }
     }
 
-    @Nullable
-    Timed<V> getWithDeadline(K key) {
+    public @Nullable Timed<V> getWithDeadline(K key) {
         try (ReadScope scope = ReadScope.borrow(overlay)) {
             return fetch(scope, key)
                     ? new Timed<>(
@@ -36,21 +45,24 @@ record Reads<K, V>(Schema<K, V> schema, @Nullable Overlay overlay) {
         }
     }
 
-    int get(K key, ByteBuffer target) {
+    public int get(K key, ByteBuffer target) {
         Objects.requireNonNull(target, "target");
         try (ReadScope scope = ReadScope.borrow(overlay)) {
             return fetch(scope, key) ? Schema.copyValue(scope.found(), 0, target) : -1;
         }
     }
 
-    boolean containsKey(K key) {
+    public boolean containsKey(K key) {
         try (ReadScope scope = ReadScope.borrow(overlay)) {
             schema.addKey(scope.encoder(), key);
-            return scope.find(schema.table(), false);
+            return scope.find(table, false);
         }
     }
 
-    List<@Nullable V> getAll(List<? extends K> keys) {
+    public List<@Nullable V> getAll(List<? extends K> keys) {
+        if (overlay == null) {
+            table.checkOpen(); // Even if there are no keys.
+        }
         List<? extends K> indexed = keys instanceof RandomAccess ? keys : new ArrayList<>(keys);
         List<@Nullable V> values = new ArrayList<>(indexed.size());
         try (ReadScope scope = ReadScope.borrow(overlay)) {
@@ -59,7 +71,7 @@ record Reads<K, V>(Schema<K, V> schema, @Nullable Overlay overlay) {
                 for (int i = values.size(); i < Math.min(indexed.size(), values.size() + IndexProbes.LANES); i++) {
                     schema.addKey(scope.encoder(), indexed.get(i));
                 }
-                int answered = scope.findGroup(schema.table());
+                int answered = scope.findGroup(table);
                 int hits = 0;
                 for (int key = 0; key < answered; key++) {
                     int row = scope.foundRow(key);
@@ -72,28 +84,29 @@ record Reads<K, V>(Schema<K, V> schema, @Nullable Overlay overlay) {
         return values;
     }
 
-    int partitionOf(K key) {
-        schema.table().checkOpen();
+    public int partitionOf(K key) {
+        table.checkCanPlaceKeys();
+        table.checkOpen();
         try (ReadScope scope = ReadScope.borrow(overlay)) {
             schema.addKey(scope.encoder(), key);
-            return schema.table().partitionOf(scope.keys(), 0);
+            return table.partitionOf(scope.keys(), 0);
         }
     }
 
     private boolean fetch(ReadScope scope, K key) {
         schema.addKey(scope.encoder(), key);
-        boolean found = scope.find(schema.table(), true);
+        boolean found = scope.find(table, true);
         count(scope, found ? 1 : 0, found ? 0 : 1);
         return found;
     }
 
     private void count(ReadScope scope, int hits, int misses) {
         if (overlay == null && hits > 0) {
-            schema.table().meters().add(Count.HITS, hits);
-            schema.table().eviction().noteReads(schema.table(), scope.found());
+            table.meters().add(Count.HITS, hits);
+            table.eviction().noteReads(table, scope.found());
         }
         if (overlay == null && misses > 0) {
-            schema.table().meters().add(Count.MISSES, misses);
+            table.meters().add(Count.MISSES, misses);
         }
     }
 }

@@ -29,10 +29,6 @@ public abstract class SnapshotReads {
         return readsOf(table).getAll(keys);
     }
 
-    public <K, V> Cursor<K, V> scan(Table<K, V> table) {
-        return scan(table, Range.all());
-    }
-
     public <K, V> Cursor<K, V> scan(Table<K, V> table, K from, K to) {
         return scan(table, schemaOf(table).between(from, to));
     }
@@ -51,7 +47,7 @@ public abstract class SnapshotReads {
     }
 
     final <K, V> Schema<K, V> schemaOf(Table<K, V> table) {
-        Schema<K, V> schema = ((TypedTable<K, V>) Objects.requireNonNull(table, "table")).schema();
+        Schema<K, V> schema = ((TypedTable<K, V>) Objects.requireNonNull(table, "table")).schema;
         snapshot.check(schema.table());
         return schema;
     }

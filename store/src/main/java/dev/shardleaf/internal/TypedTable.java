@@ -16,26 +16,23 @@ import dev.shardleaf.Subscription;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TableStats;
-import dev.shardleaf.Timed;
 import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.changes.Backpressure;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.map.RowIterator;
 import dev.shardleaf.internal.map.TableMap;
-import dev.shardleaf.internal.partition.RawTable;
+import dev.shardleaf.internal.partition.ChangeFeed;
 import dev.shardleaf.internal.read.ReadScope;
 import dev.shardleaf.internal.read.TableScan;
 import dev.shardleaf.internal.stats.TableFigures;
 import dev.shardleaf.internal.write.RangeRemoval;
 import dev.shardleaf.internal.write.RowRule;
 import dev.shardleaf.internal.write.WriteScope;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -48,15 +45,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Table}. Each write is encoded into a scope, before any lock is taken, and then goes down the one write path. */
-public final class TypedTable<K, V> implements Table<K, V> {
-    private final Schema<K, V> schema;
-    private final RawTable table;
-    private final Reads<K, V> reads;
+public final class TypedTable<K, V> extends Reads<K, V> implements Table<K, V> {
 
     TypedTable(Schema<K, V> schema) {
-        this.schema = schema;
-        this.table = schema.table();
-        this.reads = new Reads<>(schema, null);
+        super(schema, null);
     }
 
     @Override
@@ -72,32 +64,6 @@ public final class TypedTable<K, V> implements Table<K, V> {
     @Override
     public int maxKeyBytes() {
         return table.maxKeyBytes();
-    }
-
-    @Override
-    public @Nullable V get(K key) {
-        return reads.get(key);
-    }
-
-    @Override
-    public int get(K key, ByteBuffer target) {
-        return reads.get(key, target);
-    }
-
-    @Override
-    public @Nullable Timed<V> getWithDeadline(K key) {
-        return reads.getWithDeadline(key);
-    }
-
-    @Override
-    public boolean containsKey(K key) {
-        return reads.containsKey(key);
-    }
-
-    @Override
-    public List<@Nullable V> getAll(List<? extends K> keys) {
-        table.checkOpen();
-        return reads.getAll(keys);
     }
 
     @Override
@@ -141,10 +107,7 @@ public final class TypedTable<K, V> implements Table<K, V> {
     @Override
     public @Nullable V invoke(K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure) {
         try (WriteScope scope = WriteScope.borrow()) {
-            Invocation<K, V> rule = new Invocation<>(schema, scope, List.of(key), closure);
-            schema.addKey(scope.encoder(), key);
-            scope.compute(table, rule);
-            return rule.lastResult;
+            return compute(scope, List.of(key), closure);
         }
     }
 
@@ -174,11 +137,7 @@ public final class TypedTable<K, V> implements Table<K, V> {
             Collection<? extends K> keysToUpdate,
             BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure) {
         List<K> keys = new ArrayList<>(keysToUpdate);
-        batch(keys, scope -> {
-            Invocation<K, V> rule = new Invocation<>(schema, scope, keys, closure);
-            keys.forEach(key -> schema.addKey(scope.encoder(), key));
-            scope.compute(table, rule);
-        });
+        batch(keys, scope -> compute(scope, keys, closure));
     }
 
     @Override
@@ -193,11 +152,6 @@ public final class TypedTable<K, V> implements Table<K, V> {
         try (Appender<V> appender = appender(TypedAppender.NO_RESERVATION)) {
             return appender.appendAll(values);
         }
-    }
-
-    @Override
-    public Appender<V> appender() {
-        return appender(AppenderOptions.defaults());
     }
 
     @Override
@@ -217,11 +171,6 @@ public final class TypedTable<K, V> implements Table<K, V> {
     }
 
     @Override
-    public Loader<K, V> loader() {
-        return loader(LoaderOptions.defaults());
-    }
-
-    @Override
     public Loader<K, V> loader(LoaderOptions options) {
         return new TypedLoader<>(schema, Objects.requireNonNull(options, "options"));
     }
@@ -232,11 +181,6 @@ public final class TypedTable<K, V> implements Table<K, V> {
     }
 
     @Override
-    public Cursor<K, V> scan() {
-        return scan(Range.all());
-    }
-
-    @Override
     public Cursor<K, V> scan(K from, K to) {
         return scan(schema.between(from, to));
     }
@@ -244,11 +188,6 @@ public final class TypedTable<K, V> implements Table<K, V> {
     @Override
     public Cursor<K, V> scan(Range<K> range) {
         return new TypedCursor<>(schema, TableScan.ofTable(table, schema.encode(range)));
-    }
-
-    @Override
-    public Stream<Map.Entry<K, V>> stream() {
-        return stream(Range.all());
     }
 
     @Override
@@ -285,19 +224,10 @@ public final class TypedTable<K, V> implements Table<K, V> {
     }
 
     @Override
-    public Subscription listen(ChangeListener<K, V> listener) {
-        return listen(EnumSet.allOf(Change.Cause.class), listener);
-    }
-
-    @Override
     public Subscription listen(Set<Change.Cause> causes, ChangeListener<K, V> listener) {
-        return new TypedSubscription<>(schema, causes, listener, Backpressure.Limits.DEFAULT);
-    }
-
-    @Override
-    public int partitionOf(K key) {
-        table.checkCanPlaceKeys();
-        return reads.partitionOf(key);
+        return new ChangeFeed<>(
+                        table, schema.keyCodec(), schema.valueCodec(), causes, listener, Backpressure.Limits.DEFAULT)
+                .start();
     }
 
     @Override
@@ -313,10 +243,6 @@ public final class TypedTable<K, V> implements Table<K, V> {
     @Override
     public String toString() {
         return "table '" + name() + "'";
-    }
-
-    Schema<K, V> schema() {
-        return schema;
     }
 
     private void overwrite(K key, V value, long deadline) {
@@ -382,35 +308,29 @@ public final class TypedTable<K, V> implements Table<K, V> {
         }
     }
 
-    /** Runs a user's closure on decoded values. */
-    private static final class Invocation<K, V> implements RowRule {
-        private final Schema<K, V> schema;
-        private final RowList encodedKeys;
-        private final List<K> keys;
-        private final BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure;
-        private @Nullable V lastResult;
-
-        Invocation(
-                Schema<K, V> schema,
-                WriteScope scope,
-                List<K> keys,
-                BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure) {
-            this.schema = schema;
-            this.encodedKeys = scope.rows();
-            this.keys = keys;
-            this.closure = Objects.requireNonNull(closure, "closure");
+    /** Runs a user's closure on the decoded value of each key, and returns its last result. */
+    private @Nullable V compute(
+            WriteScope scope, List<K> keys, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure) {
+        Objects.requireNonNull(closure, "closure");
+        for (int i = 0; i < keys.size(); i++) {
+            schema.addKey(scope.encoder(), keys.get(i));
         }
+        var rule = new RowRule() {
+            @Nullable
+            V result;
 
-        @Override
-        public void apply(int position, RowList current, RowEncoder next) {
-            V result = closure.apply(keys.get(position), current.size() == 0 ? null : schema.value(current, 0));
-            if (result == null) {
-                next.rows().addRemoval(encodedKeys, position);
-            } else {
-                long deadline = current.size() == 0 ? schema.table().defaultDeadline() : current.deadline(0);
-                next.addPut(encodedKeys, position, schema.valueCodec(), result, deadline);
+            @Override
+            public void apply(int position, RowList current, RowEncoder next) {
+                result = closure.apply(keys.get(position), current.size() == 0 ? null : schema.value(current, 0));
+                if (result == null) {
+                    next.rows().addRemoval(scope.rows(), position);
+                } else {
+                    long deadline = current.size() == 0 ? table.defaultDeadline() : current.deadline(0);
+                    next.addPut(scope.rows(), position, schema.valueCodec(), result, deadline);
+                }
             }
-            lastResult = result;
-        }
+        };
+        scope.compute(table, rule);
+        return rule.result;
     }
 }

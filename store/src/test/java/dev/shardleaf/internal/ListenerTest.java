@@ -13,6 +13,7 @@ import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TestClock;
 import dev.shardleaf.internal.changes.Backpressure;
+import dev.shardleaf.internal.partition.ChangeFeed;
 import dev.shardleaf.internal.partition.RawTable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -65,11 +66,14 @@ class ListenerTest {
     private Subscription listen(
             long pacedBytes, long heapBytes, Duration patience, ChangeListener<Long, String> listener) {
         RawTable raw = Objects.requireNonNull(LocalStore.catalogOf(store).find("t"));
-        return new TypedSubscription<>(
-                new Schema<>(raw, Codecs.LONG, Codecs.STRING),
-                Set.of(Change.Cause.values()),
-                listener,
-                new Backpressure.Limits(pacedBytes, heapBytes, patience));
+        return new ChangeFeed<>(
+                        raw,
+                        Codecs.LONG,
+                        Codecs.STRING,
+                        Set.of(Change.Cause.values()),
+                        listener,
+                        new Backpressure.Limits(pacedBytes, heapBytes, patience))
+                .start();
     }
 
     @Test

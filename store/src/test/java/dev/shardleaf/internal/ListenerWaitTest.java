@@ -16,6 +16,7 @@ import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TestClock;
 import dev.shardleaf.internal.changes.Backpressure;
+import dev.shardleaf.internal.partition.ChangeFeed;
 import dev.shardleaf.internal.partition.RawTable;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -220,11 +221,14 @@ class ListenerWaitTest {
     /** A tenth of {@link #rows} fills its heap budget, so the rest is spilled. */
     private static Subscription listen(
             Store store, String name, Duration patience, ChangeListener<Long, String> listener) {
-        return new TypedSubscription<>(
-                new Schema<>(raw(store, name), Codecs.LONG, Codecs.STRING),
-                Set.of(Change.Cause.values()),
-                listener,
-                new Backpressure.Limits(1000, 6000, patience));
+        return new ChangeFeed<>(
+                        raw(store, name),
+                        Codecs.LONG,
+                        Codecs.STRING,
+                        Set.of(Change.Cause.values()),
+                        listener,
+                        new Backpressure.Limits(1000, 6000, patience))
+                .start();
     }
 
     private static RawTable raw(Store store, String name) {

@@ -60,7 +60,7 @@ public final class Backpressure {
 
     /** Waits until the listener has heard of all that has been added, or is given up. The listener itself does not wait. */
     public void flush() {
-        long wanted = queue.addedRows();
+        long wanted = queue.addedRows;
         awaitWhile(() -> heardRows.get() < wanted, Long.MAX_VALUE);
     }
 
@@ -104,7 +104,7 @@ public final class Backpressure {
             LockSupport.unpark(listenerThread); // It may be lingering.
             while (true) {
                 // Read first: it is then a count from a time when the listener had work, not one that it may idle at.
-                long progress = heardRows.get() + queue.heardBytes();
+                long progress = heardRows.get() + queue.heardBytes;
                 long leftNanos = maxNanos - (System.nanoTime() - started);
                 if (leftNanos <= 0 || queue.isAbandoned() || !waiting.getAsBoolean()) {
                     break;

@@ -2,10 +2,14 @@ package dev.shardleaf.internal.changes;
 
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
+import dev.shardleaf.Change;
+import dev.shardleaf.Codec;
 import dev.shardleaf.core.internal.memory.Memory;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.encoding.Deadlines;
+import java.time.Instant;
 import org.agrona.collections.IntArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -18,19 +22,28 @@ import org.jspecify.annotations.Nullable;
  * | tag | ... | row | row | ...
  * </pre>
  */
+@SuppressWarnings("EnumOrdinal") // A tag never leaves this process.
 public final class ChangeChunk {
-    /** What a row stands for. A {@code REPLACED} row is the old row of the put after it. The last two kinds have no key. */
+    /**
+     * What a row stands for. The first kinds are the {@linkplain Change.Cause causes}, in their order. A {@code REPLACED} row is
+     * the old row of the put after it. The last two kinds have no key.
+     */
     public enum Kind {
-        REPLACED,
         PUT,
         REMOVED,
         EXPIRED,
         EVICTED,
+        REPLACED,
         CLEARED,
-        RECEIVED
+        RECEIVED;
+
+        public static Kind of(Change.Cause cause) {
+            return KINDS[cause.ordinal()];
+        }
     }
 
     private static final Kind[] KINDS = Kind.values();
+    private static final Change.Cause[] CAUSES = Change.Cause.values();
     private static final int KIND_BITS = 3;
 
     /** What a row costs beside its own bytes: its tag, its offset, and the spare room in the arrays of those. */
@@ -54,12 +67,26 @@ public final class ChangeChunk {
         return tags.getInt(row) >>> KIND_BITS;
     }
 
+    /** Returns the change that a row stands for, or null if its kind is no cause. */
+    public <K, V> @Nullable Change<K, V> decode(int row, Codec<K> keyCodec, Codec<V> valueCodec) {
+        Kind kind = kind(row);
+        if (kind.ordinal() >= CAUSES.length) {
+            return null;
+        }
+        V replaced = row > 0 && kind(row - 1) == Kind.REPLACED ? value(row - 1, valueCodec) : null;
+        V value = value(row, valueCodec);
+        K key = keyCodec.decode(rows.array(), rows.keyOffset(row), rows.keyLength(row));
+        Instant deadline = Deadlines.toInstant(rows.deadline(row));
+        return kind == Kind.PUT
+                ? new Change<>(Change.Cause.PUT, partition(row), key, value, replaced, deadline)
+                : new Change<>(CAUSES[kind.ordinal()], partition(row), key, null, value, deadline);
+    }
+
     long bytes() {
         return rows.bytes() + (long) ROW_OVERHEAD_BYTES * rows.size();
     }
 
     /** Appends the first row of a list. */
-    @SuppressWarnings("EnumOrdinal") // A tag never leaves this process.
     void add(Kind kind, int partition, RowList row) {
         tags.addInt(partition << KIND_BITS | kind.ordinal());
         rows.add(row, 0);
@@ -107,5 +134,9 @@ public final class ChangeChunk {
             spilled = null;
             memory.release().run();
         }
+    }
+
+    private <V> V value(int row, Codec<V> codec) {
+        return codec.decode(rows.array(), rows.valueOffset(row), rows.valueLength(row));
     }
 }

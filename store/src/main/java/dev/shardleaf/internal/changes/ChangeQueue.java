@@ -39,7 +39,7 @@ public final class ChangeQueue {
 
     // Written under the queue's monitor.
     private ChangeChunk open = new ChangeChunk();
-    private volatile long addedRows;
+    volatile long addedRows;
     private volatile long addedBytes;
     private volatile boolean ended;
     private volatile boolean abandoned;
@@ -50,7 +50,7 @@ public final class ChangeQueue {
     private volatile boolean asleep;
 
     // Written by the listener's thread.
-    private volatile long heardBytes;
+    volatile long heardBytes;
 
     public ChangeQueue(String tableName, long heapBytes, Thread listenerThread) {
         this.tableName = tableName;
@@ -167,14 +167,6 @@ public final class ChangeQueue {
         if (full.isEmpty() && !ended) {
             pause(LINGER_NANOS);
         }
-    }
-
-    long addedRows() {
-        return addedRows;
-    }
-
-    long heardBytes() {
-        return heardBytes;
     }
 
     /** Returns the size of the chunks that the listener has not finished, on the heap and off it. */

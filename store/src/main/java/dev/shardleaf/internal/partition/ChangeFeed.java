@@ -1,8 +1,12 @@
 package dev.shardleaf.internal.partition;
 
 import dev.shardleaf.Change;
+import dev.shardleaf.ChangeListener;
+import dev.shardleaf.Codec;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.ShardleafException;
+import dev.shardleaf.Subscription;
+import dev.shardleaf.core.internal.alert.Alerts;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.sync.Closures;
@@ -12,57 +16,65 @@ import dev.shardleaf.internal.changes.ChangeChunk;
 import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.changes.ChangeQueue;
 import dev.shardleaf.internal.threads.StoreThread;
+import java.util.EnumSet;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
-/** One listener's hooks in a table's partitions, its queue and its thread. Thread-safe. */
-public final class ChangeFeed {
-    /** Takes a feed's changes, on the feed's thread. */
-    public interface Receiver {
-        /** Takes one row of a chunk. If it throws, the change is missed, and the feed fails. */
-        void receive(ChangeChunk chunk, int row);
-
-        /** The feed has failed. This is the last call. */
-        void lost(ShardleafException cause);
-    }
-
+/** A {@link Subscription}: hooks in a table's partitions fill a queue, from which a thread calls the listener. Thread-safe. */
+public final class ChangeFeed<K, V> implements Subscription {
     private static final RowList NO_ROW = new RowBuffer().remove(new byte[0]);
 
+    final Backpressure backpressure;
+
     private final RawTable table;
-    private final Set<Change.Cause> causes;
+    private final Codec<K> keyCodec;
+    private final Codec<V> valueCodec;
+    private final Set<Change.Cause> causes = EnumSet.noneOf(Change.Cause.class);
+    private final ChangeListener<K, V> listener;
     private final StoreThread thread;
     private final ChangeQueue queue;
-    private final Backpressure backpressure;
     private final Queue<Hook> hooks = new ConcurrentLinkedQueue<>();
 
-    private ChangeFeed(RawTable table, Set<Change.Cause> causes, Backpressure.Limits limits, Receiver receiver) {
+    /** How often the listener has thrown. The first, second, fourth and so on are logged. */
+    private long exceptions;
+
+    public ChangeFeed(
+            RawTable table,
+            Codec<K> keyCodec,
+            Codec<V> valueCodec,
+            Set<Change.Cause> causes,
+            ChangeListener<K, V> listener,
+            Backpressure.Limits limits) {
         this.table = table;
-        this.causes = causes;
-        this.thread = new StoreThread("listener", () -> run(receiver));
+        this.keyCodec = keyCodec;
+        this.valueCodec = valueCodec;
+        this.causes.addAll(Objects.requireNonNull(causes, "causes"));
+        this.listener = Objects.requireNonNull(listener, "listener");
+        this.thread = new StoreThread("listener", this::run);
         this.queue = new ChangeQueue(table.name(), limits.heapBytes(), thread);
         this.backpressure = new Backpressure(queue, limits, thread);
     }
 
     /** Starts the thread and attaches the hooks, for which it waits until the writes in progress have finished. */
-    public static ChangeFeed start(
-            RawTable table, Set<Change.Cause> causes, Backpressure.Limits limits, Receiver receiver) {
+    public Subscription start() {
         Closures.refuseIfInside();
-        ChangeFeed feed = new ChangeFeed(table, causes, limits, receiver);
-        feed.thread.start();
+        thread.start();
         try {
-            for (LocalPartition partition : table.listeners().add(feed)) {
-                partition.locks.exclusively(() -> feed.attachTo(partition));
+            for (LocalPartition partition : table.listeners().add(this)) {
+                partition.locks.exclusively(() -> attachTo(partition));
             }
             table.checkOpen();
-            return feed;
+            return this;
         } catch (Throwable e) {
-            feed.end(true);
+            end(true);
             throw e;
         }
     }
 
+    @Override
     public void flush() {
         Closures.refuseIfInside();
         backpressure.flush();
@@ -72,6 +84,7 @@ public final class ChangeFeed {
         }
     }
 
+    @Override
     public void close() {
         Closures.refuseIfInside();
         end(Thread.currentThread() == thread);
@@ -79,10 +92,6 @@ public final class ChangeFeed {
         if (!queue.isAbandoned()) { // A listener that was given up may never return.
             Threads.join(thread);
         }
-    }
-
-    Backpressure backpressure() {
-        return backpressure;
     }
 
     /** The caller keeps the partition's writers out. */
@@ -103,17 +112,21 @@ public final class ChangeFeed {
         }
     }
 
-    private void run(Receiver receiver) {
+    private void run() {
         try {
             for (ChangeChunk chunk; (chunk = queue.take()) != null; backpressure.chunkHeard(chunk)) {
                 for (int row = 0; row < chunk.rows().size() && !queue.isAbandoned(); row++) {
-                    deliver(receiver, chunk, row);
+                    deliver(chunk, row);
                 }
             }
             ShardleafException failure = queue.failure();
             if (failure != null) {
                 backpressure.wakeWaiters();
-                receiver.lost(failure);
+                try {
+                    listener.onLoss(failure);
+                } catch (Throwable e) {
+                    report(e);
+                }
             }
         } finally {
             end(false);
@@ -121,10 +134,43 @@ public final class ChangeFeed {
         }
     }
 
-    private void deliver(Receiver receiver, ChangeChunk chunk, int row) {
+    private void deliver(ChangeChunk chunk, int row) {
         try {
-            receiver.receive(chunk, row);
-            backpressure.rowHeard();
+            tell(chunk, row, chunk.decode(row, keyCodec, valueCodec));
+        } catch (OutOfMemoryError e) {
+            // The listener misses this change through no fault of a codec, and must be told.
+            queue.fail("a change could not be delivered", e);
+            return;
+        } catch (Throwable e) {
+            report(e);
+        }
+        backpressure.rowHeard();
+    }
+
+    private void tell(ChangeChunk chunk, int row, @Nullable Change<K, V> change) {
+        try {
+            if (change != null) {
+                listener.onChange(change);
+            } else if (chunk.kind(row) == ChangeChunk.Kind.CLEARED) {
+                listener.onClear(chunk.partition(row));
+            } else if (chunk.kind(row) == ChangeChunk.Kind.RECEIVED) {
+                listener.onReceive(chunk.partition(row));
+            }
+        } catch (Throwable e) {
+            report(e);
+        }
+    }
+
+    private void report(Throwable thrown) {
+        try {
+            if (Long.bitCount(++exceptions) == 1) {
+                Alerts.STORE.warn(
+                        "The listener of table '%s', or a codec, threw; that is exception %,d. It still hears of later changes."
+                                .formatted(table.name(), exceptions),
+                        thrown);
+            }
+        } catch (OutOfMemoryError e) {
+            // The next change matters more than the warning.
         } catch (Throwable e) {
             queue.fail("a change could not be delivered", e);
         }
@@ -144,7 +190,7 @@ public final class ChangeFeed {
             }
             boolean replaced = !after.isRemoval(0) && cause == Change.Cause.REMOVED;
             if (before.size() > 0 && !replaced && causes.contains(cause)) {
-                add(kindOf(cause), null, before);
+                add(ChangeChunk.Kind.of(cause), null, before);
             }
             if (!after.isRemoval(0) && causes.contains(Change.Cause.PUT)) {
                 add(ChangeChunk.Kind.PUT, replaced && before.size() > 0 ? before : null, after);
@@ -186,14 +232,6 @@ public final class ChangeFeed {
             if (!queue.add(kind, partition.number(), replaced, row)) {
                 partition.unwatch(this);
             }
-        }
-
-        private static ChangeChunk.Kind kindOf(Change.Cause cause) {
-            return switch (cause) {
-                case EXPIRED -> ChangeChunk.Kind.EXPIRED;
-                case EVICTED -> ChangeChunk.Kind.EVICTED;
-                case PUT, REMOVED -> ChangeChunk.Kind.REMOVED;
-            };
         }
     }
 }

@@ -9,32 +9,31 @@ public final class Listeners {
     private static final long BRIEF_NANOS = 100_000_000;
 
     private final RawTable table;
-    private final List<ChangeFeed> feeds = new CopyOnWriteArrayList<>();
+    private final List<ChangeFeed<?, ?>> feeds = new CopyOnWriteArrayList<>();
 
     Listeners(RawTable table) {
         this.table = table;
     }
 
     /** Gives the feed every partition that is created from now on, and returns the others. */
-    synchronized List<LocalPartition> add(ChangeFeed feed) {
+    synchronized List<LocalPartition> add(ChangeFeed<?, ?> feed) {
         feeds.add(feed);
         return table.usedPartitions();
     }
 
-    void remove(ChangeFeed feed) {
+    void remove(ChangeFeed<?, ?> feed) {
         feeds.remove(feed);
     }
 
     /** Hooks the feeds into a partition that no one else knows yet. */
     void attachTo(LocalPartition partition) {
-        for (ChangeFeed feed : feeds) {
+        for (ChangeFeed<?, ?> feed : feeds) {
             feed.attachTo(partition);
         }
     }
 
     public boolean isBehind() {
-        return !feeds.isEmpty()
-                && feeds.stream().anyMatch(feed -> feed.backpressure().isBehind());
+        return !feeds.isEmpty() && feeds.stream().anyMatch(feed -> feed.backpressure.isBehind());
     }
 
     /** Holds a writer back while a listener is behind. The caller must be outside the write gate, and hold no lock. */
@@ -52,7 +51,7 @@ public final class Listeners {
 
     /** Waits until each listener has heard of the changes so far, or is given up. */
     public void flush() {
-        feeds.forEach(feed -> feed.backpressure().flush());
+        feeds.forEach(feed -> feed.backpressure.flush());
     }
 
     /** Has each listener end once it has heard of the changes so far, and waits for none. */
@@ -65,10 +64,10 @@ public final class Listeners {
     }
 
     private void paceAtMost(long nanosEach) {
-        for (ChangeFeed feed : feeds) {
-            if (feed.backpressure().isBehind()) {
+        for (ChangeFeed<?, ?> feed : feeds) {
+            if (feed.backpressure.isBehind()) {
                 Closures.refuseIfInside();
-                feed.backpressure().pace(nanosEach);
+                feed.backpressure.pace(nanosEach);
             }
         }
     }
