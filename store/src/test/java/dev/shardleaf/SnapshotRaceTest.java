@@ -164,8 +164,8 @@ class SnapshotRaceTest {
     void readingAScansRowsAgainLeavesTheLargeOnesOffTheHeap() {
         table.putAll(Views.rows(20, "x".repeat(50_000)));
         Viewpoint viewpoint = Views.snapshotsOf(store).open("snapshot");
-        Generation rows = Objects.requireNonNull(
-                rawOf(table).partition(0).timeline().at(viewpoint).generation());
+        Generation rows =
+                Objects.requireNonNull(rawOf(table).partition(0).timeline().at(viewpoint).generation);
         var reader = new IndexReader();
         var buffer = new RowBuffer();
         reader.scan(

@@ -159,7 +159,7 @@ class SnapshotTest {
                             .hasMessageContaining("417,792 bytes", "oldVersionShare");
                     assertThatThrownBy(cursor::next).isInstanceOf(SnapshotTooOldException.class);
                     assertEquals(Views.rows(2_000, OTHER), Views.rowsOf(newer.scan(rows)));
-                    assertThat(Views.snapshotsOf(small).failures()).isEqualTo(1);
+                    assertThat(small.stats().snapshotFailures()).isEqualTo(1);
                     small.verify();
                 }
             }

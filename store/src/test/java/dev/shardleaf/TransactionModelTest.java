@@ -85,8 +85,8 @@ class TransactionModelTest {
                         committed.get(table), Views.rowsOf(tables.get(table).scan()));
             }
             assertThat(Math.min(commits, conflicts)).isGreaterThan(30);
-            assertThat(Views.snapshotsOf(store).commits()).isEqualTo(commits);
-            assertThat(Views.snapshotsOf(store).conflicts()).isEqualTo(conflicts);
+            assertThat(store.stats().commits()).isEqualTo(commits);
+            assertThat(store.stats().conflicts()).isEqualTo(conflicts);
             assertThat(Views.snapshotsOf(store).oldVersionBytes()).isZero();
             store.verify();
         }

@@ -86,7 +86,7 @@ public final class LocalStore implements Store {
 
     @Override
     public <T extends @Nullable Object> T transactAndGet(Function<? super Transaction, ? extends T> work) {
-        return Retries.run(catalog, work);
+        return TypedTransaction.run(catalog, work);
     }
 
     @Override

@@ -5,10 +5,10 @@ import dev.shardleaf.Range;
 import dev.shardleaf.Table;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.internal.partition.RawTable;
-import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.internal.read.RowStream;
 import dev.shardleaf.internal.snapshot.OpenSnapshot;
 import dev.shardleaf.internal.snapshot.SnapshotScan;
+import dev.shardleaf.internal.snapshot.WriteSet;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -39,11 +39,13 @@ public abstract class SnapshotReads {
     }
 
     RowStream rowsOf(RawTable table, KeyRange range) {
-        return new SnapshotScan(snapshot, table, range);
+        return new SnapshotScan(snapshot, table, range, writesTo(table));
     }
 
-    Overlay overlayOf(RawTable table) {
-        return snapshot;
+    /** Returns the writes that are laid over the snapshot, if there are any. */
+    @Nullable
+    WriteSet writesTo(RawTable table) {
+        return null;
     }
 
     final <K, V> Schema<K, V> schemaOf(Table<K, V> table) {
@@ -54,6 +56,7 @@ public abstract class SnapshotReads {
 
     private <K, V> Reads<K, V> readsOf(Table<K, V> table) {
         Schema<K, V> schema = schemaOf(table);
-        return new Reads<>(schema, overlayOf(schema.table()));
+        WriteSet writes = writesTo(schema.table());
+        return new Reads<>(schema, writes == null ? snapshot : writes.indexed());
     }
 }

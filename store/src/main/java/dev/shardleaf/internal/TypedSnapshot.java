@@ -7,7 +7,7 @@ import dev.shardleaf.internal.snapshot.OpenSnapshot;
 /** A {@link Snapshot}: the reads of an {@link OpenSnapshot}, through the codecs of each table. */
 public final class TypedSnapshot extends SnapshotReads implements Snapshot {
     TypedSnapshot(Catalog catalog) {
-        super(OpenSnapshot.open(catalog, "snapshot", true));
+        super(new OpenSnapshot(catalog, "snapshot", true));
     }
 
     @Override

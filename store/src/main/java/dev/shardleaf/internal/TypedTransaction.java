@@ -1,6 +1,7 @@
 package dev.shardleaf.internal;
 
 import dev.shardleaf.ConflictException;
+import dev.shardleaf.ShardleafException;
 import dev.shardleaf.Table;
 import dev.shardleaf.Transaction;
 import dev.shardleaf.btree.internal.KeyRange;
@@ -10,39 +11,61 @@ import dev.shardleaf.core.internal.sync.OneThread;
 import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.partition.RawTable;
-import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.internal.read.RowStream;
 import dev.shardleaf.internal.snapshot.OpenSnapshot;
 import dev.shardleaf.internal.snapshot.TransactionCommit;
-import dev.shardleaf.internal.snapshot.TransactionScan;
 import dev.shardleaf.internal.snapshot.WriteSet;
 import dev.shardleaf.internal.write.AtomicWrite;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Transaction}: encodes its writes into a set for each table, and lays those over its reads. */
 public final class TypedTransaction extends SnapshotReads implements Transaction {
-    private static final int MAX_KEY_CHARS = 200;
     private static final int MAX_BYTES = Math.min(AtomicWrite.MAX_BYTES, RowBuffer.MAX_BATCH_BYTES);
+    private static final int MAX_ATTEMPTS = 100;
+    private static final long FIRST_PAUSE_NANOS = 10_000;
+    private static final int DOUBLINGS = 10;
 
     private final OneThread user = new OneThread("transaction");
     private final Map<RawTable, WriteSet> writes = new HashMap<>();
-
-    /** The codecs of the written tables, to decode the key that a conflict names. */
-    private final Map<RawTable, Schema<?, ?>> schemas = new HashMap<>();
-
     private long writtenBytes;
 
     TypedTransaction(Catalog catalog) {
-        super(OpenSnapshot.open(catalog, "transaction", false));
+        super(new OpenSnapshot(catalog, "transaction", false));
+    }
+
+    /** Runs work until it commits. Only the commit's own conflict leads to another attempt: one from the work is some other transaction's. */
+    static <T extends @Nullable Object> T run(Catalog catalog, Function<? super Transaction, ? extends T> work) {
+        Objects.requireNonNull(work, "work");
+        for (int attempt = 1; ; attempt++) {
+            try (TypedTransaction transaction = new TypedTransaction(catalog)) {
+                T result = work.apply(transaction);
+                try {
+                    if (!transaction.snapshot.isClosed()) {
+                        transaction.commit();
+                    }
+                    return result;
+                } catch (ConflictException e) {
+                    if (attempt == MAX_ATTEMPTS) {
+                        e.addSuppressed(new ShardleafException("It lost " + MAX_ATTEMPTS + " times in a row."));
+                        throw e;
+                    }
+                }
+            }
+            // A random pause, so that the losers do not all meet again.
+            LockSupport.parkNanos(
+                    ThreadLocalRandom.current().nextLong(FIRST_PAUSE_NANOS << Math.min(attempt, DOUBLINGS)));
+        }
     }
 
     @Override
@@ -112,10 +135,8 @@ public final class TypedTransaction extends SnapshotReads implements Transaction
         try (var claim = user.claim()) {
             try {
                 snapshot.checkOpen();
-                writes.values().removeIf(set -> set.rows().size() == 0);
+                writes.values().removeIf(set -> set.rows.size() == 0);
                 TransactionCommit.run(snapshot, writes);
-            } catch (TransactionCommit.Conflict conflict) {
-                throw explain(conflict);
             } finally {
                 end();
             }
@@ -129,40 +150,30 @@ public final class TypedTransaction extends SnapshotReads implements Transaction
         }
     }
 
-    boolean hasEnded() {
-        return snapshot.isClosed();
-    }
-
     @Override
     RowStream rowsOf(RawTable table, KeyRange range) {
         try (var claim = user.claim()) {
-            WriteSet set = writes.get(table);
-            return set == null ? super.rowsOf(table, range) : new TransactionScan(snapshot, table, range, set);
+            return super.rowsOf(table, range);
         }
     }
 
     @Override
-    Overlay overlayOf(RawTable table) {
-        WriteSet set = writes.get(table);
-        return set == null ? snapshot : set.over(snapshot);
+    @Nullable
+    WriteSet writesTo(RawTable table) {
+        return writes.get(table);
     }
 
     /** Keeps all the rows that {@code encode} appends, or none. */
     private void write(Schema<?, ?> schema, Consumer<RowEncoder> encode) {
         try (var claim = user.claim()) {
             schema.table().checkOpen();
-            WriteSet set = writes.get(schema.table());
-            if (set == null) {
-                set = new WriteSet();
-                writes.put(schema.table(), set);
-                schemas.put(schema.table(), schema);
-            }
-            RowBuffer rows = set.rows();
+            WriteSet set = writes.computeIfAbsent(schema.table(), table -> new WriteSet(snapshot, schema.keyCodec()));
+            RowBuffer rows = set.rows;
             writtenBytes -= rows.bytes();
             set.sweepIfDue();
             int rowsBefore = rows.size();
             try {
-                encode.accept(set.encoder());
+                encode.accept(set.encoder);
                 checkSize(rows.bytes());
             } catch (Throwable e) {
                 rows.truncate(rowsBefore);
@@ -185,16 +196,5 @@ public final class TypedTransaction extends SnapshotReads implements Transaction
     private void end() {
         snapshot.close();
         writes.clear();
-    }
-
-    private ConflictException explain(TransactionCommit.Conflict conflict) {
-        Object key = Objects.requireNonNull(schemas.get(conflict.table)).key(conflict.key, 0);
-        String text = key instanceof byte[] bytes ? "0x" + HexFormat.of().formatHex(bytes) : String.valueOf(key);
-        String message = "Key %s of table '%s' %s after this transaction began. Nothing was written. Run it again."
-                .formatted(
-                        text.length() > MAX_KEY_CHARS ? text.substring(0, MAX_KEY_CHARS) + "..." : text,
-                        conflict.table.name(),
-                        conflict.getMessage());
-        return new ConflictException(message, conflict.table.name(), key);
     }
 }

@@ -59,7 +59,7 @@ public final class LocalPartition implements LoadJournal.Target {
         this.locks = new PartitionLocks(this);
         this.journal = table.tableJournal().partition(number);
         this.holding = new Holding(state, new PartitionData(table), null);
-        this.timeline = table.history().newTimeline(number, state, holding.readableRows());
+        this.timeline = new PartitionTimeline(table.history(), number, state, holding.readableRows());
         holding.data().owner.setEvictable(evicts());
     }
 

@@ -23,19 +23,10 @@ import org.jspecify.annotations.Nullable;
 public final class OpenSnapshot implements Overlay, AutoCloseable {
     private static volatile boolean anyLeaked;
 
-    private final Catalog catalog;
-    private final Viewpoint viewpoint;
+    final Catalog catalog;
+    final Viewpoint viewpoint;
     private final long clockMillis;
     private final Cleaner.Cleanable leakCheck;
-
-    private OpenSnapshot(Catalog catalog, Viewpoint viewpoint, String what, @Nullable Throwable origin) {
-        this.catalog = catalog;
-        this.viewpoint = viewpoint;
-        this.clockMillis = catalog.expiry().now();
-        String thread = Thread.currentThread().getName();
-        this.leakCheck = Abandoned.CLEANER.register(
-                this, new LeakCheck(viewpoint, what, thread, System.currentTimeMillis(), origin));
-    }
 
     /**
      * Opens a snapshot.
@@ -44,11 +35,15 @@ public final class OpenSnapshot implements Overlay, AutoCloseable {
      * @param traced whether to take a stack trace, for the warning if it is never closed. That costs microseconds. After a first
      *     leak it is always taken.
      */
-    public static OpenSnapshot open(Catalog catalog, String what, boolean traced) {
+    public OpenSnapshot(Catalog catalog, String what, boolean traced) {
         Throwable origin = traced || anyLeaked ? new Throwable("It was opened here.") : null;
-        Viewpoint viewpoint = catalog.openSnapshot(what);
+        this.catalog = catalog;
+        this.viewpoint = catalog.openSnapshot(what);
         try {
-            return new OpenSnapshot(catalog, viewpoint, what, origin);
+            this.clockMillis = catalog.expiry().now();
+            String thread = Thread.currentThread().getName();
+            this.leakCheck = Abandoned.CLEANER.register(
+                    this, new LeakCheck(viewpoint, thread, System.currentTimeMillis(), origin));
         } catch (Throwable e) {
             viewpoint.close();
             throw e;
@@ -91,25 +86,17 @@ public final class OpenSnapshot implements Overlay, AutoCloseable {
         return viewpoint.isClosed();
     }
 
-    Catalog catalog() {
-        return catalog;
-    }
-
-    Viewpoint viewpoint() {
-        return viewpoint;
-    }
-
     @Override
     public Generation rowsOf(LocalPartition partition) {
         PartitionTimeline.Era era = partition.timeline().at(viewpoint);
-        Generation generation = era.generation();
+        Generation generation = era.generation;
         if (generation == null) {
             throw new PartitionStateException(
                     ("Partition %d of table '%s' was %s when this snapshot or transaction began, so it cannot be read."
                                     + " Begin a new one where the partition is complete.")
-                            .formatted(partition.number(), partition.table().name(), era.state()),
+                            .formatted(partition.number(), partition.table().name(), era.state),
                     partition.number(),
-                    era.state());
+                    era.state);
         }
         return generation;
     }
@@ -144,7 +131,7 @@ public final class OpenSnapshot implements Overlay, AutoCloseable {
 
     /** Returns whether a partition was readable when the snapshot opened. */
     boolean canRead(LocalPartition partition) {
-        return partition.timeline().at(viewpoint).generation() != null;
+        return partition.timeline().at(viewpoint).generation != null;
     }
 
     /** Returns whether a row is a put that had not expired when the snapshot opened. */
@@ -156,12 +143,11 @@ public final class OpenSnapshot implements Overlay, AutoCloseable {
         return new SnapshotTooOldException(
                 ("The %s cannot %s: the store was full, and evicted rows of table '%s' to keep its old versions. Its other"
                                 + " reads still work. A new one can read this. Close snapshots sooner, or raise maxMemory.")
-                        .formatted(viewpoint.what(), action, partition.table().name()));
+                        .formatted(viewpoint.what, action, partition.table().name()));
     }
 
     private record LeakCheck(
             Viewpoint viewpoint,
-            String what,
             String thread,
             long openedMillis,
             @Nullable Throwable origin) implements Runnable {
@@ -173,7 +159,7 @@ public final class OpenSnapshot implements Overlay, AutoCloseable {
                 Alerts.STORE.warn(
                         ("A %s that thread '%s' opened at %s was never closed, and kept old versions until now. Open it in"
                                         + " a try-with-resources statement.")
-                                .formatted(what, thread, Instant.ofEpochMilli(openedMillis)),
+                                .formatted(viewpoint.what, thread, Instant.ofEpochMilli(openedMillis)),
                         origin);
             }
         }

@@ -15,11 +15,13 @@ import dev.shardleaf.internal.versions.KeyWindow;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Scans a table as a snapshot saw it, a window of keys at a time. For each window it copies the current rows, and then asks the
  * histories which keys have changed since the snapshot. A writer saves its old version before it changes the row, so every change
  * that the copy shows is in that list. Changed keys are looked up one by one, and all other rows are returned as they were copied.
+ * A transaction's own writes, as they were when the scan began, hide both.
  */
 public final class SnapshotScan extends RowStream {
     private static final int FIRST_ROWS = 16;
@@ -46,22 +48,29 @@ public final class SnapshotScan extends RowStream {
     private final SortedRows changed = new SortedRows();
     private int changedLeft;
 
+    /** The transaction's writes in the whole range, in ascending order. */
+    private final RowList written;
+
+    private int writtenLeft;
+
     private final RowBuffer lookedUp = new RowBuffer();
 
-    public SnapshotScan(OpenSnapshot snapshot, RawTable table, KeyRange range) {
+    public SnapshotScan(OpenSnapshot snapshot, RawTable table, KeyRange range, @Nullable WriteSet writes) {
         this.snapshot = snapshot;
         this.table = table;
         this.window = new KeyWindow(table.order(), range);
         this.partitions = table.usedPartitions(); // One that has never been used was empty.
         partitions.removeIf(partition -> !snapshot.canRead(partition));
         this.stored = new MergedScan(partitions, table.order(), range, snapshot);
+        this.written = writes == null ? new RowBuffer() : writes.sortedCopy(range, table.order());
+        this.writtenLeft = written.size();
     }
 
     @Override
     public boolean next() {
         checkOpen();
         while (true) {
-            if (nextCurrent < currentEnd || changedLeft > 0) {
+            if (nextCurrent < currentEnd || changedLeft > 0 || windowHasWrites()) {
                 if (step()) {
                     return true;
                 }
@@ -79,22 +88,44 @@ public final class SnapshotScan extends RowStream {
         snapshot.checkOpen();
     }
 
-    /** Moves to the window's next key, and returns whether the snapshot has it. */
+    /** Moves to the window's next key, and returns whether it has a row. */
     private boolean step() {
-        if (changedLeft > 0) {
-            RowList keys = changed.distinct();
-            int key = window.isDescending() ? changedLeft - 1 : keys.size() - changedLeft;
-            int order = nextCurrent == currentEnd ? -1 : window.compare(keys, key, current, nextCurrent);
-            if (order <= 0) {
-                changedLeft--;
-                nextCurrent += order == 0 ? 1 : 0;
-                // Partitions share histories, so the key may be of one that the scan leaves out.
-                return snapshot.canRead(table.partition(table.partitionOf(keys, key))) && lookUp(keys, key);
+        RowList keys = changed.distinct();
+        int key = nextOf(keys, changedLeft);
+        if (windowHasWrites()) {
+            int own = nextOf(written, writtenLeft);
+            int order = changedLeft == 0 ? -1 : window.compare(written, own, keys, key);
+            if (order <= 0 && overtakesCurrent(written, own)) {
+                writtenLeft--;
+                changedLeft -= order == 0 ? 1 : 0;
+                moveTo(written, own);
+                return snapshot.shows(written, own);
             }
+        }
+        if (changedLeft > 0 && overtakesCurrent(keys, key)) {
+            changedLeft--;
+            // Partitions share histories, so the key may be of one that the scan leaves out.
+            return snapshot.canRead(table.partition(table.partitionOf(keys, key))) && lookUp(keys, key);
         }
         int row = nextCurrent++;
         moveTo(current, row);
         return current.isRemoval(row) ? lookUp(current, row) : snapshot.shows(current, row);
+    }
+
+    /** Returns whether a key comes no later than the next current row, and passes over that row if it is the key's. */
+    private boolean overtakesCurrent(RowList keys, int key) {
+        int order = nextCurrent == currentEnd ? -1 : window.compare(keys, key, current, nextCurrent);
+        nextCurrent += order == 0 ? 1 : 0;
+        return order <= 0;
+    }
+
+    private boolean windowHasWrites() {
+        return started && writtenLeft > 0 && !window.endsBefore(written, nextOf(written, writtenLeft));
+    }
+
+    /** Returns which of some ascending rows the scan meets next, if so many are left. */
+    private int nextOf(RowList rows, int left) {
+        return window.isDescending() ? left - 1 : rows.size() - left;
     }
 
     private boolean lookUp(RowList keys, int key) {
@@ -132,7 +163,7 @@ public final class SnapshotScan extends RowStream {
     private void collectChangedKeys() {
         Set<History> histories = new HashSet<>();
         for (LocalPartition partition : partitions) {
-            History history = snapshot.rowsOf(partition).historySince(snapshot.viewpoint());
+            History history = snapshot.rowsOf(partition).historySince(snapshot.viewpoint);
             if (history != null) {
                 histories.add(history);
             }
@@ -140,7 +171,7 @@ public final class SnapshotScan extends RowStream {
         changedKeys.clear();
         table.pool().readGate().enter();
         try (HistoryReader reader = HistoryReader.borrow()) {
-            histories.forEach(history -> reader.collectKeys(snapshot.viewpoint(), history, window, changedKeys));
+            histories.forEach(history -> reader.collectKeys(snapshot.viewpoint, history, window, changedKeys));
         } finally {
             table.pool().readGate().leave();
         }

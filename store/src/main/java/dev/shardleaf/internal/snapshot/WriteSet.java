@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.snapshot;
 
+import dev.shardleaf.Codec;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.LatestRows;
@@ -11,44 +12,50 @@ import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.internal.versions.Generation;
 
-/** What a transaction has written to one table, on the heap, in the order of its calls. One thread at a time. */
-public final class WriteSet {
+/**
+ * What a transaction has written to one table, on the heap, in the order of its calls. As an overlay, these writes hide the
+ * snapshot's rows. One thread at a time.
+ */
+public final class WriteSet implements Overlay {
     private static final int FIRST_SWEEP_BYTES = 1 << 20;
 
     private final LatestRows latest = new LatestRows();
-    private final RowBuffer rows = latest.rows();
-    private final RowEncoder encoder = new RowEncoder(rows);
+    public final RowBuffer rows = latest.rows();
+
+    /** Appends to {@link #rows}. What was appended can be truncated until a method is called. */
+    public final RowEncoder encoder = new RowEncoder(rows);
+
+    /** Decodes the key that a conflict names. */
+    final Codec<?> keyCodec;
+
+    private final OpenSnapshot snapshot;
     private long sweepAtBytes = FIRST_SWEEP_BYTES;
 
-    public RowBuffer rows() {
-        return rows;
+    public WriteSet(OpenSnapshot snapshot, Codec<?> keyCodec) {
+        this.snapshot = snapshot;
+        this.keyCodec = keyCodec;
     }
 
-    /** Appends to {@link #rows()}. What was appended can be truncated until any other method is called. */
-    public RowEncoder encoder() {
-        return encoder;
-    }
-
-    /** Returns an overlay in which these writes hide the snapshot's rows. */
-    public Overlay over(OpenSnapshot snapshot) {
+    /** Returns the overlay of all writes so far. */
+    public Overlay indexed() {
         latest.index();
-        return new Overlay() {
-            @Override
-            public Generation rowsOf(LocalPartition partition) {
-                return snapshot.rowsOf(partition);
-            }
+        return this;
+    }
 
-            @Override
-            public boolean apply(LocalPartition partition, RowList keys, int key, RowBuffer found, int row) {
-                int written = latest.find(keys, key);
-                if (written == LatestRows.NONE) {
-                    return snapshot.apply(partition, keys, key, found, row);
-                }
-                found.truncate(row);
-                found.add(rows, written);
-                return snapshot.shows(found, row);
-            }
-        };
+    @Override
+    public Generation rowsOf(LocalPartition partition) {
+        return snapshot.rowsOf(partition);
+    }
+
+    @Override
+    public boolean apply(LocalPartition partition, RowList keys, int key, RowBuffer found, int row) {
+        int written = latest.find(keys, key);
+        if (written == LatestRows.NONE) {
+            return snapshot.apply(partition, keys, key, found, row);
+        }
+        found.truncate(row);
+        found.add(rows, written);
+        return snapshot.shows(found, row);
     }
 
     /** Drops the rows that later ones have replaced, each time the bytes have grown by half. */

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Generation {
     private static final long NEVER = Long.MAX_VALUE;
 
+    private final TableHistory table;
     private final Snapshots snapshots;
     private final IndexedRows pages;
     private final Index index;
@@ -33,11 +34,12 @@ public final class Generation {
     private int eras;
     private boolean discarded;
 
-    public Generation(Snapshots snapshots, IndexedRows pages) {
-        this.snapshots = snapshots;
+    public Generation(TableHistory table, IndexedRows pages) {
+        this.table = table;
+        this.snapshots = table.snapshots();
         this.pages = pages;
-        this.index = pages.index();
-        this.rows = pages.heap().reader();
+        this.index = pages.index;
+        this.rows = pages.reader;
     }
 
     public Index index() {
@@ -86,7 +88,7 @@ public final class Generation {
                 save(link, null, 0);
             } else {
                 long lastSnapshot = snapshots.lastNumber(); // The same for all who are inside the gate.
-                lostKeys().add(keys, row, lastSnapshot);
+                table.lostKeys().add(keys, row, lastSnapshot);
                 lostUpTo = lastSnapshot;
             }
         } catch (Throwable e) {
@@ -96,12 +98,12 @@ public final class Generation {
 
     /** Returns whether the snapshot has lost any row here. Ask after reading: a loss is recorded before its row goes. */
     public boolean hasLostRows(Viewpoint viewpoint) {
-        return lostUpTo >= viewpoint.number();
+        return lostUpTo >= viewpoint.number;
     }
 
     /** Like {@link #hasLostRows}, for one key. It may also be true of a key that was not lost. */
     public boolean mayHaveLost(Viewpoint viewpoint, RowList keys, int key) {
-        return hasLostRows(viewpoint) && lostKeys().mayContain(keys, key, viewpoint.number());
+        return hasLostRows(viewpoint) && table.lostKeys().mayContain(keys, key, viewpoint.number);
     }
 
     /** Frees the rows, now or when the last snapshot that reads them closes. No writer may be at work on them. */
@@ -112,8 +114,8 @@ public final class Generation {
                 return;
             }
             discarded = true;
-            snapshots.discarded().add(this);
-            snapshots.countPages(pages.owner().pagesInUse());
+            snapshots.discarded.add(this);
+            snapshots.countPages(pages.owner.pagesInUse());
         }
         snapshots.keepWithinShare();
     }
@@ -121,7 +123,7 @@ public final class Generation {
     /** Returns the history, or null if it has no change since the snapshot. Ask after reading the current rows. */
     public @Nullable History historySince(Viewpoint viewpoint) {
         History changes = history;
-        return changes != null && changes.hasChangesSince(viewpoint.number()) ? changes : null;
+        return changes != null && changes.hasChangesSince(viewpoint.number) ? changes : null;
     }
 
     void becomeReadable(PartitionTimeline partition, long lastSnapshot) {
@@ -135,18 +137,14 @@ public final class Generation {
 
     synchronized void release() {
         if (--eras == 0 && discarded) {
-            snapshots.countPages(-pages.owner().pagesInUse());
-            snapshots.discarded().remove(this);
+            snapshots.countPages(-pages.owner.pagesInUse());
+            snapshots.discarded.remove(this);
             pages.freePages();
         }
     }
 
     long verify() {
         return pages.verifyPages(row -> true);
-    }
-
-    private LostKeys lostKeys() {
-        return Objects.requireNonNull(timeline).lostKeys();
     }
 
     private void save(long link, @Nullable RowList next, int row) {

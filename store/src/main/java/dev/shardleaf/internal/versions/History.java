@@ -1,7 +1,6 @@
 package dev.shardleaf.internal.versions;
 
 import dev.shardleaf.core.internal.index.IndexCursor;
-import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.sync.Gate;
 import dev.shardleaf.freelist.internal.RowReader;
@@ -15,7 +14,24 @@ import org.jspecify.annotations.Nullable;
  * The old versions of some partitions of one table, as a stack of {@link Layer}s. A snapshot needs those from its own
  * number up. Thread-safe.
  */
+@SuppressWarnings("LockNotBeforeTry")
 public final class History {
+    /** A hold on the lock, which closing lets go of. */
+    interface Hold extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    // Between writes a queue may hold an eighth of what its layer does, within bounds that the table's histories share.
+    // So a
+    // short transaction's layer never needs a page, and in a large one each leaf takes many keys at once.
+    private static final int PARTS_OF_LAYER = 8;
+    private static final int MIN_QUEUED_BYTES = 32 << 10;
+    private static final int MAX_QUEUED_BYTES = 4 << 20;
+
+    /** A scan goes through a table's queues for each window, so it has them stored if they have more rows than this. */
+    private static final int SCANNED_ROWS = 128;
+
     /** Only the newest layers, this many, keep versions queued on the heap between writes. */
     private static final int QUEUEING_LAYERS = 4;
 
@@ -25,19 +41,19 @@ public final class History {
     /** With no page free, a queue may pass its limit by this much. It is stored after the write, when room can be made. */
     private static final int OVERFLOW_BYTES = 4 << 20;
 
+    private final TableHistory table;
     private final Snapshots snapshots;
-    private final KeyOrder order;
-
-    private final QueueLimits limits;
 
     /** No snapshot up to this number reads these partitions' rows. */
     private final long floor;
 
     private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
+    private final Hold readHold = lock.readLock()::unlock;
+    private final Hold writeHold = lock.writeLock()::unlock;
 
     // Guarded by the lock.
     private final List<Layer> layers = new ArrayList<>();
-    private final QueueWriter queueWriter = new QueueWriter();
+    private final VersionEncoder encoder = new VersionEncoder();
     private boolean awaitsFlush;
 
     /** Replaces {@link #STEP_BYTES}, and doubles after each failure to store a queue, so that not every save tries again. */
@@ -46,10 +62,9 @@ public final class History {
     /** The number of the top layer, or 0. */
     private volatile long newestLayer;
 
-    History(Snapshots snapshots, KeyOrder order, QueueLimits limits, long floor) {
-        this.snapshots = snapshots;
-        this.order = order;
-        this.limits = limits;
+    History(TableHistory table, long floor) {
+        this.table = table;
+        this.snapshots = table.snapshots();
         this.floor = floor;
     }
 
@@ -58,24 +73,27 @@ public final class History {
         return newestLayer >= snapshot;
     }
 
-    /** Keeps writers from saving, and so from starting a change, until {@link #endRead}. Returns the layers, oldest first. */
-    @SuppressWarnings("LockNotBeforeTry")
-    List<Layer> beginRead() {
+    /** Keeps writers from saving, and so from starting a change, until the result is closed. */
+    Hold reading() {
         lock.readLock().lock();
-        return layers;
+        return readHold;
     }
 
-    void endRead() {
-        lock.readLock().unlock();
+    /** Returns the layers from a snapshot's number up, oldest first. The caller is {@link #reading}. */
+    List<Layer> layersSince(long snapshot) {
+        int first = layers.size();
+        while (first > 0 && layers.get(first - 1).snapshot >= snapshot) {
+            first--;
+        }
+        return first == 0 ? layers : layers.subList(first, layers.size());
     }
 
-    /** Saves a key's old version in the layer of the newest snapshot. The arguments are those of {@link QueueWriter#add}. */
+    /** Saves a key's old version in the layer of the newest snapshot. The arguments are those of {@link VersionEncoder#enqueue}. */
     void save(RowReader rows, long link, @Nullable RowList next, int row) {
         boolean overflows;
-        lock.writeLock().lock();
-        try {
+        try (Hold hold = writing()) {
             if (layers.isEmpty()) {
-                snapshots.histories().add(this); // First, so that a snapshot that closes after the next line finds us.
+                snapshots.histories.add(this); // First, so that a snapshot that closes after the next line finds us.
             }
             long newest = snapshots.newest();
             if (newest <= floor) {
@@ -83,17 +101,15 @@ public final class History {
                 return;
             }
             Layer top = layerFor(newest);
-            queueWriter.add(top, rows, link, next, row);
-            long excessBytes = limits.excessBytes(top);
+            encoder.enqueue(rows, link, next, row, top.queue);
+            long excessBytes = excessBytes(top);
             if (excessBytes > 0) {
                 flushLater();
             }
             if (excessBytes < stepBytes) {
                 return;
             }
-            overflows = !storeDueQueues() && limits.excessBytes(top) > OVERFLOW_BYTES;
-        } finally {
-            lock.writeLock().unlock();
+            overflows = !storeDueQueues() && excessBytes(top) > OVERFLOW_BYTES;
         }
         while (overflows && !flush()) {
             snapshots.failOldestUnlessFlushed(this);
@@ -103,40 +119,32 @@ public final class History {
 
     /** Stores the queues that are too long, and returns false if it ran out of pages. */
     boolean flush() {
-        lock.writeLock().lock();
-        try {
+        try (Hold hold = writing()) {
             return storeDueQueues();
-        } finally {
-            lock.writeLock().unlock();
         }
     }
 
-    /** Like {@link #flush}, for a caller who has taken this history off the queue of {@link Snapshots#flushLater}. */
+    /** Like {@link #flush}, for a caller who has taken this history off {@link Snapshots#unflushed}. */
     boolean flushAsListed() {
-        lock.writeLock().lock();
-        try {
+        try (Hold hold = writing()) {
             awaitsFlush = false;
             return storeDueQueues();
-        } finally {
-            lock.writeLock().unlock();
         }
     }
 
     /** Stores the queues that would slow a scan, if it can without waiting for the write gate. */
     void flushForScan() {
-        Gate gate = snapshots.pool().writeGate();
+        Gate gate = snapshots.pool.writeGate();
         if (!gate.enterIfOpen()) {
             return;
         }
-        lock.writeLock().lock();
-        try {
+        try (Hold hold = writing()) {
             for (Layer layer : layers) {
                 if (slowsScan(layer)) {
                     storeQueue(layer);
                 }
             }
         } finally {
-            lock.writeLock().unlock();
             try {
                 snapshots.keepWithinShare();
             } finally {
@@ -146,18 +154,15 @@ public final class History {
     }
 
     boolean slowsScan(Layer layer) {
-        return limits.slowsScan(layer);
+        return layer.queue.rows().size() > SCANNED_ROWS / table.histories;
     }
 
     /** Frees the layers that are older than every open snapshot. */
     void dropUnneeded() {
-        lock.writeLock().lock();
-        try {
+        try (Hold hold = writing()) {
             while (!layers.isEmpty() && !snapshots.isAnyOpen(floor, layers.get(0).snapshot)) {
                 remove(0);
             }
-        } finally {
-            lock.writeLock().unlock();
         }
     }
 
@@ -166,15 +171,12 @@ public final class History {
      * two. If pages run out, the layers stay apart, and readers get the same answers.
      */
     void fold() {
-        lock.writeLock().lock();
-        try {
+        try (Hold hold = writing()) {
             for (int newer = layers.size() - 1; newer > 0; newer = Math.min(newer, layers.size()) - 1) {
                 if (!snapshots.isAnyOpen(layers.get(newer - 1).snapshot, layers.get(newer).snapshot)) {
                     fold(layers.get(newer));
                 }
             }
-        } finally {
-            lock.writeLock().unlock();
         }
     }
 
@@ -185,9 +187,24 @@ public final class History {
                 .sum();
     }
 
+    private Hold writing() {
+        lock.writeLock().lock();
+        return writeHold;
+    }
+
+    private long queueLimit(Layer layer) {
+        long share = Math.min(MAX_QUEUED_BYTES / table.histories, layer.storedBytes() / PARTS_OF_LAYER);
+        return Math.max(MIN_QUEUED_BYTES / table.histories, share);
+    }
+
+    /** Returns by how much a layer's queue is too long, which is not positive if it may stay. */
+    private long excessBytes(Layer layer) {
+        return layer.queuedBytes() - queueLimit(layer);
+    }
+
     private Layer layerFor(long newest) {
         if (newestLayer < newest) {
-            layers.add(new Layer(newest, snapshots.pool(), order));
+            layers.add(new Layer(newest, snapshots.pool, table.order));
             newestLayer = newest;
             if (layers.size() > QUEUEING_LAYERS) {
                 flushLater();
@@ -198,7 +215,7 @@ public final class History {
 
     private void flushLater() {
         if (!awaitsFlush) {
-            snapshots.flushLater(this);
+            snapshots.unflushed.add(this);
             awaitsFlush = true;
         }
     }
@@ -206,7 +223,7 @@ public final class History {
     private boolean storeDueQueues() {
         for (int i = 0; i < layers.size(); i++) {
             Layer layer = layers.get(i);
-            boolean due = limits.excessBytes(layer) > 0 || i < layers.size() - QUEUEING_LAYERS;
+            boolean due = excessBytes(layer) > 0 || i < layers.size() - QUEUEING_LAYERS;
             if (due && !storeQueue(layer)) {
                 stepBytes = Math.min(2 * stepBytes, 2 * OVERFLOW_BYTES);
                 return false;
@@ -218,7 +235,7 @@ public final class History {
 
     private boolean storeQueue(Layer layer) {
         boolean isTop = layer.snapshot == newestLayer;
-        int keptBytes = isTop ? (int) (4 * limits.bytes(layer)) + 2 * STEP_BYTES : 0;
+        int keptBytes = isTop ? (int) (4 * queueLimit(layer)) + 2 * STEP_BYTES : 0;
         if (layer.queuedBytes() == 0) {
             layer.queue.clearAndShrink(keptBytes);
             return true;
@@ -245,13 +262,11 @@ public final class History {
             }
             boolean moved = writer.moveSlice(newer, cursor, older);
             snapshots.countPages(older.countNewPages() + newer.countNewPages());
-            if (newer.isMoved || !moved) {
-                if (newer.isMoved) {
-                    remove(position);
-                }
+            if (newer.isMoved) {
+                remove(position);
+            } else if (!moved) {
                 break;
-            }
-            if (cursor.isEmpty()) {
+            } else if (cursor.isEmpty()) {
                 cursor = newer.index.cursor();
                 firstPass = false;
             } else if (firstPass) {
@@ -261,7 +276,6 @@ public final class History {
         LayerWriter.POOL.giveBack(writer);
     }
 
-    @SuppressWarnings("LockNotBeforeTry")
     private void letOthersIn() {
         if (lock.hasQueuedThreads()) {
             lock.writeLock().unlock();
@@ -280,7 +294,7 @@ public final class History {
 
     private void unlistIfEmpty() {
         if (layers.isEmpty()) {
-            snapshots.histories().remove(this);
+            snapshots.histories.remove(this);
         }
     }
 }

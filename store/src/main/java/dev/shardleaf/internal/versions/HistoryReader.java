@@ -33,7 +33,7 @@ public final class HistoryReader implements AutoCloseable {
 
     /** Returns whether a key has been written since the snapshot. */
     public boolean hasChanged(Viewpoint viewpoint, Generation generation, RowList keys, int key) {
-        return hasVersion(generation.historySince(viewpoint), viewpoint.number(), keys, key);
+        return hasVersion(generation.historySince(viewpoint), viewpoint.number, keys, key);
     }
 
     /** Returns whether a key has a version in any layer from this snapshot's up. */
@@ -41,17 +41,13 @@ public final class HistoryReader implements AutoCloseable {
         if (history == null) {
             return false;
         }
-        List<Layer> layers = history.beginRead();
-        try {
-            for (int i = firstNeeded(layers, snapshot); i < layers.size(); i++) {
-                Layer layer = layers.get(i);
+        try (var hold = history.reading()) {
+            for (Layer layer : history.layersSince(snapshot)) {
                 if (layer.queue.find(keys, key) != LatestRows.NONE || indexes.contains(layer.index, keys, key)) {
                     return true;
                 }
             }
             return false;
-        } finally {
-            history.endRead();
         }
     }
 
@@ -66,14 +62,11 @@ public final class HistoryReader implements AutoCloseable {
         }
         chain.clearAndShrink(KEPT_BYTES);
         row.clearAndShrink(KEPT_BYTES);
-        List<Layer> layers = history.beginRead();
-        try {
-            if (!collectChain(layers, firstNeeded(layers, viewpoint.number()), keys, key) && chain.size() > 0) {
+        try (var hold = history.reading()) {
+            if (!collectChain(history.layersSince(viewpoint.number), keys, key) && chain.size() > 0) {
                 // The patches lead back from the current row. Read it again, now that no writer can add another.
                 indexes.find(generation.index(), generation.rows(), keys, key, row);
             }
-        } finally {
-            history.endRead();
         }
         viewpoint.checkOpen(); // Writers save nothing for a closed or failed snapshot, so its patches might not fit.
         for (int i = chain.size() - 1; i >= 0; i--) {
@@ -84,7 +77,7 @@ public final class HistoryReader implements AutoCloseable {
             Damage.check(
                     Version.restore(chain, i, newer, row),
                     "an old version does not fit its row, for snapshot",
-                    viewpoint.number());
+                    viewpoint.number);
         }
         return chain.size() == 0 ? null : row;
     }
@@ -95,10 +88,8 @@ public final class HistoryReader implements AutoCloseable {
      */
     public void collectKeys(Viewpoint viewpoint, History history, KeyWindow window, RowBuffer out) {
         boolean slow = false;
-        List<Layer> layers = history.beginRead();
-        try {
-            for (int i = firstNeeded(layers, viewpoint.number()); i < layers.size(); i++) {
-                Layer layer = layers.get(i);
+        try (var hold = history.reading()) {
+            for (Layer layer : history.layersSince(viewpoint.number)) {
                 collectKeys(layer, window, out);
                 RowList queue = layer.queue.rows();
                 for (int queued = 0; queued < queue.size(); queued++) {
@@ -108,8 +99,6 @@ public final class HistoryReader implements AutoCloseable {
                 }
                 slow |= history.slowsScan(layer);
             }
-        } finally {
-            history.endRead();
         }
         if (slow) {
             history.flushForScan();
@@ -128,8 +117,7 @@ public final class HistoryReader implements AutoCloseable {
         int limit = out.size() + MAX_KEYS_PER_LAYER;
         for (IndexCursor cursor = window.cursorFor(layer.index); ; ) {
             int rows = out.size() + KEYS_PER_STEP;
-            indexes.scan(
-                    layer.index, layer.heap.reader(), cursor, IndexReader.Wanted.KEYS, out, rows, Integer.MAX_VALUE);
+            indexes.scan(layer.index, layer.reader, cursor, IndexReader.Wanted.KEYS, out, rows, Integer.MAX_VALUE);
             if (cursor.isEmpty() || window.endsBefore(out, out.size() - 1)) {
                 return;
             }
@@ -141,10 +129,9 @@ public final class HistoryReader implements AutoCloseable {
     }
 
     /** Copies a key's versions up to the first that is not a patch, and returns whether there is such a one. */
-    private boolean collectChain(List<Layer> layers, int first, RowList keys, int key) {
-        for (int i = first; i < layers.size(); i++) {
-            Layer layer = layers.get(i);
-            if (indexes.find(layer.index, layer.heap.reader(), keys, key, chain)
+    private boolean collectChain(List<Layer> layers, RowList keys, int key) {
+        for (Layer layer : layers) {
+            if (indexes.find(layer.index, layer.reader, keys, key, chain)
                     && !Version.isPatch(chain, chain.size() - 1)) {
                 return true;
             }
@@ -157,13 +144,5 @@ public final class HistoryReader implements AutoCloseable {
             }
         }
         return false;
-    }
-
-    private static int firstNeeded(List<Layer> layers, long snapshot) {
-        int first = layers.size();
-        while (first > 0 && layers.get(first - 1).snapshot >= snapshot) {
-            first--;
-        }
-        return first;
     }
 }

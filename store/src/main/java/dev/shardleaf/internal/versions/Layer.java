@@ -1,28 +1,21 @@
 package dev.shardleaf.internal.versions;
 
-import dev.shardleaf.btree.internal.Tree;
-import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.page.PageHeader;
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.LatestRows;
-import dev.shardleaf.freelist.internal.RowHeap;
-import dev.shardleaf.hashindex.internal.HashTable;
 
 /**
  * The keys that have changed since a snapshot opened and before the next did, each with one {@link Version}. They are
  * rows like any others, with an index like their table's. Guarded by its history's lock.
  */
-final class Layer implements IndexedRows {
+final class Layer extends IndexedRows {
     /** Even the shortest version takes about this much of the heap, to be found and sorted. */
     private static final int MIN_QUEUED_ROW_BYTES = 64;
 
     /** The number of the newest snapshot when the layer began. That one and all older ones need it. */
     final long snapshot;
-
-    final RowHeap heap;
-    final Index index;
 
     /** Versions that wait on the heap, to be stored as one batch. A key's last one counts, and is newer than its stored one. */
     final LatestRows queue = new LatestRows();
@@ -33,14 +26,11 @@ final class Layer implements IndexedRows {
     /** Whether all of its versions have been moved to the layer below. */
     boolean isMoved;
 
-    private final PageOwner owner;
     private int countedPages;
 
     Layer(long snapshot, PagePool pool, KeyOrder order) {
+        super(new PageOwner(pool, PageHeader.OLD_VERSIONS), 1, order);
         this.snapshot = snapshot;
-        this.owner = new PageOwner(pool, PageHeader.OLD_VERSIONS);
-        this.heap = new RowHeap(owner, 1);
-        this.index = order == KeyOrder.HASH ? new HashTable(owner, heap.reader()) : new Tree(owner);
     }
 
     int queuedBytes() {
@@ -56,25 +46,5 @@ final class Layer implements IndexedRows {
         int before = countedPages;
         countedPages = owner.pagesInUse();
         return countedPages - before;
-    }
-
-    @Override
-    public Index index() {
-        return index;
-    }
-
-    @Override
-    public RowHeap heap() {
-        return heap;
-    }
-
-    @Override
-    public PageOwner owner() {
-        return owner;
-    }
-
-    @Override
-    public void freePages() {
-        owner.releaseAll();
     }
 }

@@ -54,8 +54,7 @@ final class LayerWriter implements EntryUpdater {
      */
     boolean moveSlice(Layer newer, IndexCursor cursor, Layer below) {
         slice.clear();
-        reader.scan(
-                newer.index, newer.heap.reader(), cursor, IndexReader.Wanted.ROWS, slice, FOLD_ROWS, KEPT_BYTES / 2);
+        reader.scan(newer.index, newer.reader, cursor, IndexReader.Wanted.ROWS, slice, FOLD_ROWS, KEPT_BYTES / 2);
         boolean complete = store(below, slice);
         if (complete && slice.size() == newer.index.size()) {
             newer.freePages();
@@ -103,7 +102,7 @@ final class LayerWriter implements EntryUpdater {
     @Override
     public void preview(long[] current, int from, int to) {
         if (layer.hasPatches) {
-            prefetcher.fetch(layer.heap.reader().pool(), current, from, to);
+            prefetcher.fetch(layer.owner.pool(), current, from, to);
         }
     }
 
@@ -115,7 +114,7 @@ final class LayerWriter implements EntryUpdater {
             return links[row];
         }
         older.clear();
-        if (!layer.hasPatches || !layer.heap.reader().read(current, older) || !Version.isPatch(older, 0)) {
+        if (!layer.hasPatches || !layer.reader.read(current, older) || !Version.isPatch(older, 0)) {
             return current;
         }
         joined.clear();

@@ -8,9 +8,13 @@ import org.jspecify.annotations.Nullable;
 public final class PartitionTimeline {
     /** A stretch of time with one generation, or none. The snapshots above {@code after}, up to the next era's, opened in it. */
     public static final class Era {
+        /** The state that began the era. Going from one readable state to another begins none. */
+        public final PartitionState state;
+
+        /** Null if the partition was not readable. */
+        public final @Nullable Generation generation;
+
         private final long after;
-        private final PartitionState state;
-        private final @Nullable Generation generation;
         private volatile @Nullable Era previous;
 
         private Era(long after, PartitionState state, @Nullable Generation generation, @Nullable Era previous) {
@@ -19,16 +23,6 @@ public final class PartitionTimeline {
             this.generation = generation;
             this.previous = previous;
         }
-
-        /** Returns the state that began the era. Going from one readable state to another begins none. */
-        public PartitionState state() {
-            return state;
-        }
-
-        /** Returns null if the partition was not readable. */
-        public @Nullable Generation generation() {
-            return generation;
-        }
     }
 
     private final TableHistory table;
@@ -36,8 +30,8 @@ public final class PartitionTimeline {
     private final int partition;
     private volatile Era latest;
 
-    /** Starts with a partition that is empty, and has been so since before any snapshot. */
-    PartitionTimeline(TableHistory table, int partition, PartitionState state, @Nullable Generation readable) {
+    /** Starts with a partition that has been empty since before any snapshot. Its rows are null unless they are readable. */
+    public PartitionTimeline(TableHistory table, int partition, PartitionState state, @Nullable Generation readable) {
         this.table = table;
         this.snapshots = table.snapshots();
         this.partition = partition;
@@ -47,7 +41,7 @@ public final class PartitionTimeline {
     /** Returns the partition as a snapshot saw it. */
     public Era at(Viewpoint viewpoint) {
         Era era = latest;
-        while (era != null && era.after >= viewpoint.number()) {
+        while (era != null && era.after >= viewpoint.number) {
             era = era.previous;
         }
         viewpoint.checkOpen(); // The era of a closed or failed snapshot may be gone.
@@ -56,7 +50,7 @@ public final class PartitionTimeline {
 
     /** Returns whether the partition has been readable ever since the snapshot, with the same generation of rows. */
     public boolean isUnbrokenSince(Viewpoint viewpoint) {
-        return latest.after < viewpoint.number();
+        return latest.after < viewpoint.number;
     }
 
     /** Notes a new state, with its rows if they are readable. The caller is inside the write gate. */
@@ -66,7 +60,7 @@ public final class PartitionTimeline {
                 return;
             }
             latest = begin(snapshots.lastNumber(), state, readable, latest);
-            snapshots.timelines().add(this);
+            snapshots.timelines.add(this);
         }
         forgetUnseen();
     }
@@ -85,17 +79,13 @@ public final class PartitionTimeline {
             }
         }
         if (latest.previous == null) {
-            snapshots.timelines().remove(this);
+            snapshots.timelines.remove(this);
         }
-    }
-
-    LostKeys lostKeys() {
-        return table.lostKeys();
     }
 
     /** Two generations of a partition have the same keys, so while snapshots read both they cannot share a history. */
     History historyFor(long readableAfter) {
-        return latest.previous == null ? table.shared(partition) : table.newHistory(readableAfter);
+        return latest.previous == null ? table.shared(partition) : new History(table, readableAfter);
     }
 
     private Era begin(long after, PartitionState state, @Nullable Generation readable, @Nullable Era previous) {

@@ -10,7 +10,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
@@ -29,24 +28,25 @@ public final class Snapshots {
     /** A split needs several pages at once, so each round asks for this many more. */
     private static final int PAGES_PER_ROUND = 4;
 
-    private final PagePool pool;
+    // How many transactions have committed or met a conflict, and how many snapshots have failed.
+    public final LongAdder commits = new LongAdder();
+    public final LongAdder conflicts = new LongAdder();
+    public final LongAdder failures = new LongAdder();
+
+    final PagePool pool;
     private final ConcurrentSkipListMap<Long, Viewpoint> open = new ConcurrentSkipListMap<>();
 
     /** Openers who wait for a slow write take turns, or each would shut the gate during the others' pauses. */
     private final ReentrantLock slowOpener = new ReentrantLock();
 
     // What holds pages for snapshots.
-    private final Set<History> histories = ConcurrentHashMap.newKeySet();
-    private final Set<PartitionTimeline> timelines = ConcurrentHashMap.newKeySet();
-    private final Set<Generation> discarded = ConcurrentHashMap.newKeySet();
+    final Set<History> histories = ConcurrentHashMap.newKeySet();
+    final Set<PartitionTimeline> timelines = ConcurrentHashMap.newKeySet();
+    final Set<Generation> discarded = ConcurrentHashMap.newKeySet();
     private final AtomicLong pages = new AtomicLong();
 
-    private final Queue<History> unflushed = new ConcurrentLinkedQueue<>();
-    private final AtomicInteger unflushedCount = new AtomicInteger();
-
-    private final LongAdder commits = new LongAdder();
-    private final LongAdder conflicts = new LongAdder();
-    private final LongAdder failures = new LongAdder();
+    /** The histories with a queue to store after the write. */
+    final Queue<History> unflushed = new ConcurrentLinkedQueue<>();
 
     private volatile long maxPages;
 
@@ -63,10 +63,6 @@ public final class Snapshots {
     /** Sets the share of the cap that old versions may take. */
     public void limitTo(double share) {
         maxPages = (long) (pool.maxBytes() * share) / pool.pageSize();
-    }
-
-    public PagePool pool() {
-        return pool;
     }
 
     /**
@@ -93,7 +89,7 @@ public final class Snapshots {
 
     /** Has writers save nothing more for a snapshot that will read no more. The caller closes it before it leaves the gate. */
     public synchronized void retire(Viewpoint viewpoint) {
-        if (open.remove(viewpoint.number()) != null) {
+        if (open.remove(viewpoint.number) != null) {
             openCount = openCount() - 1;
             newest = open.isEmpty() ? 0 : open.lastKey();
         }
@@ -101,7 +97,7 @@ public final class Snapshots {
 
     /** Stores the versions that writers have queued. The caller is about to leave the write gate. It throws no exception. */
     public void afterWrite() {
-        if (unflushedCount.get() > 0) {
+        if (!unflushed.isEmpty()) {
             try {
                 flush();
             } catch (Throwable e) {
@@ -122,27 +118,6 @@ public final class Snapshots {
     /** Returns how many more pages old versions may take. */
     public long pagesLeft() {
         return maxPages - pages.get();
-    }
-
-    public long commits() {
-        return commits.sum();
-    }
-
-    public long conflicts() {
-        return conflicts.sum();
-    }
-
-    /** Returns how many snapshots have failed. */
-    public long failures() {
-        return failures.sum();
-    }
-
-    public void countCommit() {
-        commits.increment();
-    }
-
-    public void countConflict() {
-        conflicts.increment();
     }
 
     /** Checks the pages that only snapshots need, and returns their number. No writer may be at work. */
@@ -174,38 +149,12 @@ public final class Snapshots {
         return next != null && next <= last;
     }
 
-    Set<History> histories() {
-        return histories;
-    }
-
-    Set<PartitionTimeline> timelines() {
-        return timelines;
-    }
-
-    Set<Generation> discarded() {
-        return discarded;
-    }
-
     void countPages(long more) {
         pages.addAndGet(more);
     }
 
-    void flushLater(History history) {
-        unflushed.add(history);
-        unflushedCount.incrementAndGet();
-    }
-
-    void close(Viewpoint viewpoint) {
-        if (pool.writeGate().tryEnter()) { // Or else the store is closed, and its pages are gone.
-            try {
-                closeInsideGate(viewpoint);
-            } finally {
-                pool.writeGate().leave();
-            }
-        }
-    }
-
-    void closeInsideGate(Viewpoint viewpoint) {
+    /** Frees what only this snapshot needed. The caller is inside the write gate. */
+    void release(Viewpoint viewpoint) {
         try {
             retire(viewpoint);
             dropUnneeded();
@@ -256,17 +205,16 @@ public final class Snapshots {
 
     private synchronized Viewpoint register(String what) {
         Viewpoint viewpoint = new Viewpoint(this, lastNumber + 1, what);
-        open.put(viewpoint.number(), viewpoint);
-        lastNumber = viewpoint.number();
-        newest = viewpoint.number();
+        open.put(viewpoint.number, viewpoint);
+        lastNumber = viewpoint.number;
+        newest = viewpoint.number;
         openCount = openCount() + 1;
         return viewpoint;
     }
 
     private void flush() {
         History history;
-        for (int left = unflushedCount.get(); left > 0 && (history = unflushed.poll()) != null; left--) {
-            unflushedCount.decrementAndGet();
+        for (int left = unflushed.size(); left > 0 && (history = unflushed.poll()) != null; left--) {
             int rounds = 0;
             for (boolean stored = history.flushAsListed(); !stored; stored = history.flush()) {
                 if (++rounds > MAX_ROOM_ROUNDS || !pool.makeRoom(PAGES_PER_ROUND * rounds)) {
@@ -284,7 +232,7 @@ public final class Snapshots {
         if (oldest == null || relieved.getAsBoolean()) {
             return;
         }
-        String message = "The " + oldest.getValue().what() + " has failed: " + why;
+        String message = "The " + oldest.getValue().what + " has failed: " + why;
         boolean failed = markFailed(oldest.getValue(), message);
         dropUnneeded();
         if (failed) {
@@ -294,9 +242,10 @@ public final class Snapshots {
     }
 
     private synchronized boolean markFailed(Viewpoint viewpoint, String message) {
-        boolean isOpen = open.containsKey(viewpoint.number());
+        boolean isOpen = open.containsKey(viewpoint.number);
         if (isOpen) {
-            viewpoint.fail(message); // First, so that no reader trusts what it reads once writers have stopped saving.
+            viewpoint.failure =
+                    message; // First, so that no reader trusts what it reads once writers have stopped saving.
             retire(viewpoint);
         }
         return isOpen;

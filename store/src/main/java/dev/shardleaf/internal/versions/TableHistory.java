@@ -1,10 +1,8 @@
 package dev.shardleaf.internal.versions;
 
-import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.row.KeyOrder;
-import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What one table keeps for its snapshots. Its partitions share a few histories: one for each would cost every snapshot some
@@ -13,15 +11,18 @@ import org.jspecify.annotations.Nullable;
 public final class TableHistory {
     private static final int SHARED_HISTORIES = 8;
 
+    final KeyOrder order;
+
+    /** How many histories the partitions share. */
+    final int histories;
+
     private final Snapshots snapshots;
-    private final KeyOrder order;
-    private final QueueLimits limits;
     private final AtomicReferenceArray<History> shared = new AtomicReferenceArray<>(SHARED_HISTORIES);
+    private final AtomicReference<LostKeys> lostKeys = new AtomicReference<>();
     private volatile long droppedAfter = Long.MAX_VALUE;
-    private volatile @Nullable LostKeys lostKeys;
 
     public TableHistory(Snapshots snapshots, KeyOrder order, int partitions) {
-        this.limits = new QueueLimits(Math.min(partitions, SHARED_HISTORIES));
+        this.histories = Math.min(partitions, SHARED_HISTORIES);
         this.snapshots = snapshots;
         this.order = order;
     }
@@ -30,37 +31,23 @@ public final class TableHistory {
         return snapshots;
     }
 
-    /** Returns the timeline of a partition that is used for the first time. Its rows are null unless they are readable. */
-    public PartitionTimeline newTimeline(int partition, PartitionState state, @Nullable Generation readable) {
-        return new PartitionTimeline(this, partition, state, readable);
-    }
-
     /** Notes that the table is dropped. The caller is inside the write gate. */
     public void drop() {
         droppedAfter = snapshots.lastNumber();
     }
 
     public boolean wasDroppedBefore(Viewpoint viewpoint) {
-        return viewpoint.number() > droppedAfter;
+        return viewpoint.number > droppedAfter;
     }
 
     /** Creates the filter on first use, since most tables never lose a key. */
     LostKeys lostKeys() {
-        LostKeys keys = lostKeys;
-        return keys != null ? keys : createLostKeys();
+        LostKeys keys = lostKeys.get();
+        return keys != null ? keys : lostKeys.updateAndGet(made -> made != null ? made : new LostKeys());
     }
 
     History shared(int partition) {
-        return shared.updateAndGet(partition % SHARED_HISTORIES, history -> history != null ? history : newHistory(0));
-    }
-
-    History newHistory(long floor) {
-        return new History(snapshots, order, limits, floor);
-    }
-
-    private synchronized LostKeys createLostKeys() {
-        LostKeys keys = Objects.requireNonNullElseGet(lostKeys, LostKeys::new);
-        lostKeys = keys;
-        return keys;
+        return shared.updateAndGet(
+                partition % SHARED_HISTORIES, history -> history != null ? history : new History(this, 0));
     }
 }

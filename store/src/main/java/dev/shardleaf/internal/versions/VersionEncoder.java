@@ -1,9 +1,15 @@
 package dev.shardleaf.internal.versions;
 
+import dev.shardleaf.core.internal.alert.Damage;
 import dev.shardleaf.core.internal.row.Bytes;
+import dev.shardleaf.core.internal.row.LatestRows;
+import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.freelist.internal.RowReader;
 import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Appends rows in the format of {@link Version} to a buffer. Reusable, for one thread at a time. */
 final class VersionEncoder {
@@ -13,9 +19,11 @@ final class VersionEncoder {
     /** A run of bytes that both rows share gets a piece of its own if it is at least this long. */
     private static final int MIN_SHARED_BYTES = 16;
 
+    private static final int KEPT_BYTES = 128 << 10;
     private static final int NO_PIECE = -1;
     private static final RowBuffer NO_ROWS = new RowBuffer();
 
+    private final RowBuffer oldRow = new RowBuffer();
     private RowBuffer out = NO_ROWS;
 
     private int keyLength;
@@ -28,31 +36,23 @@ final class VersionEncoder {
     /** The last piece, if it holds bytes and so can take more. */
     private int openPiece;
 
-    void addAbsent(RowList keys, int row, RowBuffer target) {
-        begin(keys, row, target);
-        finish();
-    }
-
-    void addWhole(RowList rows, int row, RowBuffer target) {
-        int keyBytes = rows.keyLength(row);
-        int rowBytes = rows.rowBytes(row);
-        int at = target.reserveContent(keyBytes + Version.KIND_BYTES + rowBytes);
-        System.arraycopy(rows.array(), rows.keyOffset(row), target.array(), at, keyBytes);
-        target.array()[at + keyBytes] = Version.WHOLE;
-        System.arraycopy(
-                rows.array(), rows.rowOffset(row), target.array(), at + keyBytes + Version.KIND_BYTES, rowBytes);
-        target.commitContent(keyBytes, Version.KIND_BYTES + rowBytes, false);
-    }
-
-    /**
-     * Appends the version that restores the only row of {@code old} from the row that replaces it. A patch takes from the newer
-     * row only what both have in the same place, so it gives the old row whether or not the change has happened.
-     */
-    void addChange(RowList old, RowList next, int row, RowBuffer target) {
-        if (old.rowBytes(0) < MIN_PATCHED_BYTES || next.isRemoval(row) || !tryPatch(old, next, row, target)) {
-            out = NO_ROWS;
-            addWhole(old, 0, target);
+    /** Queues the old version of a key whose row, at {@code link} or none, is about to become {@code next}, or be removed for null. */
+    void enqueue(RowReader rows, long link, @Nullable RowList next, int row, LatestRows queue) {
+        if (link == Link.NONE) {
+            begin(Objects.requireNonNull(next), row, queue.rows());
+            finish(); // The version of an absent key has no value.
+        } else {
+            Damage.check(rows.read(link, oldRow), "an entry links to no row", link);
+            if (next == null
+                    || next.isRemoval(row)
+                    || oldRow.rowBytes(0) < MIN_PATCHED_BYTES
+                    || !tryPatch(oldRow, next, row, queue.rows())) {
+                out = NO_ROWS;
+                addWhole(oldRow, 0, queue.rows());
+            }
+            oldRow.clearAndShrink(KEPT_BYTES);
         }
+        joinWithQueued(queue);
     }
 
     /** Appends one version with the effect of two: restoring {@code newer}, and then applying the patch {@code older}. */
@@ -85,7 +85,37 @@ final class VersionEncoder {
         finish();
     }
 
-    /** Returns false, having added nothing, if the patch would be over half of the row. */
+    /** If the key of the version just queued had one already, leaves it a single version that restores the earlier row. */
+    private void joinWithQueued(LatestRows queue) {
+        int earlier = queue.indexIfNew();
+        if (earlier != LatestRows.NONE) {
+            RowBuffer rows = queue.rows();
+            if (Version.isPatch(rows, earlier)) {
+                addBoth(rows, earlier, rows, rows.size() - 1, oldRow);
+            }
+            rows.truncate(rows.size() - 1);
+            rows.addAll(oldRow);
+            queue.index();
+            oldRow.clearAndShrink(KEPT_BYTES);
+        }
+    }
+
+    private void addWhole(RowList rows, int row, RowBuffer target) {
+        int keyBytes = rows.keyLength(row);
+        int rowBytes = rows.rowBytes(row);
+        int at = target.reserveContent(keyBytes + Version.KIND_BYTES + rowBytes);
+        System.arraycopy(rows.array(), rows.keyOffset(row), target.array(), at, keyBytes);
+        target.array()[at + keyBytes] = Version.WHOLE;
+        System.arraycopy(
+                rows.array(), rows.rowOffset(row), target.array(), at + keyBytes + Version.KIND_BYTES, rowBytes);
+        target.commitContent(keyBytes, Version.KIND_BYTES + rowBytes, false);
+    }
+
+    /**
+     * Appends the patch that restores the only row of {@code old} from the row that replaces it, or returns false if that would be
+     * over half of the row. It takes from the newer row only what both have in the same place, so it gives the old row whether or
+     * not the change has happened.
+     */
     private boolean tryPatch(RowList old, RowList next, int row, RowBuffer target) {
         byte[] before = old.array();
         byte[] after = next.array();

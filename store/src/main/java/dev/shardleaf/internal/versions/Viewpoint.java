@@ -6,11 +6,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A snapshot's number, which orders it among the others, and whether it is open, closed or failed. Thread-safe. */
 public final class Viewpoint {
+    /** "snapshot" or "transaction", for messages. */
+    public final String what;
+
+    final long number;
+    volatile @Nullable String failure;
+
     private final Snapshots snapshots;
-    private final long number;
-    private final String what;
     private volatile boolean closed;
-    private volatile @Nullable String failure;
 
     Viewpoint(Snapshots snapshots, long number, String what) {
         this.snapshots = snapshots;
@@ -20,7 +23,7 @@ public final class Viewpoint {
 
     /** Throws if the snapshot has been closed or has failed. If it returns, what was read before the call is valid. */
     public void checkOpen() {
-        snapshots.pool().readGate().checkNotClosed();
+        snapshots.pool.readGate().checkNotClosed();
         if (closed) {
             throw new IllegalStateException("The " + what + " has ended. Open a new one.");
         }
@@ -39,26 +42,19 @@ public final class Viewpoint {
         if (!closed) {
             Closures.refuseIfInside();
             closed = true;
-            snapshots.close(this);
+            if (snapshots.pool.writeGate().tryEnter()) { // Or else the store is closed, and its pages are gone.
+                try {
+                    closeInsideGate();
+                } finally {
+                    snapshots.pool.writeGate().leave();
+                }
+            }
         }
     }
 
     /** Like {@link #close}, for a caller who is inside the write gate and holds no other lock. */
     public void closeInsideGate() {
         closed = true;
-        snapshots.closeInsideGate(this);
-    }
-
-    long number() {
-        return number;
-    }
-
-    /** Returns "snapshot" or "transaction", for messages. */
-    public String what() {
-        return what;
-    }
-
-    void fail(String why) {
-        failure = why;
+        snapshots.release(this);
     }
 }
