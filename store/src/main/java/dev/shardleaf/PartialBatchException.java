@@ -23,7 +23,7 @@ public final class PartialBatchException extends ShardleafException {
 
     /** Returns the one that a batch call attached to its failure, or nothing if that has none. */
     public static Optional<PartialBatchException> attachedTo(Throwable failure) {
-        return Suppressed.last(failure, PartialBatchException.class);
+        return lastSuppressed(failure, PartialBatchException.class);
     }
 
     /**

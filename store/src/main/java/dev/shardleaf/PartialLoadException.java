@@ -26,7 +26,7 @@ public final class PartialLoadException extends ShardleafException {
 
     /** Returns the one that a loader attached to its failure, or nothing if that has none. */
     public static Optional<PartialLoadException> attachedTo(Throwable failure) {
-        return Suppressed.last(failure, PartialLoadException.class);
+        return lastSuppressed(failure, PartialLoadException.class);
     }
 
     /** Returns how many puts and removals were applied, with those that an isolated loader rolled back. */

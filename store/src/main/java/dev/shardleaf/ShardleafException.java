@@ -1,5 +1,7 @@
 package dev.shardleaf;
 
+import java.util.Arrays;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The base of Shardleaf's own exceptions. The message names the cause and the cure. */
@@ -14,5 +16,13 @@ public class ShardleafException extends RuntimeException {
     /** Creates the exception with its message and what led to it. */
     public ShardleafException(String message, @Nullable Throwable cause) {
         super(message, cause);
+    }
+
+    /** Searches what is attached to a failure. The last is the newest: a closure may throw one object in several calls. */
+    static <T extends Throwable> Optional<T> lastSuppressed(Throwable failure, Class<T> type) {
+        return Arrays.stream(failure.getSuppressed())
+                .filter(type::isInstance)
+                .map(type::cast)
+                .reduce((earlier, later) -> later);
     }
 }

@@ -1,13 +1,12 @@
 package dev.shardleaf;
 
-import dev.shardleaf.internal.stats.Figures;
 import java.util.Map;
 
 /**
  * The figures that both a store and a table have. Immutable. Taking them reads no page and stops no one, so beside
  * writers they may be of slightly different moments. Counts start at 0 when the store is opened, and only grow.
  */
-public sealed interface Stats permits StoreStats, TableStats, Figures {
+public sealed interface Stats permits StoreStats, TableStats {
     /** Returns the bytes of the pages in use. */
     long usedBytes();
 

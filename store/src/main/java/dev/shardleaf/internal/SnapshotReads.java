@@ -3,9 +3,7 @@ package dev.shardleaf.internal;
 import dev.shardleaf.Cursor;
 import dev.shardleaf.Range;
 import dev.shardleaf.Table;
-import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.internal.partition.RawTable;
-import dev.shardleaf.internal.read.RowStream;
 import dev.shardleaf.internal.snapshot.OpenSnapshot;
 import dev.shardleaf.internal.snapshot.SnapshotScan;
 import dev.shardleaf.internal.snapshot.WriteSet;
@@ -35,11 +33,8 @@ public abstract class SnapshotReads {
 
     public <K, V> Cursor<K, V> scan(Table<K, V> table, Range<K> range) {
         Schema<K, V> schema = schemaOf(table);
-        return new TypedCursor<>(schema, rowsOf(schema.table(), schema.encode(range)));
-    }
-
-    RowStream rowsOf(RawTable table, KeyRange range) {
-        return new SnapshotScan(snapshot, table, range, writesTo(table));
+        RawTable raw = schema.table();
+        return new TypedCursor<>(schema, new SnapshotScan(snapshot, raw, schema.encode(range), writesTo(raw)));
     }
 
     /** Returns the writes that are laid over the snapshot, if there are any. */

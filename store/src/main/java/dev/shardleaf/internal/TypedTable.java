@@ -20,6 +20,7 @@ import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.changes.Backpressure;
 import dev.shardleaf.internal.encoding.RowEncoder;
+import dev.shardleaf.internal.map.MapRange;
 import dev.shardleaf.internal.map.RowIterator;
 import dev.shardleaf.internal.map.TableMap;
 import dev.shardleaf.internal.partition.ChangeFeed;
@@ -219,8 +220,8 @@ public final class TypedTable<K, V> extends Reads<K, V> implements Table<K, V> {
     @Override
     public ConcurrentNavigableMap<K, V> asMap() {
         table.checkOpen();
-        return new TableMap<>(
-                this, table, (key, value) -> getAndPut(key, value, true), schema.keyCodec(), schema.valueCodec());
+        BiFunction<K, V, @Nullable V> put = (key, value) -> getAndPut(key, value, true);
+        return new TableMap<>(this, table, put, schema.keyCodec(), schema.valueCodec(), MapRange.WHOLE);
     }
 
     @Override

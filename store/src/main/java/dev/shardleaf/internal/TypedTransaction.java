@@ -1,17 +1,17 @@
 package dev.shardleaf.internal;
 
 import dev.shardleaf.ConflictException;
+import dev.shardleaf.Cursor;
+import dev.shardleaf.Range;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.Table;
 import dev.shardleaf.Transaction;
-import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.core.internal.sync.OneThread;
 import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.partition.RawTable;
-import dev.shardleaf.internal.read.RowStream;
 import dev.shardleaf.internal.snapshot.OpenSnapshot;
 import dev.shardleaf.internal.snapshot.TransactionCommit;
 import dev.shardleaf.internal.snapshot.WriteSet;
@@ -25,7 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -83,29 +83,32 @@ public final class TypedTransaction extends SnapshotReads implements Transaction
     }
 
     @Override
+    public <K, V> Cursor<K, V> scan(Table<K, V> table, Range<K> range) {
+        try (var claim = user.claim()) {
+            return super.scan(table, range);
+        }
+    }
+
+    @Override
     public <K, V> void put(Table<K, V> table, K key, V value) {
-        Schema<K, V> schema = schemaOf(table);
-        write(schema, encoder -> schema.addPut(encoder, key, value));
+        write(table, (schema, encoder) -> schema.addPut(encoder, key, value));
     }
 
     @Override
     public <K, V> void put(Table<K, V> table, K key, V value, Duration timeToLive) {
-        Schema<K, V> schema = schemaOf(table);
-        write(schema, encoder -> schema.addPut(encoder, key, value, schema.deadlineAfter(timeToLive)));
+        write(table, (schema, encoder) -> schema.addPut(encoder, key, value, schema.deadlineAfter(timeToLive)));
     }
 
     @Override
     public <K, V> void put(Table<K, V> table, K key, V value, Instant deadline) {
-        Schema<K, V> schema = schemaOf(table);
-        write(schema, encoder -> schema.addPut(encoder, key, value, schema.deadlineAt(deadline)));
+        write(table, (schema, encoder) -> schema.addPut(encoder, key, value, schema.deadlineAt(deadline)));
     }
 
     @Override
     public <K, V> void putAll(Table<K, V> table, Map<? extends K, ? extends V> entries) {
-        Schema<K, V> schema = schemaOf(table);
         write(
-                schema,
-                encoder -> entries.forEach((key, value) -> {
+                table,
+                (schema, encoder) -> entries.forEach((key, value) -> {
                     schema.addPut(encoder, key, value);
                     checkSize(encoder.rows().bytes());
                 }));
@@ -120,10 +123,9 @@ public final class TypedTransaction extends SnapshotReads implements Transaction
 
     @Override
     public <K, V> void removeAll(Table<K, V> table, Collection<? extends K> keys) {
-        Schema<K, V> schema = schemaOf(table);
         write(
-                schema,
-                encoder -> keys.forEach(key -> {
+                table,
+                (schema, encoder) -> keys.forEach(key -> {
                     schema.addKey(encoder, key);
                     checkSize(encoder.rows().bytes());
                 }));
@@ -151,29 +153,23 @@ public final class TypedTransaction extends SnapshotReads implements Transaction
     }
 
     @Override
-    RowStream rowsOf(RawTable table, KeyRange range) {
-        try (var claim = user.claim()) {
-            return super.rowsOf(table, range);
-        }
-    }
-
-    @Override
     @Nullable
     WriteSet writesTo(RawTable table) {
         return writes.get(table);
     }
 
     /** Keeps all the rows that {@code encode} appends, or none. */
-    private void write(Schema<?, ?> schema, Consumer<RowEncoder> encode) {
+    private <K, V> void write(Table<K, V> table, BiConsumer<Schema<K, V>, RowEncoder> encode) {
+        Schema<K, V> schema = schemaOf(table);
         try (var claim = user.claim()) {
             schema.table().checkOpen();
-            WriteSet set = writes.computeIfAbsent(schema.table(), table -> new WriteSet(snapshot, schema.keyCodec()));
+            WriteSet set = writes.computeIfAbsent(schema.table(), raw -> new WriteSet(snapshot, schema.keyCodec()));
             RowBuffer rows = set.rows;
             writtenBytes -= rows.bytes();
             set.sweepIfDue();
             int rowsBefore = rows.size();
             try {
-                encode.accept(set.encoder);
+                encode.accept(schema, set.encoder);
                 checkSize(rows.bytes());
             } catch (Throwable e) {
                 rows.truncate(rowsBefore);

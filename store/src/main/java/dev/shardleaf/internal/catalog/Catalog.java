@@ -91,7 +91,7 @@ public final class Catalog {
         return journal;
     }
 
-    public Meters.Reading readMeters() {
+    public Meters readMeters() {
         return meters.read();
     }
 

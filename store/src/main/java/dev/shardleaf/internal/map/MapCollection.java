@@ -121,4 +121,60 @@ abstract class MapCollection<K, V, T> extends AbstractCollection<T> {
             return stream().mapToInt(MapEntry::hash).sum();
         }
     }
+
+    /** A map's entries. Setting the value of one writes it to the table. */
+    static final class Entries<K, V> extends OfSet<K, V, Map.Entry<K, V>> {
+        Entries(TableMap<K, V> map) {
+            super(map);
+        }
+
+        @Override
+        Map.Entry<K, V> read(Cursor<K, V> row) {
+            return new MapEntry<>(row.key(), row.value(), map);
+        }
+
+        @Override
+        public boolean contains(@Nullable Object element) {
+            if (!(element instanceof Map.Entry<?, ?> entry) || entry.getKey() == null) {
+                return false;
+            }
+            V value = map.get(entry.getKey());
+            return value != null && map.values.sameAs(entry.getValue()).test(value);
+        }
+
+        @Override
+        public boolean remove(@Nullable Object element) {
+            return element instanceof Map.Entry<?, ?> entry
+                    && entry.getKey() != null
+                    && map.remove(entry.getKey(), entry.getValue());
+        }
+    }
+
+    /** A map's values, in the order of their keys. */
+    static final class Values<K, V> extends MapCollection<K, V, V> {
+        Values(TableMap<K, V> map) {
+            super(map);
+        }
+
+        @Override
+        V read(Cursor<K, V> row) {
+            return row.value();
+        }
+
+        @Override
+        public boolean contains(@Nullable Object value) {
+            return stream().anyMatch(map.values.sameAs(value));
+        }
+
+        @Override
+        public boolean remove(@Nullable Object value) {
+            Predicate<V> wanted = map.values.sameAs(value);
+            for (Cursor<K, V> row = map.scan(); row.next(); ) {
+                if (wanted.test(row.value()) && removeIfUnchanged(row)) {
+                    return true;
+                }
+            }
+            return false;
+        }
+    }
 }

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * The encoded keys that a view shows, and its direction. Immutable. An edge remembers whether it is inclusive, because
  * a view of a view may end at an exclusive edge only if it excludes that key too.
  */
-record MapRange(@Nullable Edge low, @Nullable Edge high, boolean descending) {
-    static final MapRange WHOLE = new MapRange(null, null, false);
+public record MapRange(@Nullable Edge low, @Nullable Edge high, boolean descending) {
+    public static final MapRange WHOLE = new MapRange(null, null, false);
 
     @SuppressWarnings("ArrayRecordComponent") // Edges are never compared, and never leave this package.
     record Edge(byte[] key, boolean inclusive) {}

@@ -40,22 +40,13 @@ public final class TableMap<K, V> extends AbstractMap<K, V> implements Concurren
             RawTable raw,
             BiFunction<K, V, @Nullable V> getAndPut,
             Codec<K> keyCodec,
-            Codec<V> valueCodec) {
-        this(table, raw, getAndPut, new Encoding<>(keyCodec), new Encoding<>(valueCodec), MapRange.WHOLE);
-    }
-
-    private TableMap(
-            Table<K, V> table,
-            RawTable raw,
-            BiFunction<K, V, @Nullable V> getAndPut,
-            Encoding<K> keys,
-            Encoding<V> values,
+            Codec<V> valueCodec,
             MapRange range) {
         this.table = table;
         this.raw = raw;
         this.getAndPut = getAndPut;
-        this.keys = keys;
-        this.values = values;
+        this.keys = new Encoding<>(keyCodec);
+        this.values = new Encoding<>(valueCodec);
         this.range = range;
     }
 
@@ -181,12 +172,12 @@ public final class TableMap<K, V> extends AbstractMap<K, V> implements Concurren
 
     @Override
     public Collection<V> values() {
-        return new ValueCollection<>(this);
+        return new MapCollection.Values<>(this);
     }
 
     @Override
     public Set<Entry<K, V>> entrySet() {
-        return new EntrySet<>(this);
+        return new MapCollection.Entries<>(this);
     }
 
     @Override
@@ -403,7 +394,7 @@ public final class TableMap<K, V> extends AbstractMap<K, V> implements Concurren
 
     private ConcurrentNavigableMap<K, V> showing(MapRange other) {
         raw.checkOrdered();
-        return new TableMap<>(table, raw, getAndPut, keys, values, other);
+        return new TableMap<>(table, raw, getAndPut, keys.codec(), values.codec(), other);
     }
 
     private long rank(K key) {

@@ -6,9 +6,7 @@ import java.util.concurrent.atomic.LongAdder;
 /** A table's counts. They are adders, which stripe themselves as soon as two threads meet in one. Thread-safe. */
 @SuppressWarnings("EnumOrdinal")
 public final class Meters {
-    private static final int COUNTS = Count.values().length;
-
-    private final LongAdder[] adders = new LongAdder[COUNTS];
+    private final LongAdder[] adders = new LongAdder[Count.values().length];
 
     public Meters() {
         Arrays.setAll(adders, count -> new LongAdder());
@@ -21,24 +19,13 @@ public final class Meters {
         }
     }
 
-    public Reading read() {
-        return Reading.NOTHING.plus(this);
+    public long sum(Count count) {
+        return adders[count.ordinal()].sum();
     }
 
-    /** The counts of one moment. Immutable. */
-    public static final class Reading {
-        static final Reading NOTHING = new Reading();
-
-        private final long[] counts = new long[COUNTS];
-
-        public long of(Count count) {
-            return counts[count.ordinal()];
-        }
-
-        Reading plus(Meters meters) {
-            Reading sum = new Reading();
-            Arrays.setAll(sum.counts, count -> counts[count] + meters.adders[count].sum());
-            return sum;
+    void addAll(Meters other) {
+        for (Count count : Count.values()) {
+            add(count, other.sum(count));
         }
     }
 }

@@ -6,8 +6,7 @@ import java.util.Set;
 /** Sums the counts of a store's tables, and keeps those of dropped ones, so that no sum ever falls. Thread-safe. */
 public final class StoreMeters {
     private final Set<Meters> live = new HashSet<>();
-
-    private Meters.Reading retired = Meters.Reading.NOTHING;
+    private final Meters retired = new Meters();
 
     public synchronized void add(Meters table) {
         live.add(table);
@@ -15,14 +14,13 @@ public final class StoreMeters {
 
     public synchronized void retire(Meters table) {
         live.remove(table);
-        retired = retired.plus(table);
+        retired.addAll(table);
     }
 
-    public synchronized Meters.Reading read() {
-        Meters.Reading sum = retired;
-        for (Meters table : live) {
-            sum = sum.plus(table);
-        }
+    public synchronized Meters read() {
+        Meters sum = new Meters();
+        sum.addAll(retired);
+        live.forEach(sum::addAll);
         return sum;
     }
 }

@@ -1,9 +1,7 @@
 package dev.shardleaf.internal.partition;
 
 import dev.shardleaf.core.internal.page.PagePool;
-import dev.shardleaf.core.internal.row.Hashing;
 import dev.shardleaf.core.internal.row.RowList;
-import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.internal.policy.Policy;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,10 +9,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A store's evicting tables, and the {@link Policy} that they share. It tells the policy what they do. Thread-safe. */
 public final class Eviction {
-    /** Cells are fetched together for this many keys. */
-    private static final int KEYS_PER_STEP = 64;
-
-    private static final ScratchPool<long[]> HASHES = new ScratchPool<>(() -> new long[KEYS_PER_STEP]);
 
     public final Policy policy;
     private final PagePool pool;
@@ -73,7 +67,7 @@ public final class Eviction {
     /** Counts rows that were read as used. */
     public void noteReads(RawTable table, RowList rows) {
         if (table.evicts() && rows.size() > 0) {
-            note(table, rows, false);
+            policy.note(rows, seedOf(table), false);
         }
     }
 
@@ -90,60 +84,20 @@ public final class Eviction {
                 long rowsThatFit = pool.freePageCount() * pool.pageSize() / (rows.bytes(0, rows.size()) / rows.size());
                 policy.tick(rowsIn(partitions), Math.min(rows.size(), rowsThatFit + 1), partitions.size() / 4);
             }
-            policy.countChanges(note(table, rows, blind));
+            policy.countChanges(policy.note(rows, seedOf(table), blind));
         }
     }
 
     /** Counts keys whose rows have expired as gone. */
     public void noteExpired(RawTable table, RowList removals) {
         if (table.evicts()) {
-            policy.countChanges(note(table, removals, true));
+            policy.countChanges(policy.note(removals, seedOf(table), true));
         }
     }
 
     /** Returns what keeps a table's keys apart from the same keys of another. */
     public static int seedOf(RawTable table) {
         return table.name().hashCode();
-    }
-
-    public static long hashOf(RowList rows, int row, int seed) {
-        return Hashing.hash(rows.array(), rows.keyOffset(row), rows.keyLength(row), seed);
-    }
-
-    /** Returns about how many rows came or went. */
-    private int note(RawTable table, RowList rows, boolean blind) {
-        if (!policy.enter()) {
-            return 0;
-        }
-        int seed = seedOf(table);
-        try {
-            return rows.size() == 1
-                    ? noteKey(hashOf(rows, 0, seed), blind && rows.isRemoval(0))
-                    : noteBatch(rows, seed, blind);
-        } finally {
-            policy.leave();
-        }
-    }
-
-    private int noteBatch(RowList rows, int seed, boolean blind) {
-        long[] hashes = HASHES.borrow();
-        int changes = 0;
-        for (int from = 0; from < rows.size(); from += KEYS_PER_STEP) {
-            int to = Math.min(rows.size(), from + KEYS_PER_STEP);
-            for (int row = from; row < to; row++) {
-                hashes[row - from] = hashOf(rows, row, seed);
-                policy.prefetch(hashes[row - from]);
-            }
-            for (int row = from; row < to; row++) {
-                changes += noteKey(hashes[row - from], blind && rows.isRemoval(row));
-            }
-        }
-        HASHES.giveBack(hashes);
-        return changes;
-    }
-
-    private int noteKey(long hash, boolean gone) {
-        return (gone ? policy.forget(hash) : policy.use(hash)) ? 1 : 0;
     }
 
     private static long rowsIn(List<LocalPartition> partitions) {

@@ -16,7 +16,7 @@ public final class IdCounter {
     private final AtomicLong floor = new AtomicLong();
 
     /** Returns the first of {@code count} ids that no other writer holds. They may reach past the limit. */
-    long reserve(long count) {
+    public long reserve(long count) {
         while (true) {
             long seen = next.get();
             long first = Math.max(seen, floor());
@@ -27,7 +27,7 @@ public final class IdCounter {
     }
 
     /** Takes back the unused end of a block, if no later block is out. */
-    void giveBack(long from, long to) {
+    public void giveBack(long from, long to) {
         next.compareAndSet(to, from);
     }
 

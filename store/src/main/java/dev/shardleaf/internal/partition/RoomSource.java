@@ -10,7 +10,7 @@ import java.util.List;
 public interface RoomSource {
     /**
      * Is asked before a batch takes its locks. It removes expired rows whose room the batch may need, and returns whether to evict for
-     * it, which is no use if it cannot fit even then.
+     * it, which is no use if it cannot fit even then. If it can, and a snapshot is open, this evicts for the old versions that it will leave.
      *
      * @param onlyKeys whether a closure will give the rows, so that their size is not known
      */
@@ -19,8 +19,8 @@ public interface RoomSource {
     /** Returns what to ask for a commit, all of whose rows must fit beside those that they replace. It too may be one not to evict for. */
     RoomRequest requestFor(List<SortedBatch> commit, PageOwner receiver);
 
-    /** Is asked before a batch takes its locks, if a snapshot is open. It evicts for the old versions that the batch will leave. */
-    void prepareForVersions(SortedBatch batch);
+    /** Is asked before a commit takes its locks. It evicts for the old versions that the commit will leave, unless that cannot fit. */
+    void prepareForVersions(List<SortedBatch> commit);
 
     /** Makes room after an allocation has failed, and returns whether the write is worth another try. */
     boolean makeRoom(RoomRequest request);

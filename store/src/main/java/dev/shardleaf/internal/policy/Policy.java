@@ -3,7 +3,11 @@ package dev.shardleaf.internal.policy;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.memory.Prefetcher;
 import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.Hashing;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.sync.Gate;
+import dev.shardleaf.core.internal.sync.ScratchPool;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * cells renews the {@link HitRates} and the {@link Standings}. So the policy is LRU where the latest rows get the hits, is LFU
  * where the most used do, lets a scan pass through, and keeps part of a loop that does not fit.
  *
- * <p>Callers of {@link #prefetch}, {@link #use}, {@link #forget} and {@link #standing} have {@linkplain #enter entered}, and wait
- * for nothing until they leave. Callers of {@link #tick} and {@link #fit} have not, and are inside the store's write gate.
+ * <p>A key is known by its hash under a <i>seed</i>, which keeps it apart from the same key of another table. Callers of
+ * {@link #tick} and {@link #fit} are inside the store's write gate.
  */
 public final class Policy {
     /** Arrivals and departures both count, so a turnover is twice this many ticks. */
@@ -31,8 +35,16 @@ public final class Policy {
 
     private static final int MAX_BUCKET_BITS = 30;
 
+    /** Cells are fetched together for this many keys. */
+    private static final int KEYS_PER_STEP = 64;
+
+    private static final ScratchPool<long[]> HASHES = new ScratchPool<>(() -> new long[KEYS_PER_STEP]);
+
     private final PagePool pool;
+
+    /** Keeps the cells in place. Whoever is inside waits for nothing. */
     private final Gate gate = new Gate("The store is closed. Open a new one.");
+
     private final AtomicLong changesUntilTick = new AtomicLong();
 
     /** It is only ever tried, because its holder may be waiting for a partition. */
@@ -46,79 +58,57 @@ public final class Policy {
         this.pool = pool;
     }
 
-    /** Keeps the cells in place until {@link #leave}, or returns false if the store is closing. */
-    public boolean enter() {
-        return gate.tryEnter();
-    }
-
-    public void leave() {
-        gate.leave();
-    }
-
     /** Waits until no one is at the cells, whose pages may then go with the store's. */
     public void close() {
         gate.close();
     }
 
-    /** Starts to load a key's cell. */
-    public void prefetch(long hash) {
-        CellTable table = cells;
-        if (table != null) {
-            Prefetcher.touch(table.address(table.bucketOf(hash)), 0);
-        }
-    }
-
-    /** Notes that a row was read or written, and returns whether it is new here. It writes at most twice in a tick. */
-    public boolean use(long hash) {
-        CellTable table = cells;
-        if (table == null) {
-            return true;
-        }
-        int tick = standings.tick;
-        long bucket = table.address(table.bucketOf(hash));
-        int way = CellTable.find(bucket, table.restOf(hash));
-        if (way < 0) {
-            CellTable.set(bucket, CellTable.cheapestWay(bucket, standings), Cell.used(table.restOf(hash), 0, tick));
-            return true;
-        }
-        int cell = CellTable.get(bucket, way);
-        boolean isLater = Cell.age(cell, tick) > 0;
-        if (isLater && table.bucketOf(hash) < SAMPLED_BUCKETS) {
-            hitRates.countHit(Cohorts.ofCell(cell, tick));
-        }
-        int reuses = isLater ? oneMore(Cell.reuses(cell), (int) (hash >>> 48) + tick) : Math.max(Cell.reuses(cell), 1);
-        int renewed = Cell.used(table.restOf(hash), reuses, tick);
-        if (renewed != cell) {
-            CellTable.set(bucket, way, renewed);
-        }
-        return !Cell.isResident(cell);
-    }
-
-    /** Notes that a key's row is gone, and returns whether it was known to be there. */
-    public boolean forget(long hash) {
-        CellTable table = cells;
-        if (table == null) {
-            return false;
-        }
-        long bucket = table.address(table.bucketOf(hash));
-        int way = CellTable.find(bucket, table.restOf(hash));
-        if (way < 0) {
-            return false;
-        }
-        int cell = CellTable.get(bucket, way);
-        CellTable.set(bucket, way, Cell.ghost(cell));
-        return Cell.isResident(cell);
-    }
-
-    /** Returns about what share of all rows should go before this one. That is none, if it was never used here. */
-    public float standing(long hash) {
-        CellTable table = cells;
-        if (table == null) {
+    /**
+     * Notes that rows were read or written, and returns about how many came or went.
+     *
+     * @param removes whether a removal says that its row is gone, and is not just a key
+     */
+    public int note(RowList rows, int seed, boolean removes) {
+        if (!gate.tryEnter()) {
             return 0;
         }
-        long bucket = table.address(table.bucketOf(hash));
-        int way = CellTable.find(bucket, table.restOf(hash));
-        return way < 0 ? 0 : standings.of(CellTable.get(bucket, way), hash);
+        try {
+            if (rows.size() == 1) {
+                return note(hashOf(rows, 0, seed), removes && rows.isRemoval(0));
+            }
+            long[] hashes = HASHES.borrow();
+            int changes = 0;
+            for (int row = 0; row < rows.size(); row++) {
+                changes += note(hashAhead(rows, row, seed, hashes), removes && rows.isRemoval(row));
+            }
+            HASHES.giveBack(hashes);
+            return changes;
+        } finally {
+            gate.leave();
+        }
+    }
+
+    /**
+     * Adds the keys that stand below {@code share} to the victims, up to so many in all, and notes them as gone. Returns how many
+     * keys it has looked at.
+     */
+    public int chooseVictims(RowList keys, int seed, float share, RowBuffer victims, int mostVictims) {
+        long[] hashes = HASHES.borrow();
+        gate.enter(); // It closes only once all writers have left.
+        try {
+            int row = 0;
+            for (; row < keys.size() && victims.size() < mostVictims; row++) {
+                long hash = hashAhead(keys, row, seed, hashes);
+                if (standing(hash) < share) {
+                    forget(hash);
+                    victims.add(keys, row);
+                }
+            }
+            return row;
+        } finally {
+            gate.leave();
+            HASHES.giveBack(hashes);
+        }
     }
 
     /** Counts rows that came or went. */
@@ -170,6 +160,81 @@ public final class Policy {
     public int verify() {
         CellTable table = cells;
         return table == null ? 0 : table.verify();
+    }
+
+    private static long hashOf(RowList rows, int row, int seed) {
+        return Hashing.hash(rows.array(), rows.keyOffset(row), rows.keyLength(row), seed);
+    }
+
+    /** Returns the hash of each row in turn. At the start of a step it hashes all its keys, and starts to load their cells. */
+    private long hashAhead(RowList rows, int row, int seed, long[] hashes) {
+        if (row % KEYS_PER_STEP == 0) {
+            CellTable table = cells;
+            for (int i = 0; i < Math.min(KEYS_PER_STEP, rows.size() - row); i++) {
+                hashes[i] = hashOf(rows, row + i, seed);
+                if (table != null) {
+                    Prefetcher.touch(table.address(table.bucketOf(hashes[i])), 0);
+                }
+            }
+        }
+        return hashes[row % KEYS_PER_STEP];
+    }
+
+    private int note(long hash, boolean gone) {
+        return (gone ? forget(hash) : use(hash)) ? 1 : 0;
+    }
+
+    /** Notes that a row was read or written, and returns whether it is new here. It writes at most twice in a tick. */
+    private boolean use(long hash) {
+        CellTable table = cells;
+        if (table == null) {
+            return true;
+        }
+        int tick = standings.tick;
+        long bucket = table.address(table.bucketOf(hash));
+        int way = CellTable.find(bucket, table.restOf(hash));
+        if (way < 0) {
+            CellTable.set(bucket, CellTable.cheapestWay(bucket, standings), Cell.used(table.restOf(hash), 0, tick));
+            return true;
+        }
+        int cell = CellTable.get(bucket, way);
+        boolean isLater = Cell.age(cell, tick) > 0;
+        if (isLater && table.bucketOf(hash) < SAMPLED_BUCKETS) {
+            hitRates.countHit(Cohorts.ofCell(cell, tick));
+        }
+        int reuses = isLater ? oneMore(Cell.reuses(cell), (int) (hash >>> 48) + tick) : Math.max(Cell.reuses(cell), 1);
+        int renewed = Cell.used(table.restOf(hash), reuses, tick);
+        if (renewed != cell) {
+            CellTable.set(bucket, way, renewed);
+        }
+        return !Cell.isResident(cell);
+    }
+
+    /** Notes that a key's row is gone, and returns whether it was known to be there. */
+    private boolean forget(long hash) {
+        CellTable table = cells;
+        if (table == null) {
+            return false;
+        }
+        long bucket = table.address(table.bucketOf(hash));
+        int way = CellTable.find(bucket, table.restOf(hash));
+        if (way < 0) {
+            return false;
+        }
+        int cell = CellTable.get(bucket, way);
+        CellTable.set(bucket, way, Cell.ghost(cell));
+        return Cell.isResident(cell);
+    }
+
+    /** Returns about what share of all rows should go before this one. That is none, if it was never used here. */
+    private float standing(long hash) {
+        CellTable table = cells;
+        if (table == null) {
+            return 0;
+        }
+        long bucket = table.address(table.bucketOf(hash));
+        int way = CellTable.find(bucket, table.restOf(hash));
+        return way < 0 ? 0 : standings.of(CellTable.get(bucket, way), hash);
     }
 
     /** From the fourth on, each reuse that is counted takes twice as many on average, so that three bits tell up to 33 apart. */

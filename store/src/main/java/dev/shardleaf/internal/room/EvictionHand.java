@@ -34,8 +34,6 @@ final class EvictionHand {
     private final RowBuffer victims = new RowBuffer();
     private final RowRemover remover = new RowRemover();
     private final Evacuator evacuator = new Evacuator();
-    private long[] hashes = {};
-    private int rowsSeen;
 
     /**
      * Evicts about this many rows that stand below {@code share}, and returns how many.
@@ -48,7 +46,8 @@ final class EvictionHand {
         PartitionData data = partition.holding().data();
         RawTable table = partition.table();
         victims.clear();
-        rowsSeen = 0;
+        Policy policy = table.eviction().policy;
+        int rowsSeen = 0;
         int mostRows = (int) Math.max(wantedRows, Math.min(partition.size() / SURPLUS_PARTS, Integer.MAX_VALUE));
         int pagesLeft = partition.evicts() ? data.owner.pagesInUse() : 0;
         boolean jumps = data.owner.isInUse(firstPageId);
@@ -58,13 +57,15 @@ final class EvictionHand {
                 && rowsSeen < BARREN_ROWS + ROWS_PER_VICTIM * victims.size()) {
             page.clear();
             page.addAll(data.heap, pageId);
-            pageId = choose(table, mostRows, share) ? data.owner.pageAfter(pageId) : pageId;
+            int seen = policy.chooseVictims(page.keys(), Eviction.seedOf(table), share, victims, mostRows);
+            rowsSeen += seen;
+            pageId = seen == page.keys().size() ? data.owner.pageAfter(pageId) : pageId;
             if (!jumps || victims.size() > 0) {
                 data.owner.moveHand(pageId);
             }
         }
         int evicted = remover.remove(partition, victims, Change.Cause.EVICTED, null);
-        table.eviction().policy.countChanges(evicted);
+        policy.countChanges(evicted);
         table.meters().add(Count.EVICTIONS, evicted);
         return evicted;
     }
@@ -83,34 +84,5 @@ final class EvictionHand {
             }
         }
         return data.owner.pagesInUse() < pagesBefore;
-    }
-
-    /** Adds the victims among the page's keys, and returns whether it came to their end. */
-    private boolean choose(RawTable table, int mostRows, float share) {
-        RowBuffer keys = page.keys();
-        Policy policy = table.eviction().policy;
-        if (hashes.length < keys.size()) {
-            hashes = new long[2 * keys.size()];
-        }
-        int seed = Eviction.seedOf(table);
-        for (int row = 0; row < keys.size(); row++) {
-            hashes[row] = Eviction.hashOf(keys, row, seed);
-        }
-        policy.enter(); // It closes only once all writers have left.
-        try {
-            for (int row = 0; row < keys.size(); row++) {
-                policy.prefetch(hashes[row]);
-            }
-            int row = 0;
-            for (; row < keys.size() && victims.size() < mostRows; row++, rowsSeen++) {
-                if (policy.standing(hashes[row]) < share) {
-                    policy.forget(hashes[row]);
-                    victims.add(keys, row);
-                }
-            }
-            return row == keys.size();
-        } finally {
-            policy.leave();
-        }
     }
 }

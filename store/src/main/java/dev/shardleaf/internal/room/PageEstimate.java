@@ -8,6 +8,7 @@ import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.internal.partition.PartitionData;
 import dev.shardleaf.internal.partition.SortedBatch;
 import java.util.Arrays;
+import java.util.List;
 
 /** Estimates what a batch needs, by looking up the rows that it replaces. The caller is inside the write gate, and need hold nothing. */
 final class PageEstimate {
@@ -43,6 +44,11 @@ final class PageEstimate {
             }
         }
         return (long) Math.ceil(pages + 1.1 * indexBytes / batch.table().pageBytes());
+    }
+
+    /** The same for a commit, all of whose rows must fit beside those that they replace. */
+    static long of(List<SortedBatch> commit) {
+        return commit.stream().mapToLong(batch -> of(batch, true)).sum();
     }
 
     /** Guesses how many bytes of rows the batch replaces, from the average row of each partition. */

@@ -78,34 +78,35 @@ public final class Room implements RoomSource {
 
     @Override
     public boolean prepare(SortedBatch batch, boolean onlyKeys) {
-        long mostBytes = onlyKeys ? RowFormat.MAX_ROW_BYTES : batch.unsorted().bytes();
-        long mostPages = 2 * mostBytes / pool.pageSize() + PAGES_FOR_HASH_GROWTH;
-        if (pool.freePageCount() >= mostPages
-                || batch.table().evicts()) { // An evicting table's later rows evict its earlier ones.
+        // An evicting table's later rows evict its earlier ones.
+        boolean mayEvict = batch.rows().size() < 2 || batch.table().evicts() || expireFor(batch, onlyKeys);
+        long versionPages = snapshots.openCount() > 0 ? pagesForVersions(batch) : 0;
+        if (mayEvict && versionPages == 0) {
             return true;
         }
-        // Once a journaled partition is half written, no row can be removed from it until the rest is.
-        for (Visit visit = new Visit(); pool.freePageCount() < mostPages && expirer.removeSome(visit); ) {}
-        return onlyKeys
-                || !eviction.isActive()
-                || pool.freeOrEvictablePages() >= mostPages
-                || pool.freeOrEvictablePages() >= PageEstimate.of(batch, false);
+        boolean fits = pool.freeOrEvictablePages() >= PageEstimate.of(batch, false);
+        if (fits) {
+            evictUntilFree(versionPages);
+        }
+        return fits || mayEvict;
     }
 
     @Override
     public RoomRequest requestFor(List<SortedBatch> commit, PageOwner receiver) {
-        long pages =
-                commit.stream().mapToLong(batch -> PageEstimate.of(batch, true)).sum();
+        long pages = PageEstimate.of(commit);
         RoomRequest request = new RoomRequest(receiver).pages(1, pages);
         request.mayEvict = pool.freeOrEvictablePages() >= pages;
         return request;
     }
 
     @Override
-    public void prepareForVersions(SortedBatch batch) {
-        long bytes = eviction.isActive() ? PageEstimate.replacedBytes(batch) : 0;
-        if (bytes > QUEUED_VERSION_BYTES && pool.freeOrEvictablePages() >= PageEstimate.of(batch, false)) {
-            evictUntilFree(Math.min(3 * bytes / 2 / pool.pageSize(), snapshots.pagesLeft()));
+    public void prepareForVersions(List<SortedBatch> commit) {
+        long pages = 0;
+        for (SortedBatch batch : commit) {
+            pages = Math.max(pages, pagesForVersions(batch));
+        }
+        if (pages > 0 && pool.freeOrEvictablePages() >= PageEstimate.of(commit)) {
+            evictUntilFree(pages);
         }
     }
 
@@ -151,6 +152,24 @@ public final class Room implements RoomSource {
         expirer.removeAll();
         eviction.fitPolicy();
         compactor.compactAll(eviction::fitPolicy);
+    }
+
+    /** Removes expired rows whose room a batch may need. Returns false if only an estimate can tell whether to evict for it. */
+    private boolean expireFor(SortedBatch batch, boolean onlyKeys) {
+        long mostBytes = onlyKeys ? RowFormat.MAX_ROW_BYTES : batch.unsorted().bytes();
+        long mostPages = 2 * mostBytes / pool.pageSize() + PAGES_FOR_HASH_GROWTH;
+        if (pool.freePageCount() >= mostPages) {
+            return true;
+        }
+        // Once a journaled partition is half written, no row can be removed from it until the rest is.
+        for (Visit visit = new Visit(); pool.freePageCount() < mostPages && expirer.removeSome(visit); ) {}
+        return onlyKeys || !eviction.isActive() || pool.freeOrEvictablePages() >= mostPages;
+    }
+
+    /** Returns how many pages to evict for the old versions that a batch will leave. */
+    private long pagesForVersions(SortedBatch batch) {
+        long bytes = eviction.isActive() ? PageEstimate.replacedBytes(batch) : 0;
+        return bytes > QUEUED_VERSION_BYTES ? Math.min(3 * bytes / 2 / pool.pageSize(), snapshots.pagesLeft()) : 0;
     }
 
     /** The usual way of a full cache: the new rows take the places of old ones in the same partition, so writers do not meet here. */

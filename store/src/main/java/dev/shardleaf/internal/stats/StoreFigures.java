@@ -5,6 +5,7 @@ import dev.shardleaf.StoreStats;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.durability.internal.DiskUse;
 import dev.shardleaf.internal.catalog.Catalog;
+import dev.shardleaf.internal.meters.Count;
 import dev.shardleaf.internal.meters.Meters;
 import dev.shardleaf.internal.versions.Snapshots;
 import java.time.Duration;
@@ -18,7 +19,12 @@ public record StoreFigures(
         long reservedBytes,
         long maxBytes,
         Map<PageKind, Long> pages,
-        Meters.Reading counts,
+        long hits,
+        long misses,
+        long expirations,
+        long evictions,
+        long rowsReceived,
+        long rowsRolledBack,
         Duration expiryLag,
         int openSnapshots,
         long oldVersionBytes,
@@ -34,11 +40,12 @@ public record StoreFigures(
         Duration checkpointTime,
         long checkpointFailures,
         boolean writesStopped)
-        implements Figures, StoreStats {
+        implements StoreStats {
 
     public static StoreFigures of(Catalog catalog, DiskUse disk) {
         PagePool pool = catalog.pool();
         Snapshots snapshots = catalog.snapshots();
+        Meters meters = catalog.readMeters();
         long[] pagesByKind = pool.pagesByKind();
         long reservedBytes = pool.reservedBytes();
         // Counts that are summed while pages change hands can have a page twice.
@@ -49,7 +56,12 @@ public record StoreFigures(
                 reservedBytes,
                 pool.maxBytes(),
                 PageKinds.count(pagesByKind),
-                catalog.readMeters(),
+                meters.sum(Count.HITS),
+                meters.sum(Count.MISSES),
+                meters.sum(Count.EXPIRATIONS),
+                meters.sum(Count.EVICTIONS),
+                meters.sum(Count.ROWS_RECEIVED),
+                meters.sum(Count.ROWS_ROLLED_BACK),
                 Duration.ofMillis(catalog.room().expirer().lagMillis()),
                 snapshots.openCount(),
                 snapshots.oldVersionBytes(),

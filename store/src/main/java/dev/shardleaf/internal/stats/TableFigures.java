@@ -5,6 +5,7 @@ import dev.shardleaf.PartitionState;
 import dev.shardleaf.TableStats;
 import dev.shardleaf.core.internal.page.PageHeader;
 import dev.shardleaf.freelist.internal.BucketCounts;
+import dev.shardleaf.internal.meters.Count;
 import dev.shardleaf.internal.meters.Meters;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
@@ -20,11 +21,16 @@ public record TableFigures(
         int pageBytes,
         long usedBytes,
         Map<PageKind, Long> pages,
-        Meters.Reading counts,
+        long hits,
+        long misses,
+        long expirations,
+        long evictions,
+        long rowsReceived,
+        long rowsRolledBack,
         long rows,
         Map<PartitionState, Integer> partitions,
         SortedMap<Integer, Long> buckets)
-        implements Figures, TableStats {
+        implements TableStats {
 
     /** Adds up what a table's partitions know about themselves. It reads no page, so it needs no gate. */
     public static TableFigures of(RawTable table) {
@@ -44,11 +50,17 @@ public record TableFigures(
             holding.data().owner.addPagesByKind(pagesByKind);
             buckets.add(holding.data().heap);
         }
+        Meters meters = table.meters();
         return new TableFigures(
                 table.pageBytes(),
                 Arrays.stream(pagesByKind).sum() * table.pageBytes(),
                 PageKinds.count(pagesByKind),
-                table.meters().read(),
+                meters.sum(Count.HITS),
+                meters.sum(Count.MISSES),
+                meters.sum(Count.EXPIRATIONS),
+                meters.sum(Count.EVICTIONS),
+                meters.sum(Count.ROWS_RECEIVED),
+                meters.sum(Count.ROWS_ROLLED_BACK),
                 rows,
                 Collections.unmodifiableMap(partitions),
                 Collections.unmodifiableSortedMap(buckets.byLeastRoom(table.pageBytes())));

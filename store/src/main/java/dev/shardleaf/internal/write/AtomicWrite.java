@@ -149,9 +149,9 @@ public final class AtomicWrite implements AutoCloseable {
             if (commit.batch.partition(0).evicts()) { // A transfer's commit is no use of its keys.
                 first.eviction().noteWrites(commit.batch.table(), commit.batch.rows(), true);
             }
-            if (first.history().snapshots().openCount() > 1) { // A transaction saves no version for itself.
-                first.room().prepareForVersions(commit.batch);
-            }
+        }
+        if (first.history().snapshots().openCount() > 1) { // A transaction saves no version for itself.
+            first.room().prepareForVersions(batches);
         }
         OutOfPagesException full = attempt(terms, null);
         if (full == null) {

@@ -8,10 +8,10 @@ import dev.shardleaf.core.internal.row.Bytes;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.sync.Closures;
-import dev.shardleaf.internal.partition.IdBlock;
 import dev.shardleaf.internal.partition.IdCounter;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.read.ReadScope;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,10 +31,14 @@ public final class IdWriter {
     private static final int MISSES_PER_PARTITION = 64;
 
     private final RawTable table;
-    private final IdBlock block;
+    private final IdCounter counter;
     private final int factor;
     private int singleRowsBeforeReserving;
     private int lastFoundOwned;
+
+    // The block of ids that this writer has reserved and not yet used.
+    private long nextId;
+    private long endId;
 
     // Of the current call.
     private long idsAhead;
@@ -42,7 +46,7 @@ public final class IdWriter {
 
     public IdWriter(RawTable table, AppenderOptions options) {
         this.table = table;
-        this.block = new IdBlock(table.ids());
+        this.counter = table.ids();
         this.factor = options.reserveFactor();
         this.singleRowsBeforeReserving = options.reserveAfter();
     }
@@ -72,7 +76,10 @@ public final class IdWriter {
     }
 
     public void giveBackUnused() {
-        block.giveBack();
+        if (nextId < endId) {
+            counter.giveBack(nextId, endId);
+            nextId = endId;
+        }
     }
 
     static long idOf(RowList rows, int row) {
@@ -92,7 +99,7 @@ public final class IdWriter {
 
     private void assignOwnedId(RowBuffer rows, int row) {
         for (int misses = 0; ; misses++) {
-            long id = block.peek(rows.size() - row + idsAhead);
+            long id = peekId(rows.size() - row + idsAhead);
             if (id >= IdCounter.LIMIT) {
                 throw new ShardleafException("Table '%s' has used up its ids, which end at 2^62. Append to a new table."
                         .formatted(table.name()));
@@ -106,11 +113,21 @@ public final class IdWriter {
                 table.checkOpen();
                 throw table.refusal(number, state, "appended to, and no id was found for a partition that can");
             }
-            block.advance(1);
+            nextId++;
             if (state == PartitionState.OWNING) {
                 return;
             }
         }
+    }
+
+    /** Returns the next id, without using it. If there is none, it first reserves {@code count}. */
+    private long peekId(long count) {
+        nextId = Math.min(endId, Math.max(nextId, counter.floor()));
+        if (nextId == endId) {
+            nextId = counter.reserve(count);
+            endId = nextId + count;
+        }
+        return nextId;
     }
 
     private boolean ownsAny() {
@@ -136,33 +153,24 @@ public final class IdWriter {
         if (taken > 0) {
             long skipped = (idsTaken + taken) / TAKEN_PER_SKIPPED;
             idsTaken += taken + skipped;
-            block.advance(skipped);
+            long pastBlock = skipped - (endId - nextId);
+            nextId = Math.min(endId, nextId + skipped);
+            if (pastBlock > 0) {
+                counter.reserve(pastBlock);
+            }
         }
     }
 
     /** Leaves only the rows that must go round again in the scope, and returns their positions in the call. */
     private static int @Nullable [] keepUnwritten(WriteScope scope, int @Nullable [] positions) {
         RowBuffer rows = scope.rows();
-        int first = 0;
-        while (first < rows.size() && scope.isAppended(first)) {
-            first++;
-        }
-        if (first == rows.size()) {
-            scope.clear();
-            return null;
-        }
-        RowBuffer rest = new RowBuffer();
-        int[] restPositions = new int[rows.size() - first];
-        for (int row = first; row < rows.size(); row++) {
-            if (!scope.isAppended(row)) {
-                restPositions[rest.size()] = positions == null ? row : positions[row];
-                rest.add(rows, row);
-            }
-        }
-        scope.clear();
-        for (int row = 0; row < rest.size(); row++) {
-            rows.add(rest, row);
-        }
-        return restPositions;
+        int count = rows.size();
+        rows.removeIf(scope::isAppended);
+        return rows.size() == 0
+                ? null
+                : IntStream.range(0, count)
+                        .filter(row -> !scope.isAppended(row))
+                        .map(row -> positions == null ? row : positions[row])
+                        .toArray();
     }
 }

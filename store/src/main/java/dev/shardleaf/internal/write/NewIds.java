@@ -39,10 +39,8 @@ final class NewIds implements Condition {
 
     @Override
     public void enter(LocalPartition partition) {
-        idFloor = partition
-                .table()
-                .ids()
-                .floor(); // The pin came first, so this covers the ids that the partition brought with it.
+        // The pin came first, so this covers the ids that the partition brought with it.
+        idFloor = partition.table().ids().floor();
         partition.usedIds().raiseTo(idBound);
     }
 

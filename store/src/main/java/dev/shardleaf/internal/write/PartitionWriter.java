@@ -204,10 +204,7 @@ public final class PartitionWriter {
     private void pinAndWrite(SortedBatch batch, RawTable table) {
         try (var inside = entries.closure == null ? null : Closures.enter()) {
             table.eviction().noteWrites(table, batch.rows(), entries.closure == null);
-            mayEvict = batch.rows().size() < 2 || table.room().prepare(batch, entries.closure != null);
-            if (table.history().snapshots().openCount() > 0) {
-                table.room().prepareForVersions(batch);
-            }
+            mayEvict = table.room().prepare(batch, entries.closure != null);
             batch.pin();
             checkStates(batch, table);
             for (int section = 0; section < batch.sections(); ) {

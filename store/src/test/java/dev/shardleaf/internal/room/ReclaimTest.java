@@ -92,8 +92,7 @@ class ReclaimTest {
         assertThat(fill(key -> other.put(key, VALUE))).isGreaterThan(cached * 4 / 10);
 
         assertThat(cache.size()).isEqualTo(cached / 2);
-        assertThat(partition("cache").table().meters().read().of(Count.EXPIRATIONS))
-                .isEqualTo(cached - cached / 2);
+        assertThat(partition("cache").table().meters().sum(Count.EXPIRATIONS)).isEqualTo(cached - cached / 2);
         assertThat(reclaimer.isAnyDue()).isFalse();
     }
 
@@ -163,8 +162,7 @@ class ReclaimTest {
             assertThat(table.size()).isZero();
             wake.completeOnTimeout("awake", 20, TimeUnit.MILLISECONDS);
             store.removeExpired();
-            assertThat(partition("t").table().meters().read().of(Count.EXPIRATIONS))
-                    .isEqualTo(1);
+            assertThat(partition("t").table().meters().sum(Count.EXPIRATIONS)).isEqualTo(1);
         } finally {
             catalog.pool().writeGate().leave();
             wake.complete("awake");
