@@ -4,11 +4,11 @@ import com.sun.management.OperatingSystemMXBean;
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.definition.TableDefinition;
 import dev.shardleaf.internal.durable.DirectorySettings;
 import dev.shardleaf.internal.durable.DurableCatalog;
 import dev.shardleaf.internal.durable.Salvaged;
-import dev.shardleaf.internal.partition.Expiry;
 import dev.shardleaf.internal.stats.Jmx;
 import dev.shardleaf.internal.versions.Snapshots;
 import java.lang.management.ManagementFactory;
@@ -328,12 +328,12 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
 
         private Store openStore() {
             LocalStore store = openTables();
-            LocalStore.catalogOf(store).snapshots().limitTo(oldVersionShare);
-            Expiry expiry = LocalStore.catalogOf(store).expiry();
-            expiry.useClock(clock);
+            Catalog catalog = LocalStore.catalogOf(store);
+            catalog.snapshots().limitTo(oldVersionShare);
+            catalog.expiry().useClock(clock);
             if (!readOnly) {
-                LocalStore.catalogOf(store).room().expirer().start(true);
-                LocalStore.catalogOf(store).eviction().start();
+                catalog.room().expirer().start(true);
+                catalog.eviction().start();
             }
             return store;
         }

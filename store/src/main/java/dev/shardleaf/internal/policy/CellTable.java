@@ -21,8 +21,9 @@ final class CellTable {
     private static final int BUCKET_BYTES = WAYS * Integer.BYTES;
     private static final int FIRST_BUCKET = BUCKET_BYTES;
 
+    final int bucketBits;
+
     private final PageOwner owner;
-    private final int bucketBits;
     private final int bucketsPerPage;
     private final long[] pages;
     private int highestPageId;
@@ -53,10 +54,6 @@ final class CellTable {
 
     static int bucketsPerPage(PagePool pool) {
         return (pool.pageSize() - FIRST_BUCKET) / BUCKET_BYTES;
-    }
-
-    int bucketBits() {
-        return bucketBits;
     }
 
     int buckets() {

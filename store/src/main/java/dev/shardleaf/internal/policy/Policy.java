@@ -100,7 +100,7 @@ public final class Policy {
             for (; row < keys.size() && victims.size() < mostVictims; row++) {
                 long hash = hashAhead(keys, row, seed, hashes);
                 if (standing(hash) < share) {
-                    forget(hash);
+                    note(hash, true);
                     victims.add(keys, row);
                 }
             }
@@ -180,50 +180,40 @@ public final class Policy {
         return hashes[row % KEYS_PER_STEP];
     }
 
+    /** Notes that a key's row was used or is gone, and returns 1 if it thereby came or went. A use writes at most twice in a tick. */
     private int note(long hash, boolean gone) {
-        return (gone ? forget(hash) : use(hash)) ? 1 : 0;
-    }
-
-    /** Notes that a row was read or written, and returns whether it is new here. It writes at most twice in a tick. */
-    private boolean use(long hash) {
         CellTable table = cells;
         if (table == null) {
-            return true;
+            return gone ? 0 : 1;
         }
-        int tick = standings.tick;
         long bucket = table.address(table.bucketOf(hash));
         int way = CellTable.find(bucket, table.restOf(hash));
         if (way < 0) {
-            CellTable.set(bucket, CellTable.cheapestWay(bucket, standings), Cell.used(table.restOf(hash), 0, tick));
-            return true;
+            if (!gone) {
+                CellTable.set(
+                        bucket,
+                        CellTable.cheapestWay(bucket, standings),
+                        Cell.used(table.restOf(hash), 0, standings.tick));
+            }
+            return gone ? 0 : 1;
         }
         int cell = CellTable.get(bucket, way);
+        int renewed = gone ? Cell.ghost(cell) : reuse(table, hash, cell);
+        if (renewed != cell) {
+            CellTable.set(bucket, way, renewed);
+        }
+        return Cell.isResident(cell) == gone ? 1 : 0;
+    }
+
+    /** Counts a hit on a key's cell, and returns what the cell becomes. */
+    private int reuse(CellTable table, long hash, int cell) {
+        int tick = standings.tick;
         boolean isLater = Cell.age(cell, tick) > 0;
         if (isLater && table.bucketOf(hash) < SAMPLED_BUCKETS) {
             hitRates.countHit(Cohorts.ofCell(cell, tick));
         }
         int reuses = isLater ? oneMore(Cell.reuses(cell), (int) (hash >>> 48) + tick) : Math.max(Cell.reuses(cell), 1);
-        int renewed = Cell.used(table.restOf(hash), reuses, tick);
-        if (renewed != cell) {
-            CellTable.set(bucket, way, renewed);
-        }
-        return !Cell.isResident(cell);
-    }
-
-    /** Notes that a key's row is gone, and returns whether it was known to be there. */
-    private boolean forget(long hash) {
-        CellTable table = cells;
-        if (table == null) {
-            return false;
-        }
-        long bucket = table.address(table.bucketOf(hash));
-        int way = CellTable.find(bucket, table.restOf(hash));
-        if (way < 0) {
-            return false;
-        }
-        int cell = CellTable.get(bucket, way);
-        CellTable.set(bucket, way, Cell.ghost(cell));
-        return Cell.isResident(cell);
+        return Cell.used(table.restOf(hash), reuses, tick);
     }
 
     /** Returns about what share of all rows should go before this one. That is none, if it was never used here. */
@@ -261,7 +251,7 @@ public final class Policy {
             return;
         }
         int bits = bucketBitsFor(rows);
-        if (old == null || bits > old.bucketBits() || bits < old.bucketBits() - 1 || old.isDraining()) {
+        if (old == null || bits > old.bucketBits || bits < old.bucketBits - 1 || old.isDraining()) {
             try {
                 CellTable table = new CellTable(pool, bits, makesRoom);
                 if (old != null) {

@@ -77,7 +77,7 @@ public final class TransactionCommit implements AtomicWrite.Terms {
         }
         Generation generation = view.rowsOf(partition);
         for (int row = from; row < to; row++) {
-            if (reader.hasChanged(view.viewpoint, generation, rows, row)) {
+            if (reader.hasVersion(generation.historySince(view.viewpoint), view.viewpoint.number, rows, row)) {
                 throw new Conflict("was written by someone else", partition.table(), rows, row);
             }
             if (!evictsForItself && generation.mayHaveLost(view.viewpoint, rows, row)) {

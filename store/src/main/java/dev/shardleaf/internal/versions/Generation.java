@@ -52,7 +52,7 @@ public final class Generation {
 
     /** Returns whether an open snapshot may read these rows. A false answer holds until the caller leaves the write gate. */
     public boolean isSeen() {
-        return snapshots.newest() > readableAfter;
+        return snapshots.newest > readableAfter;
     }
 
     /**
@@ -87,7 +87,7 @@ public final class Generation {
             if (reader.hasVersion(history, 0, keys, row)) {
                 save(link, null, 0);
             } else {
-                long lastSnapshot = snapshots.lastNumber(); // The same for all who are inside the gate.
+                long lastSnapshot = snapshots.lastNumber; // The same for all who are inside the gate.
                 table.lostKeys().add(keys, row, lastSnapshot);
                 lostUpTo = lastSnapshot;
             }
@@ -115,7 +115,7 @@ public final class Generation {
             }
             discarded = true;
             snapshots.discarded.add(this);
-            snapshots.countPages(pages.owner.pagesInUse());
+            snapshots.pages.addAndGet(pages.owner.pagesInUse());
         }
         snapshots.keepWithinShare();
     }
@@ -137,7 +137,7 @@ public final class Generation {
 
     synchronized void release() {
         if (--eras == 0 && discarded) {
-            snapshots.countPages(-pages.owner.pagesInUse());
+            snapshots.pages.addAndGet(-pages.owner.pagesInUse());
             snapshots.discarded.remove(this);
             pages.freePages();
         }

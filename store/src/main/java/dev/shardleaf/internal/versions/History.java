@@ -54,7 +54,6 @@ public final class History {
     // Guarded by the lock.
     private final List<Layer> layers = new ArrayList<>();
     private final VersionEncoder encoder = new VersionEncoder();
-    private boolean awaitsFlush;
 
     /** Replaces {@link #STEP_BYTES}, and doubles after each failure to store a queue, so that not every save tries again. */
     private int stepBytes = STEP_BYTES;
@@ -95,7 +94,7 @@ public final class History {
             if (layers.isEmpty()) {
                 snapshots.histories.add(this); // First, so that a snapshot that closes after the next line finds us.
             }
-            long newest = snapshots.newest();
+            long newest = snapshots.newest;
             if (newest <= floor) {
                 unlistIfEmpty();
                 return;
@@ -104,7 +103,7 @@ public final class History {
             encoder.enqueue(rows, link, next, row, top.queue);
             long excessBytes = excessBytes(top);
             if (excessBytes > 0) {
-                flushLater();
+                snapshots.unflushed.add(this);
             }
             if (excessBytes < stepBytes) {
                 return;
@@ -120,14 +119,6 @@ public final class History {
     /** Stores the queues that are too long, and returns false if it ran out of pages. */
     boolean flush() {
         try (Hold hold = writing()) {
-            return storeDueQueues();
-        }
-    }
-
-    /** Like {@link #flush}, for a caller who has taken this history off {@link Snapshots#unflushed}. */
-    boolean flushAsListed() {
-        try (Hold hold = writing()) {
-            awaitsFlush = false;
             return storeDueQueues();
         }
     }
@@ -207,17 +198,10 @@ public final class History {
             layers.add(new Layer(newest, snapshots.pool, table.order));
             newestLayer = newest;
             if (layers.size() > QUEUEING_LAYERS) {
-                flushLater();
+                snapshots.unflushed.add(this);
             }
         }
         return layers.get(layers.size() - 1);
-    }
-
-    private void flushLater() {
-        if (!awaitsFlush) {
-            snapshots.unflushed.add(this);
-            awaitsFlush = true;
-        }
     }
 
     private boolean storeDueQueues() {
@@ -243,7 +227,7 @@ public final class History {
         LayerWriter writer = LayerWriter.POOL.borrow();
         boolean stored = writer.storeQueue(layer, keptBytes);
         LayerWriter.POOL.giveBack(writer);
-        snapshots.countPages(layer.countNewPages());
+        snapshots.pages.addAndGet(layer.countNewPages());
         return stored;
     }
 
@@ -261,7 +245,7 @@ public final class History {
                 break;
             }
             boolean moved = writer.moveSlice(newer, cursor, older);
-            snapshots.countPages(older.countNewPages() + newer.countNewPages());
+            snapshots.pages.addAndGet(older.countNewPages() + newer.countNewPages());
             if (newer.isMoved) {
                 remove(position);
             } else if (!moved) {
@@ -287,7 +271,7 @@ public final class History {
     private void remove(int position) {
         Layer layer = layers.remove(position);
         layer.freePages();
-        snapshots.countPages(layer.countNewPages());
+        snapshots.pages.addAndGet(layer.countNewPages());
         newestLayer = layers.isEmpty() ? 0 : layers.get(layers.size() - 1).snapshot;
         unlistIfEmpty();
     }
@@ -295,6 +279,7 @@ public final class History {
     private void unlistIfEmpty() {
         if (layers.isEmpty()) {
             snapshots.histories.remove(this);
+            snapshots.unflushed.remove(this);
         }
     }
 }

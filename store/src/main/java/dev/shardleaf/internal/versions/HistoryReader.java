@@ -31,13 +31,8 @@ public final class HistoryReader implements AutoCloseable {
         return POOL.borrow();
     }
 
-    /** Returns whether a key has been written since the snapshot. */
-    public boolean hasChanged(Viewpoint viewpoint, Generation generation, RowList keys, int key) {
-        return hasVersion(generation.historySince(viewpoint), viewpoint.number, keys, key);
-    }
-
-    /** Returns whether a key has a version in any layer from this snapshot's up. */
-    boolean hasVersion(@Nullable History history, long snapshot, RowList keys, int key) {
+    /** Returns whether a key has a version in any layer from this snapshot's up, and so has been written since. */
+    public boolean hasVersion(@Nullable History history, long snapshot, RowList keys, int key) {
         if (history == null) {
             return false;
         }

@@ -59,7 +59,7 @@ public final class PartitionTimeline {
             if (readable != null && readable == latest.generation) {
                 return;
             }
-            latest = begin(snapshots.lastNumber(), state, readable, latest);
+            latest = begin(snapshots.lastNumber, state, readable, latest);
             snapshots.timelines.add(this);
         }
         forgetUnseen();

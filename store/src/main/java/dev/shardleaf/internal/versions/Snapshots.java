@@ -5,10 +5,8 @@ import dev.shardleaf.core.internal.alert.Damage;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.sync.Closures;
 import java.util.Map;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
@@ -43,17 +41,19 @@ public final class Snapshots {
     final Set<History> histories = ConcurrentHashMap.newKeySet();
     final Set<PartitionTimeline> timelines = ConcurrentHashMap.newKeySet();
     final Set<Generation> discarded = ConcurrentHashMap.newKeySet();
-    private final AtomicLong pages = new AtomicLong();
+    final AtomicLong pages = new AtomicLong();
 
     /** The histories with a queue to store after the write. */
-    final Queue<History> unflushed = new ConcurrentLinkedQueue<>();
+    final Set<History> unflushed = ConcurrentHashMap.newKeySet();
 
     private volatile long maxPages;
 
     // Changed under the monitor.
-    private volatile long lastNumber;
-    private volatile long newest;
     private volatile int openCount;
+    volatile long lastNumber;
+
+    /** The number of the newest open snapshot, or 0. */
+    volatile long newest;
 
     public Snapshots(PagePool pool) {
         this.pool = pool;
@@ -97,7 +97,7 @@ public final class Snapshots {
 
     /** Stores the versions that writers have queued. The caller is about to leave the write gate. It throws no exception. */
     public void afterWrite() {
-        if (!unflushed.isEmpty()) {
+        if (openCount > 0 && !unflushed.isEmpty()) {
             try {
                 flush();
             } catch (Throwable e) {
@@ -134,23 +134,10 @@ public final class Snapshots {
         LayerWriter.POOL.drain();
     }
 
-    /** Returns the number of the newest open snapshot, or 0. */
-    long newest() {
-        return newest;
-    }
-
-    long lastNumber() {
-        return lastNumber;
-    }
-
     /** Returns whether an open snapshot has a number above {@code after}, and up to {@code last}. */
     boolean isAnyOpen(long after, long last) {
         Long next = open.higherKey(after);
         return next != null && next <= last;
-    }
-
-    void countPages(long more) {
-        pages.addAndGet(more);
     }
 
     /** Frees what only this snapshot needed. The caller is inside the write gate. */
@@ -213,12 +200,12 @@ public final class Snapshots {
     }
 
     private void flush() {
-        History history;
-        for (int left = unflushed.size(); left > 0 && (history = unflushed.poll()) != null; left--) {
-            int rounds = 0;
-            for (boolean stored = history.flushAsListed(); !stored; stored = history.flush()) {
-                if (++rounds > MAX_ROOM_ROUNDS || !pool.makeRoom(PAGES_PER_ROUND * rounds)) {
-                    failOldestUnlessFlushed(history);
+        for (History history : unflushed) {
+            if (unflushed.remove(history)) { // Or else another writer has taken it on.
+                for (int round = 1; !history.flush(); round++) {
+                    if (round > MAX_ROOM_ROUNDS || !pool.makeRoom(PAGES_PER_ROUND * round)) {
+                        failOldestUnlessFlushed(history);
+                    }
                 }
             }
         }

@@ -33,7 +33,7 @@ public final class TableHistory {
 
     /** Notes that the table is dropped. The caller is inside the write gate. */
     public void drop() {
-        droppedAfter = snapshots.lastNumber();
+        droppedAfter = snapshots.lastNumber;
     }
 
     public boolean wasDroppedBefore(Viewpoint viewpoint) {

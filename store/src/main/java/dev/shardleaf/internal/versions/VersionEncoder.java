@@ -47,8 +47,10 @@ final class VersionEncoder {
                     || next.isRemoval(row)
                     || oldRow.rowBytes(0) < MIN_PATCHED_BYTES
                     || !tryPatch(oldRow, next, row, queue.rows())) {
-                out = NO_ROWS;
-                addWhole(oldRow, 0, queue.rows());
+                begin(oldRow, 0, queue.rows());
+                putKind(Version.WHOLE);
+                putBytes(oldRow.array(), oldRow.rowOffset(0), oldRow.rowBytes(0));
+                finish();
             }
             oldRow.clearAndShrink(KEPT_BYTES);
         }
@@ -98,17 +100,6 @@ final class VersionEncoder {
             queue.index();
             oldRow.clearAndShrink(KEPT_BYTES);
         }
-    }
-
-    private void addWhole(RowList rows, int row, RowBuffer target) {
-        int keyBytes = rows.keyLength(row);
-        int rowBytes = rows.rowBytes(row);
-        int at = target.reserveContent(keyBytes + Version.KIND_BYTES + rowBytes);
-        System.arraycopy(rows.array(), rows.keyOffset(row), target.array(), at, keyBytes);
-        target.array()[at + keyBytes] = Version.WHOLE;
-        System.arraycopy(
-                rows.array(), rows.rowOffset(row), target.array(), at + keyBytes + Version.KIND_BYTES, rowBytes);
-        target.commitContent(keyBytes, Version.KIND_BYTES + rowBytes, false);
     }
 
     /**

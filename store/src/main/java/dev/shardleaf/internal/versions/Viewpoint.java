@@ -9,7 +9,7 @@ public final class Viewpoint {
     /** "snapshot" or "transaction", for messages. */
     public final String what;
 
-    final long number;
+    public final long number;
     volatile @Nullable String failure;
 
     private final Snapshots snapshots;
