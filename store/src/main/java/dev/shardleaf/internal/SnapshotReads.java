@@ -7,13 +7,18 @@ import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.snapshot.OpenSnapshot;
 import dev.shardleaf.internal.snapshot.SnapshotScan;
 import dev.shardleaf.internal.snapshot.WriteSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The reads that snapshots and transactions have in common: those of a table, with an overlay. */
 public abstract class SnapshotReads {
     final OpenSnapshot snapshot;
+
+    /** What is laid over the snapshot. Only a transaction has any. */
+    final Map<RawTable, WriteSet> writes = new HashMap<>();
 
     SnapshotReads(OpenSnapshot snapshot) {
         this.snapshot = snapshot;
@@ -34,13 +39,7 @@ public abstract class SnapshotReads {
     public <K, V> Cursor<K, V> scan(Table<K, V> table, Range<K> range) {
         Schema<K, V> schema = schemaOf(table);
         RawTable raw = schema.table();
-        return new TypedCursor<>(schema, new SnapshotScan(snapshot, raw, schema.encode(range), writesTo(raw)));
-    }
-
-    /** Returns the writes that are laid over the snapshot, if there are any. */
-    @Nullable
-    WriteSet writesTo(RawTable table) {
-        return null;
+        return new TypedCursor<>(schema, new SnapshotScan(snapshot, raw, schema.encode(range), writes.get(raw)));
     }
 
     final <K, V> Schema<K, V> schemaOf(Table<K, V> table) {
@@ -51,7 +50,7 @@ public abstract class SnapshotReads {
 
     private <K, V> Reads<K, V> readsOf(Table<K, V> table) {
         Schema<K, V> schema = schemaOf(table);
-        WriteSet writes = writesTo(schema.table());
-        return new Reads<>(schema, writes == null ? snapshot : writes.indexed());
+        WriteSet own = writes.get(schema.table());
+        return new Reads<>(schema, own == null ? snapshot : own.indexed());
     }
 }

@@ -18,7 +18,7 @@ import dev.shardleaf.TableOptions;
 import dev.shardleaf.TableStats;
 import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;
-import dev.shardleaf.internal.changes.Backpressure;
+import dev.shardleaf.internal.changes.ChangeQueue;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.map.MapRange;
 import dev.shardleaf.internal.map.RowIterator;
@@ -227,7 +227,7 @@ public final class TypedTable<K, V> extends Reads<K, V> implements Table<K, V> {
     @Override
     public Subscription listen(Set<Change.Cause> causes, ChangeListener<K, V> listener) {
         return new ChangeFeed<>(
-                        table, schema.keyCodec(), schema.valueCodec(), causes, listener, Backpressure.Limits.DEFAULT)
+                        table, schema.keyCodec(), schema.valueCodec(), causes, listener, ChangeQueue.Limits.DEFAULT)
                 .start();
     }
 

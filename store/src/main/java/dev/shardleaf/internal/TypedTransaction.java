@@ -11,7 +11,6 @@ import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.core.internal.sync.OneThread;
 import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.encoding.RowEncoder;
-import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.snapshot.OpenSnapshot;
 import dev.shardleaf.internal.snapshot.TransactionCommit;
 import dev.shardleaf.internal.snapshot.WriteSet;
@@ -19,7 +18,6 @@ import dev.shardleaf.internal.write.AtomicWrite;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,7 +35,6 @@ public final class TypedTransaction extends SnapshotReads implements Transaction
     private static final int DOUBLINGS = 10;
 
     private final OneThread user = new OneThread("transaction");
-    private final Map<RawTable, WriteSet> writes = new HashMap<>();
     private long writtenBytes;
 
     TypedTransaction(Catalog catalog) {
@@ -150,12 +147,6 @@ public final class TypedTransaction extends SnapshotReads implements Transaction
         try (var claim = user.claim()) {
             end();
         }
-    }
-
-    @Override
-    @Nullable
-    WriteSet writesTo(RawTable table) {
-        return writes.get(table);
     }
 
     /** Keeps all the rows that {@code encode} appends, or none. */

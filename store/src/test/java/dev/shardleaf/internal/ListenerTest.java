@@ -12,7 +12,7 @@ import dev.shardleaf.Subscription;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TestClock;
-import dev.shardleaf.internal.changes.Backpressure;
+import dev.shardleaf.internal.changes.ChangeQueue;
 import dev.shardleaf.internal.partition.ChangeFeed;
 import dev.shardleaf.internal.partition.RawTable;
 import java.time.Duration;
@@ -72,7 +72,7 @@ class ListenerTest {
                         Codecs.STRING,
                         Set.of(Change.Cause.values()),
                         listener,
-                        new Backpressure.Limits(pacedBytes, heapBytes, patience))
+                        new ChangeQueue.Limits(pacedBytes, heapBytes, patience))
                 .start();
     }
 

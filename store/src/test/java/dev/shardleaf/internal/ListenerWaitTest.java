@@ -15,7 +15,7 @@ import dev.shardleaf.Subscription;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TestClock;
-import dev.shardleaf.internal.changes.Backpressure;
+import dev.shardleaf.internal.changes.ChangeQueue;
 import dev.shardleaf.internal.partition.ChangeFeed;
 import dev.shardleaf.internal.partition.RawTable;
 import java.nio.file.Path;
@@ -227,7 +227,7 @@ class ListenerWaitTest {
                         Codecs.STRING,
                         Set.of(Change.Cause.values()),
                         listener,
-                        new Backpressure.Limits(1000, 6000, patience))
+                        new ChangeQueue.Limits(1000, 6000, patience))
                 .start();
     }
 

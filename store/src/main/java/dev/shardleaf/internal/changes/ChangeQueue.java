@@ -3,8 +3,16 @@ package dev.shardleaf.internal.changes;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.core.internal.alert.Alerts;
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.sync.Threads;
+import dev.shardleaf.internal.threads.StoreThread;
+import java.time.Duration;
 import java.util.Queue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+import java.util.function.ObjIntConsumer;
 import org.jctools.queues.atomic.SpscUnboundedAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -12,13 +20,28 @@ import org.jspecify.annotations.Nullable;
  * Carries changes from the writers of a table to the thread of one listener, in chunks. Thread-safe.
  *
  * <p>Writers add with the store's locks held, so adding never waits for the listener, and the queue has no bound: past its
- * heap budget it spills chunks to off-heap memory. {@link Backpressure} keeps it short.
+ * heap budget it spills chunks to off-heap memory. To keep it short, writers {@link #pace} themselves before they take any lock.
+ *
+ * <p>That and {@link #flush} are the only waits for a listener. The caller must hold no lock of the store, since the listener may
+ * need any of them. A wait lasts only while the listener makes progress, or itself waits for a thread that can. Otherwise the
+ * waiter fails the queue. Waits are not interruptible, and keep the thread's flag.
  *
  * <p>The queue's monitor guards the open chunk, and makes the writers a single producer of full chunks. The monitor of
  * {@code full} makes the listener, and whoever abandons the queue, a single consumer; it is taken second. They are monitors
  * because entering one needs no heap, and no one waits inside them.
  */
 public final class ChangeQueue {
+    /**
+     * How far a listener may fall behind.
+     *
+     * @param pacedBytes when more than this is queued, writers wait before they begin
+     * @param heapBytes when more than this is queued, further changes are kept off the heap
+     * @param patience how long one change may take while someone waits
+     */
+    public record Limits(long pacedBytes, long heapBytes, Duration patience) {
+        public static final Limits DEFAULT = new Limits(4 << 20, 8 << 20, Duration.ofSeconds(10));
+    }
+
     private static final int CHUNK_BYTES = 60 << 10;
 
     /** Spilled chunks are larger, since each is an allocation from the system: this many make up the heap budget. */
@@ -29,9 +52,12 @@ public final class ChangeQueue {
 
     private static final long OUT_OF_HEAP_PAUSE_NANOS = 100_000_000;
 
+    /** How often a waiting thread of the store looks whether the listener has begun to wait for it. */
+    private static final long DEADLOCK_CHECK_NANOS = 5_000_000;
+
     private final String tableName;
-    private final long heapBytes;
-    private final Thread listenerThread;
+    private final Limits limits;
+    private final StoreThread listenerThread;
     private final Queue<ChangeChunk> full = new SpscUnboundedAtomicArrayQueue<>(16);
 
     /** Made in advance, for a failure when there is no heap to describe it. */
@@ -39,7 +65,7 @@ public final class ChangeQueue {
 
     // Written under the queue's monitor.
     private ChangeChunk open = new ChangeChunk();
-    volatile long addedRows;
+    private volatile long addedRows;
     private volatile long addedBytes;
     private volatile boolean ended;
     private volatile boolean abandoned;
@@ -50,11 +76,20 @@ public final class ChangeQueue {
     private volatile boolean asleep;
 
     // Written by the listener's thread.
-    volatile long heardBytes;
+    private volatile long heardBytes;
+    private final AtomicLong heardRows = new AtomicLong();
 
-    public ChangeQueue(String tableName, long heapBytes, Thread listenerThread) {
+    private final ReentrantLock waitLock = new ReentrantLock();
+    private final Condition chunkHeard = waitLock.newCondition();
+
+    // Written under the lock for waits.
+    private volatile int waiters;
+    private long lastProgress = -1;
+    private long lastProgressNanos;
+
+    public ChangeQueue(String tableName, Limits limits, StoreThread listenerThread) {
         this.tableName = tableName;
-        this.heapBytes = heapBytes;
+        this.limits = limits;
         this.listenerThread = listenerThread;
         this.outOfHeap = loss("the heap was full", null);
     }
@@ -119,16 +154,42 @@ public final class ChangeQueue {
         return ended;
     }
 
-    public boolean isAbandoned() {
-        return abandoned;
-    }
-
     public @Nullable ShardleafException failure() {
         return failure;
     }
 
-    /** For the listener's thread: waits for the next chunk, and for the heap to hold it. Returns null at the end. */
-    public @Nullable ChangeChunk take() {
+    public boolean isBehind() {
+        return queuedBytes() > limits.pacedBytes() && !ended;
+    }
+
+    /** Waits while the listener is behind, for at most so long. A thread that the listener waits for goes on at once. */
+    public void pace(long maxNanos) {
+        awaitWhile(() -> isBehind() && !listenerThread.waitsForCaller(), maxNanos);
+    }
+
+    /**
+     * Waits until the listener has heard of all that has been added, and returns false if the queue is abandoned instead. The
+     * listener itself does not wait.
+     */
+    public boolean flush() {
+        long wanted = addedRows;
+        awaitWhile(() -> heardRows.get() < wanted, Long.MAX_VALUE);
+        return !abandoned;
+    }
+
+    /** For the listener's thread: hands over each row, until the queue has ended and is empty or abandoned. */
+    public void drain(ObjIntConsumer<ChangeChunk> listener) {
+        for (ChangeChunk chunk; (chunk = take()) != null; release(chunk)) {
+            for (int row = 0; row < chunk.rows().size() && !abandoned; row++) {
+                listener.accept(chunk, row);
+                heardRows.lazySet(heardRows.get() + 1);
+            }
+        }
+        wakeWaiters();
+    }
+
+    /** Waits for the next chunk, and for the heap to hold it. Returns null at the end. */
+    private @Nullable ChangeChunk take() {
         ChangeChunk chunk = null;
         while (!abandoned) {
             try {
@@ -152,34 +213,32 @@ public final class ChangeQueue {
         return null;
     }
 
-    /** For the listener's thread: hands back a chunk that it has heard. */
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Only this thread writes it.
-    void release(ChangeChunk chunk) {
+    /** Keeps a chunk that was heard for reuse, and wakes the waiters. With none, it lets changes gather, unless there are plenty. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the listener's thread writes it.
+    private void release(ChangeChunk chunk) {
         heardBytes += chunk.bytes();
         if (chunk.rows().array().length <= 4 * CHUNK_BYTES) {
             chunk.clear();
             spare = chunk;
         }
-    }
-
-    /** For the listener's thread: lets changes gather for a moment, unless there are plenty. An unpark ends that. */
-    void linger() {
-        if (full.isEmpty() && !ended) {
+        if (waiters > 0) {
+            wakeWaiters();
+        } else if (full.isEmpty() && !ended) {
             pause(LINGER_NANOS);
         }
     }
 
     /** Returns the size of the chunks that the listener has not finished, on the heap and off it. */
-    long queuedBytes() {
+    private long queuedBytes() {
         return addedBytes - heardBytes;
     }
 
     private void handOverIfFull() {
-        long spilledChunkBytes = heapBytes / SPILLED_CHUNKS_PER_BUDGET;
+        long spilledChunkBytes = limits.heapBytes() / SPILLED_CHUNKS_PER_BUDGET;
         if (open.bytes() < Math.min(CHUNK_BYTES, spilledChunkBytes)) {
             return;
         }
-        if (queuedBytes() <= heapBytes) {
+        if (queuedBytes() <= limits.heapBytes()) {
             full.add(replaceOpen());
         } else if (open.bytes() >= spilledChunkBytes) {
             ChangeChunk spilled = open.spill();
@@ -230,6 +289,70 @@ public final class ChangeQueue {
     private static void pause(long nanos) {
         Thread.interrupted(); // The thread ends with the queue, not on an interrupt, which would cut every park short.
         LockSupport.parkNanos(nanos);
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
+    private void awaitWhile(BooleanSupplier waiting, long maxNanos) {
+        if (Thread.currentThread() == listenerThread) {
+            return;
+        }
+        long checkNanos = StoreThread.isCurrent()
+                ? DEADLOCK_CHECK_NANOS
+                : limits.patience().toNanos() / 16;
+        long started = System.nanoTime();
+        boolean interrupted = false;
+        boolean stuck = false;
+        waitLock.lock();
+        try {
+            waiters++;
+            StoreThread.beginWait(listenerThread);
+            LockSupport.unpark(listenerThread); // It may be lingering.
+            while (true) {
+                // Read first: it is then a count from a time when the listener had work, not one that it may idle at.
+                long progress = heardRows.get() + heardBytes;
+                long leftNanos = maxNanos - (System.nanoTime() - started);
+                if (leftNanos <= 0 || abandoned || !waiting.getAsBoolean()) {
+                    break;
+                }
+                stuck = isStuckAt(progress);
+                if (stuck) {
+                    break;
+                }
+                try {
+                    chunkHeard.awaitNanos(Math.min(checkNanos, leftNanos));
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+        } finally {
+            waiters--;
+            waitLock.unlock();
+            StoreThread.endWait();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        if (stuck) {
+            long millis = limits.patience().toMillis();
+            fail("it finished no change in %,d ms, while others waited".formatted(millis), null);
+            wakeWaiters();
+        }
+    }
+
+    /** The clock runs on from one wait to the next, so that many short waits also find a listener that is stuck. */
+    private boolean isStuckAt(long progress) {
+        if (progress != lastProgress || listenerThread.isHeldUp()) {
+            lastProgress = progress;
+            lastProgressNanos = System.nanoTime();
+        }
+        return System.nanoTime() - lastProgressNanos > limits.patience().toNanos();
+    }
+
+    /** Has the waiters look at the queue again. It needs no heap. */
+    private void wakeWaiters() {
+        Threads.lockWithoutHeap(waitLock);
+        chunkHeard.signalAll();
+        waitLock.unlock();
     }
 
     private ShardleafException loss(String why, @Nullable Throwable cause) {

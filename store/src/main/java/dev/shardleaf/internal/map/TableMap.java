@@ -235,9 +235,8 @@ public final class TableMap<K, V> extends AbstractMap<K, V> implements Concurren
             if (value != null) {
                 return new MapEntry<>(key, value, null);
             }
-            // Another thread removed the key, and may have put others before it, so search again. Do that once for each
-            // key:
-            // if its codec encodes it to other bytes than the stored ones, no removal will ever find it.
+            // Another thread removed the key, and may have put others before it, so search again. Do that once for
+            // each key: if its codec encodes it to other bytes than the stored ones, no removal will ever find it.
             if (missed.add(key)) {
                 row = scan();
             }

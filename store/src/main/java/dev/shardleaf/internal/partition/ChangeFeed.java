@@ -11,7 +11,6 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.core.internal.sync.Threads;
-import dev.shardleaf.internal.changes.Backpressure;
 import dev.shardleaf.internal.changes.ChangeChunk;
 import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.changes.ChangeQueue;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class ChangeFeed<K, V> implements Subscription {
     private static final RowList NO_ROW = new RowBuffer().remove(new byte[0]);
 
-    final Backpressure backpressure;
+    final ChangeQueue queue;
 
     private final RawTable table;
     private final Codec<K> keyCodec;
@@ -35,7 +34,6 @@ public final class ChangeFeed<K, V> implements Subscription {
     private final Set<Change.Cause> causes = EnumSet.noneOf(Change.Cause.class);
     private final ChangeListener<K, V> listener;
     private final StoreThread thread;
-    private final ChangeQueue queue;
     private final Queue<Hook> hooks = new ConcurrentLinkedQueue<>();
 
     /** How often the listener has thrown. The first, second, fourth and so on are logged. */
@@ -47,15 +45,14 @@ public final class ChangeFeed<K, V> implements Subscription {
             Codec<V> valueCodec,
             Set<Change.Cause> causes,
             ChangeListener<K, V> listener,
-            Backpressure.Limits limits) {
+            ChangeQueue.Limits limits) {
         this.table = table;
         this.keyCodec = keyCodec;
         this.valueCodec = valueCodec;
         this.causes.addAll(Objects.requireNonNull(causes, "causes"));
         this.listener = Objects.requireNonNull(listener, "listener");
         this.thread = new StoreThread("listener", this::run);
-        this.queue = new ChangeQueue(table.name(), limits.heapBytes(), thread);
-        this.backpressure = new Backpressure(queue, limits, thread);
+        this.queue = new ChangeQueue(table.name(), limits, thread);
     }
 
     /** Starts the thread and attaches the hooks, for which it waits until the writes in progress have finished. */
@@ -77,7 +74,7 @@ public final class ChangeFeed<K, V> implements Subscription {
     @Override
     public void flush() {
         Closures.refuseIfInside();
-        backpressure.flush();
+        queue.flush();
         ShardleafException failure = queue.failure();
         if (failure != null) {
             throw new ShardleafException(String.valueOf(failure.getMessage()), failure);
@@ -88,8 +85,7 @@ public final class ChangeFeed<K, V> implements Subscription {
     public void close() {
         Closures.refuseIfInside();
         end(Thread.currentThread() == thread);
-        backpressure.flush();
-        if (!queue.isAbandoned()) { // A listener that was given up may never return.
+        if (queue.flush()) { // A listener that was given up may never return.
             Threads.join(thread);
         }
     }
@@ -114,14 +110,9 @@ public final class ChangeFeed<K, V> implements Subscription {
 
     private void run() {
         try {
-            for (ChangeChunk chunk; (chunk = queue.take()) != null; backpressure.chunkHeard(chunk)) {
-                for (int row = 0; row < chunk.rows().size() && !queue.isAbandoned(); row++) {
-                    deliver(chunk, row);
-                }
-            }
+            queue.drain(this::deliver);
             ShardleafException failure = queue.failure();
             if (failure != null) {
-                backpressure.wakeWaiters();
                 try {
                     listener.onLoss(failure);
                 } catch (Throwable e) {
@@ -140,11 +131,9 @@ public final class ChangeFeed<K, V> implements Subscription {
         } catch (OutOfMemoryError e) {
             // The listener misses this change through no fault of a codec, and must be told.
             queue.fail("a change could not be delivered", e);
-            return;
         } catch (Throwable e) {
             report(e);
         }
-        backpressure.rowHeard();
     }
 
     private void tell(ChangeChunk chunk, int row, @Nullable Change<K, V> change) {

@@ -9,7 +9,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A store's evicting tables, and the {@link Policy} that they share. It tells the policy what they do. Thread-safe. */
 public final class Eviction {
-
     public final Policy policy;
     private final PagePool pool;
     private final List<RawTable> tables = new CopyOnWriteArrayList<>();

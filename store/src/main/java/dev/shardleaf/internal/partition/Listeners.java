@@ -33,7 +33,7 @@ public final class Listeners {
     }
 
     public boolean isBehind() {
-        return !feeds.isEmpty() && feeds.stream().anyMatch(feed -> feed.backpressure.isBehind());
+        return !feeds.isEmpty() && feeds.stream().anyMatch(feed -> feed.queue.isBehind());
     }
 
     /** Holds a writer back while a listener is behind. The caller must be outside the write gate, and hold no lock. */
@@ -51,7 +51,7 @@ public final class Listeners {
 
     /** Waits until each listener has heard of the changes so far, or is given up. */
     public void flush() {
-        feeds.forEach(feed -> feed.backpressure.flush());
+        feeds.forEach(feed -> feed.queue.flush());
     }
 
     /** Has each listener end once it has heard of the changes so far, and waits for none. */
@@ -65,9 +65,9 @@ public final class Listeners {
 
     private void paceAtMost(long nanosEach) {
         for (ChangeFeed<?, ?> feed : feeds) {
-            if (feed.backpressure.isBehind()) {
+            if (feed.queue.isBehind()) {
                 Closures.refuseIfInside();
-                feed.backpressure.pace(nanosEach);
+                feed.queue.pace(nanosEach);
             }
         }
     }

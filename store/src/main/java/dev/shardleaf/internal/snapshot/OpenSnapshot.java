@@ -41,9 +41,7 @@ public final class OpenSnapshot implements Overlay, AutoCloseable {
         this.viewpoint = catalog.openSnapshot(what);
         try {
             this.clockMillis = catalog.expiry().now();
-            String thread = Thread.currentThread().getName();
-            this.leakCheck = Abandoned.CLEANER.register(
-                    this, new LeakCheck(viewpoint, thread, System.currentTimeMillis(), origin));
+            this.leakCheck = Abandoned.CLEANER.register(this, leakCheck(viewpoint, origin));
         } catch (Throwable e) {
             viewpoint.close();
             throw e;
@@ -146,13 +144,11 @@ public final class OpenSnapshot implements Overlay, AutoCloseable {
                         .formatted(viewpoint.what, action, partition.table().name()));
     }
 
-    private record LeakCheck(
-            Viewpoint viewpoint,
-            String thread,
-            long openedMillis,
-            @Nullable Throwable origin) implements Runnable {
-        @Override
-        public void run() {
+    /** Returns what runs once the snapshot is unreachable, and so must not refer to it. */
+    private static Runnable leakCheck(Viewpoint viewpoint, @Nullable Throwable origin) {
+        String thread = Thread.currentThread().getName();
+        long openedMillis = System.currentTimeMillis();
+        return () -> {
             if (!viewpoint.isClosed()) {
                 anyLeaked = true;
                 viewpoint.close();
@@ -162,6 +158,6 @@ public final class OpenSnapshot implements Overlay, AutoCloseable {
                                 .formatted(viewpoint.what, thread, Instant.ofEpochMilli(openedMillis)),
                         origin);
             }
-        }
+        };
     }
 }

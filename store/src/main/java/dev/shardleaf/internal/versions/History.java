@@ -22,9 +22,8 @@ public final class History {
         void close();
     }
 
-    // Between writes a queue may hold an eighth of what its layer does, within bounds that the table's histories share.
-    // So a
-    // short transaction's layer never needs a page, and in a large one each leaf takes many keys at once.
+    // Between writes a queue may hold an eighth of what its layer does, within bounds for the whole table. So a short
+    // transaction's layer never needs a page, and in a large one each leaf takes many keys at once.
     private static final int PARTS_OF_LAYER = 8;
     private static final int MIN_QUEUED_BYTES = 32 << 10;
     private static final int MAX_QUEUED_BYTES = 4 << 20;
