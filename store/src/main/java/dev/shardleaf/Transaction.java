@@ -4,6 +4,7 @@ import dev.shardleaf.internal.TypedTransaction;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -37,7 +38,11 @@ public sealed interface Transaction extends ReadView, AutoCloseable permits Type
     <K, V> void putAll(Table<K, V> table, Map<? extends K, ? extends V> entries);
 
     /** Removes a key, and returns whether the transaction saw a value for it. */
-    <K, V> boolean remove(Table<K, V> table, K key);
+    default <K, V> boolean remove(Table<K, V> table, K key) {
+        boolean present = get(table, key) != null;
+        removeAll(table, List.of(key));
+        return present;
+    }
 
     /** Removes every key, without looking at what it holds. */
     <K, V> void removeAll(Table<K, V> table, Collection<? extends K> keys);

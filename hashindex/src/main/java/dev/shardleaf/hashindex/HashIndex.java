@@ -5,16 +5,11 @@ import dev.shardleaf.core.LinkUpdater;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.RowBatch;
-import dev.shardleaf.core.internal.index.EntryUpdater;
-import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.core.internal.row.Link;
-import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.standalone.IndexCall;
-import dev.shardleaf.core.internal.standalone.LinkChecks;
 import dev.shardleaf.core.internal.standalone.Standalone;
 import dev.shardleaf.core.internal.standalone.StandaloneCursor;
 import dev.shardleaf.core.internal.standalone.StandaloneIndex;
-import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.hashindex.internal.KeyRowIndex;
 import dev.shardleaf.hashindex.internal.Slots;
 import java.util.Objects;
@@ -70,24 +65,12 @@ public final class HashIndex implements LinkIndex, AutoCloseable {
 
     /** Returns the key's link, or {@link #ABSENT}. */
     public long find(byte[] key) {
-        try (var call = IndexCall.of(handle, key);
-                var pass = standalone.read()) {
-            return call.find(0);
-        }
+        return IndexCall.find(handle, key);
     }
 
     /** Puts each key's link, or {@link #ABSENT}, into {@code links}. The lookups overlap their cache misses. */
     public void findAll(RowBatch keys, long[] links) {
-        try (var call = IndexCall.of(handle, keys);
-                var pass = standalone.read()) {
-            int size = call.keys().size();
-            LinkChecks.checkLength(size, links, "links");
-            for (int from = 0; from < size; from += IndexProbes.LANES) {
-                int to = Math.min(size, from + IndexProbes.LANES);
-                IndexProbes found = call.access().findAll(index, call.keys(), from, to);
-                call.copyLinks(found, from, links);
-            }
-        }
+        IndexCall.findAll(handle, keys, links);
     }
 
     /**
@@ -96,10 +79,7 @@ public final class HashIndex implements LinkIndex, AutoCloseable {
      * @throws OutOfPagesException if it does not fit; the key is then as it was
      */
     public long put(byte[] key, long link) {
-        try (var call = IndexCall.of(handle, key);
-                var pass = standalone.write()) {
-            return call.put(link);
-        }
+        return IndexCall.put(handle, key, link);
     }
 
     /**
@@ -107,17 +87,7 @@ public final class HashIndex implements LinkIndex, AutoCloseable {
      * index is sized once for the new keys, and each of its pages takes them in one write.
      */
     public void putAll(RowBatch keys, long[] links, long[] previous) {
-        LinkChecks.checkDistinct(links, previous);
-        try (var call = IndexCall.of(handle, keys, previous);
-                var pass = standalone.write()) {
-            RowList sorted = call.sortKeys();
-            long[] sortedLinks = call.sortLinks(Objects.requireNonNull(links, "links"));
-            try {
-                call.access().putAll(index, sorted, 0, sorted.size(), sortedLinks, call.sortedPrevious());
-            } finally {
-                call.reportPrevious(links);
-            }
-        }
+        IndexCall.putAll(handle, keys, links, previous);
     }
 
     /** Removes the key, and returns the link that it had, or {@link #ABSENT}. */
@@ -127,16 +97,7 @@ public final class HashIndex implements LinkIndex, AutoCloseable {
 
     /** Removes each key, and puts the link that it had into {@code previous}. */
     public void removeAll(RowBatch keys, long[] previous) {
-        try (var call = IndexCall.of(handle, keys, previous);
-                var pass = standalone.write()) {
-            RowList sorted = call.sortKeys();
-            long[] sortedLinks = call.sortLinks(null);
-            try {
-                call.access().putAll(index, sorted, 0, sorted.size(), sortedLinks, call.sortedPrevious());
-            } finally {
-                call.reportPrevious(null);
-            }
-        }
+        IndexCall.removeAll(handle, keys, previous);
     }
 
     /**
@@ -145,15 +106,7 @@ public final class HashIndex implements LinkIndex, AutoCloseable {
      * any other write from it is refused. If it throws, the key is as it was.
      */
     public long invoke(byte[] key, LongUnaryOperator closure) {
-        Objects.requireNonNull(closure, "closure");
-        try (var call = IndexCall.of(handle, key);
-                var pass = standalone.write()) {
-            EntryUpdater updater = call.updater((row, link) -> closure.applyAsLong(link));
-            try (var inside = Closures.enter(updater)) {
-                call.access().invokeAll(index, call.sortKeys(), 0, 1, updater);
-            }
-            return call.previousLink();
-        }
+        return IndexCall.invoke(handle, key, closure);
     }
 
     /**
@@ -161,14 +114,7 @@ public final class HashIndex implements LinkIndex, AutoCloseable {
      * {@code previous}.
      */
     public void invokeAll(RowBatch keys, LinkUpdater closure, long[] previous) {
-        try (var call = IndexCall.of(handle, keys, previous);
-                var pass = standalone.write()) {
-            RowList sorted = call.sortKeys();
-            EntryUpdater updater = call.updater(closure);
-            try (var inside = Closures.enter(updater)) {
-                call.access().invokeAll(index, sorted, 0, sorted.size(), updater);
-            }
-        }
+        IndexCall.invokeAll(handle, keys, closure, previous);
     }
 
     /** Returns a cursor over all keys. */

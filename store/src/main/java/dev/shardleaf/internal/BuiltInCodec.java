@@ -73,8 +73,8 @@ public abstract class BuiltInCodec<T> implements Codec<T> {
         }
     };
 
+    final int fixedLength;
     private final String name;
-    private final int fixedLength;
 
     BuiltInCodec(String name, int fixedLength) {
         this.name = name;
@@ -83,10 +83,6 @@ public abstract class BuiltInCodec<T> implements Codec<T> {
 
     static String nameOf(Codec<?> codec) {
         return codec instanceof BuiltInCodec<?> builtIn ? builtIn.name : TableDefinition.USER_CODEC;
-    }
-
-    final int fixedLength() {
-        return fixedLength;
     }
 
     @Override

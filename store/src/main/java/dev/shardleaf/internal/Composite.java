@@ -37,7 +37,7 @@ public final class Composite<K, A> extends BuiltInCodec<K> implements CompositeC
         }
 
         private int length() {
-            return codec instanceof BuiltInCodec<?> builtIn ? builtIn.fixedLength() : VARIABLE;
+            return codec instanceof BuiltInCodec<?> builtIn ? builtIn.fixedLength : VARIABLE;
         }
 
         private String name() {

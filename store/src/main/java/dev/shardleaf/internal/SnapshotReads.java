@@ -3,6 +3,7 @@ package dev.shardleaf.internal;
 import dev.shardleaf.Cursor;
 import dev.shardleaf.Range;
 import dev.shardleaf.Table;
+import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.snapshot.OpenSnapshot;
 import dev.shardleaf.internal.snapshot.SnapshotScan;
@@ -20,8 +21,8 @@ public abstract class SnapshotReads {
     /** What is laid over the snapshot. Only a transaction has any. */
     final Map<RawTable, WriteSet> writes = new HashMap<>();
 
-    SnapshotReads(OpenSnapshot snapshot) {
-        this.snapshot = snapshot;
+    SnapshotReads(Catalog catalog, String what, boolean traced) {
+        this.snapshot = new OpenSnapshot(catalog, what, traced); // Last, so that a full heap leaves none open.
     }
 
     public <K, V> @Nullable V get(Table<K, V> table, K key) {

@@ -7,7 +7,7 @@ import dev.shardleaf.internal.snapshot.OpenSnapshot;
 /** A {@link Snapshot}: the reads of an {@link OpenSnapshot}, through the codecs of each table. */
 public final class TypedSnapshot extends SnapshotReads implements Snapshot {
     TypedSnapshot(Catalog catalog) {
-        super(new OpenSnapshot(catalog, "snapshot", true));
+        super(catalog, "snapshot", true);
     }
 
     @Override

@@ -47,7 +47,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Table}. Each write is encoded into a scope, before any lock is taken, and then goes down the one write path. */
 public final class TypedTable<K, V> extends Reads<K, V> implements Table<K, V> {
-
     TypedTable(Schema<K, V> schema) {
         super(schema, null);
     }

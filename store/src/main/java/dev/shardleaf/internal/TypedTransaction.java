@@ -11,7 +11,6 @@ import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.core.internal.sync.OneThread;
 import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.encoding.RowEncoder;
-import dev.shardleaf.internal.snapshot.OpenSnapshot;
 import dev.shardleaf.internal.snapshot.TransactionCommit;
 import dev.shardleaf.internal.snapshot.WriteSet;
 import dev.shardleaf.internal.write.AtomicWrite;
@@ -38,7 +37,7 @@ public final class TypedTransaction extends SnapshotReads implements Transaction
     private long writtenBytes;
 
     TypedTransaction(Catalog catalog) {
-        super(new OpenSnapshot(catalog, "transaction", false));
+        super(catalog, "transaction", false);
     }
 
     /** Runs work until it commits. Only the commit's own conflict leads to another attempt: one from the work is some other transaction's. */
@@ -109,13 +108,6 @@ public final class TypedTransaction extends SnapshotReads implements Transaction
                     schema.addPut(encoder, key, value);
                     checkSize(encoder.rows().bytes());
                 }));
-    }
-
-    @Override
-    public <K, V> boolean remove(Table<K, V> table, K key) {
-        boolean present = get(table, key) != null;
-        removeAll(table, List.of(key));
-        return present;
     }
 
     @Override

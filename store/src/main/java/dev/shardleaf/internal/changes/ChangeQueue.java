@@ -26,9 +26,8 @@ import org.jspecify.annotations.Nullable;
  * need any of them. A wait lasts only while the listener makes progress, or itself waits for a thread that can. Otherwise the
  * waiter fails the queue. Waits are not interruptible, and keep the thread's flag.
  *
- * <p>The queue's monitor guards the open chunk, and makes the writers a single producer of full chunks. The monitor of
- * {@code full} makes the listener, and whoever abandons the queue, a single consumer; it is taken second. They are monitors
- * because entering one needs no heap, and no one waits inside them.
+ * <p>The queue's monitor guards the chunks, and the listener enters it once for each. It is a monitor because entering one needs
+ * no heap, and no one waits inside it.
  */
 public final class ChangeQueue {
     /**
@@ -125,7 +124,7 @@ public final class ChangeQueue {
         if (abandon) {
             abandoned = true;
             open.clear();
-            for (ChangeChunk chunk; (chunk = pollFull()) != null; ) {
+            for (ChangeChunk chunk; (chunk = full.poll()) != null; ) {
                 chunk.free();
             }
         }
@@ -260,21 +259,9 @@ public final class ChangeQueue {
         return old;
     }
 
-    private @Nullable ChangeChunk poll() {
-        ChangeChunk chunk = pollFull();
-        if (chunk != null) {
-            return chunk;
-        }
-        synchronized (this) {
-            chunk = pollFull(); // A writer may just have handed one over, and that comes before the open one.
-            return chunk != null || open.bytes() == 0 ? chunk : replaceOpen();
-        }
-    }
-
-    private @Nullable ChangeChunk pollFull() {
-        synchronized (full) {
-            return full.poll();
-        }
+    private synchronized @Nullable ChangeChunk poll() {
+        ChangeChunk chunk = full.poll();
+        return chunk != null || open.bytes() == 0 ? chunk : replaceOpen();
     }
 
     private void sleepWhileEmpty() {

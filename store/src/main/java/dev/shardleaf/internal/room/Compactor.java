@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Turns holes into free pages, by moving rows together and packing indexes: a little for a write that has found no page, or all of them
@@ -87,13 +86,6 @@ final class Compactor {
             }
         }
         return false;
-    }
-
-    /** Has no one wait for a partition's writers again, until it has changed. */
-    void noteVainWait(@Nullable LocalPartition partition) {
-        if (partition != null) {
-            partition.holding().data().waitedInVainAt = partition.position();
-        }
     }
 
     /** Frees every page that it can, moves the rest together, and gives the emptied chunks back to the system. */

@@ -200,7 +200,7 @@ public final class Room implements RoomSource {
         try {
             while (!serve(request, least, wanted, visit)) {
                 if (!visit.pauseIfWorthwhile(System.nanoTime() - start)) {
-                    compactor.noteVainWait(visit.busy());
+                    visit.noteVainWait();
                     return false;
                 }
             }

@@ -98,10 +98,11 @@ final class Visit {
         }
     }
 
-    /** Returns the partition that was most worth waiting for, if any. */
-    @Nullable
-    LocalPartition busy() {
-        return busy;
+    /** Has no one wait to compact the partition that was most worth waiting for, until it has changed. */
+    void noteVainWait() {
+        if (busy != null) {
+            busy.holding().data().waitedInVainAt = busy.position();
+        }
     }
 
     /** Pauses and starts another pass, if a writer that was in the way is still worth waiting for. Returns whether it did. */

@@ -11,6 +11,7 @@ import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.internal.threads.Abandoned;
 import dev.shardleaf.internal.versions.Generation;
+import dev.shardleaf.internal.versions.History;
 import dev.shardleaf.internal.versions.HistoryReader;
 import dev.shardleaf.internal.versions.PartitionTimeline;
 import dev.shardleaf.internal.versions.Viewpoint;
@@ -102,14 +103,13 @@ public final class OpenSnapshot implements Overlay, AutoCloseable {
     @Override
     public boolean apply(LocalPartition partition, RowList keys, int key, RowBuffer found, int row) {
         Generation generation = rowsOf(partition);
-        if (generation.historySince(viewpoint) != null) {
+        History history = generation.historySince(viewpoint);
+        if (history != null) {
             try (HistoryReader reader = HistoryReader.borrow()) {
-                RowList old = reader.rewind(viewpoint, generation, keys, key);
+                RowBuffer old = reader.rewind(viewpoint, generation, history, keys, key);
                 if (old != null) {
                     found.truncate(row);
-                    if (old.size() > 0) {
-                        found.add(old, 0);
-                    }
+                    found.addAll(old);
                 }
             }
         }

@@ -18,8 +18,6 @@ public final class Generation {
     private final TableHistory table;
     private final Snapshots snapshots;
     private final IndexedRows pages;
-    private final Index index;
-    private final RowReader rows;
 
     /** Only snapshots with greater numbers read these rows. */
     private volatile long readableAfter = NEVER;
@@ -38,16 +36,14 @@ public final class Generation {
         this.table = table;
         this.snapshots = table.snapshots();
         this.pages = pages;
-        this.index = pages.index;
-        this.rows = pages.reader;
     }
 
     public Index index() {
-        return index;
+        return pages.index;
     }
 
     public RowReader rows() {
-        return rows;
+        return pages.reader;
     }
 
     /** Returns whether an open snapshot may read these rows. A false answer holds until the caller leaves the write gate. */
@@ -150,7 +146,7 @@ public final class Generation {
     private void save(long link, @Nullable RowList next, int row) {
         try {
             History changes = history;
-            (changes != null ? changes : chooseHistory()).save(rows, link, next, row);
+            (changes != null ? changes : chooseHistory()).save(pages.reader, link, next, row);
         } catch (Throwable e) {
             snapshots.failAll(e);
         }

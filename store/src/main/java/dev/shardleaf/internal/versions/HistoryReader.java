@@ -50,13 +50,10 @@ public final class HistoryReader implements AutoCloseable {
      * Returns null if a key's row, as the caller has just read it, is the snapshot's too. Otherwise it returns a list that
      * holds the snapshot's row, or none, until the next call.
      */
-    public @Nullable RowList rewind(Viewpoint viewpoint, Generation generation, RowList keys, int key) {
-        History history = generation.historySince(viewpoint);
-        if (history == null) {
-            return null;
-        }
-        chain.clearAndShrink(KEPT_BYTES);
-        row.clearAndShrink(KEPT_BYTES);
+    public @Nullable RowBuffer rewind(
+            Viewpoint viewpoint, Generation generation, History history, RowList keys, int key) {
+        chain.clear();
+        row.clear();
         try (var hold = history.reading()) {
             if (!collectChain(history.layersSince(viewpoint.number), keys, key) && chain.size() > 0) {
                 // The patches lead back from the current row. Read it again, now that no writer can add another.

@@ -231,8 +231,8 @@ public final class Snapshots {
     private synchronized boolean markFailed(Viewpoint viewpoint, String message) {
         boolean isOpen = open.containsKey(viewpoint.number);
         if (isOpen) {
-            viewpoint.failure =
-                    message; // First, so that no reader trusts what it reads once writers have stopped saving.
+            // First, so that no reader trusts what it reads once writers have stopped saving.
+            viewpoint.failure = message;
             retire(viewpoint);
         }
         return isOpen;
