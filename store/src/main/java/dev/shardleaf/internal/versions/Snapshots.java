@@ -199,6 +199,7 @@ public final class Snapshots {
         return viewpoint;
     }
 
+    @SuppressWarnings("ModifyCollectionInEnhancedForLoop") // The set is concurrent.
     private void flush() {
         for (History history : unflushed) {
             if (unflushed.remove(history)) { // Or else another writer has taken it on.
