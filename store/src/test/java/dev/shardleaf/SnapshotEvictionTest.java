@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -124,25 +123,21 @@ class SnapshotEvictionTest {
         try (Store large = Store.builder().maxMemory(8 << 20).open()) {
             List<Table<Long, String>> tables = List.of(
                     Views.table(large, "first", IndexKind.TREE, 1), Views.table(large, "second", IndexKind.TREE, 1));
-            tables.forEach(table -> table.putAll(rows(3_000, VALUE)));
+            tables.forEach(table -> table.putAll(Views.rows(3_000, VALUE)));
             Table<Long, String> cache = large.table(
                     "cache", Codecs.LONG, Codecs.STRING, TableOptions.defaults().evictWhenFull(true));
-            rows(15_000, VALUE).forEach(cache::put);
+            Views.rows(15_000, VALUE).forEach(cache::put);
 
             try (Snapshot snapshot = large.snapshot();
                     Transaction transaction = large.begin()) {
                 long evictions = large.stats().evictions();
-                tables.forEach(table -> transaction.putAll(table, rows(3_000, "w".repeat(1_300))));
+                tables.forEach(table -> transaction.putAll(table, Views.rows(3_000, "w".repeat(1_300))));
 
                 assertThatThrownBy(transaction::commit).isInstanceOf(StoreFullException.class);
                 assertThat(large.stats().evictions()).isEqualTo(evictions);
                 assertThat(Views.rowsOf(snapshot.scan(cache))).hasSize((int) cache.size());
             }
         }
-    }
-
-    private static Map<Long, String> rows(int count, String value) {
-        return LongStream.range(0, count).boxed().collect(Collectors.toMap(key -> key, key -> value));
     }
 
     private Table<Long, String> fullCache(IndexKind index, int partitions) {
