@@ -118,6 +118,28 @@ class SnapshotEvictionTest {
         assertThat(cache.get(-1L)).isEqualTo("new");
     }
 
+    @Test
+    void aCommitWhoseTablesFitOnlyOneAtATimeEvictsNothingForItsOldVersions() {
+        try (Store large = Store.builder().maxMemory(8 << 20).open()) {
+            List<Table<Long, String>> tables = List.of(
+                    Views.table(large, "first", IndexKind.TREE, 1), Views.table(large, "second", IndexKind.TREE, 1));
+            tables.forEach(table -> table.putAll(Views.rows(3_000, VALUE)));
+            Table<Long, String> cache = large.table(
+                    "cache", Codecs.LONG, Codecs.STRING, TableOptions.defaults().evictWhenFull(true));
+            Views.rows(15_000, VALUE).forEach(cache::put);
+
+            try (Snapshot snapshot = large.snapshot();
+                    Transaction transaction = large.begin()) {
+                long evictions = large.stats().evictions();
+                tables.forEach(table -> transaction.putAll(table, Views.rows(3_000, "w".repeat(1_300))));
+
+                assertThatThrownBy(transaction::commit).isInstanceOf(StoreFullException.class);
+                assertThat(large.stats().evictions()).isEqualTo(evictions);
+                assertThat(Views.rowsOf(snapshot.scan(cache))).hasSize((int) cache.size());
+            }
+        }
+    }
+
     private Table<Long, String> fullCache(IndexKind index, int partitions) {
         TableOptions options = TableOptions.defaults().index(index).partitions(partitions);
         Table<Long, String> cache = store.table("cache", Codecs.LONG, Codecs.STRING, options.evictWhenFull(true));

@@ -5,12 +5,9 @@ import dev.shardleaf.core.internal.alert.Damage;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.sync.Closures;
 import java.util.Map;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
@@ -29,31 +26,34 @@ public final class Snapshots {
     /** A split needs several pages at once, so each round asks for this many more. */
     private static final int PAGES_PER_ROUND = 4;
 
-    private final PagePool pool;
+    // How many transactions have committed or met a conflict, and how many snapshots have failed.
+    public final LongAdder commits = new LongAdder();
+    public final LongAdder conflicts = new LongAdder();
+    public final LongAdder failures = new LongAdder();
+
+    final PagePool pool;
     private final ConcurrentSkipListMap<Long, Viewpoint> open = new ConcurrentSkipListMap<>();
 
     /** Openers who wait for a slow write take turns, or each would shut the gate during the others' pauses. */
     private final ReentrantLock slowOpener = new ReentrantLock();
 
     // What holds pages for snapshots.
-    private final Set<History> histories = ConcurrentHashMap.newKeySet();
-    private final Set<PartitionTimeline> timelines = ConcurrentHashMap.newKeySet();
-    private final Set<Generation> discarded = ConcurrentHashMap.newKeySet();
-    private final AtomicLong pages = new AtomicLong();
+    final Set<History> histories = ConcurrentHashMap.newKeySet();
+    final Set<PartitionTimeline> timelines = ConcurrentHashMap.newKeySet();
+    final Set<Generation> discarded = ConcurrentHashMap.newKeySet();
+    final AtomicLong pages = new AtomicLong();
 
-    private final Queue<History> unflushed = new ConcurrentLinkedQueue<>();
-    private final AtomicInteger unflushedCount = new AtomicInteger();
-
-    private final LongAdder commits = new LongAdder();
-    private final LongAdder conflicts = new LongAdder();
-    private final LongAdder failures = new LongAdder();
+    /** The histories with a queue to store after the write. */
+    final Set<History> unflushed = ConcurrentHashMap.newKeySet();
 
     private volatile long maxPages;
 
     // Changed under the monitor.
-    private volatile long lastNumber;
-    private volatile long newest;
     private volatile int openCount;
+    volatile long lastNumber;
+
+    /** The number of the newest open snapshot, or 0. */
+    volatile long newest;
 
     public Snapshots(PagePool pool) {
         this.pool = pool;
@@ -63,10 +63,6 @@ public final class Snapshots {
     /** Sets the share of the cap that old versions may take. */
     public void limitTo(double share) {
         maxPages = (long) (pool.maxBytes() * share) / pool.pageSize();
-    }
-
-    public PagePool pool() {
-        return pool;
     }
 
     /**
@@ -93,7 +89,7 @@ public final class Snapshots {
 
     /** Has writers save nothing more for a snapshot that will read no more. The caller closes it before it leaves the gate. */
     public synchronized void retire(Viewpoint viewpoint) {
-        if (open.remove(viewpoint.number()) != null) {
+        if (open.remove(viewpoint.number) != null) {
             openCount = openCount() - 1;
             newest = open.isEmpty() ? 0 : open.lastKey();
         }
@@ -101,7 +97,7 @@ public final class Snapshots {
 
     /** Stores the versions that writers have queued. The caller is about to leave the write gate. It throws no exception. */
     public void afterWrite() {
-        if (unflushedCount.get() > 0) {
+        if (openCount > 0 && !unflushed.isEmpty()) {
             try {
                 flush();
             } catch (Throwable e) {
@@ -124,27 +120,6 @@ public final class Snapshots {
         return maxPages - pages.get();
     }
 
-    public long commits() {
-        return commits.sum();
-    }
-
-    public long conflicts() {
-        return conflicts.sum();
-    }
-
-    /** Returns how many snapshots have failed. */
-    public long failures() {
-        return failures.sum();
-    }
-
-    public void countCommit() {
-        commits.increment();
-    }
-
-    public void countConflict() {
-        conflicts.increment();
-    }
-
     /** Checks the pages that only snapshots need, and returns their number. No writer may be at work. */
     public long verify() {
         long held = histories.stream().mapToLong(History::verify).sum()
@@ -159,53 +134,14 @@ public final class Snapshots {
         LayerWriter.POOL.drain();
     }
 
-    /** Returns the number of the newest open snapshot, or 0. */
-    long newest() {
-        return newest;
-    }
-
-    long lastNumber() {
-        return lastNumber;
-    }
-
     /** Returns whether an open snapshot has a number above {@code after}, and up to {@code last}. */
     boolean isAnyOpen(long after, long last) {
         Long next = open.higherKey(after);
         return next != null && next <= last;
     }
 
-    Set<History> histories() {
-        return histories;
-    }
-
-    Set<PartitionTimeline> timelines() {
-        return timelines;
-    }
-
-    Set<Generation> discarded() {
-        return discarded;
-    }
-
-    void countPages(long more) {
-        pages.addAndGet(more);
-    }
-
-    void flushLater(History history) {
-        unflushed.add(history);
-        unflushedCount.incrementAndGet();
-    }
-
-    void close(Viewpoint viewpoint) {
-        if (pool.writeGate().tryEnter()) { // Or else the store is closed, and its pages are gone.
-            try {
-                closeInsideGate(viewpoint);
-            } finally {
-                pool.writeGate().leave();
-            }
-        }
-    }
-
-    void closeInsideGate(Viewpoint viewpoint) {
+    /** Frees what only this snapshot needed. The caller is inside the write gate. */
+    void release(Viewpoint viewpoint) {
         try {
             retire(viewpoint);
             dropUnneeded();
@@ -256,21 +192,21 @@ public final class Snapshots {
 
     private synchronized Viewpoint register(String what) {
         Viewpoint viewpoint = new Viewpoint(this, lastNumber + 1, what);
-        open.put(viewpoint.number(), viewpoint);
-        lastNumber = viewpoint.number();
-        newest = viewpoint.number();
+        open.put(viewpoint.number, viewpoint);
+        lastNumber = viewpoint.number;
+        newest = viewpoint.number;
         openCount = openCount() + 1;
         return viewpoint;
     }
 
+    @SuppressWarnings("ModifyCollectionInEnhancedForLoop") // The set is concurrent.
     private void flush() {
-        History history;
-        for (int left = unflushedCount.get(); left > 0 && (history = unflushed.poll()) != null; left--) {
-            unflushedCount.decrementAndGet();
-            int rounds = 0;
-            for (boolean stored = history.flushAsListed(); !stored; stored = history.flush()) {
-                if (++rounds > MAX_ROOM_ROUNDS || !pool.makeRoom(PAGES_PER_ROUND * rounds)) {
-                    failOldestUnlessFlushed(history);
+        for (History history : unflushed) {
+            if (unflushed.remove(history)) { // Or else another writer has taken it on.
+                for (int round = 1; !history.flush(); round++) {
+                    if (round > MAX_ROOM_ROUNDS || !pool.makeRoom(PAGES_PER_ROUND * round)) {
+                        failOldestUnlessFlushed(history);
+                    }
                 }
             }
         }
@@ -284,7 +220,7 @@ public final class Snapshots {
         if (oldest == null || relieved.getAsBoolean()) {
             return;
         }
-        String message = "The " + oldest.getValue().what() + " has failed: " + why;
+        String message = "The " + oldest.getValue().what + " has failed: " + why;
         boolean failed = markFailed(oldest.getValue(), message);
         dropUnneeded();
         if (failed) {
@@ -294,9 +230,10 @@ public final class Snapshots {
     }
 
     private synchronized boolean markFailed(Viewpoint viewpoint, String message) {
-        boolean isOpen = open.containsKey(viewpoint.number());
+        boolean isOpen = open.containsKey(viewpoint.number);
         if (isOpen) {
-            viewpoint.fail(message); // First, so that no reader trusts what it reads once writers have stopped saving.
+            // First, so that no reader trusts what it reads once writers have stopped saving.
+            viewpoint.failure = message;
             retire(viewpoint);
         }
         return isOpen;
