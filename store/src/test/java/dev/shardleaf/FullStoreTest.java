@@ -1,5 +1,9 @@
 package dev.shardleaf;
 
+import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.page.PageOwner;
+import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -33,6 +37,23 @@ class FullStoreTest {
     void verifyAndClose() {
         store.verify();
         store.close();
+    }
+
+    /** The commit may be waiting for this very writer. */
+    @Test
+    void aWriterGetsThePagesThatACommitHasGatheredWhileThatWaitsForItsLocks() {
+        Table<Long, String> table = Views.table(store, "t", IndexKind.TREE, 1);
+        PagePool pool = LocalStore.catalogOf(store).pool();
+        PageOwner reserve = PageOwner.newReserve(pool);
+        PageOwner committing = new PageOwner(pool);
+        reserve.gatherSpares(Integer.MAX_VALUE);
+
+        committing.setReserve(reserve);
+        assertThatThrownBy(() -> table.put(1L, "one")).isInstanceOf(StoreFullException.class);
+        committing.setReserve(null);
+        table.put(1L, "one");
+
+        assertThat(table.get(1L)).isEqualTo("one");
     }
 
     @ParameterizedTest

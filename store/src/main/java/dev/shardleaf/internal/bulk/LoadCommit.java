@@ -36,7 +36,7 @@ final class LoadCommit {
     long run() {
         long pages = shares.stream().mapToLong(PartitionLoad::mostPagesNeeded).sum();
         presort();
-        PageOwner reserve = new PageOwner(table.pool());
+        PageOwner reserve = PageOwner.newReserve(table.pool());
         try {
             if (table.evicts()) { // Once the partitions are held, none of their rows can go.
                 table.room().makeRoom(new RoomRequest(reserve).pages(1, pages));

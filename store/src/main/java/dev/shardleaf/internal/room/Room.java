@@ -224,6 +224,10 @@ public final class Room implements RoomSource {
             while ((pages = gather(request, wanted)) < wanted && cure(visit, evicts)) {
                 cured = true;
             }
+            // A commit that has gathered the last pages may be waiting for this writer's pins.
+            if (pages < least && (request.receiver == null || !request.receiver.isIdleReserve()) && pool.reclaimIdleReserves()) {
+                pages = gather(request, wanted);
+            }
             request.lastGranted = Math.min(pages, wanted);
             if (pages >= least || (cured && request.smallRows > 0 && !evicts)) {
                 return true;

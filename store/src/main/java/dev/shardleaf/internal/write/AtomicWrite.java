@@ -158,7 +158,7 @@ public final class AtomicWrite implements AutoCloseable {
             return;
         }
         terms.makesRoom();
-        PageOwner reserve = new PageOwner(first.pool());
+        PageOwner reserve = PageOwner.newReserve(first.pool());
         RoomRequest request = first.room().requestFor(batches, reserve);
         try {
             while (full != null) {

@@ -249,7 +249,7 @@ public final class PartitionWriter {
             setEntries(from, batch.to(section));
             return section + 1;
         } catch (StoreFullException full) {
-            if (entries.closure != null || !hasRemovalsFrom(from)) {
+            if (entries.closure != null || batch.table().evicts() || !hasRemovalsFrom(from)) {
                 throw full;
             }
             writeRemovalsFirst(batch, section);
@@ -263,7 +263,8 @@ public final class PartitionWriter {
 
     /**
      * Key order may have put a row before the removal that makes room for it. The turns of all the partitions that are left are kept
-     * through both passes, so that each section is still one change in the journal.
+     * through both passes, so that each section is still one change in the journal. An evicting table has no use for this, since eviction
+     * could have taken those rows too, and the holder of one of those turns may be waiting to evict in another.
      */
     private void writeRemovalsFirst(SortedBatch batch, int first) {
         try {

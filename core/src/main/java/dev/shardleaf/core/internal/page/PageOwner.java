@@ -36,8 +36,22 @@ public final class PageOwner {
     private boolean makesRoom;
     private @Nullable PageOwner reserve;
 
+    /** Whether this is a {@linkplain #newReserve reserve} that no owner is drawing on. */
+    private volatile boolean isIdleReserve;
+
     public PageOwner(PagePool pool) {
         this(pool, PageHeader.FREE);
+    }
+
+    /** Returns an owner that only gathers spares, for others to {@linkplain #setReserve draw on} once their writer has its locks. */
+    public static PageOwner newReserve(PagePool pool) {
+        PageOwner reserve = new PageOwner(pool);
+        reserve.isIdleReserve = true;
+        return reserve;
+    }
+
+    public boolean isIdleReserve() {
+        return isIdleReserve;
     }
 
     /** Creates an owner whose pages all count as one kind in statistics, however they are laid out. */
@@ -148,6 +162,10 @@ public final class PageOwner {
 
     /** Sets another owner whose gathered spares this one may take when the pool has none. It is for an owner's only writer. */
     public void setReserve(@Nullable PageOwner gatherer) {
+        PageOwner affected = gatherer != null ? gatherer : reserve;
+        if (affected != null) {
+            affected.isIdleReserve = gatherer == null;
+        }
         reserve = gatherer;
     }
 

@@ -198,6 +198,15 @@ public final class PagePool implements PageMemory {
         return any;
     }
 
+    /** Calls in what idle {@linkplain PageOwner#newReserve reserves} have gathered, and returns whether there was any. */
+    public boolean reclaimIdleReserves() {
+        boolean any = false;
+        for (PageOwner owner : ownersWithSpares) {
+            any |= owner.isIdleReserve() && owner.returnSpares();
+        }
+        return any;
+    }
+
     /**
      * Gives memory back to the system. {@code movePages} is to move the pages that are {@linkplain #isDraining draining},
      * given the highest id in use; every chunk that is then free is released. One thread at a time, outside the gates.
