@@ -1,18 +1,18 @@
 package dev.shardleaf;
 
-import dev.shardleaf.internal.LocalStore;
-import dev.shardleaf.core.internal.page.PagePool;
-import dev.shardleaf.core.internal.page.PageOwner;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.shardleaf.core.internal.page.PageOwner;
+import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.internal.LocalStore;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -220,7 +220,8 @@ final class NodeEntries {
         int limit = Math.min(keyLength(a), keyLength(b));
         int shared = 0;
         for (; shared < limit; shared += Long.BYTES) { // The array has a word to spare after its last key.
-            long difference = Bytes.getLongBigEndian(keys, offsets[a] + shared) ^ Bytes.getLongBigEndian(keys, offsets[b] + shared);
+            long difference = Bytes.getLongBigEndian(keys, offsets[a] + shared)
+                    ^ Bytes.getLongBigEndian(keys, offsets[b] + shared);
             if (difference != 0) {
                 return Math.min(limit, shared + Long.numberOfLeadingZeros(difference) / Byte.SIZE);
             }

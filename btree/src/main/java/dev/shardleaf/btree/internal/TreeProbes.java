@@ -108,7 +108,8 @@ public final class TreeProbes extends IndexProbes {
         if (!isClustered()) {
             return lanes;
         }
-        boolean appends = links[0] == Link.NONE && pages[0] != 0 && ~slots[0] == NodePage.count(pages[0], trees[0].pageBytes);
+        boolean appends =
+                links[0] == Link.NONE && pages[0] != 0 && ~slots[0] == NodePage.count(pages[0], trees[0].pageBytes);
         return appends ? TreeWriter.MAX_RUN_ROWS : CLUSTERED_ROWS;
     }
 

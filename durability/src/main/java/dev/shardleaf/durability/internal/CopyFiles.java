@@ -1,7 +1,7 @@
 package dev.shardleaf.durability.internal;
 
-import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.RowList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -122,7 +122,8 @@ final class DataPage {
 
     /** Returns whether a slot is vacant, or any free bytes lie outside the gap. */
     static boolean hasHoles(long page) {
-        return freeBytes(page) != heapStart(page) - slotOffset(recordCount(page)) || recordCount(page) != slotCount(page);
+        return freeBytes(page) != heapStart(page) - slotOffset(recordCount(page))
+                || recordCount(page) != slotCount(page);
     }
 
     /** An empty page takes any record, even one that passes the fill factor. */

@@ -143,7 +143,8 @@ public final class RowWriter {
     private int fillFreshPages(RowHeap heap, RowList rows, int from, int to, long[] links, long groupPages) {
         Placement placement = heap.placement;
         int wantedPages = placement.isWasteful() ? 1 : (int) Math.max(1, Math.min(groupPages - 1, PagePlan.MAX_PAGES));
-        plan.plan(filler, from, to, Math.min(wantedPages, extent.pages()), placement.freshRoom() + SLOT_BYTES, !related);
+        plan.plan(
+                filler, from, to, Math.min(wantedPages, extent.pages()), placement.freshRoom() + SLOT_BYTES, !related);
         int firstId = placement.takeFresh(extent, plan.pages());
         pageId = firstId + plan.pageOf(plan.pieces() - 1);
         try {

@@ -1,16 +1,16 @@
 package dev.shardleaf.freelist.internal;
 
-import dev.shardleaf.core.internal.row.Link;
-import java.util.ConcurrentModificationException;
 import static dev.shardleaf.core.internal.row.RowFormat.NEVER;
 import static dev.shardleaf.freelist.internal.TestHeap.TENTH;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.row.RowSelection;
+import java.util.ConcurrentModificationException;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;

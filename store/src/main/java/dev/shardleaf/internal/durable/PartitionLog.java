@@ -1,15 +1,15 @@
 package dev.shardleaf.internal.durable;
 
-import dev.shardleaf.durability.internal.disk.DiskException;
-import dev.shardleaf.StorageException;
-import java.util.List;
-import dev.shardleaf.durability.internal.CopyFiles.Copy;
 import dev.shardleaf.Durability;
 import dev.shardleaf.PartitionState;
+import dev.shardleaf.StorageException;
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.durability.internal.CopyFiles.Copy;
 import dev.shardleaf.durability.internal.EntryHandler;
 import dev.shardleaf.durability.internal.StoredRun;
+import dev.shardleaf.durability.internal.disk.DiskException;
 import dev.shardleaf.internal.journal.PartitionJournal;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A partition's part of a {@link StoreLog}. Guarded by the partition's turn. */

@@ -225,7 +225,9 @@ public final class Room implements RoomSource {
                 cured = true;
             }
             // A commit that has gathered the last pages may be waiting for this writer's pins.
-            if (pages < least && (request.receiver == null || !request.receiver.isIdleReserve()) && pool.reclaimIdleReserves()) {
+            if (pages < least
+                    && (request.receiver == null || !request.receiver.isIdleReserve())
+                    && pool.reclaimIdleReserves()) {
                 pages = gather(request, wanted);
             }
             request.lastGranted = Math.min(pages, wanted);

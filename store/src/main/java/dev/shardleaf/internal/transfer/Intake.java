@@ -1,6 +1,5 @@
 package dev.shardleaf.internal.transfer;
 
-import java.util.ArrayList;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.journal.Journal;
@@ -8,6 +7,7 @@ import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PartitionData;
 import dev.shardleaf.internal.partition.Receiver;
 import dev.shardleaf.internal.write.PartitionWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -1,7 +1,7 @@
 package dev.shardleaf.internal.transfer;
 
-import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.PartitionState;
+import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.internal.partition.ExclusiveLock;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.write.AtomicWrite;

@@ -1,12 +1,12 @@
 package dev.shardleaf.internal.transfer;
 
-import java.util.ArrayList;
 import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.definition.TableProperties;
 import dev.shardleaf.internal.meters.Count;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -70,7 +70,9 @@ public final class TransferTable {
         long payloadBytes = 0;
         for (int row = from; row < to; row++) {
             int keyLength = rows.keyLength(row);
-            if (keyLength > maxKeyBytes || raw.partitionOf(rows, row) != partition || (onlyPuts && rows.isRemoval(row))) {
+            if (keyLength > maxKeyBytes
+                    || raw.partitionOf(rows, row) != partition
+                    || (onlyPuts && rows.isRemoval(row))) {
                 throw new MismatchException(describeFault(partition, rows, row));
             }
             payloadBytes += keyLength + rows.valueLength(row);
@@ -85,7 +87,8 @@ public final class TransferTable {
         }
         return raw.partitionOf(rows, row) == partition
                 ? "the rows of partition " + partition + " are not puts in ascending key order"
-                : "a row of partition %d of table '%s' was sent for partition %d".formatted(raw.partitionOf(rows, row), name(), partition);
+                : "a row of partition %d of table '%s' was sent for partition %d"
+                        .formatted(raw.partitionOf(rows, row), name(), partition);
     }
 
     /**

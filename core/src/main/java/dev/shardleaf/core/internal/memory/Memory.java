@@ -66,7 +66,8 @@ public abstract class Memory {
 
     public abstract void putLong(long page, int offset, long value);
 
-    // Words in heap arrays. Where Unsafe is allowed, a fresh JVM compiles it in a fraction of the time that a VarHandle takes.
+    // Words in heap arrays. Where Unsafe is allowed, a fresh JVM compiles it in a fraction of the time that a VarHandle
+    // takes.
 
     public abstract int getInt(byte[] bytes, int offset);
 

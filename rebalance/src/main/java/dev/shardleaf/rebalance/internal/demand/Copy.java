@@ -1,13 +1,13 @@
 package dev.shardleaf.rebalance.internal.demand;
 
-import dev.shardleaf.internal.transfer.Intake;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.internal.transfer.CopyCursor;
+import dev.shardleaf.internal.transfer.Intake;
 import dev.shardleaf.internal.transfer.IntakeGroup;
 import dev.shardleaf.internal.transfer.TransferTable;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * One partition number of every table in a transfer. The tables' copies become complete together, and are owned

@@ -1,9 +1,6 @@
 package dev.shardleaf.rebalance.internal.demand;
 
 import dev.shardleaf.PartitionState;
-import java.util.function.LongSupplier;
-import java.util.ArrayList;
-import java.util.List;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.EntryInitializer;
@@ -15,8 +12,11 @@ import dev.shardleaf.rebalance.internal.wire.FrameReader;
 import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import dev.shardleaf.rebalance.internal.wire.Sections;
 import dev.shardleaf.rebalance.internal.wire.WireException;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.LongSupplier;
 
 /** One numbered stream from one supplier: demands the unfinished copies, and applies what comes. */
 final class DemandSession {
@@ -41,7 +41,8 @@ final class DemandSession {
     private int incomplete;
     private int unfinished;
 
-    DemandSession(long id, long storeId, Copies copies, DemanderSettings settings, ProgressMeter meter, LongSupplier clock) {
+    DemandSession(
+            long id, long storeId, Copies copies, DemanderSettings settings, ProgressMeter meter, LongSupplier clock) {
         this.id = id;
         this.storeId = storeId;
         this.copies = copies;
@@ -142,7 +143,8 @@ final class DemandSession {
         checkAndApply(frame, catchUp, handoff);
         applied++;
         int rowBytes = frame.rowBytes();
-        creditsToReturn += rowBytes < FrameHeader.FRAME_BYTES / 4 ? CREDITS_PER_ACK : (rowBytes - 1) / FrameHeader.FRAME_BYTES + 1;
+        creditsToReturn +=
+                rowBytes < FrameHeader.FRAME_BYTES / 4 ? CREDITS_PER_ACK : (rowBytes - 1) / FrameHeader.FRAME_BYTES + 1;
         return true;
     }
 

@@ -110,7 +110,12 @@ final class SupplyChecker {
 
     private static long checkKeys(Sections section, RowList rows, TransferTable table) {
         try {
-            return table.checkRows(section.partition(), rows, section.firstRow(), section.endRow(), section.kind() == SectionKind.ROWS);
+            return table.checkRows(
+                    section.partition(),
+                    rows,
+                    section.firstRow(),
+                    section.endRow(),
+                    section.kind() == SectionKind.ROWS);
         } catch (MismatchException e) {
             throw WireException.violation(e.reason());
         }

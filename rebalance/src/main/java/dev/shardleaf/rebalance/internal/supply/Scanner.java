@@ -56,7 +56,8 @@ final class Scanner {
     /** A partition that can go whole in the next frame is not cut: the demander then builds its index in one step. */
     private boolean isWorthStarting(SourcePartition next, int room) {
         long bytes = next.sectionBytes() + next.rowBytes();
-        return room >= next.sectionBytes() && (bytes <= room || bytes > FrameHeader.FRAME_BYTES - FrameHeader.BYTES - spareRoom);
+        return room >= next.sectionBytes()
+                && (bytes <= room || bytes > FrameHeader.FRAME_BYTES - FrameHeader.BYTES - spareRoom);
     }
 
     private void addSmallPartitions(Draft draft) {

@@ -1,15 +1,15 @@
 package dev.shardleaf.rebalance.internal.transport;
 
-import java.nio.channels.SocketChannel;
-import java.net.StandardSocketOptions;
-import java.net.InetSocketAddress;
-import java.net.InetAddress;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
+import java.nio.channels.SocketChannel;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -134,7 +134,9 @@ public final class ChannelTransport implements Transport {
 
         /** The JDK would copy a socket's bytes once more to get them on the heap. A host's channel may expect an array. */
         Delivery(ByteChannel source) {
-            buffer = source instanceof SocketChannel ? ByteBuffer.allocateDirect(READ_BYTES) : ByteBuffer.allocate(READ_BYTES);
+            buffer = source instanceof SocketChannel
+                    ? ByteBuffer.allocateDirect(READ_BYTES)
+                    : ByteBuffer.allocate(READ_BYTES);
         }
 
         /** Waits for the machine to finish with the buffer, refills it and hands it over. Returns false at the end. */

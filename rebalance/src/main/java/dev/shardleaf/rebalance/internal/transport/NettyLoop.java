@@ -49,8 +49,7 @@ public final class NettyLoop extends Loop {
 
     /** Accepts connections until the loop stops, and returns the address that was bound. */
     @SuppressWarnings("FutureReturnValueIgnored") // Both futures are waited for.
-    public InetSocketAddress listen(InetSocketAddress address, Acceptor acceptor)
-            throws IOException {
+    public InetSocketAddress listen(InetSocketAddress address, Acceptor acceptor) throws IOException {
         // Netty leaves thread locals in whoever sets up a channel, which would keep our class loader.
         ChannelFuture bound = CompletableFuture.supplyAsync(() -> bind(address, acceptor), eventLoop)
                 .join()
