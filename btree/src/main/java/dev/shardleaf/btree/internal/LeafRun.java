@@ -56,7 +56,7 @@ final class LeafRun {
 
     /** Offers the updater all the keys at once, which must be absent and go before one slot. Returns whether it took them. */
     boolean decideInserts(int keys, EntryUpdater updater) {
-        decidedAtOnce = updater.decideInserts(firstRow, firstRow + keys, decided, 0);
+        decidedAtOnce = updater.decideInserts(firstRow, firstRow + keys, decided);
         if (decidedAtOnce) {
             size = changes = inserts = keys;
             firstInsertSlot = lastInsertSlot = slots[0];

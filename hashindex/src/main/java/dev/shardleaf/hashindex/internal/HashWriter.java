@@ -41,6 +41,9 @@ final class HashWriter {
     }
 
     private void decideAll(HashTable table, RowList keys, int from, int to, EntryUpdater updater) {
+        if (table.size() == 0 && to - from >= BULK_KEYS && inserts.decideAll(keys, from, to, updater)) {
+            return;
+        }
         int row = from;
         while (to - row >= BULK_KEYS) {
             row = decideGroup(table, keys, row, Math.min(to, row + IndexProbes.LANES), updater);

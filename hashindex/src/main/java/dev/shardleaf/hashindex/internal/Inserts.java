@@ -1,5 +1,7 @@
 package dev.shardleaf.hashindex.internal;
 
+import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.index.EntryUpdater;
 import dev.shardleaf.core.internal.row.Link;
 
@@ -11,12 +13,14 @@ final class Inserts implements NewEntries {
     private long[] hashes = {};
     private long[] links = {};
     private int count;
+    private boolean decidedAtOnce;
     private int firstSelected;
     private int selected;
 
     /** Grows the arrays before any key is decided, so that recording a decision cannot fail. */
     void reset(int maxCount) {
         count = 0;
+        decidedAtOnce = false;
         if (rows.length < maxCount) {
             int capacity = Math.max(maxCount, 2 * rows.length);
             hashes = new long[capacity];
@@ -31,6 +35,15 @@ final class Inserts implements NewEntries {
         links[count++] = link;
     }
 
+    /** Offers the updater all the keys at once, which must be absent. Returns whether it took them. */
+    boolean decideAll(RowList keys, int from, int to, EntryUpdater updater) {
+        decidedAtOnce = updater.decideInserts(from, to, links);
+        for (int row = from; decidedAtOnce && row < to; row++) {
+            add(row, KeyOrder.hashOf(keys, row), links[count]);
+        }
+        return decidedAtOnce;
+    }
+
     int count() {
         return count;
     }
@@ -43,7 +56,10 @@ final class Inserts implements NewEntries {
 
     /** Tells the updater that the first keys got their entries, and that the rest did not. */
     void settle(EntryUpdater updater, int applied) {
-        for (int index = 0; index < count; index++) {
+        if (decidedAtOnce) {
+            updater.settleInserts(rows[0], rows[0] + applied);
+        }
+        for (int index = decidedAtOnce ? applied : 0; index < count; index++) {
             updater.settle(rows[index], Link.NONE, links[index], index < applied);
         }
     }

@@ -14,9 +14,7 @@ import java.util.List;
  */
 public final class ExclusiveLock implements AutoCloseable {
     /** A batch pins the partitions of one table by their numbers, so this order rules out a deadlock. */
-    private static final Comparator<LocalPartition> ORDER = Comparator.comparing(
-                    (LocalPartition partition) -> partition.table().name())
-            .thenComparingInt(LocalPartition::number);
+    private static final Comparator<LocalPartition> ORDER = ExclusiveLock::compare;
 
     private final LocalPartition[] partitions;
     private int shut;
@@ -95,6 +93,11 @@ public final class ExclusiveLock implements AutoCloseable {
         while (shut > 0) {
             partitions[--shut].locks.pins.reopen();
         }
+    }
+
+    private static int compare(LocalPartition a, LocalPartition b) {
+        int byName = a.table().name().compareTo(b.table().name());
+        return byName != 0 ? byName : a.number() - b.number();
     }
 
     @SuppressWarnings("LockNotBeforeTry")

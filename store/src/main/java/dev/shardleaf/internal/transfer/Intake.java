@@ -77,6 +77,10 @@ public final class Intake implements Receiver {
         return partition;
     }
 
+    public long size() {
+        return partition.size();
+    }
+
     /** Returns whether the rows in place are complete ones, which may equal the source's. */
     public boolean mayMatch() {
         return completeRows.areInPlace();

@@ -37,8 +37,8 @@ public final class IntakeGroup {
             for (int number = numbers.nextSetBit(0); number >= 0; number = numbers.nextSetBit(number + 1)) {
                 IntakeGroup group = new IntakeGroup(tables, number);
                 groups.add(group);
-                for (TransferTable table : tables) {
-                    group.intakes.add(Intake.open(table.raw.partition(number), replace, scratch));
+                for (LocalPartition partition : group.partitions) {
+                    group.intakes.add(Intake.open(partition, replace, scratch));
                 }
             }
             tables.get(0).raw.journal().sync();

@@ -33,6 +33,16 @@ public final class Outlet {
         return partition.position();
     }
 
+    /** Returns how many rows the partition stores, expired or not. */
+    public long size() {
+        return partition.size();
+    }
+
+    /** Throws unless the partition has all its rows, and so may be supplied. */
+    public void checkComplete() {
+        partition.checkComplete();
+    }
+
     /** Returns a bound on the ids that were generated for the partition. */
     public long idBound() {
         return partition.usedIds().bound();

@@ -14,7 +14,7 @@ public final class OutletGroup {
         partitions = TransferTable.partitionsOf(tables, partition);
         outlets = new Outlet[tables.size()];
         for (int table = 0; table < outlets.length; table++) {
-            outlets[table] = new Outlet(table, tables.get(table).raw.partition(partition), sink, scratch);
+            outlets[table] = new Outlet(table, partitions.get(table), sink, scratch);
         }
     }
 

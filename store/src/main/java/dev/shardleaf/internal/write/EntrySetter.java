@@ -139,10 +139,10 @@ final class EntrySetter implements EntryUpdater {
     }
 
     @Override
-    public boolean decideInserts(int from, int to, long[] links, int at) {
+    public boolean decideInserts(int from, int to, long[] links) {
         boolean asksCaller = closure != null || (condition != null && condition != Condition.IF_ABSENT);
         boolean isWatched = isSeenBySnapshot || partition.watchers.hooks().length > 0;
-        return !asksCaller && !isWatched && partition.locks.fences() == 0 && creator.claimAll(from, to, links, at);
+        return !asksCaller && !isWatched && partition.locks.fences() == 0 && creator.claimAll(from, to, links);
     }
 
     @Override

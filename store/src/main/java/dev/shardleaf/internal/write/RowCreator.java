@@ -93,12 +93,12 @@ final class RowCreator {
         return link;
     }
 
-    /** Like {@link #claim}, for all of a range, into {@code target} from {@code at} on. It claims none unless each row has been created. */
-    boolean claimAll(int from, int to, long[] target, int at) {
+    /** Like {@link #claim}, for all of a range, into the start of {@code target}. It claims none unless each row has been created. */
+    boolean claimAll(int from, int to, long[] target) {
         if (countCreated(from, to) < to - from) {
             return false;
         }
-        System.arraycopy(created, from, target, at, to - from);
+        System.arraycopy(created, from, target, 0, to - from);
         Arrays.fill(created, from, to, Link.NONE);
         unclaimed -= to - from;
         return true;

@@ -25,9 +25,9 @@ public interface EntryUpdater {
 
     /**
      * Decides on a range of absent keys at once, if it has a link for each and need not see them singly, and returns whether it did. The
-     * links go to {@code links}, from {@code at} on. Those that are applied are then settled by {@link #settleInserts}.
+     * links go to {@code links}, from its start. Those that are applied are then settled by {@link #settleInserts}.
      */
-    default boolean decideInserts(int from, int to, long[] links, int at) {
+    default boolean decideInserts(int from, int to, long[] links) {
         return false;
     }
 

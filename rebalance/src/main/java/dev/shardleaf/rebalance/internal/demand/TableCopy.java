@@ -35,6 +35,6 @@ final class TableCopy {
 
     /** Returns how many rows the copy has. */
     long size() {
-        return table.size(partition);
+        return intake.size();
     }
 }

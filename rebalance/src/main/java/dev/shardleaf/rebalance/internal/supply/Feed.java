@@ -2,7 +2,6 @@ package dev.shardleaf.rebalance.internal.supply;
 
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.transfer.Outlet;
-import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.wire.SectionKind;
 
 /**
@@ -12,7 +11,6 @@ import dev.shardleaf.rebalance.internal.wire.SectionKind;
 final class Feed {
     private static final long NOTHING_HELD = -1;
 
-    private final TransferTable table;
     private final int tableIndex;
     private final int partition;
     private final Outlet outlet;
@@ -21,8 +19,7 @@ final class Feed {
     private long heldDigest;
     private long appliedPosition = -1;
 
-    Feed(TransferTable table, int tableIndex, int partition, Outlet outlet) {
-        this.table = table;
+    Feed(int tableIndex, int partition, Outlet outlet) {
         this.tableIndex = tableIndex;
         this.partition = partition;
         this.outlet = outlet;
@@ -36,7 +33,7 @@ final class Feed {
 
     /** Whether a digest could show that the demander needs no copy. */
     boolean mayMatch() {
-        return !begun && heldRows != NOTHING_HELD && (outlet.digest.isStarted() || heldRows == table.size(partition));
+        return !begun && heldRows != NOTHING_HELD && (outlet.digest.isStarted() || heldRows == outlet.size());
     }
 
     /** Hashes one more slice of the partition, and returns whether the digest is now known and kept current. */
@@ -49,8 +46,8 @@ final class Feed {
         if (begun) {
             return false;
         }
-        table.checkComplete(partition);
-        return outlet.digest.isStarted() && heldRows == table.size(partition) && heldDigest == outlet.digest.value();
+        outlet.checkComplete();
+        return outlet.digest.isStarted() && heldRows == outlet.size() && heldDigest == outlet.digest.value();
     }
 
     /** Copies the next rows that fit, and returns whether they were the last. */
@@ -84,7 +81,7 @@ final class Feed {
         draft.sections()
                 .section(kind, tableIndex, partition, 0)
                 .value(outlet.position())
-                .value(table.size(partition))
+                .value(outlet.size())
                 .value(outlet.idBound());
     }
 

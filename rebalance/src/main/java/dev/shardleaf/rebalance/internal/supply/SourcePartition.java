@@ -28,7 +28,7 @@ final class SourcePartition {
         feeds = new Feed[tables.size()];
         outlets = new OutletGroup(tables, partition, outbox, scratch);
         for (int table = 0; table < feeds.length; table++) {
-            feeds[table] = new Feed(tables.get(table), table, partition, outlets.outlet(table));
+            feeds[table] = new Feed(table, partition, outlets.outlet(table));
         }
     }
 
