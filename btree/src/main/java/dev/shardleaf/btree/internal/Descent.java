@@ -110,7 +110,7 @@ final class Descent {
         return leavesBeside(tree, true);
     }
 
-    /** Like {@link #leavesAfter}, for the leaves before it. The caller of either holds the structure lock. */
+    /** Like {@link #leavesAfter}, for the leaves before it. The caller of either holds the shape lock. */
     int leavesBefore(Tree tree) {
         return leavesBeside(tree, false);
     }

@@ -18,17 +18,17 @@ final class Merger {
     /** Merges or frees the leaf at the end of {@code path} if it is underfull. The caller has reserved it, and it covers the key. */
     void shrinkIfUnderfull(Tree tree, Descent path, byte[] key, int offset, int length) {
         if (isUnderfull(tree, path.leaf())) {
-            tree.structureLock.lock();
+            tree.shapeLock.lock();
             try {
                 path.toLeaf(tree, key, offset, length); // Ancestors may have changed.
                 shrink(tree, path);
             } finally {
-                tree.structureLock.unlock();
+                tree.shapeLock.unlock();
             }
         }
     }
 
-    /** Merges the reserved leaf at the end of {@code path} with the next, if both fit one page. The caller holds the structure lock. */
+    /** Merges the reserved leaf at the end of {@code path} with the next, if both fit one page. The caller holds the shape lock. */
     boolean mergeWithNext(Tree tree, Descent path) {
         int depth = path.leafDepth() - 1;
         boolean merges = depth >= 0
@@ -87,7 +87,7 @@ final class Merger {
 
     private boolean tryMerge(Tree tree, long parent, int position, int siblingPosition) {
         long sibling = tree.child(parent, siblingPosition);
-        // Only try: the sibling's writer may be asleep in a closure, or waiting for the structure lock.
+        // Only try: the sibling's writer may be asleep in a closure, or waiting for the shape lock.
         if (!Reservation.tryAcquire(sibling)) {
             return false;
         }

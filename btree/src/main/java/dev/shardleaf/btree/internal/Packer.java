@@ -23,7 +23,7 @@ final class Packer {
     /** The most leaves that are rewritten to free one. */
     private static final int MAX_WINDOW = 32;
 
-    /** Bounds how long a pass holds the structure lock. */
+    /** Bounds how long a pass holds the shape lock. */
     private static final int MAX_STEPS = 3 * NEW_LEAVES_PER_PASS;
 
     private static final double WHOLE_LEAF = 0.9999; // Sums of fractions are rounded.
@@ -34,7 +34,7 @@ final class Packer {
     private int stepsLeft;
 
     /**
-     * Counts the leaves that an ordered load added, under the structure lock. Returns whether a pass is due.
+     * Counts the leaves that an ordered load added, under the shape lock. Returns whether a pass is due.
      *
      * @param atEdge whether they were added at an edge of the tree, where they leave nothing to pack
      */
@@ -52,7 +52,7 @@ final class Packer {
 
     /** Packs the leaves under the parent of the key's leaf, and under the parents nearby. The caller holds no reservation. */
     void pack(Tree tree, Descent path, byte[] key, int offset, int length) {
-        tree.structureLock.lock();
+        tree.shapeLock.lock();
         try {
             stepsLeft = MAX_STEPS;
             path.toLeaf(tree, key, offset, length);
@@ -68,7 +68,7 @@ final class Packer {
             }
             tree.passes++;
         } finally {
-            tree.structureLock.unlock();
+            tree.shapeLock.unlock();
         }
     }
 

@@ -7,7 +7,7 @@ import java.util.Arrays;
 
 /**
  * Replaces a leaf by as many as its new entries need, and builds the levels above from the bottom up, until one node
- * can take its new children. The caller holds the leaf's reservation and the structure lock. If it fails, nothing has changed.
+ * can take its new children. The caller holds the leaf's reservation and the shape lock. If it fails, nothing has changed.
  */
 final class Splitter {
     /** A level of this many nodes takes its pages together. Fewer come from the owner, which has those that earlier splits freed. */

@@ -21,9 +21,9 @@ import java.util.function.ObjLongConsumer;
  * <ol>
  *   <li>A writer changes a leaf only while it holds the leaf's reservation, which it takes before validating the
  *       parent. The keys that a leaf covers shrink only under its reservation, and that changes the parent. So a
- *       reserved leaf keeps covering its keys for as long as the writer likes. For an empty tree the structure lock
+ *       reserved leaf keeps covering its keys for as long as the writer likes. For an empty tree the shape lock
  *       stands in for the reservation.
- *   <li>Inner nodes change only under the structure lock. About one write in a hundred needs it, so writers still run
+ *   <li>Inner nodes change only under the shape lock. About one write in a hundred needs it, so writers still run
  *       side by side, and splits and merges never race each other.
  *   <li>A split builds its nodes in fresh pages, out of sight, and then publishes them by changing one node or the
  *       root. If pages run out, nothing has changed. The nodes that it replaces are latched before that moment, so no
@@ -37,13 +37,13 @@ public final class Tree implements Index {
     final PagePool pool;
     final int pageBytes;
     final int maxKeysPerNode;
-    final ReentrantLock structureLock = new ReentrantLock();
+    final ReentrantLock shapeLock = new ReentrantLock();
     final LongAdder size = new LongAdder();
 
-    /** How many passes the {@link Packer} has made. It changes under the structure lock, and writers may read a stale count. */
+    /** How many passes the {@link Packer} has made. It changes under the shape lock, and writers may read a stale count. */
     byte passes;
 
-    /** The leaves that ordered loads have added since the last pass. Guarded by the structure lock. */
+    /** The leaves that ordered loads have added since the last pass. Guarded by the shape lock. */
     int leavesSincePass;
 
     /** A count of changes in the high half and the root's page id in the low, so that it validates like a parent. */
@@ -113,7 +113,7 @@ public final class Tree implements Index {
         return pageIdOf(root) == NO_PAGE;
     }
 
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Under the structure lock.
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Under the shape lock.
     void setRoot(int pageId) {
         root = ((root >>> Integer.SIZE) + 1) << Integer.SIZE | pageId;
     }

@@ -46,7 +46,7 @@ final class TreeCompactor implements IndexCompactor {
 
     @Override
     public ReentrantLock shapeLock() {
-        return tree.structureLock;
+        return tree.shapeLock;
     }
 
     @Override
@@ -63,7 +63,7 @@ final class TreeCompactor implements IndexCompactor {
 
     /** Runs {@code change} with the path at each leaf in turn, and again for as long as it returns true, which it counts. */
     private int forEachLeaf(BooleanSupplier change) {
-        if (tree.structureLock.isHeldByCurrentThread()) {
+        if (tree.shapeLock.isHeldByCurrentThread()) {
             return 0;
         }
         int changes = 0;
@@ -82,9 +82,9 @@ final class TreeCompactor implements IndexCompactor {
         return changes;
     }
 
-    /** Runs {@code change} under the structure lock and the reservation of the key's leaf, if both are free. */
+    /** Runs {@code change} under the shape lock and the reservation of the key's leaf, if both are free. */
     private boolean tryChange(byte[] key, int length, BooleanSupplier change) {
-        if (!tree.structureLock.tryLock()) {
+        if (!tree.shapeLock.tryLock()) {
             return false;
         }
         try {
@@ -98,7 +98,7 @@ final class TreeCompactor implements IndexCompactor {
                 Reservation.release(leaf);
             }
         } finally {
-            tree.structureLock.unlock();
+            tree.shapeLock.unlock();
         }
     }
 

@@ -48,7 +48,7 @@ public final class TreeWriter {
         }
     }
 
-    /** Like {@link #update}, under the structure lock, and so only in the leaves that no one has reserved. */
+    /** Like {@link #update}, under the shape lock, and so only in the leaves that no one has reserved. */
     void updateIdleLeaves(Tree tree, RowList keys, int from, int to, EntryUpdater updater) {
         for (int row = from; row < to && path.toLeaf(tree, keys.array(), keys.keyOffset(row), keys.keyLength(row)); ) {
             row = path.tryReserve(tree) ? updateReserved(tree, keys, row, to, updater, true, null) : row + 1;
@@ -106,21 +106,21 @@ public final class TreeWriter {
             if (inLeaf) {
                 Reservation.release(leaf);
             } else {
-                tree.structureLock.unlock();
+                tree.shapeLock.unlock();
             }
             run.settle(tree, updater);
         }
     }
 
-    /** Reserves the key's leaf and returns true, or takes the structure lock of an empty tree and returns false. */
+    /** Reserves the key's leaf and returns true, or takes the shape lock of an empty tree and returns false. */
     @SuppressWarnings("LockNotBeforeTry")
     private boolean reserve(Tree tree, byte[] key, int offset, int length) {
         while (!path.reserveLeaf(tree, key, offset, length)) {
-            tree.structureLock.lock();
+            tree.shapeLock.lock();
             if (tree.isEmpty()) {
                 return false;
             }
-            tree.structureLock.unlock();
+            tree.shapeLock.unlock();
         }
         return true;
     }
@@ -284,7 +284,7 @@ public final class TreeWriter {
     }
 
     private void split(Tree tree, RowList keys, int row, boolean pastLeafEnd) {
-        tree.structureLock.lock();
+        tree.shapeLock.lock();
         try {
             path.toLeaf(tree, keys.array(), keys.keyOffset(row), keys.keyLength(row)); // Ancestors may have changed.
             int leavesBefore = path.leavesBefore(tree);
@@ -296,7 +296,7 @@ public final class TreeWriter {
             boolean ordered = trend.isLong() || Math.min(leavesBefore, leavesAfter) < EDGE_LEAVES;
             packingIsDue = ordered && Packer.countNewLeaves(tree, newLeaves, beforeTree || pastTree);
         } finally {
-            tree.structureLock.unlock();
+            tree.shapeLock.unlock();
         }
     }
 }

@@ -99,7 +99,7 @@ final class TestTree {
         var found = new TreeMap<Integer, Long>();
         owner.verify(tree.verify((key, link) -> found.put(idOf(key), link)));
         assertThat(found).isEqualTo(model);
-        assertThat(tree.structureLock.isLocked()).isFalse();
+        assertThat(tree.shapeLock.isLocked()).isFalse();
         IntStream.rangeClosed(1, pool.highestTakenId()).filter(pool::exists).forEach(pageId -> {
             assertThat(Reservation.tryAcquire(pool.address(pageId))).isTrue();
             Reservation.release(pool.address(pageId));

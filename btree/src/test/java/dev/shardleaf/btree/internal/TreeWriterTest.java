@@ -209,12 +209,12 @@ class TreeWriterTest {
     }
 
     private void removeWithoutWaiting(int[] ids, int from, int to) {
-        keys.tree.structureLock.lock();
+        keys.tree.shapeLock.lock();
         try {
             access.removeWithoutWaiting(
                     keys.tree, TestTree.keys(ids), from, to, keys.new Updater(id -> Link.NONE, ids));
         } finally {
-            keys.tree.structureLock.unlock();
+            keys.tree.shapeLock.unlock();
         }
     }
 }

@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The next chunk of a pool that is growing fast. The system backs memory only when it is first touched, which can take
+ * One of the next chunks of a pool that is growing fast. The system backs memory only when it is first touched, which can take
  * as long as filling it with rows, and would happen under the lock on free pages. So a thread takes this chunk and
  * touches it, while the writers fill the one before. No one else sees it until it is {@linkplain #claim claimed}.
  */
@@ -21,6 +21,7 @@ final class ChunkAhead {
     private final CountDownLatch claimed = new CountDownLatch(1);
     private final Thread thread = new Thread(null, this::prepare, "shardleaf-touch", 0, false);
     private Memory.@Nullable Chunk chunk;
+    private volatile boolean ready;
 
     ChunkAhead(int bytes) {
         this.bytes = bytes;
@@ -33,6 +34,11 @@ final class ChunkAhead {
         } catch (OutOfMemoryError noThread) {
             // The claim then finds no chunk.
         }
+    }
+
+    /** Returns whether the thread has touched all of the chunk. */
+    boolean isReady() {
+        return ready;
     }
 
     /** Ends the thread, however far it has got, and returns the chunk if there is one. */
@@ -53,6 +59,7 @@ final class ChunkAhead {
             for (int offset = 0; offset < bytes && claimed.getCount() > 0; offset += Memory.CHUNK_ALIGNMENT) {
                 MEMORY.putByte(fresh.address(), offset, 0);
             }
+            ready = true;
             chunk = claimed.await(PATIENCE_NANOS, TimeUnit.NANOSECONDS) ? fresh : null;
         } catch (InterruptedException byStranger) {
             // The pool does without.

@@ -1,5 +1,6 @@
 package dev.shardleaf.core.internal.page;
 
+import java.util.ArrayDeque;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
 import dev.shardleaf.core.OutOfPagesException;
@@ -31,11 +32,18 @@ final class Chunks {
 
     private volatile int reservedPages;
 
-    private @Nullable ChunkAhead ahead;
+
+    /** The chunks after {@link #lastReserved} that threads are touching, in order. */
+    private final ArrayDeque<ChunkAhead> ahead = new ArrayDeque<>();
+
+    private final int mostAhead;
+    private int wantedAhead = 1;
     private int lastReserved;
     private long lastReservedAtNanos;
 
-    Chunks(int maxPages, int pageBytes) {
+    /** Creates chunks of which at most {@code mostAhead} are touched ahead at once, each by a thread. */
+    Chunks(int maxPages, int pageBytes, int mostAhead) {
+        this.mostAhead = mostAhead;
         int chunkPages = Math.max(MIN_CHUNK_PAGES, Math.min(maxPages / 16, MAX_CHUNK_BYTES / pageBytes));
         this.pageShift = Integer.numberOfTrailingZeros(pageBytes);
         this.chunkShift = Integer.numberOfTrailingZeros(Integer.highestOneBit(chunkPages));
@@ -103,7 +111,7 @@ final class Chunks {
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // One thread at a time.
     private void reserve(int chunk) {
-        Memory.Chunk memory = chunk == lastReserved + 1 ? claimAhead() : null;
+        Memory.Chunk memory = chunk == lastReserved + 1 ? claimNext() : null;
         if (memory == null) {
             discardAhead();
             memory = allocate(chunk);
@@ -128,23 +136,32 @@ final class Chunks {
         boolean growsFast = chunk == lastReserved + 1 && now - lastReservedAtNanos < ChunkAhead.PATIENCE_NANOS;
         lastReserved = chunk;
         lastReservedAtNanos = now;
-        int nextBytes = chunk + 1 < chunks.length && chunks[chunk + 1] == null ? pagesIn(chunk + 1) << pageShift : 0;
-        if (growsFast && nextBytes >= MIN_AHEAD_BYTES && Runtime.getRuntime().availableProcessors() > 1) {
-            ahead = new ChunkAhead(nextBytes);
-            ahead.start();
+        for (int next = chunk + 1 + ahead.size(); growsFast && ahead.size() < Math.min(wantedAhead, mostAhead); next++) {
+            if (next >= chunks.length || chunks[next] != null || pagesIn(next) << pageShift < MIN_AHEAD_BYTES) {
+                return;
+            }
+            ahead.add(new ChunkAhead(pagesIn(next) << pageShift));
+            ahead.getLast().start();
         }
     }
 
-    private Memory.@Nullable Chunk claimAhead() {
-        Memory.Chunk memory = ahead == null ? null : ahead.claim();
-        ahead = null;
-        return memory;
+    /** Writers who come before a chunk is ready are faster than the threads that touch for them, and get one more. */
+    private Memory.@Nullable Chunk claimNext() {
+        ChunkAhead next = ahead.poll();
+        if (next == null) {
+            return null;
+        }
+        wantedAhead = Math.min(mostAhead, next.isReady() ? wantedAhead : wantedAhead + 1);
+        return next.claim();
     }
 
     private void discardAhead() {
-        Memory.Chunk unwanted = claimAhead();
-        if (unwanted != null) {
-            unwanted.release().run();
+        wantedAhead = 1;
+        for (ChunkAhead next; (next = ahead.poll()) != null; ) {
+            Memory.Chunk unwanted = next.claim();
+            if (unwanted != null) {
+                unwanted.release().run();
+            }
         }
     }
 

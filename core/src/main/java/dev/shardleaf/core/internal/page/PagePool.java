@@ -57,7 +57,7 @@ public final class PagePool implements PageMemory {
         this.maxPages = (int) Math.min(maxBytes / pageBytes, MAX_PAGES);
         this.fullMessage = "All %,d pages of the %,d-byte memory cap are in use.".formatted(maxPages, maxBytes());
         int allPages = (int) Math.min(maxPages + overdraftBytes / pageBytes, MAX_PAGES);
-        this.chunks = new Chunks(allPages, pageBytes);
+        this.chunks = new Chunks(allPages, pageBytes, Runtime.getRuntime().availableProcessors() / 2);
         this.freePages = new FreePages(chunks, allPages);
         this.readGate = new Gate(closedMessage);
         this.writeGate = new Gate(closedMessage);

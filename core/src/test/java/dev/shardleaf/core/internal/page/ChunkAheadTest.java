@@ -1,5 +1,6 @@
 package dev.shardleaf.core.internal.page;
 
+import java.util.BitSet;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -53,6 +54,23 @@ class ChunkAheadTest {
             owner.verify(ids.length);
             pool.verify(ids.length);
         }
+        assertThat(touchingThreads()).isEmpty();
+    }
+
+    @Test
+    void writersWhoOutrunOneThreadGetSeveralUpToTheLimit() {
+        int chunkPages = Memory.OWN_MAPPING_BYTES / PAGE_BYTES;
+        var chunks = new Chunks(32 * chunkPages, PAGE_BYTES, 3);
+        int mostThreads = 0;
+        for (int chunk = 0; chunk < 32 && mostThreads < 3; chunk++) {
+            chunks.initialise(chunk * chunkPages + 1);
+            MEMORY.putInt(chunks.address((chunk + 1) * chunkPages), PAGE_BYTES - Integer.BYTES, chunk);
+            mostThreads = Math.max(mostThreads, touchingThreads().size());
+        }
+        chunks.releaseAllBut(new BitSet());
+
+        assertThat(mostThreads).isBetween(2, 3);
+        assertThat(chunks.reservedPages()).isZero();
         assertThat(touchingThreads()).isEmpty();
     }
 
