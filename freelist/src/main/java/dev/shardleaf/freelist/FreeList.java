@@ -37,12 +37,6 @@ public final class FreeList implements AutoCloseable {
     private static final ScratchPool<RowWriter> WRITERS = new ScratchPool<>(RowWriter::new);
     private static final ScratchPool<LinkReader> READERS = new ScratchPool<>(LinkReader::new);
 
-    /** How many pages compaction empties before it lets a waiting check or close in. */
-    private static final int PAGES_PER_STEP = 16;
-
-    /** How often compaction goes back for the rows that writers were in the way of. */
-    private static final int ROUNDS = 4;
-
     private final Standalone standalone;
     private final RowHeap heap;
     private final LongConsumer removeUnlinked = this::removeIfOpen;
@@ -225,15 +219,13 @@ public final class FreeList implements AutoCloseable {
         StandaloneIndex handle = handleOf(index);
         IndexCompactor compactor = handle.index().newCompactor();
         Evacuator evacuator = new Evacuator();
-        // Writers may make holes as fast as they are closed, so the steps are counted.
-        int stepsLeft = standalone.owner().pagesInUse() / PAGES_PER_STEP + ROUNDS;
-        do {
+        Evacuator.repeatWhileGarbage(heap, () -> {
             // The index's gate comes first, as it does for a closure that writes rows.
             try (var indexPass = handle.standalone().write();
                     var pass = standalone.writeRows()) {
-                evacuator.emptyWorstPages(heap, compactor, PAGES_PER_STEP);
+                evacuator.emptyWorstPages(heap, compactor, Evacuator.PAGES_PER_STEP);
             }
-        } while (--stepsLeft > 0 && heap.garbageBytes() > 0);
+        });
         try (var indexPass = handle.standalone().write()) {
             compactor.pack();
         }

@@ -19,6 +19,12 @@ import java.util.function.LongUnaryOperator;
  * page if any can hold them all, so that related rows stay together.
  */
 public final class Evacuator {
+    /** How many pages a compaction empties while it holds its locks. */
+    public static final int PAGES_PER_STEP = 16;
+
+    /** How often it goes back for what writers were in the way of. */
+    public static final int ROUNDS = 4;
+
     /** After this many pages that could not be emptied, the rest of a heap is taken to be no better. */
     private static final int MAX_FAILURES = 256;
 
@@ -31,6 +37,14 @@ public final class Evacuator {
 
     @SuppressWarnings("NullAway.Init") // Set for the length of a call.
     private RowHeap heap;
+
+    /** Repeats a step of compaction while a heap has garbage. Writers may make holes as fast as they are closed, so the steps are counted. */
+    public static void repeatWhileGarbage(RowHeap heap, Runnable step) {
+        int stepsLeft = heap.pagesInUse() / PAGES_PER_STEP + ROUNDS;
+        do {
+            step.run();
+        } while (--stepsLeft > 0 && heap.garbageBytes() > 0);
+    }
 
     /** Empties up to {@code wanted} pages, the emptiest first, into the holes of the others. Returns how many. */
     public int emptyWorstPages(RowHeap rows, IndexCompactor index, int wanted) {

@@ -205,6 +205,10 @@ public final class RowHeap {
         return HeapVerifier.verify(this);
     }
 
+    int pagesInUse() {
+        return owner.pagesInUse();
+    }
+
     int recordBytes(int rowBytes) {
         return rowBytes <= maxRecordBytes ? rowBytes : fragments.headBytes(rowBytes);
     }

@@ -1,5 +1,9 @@
 package dev.shardleaf.internal.room;
 
+import dev.shardleaf.freelist.internal.RowHeap;
+import static dev.shardleaf.freelist.internal.Evacuator.PAGES_PER_STEP;
+import static dev.shardleaf.freelist.internal.Evacuator.ROUNDS;
+
 import dev.shardleaf.core.internal.page.PageHeader;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.sync.Closures;
@@ -20,11 +24,6 @@ import java.util.function.Supplier;
  * for {@code Store.compact}. Rows keep their content, so no hook hears of it. Thread-safe.
  */
 final class Compactor {
-    private static final int PAGES_PER_STEP = 16;
-
-    /** How often to go back for what other writers were in the way of. */
-    private static final int ROUNDS = 4;
-
     /** Holes are closed before anything is evicted if they are more than one part in this many of a partition. */
     private static final int TOLERATED_HOLES = 16;
 
@@ -126,10 +125,9 @@ final class Compactor {
     }
 
     private void compact(LocalPartition partition) {
-        // Other writers may make holes as fast as they go, so the steps are counted.
-        int steps = partition.holding().data().owner.pagesInUse() / PAGES_PER_STEP + ROUNDS;
-        while (steps-- > 0 && partition.holding().data().heap.garbageBytes() > 0) {
-            inTurn(partition, data -> moveRows(partition, PAGES_PER_STEP));
+        RowHeap heap = partition.holding().data().heap;
+        if (heap.garbageBytes() > 0) {
+            Evacuator.repeatWhileGarbage(heap, () -> inTurn(partition, data -> moveRows(partition, PAGES_PER_STEP)));
         }
         inTurn(partition, data -> data.index.newCompactor().pack());
     }
