@@ -158,14 +158,14 @@ public final class CopyFiles {
 
         /** Ends the copy. Its files are deleted with the last copy that shares them, unless one was kept. */
         public void close() {
-            group.write(() -> {
-                if (writer != null) {
-                    writer.restart();
-                    group.files.finish(writer);
-                }
-            });
-            group.lock.lock();
+            group.lock.lock(); // Throughout, or the next copy to begin could end this one's run again.
             try {
+                group.write(() -> {
+                    if (writer != null) {
+                        writer.restart();
+                        group.files.finish(writer);
+                    }
+                });
                 writer = null;
                 open.remove(this);
                 if (group.members.remove(this) && group.members.isEmpty()) {
