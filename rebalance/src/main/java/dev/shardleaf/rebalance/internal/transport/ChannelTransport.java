@@ -12,7 +12,7 @@ import java.nio.channels.ByteChannel;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -32,6 +32,8 @@ public final class ChannelTransport implements Transport {
     private final BlockingQueue<ByteBuffer> outgoing = new LinkedBlockingQueue<>();
     private final AtomicLong pendingBytes = new AtomicLong();
     private final AtomicBoolean ended = new AtomicBoolean();
+    private final AtomicBoolean closing = new AtomicBoolean();
+    private final CountDownLatch readerDone = new CountDownLatch(1);
     private final Thread reader;
     private final Thread writer = Loop.daemon("shardleaf-channel-writer", this::writeAll);
     private volatile @Nullable ByteChannel channel;
@@ -79,6 +81,7 @@ public final class ChannelTransport implements Transport {
     /** Hands the channel to the acceptor. Returns false if the loop has stopped. */
     public static boolean serve(Loop loop, ByteChannel channel, Acceptor acceptor) {
         ChannelTransport transport = new ChannelTransport(loop, () -> channel);
+        transport.channel = channel;
         return loop.execute(() -> transport.start(acceptor.accept(transport)));
     }
 
@@ -104,7 +107,30 @@ public final class ChannelTransport implements Transport {
     @Override
     public void close() {
         outgoing.add(END);
-        CompletableFuture.delayedExecutor(LINGER_MILLIS, MILLISECONDS).execute(() -> end(CLOSED));
+        if (!ended.get() && !closing.getAndSet(true)) {
+            try {
+                loop.startCloser(this::linger);
+            } catch (OutOfMemoryError noThread) {
+                end(CLOSED);
+            }
+        }
+    }
+
+    /** Gives the last bytes time to drain, if there is a channel for them. The JDK's shared timer would keep our class loader. */
+    private void linger() {
+        if (channel != null) {
+            awaitReader();
+        }
+        end(CLOSED);
+        awaitReader();
+    }
+
+    private void awaitReader() {
+        try {
+            boolean unused = readerDone.await(LINGER_MILLIS, MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     private void openAndRead(Callable<ByteChannel> opener) {
@@ -116,6 +142,7 @@ public final class ChannelTransport implements Transport {
         } catch (Exception e) {
             end(Reasons.of(e));
         } finally {
+            readerDone.countDown();
             outgoing.add(END);
         }
     }
@@ -142,7 +169,14 @@ public final class ChannelTransport implements Transport {
         /** Waits for the machine to finish with the buffer, refills it and hands it over. Returns false at the end. */
         boolean readFrom(ByteChannel source) throws IOException, InterruptedException {
             consumed.acquire();
-            return !ended.get() && source.read(buffer.clear()) >= 0 && loop.execute(this);
+            if (ended.get() || source.read(buffer.clear()) < 0) {
+                return false;
+            }
+            if (loop.execute(this)) {
+                return true;
+            }
+            consumed.release();
+            return closing.get(); // The loop has stopped, and ending now would cut its last bytes off.
         }
 
         @Override

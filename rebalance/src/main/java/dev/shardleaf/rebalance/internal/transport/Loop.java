@@ -1,10 +1,13 @@
 package dev.shardleaf.rebalance.internal.transport;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.shardleaf.core.internal.alert.Alerts;
 import java.net.InetSocketAddress;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
@@ -27,6 +30,7 @@ public abstract class Loop implements Scheduler, ThreadFactory {
     private final AtomicBoolean stopping = new AtomicBoolean();
     private final Runnable poll = reporting(this::poll);
     private final Runnable ring = reporting(this::ring);
+    private final Set<Thread> closers = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Thread thread;
     private @Nullable Machine machine;
     private @Nullable Future<?> alarm;
@@ -65,6 +69,14 @@ public abstract class Loop implements Scheduler, ThreadFactory {
         Thread thread = new Thread(task, name);
         thread.setDaemon(true);
         return thread;
+    }
+
+    /** Closes a transport on a thread of its own, which {@link #stop} waits for. */
+    final void startCloser(Runnable close) {
+        closers.removeIf(closer -> !closer.isAlive());
+        Thread closer = daemon("shardleaf-channel-closer", close);
+        closer.start();
+        closers.add(closer);
     }
 
     public final void start(Machine machine) {
@@ -166,7 +178,7 @@ public abstract class Loop implements Scheduler, ThreadFactory {
         }
     }
 
-    /** Closes the machine and ends the thread. Waits for that, unless it is the thread that calls. */
+    /** Closes the machine and ends the thread. Waits for that and for the last bytes to drain, unless it is the thread that calls. */
     public final void stop() {
         stopSoon();
         if (Thread.currentThread() == thread) {
@@ -175,6 +187,10 @@ public abstract class Loop implements Scheduler, ThreadFactory {
         boolean interrupted = Thread.interrupted(); // A cancelled caller still needs its partitions settled.
         try {
             executor().awaitTermination(STOP_SECONDS, SECONDS);
+            long giveUpAt = nanos() + MILLISECONDS.toNanos(2L * Transport.LINGER_MILLIS);
+            for (Thread closer : closers) {
+                NANOSECONDS.timedJoin(closer, giveUpAt - nanos());
+            }
         } catch (InterruptedException e) {
             interrupted = true;
         }
