@@ -16,9 +16,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Transfers between stores in directories. The stores sync only when they must, and a copy of their files stands for
@@ -69,6 +73,72 @@ class DurableTransferTest extends TwoNodes {
         Table<Long, String> recovered = afterCrash("b");
         assertThat(states(recovered)).containsOnly(OWNING);
         assertSame(users, recovered);
+    }
+
+    @Test
+    void manyPartitionsShareAFewSyncs() {
+        Table<Long, String> users = load(source, 256, 5_000);
+        Store durable = open("b", Durability.SYNCED);
+        long before = durable.stats().syncs();
+        run(Transfer.builder(durable, server.address(), USERS));
+
+        assertThat(durable.stats().syncs() - before).isLessThan(50);
+        assertSame(users, afterCrash("b"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCopyThatWaitsForOthersKeepsWhatIsWrittenMeanwhile(boolean follow) {
+        Table<Long, String> users = load(source, 8, 800);
+        Store durable = open("b", Durability.SYNCED);
+        Semaphore reachedLast = new Semaphore(0);
+        CompletableFuture<Void> written = new CompletableFuture<>();
+        Transfer transfer = start(Transfer.builder(durable, server.address(), USERS)
+                .follow(follow)
+                .entryInitializer(row -> {
+                    if (row.partition() == 7) {
+                        reachedLast.release();
+                        written.join();
+                    }
+                    return true;
+                }));
+        try {
+            reachedLast.acquireUninterruptibly();
+            for (long key = 700; key < 1_000; key++) {
+                boolean isHosts = key % 2 == 0;
+                if (users.partitionOf(key) < 7 && (isHosts || follow)) {
+                    users.put(key, "late");
+                    if (isHosts) {
+                        users(durable).put(key, "late");
+                    }
+                }
+            }
+        } finally {
+            written.complete(null);
+        }
+        transfer.await(WAIT);
+
+        Table<Long, String> recovered = afterCrash("b");
+        assertThat(states(recovered)).containsOnly(follow ? BACKUP : OWNING);
+        assertThat(contents(recovered)).isEqualTo(contents(users));
+    }
+
+    @Test
+    void aWholeCopyDoesNotWaitLongForASlowOne() {
+        Table<Long, String> users = load(source, 2, 0);
+        for (long key = 0; key < 200; key++) {
+            users.put(key, users.partitionOf(key) == 0 ? "small" : "-".repeat(50_000));
+        }
+        Store durable = open("b", Durability.BACKGROUND);
+        Transfer transfer =
+                start(Transfer.builder(durable, server.address(), USERS).maxBytesPerSecond(500_000));
+        waitUntil(() -> transfer.progress().partitionsDone() == 1);
+        assertThat(states(afterCrash("b"))).containsExactly(OWNING, EVICTED);
+        transfer.close();
+
+        Table<Long, String> recovered = afterCrash("b");
+        assertThat(states(recovered)).containsExactly(OWNING, EVICTED);
+        assertThat(recovered.partition(0).digest()).isEqualTo(users.partition(0).digest());
     }
 
     @Test
