@@ -19,46 +19,46 @@ public final class CopyFiles {
     private static final int MAX_WAITING_BYTES = 16 << 10;
 
     private final FileSweeper sweeper;
-    private final Map<Thread, Group> joinable = new ConcurrentHashMap<>();
-    private final Set<Copy> open = ConcurrentHashMap.newKeySet();
+    private final Map<Thread, SharedFiles> joinable = new ConcurrentHashMap<>();
+    private final Set<CopyRuns> open = ConcurrentHashMap.newKeySet();
 
     CopyFiles(FileSweeper sweeper) {
         this.sweeper = sweeper;
     }
 
-    public Copy begin() {
-        Group group = joinable.get(Thread.currentThread());
-        Copy copy = group == null ? null : group.join();
+    public CopyRuns begin() {
+        SharedFiles shared = joinable.get(Thread.currentThread());
+        CopyRuns copy = shared == null ? null : shared.join();
         while (copy == null) {
-            group = new Group();
-            joinable.put(group.thread, group);
-            copy = group.join();
+            shared = new SharedFiles();
+            joinable.put(shared.thread, shared);
+            copy = shared.join();
         }
         return copy;
     }
 
     /** Gives up the copies that are under way, once no one can write any more. */
     public void closeAll() {
-        List.copyOf(open).forEach(Copy::close);
+        List.copyOf(open).forEach(CopyRuns::close);
     }
 
     /** Copies that share files. Its lock guards them too. A failure to write one is a failure of all. */
-    private final class Group {
+    private final class SharedFiles {
         final Thread thread = Thread.currentThread();
         final RunFiles files = sweeper.newRunFiles();
-        final List<Copy> members = new ArrayList<>();
+        final List<CopyRuns> members = new ArrayList<>();
         final ReentrantLock lock = new ReentrantLock();
         volatile @Nullable Throwable failure;
         boolean takesMembers = true;
 
         @Nullable
-        Copy join() {
+        CopyRuns join() {
             lock.lock();
             try {
                 if (!takesMembers) {
                     return null;
                 }
-                Copy copy = new Copy(this);
+                CopyRuns copy = new CopyRuns(this);
                 open.add(copy);
                 members.add(copy);
                 write(() -> {
@@ -90,7 +90,7 @@ public final class CopyFiles {
 
         void sync() {
             takeNoMoreMembers();
-            members.forEach(Copy::endRun);
+            members.forEach(CopyRuns::endRun);
             files.sync();
             members.forEach(copy -> copy.isSynced = true);
         }
@@ -102,20 +102,20 @@ public final class CopyFiles {
     }
 
     /** One partition's supplied rows and every change since, as a few runs. Its callers take turns. */
-    public final class Copy {
-        private final Group group;
+    public final class CopyRuns {
+        private final SharedFiles shared;
         private final List<StoredRun> runs = new ArrayList<>();
         private final RowBuffer waiting = new RowBuffer();
         private @Nullable RunWriter writer;
         private boolean isSynced;
 
-        private Copy(Group group) {
-            this.group = group;
+        private CopyRuns(SharedFiles shared) {
+            this.shared = shared;
         }
 
         /** It never throws, but leaves a {@link #failure}. */
         public void add(RowList rows) {
-            group.write(() -> {
+            shared.write(() -> {
                 isSynced = false;
                 if (writer != null || waiting.bytes() + rows.bytes(0, rows.size()) > MAX_WAITING_BYTES) {
                     startRun().add(rows, 0, rows.size());
@@ -127,7 +127,7 @@ public final class CopyFiles {
 
         /** Forgets the rows so far. */
         public void restart() {
-            group.write(() -> {
+            shared.write(() -> {
                 runs.clear();
                 waiting.clear();
                 if (writer != null) {
@@ -138,49 +138,49 @@ public final class CopyFiles {
 
         /** Makes the rows survive a crash, unless there is a {@link #failure}, and returns how many runs they are. */
         public int sync() {
-            group.write(() -> {
+            shared.write(() -> {
                 if (!isSynced) {
-                    group.sync();
+                    shared.sync();
                 }
             });
             return runs.size();
         }
 
         public @Nullable Throwable failure() {
-            return group.failure;
+            return shared.failure;
         }
 
         /** Returns the synced runs, for entries to name, and keeps their files past {@link #close}. */
         public List<StoredRun> keep() {
-            group.files.keep();
+            shared.files.keep();
             return runs;
         }
 
         /** Ends the copy. Its files are deleted with the last copy that shares them, unless one was kept. */
         public void close() {
-            group.lock.lock(); // Throughout, or the next copy to begin could end this one's run again.
+            shared.lock.lock(); // Throughout, or the next copy to begin could end this one's run again.
             try {
-                group.write(() -> {
+                shared.write(() -> {
                     if (writer != null) {
                         writer.restart();
-                        group.files.finish(writer);
+                        shared.files.finish(writer);
                     }
                 });
                 writer = null;
                 open.remove(this);
-                if (group.members.remove(this) && group.members.isEmpty()) {
-                    group.takeNoMoreMembers();
-                    group.files.close();
+                if (shared.members.remove(this) && shared.members.isEmpty()) {
+                    shared.takeNoMoreMembers();
+                    shared.files.close();
                     sweeper.want();
                 }
             } finally {
-                group.lock.unlock();
+                shared.lock.unlock();
             }
         }
 
         private RunWriter startRun() {
             if (writer == null) {
-                writer = group.files.start();
+                writer = shared.files.start();
                 writer.add(waiting, 0, waiting.size());
                 waiting.clearAndShrink(0);
             }
@@ -189,7 +189,7 @@ public final class CopyFiles {
 
         private void endRun() {
             if (writer != null || waiting.size() > 0) {
-                StoredRun run = group.files.finish(startRun());
+                StoredRun run = shared.files.finish(startRun());
                 writer = null;
                 if (run != null) {
                     runs.add(run);

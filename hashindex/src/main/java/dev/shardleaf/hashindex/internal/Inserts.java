@@ -1,9 +1,9 @@
 package dev.shardleaf.hashindex.internal;
 
-import dev.shardleaf.core.internal.row.KeyOrder;
-import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.index.EntryUpdater;
+import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.RowList;
 
 /** The new keys of a write, which wait until all its keys are decided. As {@link NewEntries}, it gives only the range from {@link #select}. */
 final class Inserts implements NewEntries {

@@ -4,7 +4,7 @@ import dev.shardleaf.Durability;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.StorageException;
 import dev.shardleaf.core.internal.row.RowList;
-import dev.shardleaf.durability.internal.CopyFiles.Copy;
+import dev.shardleaf.durability.internal.CopyFiles.CopyRuns;
 import dev.shardleaf.durability.internal.EntryHandler;
 import dev.shardleaf.durability.internal.StoredRun;
 import dev.shardleaf.durability.internal.disk.DiskException;
@@ -22,7 +22,7 @@ final class PartitionLog implements PartitionJournal {
     private long sealedFor;
     private long idBound;
     private long leasedIds;
-    private volatile @Nullable Copy copy;
+    private volatile @Nullable CopyRuns copy;
 
     PartitionLog(TableLog table, int number, PartitionState state) {
         this.table = table;
@@ -32,7 +32,7 @@ final class PartitionLog implements PartitionJournal {
 
     @Override
     public void changed(RowList rows, long position) {
-        Copy file = copy;
+        CopyRuns file = copy;
         if (file != null) {
             file.add(rows);
         } else if (state != PartitionState.EVICTED) {
@@ -95,7 +95,7 @@ final class PartitionLog implements PartitionJournal {
 
     @Override
     public void beginCopy() {
-        Copy file = copy;
+        CopyRuns file = copy;
         if (file != null) {
             file.restart();
         } else {
@@ -105,7 +105,7 @@ final class PartitionLog implements PartitionJournal {
 
     @Override
     public void checkCopy() {
-        Copy file = copy;
+        CopyRuns file = copy;
         Throwable cause = file == null ? null : file.failure();
         if (cause != null) {
             throw cause instanceof DiskException e
@@ -116,7 +116,7 @@ final class PartitionLog implements PartitionJournal {
 
     @Override
     public int syncCopy() {
-        Copy file = copy;
+        CopyRuns file = copy;
         int runs = file == null ? 0 : file.sync();
         checkCopy();
         return Math.max(1, runs);
@@ -125,7 +125,7 @@ final class PartitionLog implements PartitionJournal {
     @Override
     public void completeCopy(PartitionState newState, long position, long rows) {
         restored(newState, 0);
-        Copy file = copy;
+        CopyRuns file = copy;
         if (file == null) {
             reached(position);
             return;
@@ -139,7 +139,7 @@ final class PartitionLog implements PartitionJournal {
 
     @Override
     public void abandonCopy() {
-        Copy file = copy;
+        CopyRuns file = copy;
         copy = null;
         if (file != null) {
             file.close();

@@ -1,6 +1,5 @@
 package dev.shardleaf.internal.room;
 
-import dev.shardleaf.freelist.internal.RowHeap;
 import static dev.shardleaf.freelist.internal.Evacuator.PAGES_PER_STEP;
 import static dev.shardleaf.freelist.internal.Evacuator.ROUNDS;
 
@@ -9,6 +8,7 @@ import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.freelist.internal.Evacuator;
+import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PagePartitions;
 import dev.shardleaf.internal.partition.PartitionData;

@@ -1,10 +1,10 @@
 package dev.shardleaf.core.internal.page;
 
-import java.util.ArrayDeque;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.memory.Memory;
+import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,6 @@ final class Chunks {
     private final AtomicIntegerArray initialisedPages;
 
     private volatile int reservedPages;
-
 
     /** The chunks after {@link #lastReserved} that threads are touching, in order. */
     private final ArrayDeque<ChunkAhead> ahead = new ArrayDeque<>();
@@ -136,7 +135,9 @@ final class Chunks {
         boolean growsFast = chunk == lastReserved + 1 && now - lastReservedAtNanos < ChunkAhead.PATIENCE_NANOS;
         lastReserved = chunk;
         lastReservedAtNanos = now;
-        for (int next = chunk + 1 + ahead.size(); growsFast && ahead.size() < Math.min(wantedAhead, mostAhead); next++) {
+        for (int next = chunk + 1 + ahead.size();
+                growsFast && ahead.size() < Math.min(wantedAhead, mostAhead);
+                next++) {
             if (next >= chunks.length || chunks[next] != null || pagesIn(next) << pageShift < MIN_AHEAD_BYTES) {
                 return;
             }

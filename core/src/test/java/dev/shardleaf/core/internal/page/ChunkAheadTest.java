@@ -1,10 +1,10 @@
 package dev.shardleaf.core.internal.page;
 
-import java.util.BitSet;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardleaf.core.internal.memory.Memory;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
