@@ -31,7 +31,9 @@ public final class Extent {
 
     /** Like {@link PageOwner#allocateLocked}, for so many of its {@link #pages}. Returns the id of the first. */
     public int useLocked(PageOwner owner, int kind, int pages) {
-        owner.pool().runAllocationHook();
+        for (int page = 0; page < pages; page++) {
+            owner.pool().runAllocationHook();
+        }
         nextId += pages;
         return owner.useLocked(nextId - pages, pages, kind);
     }
