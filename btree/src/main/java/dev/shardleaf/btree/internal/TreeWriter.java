@@ -74,7 +74,9 @@ public final class TreeWriter {
 
     /**
      * Updates the run that starts at {@code from}, lets go of what was reserved for it, and returns where it ended. Probes are
-     * given if all the rows have lanes that reached the leaf.
+     * given if all the rows have lanes that reached the leaf. It locates the keys, has them decided, applies that and settles it.
+     *
+     * <p>This and {@link #rebuild} are too long for HotSpot to inline, on purpose: see "A fresh JVM" in the design.
      */
     private int updateReserved(
             Tree tree,
@@ -88,9 +90,21 @@ public final class TreeWriter {
         long leaf = inLeaf ? path.leaf() : 0;
         try {
             int end = inLeaf && probes == null && to - from > 1 ? endOfRun(tree, keys, from, to) : to;
-            locate(tree, inLeaf, keys, from, end, probes);
+            int count = inLeaf ? NodePage.count(leaf, tree.pageBytes) : 0;
+            run.makeRoom(end - from);
+            int row = from;
+            for (int slot = inLeaf ? 0 : ~count; row < end && slot != ~count; row++) {
+                slot = probes != null && probes.knowsSlot(row)
+                        ? probes.slot(row)
+                        : NodeSearch.search(
+                                leaf, tree.pageBytes, keys.array(), keys.keyOffset(row), keys.keyLength(row));
+                run.locate(row - from, slot >= 0 ? slot : ~slot, slot >= 0 ? NodePage.value(leaf, slot) : Link.NONE);
+            }
+            if (row < end) { // These follow a key that is past the leaf's last.
+                run.locateAbsent(row - from, end - from, count);
+            }
             try {
-                if (end - from == 1 || !startsPastLeaf(tree, inLeaf) || !run.decideInserts(end - from, updater)) {
+                if (end - from == 1 || run.slot(0) < count || !run.decideInserts(end - from, updater)) {
                     run.decide(end - from, updater);
                 }
             } catch (Throwable e) {
@@ -137,22 +151,6 @@ public final class TreeWriter {
         return end;
     }
 
-    private void locate(Tree tree, boolean inLeaf, RowList keys, int from, int to, @Nullable TreeProbes probes) {
-        run.makeRoom(to - from);
-        long leaf = inLeaf ? path.leaf() : 0;
-        int count = inLeaf ? NodePage.count(leaf, tree.pageBytes) : 0;
-        int row = from;
-        for (int slot = inLeaf ? 0 : ~count; row < to && slot != ~count; row++) {
-            slot = probes != null && probes.knowsSlot(row)
-                    ? probes.slot(row)
-                    : NodeSearch.search(leaf, tree.pageBytes, keys.array(), keys.keyOffset(row), keys.keyLength(row));
-            run.locate(row - from, slot >= 0 ? slot : ~slot, slot >= 0 ? NodePage.value(leaf, slot) : Link.NONE);
-        }
-        if (row < to) {
-            run.locateAbsent(row - from, to - from, count);
-        }
-    }
-
     private void apply(Tree tree, boolean inLeaf, RowList keys) {
         if (run.changesNothing()) {
             run.markAllApplied();
@@ -179,12 +177,9 @@ public final class TreeWriter {
 
     /** Returns whether shifting entries beats rewriting the leaf. Keys past its end shift nothing, so it does if they fit. */
     private boolean isCheapInPlace(Tree tree) {
+        int count = NodePage.count(path.leaf(), tree.pageBytes);
         return run.inserts() <= MAX_INSERTS_IN_PLACE
-                || (startsPastLeaf(tree, true) && run.slot(0) + run.inserts() <= tree.maxKeysPerNode);
-    }
-
-    private boolean startsPastLeaf(Tree tree, boolean inLeaf) {
-        return !inLeaf || run.slot(0) == NodePage.count(path.leaf(), tree.pageBytes);
+                || (run.slot(0) == count && count + run.inserts() <= tree.maxKeysPerNode);
     }
 
     /** Applies the rows that were decided before {@code failure}, which is the one that the caller must see. */
@@ -252,7 +247,16 @@ public final class TreeWriter {
             entries.addKeys(keys, run.row(first), run.row(run.size()), run.decidedLinks(), first);
             entries.addSlots(leaf, slot, count);
         } else {
-            entries.addSlots(leaf, mergeChanges(leaf, keys, shift), count);
+            int nextSlot = 0; // The changes that are left, with the leaf's entries before and between them.
+            for (int i = first; i < run.size(); i++) {
+                int slot = run.slot(i) + shift;
+                entries.addSlots(leaf, nextSlot, slot);
+                nextSlot = run.previous(i) == Link.NONE ? slot : slot + 1;
+                if (run.decided(i) != Link.NONE) {
+                    entries.add(keys.array(), keys.keyOffset(run.row(i)), keys.keyLength(run.row(i)), run.decided(i));
+                }
+            }
+            entries.addSlots(leaf, nextSlot, count);
         }
 
         boolean fits = inLeaf && entries.fitOneNode();
@@ -265,22 +269,6 @@ public final class TreeWriter {
         }
         run.markAllApplied();
         return fits;
-    }
-
-    /** Lists the changes that are left, with the leaf's entries before and between them. Returns the slot after the last. */
-    private int mergeChanges(long leaf, RowList keys, int shift) {
-        int nextSlot = 0;
-        for (int i = run.appliedRows(); i < run.size(); i++) {
-            int slot = run.slot(i) + shift;
-            if (nextSlot < slot) {
-                entries.addSlots(leaf, nextSlot, slot);
-            }
-            nextSlot = run.previous(i) == Link.NONE ? slot : slot + 1;
-            if (run.decided(i) != Link.NONE) {
-                entries.add(keys.array(), keys.keyOffset(run.row(i)), keys.keyLength(run.row(i)), run.decided(i));
-            }
-        }
-        return nextSlot;
     }
 
     private void split(Tree tree, RowList keys, int row, boolean pastLeafEnd) {

@@ -97,7 +97,7 @@ public final class RowWriter {
         }
     }
 
-    /** Fills the page that it has, then those that have room, and then fresh ones. Each is filled under one latch. */
+    /** Fills the page that it has, then those that have room, and then fresh ones. It is too long to inline, on purpose. */
     private void placeRecords(RowHeap heap, RowList rows, int from, int to, long[] links) {
         Placement placement = heap.placement;
         if (pageId != NO_PAGE) {

@@ -108,7 +108,9 @@ public final class BulkMerge {
         }
     }
 
+    /** Writes the buckets that split, and then the others that get entries. It is too long to inline, on purpose. */
     private void pass(boolean rehearsal) {
+        assert oldBuckets <= newBuckets : newBuckets;
         rehearsing = rehearsal;
         if (newBuckets == 1 && table.directory.pages(0) == 0) {
             if (added.size() > 0 || table.reservedKeys > 0) {
@@ -129,24 +131,21 @@ public final class BulkMerge {
             int bucket = LinearHashing.of(rank(from), oldBuckets);
             int depth = LinearHashing.depth(bucket, oldBuckets);
             to = search(from, added.size(), LinearHashing.endRank(bucket, depth));
-            if (firstNewChild(bucket) >= newBuckets) {
-                extend(bucket, depth, from, to);
+            if (bucket + (1 << depth) < newBuckets) {
+                continue; // It has split, above.
+            }
+            if (!fitInPlace(from, to)) {
+                rewrite(bucket, depth, from, to);
+            } else if (!rehearsing) {
+                for (int next = from; next < to; ) {
+                    next = insertInPlace(next, to);
+                }
             }
         }
     }
 
     private int firstNewChild(int bucket) {
         return bucket + (1 << LinearHashing.depth(bucket, oldBuckets));
-    }
-
-    private void extend(int bucket, int depth, int from, int to) {
-        if (!fitInPlace(from, to)) {
-            rewrite(bucket, depth, from, to);
-        } else if (!rehearsing) {
-            for (int next = from; next < to; ) {
-                next = insertInPlace(next, to);
-            }
-        }
     }
 
     private boolean fitInPlace(int from, int to) {

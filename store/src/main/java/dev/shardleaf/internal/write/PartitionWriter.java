@@ -201,12 +201,24 @@ public final class PartitionWriter {
         entries.enter(held);
     }
 
+    /** Checks every partition before it changes any. It is too long to inline, on purpose. */
     private void pinAndWrite(SortedBatch batch, RawTable table) {
+        assert batch == entries.batch && batch.rows() == entries.rows : "begun on other rows";
         try (var inside = entries.closure == null ? null : Closures.enter()) {
             table.eviction().noteWrites(table, batch.rows(), entries.closure == null);
             mayEvict = table.room().prepare(batch, entries.closure != null);
             batch.pin();
-            checkStates(batch, table);
+            table.checkOpen();
+            // A copy that is being received takes the host's puts and removals, which do not depend on what it holds.
+            boolean blind = entries.condition == null && entries.closure == null;
+            for (int section = 0; section < batch.sections(); section++) {
+                LocalPartition target = batch.partition(section);
+                PartitionState state = target.state();
+                if (state != PartitionState.OWNING
+                        && !(blind && target.takesBlindWrites(batch.rows(), batch.from(section), batch.to(section)))) {
+                    throw table.refusal(target.number(), state, blind ? "written" : "updated");
+                }
+            }
             for (int section = 0; section < batch.sections(); ) {
                 section = writeSection(batch, section);
             }
@@ -215,20 +227,6 @@ public final class PartitionWriter {
             throw table.pool().stop(e);
         } finally {
             batch.unpin();
-        }
-    }
-
-    /** A copy that is being received takes the host's puts and removals, which do not depend on what it holds. */
-    private void checkStates(SortedBatch batch, RawTable table) {
-        table.checkOpen();
-        boolean blind = entries.condition == null && entries.closure == null;
-        for (int section = 0; section < batch.sections(); section++) {
-            LocalPartition target = batch.partition(section);
-            PartitionState state = target.state();
-            if (state != PartitionState.OWNING
-                    && !(blind && target.takesBlindWrites(batch.rows(), batch.from(section), batch.to(section)))) {
-                throw table.refusal(target.number(), state, blind ? "written" : "updated");
-            }
         }
     }
 
@@ -323,8 +321,9 @@ public final class PartitionWriter {
         }
     }
 
-    /** Returns what was in the way, if the keys are not all set: a lack of pages, or a fence. */
+    /** Returns what was in the way, if the keys are not all set: a lack of pages, or a fence. It is too long to inline, on purpose. */
     private @Nullable RuntimeException tryToSet(int from, int to) {
+        assert 0 <= from && from <= to && to <= entries.rows.size() : from;
         PartitionData data = partition.holding().data();
         IndexAccess access = indexes.of(data.index);
         SortedBatch batch = entries.batch;
