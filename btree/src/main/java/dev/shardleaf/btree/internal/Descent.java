@@ -36,6 +36,31 @@ final class Descent {
         return descend(tree, key, 0, length, true);
     }
 
+    /** Goes on to the next leaf of the same parent, or for -1 to the one before. If there is none or the parent has changed, it stays. */
+    boolean toSibling(Tree tree, int direction) {
+        if (leafDepth == 0) {
+            return false;
+        }
+        long parent = pages[leafDepth - 1];
+        int position = positions[leafDepth - 1] + direction;
+        if (position < 0 || position > NodePage.count(parent, tree.pageBytes)) {
+            return false;
+        }
+        int pageId = NodePage.child(parent, position);
+        if (!stillLeadsToLeaf(tree)) {
+            return false;
+        }
+        long version = Latch.awaitVersion(tree.pool.address(pageId));
+        if (!stillLeadsToLeaf(tree)) {
+            return false;
+        }
+        positions[leafDepth - 1] = position;
+        pageIds[leafDepth] = pageId;
+        pages[leafDepth] = tree.pool.address(pageId);
+        versions[leafDepth] = version;
+        return true;
+    }
+
     /** Like {@link #toLeaf}, and returns with the leaf reserved. */
     boolean reserveLeaf(Tree tree, byte[] key, int offset, int length) {
         while (toLeaf(tree, key, offset, length)) {
@@ -85,6 +110,10 @@ final class Descent {
 
     boolean validateLeaf() {
         return Latch.validate(leaf(), versions[leafDepth]);
+    }
+
+    long leafVersion() {
+        return versions[leafDepth];
     }
 
     long leaf() {

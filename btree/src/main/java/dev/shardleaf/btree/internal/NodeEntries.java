@@ -173,7 +173,7 @@ final class NodeEntries {
         return low;
     }
 
-    /** Makes a locked page the node of these entries, which fit it. */
+    /** Makes a page that is locked, or out of sight, the node of these entries, which fit it. */
     void write(long page, int from, int to) {
         int first = firstStored(from);
         int prefixLength = first < to ? sharedLength(first, to - 1) : 0;
@@ -181,14 +181,10 @@ final class NodeEntries {
         if (level > 0) {
             NodePage.setFirstChild(page, (int) values[from]);
         }
-        setEntries(page, first, to, prefixLength);
-        NodePage.seal(page, to - first);
-    }
-
-    private void setEntries(long page, int first, int to, int prefixLength) {
         for (int i = first; i < to; i++) {
             NodePage.setEntry(page, i - first, keys, offsets[i] + prefixLength, keyLength(i) - prefixLength, values[i]);
         }
+        NodePage.seal(page, to - first);
     }
 
     private int firstStored(int from) {

@@ -145,6 +145,13 @@ final class NodePage {
         return MEMORY.getLong(page, entryOffset(slot) + HEAD_BYTES) >>> Short.SIZE;
     }
 
+    /** Copies the values of so many slots, going up or down from the first. */
+    static void copyValues(long page, int firstSlot, int direction, long[] target, int offset, int count) {
+        for (int i = 0, slot = firstSlot; i < count; i++, slot += direction) {
+            target[offset + i] = value(page, slot);
+        }
+    }
+
     static void setValue(long page, int slot, long value) {
         MEMORY.putLong(page, entryOffset(slot) + HEAD_BYTES, value << Short.SIZE | ref(page, slot));
     }

@@ -60,7 +60,7 @@ final class Splitter {
         for (int node = 0; node < cuts.nodes(); node++) {
             int from = cuts.from(node);
             int pageId = freshIds[firstFresh + node];
-            writeNode(tree.pool.address(pageId), entries, from, cuts.to(node));
+            entries.write(tree.pool.address(pageId), from, cuts.to(node)); // No reader can get here yet.
             if (entries.level() == 0) {
                 trend.record(tree, tree.pool.address(pageId), from, cuts.to(node));
             }
@@ -95,15 +95,6 @@ final class Splitter {
             }
         } finally {
             extent.giveBack(tree.pool);
-        }
-    }
-
-    private static void writeNode(long page, NodeEntries entries, int from, int to) {
-        Latch.lock(page);
-        try {
-            entries.write(page, from, to);
-        } finally {
-            Latch.unlock(page);
         }
     }
 

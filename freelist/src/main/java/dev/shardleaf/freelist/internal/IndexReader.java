@@ -8,6 +8,7 @@ import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import java.util.Objects;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Copies rows and keys out of any index and its heap. Reusable, for one thread at a time, which is inside a gate. */
@@ -20,10 +21,12 @@ public final class IndexReader {
         KEYS
     }
 
+    /** A step lists this many more links than are likely to fit, which costs less than another step. */
+    private static final int MIN_STEP_ROWS = 128;
+
     private static final RowBuffer NO_ROWS = new RowBuffer();
 
     private final IndexScratch indexes = new IndexScratch();
-    private final RowPrefetcher prefetcher = new RowPrefetcher();
     private final Copier copier = new Copier();
 
     /** Appends a key's row to {@code out}, or returns false if it has none. */
@@ -60,7 +63,8 @@ public final class IndexReader {
         copier.maxBytes = maxBytes;
         while (!cursor.isEmpty() && out.size() < maxRows && out.bytes() < maxBytes) {
             copier.start(rows, out);
-            access.step(index, cursor, (int) (maxRows - out.size()), copier);
+            int likelyRows = rows == null ? 0 : (maxBytes - out.bytes()) / rows.usualRecordBytes();
+            access.step(index, cursor, (int) Math.min(maxRows - out.size(), MIN_STEP_ROWS + (long) likelyRows), copier);
         }
         copier.start(null, NO_ROWS);
     }
@@ -89,7 +93,9 @@ public final class IndexReader {
                 != Link.NONE;
     }
 
-    private final class Copier implements IndexAccess.Fetcher, IndexAccess.StepFetcher {
+    private static final class Copier implements IndexAccess.Fetcher, IndexAccess.StepFetcher, IntConsumer {
+        private @Nullable RowGatherer gatherer;
+
         @Nullable
         RowReader source;
 
@@ -123,35 +129,23 @@ public final class IndexReader {
             if (wanted == Wanted.KEYS) {
                 return copyKeys(count);
             }
-            RowReader rows = Objects.requireNonNull(source);
-            int next = 0;
-            for (int prefetched = 0; next < count && out.bytes() < maxBytes; ) {
-                if (next == prefetched) {
-                    int rowsThatFit = 1 + Math.min(RowPrefetcher.MAX_LINKS - 1, rows.rowsIn(maxBytes - out.bytes()));
-                    prefetched = Math.min(count, next + rowsThatFit);
-                    prefetcher.fetch(rows.pool(), links, next, prefetched);
-                }
-                int stoppedAt = rows.readWholeRows(links, next, prefetched, out, maxBytes);
-                next = stoppedAt > next ? stoppedAt : copyOne(rows, links, next);
-            }
-            return next;
+            gatherer = gatherer == null ? new RowGatherer() : gatherer;
+            IntConsumer largeRows = wanted == Wanted.SMALL_ROWS ? this : null;
+            return gatherer.gather(Objects.requireNonNull(source), links, 0, count, out, maxBytes, largeRows);
         }
 
         private int copyKeys(int count) {
             int next = 0;
             while (next < count && out.bytes() < maxBytes) {
-                Objects.requireNonNull(access).copyKey(next++, out);
+                accept(next++);
             }
             return next;
         }
 
-        private int copyOne(RowReader rows, long[] links, int position) {
-            if (wanted == Wanted.SMALL_ROWS && rows.isFragmented(links[position])) {
-                Objects.requireNonNull(access).copyKey(position, out);
-            } else {
-                rows.read(links[position], out);
-            }
-            return position + 1;
+        /** Appends only the key of one of a step's links. */
+        @Override
+        public void accept(int position) {
+            Objects.requireNonNull(access).copyKey(position, out);
         }
 
         @Override

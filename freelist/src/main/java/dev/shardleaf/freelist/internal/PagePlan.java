@@ -26,18 +26,17 @@ final class PagePlan {
         pages = 0;
         pieces = 0;
         for (int row = from; row < to && pieces < MAX_PIECES; pieces++) {
-            int page = fillsHoles ? fullestWith(rows.sizeOf(row)) : NONE;
+            int size = rows.sizeOf(row, row + 1);
+            int page = fillsHoles ? fullestWith(size) : NONE;
             if (page == NONE && pages == maxPages) {
                 return;
             } else if (page == NONE) {
                 page = pages++;
-                rooms[page] = Math.max(freshRoom, rows.sizeOf(row)); // An empty page takes any record.
+                rooms[page] = Math.max(freshRoom, size); // An empty page takes any record.
             }
-            int room = rooms[page];
-            for (; row < to && rows.sizeOf(row) <= room; row++) {
-                room -= rows.sizeOf(row);
-            }
-            rooms[page] = room;
+            int end = rows.endOfFit(row, to, rooms[page]);
+            rooms[page] -= rows.sizeOf(row, end);
+            row = end;
             pageOfPiece[pieces] = page;
             ends[pieces] = row;
         }

@@ -58,56 +58,9 @@ public final class RowReader {
         return read(link, out, WHOLE_ROW);
     }
 
-    /**
-     * Appends the rows of validated links until {@code out} has so many bytes. It stops before a row that is fragmented, gone
-     * or being changed, and returns the position of the first link that it left.
-     */
-    int readWholeRows(long[] links, int from, int to, RowBuffer out, int maxBytes) {
-        int next = from;
-        for (int copied = 1; copied > 0 && next < to && out.bytes() < maxBytes; next += copied) {
-            copied = readNeighbours(links, next, to, out, maxBytes);
-        }
-        return next;
-    }
-
-    /** Appends the first link's row and those that follow it end to end in its page, by one copy. Returns how many. */
-    private int readNeighbours(long[] links, int from, int to, RowBuffer out, int maxBytes) {
-        int pageId = Link.pageId(links[from]);
-        long page = pool.address(pageId);
-        long version = Latch.awaitVersion(page);
-        int start = recordOf(page, links[from]);
-        if (start == DataPage.VACANT || DataPage.isHead(start)) {
-            return 0;
-        }
-        int rowsBefore = out.size();
-        int at = out.bytes();
-        int end = start;
-        int next = from;
-        do {
-            int rowBytes = DataPage.recordBytes(page, end, pageBytes);
-            if (rowBytes <= 0) {
-                break;
-            }
-            out.reserve(rowBytes); // No more than a page in all, however torn.
-            out.commitRow(rowBytes);
-            end += rowBytes;
-        } while (++next < to
-                && out.bytes() < maxBytes
-                && end < pageBytes
-                && Link.pageId(links[next]) == pageId
-                && DataPage.record(page, Link.slot(links[next]), pageBytes) == end);
-        if (next > from) {
-            MEMORY.read(page, start, out.array(), at, end - start);
-        }
-        if (!Latch.validate(page, version)) {
-            out.truncate(rowsBefore);
-        }
-        return out.size() - rowsBefore;
-    }
-
-    /** Returns about how many rows make so many bytes. */
-    int rowsIn(int bytes) {
-        return bytes / Math.max(1, usualRecordBytes);
+    /** Returns the length of a recent record, which is at least 1. */
+    int usualRecordBytes() {
+        return Math.max(1, usualRecordBytes);
     }
 
     /** Appends the row's key as a removal, or returns false if there is no row. The key must be one that an index takes. */

@@ -81,8 +81,9 @@ public final class RowWriter {
      * Link#NONE}. On failure, no row of the range is left and those links are all {@code NONE}.
      *
      * @param laterRows about how many more rows like these the group will have
+     * @return how many rows were stored
      */
-    public void insertDataRows(RowList rows, int from, int to, long[] links, long laterRows) {
+    public int insertDataRows(RowList rows, int from, int to, long[] links, long laterRows) {
         RowHeap heap = Objects.requireNonNull(current);
         Arrays.fill(links, from, to, Link.NONE);
         try {
@@ -91,6 +92,7 @@ public final class RowWriter {
                 bytesLeft = bytes + bytes * laterRows / (to - from);
                 placeRecords(heap, rows, from, to, links);
             }
+            return filler.puts();
         } catch (Throwable e) {
             rollBack(heap, links, from, to);
             throw e;
@@ -105,13 +107,14 @@ public final class RowWriter {
         }
         try {
             for (int row = from; row < to; ) {
-                int recordBytes = filler.sizeOf(row) - SLOT_BYTES;
-                if (filler.sizeOf(row) == 0) {
+                int recordBytes = filler.sizeOf(row, row + 1) - SLOT_BYTES;
+                if (recordBytes < 0) { // A removal.
                     row++;
                 } else if (pageId != NO_PAGE && DataPage.hasRoom(heap.pool.address(pageId), recordBytes)) {
                     int room = Math.max(recordBytes, DataPage.room(heap.pool.address(pageId))) + SLOT_BYTES;
                     int end = filler.endOfFit(row, to, room);
-                    bytesLeft -= filler.fill(heap, pageId, rows, row, end, links);
+                    filler.fill(heap, pageId, rows, row, end, links);
+                    bytesLeft -= filler.sizeOf(row, end);
                     row = end;
                 } else {
                     leavePage(heap);
@@ -157,8 +160,9 @@ public final class RowWriter {
     private int fillPieces(RowHeap heap, int firstId, RowList rows, int from, long[] links) {
         int row = from;
         for (int piece = 0; piece < plan.pieces(); row = plan.endOf(piece++)) {
-            bytesLeft -= filler.fill(heap, firstId + plan.pageOf(piece), rows, row, plan.endOf(piece), links);
+            filler.fill(heap, firstId + plan.pageOf(piece), rows, row, plan.endOf(piece), links);
         }
+        bytesLeft -= filler.sizeOf(from, row);
         return row;
     }
 

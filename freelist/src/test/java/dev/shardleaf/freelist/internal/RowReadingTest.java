@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shardleaf.core.internal.page.Latch;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.RowBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -148,21 +147,23 @@ class RowReadingTest {
     }
 
     @Test
-    void gatheredRowsComeInTheOrderOfTheirLinksAndAreDrainedOnceTheyReachTheBudget() {
-        int count = RowGatherer.MAX_LINKS;
+    void gatheredRowsComeInTheOrderOfTheirLinksUntilTheyReachTheBudget() {
+        int count = 256;
         IntStream.range(0, count).forEach(id -> rows.insert(id, id % 10 == 5 ? 550 : 50));
         long[] links = IntStream.range(0, count).mapToLong(rows.links::get).toArray();
         var out = new RowBuffer();
-        var drained = new ArrayList<Integer>();
+        var gatherer = new RowGatherer();
 
-        new RowGatherer().gather(rows.heap, links, count, out, 1000, full -> {
-            assertThat(full.bytes()).isEqualTo(1000);
-            assertThat(IntStream.range(0, full.size())).allMatch(row -> rows.isStored(full, row));
-            drained.addAll(TestHeap.idsOf(full));
-            full.clear();
-        });
+        for (int from = 0; from < count; from += 10) {
+            int to = Math.min(count, from + 10);
+            out.clear();
 
-        assertThat(drained).isEqualTo(IntStream.range(0, 250).boxed().toList());
-        assertThat(TestHeap.idsOf(out)).containsExactly(250, 251, 252, 253, 254, 255);
+            assertThat(gatherer.gather(rows.heap.reader(), links, from, count, out, 1000, null))
+                    .isEqualTo(to);
+
+            assertThat(TestHeap.idsOf(out))
+                    .isEqualTo(IntStream.range(from, to).boxed().toList());
+            assertThat(IntStream.range(0, out.size())).allMatch(row -> rows.isStored(out, row));
+        }
     }
 }

@@ -27,6 +27,7 @@ class TornPageTest {
                 Latch.unlock(pool.address(owner.allocateLocked(PageHeader.DATA)));
             }
             RowReader reader = new RowHeap(owner, 1).reader();
+            var gatherer = new RowGatherer();
             var prefetcher = new RowPrefetcher();
             var out = new RowBuffer();
             int copied = 0;
@@ -38,8 +39,9 @@ class TornPageTest {
                     reader.touch(links[0]);
                     prefetcher.fetch(pool, links, 0, 1);
                     out.clear();
-                    copied += reader.readWholeRows(links, 0, 1, out, 1);
+                    gatherer.gather(reader, links, 0, 1, out, 1, large -> {});
                     assertThat(out.bytes()).isBetween(0, pageBytes);
+                    copied += out.size();
                 }
             }
             assertThat(copied).isPositive();
@@ -49,7 +51,7 @@ class TornPageTest {
     /** In the largest page, the offset of the end reads as a head at offset 0. */
     @ParameterizedTest
     @ValueSource(ints = {512, 32768})
-    void aRunOfNeighboursStopsAtThePagesEndAndBeforeARowThatPassesIt(int pageBytes) {
+    void noRowIsGatheredFromThePagesEndOrPastIt(int pageBytes) {
         try (var pool = new PagePool((long) PAGES * pageBytes, pageBytes, "closed")) {
             var owner = new PageOwner(pool);
             int pageId = owner.allocateLocked(PageHeader.DATA);
@@ -66,14 +68,12 @@ class TornPageTest {
             Latch.unlock(page);
             RowReader reader = new RowHeap(owner, 1).reader();
             var out = new RowBuffer();
-            assertThat(reader.readWholeRows(links, 0, 3, out, Integer.MAX_VALUE))
-                    .isEqualTo(2);
+            new RowGatherer().gather(reader, links, 0, 3, out, Integer.MAX_VALUE, large -> {});
             assertThat(out.bytes()).isEqualTo(16);
 
             DataPage.putHeaderInt(page, pageBytes - 8, 5 << 16);
             out.clear();
-            assertThat(reader.readWholeRows(links, 0, 3, out, Integer.MAX_VALUE))
-                    .isEqualTo(1);
+            new RowGatherer().gather(reader, links, 0, 3, out, Integer.MAX_VALUE, large -> {});
             assertThat(out.bytes()).isEqualTo(8);
         }
     }

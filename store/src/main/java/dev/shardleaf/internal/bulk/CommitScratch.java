@@ -24,7 +24,7 @@ final class CommitScratch {
 
     final RowBuffer row = new RowBuffer();
     final RowGatherer gatherer = new RowGatherer();
-    final long[] links = new long[RowGatherer.MAX_LINKS];
+    final long[] links = new long[SLICE_BYTES / 32];
     final EntrySorter entrySorter = new EntrySorter();
     final HashEntries entries = new HashEntries();
     final IndexScratch indexes = new IndexScratch();

@@ -6,7 +6,6 @@ import dev.shardleaf.core.internal.alert.Damage;
 import dev.shardleaf.core.internal.page.PageHeader;
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.row.Link;
-import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.internal.journal.LoadJournal;
 import dev.shardleaf.internal.meters.Count;
@@ -14,7 +13,6 @@ import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.Moment;
 import dev.shardleaf.internal.partition.PartitionData;
 import dev.shardleaf.internal.write.ChangeReporter;
-import java.util.function.Consumer;
 import org.agrona.collections.MutableInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -196,13 +194,13 @@ abstract class PartitionLoad {
     }
 
     private void copyRows(LoadJournal.Rows out, CommitScratch scratch) {
-        Consumer<RowBuffer> drain = rows -> {
-            out.add(rows, 0, rows.size());
-            rows.clear();
-        };
         var count = new MutableInteger();
         Runnable gather = () -> {
-            scratch.gatherer.gather(heap, scratch.links, count.get(), scratch.row, CommitScratch.SLICE_BYTES, drain);
+            for (int next = 0; next < count.get(); scratch.row.clear()) {
+                next = scratch.gatherer.gather(
+                        heap.reader(), scratch.links, next, count.get(), scratch.row, CommitScratch.SLICE_BYTES, null);
+                out.add(scratch.row, 0, scratch.row.size());
+            }
             count.set(0);
         };
         scratch.row.clear();
@@ -213,6 +211,5 @@ abstract class PartitionLoad {
             }
         });
         gather.run();
-        drain.accept(scratch.row);
     }
 }

@@ -2,7 +2,6 @@ package dev.shardleaf.internal.partition;
 
 import dev.shardleaf.internal.journal.Journal;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -13,8 +12,6 @@ import java.util.List;
  * that has to be made in another of the partitions, and that needs its turn.
  */
 public final class ExclusiveLock implements AutoCloseable {
-    /** A batch pins the partitions of one table by their numbers, so this order rules out a deadlock. */
-    private static final Comparator<LocalPartition> ORDER = ExclusiveLock::compare;
 
     private final LocalPartition[] partitions;
     private int shut;
@@ -22,7 +19,9 @@ public final class ExclusiveLock implements AutoCloseable {
 
     private ExclusiveLock(List<LocalPartition> wanted) {
         partitions = wanted.toArray(new LocalPartition[0]);
-        Arrays.sort(partitions, ORDER);
+        if (partitions.length > 1) {
+            Arrays.sort(partitions, ExclusiveLock::compare);
+        }
     }
 
     /** The caller is inside the write gate. */
@@ -48,11 +47,11 @@ public final class ExclusiveLock implements AutoCloseable {
             return;
         }
         first.table().enterWrite();
-        try {
-            runInsideGate(partitions, () -> {
-                partitions.forEach(partition -> partition.table().checkOpen());
-                change.run();
-            });
+        try (ExclusiveLock lock = acquire(partitions)) {
+            for (LocalPartition partition : lock.partitions) {
+                partition.table().checkOpen();
+            }
+            lock.runOrStop(change);
         } finally {
             first.table().leaveWrite();
         }
@@ -75,11 +74,15 @@ public final class ExclusiveLock implements AutoCloseable {
     /** Like {@link #run}, for a caller who is inside the write gate. The tables may have been dropped. */
     public static void runInsideGate(List<LocalPartition> partitions, Runnable change) {
         try (ExclusiveLock lock = acquire(partitions)) {
-            try {
-                change.run();
-            } catch (Error e) {
-                throw partitions.get(0).table().pool().stop(e);
-            }
+            lock.runOrStop(change);
+        }
+    }
+
+    private void runOrStop(Runnable change) {
+        try {
+            change.run();
+        } catch (Error e) {
+            throw partitions[0].table().pool().stop(e);
         }
     }
 
@@ -95,6 +98,7 @@ public final class ExclusiveLock implements AutoCloseable {
         }
     }
 
+    /** A batch pins the partitions of one table by their numbers, so this order rules out a deadlock. */
     private static int compare(LocalPartition a, LocalPartition b) {
         int byName = a.table().name().compareTo(b.table().name());
         return byName != 0 ? byName : a.number() - b.number();

@@ -58,7 +58,8 @@ public final class KeyPlacer {
         return lacksPartitioner() ? search(rows, row) : askUser(rows, row);
     }
 
-    int partitionOf(RowList rows, int row, long hash) {
+    /** The same, given the key's {@linkplain dev.shardleaf.core.internal.row.KeyOrder#hashOf hash}. */
+    public int partitionOf(RowList rows, int row, long hash) {
         return partitioner == BuiltInPartitioner.WHOLE_KEY
                 ? BuiltInPartitioner.spread(hash, partitions)
                 : partitionOf(rows, row);

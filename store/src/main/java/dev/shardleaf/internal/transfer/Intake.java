@@ -3,14 +3,13 @@ package dev.shardleaf.internal.transfer;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.journal.Journal;
+import dev.shardleaf.internal.partition.ExclusiveLock;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PartitionData;
 import dev.shardleaf.internal.partition.Receiver;
 import dev.shardleaf.internal.write.PartitionWriter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +29,9 @@ public final class Intake implements Receiver {
     public static final class Scratch {
         private final PartitionWriter writer = new PartitionWriter();
     }
+
+    /** A copy that has all its rows, as its source had them at this position. */
+    public record Whole(Intake intake, long position) {}
 
     final LocalKeys localKeys;
     final CompleteRows completeRows;
@@ -88,6 +90,9 @@ public final class Intake implements Receiver {
 
     /** Returns false if the copy should have exactly its source's rows, and has another number of them. */
     public boolean agreesWithCount(long sourceRows) {
+        if (partition.size() == sourceRows) {
+            return true;
+        }
         boolean[] agrees = {false};
         // In the turn, because a write of the host's changes the size before its key is remembered.
         partition.locks.inTurn(() -> agrees[0] =
@@ -198,45 +203,46 @@ public final class Intake implements Receiver {
     }
 
     /**
-     * Makes whole copies durable together, at these positions, before they {@link #follow} or {@link #own}. The caller
-     * holds their partitions exclusively from before this call until after those.
+     * Makes whole copies complete, in one durable step. The supply of a {@code BACKUP} goes on, and an intake whose partition becomes
+     * {@code OWNING} ends.
      */
-    public static void commit(Map<Intake, Long> positions, PartitionState state) {
-        List<Intake> attached = new ArrayList<>();
+    public static void complete(List<Whole> copies, PartitionState state) {
+        List<LocalPartition> partitions = new ArrayList<>(copies.size());
+        for (Whole copy : copies) {
+            partitions.add(copy.intake.partition);
+        }
+        ExclusiveLock.run(partitions, () -> completeHeld(copies, state));
+    }
+
+    private static void completeHeld(List<Whole> copies, PartitionState state) {
+        List<Whole> attached = new ArrayList<>(copies.size());
         int runs = 0;
-        for (Intake intake : positions.keySet()) {
-            if (!intake.detached) {
-                intake.checkSound();
-                runs += intake.partition.journal().syncCopy();
-                attached.add(intake);
+        for (Whole copy : copies) {
+            if (!copy.intake.detached) {
+                copy.intake.checkSound();
+                runs += copy.intake.partition.journal().syncCopy();
+                attached.add(copy);
             }
         }
         if (!attached.isEmpty()) {
-            attached.get(0).journal.commit(runs, () -> {
-                for (Intake intake : attached) {
-                    long position = Objects.requireNonNull(positions.get(intake));
-                    intake.partition.journal().completeCopy(state, position, intake.partition.size());
+            attached.get(0).intake.journal.commit(runs, () -> {
+                for (Whole copy : attached) {
+                    copy.intake.partition.journal().completeCopy(state, copy.position, copy.intake.size());
                 }
             });
         }
+        for (Whole copy : attached) {
+            copy.intake.become(state, copy.position);
+        }
     }
 
-    /** Makes the copy complete and {@code BACKUP}, at its source's position. The supply goes on. */
-    public void follow(long newPosition) {
-        whileAttached(() -> {
-            checkSound();
-            completeRows.completeCopy(PartitionState.BACKUP, newPosition);
-            partition.become(PartitionState.BACKUP, this);
-        });
-    }
-
-    /** Makes the copy complete and {@code OWNING}, at its source's position, and ends the intake. */
-    public void own(long newPosition) {
-        whileAttached(() -> {
-            checkSound();
-            completeRows.completeCopy(PartitionState.OWNING, newPosition);
-            partition.stopReceiving(PartitionState.OWNING);
-        });
+    private void become(PartitionState state, long position) {
+        completeRows.completeCopy(state, position);
+        if (state == PartitionState.OWNING) {
+            partition.stopReceiving(state);
+        } else {
+            partition.become(state, this);
+        }
     }
 
     /** Ends an intake that was supplied nothing, and gives the partition its old state back. */

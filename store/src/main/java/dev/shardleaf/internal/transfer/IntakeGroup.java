@@ -2,13 +2,11 @@ package dev.shardleaf.internal.transfer;
 
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.page.PagePool;
-import dev.shardleaf.internal.partition.ExclusiveLock;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.write.AtomicWrite;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 
 /** The intakes of one partition number in every table of a transfer, which become complete together. One thread. */
 public final class IntakeGroup {
@@ -87,7 +85,7 @@ public final class IntakeGroup {
     }
 
     /**
-     * Returns whether whole copies gain by waiting to {@link #complete} together with others, as they then share their syncs. Rows that they
+     * Returns whether whole copies gain by waiting to {@linkplain Intake#complete complete} together with others, as they then share their syncs. Rows that they
      * replace stay in memory meanwhile, so there must be this much to spare.
      */
     public boolean mayWaitForOthers(long spareBytes) {
@@ -95,24 +93,6 @@ public final class IntakeGroup {
         return partitions.get(0).isJournaled()
                 && (pool.freePageCount() * pool.pageSize() >= spareBytes
                         || intakes.stream().allMatch(intake -> intake.completeData() == null));
-    }
-
-    /** Makes every copy of some groups {@code BACKUP} or {@code OWNING}, each at its source's position, in one durable step. */
-    public static void complete(Map<Intake, Long> positions, PartitionState state) {
-        List<LocalPartition> held = new ArrayList<>();
-        for (Intake intake : positions.keySet()) {
-            held.add(intake.partition());
-        }
-        ExclusiveLock.run(held, () -> {
-            Intake.commit(positions, state);
-            for (Map.Entry<Intake, Long> copy : positions.entrySet()) {
-                if (state == PartitionState.OWNING) {
-                    copy.getKey().own(copy.getValue());
-                } else {
-                    copy.getKey().follow(copy.getValue());
-                }
-            }
-        });
     }
 
     /** Ends every intake. A copy that is incomplete goes back to the rows that it held before. */

@@ -1,9 +1,11 @@
 package dev.shardleaf.internal.transfer;
 
 import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.definition.TableProperties;
 import dev.shardleaf.internal.meters.Count;
+import dev.shardleaf.internal.partition.KeyPlacer;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
 import java.util.ArrayList;
@@ -22,9 +24,15 @@ public final class TransferTable {
     static List<LocalPartition> partitionsOf(List<TransferTable> tables, int number) {
         List<LocalPartition> partitions = new ArrayList<>(tables.size());
         for (TransferTable table : tables) {
-            partitions.add(table.raw.partition(number));
+            partitions.add(table.partition(number));
         }
         return partitions;
+    }
+
+    /** On JDK 17, more calls of the method that creates partitions would have it compiled at the cost of a tenth of a transfer. */
+    private LocalPartition partition(int number) {
+        LocalPartition used = raw.usedPartition(number);
+        return used != null ? used : raw.partition(number);
     }
 
     public String name() {
@@ -47,7 +55,7 @@ public final class TransferTable {
 
     /** Returns how many rows a partition stores, expired or not, whatever its state. */
     public long size(int partition) {
-        return raw.partition(partition).size();
+        return partition(partition).size();
     }
 
     /** Throws {@link IllegalStateException} if the store is closed or the table dropped. */
@@ -57,38 +65,58 @@ public final class TransferTable {
 
     /** Throws unless a partition has all its rows, and so may be supplied. */
     public void checkComplete(int partition) {
-        raw.partition(partition).checkComplete();
+        partition(partition).checkComplete();
+    }
+
+    /** Throws {@link MismatchException} unless the rows' keys fit the index and belong to the partition. */
+    public void checkChanges(int partition, RowList rows, int from, int to) {
+        for (int row = from; row < to; row++) {
+            if (rows.keyLength(row) > raw.maxKeyBytes() || raw.partitionOf(rows, row) != partition) {
+                throw misplaced(partition, rows, row);
+            }
+        }
     }
 
     /**
-     * Returns the bytes of these rows' keys and values.
-     *
-     * @throws MismatchException unless their keys fit the index and belong to the partition, or if one is a removal and must not be
+     * Like {@link #checkChanges}, for the next rows of a scan, which must also be puts that ascend from the scan's last key on. Returns
+     * the bytes of their keys and values.
      */
-    public long checkRows(int partition, RowList rows, int from, int to, boolean onlyPuts) {
+    public long checkScan(int partition, RowList rows, int from, int to, byte @Nullable [] lastKey) {
+        KeyOrder order = raw.order();
+        KeyPlacer placer = raw.placer();
         int maxKeyBytes = raw.maxKeyBytes();
+        byte[] bytes = rows.array();
         long payloadBytes = 0;
+        long previous = 0;
         for (int row = from; row < to; row++) {
-            int keyLength = rows.keyLength(row);
-            if (keyLength > maxKeyBytes
-                    || raw.partitionOf(rows, row) != partition
-                    || (onlyPuts && rows.isRemoval(row))) {
-                throw new MismatchException(describeFault(partition, rows, row));
+            int start = rows.rowOffset(row);
+            int keyOffset = RowFormat.keyOffset(bytes, start);
+            int keyLength = RowFormat.keyLength(bytes, start);
+            long hash = KeyOrder.hashOf(bytes, keyOffset, keyLength);
+            if (keyLength > maxKeyBytes || placer.partitionOf(rows, row, hash) != partition) {
+                throw misplaced(partition, rows, row);
             }
-            payloadBytes += keyLength + rows.valueLength(row);
+            long word = order.firstWord(bytes, keyOffset, keyLength, hash);
+            boolean ascends = row == from
+                    ? lastKey == null || order.compareKey(rows, row, lastKey) > 0
+                    : word > previous || (word == previous && rows.compareKeys(row, rows, row - 1) > 0);
+            if (!ascends || RowFormat.isRemoval(bytes, start)) {
+                throw new MismatchException(
+                        "the rows of partition " + partition + " are not puts in ascending key order");
+            }
+            previous = word;
+            payloadBytes += keyLength + RowFormat.valueLength(bytes, start);
         }
         return payloadBytes;
     }
 
-    private String describeFault(int partition, RowList rows, int row) {
-        if (rows.keyLength(row) > raw.maxKeyBytes()) {
-            return "table '%s' has a key of %d bytes, and the limit here is %d; give this store larger pages"
-                    .formatted(name(), rows.keyLength(row), raw.maxKeyBytes());
-        }
-        return raw.partitionOf(rows, row) == partition
-                ? "the rows of partition " + partition + " are not puts in ascending key order"
-                : "a row of partition %d of table '%s' was sent for partition %d"
-                        .formatted(raw.partitionOf(rows, row), name(), partition);
+    private MismatchException misplaced(int partition, RowList rows, int row) {
+        return new MismatchException(
+                rows.keyLength(row) > raw.maxKeyBytes()
+                        ? "table '%s' has a key of %d bytes, and the limit here is %d; give this store larger pages"
+                                .formatted(name(), rows.keyLength(row), raw.maxKeyBytes())
+                        : "a row of partition %d of table '%s' was sent for partition %d"
+                                .formatted(raw.partitionOf(rows, row), name(), partition));
     }
 
     /**

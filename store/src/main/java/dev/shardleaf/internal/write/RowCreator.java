@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * the rest. Reusable, for one thread at a time.
  */
 final class RowCreator {
+    private static final int NO_ROOM = -1;
+
     private final RowWriter writer = new RowWriter();
     private final RowSelection selection = new RowSelection();
     private int[] wanted = {};
@@ -26,6 +28,11 @@ final class RowCreator {
     private long[] created = {};
 
     private int unclaimed;
+
+    // A range in which every row is known to be created and unclaimed.
+    private int wholeFrom;
+    private int wholeTo;
+
     private long[] byGroup = {};
 
     // The group, which is empty while rows are written singly.
@@ -89,18 +96,20 @@ final class RowCreator {
         if (link != Link.NONE) {
             created[row] = Link.NONE;
             unclaimed--;
+            wholeTo = 0;
         }
         return link;
     }
 
     /** Like {@link #claim}, for all of a range, into the start of {@code target}. It claims none unless each row has been created. */
     boolean claimAll(int from, int to, long[] target) {
-        if (countCreated(from, to) < to - from) {
+        if (!areCreated(from, to)) {
             return false;
         }
         System.arraycopy(created, from, target, 0, to - from);
         Arrays.fill(created, from, to, Link.NONE);
         unclaimed -= to - from;
+        wholeFrom = Math.max(wholeFrom, to);
         return true;
     }
 
@@ -176,7 +185,7 @@ final class RowCreator {
             return count == 0 || insert(rows, wanted[0], wanted[0] + count, laterRows);
         }
         selection.select(rows, wanted, count);
-        boolean fits = tryInsert(selection, 0, count, links, laterRows);
+        boolean fits = tryInsert(selection, 0, count, links, laterRows) != NO_ROOM;
         selection.clear();
         for (int i = 0; fits && i < count; i++) {
             hold(wanted[i], links[i]);
@@ -185,26 +194,30 @@ final class RowCreator {
     }
 
     private boolean insert(RowList rows, int from, int to, long laterRows) {
-        boolean fits = tryInsert(rows, from, to, created, laterRows);
-        unclaimed += countCreated(from, to);
-        return fits;
-    }
-
-    private int countCreated(int from, int to) {
-        int count = 0;
-        for (int row = from; row < to; row++) {
-            count += created[row] == Link.NONE ? 0 : 1;
+        int stored = tryInsert(rows, from, to, created, laterRows);
+        if (stored == to - from) {
+            wholeFrom = from;
+            wholeTo = to;
         }
-        return count;
+        unclaimed += Math.max(0, stored);
+        return stored != NO_ROOM;
     }
 
-    private boolean tryInsert(RowList rows, int from, int to, long[] target, long laterRows) {
+    /** Returns how many rows were stored, or {@link #NO_ROOM}. */
+    private int tryInsert(RowList rows, int from, int to, long[] target, long laterRows) {
         try {
-            writer.insertDataRows(rows, from, to, target, laterRows);
-            return true;
+            return writer.insertDataRows(rows, from, to, target, laterRows);
         } catch (OutOfPagesException e) {
-            return false; // One by one they may still fit, as the rows that they replace make room.
+            return NO_ROOM; // One by one they may still fit, as the rows that they replace make room.
         }
+    }
+
+    private boolean areCreated(int from, int to) {
+        int row = from >= wholeFrom && from < wholeTo ? wholeTo : from;
+        while (row < to && created[row] != Link.NONE) {
+            row++;
+        }
+        return row >= to;
     }
 
     /** Guesses that the rest of the group needs as many rows for each key as its start did. */

@@ -24,7 +24,6 @@ import dev.shardleaf.durability.internal.Survey;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.encoding.RowEncoder;
-import dev.shardleaf.internal.partition.ExclusiveLock;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.threads.Crew;
@@ -357,10 +356,7 @@ class PromisesTest {
             LocalPartition partition =
                     Objects.requireNonNull(store.catalog().catalog().find("t")).partition(0);
             Intake intake = Intake.open(partition, true, new Intake.Scratch());
-            ExclusiveLock.run(List.of(partition), () -> {
-                Intake.commit(Map.of(intake, 1L), PartitionState.BACKUP);
-                intake.follow(1);
-            });
+            Intake.complete(List.of(new Intake.Whole(intake, 1)), PartitionState.BACKUP);
             List<FakeDisk> crashes = new ArrayList<>();
             partition.watch(new ChangeHook() {
                 @Override

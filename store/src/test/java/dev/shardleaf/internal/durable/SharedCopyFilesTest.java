@@ -15,10 +15,8 @@ import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.internal.transfer.Intake;
-import dev.shardleaf.internal.transfer.IntakeGroup;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -216,9 +214,8 @@ class SharedCopyFilesTest {
     }
 
     private static void complete(PartitionState state, List<Copy> whole) {
-        Map<Intake, Long> positions = new LinkedHashMap<>();
-        whole.forEach(copy -> positions.put(copy.intake, 1L));
-        IntakeGroup.complete(positions, state);
+        Intake.complete(
+                whole.stream().map(copy -> new Intake.Whole(copy.intake, 1)).toList(), state);
         whole.forEach(copy -> copy.durableState = state);
     }
 

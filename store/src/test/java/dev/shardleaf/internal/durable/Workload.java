@@ -319,14 +319,8 @@ final class Workload {
     private void complete(Intake intake, Table<Long, String> table, Map<Long, String> rows) {
         int number = intake.partition().number();
         boolean follows = random.nextBoolean();
-        ExclusiveLock.run(List.of(raw(table).partition(number)), () -> {
-            Intake.commit(Map.of(intake, 1000L), follows ? PartitionState.BACKUP : PartitionState.OWNING);
-            if (follows) {
-                intake.follow(1000);
-            } else {
-                intake.own(1000);
-            }
-        });
+        Intake.complete(
+                List.of(new Intake.Whole(intake, 1000)), follows ? PartitionState.BACKUP : PartitionState.OWNING);
         keep(table, number, new TreeMap<>(rows));
         if (follows) {
             afterChange.run();

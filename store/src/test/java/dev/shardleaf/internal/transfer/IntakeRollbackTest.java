@@ -16,6 +16,7 @@ import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.catalog.Catalog;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntPredicate;
@@ -175,7 +176,7 @@ class IntakeRollbackTest {
     private void assertOutcome(Intake intake, long rolledBack, Map<String, String> expected) {
         store.verify();
         assertThat(intake.rowsRolledBack()).isEqualTo(rolledBack);
-        intake.own(0);
+        Intake.complete(List.of(new Intake.Whole(intake, 0)), PartitionState.OWNING);
         var actual = new HashMap<String, String>();
         for (Cursor<String, String> cursor = table.scan(); cursor.next(); ) {
             actual.put(cursor.key(), cursor.value());

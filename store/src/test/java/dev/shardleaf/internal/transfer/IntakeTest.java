@@ -23,10 +23,10 @@ import dev.shardleaf.internal.definition.MissingPartitioner;
 import dev.shardleaf.internal.definition.TableDefinition;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.read.KeptRows;
+import dev.shardleaf.internal.transfer.Intake.Whole;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
@@ -113,7 +113,7 @@ class IntakeTest {
         assertThat(intake.isDetached()).isFalse();
         assertHolds(MOVING, "b=host");
 
-        intake.own(7);
+        complete(intake, OWNING, 7);
         assertThat(intake.isDetached()).isTrue();
         assertThat(partition.position()).isEqualTo(7);
         assertHolds(OWNING, "b=host");
@@ -139,14 +139,14 @@ class IntakeTest {
         Intake intake = copy("a=1");
         assertThat(checkpointed()).isEmpty();
 
-        intake.follow(10);
+        complete(intake, BACKUP, 10);
         assertThat(checkpointed()).containsExactly("a=1");
 
         intake.begin(0);
         preload(intake, "a=2");
         assertThat(checkpointed()).containsExactly("a=1");
 
-        intake.follow(20);
+        complete(intake, BACKUP, 20);
         assertThat(checkpointed()).containsExactly("a=2");
     }
 
@@ -203,10 +203,7 @@ class IntakeTest {
         partition.drop();
 
         preload(intake, "c=1");
-        intake.own(7);
-
-        assertThat(journal.during(() -> Intake.commit(Map.of(intake, 7L), OWNING)))
-                .isEmpty();
+        assertThat(journal.during(() -> complete(intake, OWNING, 7))).isEmpty();
         assertThat(intake.agreesWithCount(2)).isTrue();
         assertHolds(EVICTED);
     }
@@ -248,7 +245,7 @@ class IntakeTest {
     void changesApplyInTheirOrderPastTheHostsKeysAndAreRecordedAsOne() {
         Intake intake = copy("a=1", "b=1");
         host.put("c", "host");
-        intake.follow(10);
+        complete(intake, BACKUP, 10);
 
         assertThat(journal.during(() -> apply(intake, 15, "b=2", "c=2", "a", "b=3", "a=4")))
                 .containsExactly("pace", "b=2 a b=3 a=4 at 15", "reached 15");
@@ -275,7 +272,7 @@ class IntakeTest {
         Intake intake = copy();
         journal.full = true;
         apply(intake, 1, "a=1");
-        intake.follow(1);
+        complete(intake, BACKUP, 1);
 
         assertThatThrownBy(() -> apply(intake, 2, "a=2")).isInstanceOf(DiskFullException.class);
         assertThatThrownBy(() -> intake.clear(2)).isInstanceOf(DiskFullException.class);
@@ -286,7 +283,7 @@ class IntakeTest {
     void aClearSparesTheHostsKeys() {
         Intake intake = copy("a=1", "b=1", "c=1");
         host.put("b", "host");
-        intake.follow(10);
+        complete(intake, BACKUP, 10);
 
         assertThat(journal.during(() -> intake.clear(11))).containsExactly("a c at 10", "reached 11");
         assertHolds(BACKUP, "b=host");
@@ -303,7 +300,7 @@ class IntakeTest {
     void aSuppliedCommitSparesTheHostsKeysAndMovesEveryTableOn() {
         Intake intake = copy("a=1", "b=1");
         host.put("b", "host");
-        intake.follow(10);
+        complete(intake, BACKUP, 10);
         Intake untouched = followerOf("untouched");
         var commit = new SuppliedCommit();
         commit.add(intake, rows("a=2", "b=2"), 12);
@@ -321,7 +318,7 @@ class IntakeTest {
     void aSuppliedCommitIsLeftOutOnlyIfATableThatItWritesHasBeenTakenOver(int rowsOfOther, String row, long position) {
         Intake intake = follower("a=1");
         Intake other = followerOf("other");
-        other.own(5);
+        complete(other, OWNING, 5);
         var commit = new SuppliedCommit();
         commit.add(intake, rows("a=2"), 11);
         commit.add(other, rowsOfOther == 0 ? rows() : rows("z=2"), 6);
@@ -339,7 +336,7 @@ class IntakeTest {
         Intake second = Intake.open(partitionOf("other", TableOptions.defaults()), false, new Intake.Scratch());
         second.begin(0);
 
-        assertThat(journal.during(() -> Intake.commit(Map.of(first, 5L, second, 6L), BACKUP)))
+        assertThat(journal.during(() -> Intake.complete(List.of(new Whole(first, 5), new Whole(second, 6)), BACKUP)))
                 .hasSize(5)
                 .startsWith("sync copy", "sync copy", "commit of 2")
                 .contains("copy of 1 is BACKUP at 5", "copy of 0 is BACKUP at 6");
@@ -454,7 +451,7 @@ class IntakeTest {
     /** Returns a complete copy at position 10. */
     private Intake follower(String... rows) {
         Intake intake = copy(rows);
-        intake.follow(10);
+        complete(intake, BACKUP, 10);
         return intake;
     }
 
@@ -462,7 +459,7 @@ class IntakeTest {
     private Intake followerOf(String table) {
         Intake intake = Intake.open(partitionOf(table, TableOptions.defaults()), false, new Intake.Scratch());
         intake.begin(0);
-        intake.follow(0);
+        complete(intake, BACKUP, 0);
         return intake;
     }
 
@@ -504,10 +501,13 @@ class IntakeTest {
                 () -> apply(intake, 1, "b=2"),
                 () -> commit(intake, 1, "b=2"),
                 () -> intake.clear(1),
-                () -> Intake.commit(Map.of(intake, 1L), OWNING),
-                () -> intake.follow(1),
-                () -> intake.own(1));
+                () -> complete(intake, BACKUP, 1),
+                () -> complete(intake, OWNING, 1));
         assertThat(steps).allSatisfy(step -> assertThatThrownBy(step).isInstanceOf(failure));
+    }
+
+    private static void complete(Intake intake, PartitionState state, long position) {
+        Intake.complete(List.of(new Whole(intake, position)), state);
     }
 
     private static void preload(Intake intake, String... rows) {

@@ -272,7 +272,7 @@ public final class CutShortTrial implements Callable<Boolean> {
         return () -> {
             group.intake(0).begin(supplied.size());
             group.intake(0).preload(batch.rows(), 0, supplied.size(), null);
-            IntakeGroup.complete(Map.of(group.intake(0), 1L), PartitionState.OWNING);
+            Intake.complete(List.of(new Intake.Whole(group.intake(0), 1)), PartitionState.OWNING);
         };
     }
 

@@ -46,7 +46,7 @@ public final class MessageDriver implements AutoCloseable {
                 Token.NONE,
                 null,
                 maxBatchRows);
-        session = new DemandSession(0, 0, copies, settings, meter, System::nanoTime);
+        session = new DemandSession(0, 0, copies, settings, meter);
         session.demandMore();
         handle(encode(
                 new RowBuffer(),

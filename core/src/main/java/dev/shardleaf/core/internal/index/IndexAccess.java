@@ -27,7 +27,7 @@ public abstract class IndexAccess {
          */
         int fetch(long[] links, int count);
 
-        /** Drops what the last call fetched, because the page changed meanwhile. */
+        /** Drops what the last call fetched, because a page changed meanwhile. */
         void discard();
     }
 
@@ -118,7 +118,7 @@ public abstract class IndexAccess {
     }
 
     /**
-     * Fetches up to {@code limit} entries from the cursor's next page, possibly none, and moves the cursor past them. A
+     * Fetches up to {@code limit} entries from the cursor's next pages, possibly none, and moves the cursor past them. A
      * key that stays in the index is visited exactly once, however the index changes between steps.
      */
     public abstract void step(Index index, IndexCursor cursor, int limit, StepFetcher fetcher);

@@ -31,9 +31,7 @@ public final class Extent {
 
     /** Like {@link PageOwner#allocateLocked}, for so many of its {@link #pages}. Returns the id of the first. */
     public int useLocked(PageOwner owner, int kind, int pages) {
-        for (int page = 0; page < pages; page++) {
-            owner.pool().runAllocationHook();
-        }
+        owner.pool().runAllocationHook(pages);
         nextId += pages;
         return owner.useLocked(nextId - pages, pages, kind);
     }

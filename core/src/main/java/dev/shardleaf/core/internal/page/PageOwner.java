@@ -91,7 +91,7 @@ public final class PageOwner {
 
     /** The same, for the first of so many pages that are of no use without each other. */
     public int allocateLocked(int kind, int pages) {
-        pool.runAllocationHook();
+        pool.runAllocationHook(1);
         int pageId = takeSpare(kind);
         while (pageId == NO_PAGE) {
             boolean reclaimed = drawOnReserve() || pool.reclaimSpares() || (makesRoom && pool.makeRoom(pages));

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All the pages under one cap. {@link PageOwner}s take them in extents, lowest ids first.
@@ -35,7 +36,7 @@ public final class PagePool implements PageMemory {
     private final PageCounts counts = new PageCounts();
     private final Set<PageOwner> ownersWithSpares = ConcurrentHashMap.newKeySet();
     private final DeadlineTree deadlines = new DeadlineTree();
-    private volatile Runnable beforeAllocation = () -> {};
+    private volatile @Nullable Runnable beforeAllocation;
 
     private volatile IntPredicate roomMaker = pages -> false;
 
@@ -277,8 +278,11 @@ public final class PagePool implements PageMemory {
         return ownerIds;
     }
 
-    void runAllocationHook() {
-        beforeAllocation.run();
+    void runAllocationHook(int pages) {
+        Runnable hook = beforeAllocation;
+        for (int page = 0; hook != null && page < pages; page++) {
+            hook.run();
+        }
     }
 
     PageCounts counts() {

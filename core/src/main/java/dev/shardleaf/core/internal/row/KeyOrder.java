@@ -48,7 +48,11 @@ public enum KeyOrder {
         return to;
     }
 
-    /** Returns a number whose signed order is this order, wherever two differ. */
+    /** Returns a number whose signed order is this order, wherever two differ, for a key whose hash is known. */
+    public long firstWord(byte[] key, int offset, int length, long hash) {
+        return this == BYTES ? Bytes.head(key, offset, length) + Long.MIN_VALUE : rankOf(hash);
+    }
+
     private long firstWord(RowList rows, int row) {
         return this == BYTES ? rows.keyWord(row, 0) : rank(rows, row);
     }

@@ -6,8 +6,10 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.sync.OneThread;
 import java.util.Arrays;
 
-/** Walks a {@link StandaloneIndex} a page at a time, for one thread at a time. It holds nothing between calls. */
+/** Walks a {@link StandaloneIndex} in short steps, for one thread at a time. It holds nothing between calls. */
 public final class StandaloneCursor {
+    private static final int STEP_ENTRIES = 256;
+
     private final StandaloneIndex source;
     private final IndexCursor cursor;
     private final IndexAccess access;
@@ -45,7 +47,7 @@ public final class StandaloneCursor {
             while (position == keys.size() && !cursor.isEmpty()) {
                 keys.clear();
                 position = 0;
-                access.step(source.index(), cursor, Integer.MAX_VALUE, copyEntries);
+                access.step(source.index(), cursor, STEP_ENTRIES, copyEntries);
             }
             return position < keys.size();
         }

@@ -1,13 +1,10 @@
 package dev.shardleaf.rebalance.internal.demand;
 
-import dev.shardleaf.PartitionState;
 import dev.shardleaf.internal.transfer.CopyCursor;
 import dev.shardleaf.internal.transfer.Intake;
 import dev.shardleaf.internal.transfer.IntakeGroup;
 import dev.shardleaf.internal.transfer.TransferTable;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 
 /**
  * One partition number of every table in a transfer. The tables' copies become complete together, and are owned
@@ -64,15 +61,11 @@ final class Copy {
         }
     }
 
-    /** Gives the partition of every table in these copies a state, in one durable step. */
-    static void complete(List<Copy> copies, PartitionState state) {
-        Map<Intake, Long> positions = new LinkedHashMap<>();
-        for (Copy copy : copies) {
-            for (TableCopy tableCopy : copy.tableCopies) {
-                positions.put(tableCopy.intake, tableCopy.position);
-            }
+    /** Lists the copy of every table, which must have all its rows. */
+    void addTo(List<Intake.Whole> whole) {
+        for (TableCopy tableCopy : tableCopies) {
+            whole.add(new Intake.Whole(tableCopy.intake, tableCopy.position));
         }
-        IntakeGroup.complete(positions, state);
     }
 
     /** Notes that the copy has become a {@code BACKUP}, supplied by the store that has this id. */

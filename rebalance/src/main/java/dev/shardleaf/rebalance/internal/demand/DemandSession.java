@@ -2,6 +2,7 @@ package dev.shardleaf.rebalance.internal.demand;
 
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.transfer.Intake;
 import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.EntryInitializer;
 import dev.shardleaf.rebalance.internal.demand.Copy.Phase;
@@ -16,11 +17,9 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntPredicate;
-import java.util.function.LongSupplier;
 
 /** One numbered stream from one supplier: demands the unfinished copies, and applies what comes. */
 final class DemandSession {
-    private static final int CREDITS_PER_ACK = FrameHeader.MAX_CREDITS / 2;
 
     private final long id;
     private final long storeId;
@@ -29,7 +28,6 @@ final class DemandSession {
     private final ProgressMeter meter;
     private final SupplyChecker checker;
     private final Requests requests;
-    private final LongSupplier clock;
     private final WholeCopies whole = new WholeCopies();
 
     /** The partitions whose positions the supplier has not been told. */
@@ -41,14 +39,12 @@ final class DemandSession {
     private int incomplete;
     private int unfinished;
 
-    DemandSession(
-            long id, long storeId, Copies copies, DemanderSettings settings, ProgressMeter meter, LongSupplier clock) {
+    DemandSession(long id, long storeId, Copies copies, DemanderSettings settings, ProgressMeter meter) {
         this.id = id;
         this.storeId = storeId;
         this.copies = copies;
         this.settings = settings;
         this.meter = meter;
-        this.clock = clock;
         checker = new SupplyChecker(copies, storeId);
         requests = new Requests(id);
         for (Copy copy : copies.all()) {
@@ -142,19 +138,18 @@ final class DemandSession {
         }
         checkAndApply(frame, catchUp, handoff);
         applied++;
-        int rowBytes = frame.rowBytes();
         creditsToReturn +=
-                rowBytes < FrameHeader.FRAME_BYTES / 4 ? CREDITS_PER_ACK : (rowBytes - 1) / FrameHeader.FRAME_BYTES + 1;
+                frame.rowBytes() < FrameHeader.FRAME_BYTES / 4 ? FrameHeader.CREDITS_PER_ACK : frame.credits();
         return true;
     }
 
     /** In a stream of large frames, a few share an acknowledgement. A small frame, or one that moves a backup, gets its own at once. */
     boolean isAcknowledgementDue() {
-        return creditsToReturn >= CREDITS_PER_ACK || !unreported.isEmpty();
+        return creditsToReturn >= FrameHeader.CREDITS_PER_ACK || !unreported.isEmpty();
     }
 
     void checkAndApply(FrameReader frame, CatchUp catchUp, Handoff handoff) {
-        checker.check(frame);
+        meter.countBytes(checker.check(frame));
         whole.countBytes(frame.rowBytes());
         for (Sections section = frame.sections(); section.next(); ) {
             if (section.kind() == SectionKind.SYNCED) {
@@ -221,8 +216,7 @@ final class DemandSession {
             }
         } finally {
             long rolledBack = tableCopy.intake.rowsRolledBack() - rolledBackBefore;
-            meter.countRows(to - from, tableCopy.checkedBytes, rolledBack);
-            tableCopy.checkedBytes = 0;
+            meter.countRows(to - from, rolledBack);
             tableCopy.table.countReceived(to - from, rolledBack);
         }
     }
@@ -240,17 +234,17 @@ final class DemandSession {
             throw WireException.violation("partition %d of table '%s' ended with %d of its %d rows"
                     .formatted(copy.partition, tableCopy.table.name(), rows, sourceRows));
         }
-        if (copy.tableArrived() && (whole.add(copy, clock.getAsLong()) || whole.size() >= incomplete)) {
+        if (copy.tableArrived() && (whole.add(copy) || whole.size() >= incomplete)) {
             completeWholeCopies();
         }
     }
 
     /** Completes the whole copies if they have waited long enough, and returns the nanoseconds until it should be called again. */
-    long completeIfDue() {
-        if (whole.untilDue(clock.getAsLong()) <= 0) {
+    long completeIfDue(long now) {
+        if (whole.untilDue(now) <= 0) {
             completeWholeCopies();
         }
-        return whole.untilDue(clock.getAsLong());
+        return whole.untilDue(now);
     }
 
     void completeWholeCopies() {
@@ -260,18 +254,30 @@ final class DemandSession {
                 ready.add(copy);
             }
         }
-        if (!ready.isEmpty()) {
-            Copy.complete(ready, settings.follow() ? PartitionState.BACKUP : PartitionState.OWNING);
-        }
+        complete(ready, settings.follow() ? PartitionState.BACKUP : PartitionState.OWNING);
         for (Copy copy : ready) {
-            if (settings.follow()) {
+            countComplete(copy);
+        }
+    }
+
+    /** Gives the partition of every table in these copies a state, in one durable step. */
+    private void complete(List<Copy> ready, PartitionState state) {
+        if (ready.isEmpty()) {
+            return;
+        }
+        List<Intake.Whole> tableCopies = new ArrayList<>();
+        for (Copy copy : ready) {
+            copy.addTo(tableCopies);
+        }
+        Intake.complete(tableCopies, state);
+        for (Copy copy : ready) {
+            if (state == PartitionState.BACKUP) {
                 copy.noteFollowing(storeId);
                 unreported.set(copy.partition);
             } else {
                 copy.noteOwned();
                 unfinished--;
             }
-            countComplete(copy);
         }
     }
 
@@ -285,9 +291,7 @@ final class DemandSession {
 
     /** Takes over a following copy whose source is sealed. */
     void own(Copy copy) {
-        Copy.complete(List.of(copy), PartitionState.OWNING);
-        copy.noteOwned();
-        unfinished--;
+        complete(List.of(copy), PartitionState.OWNING);
         requests.add(SectionKind.RELEASE, 0, copy.partition);
     }
 

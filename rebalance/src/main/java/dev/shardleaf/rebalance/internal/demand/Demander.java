@@ -131,7 +131,7 @@ public final class Demander implements Machine {
             connection.end(new Goodbye(true, session != null ? SILENT : SILENT + NO_GREETING));
             return 0;
         }
-        return connection.isEstablished() ? Math.min(untilSilent, work(connection)) : untilSilent;
+        return connection.isEstablished() ? Math.min(untilSilent, work(connection, now)) : untilSilent;
     }
 
     private void dial() {
@@ -147,10 +147,10 @@ public final class Demander implements Machine {
         connection.dial(route.dialer());
     }
 
-    private long work(Connection connection) {
+    private long work(Connection connection, long now) {
         DemandSession session = requireNonNull(this.session);
         boolean more = session.demandMore();
-        long untilComplete = session.completeIfDue();
+        long untilComplete = session.completeIfDue(now);
         catchUp.step(session);
         more |= requireNonNull(handoff).step(session);
         session.requests().flush(connection);
@@ -184,7 +184,7 @@ public final class Demander implements Machine {
             copies.storeWasReplaced(formerStoreId, welcome.storeId());
         }
         meter.startSession(copies.all().size(), welcome.rows());
-        session = new DemandSession(hello.newSession(), welcome.storeId(), copies, settings, meter, scheduler::nanos);
+        session = new DemandSession(hello.newSession(), welcome.storeId(), copies, settings, meter);
         resumable = true;
         catchUp.restart();
         requireNonNull(handoff).restart();

@@ -38,9 +38,12 @@ final class ProgressMeter {
         resumes++;
     }
 
-    synchronized void countRows(int supplied, long bytes, long rolledBack) {
-        rows += supplied;
+    synchronized void countBytes(long bytes) {
         payloadBytes += bytes;
+    }
+
+    synchronized void countRows(int supplied, long rolledBack) {
+        rows += supplied;
         rowsRolledBack += rolledBack;
     }
 

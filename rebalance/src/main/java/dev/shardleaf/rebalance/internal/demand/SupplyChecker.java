@@ -1,9 +1,7 @@
 package dev.shardleaf.rebalance.internal.demand;
 
-import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.transfer.MismatchException;
-import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.wire.FrameReader;
 import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import dev.shardleaf.rebalance.internal.wire.Sections;
@@ -52,7 +50,9 @@ final class SupplyChecker {
         return table * copies.partitionCount() + partition;
     }
 
-    void check(FrameReader frame) {
+    /** Returns the bytes of the scanned rows' keys and values. */
+    long check(FrameReader frame) {
+        long payloadBytes = 0;
         for (Sections section = frame.sections(); section.next(); ) {
             if (section.kind() == SectionKind.SYNCED) {
                 require(section.rowCount() == 0, section);
@@ -60,10 +60,11 @@ final class SupplyChecker {
                 TableCopy tableCopy = copies.of(section).tableCopies[section.table()];
                 int index = index(section.table(), section.partition());
                 phases[index] = after(phases[index], section);
-                checkRows(section, frame.rows(), tableCopy, index);
+                payloadBytes += checkRows(section, frame.rows(), tableCopy, index);
             }
         }
         frame.fields().rewind();
+        return payloadBytes;
     }
 
     private static Phase after(Phase phase, Sections section) {
@@ -90,44 +91,26 @@ final class SupplyChecker {
         }
     }
 
-    private void checkRows(Sections section, RowList rows, TableCopy tableCopy, int index) {
-        int count = section.rowCount();
-        switch (section.kind()) {
-            case ROWS -> {
-                require(count > 0, section);
-                tableCopy.checkedBytes += checkKeys(section, rows, tableCopy.table);
-                checkAscending(section, rows, tableCopy.table.order(), lastKeys[index]);
-                lastKeys[index] = rows.key(section.endRow() - 1);
-            }
-            case CHANGES -> checkKeys(section, rows, tableCopy.table);
-            case BEGIN -> {
-                require(count == 0, section);
+    private long checkRows(Sections section, RowList rows, TableCopy tableCopy, int index) {
+        SectionKind kind = section.kind();
+        if (kind != SectionKind.ROWS && kind != SectionKind.CHANGES) {
+            require(section.rowCount() == 0, section);
+            if (kind == SectionKind.BEGIN) {
                 checkNotOlder(section, tableCopy);
             }
-            default -> require(count == 0, section);
+            return 0;
         }
-    }
-
-    private static long checkKeys(Sections section, RowList rows, TransferTable table) {
         try {
-            return table.checkRows(
-                    section.partition(),
-                    rows,
-                    section.firstRow(),
-                    section.endRow(),
-                    section.kind() == SectionKind.ROWS);
+            if (kind == SectionKind.CHANGES) {
+                tableCopy.table.checkChanges(section.partition(), rows, section.firstRow(), section.endRow());
+                return 0;
+            }
+            require(section.rowCount() > 0, section);
+            byte[] lastKey = lastKeys[index];
+            lastKeys[index] = rows.key(section.endRow() - 1);
+            return tableCopy.table.checkScan(section.partition(), rows, section.firstRow(), section.endRow(), lastKey);
         } catch (MismatchException e) {
             throw WireException.violation(e.reason());
-        }
-    }
-
-    private static void checkAscending(Sections section, RowList rows, KeyOrder order, byte @Nullable [] lastKey) {
-        int first = section.firstRow();
-        boolean sound = (lastKey == null || order.compareKey(rows, first, lastKey) > 0)
-                && order.endOfAscendingRun(rows, first, section.endRow()) == section.endRow();
-        if (!sound) {
-            throw WireException.violation(
-                    "the rows of partition " + section.partition() + " are not puts in ascending key order");
         }
     }
 

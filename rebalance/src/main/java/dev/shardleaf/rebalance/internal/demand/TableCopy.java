@@ -23,9 +23,6 @@ final class TableCopy {
     /** The id of a different store that the same supplier has since come back with, or 0. */
     long successorStore;
 
-    /** The bytes of keys and values that have been checked, and not yet counted as received. */
-    long checkedBytes;
-
     TableCopy(TransferTable table, int partition, Intake intake, RunningDigest digest) {
         this.table = table;
         this.partition = partition;

@@ -60,5 +60,6 @@ final class SendWindow {
         for (SupplyFrame frame : frames) {
             connection.lend(frame);
         }
+        connection.flush();
     }
 }

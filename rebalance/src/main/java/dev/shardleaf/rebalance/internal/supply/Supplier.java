@@ -23,7 +23,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Supplies one store's partitions to any number of demanders, giving each session one frame in turn. */
+/** Supplies one store's partitions to any number of demanders, giving each session a few frames in turn. */
 public final class Supplier implements Machine, Acceptor {
     private static final int MAX_SESSIONS = 64;
 

@@ -5,6 +5,7 @@ import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.supply.SourcePartition.Phase;
 import dev.shardleaf.rebalance.internal.transport.Connection;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
+import dev.shardleaf.rebalance.internal.wire.FrameHeader;
 import dev.shardleaf.rebalance.internal.wire.FrameReader;
 import dev.shardleaf.rebalance.internal.wire.Hello;
 import dev.shardleaf.rebalance.internal.wire.SectionKind;
@@ -181,8 +182,8 @@ final class SupplySession {
             return untilHeartbeat; // Nor seal: writers would be refused for as long as SEALED cannot be sent.
         }
         boolean moreToSeal = sealNext();
-        long delay = sendNext();
-        return moreToSeal ? 0 : Math.min(delay, untilHeartbeat);
+        long delay = sendBurst();
+        return !window.hasCredit() ? untilHeartbeat : moreToSeal ? 0 : Math.min(delay, untilHeartbeat);
     }
 
     private void acknowledge() {
@@ -197,6 +198,16 @@ final class SupplySession {
             toSeal.removeFirst().seal(transferId());
         }
         return !toSeal.isEmpty();
+    }
+
+    /** Sends a few frames with one flush, for as long as each is ready at once. */
+    private long sendBurst() {
+        long delay = 0;
+        for (int frames = 0; frames < FrameHeader.CREDITS_PER_ACK && delay == 0 && window.hasCredit(); frames++) {
+            delay = sendNext();
+        }
+        connection.flush();
+        return delay;
     }
 
     private long sendNext() {

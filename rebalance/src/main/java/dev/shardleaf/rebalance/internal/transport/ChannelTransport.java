@@ -25,6 +25,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChannelTransport implements Transport {
     private static final int READ_BYTES = 256 << 10;
+
+    /** A demander that is behind takes several frames at a time, since handing a buffer over costs a fresh JVM as much as reading it. */
+    private static final int SOCKET_READ_BYTES = 2 << 20;
+
     private static final String CLOSED = "the link was closed";
     private static final ByteBuffer END = ByteBuffer.allocate(0);
 
@@ -162,7 +166,7 @@ public final class ChannelTransport implements Transport {
         /** The JDK would copy a socket's bytes once more to get them on the heap. A host's channel may expect an array. */
         Delivery(ByteChannel source) {
             buffer = source instanceof SocketChannel
-                    ? ByteBuffer.allocateDirect(READ_BYTES)
+                    ? ByteBuffer.allocateDirect(SOCKET_READ_BYTES)
                     : ByteBuffer.allocate(READ_BYTES);
         }
 

@@ -144,6 +144,12 @@ public abstract class Connection implements ByteReceiver {
         }
     }
 
+    public final void flush() {
+        if (transport != null) {
+            transport.flush();
+        }
+    }
+
     public final void acknowledge(long applied, FieldWriter ack) {
         send(ack.toFrame(FrameType.ACK, session, applied));
         acknowledgedAt = scheduler.nanos();

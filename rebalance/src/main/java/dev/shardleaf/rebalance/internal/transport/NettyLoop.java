@@ -1,5 +1,6 @@
 package dev.shardleaf.rebalance.internal.transport;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.bootstrap.Bootstrap;
@@ -95,9 +96,7 @@ public final class NettyLoop extends Loop {
     private Transport connect(InetSocketAddress address, ByteReceiver receiver) {
         NioSocketChannel channel = new NioSocketChannel();
         channel.config().setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(1024, 4096, MAX_READ_BYTES));
-        if (tls != null) {
-            NettyTls.addClient(channel, tls, address);
-        }
+        NettyTls.addClient(channel, requireNonNull(tls, "only TLS is dialed through netty"), address);
         NettyTransport transport = new NettyTransport(channel);
         new Bootstrap()
                 .group(eventLoop)

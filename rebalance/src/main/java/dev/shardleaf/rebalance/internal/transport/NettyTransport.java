@@ -25,16 +25,18 @@ final class NettyTransport implements Transport {
 
     @Override
     public void send(ByteBuffer bytes) {
-        write(channel.alloc().ioBuffer(bytes.remaining()).writeBytes(bytes));
+        channel.write(channel.alloc().ioBuffer(bytes.remaining()).writeBytes(bytes), channel.voidPromise());
+        flush();
     }
 
     @Override
     public void lend(ByteBuffer bytes) {
-        write(Unpooled.wrappedBuffer(bytes));
+        channel.write(Unpooled.wrappedBuffer(bytes), channel.voidPromise());
     }
 
-    private void write(ByteBuf bytes) {
-        channel.writeAndFlush(bytes, channel.voidPromise());
+    @Override
+    public void flush() {
+        channel.flush();
         if (channel.isActive() && channel.bytesBeforeWritable() > MAX_PENDING_BYTES) {
             channel.close();
         }

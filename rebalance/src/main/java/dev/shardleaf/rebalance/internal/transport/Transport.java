@@ -13,8 +13,11 @@ public interface Transport {
     /** Sends a copy of the remaining bytes. */
     void send(ByteBuffer bytes);
 
-    /** Sends the remaining bytes, which the caller leaves unchanged until the peer has acknowledged them. */
+    /** Queues the remaining bytes, which the caller leaves unchanged until the peer has acknowledged them. */
     void lend(ByteBuffer bytes);
+
+    /** Sends what was lent, unless that has happened already. */
+    default void flush() {}
 
     void close();
 }

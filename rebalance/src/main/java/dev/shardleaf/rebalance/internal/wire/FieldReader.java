@@ -2,45 +2,51 @@ package dev.shardleaf.rebalance.internal.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import dev.shardleaf.core.internal.row.Bytes;
+import java.util.Arrays;
 
 /** Reads the fields of a received frame in order, and never past their end. */
 public final class FieldReader {
-    private ByteBuffer buffer = ByteBuffer.allocate(0);
+    private byte[] bytes = {};
+    private int position;
+    private int end;
 
     /** Makes room for the next frame's fields, and returns the array to collect them in. */
     byte[] prepare(int length) {
-        if (buffer.capacity() < length) {
-            int capacity = Math.max(length, Math.min(2 * buffer.capacity(), FrameHeader.FRAME_BYTES));
-            buffer = ByteBuffer.allocate(capacity).order(ByteOrder.LITTLE_ENDIAN);
+        if (bytes.length < length) {
+            bytes = new byte[Math.max(length, Math.min(2 * bytes.length, FrameHeader.FRAME_BYTES))];
         }
-        return buffer.clear().limit(length).array();
+        position = 0;
+        end = length;
+        return bytes;
     }
 
     public void rewind() {
-        buffer.rewind();
+        position = 0;
     }
 
     boolean hasRemaining() {
-        return buffer.hasRemaining();
+        return position < end;
     }
 
-    int getUnsignedByte() {
-        return Byte.toUnsignedInt(with(Byte.BYTES).get());
+    byte[] array() {
+        return bytes;
     }
 
     public int getInt() {
-        return with(Integer.BYTES).getInt();
+        return Bytes.getIntLittleEndian(bytes, skip(Integer.BYTES));
     }
 
     public long getLong() {
-        return with(Long.BYTES).getLong();
+        return Bytes.getLongLittleEndian(bytes, skip(Long.BYTES));
     }
 
     /** Reads a number that must lie between {@code min} and {@code max}, inclusive. */
     public int getInt(String name, int min, int max) {
-        int value = getInt();
+        return checkRange(name, getInt(), min, max);
+    }
+
+    static int checkRange(String name, int value, int min, int max) {
         if (value < min || value > max) {
             throw WireException.violation("the " + name + " is " + value + ", outside " + min + " to " + max);
         }
@@ -48,19 +54,20 @@ public final class FieldReader {
     }
 
     public byte[] getBytes() {
-        byte[] value = new byte[getInt("length of a field", 0, buffer.remaining() - Integer.BYTES)];
-        buffer.get(value);
-        return value;
+        int start = skip(getInt("length of a field", 0, end - position - Integer.BYTES));
+        return Arrays.copyOfRange(bytes, start, position);
     }
 
     public String getString() {
         return new String(getBytes(), UTF_8);
     }
 
-    private ByteBuffer with(int bytes) {
-        if (buffer.remaining() < bytes) {
+    /** Moves past so many bytes, and returns where in the {@link #array} they start. */
+    int skip(int length) {
+        if (end - position < length) {
             throw WireException.violation("a frame ends in the middle of a field");
         }
-        return buffer;
+        position += length;
+        return position - length;
     }
 }

@@ -1,46 +1,48 @@
 package dev.shardleaf.rebalance.internal.wire;
 
+import static dev.shardleaf.core.internal.row.Bytes.getIntLittleEndian;
+import static dev.shardleaf.core.internal.row.Bytes.putIntLittleEndian;
+import static dev.shardleaf.core.internal.row.Bytes.putLongLittleEndian;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.zip.CRC32C;
 
 /** Collects the fields of one frame after another in the same buffer, behind room for a header. */
-@SuppressWarnings("ByteBufferBackingArray") // The buffer is allocated here, at offset 0.
 public final class FieldWriter {
     private final FrameHeader header = new FrameHeader();
     private final CRC32C crc = new CRC32C();
-    private ByteBuffer buffer = allocate(256);
+    private byte[] bytes = new byte[256];
+    private int end = FrameHeader.BYTES;
     private int lastSection;
 
-    public FieldWriter() {
-        clear();
-    }
-
     public FieldWriter clear() {
-        buffer.clear().position(FrameHeader.BYTES);
+        end = FrameHeader.BYTES;
         lastSection = 0;
         return this;
     }
 
     /** The bytes written since {@link #clear}. */
     public int size() {
-        return buffer.position() - FrameHeader.BYTES;
+        return end - FrameHeader.BYTES;
     }
 
     public FieldWriter putInt(int value) {
-        withRoom(Integer.BYTES).putInt(value);
+        int at = extend(Integer.BYTES);
+        putIntLittleEndian(bytes, at, value);
         return this;
     }
 
     public FieldWriter putLong(long value) {
-        withRoom(Long.BYTES).putLong(value);
+        int at = extend(Long.BYTES);
+        putLongLittleEndian(bytes, at, value);
         return this;
     }
 
     public FieldWriter putBytes(byte[] value) {
-        withRoom(Integer.BYTES + value.length).putInt(value.length).put(value);
+        int at = putInt(value.length).extend(value.length);
+        System.arraycopy(value, 0, bytes, at, value.length);
         return this;
     }
 
@@ -50,55 +52,55 @@ public final class FieldWriter {
 
     /** Starts a section, which owns the frame's next {@code rowCount} rows. */
     public FieldWriter section(SectionKind kind, int table, int partition, int rowCount) {
-        lastSection = withRoom(Sections.VALUES).position();
-        buffer.put((byte) kind.code).put((byte) 0).put((byte) table).put((byte) 0);
-        buffer.putInt(partition).putInt(rowCount);
+        lastSection = extend(Sections.VALUES);
+        putIntLittleEndian(bytes, lastSection + Sections.KIND, kind.code); // No flag, and no value yet.
+        bytes[lastSection + Sections.TABLE] = (byte) table;
+        putIntLittleEndian(bytes, lastSection + Sections.PARTITION, partition);
+        putIntLittleEndian(bytes, lastSection + Sections.ROW_COUNT, rowCount);
         return this;
     }
 
     /** Adds a value to the last section. */
     public FieldWriter value(long value) {
-        int count = lastSection + Sections.VALUE_COUNT;
-        buffer.put(count, (byte) (buffer.get(count) + 1));
+        bytes[lastSection + Sections.VALUE_COUNT]++;
         return putLong(value);
     }
 
     /** Gives one more row to a CHANGES section for the partition, which is the last section or a new one. */
     public void change(int table, int partition, long position) {
         boolean continues = lastSection != 0
-                && buffer.get(lastSection + Sections.KIND) == SectionKind.CHANGES.code
-                && buffer.get(lastSection + Sections.TABLE) == (byte) table
-                && buffer.getInt(lastSection + Sections.PARTITION) == partition;
+                && bytes[lastSection + Sections.KIND] == SectionKind.CHANGES.code
+                && bytes[lastSection + Sections.TABLE] == (byte) table
+                && getIntLittleEndian(bytes, lastSection + Sections.PARTITION) == partition;
         if (continues) {
             int rowCount = lastSection + Sections.ROW_COUNT;
-            buffer.putInt(rowCount, buffer.getInt(rowCount) + 1).putLong(lastSection + Sections.VALUES, position);
+            putIntLittleEndian(bytes, rowCount, getIntLittleEndian(bytes, rowCount) + 1);
+            putLongLittleEndian(bytes, lastSection + Sections.VALUES, position);
         } else {
             section(SectionKind.CHANGES, table, partition, 1).value(position);
         }
     }
 
-    /** Returns the fields as a whole frame without rows. The buffer is this writer's, and {@link #clear} reuses it. */
+    /** Returns the fields as a whole frame without rows. Its bytes are this writer's, and {@link #clear} reuses them. */
     public ByteBuffer toFrame(FrameType type, long session, long number) {
         crc.reset();
-        crc.update(buffer.array(), FrameHeader.BYTES, size());
-        header.write(buffer, type, session, number, 0, size(), (int) crc.getValue());
-        return buffer.flip();
+        crc.update(bytes, FrameHeader.BYTES, size());
+        ByteBuffer frame = ByteBuffer.wrap(bytes, 0, end);
+        header.write(frame, type, session, number, 0, size(), (int) crc.getValue());
+        return frame;
     }
 
     /** The fields start at {@link FrameHeader#BYTES}. */
     byte[] array() {
-        return buffer.array();
+        return bytes;
     }
 
-    private ByteBuffer withRoom(int bytes) {
-        if (buffer.remaining() < bytes) {
-            buffer = allocate(Math.max(2 * buffer.capacity(), buffer.position() + bytes))
-                    .put(buffer.flip());
+    /** Adds so many bytes, which may replace the array, and returns where they start. */
+    private int extend(int length) {
+        if (length > bytes.length - end) {
+            bytes = Arrays.copyOf(bytes, Math.max(2 * bytes.length, end + length));
         }
-        return buffer;
-    }
-
-    private static ByteBuffer allocate(int bytes) {
-        return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        end += length;
+        return end - length;
     }
 }

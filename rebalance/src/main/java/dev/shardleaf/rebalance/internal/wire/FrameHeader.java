@@ -1,7 +1,11 @@
 package dev.shardleaf.rebalance.internal.wire;
 
+import static dev.shardleaf.core.internal.row.Bytes.getIntLittleEndian;
+import static dev.shardleaf.core.internal.row.Bytes.getLongLittleEndian;
+import static dev.shardleaf.core.internal.row.Bytes.putIntLittleEndian;
+import static dev.shardleaf.core.internal.row.Bytes.putLongLittleEndian;
+
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.zip.CRC32C;
 
 /**
@@ -20,9 +24,8 @@ public final class FrameHeader {
     private static final int MAGIC_VALUE = 'S' | 'H' << 8 | 'L' << 16 | 'F' << 24;
 
     private static final int MAGIC = 0;
-    private static final int VERSION = MAGIC + Integer.BYTES;
-    private static final int TYPE = VERSION + Short.BYTES;
-    private static final int SESSION = TYPE + Short.BYTES;
+    private static final int VERSION_AND_TYPE = MAGIC + Integer.BYTES;
+    private static final int SESSION = VERSION_AND_TYPE + 2 * Short.BYTES;
     private static final int NUMBER = SESSION + Long.BYTES;
     private static final int ROW_BYTES = NUMBER + Long.BYTES;
     private static final int FIELD_BYTES = ROW_BYTES + Integer.BYTES;
@@ -36,39 +39,46 @@ public final class FrameHeader {
     /** How far a supplier runs ahead of its acknowledgements. A demander grants all of them. */
     public static final int MAX_CREDITS = 10;
 
+    /** In a stream of large frames, so many are sent together and share an acknowledgement. */
+    public static final int CREDITS_PER_ACK = MAX_CREDITS / 2;
+
     /** Room for a value of 16 MiB with the longest key. */
     public static final int MAX_ROW_BYTES = (16 << 20) + (64 << 10);
 
-    private final ByteBuffer bytes = ByteBuffer.allocate(BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    private final byte[] bytes = new byte[BYTES];
     private final CRC32C crc = new CRC32C();
+
+    /** Returns how many credits a frame takes whose body is this long. */
+    public static int creditsFor(int bodyBytes) {
+        return (BYTES + bodyBytes - 1) / FRAME_BYTES + 1;
+    }
 
     /** Writes a header over the first bytes of {@code frame}. */
     void write(ByteBuffer frame, FrameType type, long session, long number, int rowBytes, int fieldBytes, int bodyCrc) {
-        bytes.putInt(MAGIC, MAGIC_VALUE)
-                .putShort(VERSION, (short) PROTOCOL_VERSION)
-                .putShort(TYPE, (short) type.code)
-                .putLong(SESSION, session)
-                .putLong(NUMBER, number)
-                .putInt(ROW_BYTES, rowBytes)
-                .putInt(FIELD_BYTES, fieldBytes)
-                .putInt(BODY_CRC, bodyCrc);
-        bytes.putInt(HEADER_CRC, checksum());
-        frame.put(0, bytes.array());
+        putIntLittleEndian(bytes, MAGIC, MAGIC_VALUE);
+        putIntLittleEndian(bytes, VERSION_AND_TYPE, PROTOCOL_VERSION | type.code << Short.SIZE);
+        putLongLittleEndian(bytes, SESSION, session);
+        putLongLittleEndian(bytes, NUMBER, number);
+        putIntLittleEndian(bytes, ROW_BYTES, rowBytes);
+        putIntLittleEndian(bytes, FIELD_BYTES, fieldBytes);
+        putIntLittleEndian(bytes, BODY_CRC, bodyCrc);
+        putIntLittleEndian(bytes, HEADER_CRC, checksum());
+        frame.put(0, bytes);
     }
 
     /** Where a reader collects the header before it calls {@link #check}. */
     byte[] array() {
-        return bytes.array();
+        return bytes;
     }
 
     void check(int maxRowBytes) {
-        if (bytes.getInt(MAGIC) != MAGIC_VALUE) {
+        if (getIntLittleEndian(bytes, MAGIC) != MAGIC_VALUE) {
             throw WireException.damage("the peer's bytes are not Shardleaf frames; does only one side use TLS?");
         }
-        if (bytes.getInt(HEADER_CRC) != checksum()) {
+        if (getIntLittleEndian(bytes, HEADER_CRC) != checksum()) {
             throw WireException.damage("a frame's header fails its checksum");
         }
-        int version = Short.toUnsignedInt(bytes.getShort(VERSION));
+        int version = getIntLittleEndian(bytes, VERSION_AND_TYPE) & 0xFFFF;
         if (version != PROTOCOL_VERSION) {
             throw WireException.violation(
                     "protocol version " + version + " met version " + PROTOCOL_VERSION + "; upgrade the older node");
@@ -86,31 +96,31 @@ public final class FrameHeader {
 
     private int checksum() {
         crc.reset();
-        crc.update(bytes.array(), 0, HEADER_CRC);
+        crc.update(bytes, 0, HEADER_CRC);
         return (int) crc.getValue();
     }
 
     FrameType type() {
-        return FrameType.of(Short.toUnsignedInt(bytes.getShort(TYPE)));
+        return FrameType.of(getIntLittleEndian(bytes, VERSION_AND_TYPE) >>> Short.SIZE);
     }
 
     long session() {
-        return bytes.getLong(SESSION);
+        return getLongLittleEndian(bytes, SESSION);
     }
 
     long number() {
-        return bytes.getLong(NUMBER);
+        return getLongLittleEndian(bytes, NUMBER);
     }
 
     int rowBytes() {
-        return bytes.getInt(ROW_BYTES);
+        return getIntLittleEndian(bytes, ROW_BYTES);
     }
 
     int fieldBytes() {
-        return bytes.getInt(FIELD_BYTES);
+        return getIntLittleEndian(bytes, FIELD_BYTES);
     }
 
     int bodyCrc() {
-        return bytes.getInt(BODY_CRC);
+        return getIntLittleEndian(bytes, BODY_CRC);
     }
 }

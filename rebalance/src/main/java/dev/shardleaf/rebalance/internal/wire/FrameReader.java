@@ -131,6 +131,11 @@ public final class FrameReader {
         return header.rowBytes();
     }
 
+    /** Returns how many credits the frame takes. */
+    public int credits() {
+        return FrameHeader.creditsFor(header.rowBytes() + header.fieldBytes());
+    }
+
     public RowList rows() {
         return rows;
     }

@@ -1,6 +1,8 @@
 package dev.shardleaf.rebalance.internal.wire;
 
-import java.util.Arrays;
+import static dev.shardleaf.core.internal.row.Bytes.getIntLittleEndian;
+import static dev.shardleaf.core.internal.row.Bytes.getLongLittleEndian;
+import static dev.shardleaf.rebalance.internal.wire.FieldReader.checkRange;
 
 /**
  * A cursor over the sections that fill the rest of a frame's fields. Sections divide the frame's rows among them, in
@@ -26,10 +28,11 @@ public final class Sections {
     public static final int MAX_BYTES = VALUES + KNOWN_VALUES * Long.BYTES;
 
     private final FieldReader fields;
-    private final long[] values = new long[KNOWN_VALUES];
     private SectionKind kind = SectionKind.ROWS;
     private int table;
     private int partition;
+    private int valueCount;
+    private int valuesStart;
     private int firstRow;
     private int endRow;
     private int frameRows;
@@ -51,30 +54,28 @@ public final class Sections {
             }
             return false;
         }
-        kind = SectionKind.of(fields.getUnsignedByte());
-        if (fields.getUnsignedByte() != 0) {
+        byte[] bytes = fields.array();
+        int start = fields.skip(VALUES);
+        kind = SectionKind.of(bytes[start + KIND] & 0xFF);
+        if (bytes[start + FLAGS] != 0) {
             throw WireException.violation("a section has unknown flags");
         }
-        table = fields.getUnsignedByte();
-        int valueCount = fields.getUnsignedByte();
-        partition = fields.getInt("partition of a section", 0, Integer.MAX_VALUE);
+        table = bytes[start + TABLE] & 0xFF;
+        valueCount = bytes[start + VALUE_COUNT] & 0xFF;
+        partition = checkRange(
+                "partition of a section", getIntLittleEndian(bytes, start + PARTITION), 0, Integer.MAX_VALUE);
         firstRow = endRow;
-        endRow += fields.getInt("row count of a section", 0, frameRows - firstRow);
-        readValues(valueCount);
+        endRow += checkRange(
+                "row count of a section", getIntLittleEndian(bytes, start + ROW_COUNT), 0, frameRows - firstRow);
+        if (valueCount < kind.minValues) {
+            throw WireException.violation("a " + kind + " section has " + valueCount + " values");
+        }
+        valuesStart = fields.skip(valueCount * Long.BYTES); // A later version may add values, and this one skips them.
         return true;
     }
 
-    private void readValues(int count) {
-        if (count < kind.minValues) {
-            throw WireException.violation("a " + kind + " section has " + count + " values");
-        }
-        Arrays.fill(values, 0);
-        for (int i = 0; i < count; i++) {
-            long value = fields.getLong();
-            if (i < KNOWN_VALUES) { // A later version may add values, and this one skips them.
-                values[i] = value;
-            }
-        }
+    private long value(int index) {
+        return index < valueCount ? getLongLittleEndian(fields.array(), valuesStart + index * Long.BYTES) : 0;
     }
 
     public SectionKind kind() {
@@ -106,34 +107,34 @@ public final class Sections {
 
     /** The source's position, in a kind that has one. */
     public long position() {
-        return values[0];
+        return value(0);
     }
 
     /** How many rows the partition has, in BEGIN, MATCH, END, SEALED and HELD. */
     public long partitionRows() {
-        return values[kind == SectionKind.HELD ? 0 : 1];
+        return value(kind == SectionKind.HELD ? 0 : 1);
     }
 
     /** The digest of those rows, in SEALED and HELD. */
     public long digest() {
-        return values[kind == SectionKind.HELD ? 1 : 2];
+        return value(kind == SectionKind.HELD ? 1 : 2);
     }
 
     /** What ties a SYNCED to its SYNC. */
     public long mark() {
-        return values[0];
+        return value(0);
     }
 
     /** What ties a COMMIT_BEGIN to those of the commit's other shares. */
     public long commitId() {
-        return values[0];
+        return value(0);
     }
 
     /** A bound on the ids that were generated for the partition, or 0 if the section does not tell. */
     public long idBound() {
         return switch (kind) {
-            case BEGIN, MATCH, END -> values[2];
-            case CHANGES -> values[1];
+            case BEGIN, MATCH, END -> value(2);
+            case CHANGES -> value(1);
             default -> 0;
         };
     }
