@@ -7,10 +7,12 @@ import static dev.shardleaf.PartitionState.RENTING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardleaf.Durability;
+import dev.shardleaf.PartitionState;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,10 +20,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -139,6 +143,45 @@ class DurableTransferTest extends TwoNodes {
         Table<Long, String> recovered = afterCrash("b");
         assertThat(states(recovered)).containsExactly(OWNING, EVICTED);
         assertThat(recovered.partition(0).digest()).isEqualTo(users.partition(0).digest());
+    }
+
+    @ParameterizedTest(name = "follow {0}, resumes {1}")
+    @CsvSource({"false, false", "false, true", "true, false", "true, true"})
+    void aWholeCopyBecomesCompleteWhenItsConnectionIsCut(boolean follow, boolean resumes) throws IOException {
+        Table<Long, String> users = load(source, 3, 10_500); // A frame for each partition.
+        Store durable = open("b", Durability.SYNCED);
+        Relay cutsSecondFrame = closeLater(new Relay(server.address(), Relay.Fault.CUT, 600_000));
+        SupplyServer next =
+                resumes ? server : closeLater(SupplyServer.builder(source).start());
+        AtomicInteger dials = new AtomicInteger();
+        CompletableFuture<Void> redialed = new CompletableFuture<>();
+        CompletableFuture<Void> inspected = new CompletableFuture<>();
+        Connector connector = () -> {
+            if (dials.incrementAndGet() == 1) {
+                return SocketChannel.open(cutsSecondFrame.address());
+            }
+            redialed.complete(null);
+            inspected.join();
+            return SocketChannel.open(next.address());
+        };
+        PartitionState complete = follow ? BACKUP : OWNING;
+        Transfer transfer = start(Transfer.builder(durable, connector, USERS).follow(follow));
+        try {
+            waitUntil(redialed::isDone);
+            assertThat(states(afterCrash("b"))).containsExactly(complete, EVICTED, EVICTED);
+        } finally {
+            inspected.complete(null);
+        }
+        transfer.await(WAIT);
+
+        TransferProgress progress = transfer.progress();
+        assertThat(progress.resumes()).isEqualTo(resumes ? 1 : 0);
+        assertThat(progress.restarts()).isEqualTo(resumes ? 0 : 1);
+        assertThat(progress.partitionsDone()).isEqualTo(3);
+        assertThat(progress.rows()).as("rows, none of them twice").isEqualTo(10_500);
+        Table<Long, String> recovered = afterCrash("b");
+        assertThat(states(recovered)).containsOnly(complete);
+        assertSame(users, recovered);
     }
 
     @Test

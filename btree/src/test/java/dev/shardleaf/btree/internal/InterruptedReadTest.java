@@ -10,6 +10,7 @@ import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -117,6 +118,43 @@ class InterruptedReadTest {
                 .isEqualTo(List.copyOf(expected.keySet()));
         assertThat(keptLinks).containsExactlyElementsOf(expected.values());
         assertThat(Latch.validate(firstLeaf, fetcher.version)).isTrue();
+    }
+
+    @ParameterizedTest(name = "descending {0}, key {1} splits its leaf {2}")
+    @CsvSource({
+        "false, 50, false", "false, 50, true", "false, 90, false", "false, 90, true",
+        "true, 50, false", "true, 50, true", "true, 10, false", "true, 10, true"
+    })
+    void aStepOverSeveralLeavesIsDroppedIfALaterOneChanged(boolean descending, int id, boolean splits) {
+        var range = new KeyRange(key(0), key(120), descending);
+        var keptLinks = new ArrayList<Long>();
+        var fetcher = new IndexAccess.StepFetcher() {
+            int calls;
+            int sizeBefore;
+
+            @Override
+            public int fetch(long[] links, int count) {
+                sizeBefore = keptLinks.size();
+                Arrays.stream(links, 0, count).forEach(keptLinks::add);
+                if (++calls == 1) {
+                    assertThat(count).as("the links of three leaves").isEqualTo(12);
+                    keys.write(any -> 1000, splits ? id + 1 : id);
+                }
+                return count;
+            }
+
+            @Override
+            public void discard() {
+                keptLinks.subList(sizeBefore, keptLinks.size()).clear();
+            }
+        };
+
+        while (!range.isEmpty()) {
+            access.step(keys.tree, range, 99, fetcher);
+        }
+
+        var inRange = keys.model.headMap(120, false);
+        assertThat(keptLinks).containsExactlyElementsOf((descending ? inRange.descendingMap() : inRange).values());
     }
 
     @Test
