@@ -93,6 +93,11 @@
           <scope>provided</scope>
         </dependency>
         <dependency>
+          <groupId>redis.clients</groupId>
+          <artifactId>jedis</artifactId>
+          <version>7.5.3</version>
+        </dependency>
+        <dependency>
           <groupId>org.lmdbjava</groupId>
           <artifactId>lmdbjava</artifactId>
           <version>0.9.3</version>

@@ -21,6 +21,7 @@ class InliningTest {
         "internal.write.PartitionWriter, pinAndWrite",
         "internal.write.PartitionWriter, tryToSet",
         "freelist.internal.RowWriter, placeRecords",
+        "freelist.internal.PageFiller, fill",
         "btree.internal.TreeWriter, updateReserved",
         "btree.internal.TreeWriter, rebuild",
         "hashindex.internal.BulkMerge, pass"
@@ -32,7 +33,7 @@ class InliningTest {
         ToolProvider.findFirst("javap").orElseThrow().run(out, out, "-p", "-c", file);
         int lastOffset = listing.toString()
                 .lines()
-                .dropWhile(line -> !line.contains(" " + method + "(") || !line.startsWith("  private"))
+                .dropWhile(line -> !line.contains(" " + method + "(") || line.startsWith("   "))
                 .takeWhile(line -> !line.isEmpty())
                 .flatMap(line -> INSTRUCTION.matcher(line).results())
                 .mapToInt(offset -> Integer.parseInt(offset.group(1)))

@@ -74,6 +74,8 @@ public final class Fork implements AutoCloseable {
     }
 
     private void kill() {
+        List<ProcessHandle> servers = process.descendants().toList();
         process.destroyForcibly().onExit().join();
+        servers.forEach(ProcessHandle::destroyForcibly);
     }
 }

@@ -11,6 +11,7 @@ enum Contender {
     SHARDLEAF_64M("Shardleaf, `-Xmx64m`"),
     SHARDLEAF_SINGLE("Shardleaf, row by row"),
     IGNITE("Apache Ignite"),
+    VALKEY("Valkey"),
     SOCKET("A bare socket copy");
 
     final String title;
@@ -21,7 +22,7 @@ enum Contender {
 
     List<String> jvmFlags() {
         return switch (this) {
-            case SHARDLEAF, SHARDLEAF_SINGLE -> Setting.jvmFlags("1g");
+            case SHARDLEAF, SHARDLEAF_SINGLE, VALKEY -> List.of();
             case SHARDLEAF_64M -> Setting.jvmFlags("64m");
             case IGNITE -> Peers.igniteFlags();
             case SOCKET -> SocketNode.jvmFlags();
@@ -31,6 +32,7 @@ enum Contender {
     Node open(Path directory, Dataset dataset) throws ReflectiveOperationException {
         return switch (this) {
             case IGNITE -> Peers.open("IgniteNode", Node.class, directory);
+            case VALKEY -> Peers.open("ValkeyNode", Node.class, directory);
             case SOCKET -> new SocketNode(dataset);
             default -> new ShardleafNode(this == SHARDLEAF_SINGLE);
         };

@@ -17,7 +17,8 @@ public final class RebalanceSuite {
     private static final String USAGE = """
             Usage: ./shardleaf-bench rebalance [options]
               --sizes LIST       value sizes in bytes (default: 100,140-240,240-540,500-800,700-800,800-1200)
-              --contenders LIST  any of shardleaf,shardleaf-64m,shardleaf-single,ignite,socket (default: all)
+              --contenders LIST  any of shardleaf,shardleaf-64m,shardleaf-single,ignite,valkey,socket (default: all;
+                                 valkey needs valkey-server on the path)
               --entries N        entries to move (default: 2000000, or 500 MB of values where that is fewer)
               --forks N          fresh pairs of JVMs for each size and contender (default: 3)
               --rounds N         transfers by each pair: a first round, then later ones (default: 4)
@@ -120,6 +121,9 @@ public final class RebalanceSuite {
                         "Later, ms")
                 .named("rebalance-costs-" + all.get(0).dataset.valueSizes());
         for (Series series : all) {
+            if (series.contender == Contender.VALKEY) {
+                continue; // Its JVMs are only clients.
+            }
             table.row(
                     series.contender.title,
                     series.first.get(Series.SUPPLIER_HEAP_PER_ROW).withSpread(),

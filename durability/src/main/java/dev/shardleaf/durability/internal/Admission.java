@@ -16,8 +16,8 @@ public final class Admission {
     /** Writers that were already under way add garbage during the first checkpoint, so one may not be enough. */
     private static final int MAX_ROUNDS = 3;
 
-    /** The disk is measured again at the latest when so many bytes of runs have been admitted. */
-    private static final int RUN_STEP_BYTES = 256 << 10;
+    /** The disk is measured again at the latest when so many bytes of runs have been admitted. That visits every partition. */
+    private static final int RUN_STEP_BYTES = 8 << 20;
 
     /** A write is small if those under way are so many times as large. */
     private static final int SMALL_WRITE_PARTS = 64;

@@ -150,9 +150,16 @@ public final class CopyFiles {
             return shared.failure;
         }
 
-        /** Returns the synced runs, for entries to name, and keeps their files past {@link #close}. */
-        public List<StoredRun> keep() {
+        /** Returns the synced runs of a copy that has this many rows, for entries to name, and keeps their files past {@link #close}. */
+        public List<StoredRun> keep(long rows) {
             shared.files.keep();
+            long written = 0;
+            for (StoredRun run : runs) {
+                written += run.rows();
+            }
+            if (written == rows) {
+                runs.replaceAll(StoredRun::asDistinct);
+            }
             return runs;
         }
 

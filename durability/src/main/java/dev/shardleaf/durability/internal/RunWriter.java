@@ -10,22 +10,21 @@ import org.jspecify.annotations.Nullable;
 public final class RunWriter {
     private static final int BLOCK_BYTES = 128 << 10;
 
-    /** Syncing as it goes keeps the last sync short, and those of the log, which may have to wait for it. */
-    private static final long SYNC_BYTES = 32 << 20;
-
     private final Folder folder;
     private final FileId id;
+    private final SyncBehind syncBehind;
     private final RowBuffer block = new RowBuffer();
     private FrameBuffer frame = new FrameBuffer();
     private @Nullable DiskFile file;
     private boolean hasFile;
     private long start = FileId.HEADER_BYTES;
     private long end = FileId.HEADER_BYTES;
-    private long synced;
+
     private long rowCount;
 
     RunWriter(Folder folder, long number) {
         this.folder = folder;
+        this.syncBehind = new SyncBehind(folder);
         this.id = folder.id(FileId.Kind.ROWS, number);
     }
 
@@ -49,6 +48,7 @@ public final class RunWriter {
         rowCount = 0;
         end = start;
         if (file != null) {
+            syncBehind.await();
             file.truncate(end);
         }
     }
@@ -78,6 +78,7 @@ public final class RunWriter {
 
     void syncAndClose() {
         if (file != null) {
+            syncBehind.await();
             folder.sync(file);
         }
         close(false);
@@ -85,6 +86,7 @@ public final class RunWriter {
 
     void close(boolean delete) {
         if (file != null) {
+            syncBehind.await();
             file.close();
             file = null;
         }
@@ -109,9 +111,6 @@ public final class RunWriter {
         end = frame.writeTo(file, id, end, 0);
         rowCount += block.size();
         block.clearAndShrink(8 * BLOCK_BYTES);
-        if (end - synced >= SYNC_BYTES) {
-            folder.sync(file);
-            synced = end;
-        }
+        syncBehind.grownTo(file, end);
     }
 }

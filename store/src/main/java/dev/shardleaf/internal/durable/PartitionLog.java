@@ -130,9 +130,7 @@ final class PartitionLog implements PartitionJournal {
             reached(position);
             return;
         }
-        List<StoredRun> runs = file.keep();
-        boolean distinct = runs.stream().mapToLong(StoredRun::rows).sum() == rows;
-        replaceRows(distinct ? runs.stream().map(StoredRun::asDistinct).toList() : runs, position);
+        replaceRows(file.keep(rows), position);
         abandonCopy();
         table.store.upkeep().reviewRuns(table.id, number, rows);
     }

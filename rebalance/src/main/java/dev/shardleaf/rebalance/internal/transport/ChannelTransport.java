@@ -143,7 +143,7 @@ public final class ChannelTransport implements Transport {
             writer.start();
             readAll(opened);
             end(Reasons.CLOSED_BY_PEER);
-        } catch (Exception e) {
+        } catch (Exception | OutOfMemoryError e) {
             end(Reasons.of(e));
         } finally {
             readerDone.countDown();
