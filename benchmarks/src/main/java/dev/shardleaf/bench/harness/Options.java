@@ -1,5 +1,7 @@
 package dev.shardleaf.bench.harness;
 
+import java.util.Set;
+import java.util.EnumSet;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -69,9 +71,14 @@ public final class Options {
 
     /** Returns the constants that the option lists by their {@link #label}, in their own order; by default, all. */
     public <E extends Enum<E>> List<E> choices(String name, Class<E> type) {
-        List<E> all = List.of(type.getEnumConstants());
+return choices(name, EnumSet.allOf(type), type);
+}
+
+/** The same, where only some are chosen by default. */
+public <E extends Enum<E>> List<E> choices(String name, Set<E> usual, Class<E> type) {
+List<E> all = List.of(type.getEnumConstants());
         List<String> labels = all.stream().map(Options::label).toList();
-        List<String> chosen = list(name, labels);
+        List<String> chosen = list(name, usual.stream().map(Options::label).toList());
         var unknown = new ArrayList<>(chosen);
         unknown.removeAll(labels);
         if (!unknown.isEmpty()) {

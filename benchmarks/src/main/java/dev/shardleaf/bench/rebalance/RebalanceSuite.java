@@ -1,5 +1,6 @@
 package dev.shardleaf.bench.rebalance;
 
+import java.util.EnumSet;
 import dev.shardleaf.bench.harness.MarkdownTable;
 import dev.shardleaf.bench.harness.Options;
 import dev.shardleaf.bench.harness.Results;
@@ -17,8 +18,8 @@ public final class RebalanceSuite {
     private static final String USAGE = """
             Usage: ./shardleaf-bench rebalance [options]
               --sizes LIST       value sizes in bytes (default: 100,140-240,240-540,500-800,700-800,800-1200)
-              --contenders LIST  any of shardleaf,shardleaf-64m,shardleaf-single,ignite,valkey,socket (default: all;
-                                 valkey needs valkey-server on the path)
+              --contenders LIST  any of shardleaf,shardleaf-64m,shardleaf-single,ignite,valkey,socket (default: all
+                                 but valkey, which needs valkey-server on the path)
               --entries N        entries to move (default: 2000000, or 500 MB of values where that is fewer)
               --forks N          fresh pairs of JVMs for each size and contender (default: 3)
               --rounds N         transfers by each pair: a first round, then later ones (default: 4)
@@ -37,7 +38,7 @@ public final class RebalanceSuite {
                 .map(SizeRange::parse)
                 .map(sizes -> entries == STANDARD_ENTRIES ? Dataset.standard(sizes) : new Dataset(entries, sizes))
                 .toList();
-        contenders = options.choices("--contenders", Contender.class);
+        contenders = options.choices("--contenders", EnumSet.complementOf(EnumSet.of(Contender.VALKEY)), Contender.class);
         forks = options.number("--forks", 1, 3);
         rounds = options.number("--rounds", 2, 4);
     }

@@ -1,0 +1,64 @@
+package dev.shardleaf.core.internal.row;
+
+import java.security.SecureRandom;
+
+/**
+ * SipHash-1-3 (Aumasson and Bernstein) under one key. Whoever lacks the key cannot choose inputs that collide, as anyone can for {@link
+ * Hashing}.
+ */
+public record KeyedHash(long key0, long key1) {
+    private static final int FINAL_ROUNDS = 3;
+
+    /** Returns one with a new, secret key. */
+    public static KeyedHash fresh() {
+        SecureRandom random = new SecureRandom();
+        return new KeyedHash(random.nextLong(), random.nextLong());
+    }
+
+    public long of(byte[] bytes, int offset, int length) {
+        long v0 = key0 ^ 0x736F6D6570736575L;
+        long v1 = key1 ^ 0x646F72616E646F6DL;
+        long v2 = key0 ^ 0x6C7967656E657261L;
+        long v3 = key1 ^ 0x7465646279746573L;
+        int words = length / Long.BYTES;
+        // One round takes in each whole word, the next the rest with the length, and the last ones take in nothing.
+        for (int round = 0; round <= words + FINAL_ROUNDS; round++) {
+            long word = 0;
+            if (round < words) {
+                word = Bytes.getLongLittleEndian(bytes, offset + round * Long.BYTES);
+            } else if (round == words) {
+                word = lastWord(bytes, offset + words * Long.BYTES, length);
+            } else if (round == words + 1) {
+                v2 ^= 0xFF;
+            }
+            v3 ^= word;
+            v0 += v1;
+            v2 += v3;
+            v1 = Long.rotateLeft(v1, 13) ^ v0;
+            v3 = Long.rotateLeft(v3, 16) ^ v2;
+            v0 = Long.rotateLeft(v0, 32) + v3;
+            v2 += v1;
+            v1 = Long.rotateLeft(v1, 17) ^ v2;
+            v3 = Long.rotateLeft(v3, 21) ^ v0;
+            v2 = Long.rotateLeft(v2, 32);
+            v0 ^= word;
+        }
+        return v0 ^ v1 ^ v2 ^ v3;
+    }
+
+    /** Returns the hash of a whole row: its key, its value and any deadline. */
+    public long ofRow(RowList rows, int row) {
+        return of(rows.array(), rows.rowOffset(row), rows.rowBytes(row));
+    }
+
+    /** The key is a secret. */
+    @Override
+    public String toString() {
+        return "KeyedHash";
+    }
+
+    private static long lastWord(byte[] bytes, int offset, int length) {
+        int rest = length % Long.BYTES;
+        return (long) length << 56 | (rest == 0 ? 0 : Long.reverseBytes(Bytes.head(bytes, offset, rest)));
+    }
+}
