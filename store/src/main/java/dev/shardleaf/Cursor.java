@@ -9,9 +9,6 @@ import java.time.Instant;
  * stays in the table exactly once, with a value that it had during the scan, and may or may not return keys that come
  * or go meanwhile. It holds no lock and no page between calls, so an abandoned cursor blocks nothing.
  *
- * <p>The rows of a partition that stops being readable count as gone: {@linkplain Table#scan() a table's scan} goes on without
- * them, and does not say so.
- *
  * <p>Reading a row before {@link #next} has returned true, or after it has returned false, gets
  * {@link IllegalStateException}.
  *
@@ -23,7 +20,8 @@ public sealed interface Cursor<K, V> extends AutoCloseable permits TypedCursor {
      * Moves to the next row, or returns false if there is none. Once this has thrown, the cursor is of no more use, so
      * that no row is skipped unnoticed.
      *
-     * @throws PartitionStateException if it is from {@link Partition#scan}, and that has stopped being readable
+     * @throws PartitionStateException if a partition that the scan has not finished has stopped being readable, even for
+     *     a while. The cursor of a {@link ReadView} keeps its rows instead.
      */
     boolean next();
 

@@ -36,7 +36,8 @@ public sealed interface Partition<K, V> permits TypedPartition {
     /**
      * Returns a cursor over the partition's rows.
      *
-     * @throws PartitionStateException if the partition is not readable; the cursor throws it if that happens later
+     * @throws PartitionStateException if the partition is not readable; the cursor throws it if that happens later,
+     *     even for a while
      */
     Cursor<K, V> scan();
 

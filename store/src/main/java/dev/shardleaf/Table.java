@@ -189,9 +189,9 @@ public sealed interface Table<K, V> permits TypedTable {
     /**
      * Returns a cursor over the rows of every readable partition, in key order if the index is a tree.
      *
-     * <p>A partition that stops being readable meanwhile, as when it is dropped or a transfer replaces it, is left out from then
-     * on, with no error. So the scan may have only some of its rows. To be told of that, use {@link Partition#scan}, which
-     * throws. To get all of them, scan a {@link Snapshot}.
+     * <p>A partition that is not readable now is left out. If one stops being readable before the scan has read all of it, as
+     * when it is dropped or a transfer replaces it, {@link Cursor#next} throws {@link PartitionStateException}, even if it is
+     * readable again by then. To get all its rows regardless, scan a {@link Snapshot}.
      */
     default Cursor<K, V> scan() {
         return scan(Range.all());
@@ -214,6 +214,14 @@ public sealed interface Table<K, V> permits TypedTable {
 
     /** Like {@link #stream()}, for a range and in its direction. */
     Stream<Map.Entry<K, V>> stream(Range<K> range);
+
+    /**
+     * Returns a view that scans, streams and counts only the partitions in these states. With {@code only(OWNING)} on each
+     * node, a query over a cluster sees no row again in a backup.
+     *
+     * @throws IllegalArgumentException if a state is {@code MOVING} or {@code EVICTED}, which cannot be read
+     */
+    TableView<K, V> only(PartitionState state, PartitionState... more);
 
     /**
      * Removes a range from every {@code OWNING} partition, a leaf at a time, and returns the number of rows removed. It

@@ -11,11 +11,13 @@ import dev.shardleaf.Loader;
 import dev.shardleaf.LoaderOptions;
 import dev.shardleaf.PartialBatchException;
 import dev.shardleaf.Partition;
+import dev.shardleaf.PartitionState;
 import dev.shardleaf.Range;
 import dev.shardleaf.Subscription;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TableStats;
+import dev.shardleaf.TableView;
 import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.changes.ChangeQueue;
@@ -24,6 +26,7 @@ import dev.shardleaf.internal.map.MapRange;
 import dev.shardleaf.internal.map.RowIterator;
 import dev.shardleaf.internal.map.TableMap;
 import dev.shardleaf.internal.partition.ChangeFeed;
+import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.read.ReadScope;
 import dev.shardleaf.internal.read.TableScan;
 import dev.shardleaf.internal.stats.TableFigures;
@@ -34,6 +37,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -187,12 +191,18 @@ public final class TypedTable<K, V> extends Reads<K, V> implements Table<K, V> {
 
     @Override
     public Cursor<K, V> scan(Range<K> range) {
-        return new TypedCursor<>(schema, TableScan.ofTable(table, schema.encode(range)));
+        return new TypedCursor<>(schema, TableScan.ofTable(table, RawTable.ANY_STATE, schema.encode(range)));
     }
 
     @Override
     public Stream<Map.Entry<K, V>> stream(Range<K> range) {
-        return RowIterator.stream(this, range);
+        return RowIterator.stream(this, scan(range));
+    }
+
+    @Override
+    public TableView<K, V> only(PartitionState state, PartitionState... more) {
+        table.checkOpen();
+        return new TypedTableView<>(this, schema, EnumSet.of(Objects.requireNonNull(state, "state"), more));
     }
 
     @Override

@@ -22,14 +22,18 @@ public final class RowIterator<K, V, T> implements Iterator<T> {
     private @Nullable K lastKey;
 
     RowIterator(Table<K, V> table, Range<K> range, Function<Cursor<K, V>, T> reader) {
+        this(table, table.scan(range), reader);
+    }
+
+    private RowIterator(Table<K, V> table, Cursor<K, V> cursor, Function<Cursor<K, V>, T> reader) {
         this.table = table;
-        this.cursor = table.scan(range);
+        this.cursor = cursor;
         this.reader = reader;
     }
 
-    public static <K, V> Stream<Map.Entry<K, V>> stream(Table<K, V> table, Range<K> range) {
+    public static <K, V> Stream<Map.Entry<K, V>> stream(Table<K, V> table, Cursor<K, V> cursor) {
         RowIterator<K, V, Map.Entry<K, V>> rows =
-                new RowIterator<>(table, range, row -> new MapEntry<>(row.key(), row.value(), null));
+                new RowIterator<>(table, cursor, row -> new MapEntry<>(row.key(), row.value(), null));
         return StreamSupport.stream(rows.toSpliterator(Spliterator.DISTINCT), false);
     }
 

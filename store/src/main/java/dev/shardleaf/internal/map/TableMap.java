@@ -2,6 +2,7 @@ package dev.shardleaf.internal.map;
 
 import dev.shardleaf.Codec;
 import dev.shardleaf.Cursor;
+import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.Table;
 import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.internal.map.MapRange.Edge;
@@ -69,7 +70,7 @@ public final class TableMap<K, V> extends AbstractMap<K, V> implements Concurren
 
     @Override
     public boolean isEmpty() {
-        return !scan().next();
+        return firstRowIn(range) == null;
     }
 
     @Override
@@ -423,14 +424,26 @@ public final class TableMap<K, V> extends AbstractMap<K, V> implements Concurren
 
     private @Nullable K firstKeyIn(MapRange searched) {
         raw.checkOrdered();
-        Cursor<K, V> row = table.scan(searched.toRange());
-        return row.next() ? row.key() : null;
+        Cursor<K, V> row = firstRowIn(searched);
+        return row != null ? row.key() : null;
     }
 
     private @Nullable Entry<K, V> firstEntryIn(MapRange searched) {
         raw.checkOrdered();
-        Cursor<K, V> row = table.scan(searched.toRange());
-        return row.next() ? new MapEntry<>(row.key(), row.value(), null) : null;
+        Cursor<K, V> row = firstRowIn(searched);
+        return row != null ? new MapEntry<>(row.key(), row.value(), null) : null;
+    }
+
+    /** A search has shown its caller nothing yet, so it starts again without a partition that is dropped under it. */
+    private @Nullable Cursor<K, V> firstRowIn(MapRange searched) {
+        while (true) {
+            Cursor<K, V> row = table.scan(searched.toRange());
+            try {
+                return row.next() ? row : null;
+            } catch (PartitionStateException droppedMeanwhile) {
+                row.close();
+            }
+        }
     }
 
     private static IllegalArgumentException outOfRange() {

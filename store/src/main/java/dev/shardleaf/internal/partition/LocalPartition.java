@@ -11,6 +11,7 @@ import dev.shardleaf.internal.journal.PartitionJournal;
 import dev.shardleaf.internal.versions.Generation;
 import dev.shardleaf.internal.versions.PartitionTimeline;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,7 @@ public final class LocalPartition implements LoadJournal.Target {
     private final LongAdder position = new LongAdder();
     private final UsedIds usedIds = new UsedIds(this);
     private volatile Holding holding;
+    private final AtomicInteger drops = new AtomicInteger();
     private @Nullable Holding afterFailedProbation;
 
     /** The transfer that made the partition {@code RENTING}. */
@@ -321,6 +323,11 @@ public final class LocalPartition implements LoadJournal.Target {
         return current;
     }
 
+    /** Returns how often the partition has stopped being readable. Each time is counted before it can be readable again. */
+    public int drops() {
+        return drops.get();
+    }
+
     /** Returns whether writers must take turns. */
     boolean isOrdered() {
         return watchers.hooks().length > 0 || holding.receiver() != null || isJournaled() || table.evicts();
@@ -350,7 +357,11 @@ public final class LocalPartition implements LoadJournal.Target {
     private void hold(Holding next) {
         timeline.become(next.state(), next.readableRows());
         PartitionData old = holding.data();
+        boolean dropped = holding.isReadable() && !next.isReadable();
         holding = next;
+        if (dropped) {
+            drops.incrementAndGet();
+        }
         next.data().owner.setEvictable(evicts());
         if (old != next.data()) {
             old.owner.setEvictable(false);

@@ -29,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A table as bytes: its definition, and those of its partitions that have ever been used. Thread-safe. */
 public final class RawTable {
+    public static final Set<PartitionState> ANY_STATE = Set.of(PartitionState.values());
+
     private static final int JOURNAL_BYTES_PER_SECTION = 48;
 
     private final StoreParts store;
@@ -170,10 +172,23 @@ public final class RawTable {
 
     /** Returns the number of rows in the readable partitions that have not expired. */
     public long size() {
+        return size(ANY_STATE);
+    }
+
+    /** Like {@link #size()}, for the partitions in these states. */
+    public long size(Set<PartitionState> states) {
         checkOpen();
-        List<LocalPartition> readable = usedPartitions();
-        readable.removeIf(partition -> !partition.holding().isReadable());
-        return room().countLive(readable);
+        return room().countLive(readablePartitions(states));
+    }
+
+    /** Returns the used partitions that are readable and in one of these states. */
+    public List<LocalPartition> readablePartitions(Set<PartitionState> states) {
+        List<LocalPartition> chosen = usedPartitions();
+        chosen.removeIf(partition -> {
+            LocalPartition.Holding holding = partition.holding();
+            return !holding.isReadable() || !states.contains(holding.state());
+        });
+        return chosen;
     }
 
     /** Counts the pages of the indexes, by verifying them. No writer may be at work. */

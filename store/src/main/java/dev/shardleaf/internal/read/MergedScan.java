@@ -66,9 +66,4 @@ public final class MergedScan {
         current = waiting.poll();
         return current;
     }
-
-    /** Leaves out the rest of the partition that {@link #next} last returned, or failed to read. */
-    void skipPartition() {
-        current = null;
-    }
 }

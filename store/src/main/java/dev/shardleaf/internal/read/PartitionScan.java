@@ -30,6 +30,7 @@ final class PartitionScan implements Comparable<PartitionScan> {
 
     private final LocalPartition partition;
     private final @Nullable Generation generation;
+    private final int dropsAtStart;
     private final IndexCursor cursor;
     private final boolean descending;
     private final boolean comparesRanks;
@@ -49,6 +50,7 @@ final class PartitionScan implements Comparable<PartitionScan> {
         boolean hashed = partition.table().order() == KeyOrder.HASH;
         this.partition = partition;
         this.generation = generation;
+        this.dropsAtStart = partition.drops();
         this.descending = range.isDescending();
         this.cursor = hashed ? partition.holding().data().index.cursor() : range.copy(descending);
         this.comparesRanks = hashed && scans > 1;
@@ -79,6 +81,15 @@ final class PartitionScan implements Comparable<PartitionScan> {
         return row;
     }
 
+    /** Throws unless the partition has been readable ever since the scan began. Call it after the read that it vouches for. */
+    void checkNotDropped() {
+        partition.readable();
+        if (partition.drops() != dropsAtStart) {
+            throw partition.refusal(
+                    "was dropped or replaced during the scan, which would miss rows. Start a new scan.");
+        }
+    }
+
     /** Compares the current keys, in the order in which the scan visits them. */
     @Override
     public int compareTo(PartitionScan other) {
@@ -101,7 +112,7 @@ final class PartitionScan implements Comparable<PartitionScan> {
                 fetcher.copyRows(
                         partition, partition.readable().data().generation, cursor, buffer, rowsToRead, maxBytes, true);
                 // Rows that were freed meanwhile are missing. That is right after a clear, but a drop must throw.
-                partition.readable();
+                checkNotDropped();
             } else {
                 fetcher.copyRows(partition, generation, cursor, buffer, rowsToRead, maxBytes, true);
             }

@@ -1,37 +1,34 @@
 package dev.shardleaf.internal.read;
 
-import dev.shardleaf.PartitionStateException;
+import dev.shardleaf.PartitionState;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Scans a table's current rows, leaving out those that have expired. The current row is valid until the next call. */
 public final class TableScan extends RowStream {
     private final RawTable table;
     private final MergedScan stored;
-    private final boolean skipUnreadable;
     private @Nullable ReadScope largeRows;
 
-    private TableScan(RawTable table, List<LocalPartition> partitions, KeyRange range, boolean skipUnreadable) {
+    private TableScan(RawTable table, List<LocalPartition> partitions, KeyRange range) {
         table.checkOpen();
         this.table = table;
         this.stored = new MergedScan(partitions, table.order(), range, null);
-        this.skipUnreadable = skipUnreadable;
     }
 
-    /** Scans a table's readable partitions. One that stops being readable is left out from then on. */
-    public static TableScan ofTable(RawTable table, KeyRange range) {
-        List<LocalPartition> partitions = table.usedPartitions();
-        partitions.removeIf(partition -> !partition.holding().isReadable());
-        return new TableScan(table, partitions, range, true);
+    /** Scans the partitions that are now readable and in one of these states. Each must stay readable until it has been read. */
+    public static TableScan ofTable(RawTable table, Set<PartitionState> states, KeyRange range) {
+        return new TableScan(table, table.readablePartitions(states), range);
     }
 
     /** Scans one partition, which must be and stay readable. */
     public static TableScan ofPartition(LocalPartition partition) {
         partition.readable();
-        return new TableScan(partition.table(), List.of(partition), KeyRange.all(), false);
+        return new TableScan(partition.table(), List.of(partition), KeyRange.all());
     }
 
     @Override
@@ -43,16 +40,9 @@ public final class TableScan extends RowStream {
     public boolean next() {
         table.checkOpen();
         while (true) {
-            try {
-                PartitionScan scan = stored.next();
-                if (scan == null || load(scan)) {
-                    return scan != null;
-                }
-            } catch (PartitionStateException e) {
-                if (!skipUnreadable) {
-                    throw e;
-                }
-                stored.skipPartition();
+            PartitionScan scan = stored.next();
+            if (scan == null || load(scan)) {
+                return scan != null;
             }
         }
     }
@@ -69,6 +59,8 @@ public final class TableScan extends RowStream {
         largeRows.keys().clear();
         largeRows.keys().add(scan.buffer(), scan.row());
         moveTo(largeRows.found(), 0);
-        return largeRows.find(table, true);
+        boolean found = largeRows.find(table, true);
+        scan.checkNotDropped();
+        return found;
     }
 }
