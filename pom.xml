@@ -143,6 +143,10 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <forkedProcessTimeoutInSeconds>${test.timeout.seconds}</forkedProcessTimeoutInSeconds>
+            <systemPropertyVariables>
+              <!-- Keeps the default secret out of the real home. -->
+              <user.home>${project.build.directory}</user.home>
+            </systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>
@@ -151,6 +155,10 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <forkedProcessTimeoutInSeconds>${test.timeout.seconds}</forkedProcessTimeoutInSeconds>
+            <systemPropertyVariables>
+              <!-- Keeps the default secret out of the real home. -->
+              <user.home>${project.build.directory}</user.home>
+            </systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>

@@ -72,17 +72,34 @@ class ServeAndPullTest {
     @Test
     void aTokenGuardsEvenTheNamesOfTables() throws Exception {
         Files.writeString(root.resolve("token"), "the right secret\n");
-        Files.writeString(root.resolve("same"), "the right secret");
+        Files.writeString(root.resolve("same"), "\uFEFFthe right secret");
         Files.writeString(root.resolve("other"), "a wrong secret\n");
         String pull = "pull " + serve(" --token-file @token") + " --dir @b";
 
-        run(pull).fails(1, "only one of the two nodes has a token");
+        run(pull).fails(1, "different tokens", "same user");
         assertThat(run(pull + " --token-file @other")
                         .fails(1, "different tokens")
                         .err())
                 .doesNotContain("secret", "events");
         assertThat(root.resolve("b")).doesNotExist();
         run(pull + " --token-file @same").succeeds();
+        assertCopied();
+    }
+
+    @Test
+    void withNoTokenTheUsersOwnGuardsTheTables() throws Exception {
+        Files.writeString(root.resolve("other"), "a wrong secret\n");
+        String pull = "pull " + serve("") + " --dir @b";
+        Files.copy(Path.of(System.getProperty("user.home"), ".shardleaf", "token"), root.resolve("copy"));
+
+        run(pull + " --token-file @other").fails(1, "different tokens");
+        run(pull + " --token-file @copy").succeeds();
+        assertCopied();
+    }
+
+    @Test
+    void anInsecureServerAsksForNoProof() throws Exception {
+        run("pull " + serve(" --allow-insecure") + " --dir @b").succeeds();
         assertCopied();
     }
 

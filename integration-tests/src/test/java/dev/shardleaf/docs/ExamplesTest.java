@@ -62,6 +62,7 @@ class ExamplesTest {
         Process process = new ProcessBuilder(
                         java,
                         "-XX:TieredStopAtLevel=1",
+                        "-Duser.home=" + System.getProperty("user.home"),
                         "-cp",
                         System.getProperty("java.class.path"),
                         source.toString())

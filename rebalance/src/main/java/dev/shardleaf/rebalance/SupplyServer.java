@@ -169,13 +169,20 @@ public final class SupplyServer implements AutoCloseable {
             return this;
         }
 
-        /** Admits only demanders that know this secret. It never travels, but it does not encrypt the rows. */
+        /**
+         * Admits only demanders that know this secret. It never travels, but it does not encrypt the rows. Without
+         * {@link #tls} or {@link #allowInsecure}, the default is the secret in {@code .shardleaf/token} under the user's
+         * home, which is created if it is missing.
+         */
         public Builder token(String secret) {
             token = Token.of(secret);
             return this;
         }
 
-        /** Allows listening beyond loopback with no TLS and no token: anyone may then read and seal partitions. */
+        /**
+         * Does without the default secret, and allows listening beyond loopback with no TLS and no token: anyone may then
+         * read and seal partitions.
+         */
         public Builder allowInsecure(boolean allow) {
             allowInsecure = allow;
             return this;
@@ -203,7 +210,7 @@ public final class SupplyServer implements AutoCloseable {
          * Starts to listen.
          *
          * @throws IllegalArgumentException if the address is open to other machines and nothing guards it
-         * @throws TransferException if the address cannot be bound
+         * @throws TransferException if the address cannot be bound, or the file of the default secret is refused
          */
         public SupplyServer start() {
             if (!address.getAddress().isLoopbackAddress() && tls == null && !token.isSet() && !allowInsecure) {
@@ -211,8 +218,9 @@ public final class SupplyServer implements AutoCloseable {
                         + " could read the store. Set tls or a token, bind loopback, or call allowInsecure(true).");
             }
             store.checkOpen();
+            SupplierSettings settings = settings();
             NettyLoop loop = new NettyLoop(THREAD_NAME, tls);
-            Supplier supplier = startSupplier(loop);
+            Supplier supplier = startSupplier(loop, settings);
             try {
                 return new SupplyServer(store, loop, supplier, loop.listen(address, supplier));
             } catch (IOException e) {
@@ -227,12 +235,18 @@ public final class SupplyServer implements AutoCloseable {
                 throw new IllegalArgumentException("TLS covers only the server's socket. Secure your own transport.");
             }
             store.checkOpen();
+            SupplierSettings settings = settings();
             Loop loop = Loop.withoutNetty(THREAD_NAME);
-            return new SupplyServer(store, loop, startSupplier(loop), null);
+            return new SupplyServer(store, loop, startSupplier(loop, settings), null);
         }
 
-        private Supplier startSupplier(Loop loop) {
-            SupplierSettings settings = new SupplierSettings(token, timeoutMillis, maxBacklogBytes);
+        private SupplierSettings settings() {
+            Token secret = token.orDefault(tls != null || allowInsecure);
+            secret.warmUp();
+            return new SupplierSettings(secret, timeoutMillis, maxBacklogBytes);
+        }
+
+        private Supplier startSupplier(Loop loop, SupplierSettings settings) {
             Supplier supplier = new Supplier(store, settings, loop, new ChunkPool());
             loop.start(supplier);
             return supplier;

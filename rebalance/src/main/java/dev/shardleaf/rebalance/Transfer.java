@@ -262,7 +262,10 @@ public final class Transfer implements AutoCloseable {
             return this;
         }
 
-        /** Sets the secret that this node and the supplier prove to each other that they know. */
+        /**
+         * Sets the secret that this node and the supplier prove to each other that they know. Without {@link #tls}, the
+         * default is the secret in {@code .shardleaf/token} under the user's home, or none if the supplier asks for none.
+         */
         public Builder token(String secret) {
             token = Token.of(secret);
             return this;
@@ -279,11 +282,13 @@ public final class Transfer implements AutoCloseable {
          * options, and its partitions that are not pulled are {@code EVICTED}.
          *
          * @throws TransferException if no supplier can be reached or agrees, if the tables do not match, or if a
-         *     partition holds rows and {@link #replace} is not set. No partition has then changed.
+         *     partition holds rows and {@link #replace} is not set; or if the file of the default secret is refused. No
+         *     partition has then changed.
          */
         public Transfer start() {
             store.checkOpen();
             Closures.refuseIfInside();
+            Token secret = token.orDefault(tls != null);
             DemanderSettings settings = new DemanderSettings(
                     ThreadLocalRandom.current().nextLong(),
                     tables,
@@ -292,7 +297,7 @@ public final class Transfer implements AutoCloseable {
                     replace,
                     maxBytesPerSecond,
                     timeoutMillis,
-                    token,
+                    secret,
                     initializer,
                     DemanderSettings.configuredMaxBatchRows());
             Loop loop = suppliers.newLoop(tls);
@@ -300,6 +305,7 @@ public final class Transfer implements AutoCloseable {
             Transfer transfer = new Transfer(loop, demander, follow);
             loop.start(demander);
             try {
+                secret.warmUp(); // While the transfer's own thread dials.
                 waitFor(demander.started(), Long.MAX_VALUE); // The demander keeps the deadline.
                 return transfer;
             } catch (RuntimeException e) {

@@ -57,8 +57,8 @@ class DoorTest extends TwoNodes {
                 closeLater(SupplyServer.builder(source).token("right").start()).address();
 
         assertRefused(Transfer.builder(target, guarded, USERS).token("wrong"), "different tokens");
-        assertRefused(Transfer.builder(target, guarded, USERS), "only one of the two nodes has a token");
-        assertRefused(pull().token("right"), "only one of the two nodes has a token");
+        assertRefused(Transfer.builder(target, guarded, USERS), "Give both the same token");
+        assertRefused(pull().token("right"), "different tokens");
         assertThat(target.tableNames()).isEmpty();
 
         run(Transfer.builder(target, guarded, USERS).token("right"));

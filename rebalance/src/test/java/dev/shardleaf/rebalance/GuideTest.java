@@ -31,7 +31,8 @@ class GuideTest {
                 .collect(Collectors.joining(File.pathSeparator));
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
-        Process process = new ProcessBuilder(java, "-cp", withoutNetty, source.toString())
+        Process process = new ProcessBuilder(
+                        java, "-Duser.home=" + System.getProperty("user.home"), "-cp", withoutNetty, source.toString())
                 .redirectErrorStream(true)
                 .start();
         try {

@@ -1,13 +1,13 @@
 package dev.shardleaf.bench.harness;
 
-import java.util.Set;
-import java.util.EnumSet;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 
 /** A suite's command line: pairs of {@code --name value}. */
@@ -71,12 +71,12 @@ public final class Options {
 
     /** Returns the constants that the option lists by their {@link #label}, in their own order; by default, all. */
     public <E extends Enum<E>> List<E> choices(String name, Class<E> type) {
-return choices(name, EnumSet.allOf(type), type);
-}
+        return choices(name, EnumSet.allOf(type), type);
+    }
 
-/** The same, where only some are chosen by default. */
-public <E extends Enum<E>> List<E> choices(String name, Set<E> usual, Class<E> type) {
-List<E> all = List.of(type.getEnumConstants());
+    /** The same, where only some are chosen by default. */
+    public <E extends Enum<E>> List<E> choices(String name, Set<E> usual, Class<E> type) {
+        List<E> all = List.of(type.getEnumConstants());
         List<String> labels = all.stream().map(Options::label).toList();
         List<String> chosen = list(name, usual.stream().map(Options::label).toList());
         var unknown = new ArrayList<>(chosen);

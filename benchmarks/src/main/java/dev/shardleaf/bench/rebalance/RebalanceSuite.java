@@ -1,6 +1,5 @@
 package dev.shardleaf.bench.rebalance;
 
-import java.util.EnumSet;
 import dev.shardleaf.bench.harness.MarkdownTable;
 import dev.shardleaf.bench.harness.Options;
 import dev.shardleaf.bench.harness.Results;
@@ -9,6 +8,7 @@ import dev.shardleaf.bench.harness.Setting;
 import dev.shardleaf.bench.harness.SizeRange;
 import dev.shardleaf.bench.harness.Turns;
 import java.io.IOException;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -38,7 +38,8 @@ public final class RebalanceSuite {
                 .map(SizeRange::parse)
                 .map(sizes -> entries == STANDARD_ENTRIES ? Dataset.standard(sizes) : new Dataset(entries, sizes))
                 .toList();
-        contenders = options.choices("--contenders", EnumSet.complementOf(EnumSet.of(Contender.VALKEY)), Contender.class);
+        contenders =
+                options.choices("--contenders", EnumSet.complementOf(EnumSet.of(Contender.VALKEY)), Contender.class);
         forks = options.number("--forks", 1, 3);
         rounds = options.number("--rounds", 2, 4);
     }

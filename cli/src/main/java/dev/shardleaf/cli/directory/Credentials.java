@@ -29,7 +29,8 @@ final class Credentials {
     @Option(
             names = "--token-file",
             paramLabel = "FILE",
-            description = "Holds a secret that both nodes must know. Default: the variable " + TOKEN_VARIABLE + ".")
+            description = "Holds a secret that both nodes must know. Default: the variable " + TOKEN_VARIABLE
+                    + " or else, without TLS, ~/.shardleaf/token.")
     @Nullable
     Path tokenFile;
 
@@ -92,9 +93,11 @@ final class Credentials {
         }
     }
 
-    /** A line end after a secret is not part of it. An empty secret is refused, or a slip would switch the guard off. */
+    /** A byte order mark and a last line end are not part of a secret. An empty secret is refused, or a slip would switch the guard off. */
     private static @Nullable String readSecret(@Nullable Path file, String variable) {
-        String secret = file == null ? System.getenv(variable) : decode(file).replaceFirst("\\r?\\n\\z", "");
+        String secret = file == null
+                ? System.getenv(variable)
+                : decode(file).replaceFirst("\\r?\\n\\z", "").replaceFirst("\\A\\x{FEFF}", "");
         if (secret != null && secret.isEmpty()) {
             throw CommandException.badInput(
                     "%s is empty. Put the secret in it, or leave it out.".formatted(file == null ? variable : file));

@@ -62,6 +62,7 @@ final class DemanderNode {
     private void pull(int port, boolean toBeDrawn) {
         Transfer.Builder builder = Transfer.builder(
                         store, new InetSocketAddress(InetAddress.getLoopbackAddress(), port), Tables.DEFAULT_NAME)
+                .token(NodeJvm.token())
                 .follow(settings.writers() > 0)
                 .maxBytesPerSecond(settings.maxBytesPerSecond());
         if (settings.strategy() == Strategy.SINGLE) {

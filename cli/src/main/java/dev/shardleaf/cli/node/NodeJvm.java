@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 
 /** Starts a node's JVM: the same Java and class path as the command's, with a small heap. */
 final class NodeJvm {
@@ -30,12 +31,21 @@ final class NodeJvm {
 
     private static final String EXTRA_FLAGS_VARIABLE = "SHARDLEAF_NODE_FLAGS";
 
+    private static final String TOKEN_VARIABLE = "SHARDLEAF_TOKEN";
+
     private NodeJvm() {}
+
+    /** In a node's JVM, returns the secret that the command has given to both nodes. So they need no home directory. */
+    static String token() {
+        String given = System.getenv(TOKEN_VARIABLE);
+        return given != null ? given : Secret.OF_THIS_COMMAND;
+    }
 
     static Process start(String role, NodeSettings settings) {
         var builder = new ProcessBuilder(command(role, settings)).redirectError(Redirect.INHERIT);
         Map<String, String> environment = builder.environment();
         IGNORED_VARIABLES.forEach(environment::remove);
+        environment.put(TOKEN_VARIABLE, Secret.OF_THIS_COMMAND);
         try {
             return builder.start();
         } catch (IOException e) {
@@ -57,5 +67,10 @@ final class NodeJvm {
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), NodeMain.class.getName(), role));
         command.addAll(settings.toArguments());
         return command;
+    }
+
+    /** A class of its own, so that a node does not wait for a secret that it has no use for. */
+    private static final class Secret {
+        static final String OF_THIS_COMMAND = UUID.randomUUID().toString();
     }
 }

@@ -52,7 +52,7 @@ final class SupplierNode {
     /** Returns the port, on loopback. The server lasts as long as the process. */
     private int serve() {
         loader.close();
-        SupplyServer server = SupplyServer.builder(store).start();
+        SupplyServer server = SupplyServer.builder(store).token(NodeJvm.token()).start();
         heap.start();
         return server.address().getPort();
     }

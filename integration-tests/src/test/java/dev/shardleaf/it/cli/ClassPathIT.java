@@ -38,7 +38,12 @@ class ClassPathIT {
     @ValueSource(booleans = {false, true})
     void aProgramNeedsOnlyTheJarAndHearsNothingFromIt(boolean nativeAccess, @TempDir Path dir) throws Exception {
         Path program = Files.writeString(dir.resolve("Program.java"), PROGRAM);
-        var command = new ArrayList<>(List.of(Run.JAVA.toString(), "-cp", Run.JAR.toString(), program.toString()));
+        var command = new ArrayList<>(List.of(
+                Run.JAVA.toString(),
+                "-Duser.home=" + System.getProperty("user.home"),
+                "-cp",
+                Run.JAR.toString(),
+                program.toString()));
         if (nativeAccess) {
             command.add(1, "--enable-native-access=ALL-UNNAMED");
         }

@@ -20,6 +20,7 @@ class LeakTest {
                         "-XX:SoftRefLRUPolicyMSPerMB=0",
                         // Netty otherwise leaves a listener of its own with the flight recorder, for good.
                         "-Dio.netty.jfr.enabled=false",
+                        "-Duser.home=" + System.getProperty("user.home"),
                         "-cp",
                         System.getProperty("java.class.path"),
                         Container.class.getName(),

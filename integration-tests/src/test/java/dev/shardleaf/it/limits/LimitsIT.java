@@ -19,6 +19,7 @@ class LimitsIT {
                         "-XX:+UseG1GC", // The others keep part of the heap back, which would change the figures.
                         "-XX:+ExitOnOutOfMemoryError",
                         "-XX:TieredStopAtLevel=1",
+                        "-Duser.home=" + System.getProperty("user.home"),
                         "-cp",
                         System.getProperty("java.class.path"),
                         PastTheLimits.class.getName(),

@@ -32,7 +32,12 @@ final class Node implements AutoCloseable {
     Node(Object... args) throws IOException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(List.of("-Xmx64m", "-cp", System.getProperty("java.class.path"), Node.class.getName()));
+        command.addAll(List.of(
+                "-Xmx64m",
+                "-Duser.home=" + System.getProperty("user.home"),
+                "-cp",
+                System.getProperty("java.class.path"),
+                Node.class.getName()));
         for (Object arg : args) {
             command.add(arg.toString());
         }

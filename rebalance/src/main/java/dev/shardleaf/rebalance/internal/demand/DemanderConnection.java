@@ -18,7 +18,7 @@ final class DemanderConnection extends Connection {
     private final Token token;
     private final Hello hello;
     private final @Nullable DemandSession resumable;
-    private final byte[] nonce;
+    private byte[] nonce = new byte[0];
     private byte @Nullable [] supplierNonce;
 
     DemanderConnection(
@@ -28,7 +28,6 @@ final class DemanderConnection extends Connection {
         this.token = token;
         this.hello = hello;
         this.resumable = resumable;
-        nonce = token.nonce();
     }
 
     void dial(Dialer dialer) {
@@ -46,7 +45,7 @@ final class DemanderConnection extends Connection {
         }
         boolean resumed = resumable != null && frame.session() == resumable.id();
         if (frame.type() == FrameType.WELCOME && (resumed || frame.session() == hello.newSession())) {
-            token.check(frame.fields().getBytes(), FrameType.WELCOME, supplierNonce, nonce);
+            token.answering(supplierNonce).check(frame.fields().getBytes(), FrameType.WELCOME, supplierNonce, nonce);
             Welcome welcome = Welcome.readFrom(frame.fields());
             establish(frame.session(), hello.timeoutMillis(), welcome.timeoutMillis());
             if (resumed) {
@@ -58,7 +57,9 @@ final class DemanderConnection extends Connection {
     }
 
     private void sayHello(byte[] supplierNonce) {
-        FieldWriter fields = fields().putBytes(nonce).putBytes(token.proof(FrameType.HELLO, supplierNonce, nonce));
+        Token asked = token.answering(supplierNonce);
+        nonce = asked.nonce();
+        FieldWriter fields = fields().putBytes(nonce).putBytes(asked.proof(FrameType.HELLO, supplierNonce, nonce));
         hello.writeTo(fields);
         send(
                 resumable == null

@@ -26,10 +26,10 @@ public final class TableInquiry extends Connection implements Machine {
     private final Loop loop;
     private final Dialer dialer;
     private final Token token;
-    private final byte[] nonce;
     private final long deadline;
     private final CompletableFuture<List<String>> answer = new CompletableFuture<>();
     private byte @Nullable [] supplierNonce;
+    private byte[] nonce = new byte[0];
     private boolean dialled;
 
     private TableInquiry(Loop loop, Dialer dialer, Token token, Duration timeout) {
@@ -37,17 +37,18 @@ public final class TableInquiry extends Connection implements Machine {
         this.loop = loop;
         this.dialer = dialer;
         this.token = token;
-        this.nonce = token.nonce();
         this.deadline = loop.nanos() + timeout.toNanos();
     }
 
-    /** Returns the names, or throws {@link TransferException}. */
+    /** Returns the names, or throws {@link TransferException}. With no token and no TLS, it uses the default secret. */
     public static List<String> ask(
             InetSocketAddress supplier, @Nullable SSLContext tls, Token token, Duration timeout) {
+        Token secret = token.orDefault(tls != null);
         Loop loop = Loop.forDialing("shardleaf-inquiry", tls);
         try {
-            TableInquiry inquiry = new TableInquiry(loop, loop.dialer(supplier), token, timeout);
+            TableInquiry inquiry = new TableInquiry(loop, loop.dialer(supplier), secret, timeout);
             loop.start(inquiry);
+            secret.warmUp();
             return inquiry.answer.join();
         } catch (CompletionException e) {
             throw new TransferException(
@@ -77,10 +78,12 @@ public final class TableInquiry extends Connection implements Machine {
     protected void handshake(FrameReader frame) {
         if (supplierNonce == null && frame.type() == FrameType.GREETING) {
             supplierNonce = frame.fields().getBytes();
-            byte[] proof = token.proof(FrameType.LIST, supplierNonce, nonce);
+            Token asked = token.answering(supplierNonce);
+            nonce = asked.nonce();
+            byte[] proof = asked.proof(FrameType.LIST, supplierNonce, nonce);
             send(fields().putBytes(nonce).putBytes(proof).toFrame(FrameType.LIST, 0, 0));
         } else if (supplierNonce != null && frame.type() == FrameType.TABLES) {
-            token.check(frame.fields().getBytes(), FrameType.TABLES, supplierNonce, nonce);
+            token.answering(supplierNonce).check(frame.fields().getBytes(), FrameType.TABLES, supplierNonce, nonce);
             answer.complete(TableNames.readFrom(frame.fields()));
         }
     }
