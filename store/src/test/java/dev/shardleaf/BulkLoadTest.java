@@ -11,6 +11,7 @@ import dev.shardleaf.BulkLoad.Writer;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.Hashing;
+import dev.shardleaf.core.internal.row.Secrets;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.threads.Crew;
@@ -111,7 +112,8 @@ class BulkLoadTest {
         long a = 749561;
         long b = 1643101;
         assertThat((hash(a) ^ hash(b)) << 24).isZero();
-        Table<Long, String> table = table(1);
+        Table<Long, String> table =
+                Secrets.fixedTo((key, offset, length) -> Hashing.hash(key, offset, length, 0), () -> table(1));
 
         load(table, OnDuplicate.FAIL, List.of(Map.entry(a, "a")), 1);
         load(table, OnDuplicate.FAIL, List.of(Map.entry(b, "b")), 1);

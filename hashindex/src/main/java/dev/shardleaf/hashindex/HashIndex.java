@@ -5,7 +5,10 @@ import dev.shardleaf.core.LinkUpdater;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.PageMemory;
 import dev.shardleaf.core.RowBatch;
+import dev.shardleaf.core.internal.row.KeyHasher;
+import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.Link;
+import dev.shardleaf.core.internal.row.Secrets;
 import dev.shardleaf.core.internal.standalone.IndexCall;
 import dev.shardleaf.core.internal.standalone.Standalone;
 import dev.shardleaf.core.internal.standalone.StandaloneCursor;
@@ -20,8 +23,8 @@ import java.util.function.LongUnaryOperator;
  * threads may use it at once: readers take no lock, and writers take turns.
  *
  * <p>Keys are at most {@link #maxKeyBytes()} long, and the index keeps a copy of each. A link is any number from 1 to
- * 2<sup>48</sup> - 1; the index never follows it. The hash has no secret, so keys can be made to collide. They then
- * still work, at a cost in proportion to their number.
+ * 2<sup>48</sup> - 1; the index never follows it. Each index places its keys by a secret of its own, so
+ * they cannot be chosen to collide, and two indexes with the same keys have different orders.
  *
  * <p>Batches need no sorting, use only the keys of their rows, and answer by position. A batch has the effect of its
  * rows in order, and is atomic for each key. If one fails, as with {@link OutOfPagesException}, the rows that took no
@@ -42,12 +45,15 @@ public final class HashIndex implements LinkIndex, AutoCloseable {
 
     /** Creates an empty index, which holds no page until it holds a key. */
     public HashIndex(PageMemory memory) {
-        this(memory, Slots.forPages(Objects.requireNonNull(memory, "memory").pageSize()));
+        this(
+                memory,
+                Secrets.fresh(),
+                Slots.forPages(Objects.requireNonNull(memory, "memory").pageSize()));
     }
 
-    HashIndex(PageMemory memory, Slots slots) {
+    HashIndex(PageMemory memory, KeyHasher hasher, Slots slots) {
         this.standalone = new Standalone(memory, "hash index");
-        this.index = new KeyRowIndex(standalone.owner(), slots);
+        this.index = new KeyRowIndex(standalone.owner(), KeyOrder.hashedBy(hasher), slots);
         this.handle = new StandaloneIndex(standalone, index);
     }
 

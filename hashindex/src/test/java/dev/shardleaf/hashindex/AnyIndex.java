@@ -19,7 +19,7 @@ interface AnyIndex extends LinkIndex, AutoCloseable {
     enum Kind {
         TREE,
         HASH,
-        /** Three entries fill a page, so that a few hundred keys need a directory of several pages. */
+        /** Three entries fill a page, so that a few hundred keys need a directory of several pages. Keys can collide in it. */
         TINY_HASH;
 
         AnyIndex open(PageMemory memory) {
@@ -28,7 +28,8 @@ interface AnyIndex extends LinkIndex, AutoCloseable {
                     switch (this) {
                         case TREE -> new BPlusTree(memory);
                         case HASH -> new HashIndex(memory);
-                        case TINY_HASH -> new HashIndex(memory, new Slots(memory.pageSize(), 64, 3));
+                        case TINY_HASH ->
+                            new HashIndex(memory, CollidingKeys.PUBLIC_HASH, new Slots(memory.pageSize(), 64, 3));
                     });
         }
     }

@@ -1,12 +1,17 @@
 package dev.shardleaf.hashindex;
 
+import dev.shardleaf.core.internal.row.Hashing;
+import dev.shardleaf.core.internal.row.KeyHasher;
 import java.nio.ByteBuffer;
 
-/** Makes keys with a chosen hash, by running the hash backwards. It is as easy for anyone else. */
+/** Makes keys with a chosen public hash, by running the hash backwards. It is as easy for anyone else. */
 final class CollidingKeys {
     private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
     private static final long MIX_1 = 0xBF58476D1CE4E5B9L;
     private static final long MIX_2 = 0x94D049BB133111EBL;
+
+    /** The hash under which these keys collide. */
+    static final KeyHasher PUBLIC_HASH = (key, offset, length) -> Hashing.hash(key, offset, length, 0);
 
     private CollidingKeys() {}
 

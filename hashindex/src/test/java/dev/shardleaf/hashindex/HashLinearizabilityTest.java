@@ -17,7 +17,7 @@ public class HashLinearizabilityTest {
     private static final Slots ONE_ENTRY = new Slots(512, 64, 1);
     private static HashIndex previous = new HashIndex(SHARED);
 
-    private final HashIndex index = new HashIndex(SHARED, ONE_ENTRY);
+    private final HashIndex index = new HashIndex(SHARED, CollidingKeys.PUBLIC_HASH, ONE_ENTRY);
 
     /** Closes the index of the run before, which Lincheck does not. */
     @SuppressWarnings("StaticAssignmentInConstructor")

@@ -12,6 +12,7 @@ import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.KeyedHash;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
@@ -37,6 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The shape of a hash table: how many pages it holds, reads and writes. */
 class HashTableTest implements EntryUpdater {
+    private KeyOrder order = KeyOrder.hashedBy(new KeyedHash(1, 2));
     private PagePool pool;
     private PageOwner owner;
     private RowHeap heap;
@@ -49,7 +51,7 @@ class HashTableTest implements EntryUpdater {
         pool = new PagePool(256 << 20, pageBytes, "Closed.");
         owner = new PageOwner(pool);
         heap = new RowHeap(owner, 1);
-        table = new HashTable(owner, heap.reader(), slots);
+        table = new HashTable(owner, heap.reader(), order, slots);
         access = table.newAccess();
     }
 
@@ -88,7 +90,7 @@ class HashTableTest implements EntryUpdater {
             case "high bits" -> number((long) id << 44);
             default ->
                 Stream.generate(() -> number(next[0]++))
-                        .filter(key -> hashOf(key) >>> 56 == 0)
+                        .filter(key -> CollidingKeys.PUBLIC_HASH.of(key, 0, key.length) >>> 56 == 0)
                         .findFirst()
                         .orElseThrow();
         };
@@ -163,7 +165,25 @@ class HashTableTest implements EntryUpdater {
     }
 
     @Test
+    void keysWithOnePublicHashAreSpreadLikeAnyOthers() {
+        open();
+        put(0, 8000, id -> CollidingKeys.of(id, 0));
+        IndexProbes probes = access.probes();
+        int foundAtFirstTry = 0;
+        for (int id = 0; id < 8000; id++) {
+            byte[] key = CollidingKeys.of(id, 0);
+            RowList one = new RowBuffer().remove(key);
+            probes.clear();
+            probes.add(table, one, 0);
+            probes.run(one);
+            foundAtFirstTry += probes.link(0) == access.find(table, key, 0, key.length, null) ? 1 : 0;
+        }
+        assertThat(foundAtFirstTry).isGreaterThan(7900);
+    }
+
+    @Test
     void keysWithOneHashWorkAndTakeSpaceInProportion() {
+        order = KeyOrder.hashedBy(CollidingKeys.PUBLIC_HASH);
         open();
         assertThat(hashOf(CollidingKeys.of(1, 0))).isEqualTo(hashOf(CollidingKeys.of(2, 0)));
         put(0, 1500, id -> CollidingKeys.of(id, 0));
@@ -184,7 +204,7 @@ class HashTableTest implements EntryUpdater {
                 }
             });
         }
-        assertThat(List.of(scanned.size(), KeyOrder.HASH.endOfAscendingRun(scanned, 0, scanned.size())))
+        assertThat(List.of(scanned.size(), order.endOfAscendingRun(scanned, 0, scanned.size())))
                 .containsOnly(1500);
     }
 
@@ -320,7 +340,7 @@ class HashTableTest implements EntryUpdater {
 
             @Override
             public long hash(int index) {
-                return KeyOrder.hashOf(keys, index);
+                return order.hashOf(keys, index);
             }
 
             @Override
@@ -330,16 +350,16 @@ class HashTableTest implements EntryUpdater {
         };
     }
 
-    private static RowList sorted(int from, int to, IntFunction<byte[]> keys) {
+    private RowList sorted(int from, int to, IntFunction<byte[]> keys) {
         var rows = new RowBuffer();
         IntStream.range(from, to).forEach(id -> rows.put(keys.apply(id), new byte[0]));
         var sorted = new SortedRows();
-        sorted.sort(rows, null, KeyOrder.HASH);
+        sorted.sort(rows, null, order);
         return sorted.distinct();
     }
 
-    private static long hashOf(byte[] key) {
-        return KeyOrder.hashOf(key, 0, key.length);
+    private long hashOf(byte[] key) {
+        return order.hashOf(key, 0, key.length);
     }
 
     private static byte[] number(long value) {

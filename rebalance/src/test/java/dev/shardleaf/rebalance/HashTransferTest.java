@@ -8,6 +8,8 @@ import dev.shardleaf.PartitionState;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.KeyedHash;
+import dev.shardleaf.core.internal.row.Secrets;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import java.io.IOException;
 import java.util.HashMap;
@@ -20,11 +22,15 @@ import org.junit.jupiter.api.Test;
 class HashTransferTest extends TwoNodes {
     private static final int ROWS = 30_000;
 
-    private final Table<Long, String> users = source.table(
-            USERS,
-            Codecs.LONG,
-            Codecs.STRING,
-            TableOptions.defaults().index(IndexKind.HASH).partitions(2));
+    private static final KeyedHash SOURCE_SECRET = new KeyedHash(1, 2);
+
+    private final Table<Long, String> users = Secrets.fixedTo(
+            SOURCE_SECRET,
+            () -> source.table(
+                    USERS,
+                    Codecs.LONG,
+                    Codecs.STRING,
+                    TableOptions.defaults().index(IndexKind.HASH).partitions(2)));
 
     HashTransferTest() {
         users.putAll(LongStream.range(0, ROWS).boxed().collect(Collectors.toMap(key -> key, TwoNodes::valueOf)));
@@ -64,7 +70,7 @@ class HashTransferTest extends TwoNodes {
         int pairs = 0;
         for (long key = ROWS; pairs < 2; key++) {
             byte[] bytes = RowEncoder.toBytes(Codecs.LONG, key);
-            Long twin = firstWithRank.putIfAbsent(KeyOrder.rankOf(KeyOrder.hashOf(bytes, 0, bytes.length)), key);
+            Long twin = firstWithRank.putIfAbsent(KeyOrder.rankOf(SOURCE_SECRET.of(bytes, 0, bytes.length)), key);
             if (twin != null && users.partitionOf(twin) == users.partitionOf(key)) {
                 users.putAll(Map.of(twin, "t".repeat(400_000), key, "k".repeat(400_000)));
                 pairs++;

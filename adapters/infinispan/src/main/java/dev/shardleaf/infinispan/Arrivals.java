@@ -1,6 +1,5 @@
 package dev.shardleaf.infinispan;
 
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,7 +30,7 @@ final class Arrivals {
     private final Map<Integer, Arrival> arrivals = new HashMap<>();
 
     private static final class Arrival {
-        final Set<ByteBuffer> writtenKeys = new HashSet<>();
+        final Set<RowKey> writtenKeys = new HashSet<>();
 
         /** A clear is newer than all that the transfer has. */
         boolean cleared;
@@ -92,7 +91,7 @@ final class Arrivals {
         List<Write> newer = writes.stream().filter(write -> !write.transferred).toList();
         writer.accept(newer);
         // These have gone ahead of the transfer's even where their segment is not arriving.
-        Set<ByteBuffer> goneAhead = new HashSet<>();
+        Set<RowKey> goneAhead = new HashSet<>();
         for (Write write : newer) {
             if (write.failure == null) {
                 (isArriving.test(write.segment()) ? arrival(write.segment()).writtenKeys : goneAhead).add(keyOf(write));
@@ -108,8 +107,8 @@ final class Arrivals {
         return arrival != null && (arrival.cleared || arrival.writtenKeys.contains(keyOf(write)));
     }
 
-    private static ByteBuffer keyOf(Write write) {
-        return ByteBuffer.wrap(write.key.row());
+    private static RowKey keyOf(Write write) {
+        return new RowKey(write.key.row());
     }
 
     private Arrival arrival(int segment) {

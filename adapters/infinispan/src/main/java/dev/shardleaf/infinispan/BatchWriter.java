@@ -5,7 +5,6 @@ import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.Store;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.Table;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -58,9 +57,9 @@ final class BatchWriter {
     /** A digest belongs to the key that has it first. No other key may replace or remove its entry. */
     private List<Write> withoutCollisions(List<Write> writes) {
         List<Write> allowed = new ArrayList<>();
-        Map<ByteBuffer, byte[]> written = new HashMap<>();
+        Map<RowKey, byte[]> written = new HashMap<>();
         for (Write write : writes) {
-            ByteBuffer digest = ByteBuffer.wrap(write.key.row());
+            RowKey digest = new RowKey(write.key.row());
             byte[] held = write.key.whole() == null ? null : written.computeIfAbsent(digest, unused -> stored(write));
             if (held == null || write.key.owns(held)) {
                 allowed.add(write);

@@ -7,7 +7,6 @@ import dev.shardleaf.Store;
 import dev.shardleaf.Subscription;
 import dev.shardleaf.Table;
 import io.reactivex.rxjava3.core.Flowable;
-import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,10 +37,10 @@ final class ExpiredRows implements ChangeListener<byte[], byte[]> {
     private volatile @Nullable Subscription subscription;
 
     /** The last expired value of each key. This object's lock guards it and all below. */
-    private final Map<ByteBuffer, byte[]> waiting = new LinkedHashMap<>();
+    private final Map<RowKey, byte[]> waiting = new LinkedHashMap<>();
 
     /** When Infinispan removed these keys. The news of an earlier expiry may still be on its way, and is then not wanted. */
-    private final Map<ByteBuffer, Long> removals = new LinkedHashMap<>();
+    private final Map<RowKey, Long> removals = new LinkedHashMap<>();
 
     private long bytes;
     private boolean reaperCalled;
@@ -71,7 +70,7 @@ final class ExpiredRows implements ChangeListener<byte[], byte[]> {
     void afterWriting(List<Write> writes) {
         for (int i = 0; subscription != null && i < writes.size(); i++) {
             if (writes.get(i).value == null) {
-                forget(ByteBuffer.wrap(writes.get(i).key.row()));
+                forget(new RowKey(writes.get(i).key.row()));
             }
         }
     }
@@ -98,7 +97,7 @@ final class ExpiredRows implements ChangeListener<byte[], byte[]> {
     @Override
     public void onChange(Change<byte[], byte[]> expiry) {
         byte[] value = Objects.requireNonNull(expiry.previous());
-        if (add(ByteBuffer.wrap(expiry.key()), value, expiry.deadline().toEpochMilli())) {
+        if (add(new RowKey(expiry.key()), value, expiry.deadline().toEpochMilli())) {
             callReaper.run();
         }
     }
@@ -118,16 +117,15 @@ final class ExpiredRows implements ChangeListener<byte[], byte[]> {
         }
     }
 
-    @SuppressWarnings("ByteBufferBackingArray") // Each key wraps a whole array.
-    private Optional<Map.Entry<byte[], byte[]>> takeIfStillGone(ByteBuffer key) {
-        byte[] rowKey = key.array();
+    private Optional<Map.Entry<byte[], byte[]>> takeIfStillGone(RowKey key) {
+        byte[] rowKey = key.bytes();
         return Optional.ofNullable(remove(key))
                 .filter(value -> Segments.isOwned(table, rowKey) && Segments.get(table, rowKey) == null)
                 .map(value -> Map.entry(rowKey, value));
     }
 
     /** Returns whether it is time to call the reaper. */
-    private synchronized boolean add(ByteBuffer key, byte[] value, long deadline) {
+    private synchronized boolean add(RowKey key, byte[] value, long deadline) {
         if (removals.getOrDefault(key, Long.MIN_VALUE) >= deadline) {
             return false;
         }
@@ -147,7 +145,7 @@ final class ExpiredRows implements ChangeListener<byte[], byte[]> {
         return callNow;
     }
 
-    private synchronized void forget(ByteBuffer key) {
+    private synchronized void forget(RowKey key) {
         if (remove(key) == null) {
             removals.remove(key);
             removals.put(key, clock.getAsLong());
@@ -161,11 +159,11 @@ final class ExpiredRows implements ChangeListener<byte[], byte[]> {
         reaperCalled = false;
     }
 
-    private synchronized List<ByteBuffer> waitingKeys() {
+    private synchronized List<RowKey> waitingKeys() {
         return List.copyOf(waiting.keySet());
     }
 
-    private synchronized byte @Nullable [] remove(ByteBuffer key) {
+    private synchronized byte @Nullable [] remove(RowKey key) {
         byte[] value = waiting.remove(key);
         if (value != null) {
             bytes -= bytesOf(key, value);
@@ -173,7 +171,7 @@ final class ExpiredRows implements ChangeListener<byte[], byte[]> {
         return value;
     }
 
-    private static long bytesOf(ByteBuffer key, byte[] value) {
-        return (long) OVERHEAD_BYTES + key.capacity() + value.length;
+    private static long bytesOf(RowKey key, byte[] value) {
+        return (long) OVERHEAD_BYTES + key.bytes().length + value.length;
     }
 }

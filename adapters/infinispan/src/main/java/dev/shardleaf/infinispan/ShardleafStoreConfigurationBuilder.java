@@ -68,7 +68,7 @@ public final class ShardleafStoreConfigurationBuilder
         return set(DURABILITY, mode);
     }
 
-    /** Sets the index. The default is {@link IndexKind#HASH}; a tree stays fast on keys that were chosen to collide. */
+    /** Sets the index. The default is {@link IndexKind#HASH}. */
     public ShardleafStoreConfigurationBuilder index(IndexKind kind) {
         return set(INDEX, kind);
     }

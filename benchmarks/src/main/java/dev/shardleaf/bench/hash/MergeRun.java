@@ -5,6 +5,7 @@ import dev.shardleaf.bench.harness.Keys;
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.Secrets;
 import dev.shardleaf.core.internal.row.WordSorter;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.hashindex.internal.BulkMerge;
@@ -47,7 +48,7 @@ final class MergeRun implements NewEntries {
 
     private final PagePool pool = new PagePool(1L << 36, 4096, "Never closed.");
     private final List<HashTable> tables = Stream.generate(() -> new PageOwner(pool))
-            .map(owner -> new HashTable(owner, new RowHeap(owner, 1).reader()))
+            .map(owner -> new HashTable(owner, new RowHeap(owner, 1).reader(), KeyOrder.hashedBy(Secrets.fresh())))
             .limit(PARTITIONS)
             .toList();
     private final WordSorter byRank = new WordSorter();

@@ -8,8 +8,10 @@ import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.Bytes;
+import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.Secrets;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.hashindex.internal.HashTable;
 import dev.shardleaf.hashindex.internal.Slots;
@@ -35,7 +37,11 @@ final class SlotRun implements EntryUpdater {
     private final int entries;
 
     private SlotRun(int slotBytes, int entries) {
-        this.table = new HashTable(owner, heap.reader(), new Slots(PAGE_BYTES, slotBytes, Integer.MAX_VALUE));
+        this.table = new HashTable(
+                owner,
+                heap.reader(),
+                KeyOrder.hashedBy(Secrets.fresh()),
+                new Slots(PAGE_BYTES, slotBytes, Integer.MAX_VALUE));
         this.access = table.newAccess();
         this.entries = entries;
     }

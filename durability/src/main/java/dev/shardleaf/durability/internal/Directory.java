@@ -1,6 +1,7 @@
 package dev.shardleaf.durability.internal;
 
 import dev.shardleaf.core.internal.alert.Alerts;
+import dev.shardleaf.core.internal.row.KeyedHash;
 import dev.shardleaf.durability.internal.disk.Disk;
 import dev.shardleaf.durability.internal.disk.DiskException;
 import java.nio.file.Path;
@@ -70,6 +71,11 @@ public final class Directory {
     /** Returns what the directory held when it was opened. Once it is started, only the log may look at the contents. */
     public Survey survey() {
         return survey;
+    }
+
+    /** Returns a hash under the store's random id, which only those who can read its files know. */
+    public KeyedHash secret() {
+        return new KeyedHash(folder.storeId, 0);
     }
 
     /** Readies a directory that was opened to write. */

@@ -102,7 +102,7 @@ public final class BulkMerge {
         for (int i = 0; i < added.size(); i++) {
             long rank = rank(i);
             if (rank < previous) {
-                throw new IllegalArgumentException("New entry " + i + " is out of order. Sort by KeyOrder.HASH.");
+                throw new IllegalArgumentException("New entry " + i + " is out of order. Sort by the table's order.");
             }
             previous = rank;
         }

@@ -5,7 +5,6 @@ import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.index.IndexAccess;
 import dev.shardleaf.core.internal.index.IndexCursor;
 import dev.shardleaf.core.internal.index.IndexProbes;
-import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
@@ -22,7 +21,7 @@ final class HashAccess extends IndexAccess {
     @Override
     public long find(Index index, byte[] key, int offset, int length, @Nullable Fetcher fetcher) {
         HashTable table = (HashTable) index;
-        long tag = Tag.of(KeyOrder.hashOf(key, offset, length));
+        long tag = Tag.of(table.order.hashOf(key, offset, length));
         for (int attempt = 0; lookup.open(table, tag, attempt); attempt++) {
             try {
                 long link = fetcher == null
@@ -52,7 +51,7 @@ final class HashAccess extends IndexAccess {
         if (writer == null) {
             writer = new HashWriter();
         }
-        writer.update((HashTable) index, keys, from, to, updater);
+        writer.update((HashTable) index, keys, from, to, updater, probed ? probes : null);
     }
 
     @Override

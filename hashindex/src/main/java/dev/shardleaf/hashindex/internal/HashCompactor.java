@@ -5,7 +5,6 @@ import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 import dev.shardleaf.core.internal.index.IndexCompactor;
 import dev.shardleaf.core.internal.page.Latch;
 import dev.shardleaf.core.internal.page.PageHeader;
-import dev.shardleaf.core.internal.row.KeyOrder;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntConsumer;
 import java.util.function.LongUnaryOperator;
@@ -21,7 +20,7 @@ final class HashCompactor implements IndexCompactor {
 
     @Override
     public boolean tryRelink(byte[] key, int offset, int length, long link, LongUnaryOperator move) {
-        return entries.tryRelink(table, KeyOrder.hashOf(key, offset, length), link, move);
+        return entries.tryRelink(table, table.order.hashOf(key, offset, length), link, move);
     }
 
     @Override

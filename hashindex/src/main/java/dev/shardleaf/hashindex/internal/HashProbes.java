@@ -4,7 +4,6 @@ import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.core.internal.memory.Prefetcher;
 import dev.shardleaf.core.internal.page.Latch;
-import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowList;
 import java.util.Arrays;
@@ -32,9 +31,13 @@ final class HashProbes extends IndexProbes {
 
     @Override
     public void add(Index index, RowList keys, int row) {
+        add((HashTable) index, row, index.order().hashOf(keys, row));
+    }
+
+    void add(HashTable table, int row, long hash) {
         firstRow = row - lanes;
-        tables[lanes] = (HashTable) index;
-        hashes[lanes] = KeyOrder.hashOf(keys, row);
+        tables[lanes] = table;
+        hashes[lanes] = hash;
         tags[lanes] = Tag.of(hashes[lanes]);
         lanes++;
     }
@@ -77,6 +80,14 @@ final class HashProbes extends IndexProbes {
     public int rowsCovered() {
         boolean inBulk = lanes >= HashWriter.BULK_KEYS && tables[lanes - HashWriter.BULK_KEYS] == tables[lanes - 1];
         return inBulk ? ALL_ROWS : lanes;
+    }
+
+    /** Returns the hash of a key of the batch that was looked up, which it computes only if the key has no lane. */
+    long hashOf(HashTable table, RowList keys, int row) {
+        int lane = row - firstRow;
+        long hash = lane >= 0 && lane < lanes ? hashes[lane] : table.order.hashOf(keys, row);
+        assert hash == table.order.hashOf(keys, row) : "looked up other keys";
+        return hash;
     }
 
     long hash(int lane) {

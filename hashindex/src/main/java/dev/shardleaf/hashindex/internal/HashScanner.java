@@ -11,7 +11,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a table a page at a time, in {@link KeyOrder#HASH}. Each step finds the page of its cursor anew, and no split or
+ * Reads a table a page at a time, in its {@link KeyOrder}. Each step finds the page of its cursor anew, and no split or
  * merge changes that order, so a key that stays in the table is visited exactly once. Only keys of equal rank are read
  * to be sorted.
  */

@@ -41,6 +41,7 @@ public final class HashTable implements Index {
     final PageOwner owner;
     final PagePool pool;
     final RowReader rows;
+    final KeyOrder order;
     final Slots slots;
     final BucketDirectory directory;
     final ReentrantLock lock = new ReentrantLock();
@@ -54,21 +55,22 @@ public final class HashTable implements Index {
 
     private volatile long size;
 
-    public HashTable(PageOwner owner, RowReader rows) {
-        this(owner, rows, Slots.forPages(owner.pool().pageSize()));
+    public HashTable(PageOwner owner, RowReader rows, KeyOrder order) {
+        this(owner, rows, order, Slots.forPages(owner.pool().pageSize()));
     }
 
-    public HashTable(PageOwner owner, RowReader rows, Slots slots) {
+    public HashTable(PageOwner owner, RowReader rows, KeyOrder order, Slots slots) {
         this.owner = owner;
         this.pool = owner.pool();
         this.rows = rows;
+        this.order = order;
         this.slots = slots;
         this.directory = new BucketDirectory(owner);
     }
 
     @Override
     public KeyOrder order() {
-        return KeyOrder.HASH;
+        return order;
     }
 
     @Override
@@ -78,7 +80,7 @@ public final class HashTable implements Index {
 
     @Override
     public IndexCursor cursor() {
-        return new RankCursor();
+        return new RankCursor(order);
     }
 
     @Override

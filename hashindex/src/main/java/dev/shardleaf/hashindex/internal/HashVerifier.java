@@ -5,7 +5,6 @@ import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 import dev.shardleaf.core.internal.alert.Damage;
 import dev.shardleaf.core.internal.index.IndexAccess;
 import dev.shardleaf.core.internal.page.PageHeader;
-import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import java.util.function.ObjLongConsumer;
 
@@ -75,7 +74,7 @@ final class HashVerifier {
             long link = entries.link(i);
             key.clear();
             Damage.check(table.rows.readKey(link, key), "an entry links to no row", link);
-            boolean placed = entries.tag(i) == Tag.of(KeyOrder.hashOf(key, 0))
+            boolean placed = entries.tag(i) == Tag.of(table.order.hashOf(key, 0))
                     && BucketPage.covers(primary, Tag.rank(entries.tag(i)));
             Damage.check(placed, "an entry has the wrong hash in page", pageId);
             long found = access.find(table, key.array(), key.keyOffset(0), key.keyLength(0), null);

@@ -3,7 +3,6 @@ package dev.shardleaf.hashindex.internal;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.index.EntryUpdater;
 import dev.shardleaf.core.internal.index.IndexProbes;
-import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowList;
 import org.jspecify.annotations.Nullable;
@@ -21,12 +20,13 @@ final class HashWriter {
     private @Nullable HashProbes probes;
     private @Nullable BulkMerge merge;
 
-    void update(HashTable table, RowList keys, int from, int to, EntryUpdater updater) {
+    /** Takes the hashes from {@code ahead}, if given, for the keys of this batch that it has looked up. */
+    void update(HashTable table, RowList keys, int from, int to, EntryUpdater updater, @Nullable HashProbes ahead) {
         inserts.reset(to - from);
         table.lock.lock();
         try {
             try {
-                decideAll(table, keys, from, to, updater);
+                decideAll(table, keys, from, to, updater, ahead);
             } catch (Throwable e) {
                 insertDespite(e, table, updater);
                 throw e;
@@ -40,26 +40,32 @@ final class HashWriter {
         }
     }
 
-    private void decideAll(HashTable table, RowList keys, int from, int to, EntryUpdater updater) {
-        if (table.size() == 0 && to - from >= BULK_KEYS && inserts.decideAll(keys, from, to, updater)) {
+    private void decideAll(
+            HashTable table, RowList keys, int from, int to, EntryUpdater updater, @Nullable HashProbes ahead) {
+        if (table.size() == 0 && to - from >= BULK_KEYS && inserts.decideAll(table.order, keys, from, to, updater)) {
             return;
         }
         int row = from;
         while (to - row >= BULK_KEYS) {
-            row = decideGroup(table, keys, row, Math.min(to, row + IndexProbes.LANES), updater);
+            row = decideGroup(table, keys, row, Math.min(to, row + IndexProbes.LANES), updater, ahead);
         }
         for (; row < to; row++) {
-            decide(table, keys, row, KeyOrder.hashOf(keys, row), true, updater);
+            decide(table, keys, row, hashOf(table, keys, row, ahead), true, updater);
         }
     }
 
-    private int decideGroup(HashTable table, RowList keys, int from, int to, EntryUpdater updater) {
+    private static long hashOf(HashTable table, RowList keys, int row, @Nullable HashProbes ahead) {
+        return ahead != null ? ahead.hashOf(table, keys, row) : table.order.hashOf(keys, row);
+    }
+
+    private int decideGroup(
+            HashTable table, RowList keys, int from, int to, EntryUpdater updater, @Nullable HashProbes ahead) {
         if (probes == null) {
             probes = new HashProbes();
         }
         probes.clear();
         for (int row = from; row < to; row++) {
-            probes.add(table, keys, row);
+            probes.add(table, row, hashOf(table, keys, row, ahead));
         }
         probes.run(keys);
         updater.preview(probes.links(), 0, to - from);

@@ -36,10 +36,10 @@ final class Inserts implements NewEntries {
     }
 
     /** Offers the updater all the keys at once, which must be absent. Returns whether it took them. */
-    boolean decideAll(RowList keys, int from, int to, EntryUpdater updater) {
+    boolean decideAll(KeyOrder order, RowList keys, int from, int to, EntryUpdater updater) {
         decidedAtOnce = updater.decideInserts(from, to, links);
         for (int row = from; decidedAtOnce && row < to; row++) {
-            add(row, KeyOrder.hashOf(keys, row), links[count]);
+            add(row, order.hashOf(keys, row), links[count]);
         }
         return decidedAtOnce;
     }

@@ -24,9 +24,9 @@ public final class KeyRowIndex implements Index {
     final RowHeap keyRows;
     final HashTable table;
 
-    public KeyRowIndex(PageOwner owner, Slots slots) {
+    public KeyRowIndex(PageOwner owner, KeyOrder order, Slots slots) {
         this.keyRows = new RowHeap(owner, 1);
-        this.table = new HashTable(owner, keyRows.reader(), slots);
+        this.table = new HashTable(owner, keyRows.reader(), order, slots);
     }
 
     @Override

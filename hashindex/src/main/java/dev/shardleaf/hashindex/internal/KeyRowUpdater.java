@@ -52,7 +52,7 @@ final class KeyRowUpdater implements EntryUpdater {
             return index.insert(rows.array(), rows.keyOffset(row), rows.keyLength(row), link, keyRow);
         }
         if (link != currentLink) {
-            long page = index.table.primaryOf(KeyOrder.rankOf(KeyOrder.hashOf(rows, row)));
+            long page = index.table.primaryOf(KeyOrder.rankOf(index.order().hashOf(rows, row)));
             index.relink(entry, keyRow, link);
             Latch.lock(page); // Readers who have the old link must retry, since its row may be freed next.
             Latch.unlock(page);

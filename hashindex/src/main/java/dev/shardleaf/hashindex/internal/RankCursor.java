@@ -4,12 +4,17 @@ import dev.shardleaf.core.internal.index.IndexCursor;
 import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowList;
 
-/** A place in {@link KeyOrder#HASH}: the least rank that is left and, of the keys with just that rank, the least key. */
+/** A place in a hashed {@link KeyOrder}: the least rank that is left and, of the keys with just that rank, the least key. */
 final class RankCursor implements IndexCursor {
     private static final byte[] ANY_KEY = {};
 
+    private final KeyOrder order;
     private long rank;
     private byte[] key = ANY_KEY;
+
+    RankCursor(KeyOrder order) {
+        this.order = order;
+    }
 
     @Override
     public boolean isEmpty() {
@@ -23,14 +28,14 @@ final class RankCursor implements IndexCursor {
 
     @Override
     public boolean hasPassed(RowList rows, int row) {
-        long rankOfRow = KeyOrder.HASH.rank(rows, row);
+        long rankOfRow = order.rank(rows, row);
         return rankOfRow < rank || (rankOfRow == rank && rows.compareKey(row, key, 0, key.length) < 0);
     }
 
     @Override
     public void backTo(RowList rows, int row) {
         key = rows.key(row);
-        rank = KeyOrder.HASH.rank(rows, row);
+        rank = order.rank(rows, row);
     }
 
     long rank() {

@@ -6,8 +6,8 @@ import dev.shardleaf.core.internal.row.KeyOrder;
  * The 40 bits of a key's hash that its entry keeps: the rank above the fingerprint, so that tags sort as ranks do.
  *
  * <pre>
- * hash:  63           48 47    40 39          32 31                            0
- *        | partition    | unused | fingerprint  | rank, reversed: page, bucket |
+ * hash:  63                    40 39          32 31                            0
+ *        | unused                | fingerprint  | rank, reversed: page, bucket |
  * </pre>
  */
 final class Tag {

@@ -1,6 +1,5 @@
 package dev.shardleaf.internal.bulk;
 
-import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.hashindex.internal.EntryQueue;
 import dev.shardleaf.hashindex.internal.HashSettler;
@@ -88,7 +87,7 @@ final class HashLoad extends PartitionLoad implements HashSettler.Judge {
         scratch.row.clear();
         boolean exists = data().reader.readKey(link, scratch.row);
         if (exists) {
-            scratch.entries.replace(table(), KeyOrder.hashOf(scratch.row, 0), link, newLink);
+            scratch.entries.replace(table(), table().order().hashOf(scratch.row, 0), link, newLink);
         }
         return exists;
     }

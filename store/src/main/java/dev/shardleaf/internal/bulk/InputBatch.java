@@ -72,6 +72,7 @@ final class InputBatch {
         return placed[2 * position + 1];
     }
 
+    /** Only a hash table's rows have one. */
     long hash(int position) {
         return placed[2 * position];
     }
@@ -83,9 +84,10 @@ final class InputBatch {
 
     private void countPartitions() {
         Arrays.fill(ends, 0);
+        KeyOrder keyOrder = table.order();
         for (int row = 0; row < rows.size(); row++) {
-            hashes[row] = KeyOrder.hashOf(rows, row);
-            partitions[row] = table.partitionOf(rows, row, hashes[row]);
+            hashes[row] = keyOrder.isHashed() ? keyOrder.hashOf(rows, row) : 0;
+            partitions[row] = table.partitionOf(rows, row);
             ends[partitions[row]]++;
         }
     }

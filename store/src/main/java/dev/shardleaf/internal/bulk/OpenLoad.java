@@ -2,7 +2,6 @@ package dev.shardleaf.internal.bulk;
 
 import dev.shardleaf.BulkLoad.OnDuplicate;
 import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PendingRows;
@@ -158,7 +157,7 @@ public final class OpenLoad implements PendingRows {
         if (share == null) {
             LocalPartition partition = table.partition(number);
             partition.checkOwning("bulk loaded"); // The commit checks again; this spares the user the wait.
-            boolean hashed = table.order() == KeyOrder.HASH;
+            boolean hashed = table.order().isHashed();
             shares.compareAndSet(
                     number, null, hashed ? new HashLoad(partition, repeats) : new TreeLoad(partition, repeats));
             share = shares.get(number);

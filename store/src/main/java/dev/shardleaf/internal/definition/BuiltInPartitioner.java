@@ -77,8 +77,8 @@ public final class BuiltInPartitioner implements Partitioner {
         return partition;
     }
 
-    /** Scales the hash's high half, which leaves the low half for an index to use. */
-    public static int spread(long hash, int partitions) {
+    /** Scales the hash's high half. */
+    private static int spread(long hash, int partitions) {
         return (int) (((hash >>> Integer.SIZE) * partitions) >>> Integer.SIZE);
     }
 }

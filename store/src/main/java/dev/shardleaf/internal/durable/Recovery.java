@@ -3,7 +3,6 @@ package dev.shardleaf.internal.durable;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.StorageException;
 import dev.shardleaf.TableOptions;
-import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.durability.internal.RunReader;
 import dev.shardleaf.durability.internal.StoredPartition;
 import dev.shardleaf.durability.internal.StoredRun;
@@ -108,7 +107,7 @@ final class Recovery {
             int count = (int) Math.min(threads, (whole.run.bytes() + evenBytes / 2) / evenBytes);
             if (count > 1
                     && whole.run.distinct()
-                    && live(whole.partition).table().order() == KeyOrder.BYTES) {
+                    && !live(whole.partition).table().order().isHashed()) {
                 survey.runReader().split(whole.run, count).forEach(run -> pieces.add(new Piece(whole.partition, run)));
             } else {
                 pieces.add(whole);
@@ -120,7 +119,7 @@ final class Recovery {
 
     private void load(Piece piece, RunReader reader, Restore restore) {
         LocalPartition partition = live(piece.partition);
-        if (partition.table().order() == KeyOrder.HASH) {
+        if (partition.table().order().isHashed()) {
             Restore.expect(partition, partition.size() + piece.run.rows());
         }
         reader.read(piece.partition, piece.run, (unused, rows) -> restore.apply(partition, rows, 0, rows.size()));
@@ -141,9 +140,9 @@ final class Recovery {
     /** Deals the partitions of each kind of index to at most so many shares. */
     private List<List<StoredPartition>> shares(List<StoredPartition> all, int count) {
         List<List<StoredPartition>> shares = new ArrayList<>();
-        for (KeyOrder order : KeyOrder.values()) {
+        for (boolean hashed : new boolean[] {false, true}) {
             List<StoredPartition> kind = all.stream()
-                    .filter(stored -> live(stored).table().order() == order)
+                    .filter(stored -> live(stored).table().order().isHashed() == hashed)
                     .toList();
             int first = shares.size();
             for (int i = 0; i < kind.size(); i++) {

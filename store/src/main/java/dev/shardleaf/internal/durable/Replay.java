@@ -1,6 +1,5 @@
 package dev.shardleaf.internal.durable;
 
-import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.durability.internal.RunReader;
 import dev.shardleaf.durability.internal.StoredPartition;
@@ -16,7 +15,7 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Brings the stored rows of some partitions, whose indexes have one order, into memory. One thread at a time. */
+/** Brings the stored rows of some partitions, whose indexes are of one kind, into memory. One thread at a time. */
 final class Replay {
     private static final int MIN_ROWS_PER_THREAD = 4 << 10;
 
@@ -27,7 +26,7 @@ final class Replay {
     private final List<StoredPartition> stored;
     private final Map<StoredPartition, Integer> slots = new HashMap<>();
     private final List<LocalPartition> partitions;
-    private final KeyOrder order;
+    private final boolean hashed;
     private final SortBuffer stage;
     private final Restore restore = new Restore();
 
@@ -43,8 +42,9 @@ final class Replay {
         this.survey = survey;
         this.stored = stored;
         this.partitions = stored.stream().map(live).toList();
-        this.order = partitions.get(0).table().order();
-        this.stage = new SortBuffer(order, heapBytes);
+        this.hashed = partitions.get(0).table().order().isHashed();
+        this.stage = new SortBuffer(
+                partitions.stream().map(partition -> partition.table().order()).toList(), heapBytes);
         stored.forEach(partition -> slots.put(partition, slots.size()));
     }
 
@@ -74,7 +74,7 @@ final class Replay {
      */
     void applyFrugally() {
         long[] sizes = new long[stored.size()];
-        if (order == KeyOrder.HASH) { // It must be sized first.
+        if (hashed) { // It must be sized first.
             readLastRows((slot, rows, from, to) -> sizes[slot] += IntStream.range(from, to)
                     .filter(row -> !rows.isRemoval(row))
                     .count());
@@ -91,7 +91,7 @@ final class Replay {
     }
 
     private void apply(LocalPartition partition, RowList rows, int from, int to, int threads) {
-        int parts = order == KeyOrder.BYTES ? Math.min(threads, (to - from) / MIN_ROWS_PER_THREAD) : 1;
+        int parts = hashed ? 1 : Math.min(threads, (to - from) / MIN_ROWS_PER_THREAD);
         if (parts <= 1) {
             restore.apply(partition, rows, from, to);
             return;

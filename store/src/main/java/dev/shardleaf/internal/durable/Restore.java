@@ -5,6 +5,7 @@ import dev.shardleaf.StorageException;
 import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.row.RowSelection;
+import dev.shardleaf.core.internal.row.SortedRows;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.write.PartitionWriter;
@@ -15,6 +16,7 @@ final class Restore {
     private static final int SLICE_BYTES = 256 << 10;
 
     private final RowSelection slice = new RowSelection();
+    private final SortedRows sorted = new SortedRows();
     private final PartitionWriter writer = new PartitionWriter();
 
     /** Frees what a partition's index can spare, once it has all its rows. */
@@ -31,17 +33,19 @@ final class Restore {
         partition.locks.inTurn(() -> partition.holding().data().index.reserve(rows));
     }
 
-    /** Applies rows in their order, which is fastest if they ascend. Other threads may apply other keys to a tree. */
+    /**
+     * Applies rows with the effect of their order. A slice that does not ascend is sorted, as are those of a run that was written under
+     * another secret. Other threads may apply other keys to a tree.
+     */
     void apply(LocalPartition partition, RowList rows, int from, int to) {
         RawTable table = partition.table();
         table.enterWrite();
         try {
             for (int start = from, end; start < to; start = end) {
-                end = beginSlice(table, rows, start, to);
-                for (int row = 0, next; row < slice.size(); row = next) {
-                    next = table.order().endOfAscendingRun(slice, row, slice.size());
-                    writer.write(partition, row, next);
-                }
+                end = cutSlice(table, rows, start, to);
+                sorted.sort(slice, null, table.order());
+                begin(sorted.distinct());
+                writer.write(partition, 0, sorted.distinct().size());
             }
         } finally {
             table.leaveWrite();
@@ -54,7 +58,8 @@ final class Restore {
         partition.locks.inTurn(() -> {
             partition.holding().data().heap.setFillFactor(1);
             for (int start = from, end; start < to; start = end) {
-                end = beginSlice(partition.table(), rows, start, to);
+                end = cutSlice(partition.table(), rows, start, to);
+                begin(slice);
                 // Each row is a group of its own. Only the remainder of a long one shares a page.
                 writer.placing(true, row -> (pageBytes - slice.rowBytes(row) % pageBytes) * SLICE_ROWS + row);
                 writer.insertDataRows(partition, 0, slice.size());
@@ -63,8 +68,8 @@ final class Restore {
         });
     }
 
-    /** Makes the next few rows the write's batch, which bounds its scratch, and returns where they end. */
-    private int beginSlice(RawTable table, RowList rows, int from, int to) {
+    /** Makes the next few rows the slice, which bounds the write's scratch, and returns where they end. */
+    private int cutSlice(RawTable table, RowList rows, int from, int to) {
         slice.reset(rows);
         int maxKeyBytes = table.maxKeyBytes();
         int end = from;
@@ -78,7 +83,10 @@ final class Restore {
             }
             slice.add(rows, end);
         }
-        writer.begin(slice, 0, slice.size()).because(Change.Cause.REMOVED); // The clock is not set yet.
         return end;
+    }
+
+    private void begin(RowList batch) {
+        writer.begin(batch, 0, batch.size()).because(Change.Cause.REMOVED); // The clock is not set yet.
     }
 }

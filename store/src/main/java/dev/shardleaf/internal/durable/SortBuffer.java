@@ -5,11 +5,12 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.row.SortedRows;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Rows of several partitions, gathered on the heap so that each index gets them in its order, and each key only once.
- * The partitions go by slots, and their indexes have one order. One thread at a time.
+ * The partitions go by slots, and their indexes are of one kind. One thread at a time.
  */
 final class SortBuffer {
     /** Takes one partition's rows, which ascend. */
@@ -20,14 +21,15 @@ final class SortBuffer {
     /** What sorting takes for each row. */
     private static final int BYTES_PER_ROW = 64;
 
-    private final KeyOrder order;
+    private final List<KeyOrder> orders;
     private final long budgetBytes;
     private final SortedRows sorted = new SortedRows();
     private RowBuffer rows = new RowBuffer();
     private int[] slots = new int[64];
 
-    SortBuffer(KeyOrder order, long budgetBytes) {
-        this.order = order;
+    /** Takes the order of each slot. */
+    SortBuffer(List<KeyOrder> orders, long budgetBytes) {
+        this.orders = orders;
         this.budgetBytes = budgetBytes;
     }
 
@@ -45,7 +47,7 @@ final class SortBuffer {
 
     /** Hands over the last row of each key, and empties the stage. */
     void drainTo(Sink sink) {
-        sorted.sort(rows, slots, order);
+        sorted.sortEach(rows, slots, orders);
         RowList distinct = sorted.distinct();
         for (int from = 0, to; from < distinct.size(); from = to) {
             int slot = slots[sorted.position(from, 0)];
@@ -60,7 +62,7 @@ final class SortBuffer {
     /** Keeps the last row of each of the least keys, up to half the budget. Returns the greatest kept, if any was not. */
     @Nullable
     Bound halve() {
-        sorted.sort(rows, slots, order);
+        sorted.sortEach(rows, slots, orders);
         RowList distinct = sorted.distinct();
         int[] unsortedSlots = slots;
         rows = new RowBuffer();
@@ -70,7 +72,8 @@ final class SortBuffer {
         }
         boolean keptAll = rows.size() == distinct.size();
         sorted.clear();
-        return keptAll ? null : new Bound(slots[rows.size() - 1], rows.key(rows.size() - 1), order);
+        int last = rows.size() - 1;
+        return keptAll ? null : new Bound(slots[last], rows.key(last), orders.get(slots[last]));
     }
 
     private long weight() {

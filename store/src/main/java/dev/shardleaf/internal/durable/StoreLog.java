@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.StorageException;
+import dev.shardleaf.core.internal.row.KeyedHash;
 import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.durability.internal.Admission;
 import dev.shardleaf.durability.internal.Directory;
@@ -29,6 +30,9 @@ final class StoreLog implements Journal {
 
     final DirectorySettings settings;
 
+    /** The tables' secrets derive from this. */
+    final KeyedHash secret;
+
     /** The live tables by their ids. */
     final Map<Integer, TableLog> tables = new ConcurrentHashMap<>();
 
@@ -40,7 +44,8 @@ final class StoreLog implements Journal {
     private Runnable whenCheckpointIsDue = () -> {};
     private Runnable whenRoomIsLow = () -> {};
 
-    StoreLog(DirectorySettings settings) {
+    StoreLog(DirectorySettings settings, KeyedHash secret) {
+        this.secret = secret;
         this.settings = settings;
     }
 

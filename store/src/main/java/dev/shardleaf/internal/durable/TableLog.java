@@ -1,6 +1,7 @@
 package dev.shardleaf.internal.durable;
 
 import dev.shardleaf.PartitionState;
+import dev.shardleaf.core.internal.row.KeyHasher;
 import dev.shardleaf.durability.internal.EntryHandler;
 import dev.shardleaf.internal.journal.LoadJournal;
 import dev.shardleaf.internal.journal.PartitionJournal;
@@ -33,6 +34,12 @@ final class TableLog implements TableJournal {
         this.name = name;
         this.entryBytes = entryBytes;
         this.initialState = initialState;
+    }
+
+    /** It is the same at each opening, so the runs that a checkpoint wrote still ascend. */
+    @Override
+    public KeyHasher secret() {
+        return store.secret.derive(id);
     }
 
     @Override

@@ -1,8 +1,16 @@
 package dev.shardleaf.internal.journal;
 
+import dev.shardleaf.core.internal.row.KeyHasher;
+import dev.shardleaf.core.internal.row.Secrets;
+
 /** A table's part of a {@link Journal}. */
 public interface TableJournal {
     TableJournal NONE = new TableJournal() {};
+
+    /** Returns the hash by which a hash index places the table's keys. The table asks once. */
+    default KeyHasher secret() {
+        return Secrets.fresh();
+    }
 
     /** Returns a new journal for a partition that is in its initial state. */
     default PartitionJournal partition(int number) {

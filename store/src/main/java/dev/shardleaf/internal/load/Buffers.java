@@ -1,8 +1,9 @@
 package dev.shardleaf.internal.load;
 
-import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.KeyHasher;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.row.Secrets;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.write.WriteScope;
 import java.util.ArrayList;
@@ -36,6 +37,7 @@ final class Buffers {
     private WriteScope filling = WriteScope.unacknowledged();
     private final IdentityHashMap<Thread, Group> open = new IdentityHashMap<>();
     private final List<Group> groupOfRow = new ArrayList<>();
+    private final KeyHasher secret = Secrets.fresh();
     private int[] numbers = {};
 
     /** Adds a list's only row to the filling buffer, and to the calling thread's group. */
@@ -142,8 +144,8 @@ final class Buffers {
         LongHashSet waitingHashes = new LongHashSet();
         for (int row = 0; row < rows.size(); row++) {
             if (groupOfRow.get(row).waits) {
-                waitingHashes.add(KeyOrder.hashOf(rows, row));
-            } else if (!waitingHashes.isEmpty() && waitingHashes.contains(KeyOrder.hashOf(rows, row))) {
+                waitingHashes.add(secret.ofKey(rows, row));
+            } else if (!waitingHashes.isEmpty() && waitingHashes.contains(secret.ofKey(rows, row))) {
                 return true;
             }
         }

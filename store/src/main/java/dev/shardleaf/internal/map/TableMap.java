@@ -194,7 +194,7 @@ public final class TableMap<K, V> extends AbstractMap<K, V> implements Concurren
     /** A hash table answers with the order of its scans, because sorted collections ask before they copy a map. */
     @Override
     public Comparator<K> comparator() {
-        if (raw.order() == KeyOrder.HASH) {
+        if (raw.order().isHashed()) {
             return Comparator.<K>comparingInt(table::partitionOf)
                     .thenComparingLong(this::rank)
                     .thenComparing(keys);
@@ -399,7 +399,7 @@ public final class TableMap<K, V> extends AbstractMap<K, V> implements Concurren
 
     private long rank(K key) {
         byte[] bytes = keys.of(key);
-        return KeyOrder.rankOf(KeyOrder.hashOf(bytes, 0, bytes.length));
+        return KeyOrder.rankOf(raw.order().hashOf(bytes, 0, bytes.length));
     }
 
     private MapRange after(K key, boolean inclusive) {

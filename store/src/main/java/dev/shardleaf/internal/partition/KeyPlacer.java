@@ -58,13 +58,6 @@ public final class KeyPlacer {
         return lacksPartitioner() ? search(rows, row) : askUser(rows, row);
     }
 
-    /** The same, given the key's {@linkplain dev.shardleaf.core.internal.row.KeyOrder#hashOf hash}. */
-    public int partitionOf(RowList rows, int row, long hash) {
-        return partitioner == BuiltInPartitioner.WHOLE_KEY
-                ? BuiltInPartitioner.spread(hash, partitions)
-                : partitionOf(rows, row);
-    }
-
     /** Puts each row's partition into {@code numbers}. */
     public void partitionsOf(RowList rows, int[] numbers) {
         for (int row = 0; row < rows.size(); row++) {

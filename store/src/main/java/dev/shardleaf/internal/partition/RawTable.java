@@ -67,7 +67,9 @@ public final class RawTable {
                 definition.options().timeToLive().map(Deadlines::millisOf).orElse(RowFormat.NEVER);
         this.initialState = initialState;
         this.placer = new KeyPlacer(this, definition.options());
-        this.order = definition.options().index() == IndexKind.HASH ? KeyOrder.HASH : KeyOrder.BYTES;
+        this.order = definition.options().index() == IndexKind.HASH
+                ? KeyOrder.hashedBy(tableJournal.secret())
+                : KeyOrder.BYTES;
         this.history =
                 new TableHistory(store.snapshots(), order, definition.options().partitions());
         this.partitions = new AtomicReferenceArray<>(definition.options().partitions());
@@ -134,7 +136,7 @@ public final class RawTable {
     /** Throws {@link UnsupportedOperationException} unless the table keeps its keys in the order of their bytes. */
     public void checkOrdered() {
         checkOpen();
-        if (order != KeyOrder.BYTES) {
+        if (order.isHashed()) {
             throw new UnsupportedOperationException(
                     ("Table '%s' has a HASH index, which keeps no order of keys. Scan all of it and filter, or create"
                                     + " the table with IndexKind.TREE.")
@@ -148,11 +150,6 @@ public final class RawTable {
 
     public int partitionOf(RowList rows, int row) {
         return placer.partitionOf(rows, row);
-    }
-
-    /** The same, for a caller who has the key's {@linkplain KeyOrder#hashOf hash}. */
-    public int partitionOf(RowList rows, int row, long hash) {
-        return placer.partitionOf(rows, row, hash);
     }
 
     /** Returns a partition, creating its object if this is its first use. */

@@ -3,9 +3,10 @@ package dev.shardleaf.internal.policy;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.memory.Prefetcher;
 import dev.shardleaf.core.internal.page.PagePool;
-import dev.shardleaf.core.internal.row.Hashing;
+import dev.shardleaf.core.internal.row.KeyHasher;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.row.Secrets;
 import dev.shardleaf.core.internal.sync.Gate;
 import dev.shardleaf.core.internal.sync.ScratchPool;
 import java.util.concurrent.atomic.AtomicLong;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * cells renews the {@link HitRates} and the {@link Standings}. So the policy is LRU where the latest rows get the hits, is LFU
  * where the most used do, lets a scan pass through, and keeps part of a loop that does not fit.
  *
- * <p>A key is known by its hash under a <i>seed</i>, which keeps it apart from the same key of another table. Callers of
+ * <p>A key is known by its hash under a secret, so that none can be chosen to take another's cell or to share its standing. A
+ * <i>seed</i> keeps it apart from the same key of another table. Callers of
  * {@link #tick} and {@link #fit} are inside the store's write gate.
  */
 public final class Policy {
@@ -40,7 +42,11 @@ public final class Policy {
 
     private static final ScratchPool<long[]> HASHES = new ScratchPool<>(() -> new long[KEYS_PER_STEP]);
 
+    /** An odd number that carries a seed into all 64 bits. */
+    private static final long SEED_SPREAD = 0x9E3779B97F4A7C15L;
+
     private final PagePool pool;
+    private final KeyHasher secret = Secrets.fresh();
 
     /** Keeps the cells in place. Whoever is inside waits for nothing. */
     private final Gate gate = new Gate("The store is closed. Open a new one.");
@@ -162,8 +168,8 @@ public final class Policy {
         return table == null ? 0 : table.verify();
     }
 
-    private static long hashOf(RowList rows, int row, int seed) {
-        return Hashing.hash(rows.array(), rows.keyOffset(row), rows.keyLength(row), seed);
+    private long hashOf(RowList rows, int row, int seed) {
+        return secret.ofKey(rows, row) ^ (seed * SEED_SPREAD);
     }
 
     /** Returns the hash of each row in turn. At the start of a step it hashes all its keys, and starts to load their cells. */

@@ -24,7 +24,7 @@ public final class MergedScan {
 
     /** Scans the generations that the overlay names or, without one, whichever rows the partitions have at each read. */
     public MergedScan(List<LocalPartition> partitions, KeyOrder order, KeyRange range, @Nullable Overlay overlay) {
-        this.merges = order == KeyOrder.BYTES || overlay != null;
+        this.merges = !order.isHashed() || overlay != null;
         this.unstarted = new ArrayList<>(partitions.size());
         this.waiting = new PriorityQueue<>(Math.max(1, partitions.size()));
         for (int i = partitions.size() - 1; i >= 0; i--) {

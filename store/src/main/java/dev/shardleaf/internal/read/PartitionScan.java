@@ -2,7 +2,6 @@ package dev.shardleaf.internal.read;
 
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.internal.index.IndexCursor;
-import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.sync.ScratchPool;
@@ -47,7 +46,7 @@ final class PartitionScan implements Comparable<PartitionScan> {
      * @param generation the rows to read, or null for whichever the partition has at each read
      */
     PartitionScan(LocalPartition partition, @Nullable Generation generation, KeyRange range, int scans) {
-        boolean hashed = partition.table().order() == KeyOrder.HASH;
+        boolean hashed = partition.table().order().isHashed();
         this.partition = partition;
         this.generation = generation;
         this.dropsAtStart = partition.drops();
@@ -67,7 +66,7 @@ final class PartitionScan implements Comparable<PartitionScan> {
             }
         }
         if (comparesRanks) {
-            rank = KeyOrder.HASH.rank(buffer, row);
+            rank = partition.table().order().rank(buffer, row);
         }
         return true;
     }

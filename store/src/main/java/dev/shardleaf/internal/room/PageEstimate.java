@@ -1,6 +1,5 @@
 package dev.shardleaf.internal.room;
 
-import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.freelist.internal.IndexReader;
@@ -64,7 +63,7 @@ final class PageEstimate {
 
     /** A leaf stores the start that its keys share only once, which is about what a key shares with one a few rows before it. */
     private static int entryBytes(SortedBatch batch, int row) {
-        if (batch.table().order() == KeyOrder.HASH) {
+        if (batch.table().order().isHashed()) {
             return ENTRY_BYTES;
         }
         RowList rows = batch.rows();

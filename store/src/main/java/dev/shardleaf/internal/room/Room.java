@@ -3,7 +3,6 @@ package dev.shardleaf.internal.room;
 import dev.shardleaf.StorageException;
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.page.PagePool;
-import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.internal.partition.Eviction;
 import dev.shardleaf.internal.partition.Expiry;
@@ -287,7 +286,8 @@ public final class Room implements RoomSource {
     }
 
     private static int pagesForHashGrowth(RoomRequest request) {
-        boolean isHash = !request.held.isEmpty() && request.held.get(0).table().order() == KeyOrder.HASH;
+        boolean isHash =
+                !request.held.isEmpty() && request.held.get(0).table().order().isHashed();
         return isHash && request.receiver != null
                 ? Math.min(request.receiver.pagesInUse() / PAGES_FOR_HASH_GROWTH, PAGES_FOR_HASH_GROWTH)
                 : 0;

@@ -1,6 +1,5 @@
 package dev.shardleaf.internal.room;
 
-import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PartitionLocks;
 import dev.shardleaf.internal.partition.RoomRequest;
@@ -120,7 +119,7 @@ final class Visit {
 
     /** A hash table's shape lock is its only one, so compaction gains nothing without it either. */
     private boolean runInShape(LocalPartition partition, boolean removes, long patience, BooleanSupplier step) {
-        if (!removes && partition.table().order() != KeyOrder.HASH) {
+        if (!removes && !partition.table().order().isHashed()) {
             return step.getAsBoolean();
         }
         ReentrantLock shapeLock = partition.holding().data().shapeLock;

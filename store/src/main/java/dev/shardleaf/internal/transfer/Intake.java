@@ -28,6 +28,7 @@ public final class Intake implements Receiver {
     /** The working memory of a supply, which many intakes can share. One thread at a time. */
     public static final class Scratch {
         private final PartitionWriter writer = new PartitionWriter();
+        private final SortedSection section = new SortedSection();
     }
 
     /** A copy that has all its rows, as its source had them at this position. */
@@ -45,7 +46,7 @@ public final class Intake implements Receiver {
         this.partition = partition;
         this.journal = partition.table().journal();
         this.localKeys = new LocalKeys(partition.table());
-        this.writer = new Preloader(partition, localKeys, scratch.writer);
+        this.writer = new Preloader(partition, localKeys, scratch.writer, scratch.section);
         this.completeRows = new CompleteRows(partition, localKeys, writer);
     }
 
@@ -127,7 +128,7 @@ public final class Intake implements Receiver {
     /**
      * Creates all of a range of rows, and then initialises their entries. A row is rolled back if the host wrote its key,
      * or if {@code initializer} refuses it. If that throws or memory runs out, so are all rows that have no entry yet.
-     * The rows must be puts of this partition, strictly ascending in the table's order, with keys within the table's limit.
+     * The rows must be puts of this partition, with keys within the table's limit. A tree's must ascend strictly.
      */
     public void preload(RowList rows, int from, int to, @Nullable IntPredicate initializer) {
         if (partition.isJournaled()) {

@@ -1,6 +1,7 @@
 package dev.shardleaf.internal.transfer;
 
 import dev.shardleaf.core.internal.row.Hashing;
+import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
@@ -22,23 +23,44 @@ final class Preloader {
     private final LocalPartition partition;
     private final LocalKeys localKeys;
     private final PartitionWriter writer;
+    private final SortedSection section;
     private boolean hasRefusedRows;
     private long rowsRolledBack;
 
     /** The initializer has been asked about the rows before this one. */
     private int askedTo;
 
-    Preloader(LocalPartition partition, LocalKeys localKeys, PartitionWriter writer) {
+    Preloader(LocalPartition partition, LocalKeys localKeys, PartitionWriter writer, SortedSection section) {
         this.partition = partition;
         this.localKeys = localKeys;
         this.writer = writer;
+        this.section = section;
     }
 
     /**
-     * Stores a supply batch: ascending puts, whose keys are expected to be absent. A row's entry fails if its key has a row, if the host
+     * Stores a supply batch: puts that ascend if the table is a tree, whose keys are expected to be absent. A row's entry fails if its key has a row, if the host
      * has written the key, if the initializer refuses it or throws, or if no room can be made. Such a row is rolled back.
      */
     void preload(RowList rows, int from, int to, @Nullable IntPredicate initializer) {
+        KeyOrder order = partition.table().order();
+        if (!order.isHashed()) {
+            preloadAscending(rows, from, to, initializer);
+            return;
+        }
+        try {
+            RowList sorted = section.sort(rows, from, to, order);
+            rowsRolledBack += to - from - sorted.size(); // A repeat fails, as it would in a later batch.
+            preloadAscending(
+                    sorted,
+                    0,
+                    sorted.size(),
+                    initializer == null ? null : row -> initializer.test(section.sourceOf(row)));
+        } finally {
+            section.clear();
+        }
+    }
+
+    private void preloadAscending(RowList rows, int from, int to, @Nullable IntPredicate initializer) {
         askedTo = from;
         writer.begin(rows, from, to).onlyIf(entryCondition(rows, initializer));
         writer.insertDataRows(partition, from, to); // All rows, a page at a time. No reader can find them yet.

@@ -1,11 +1,11 @@
 package dev.shardleaf.internal.transfer;
 
+import dev.shardleaf.core.internal.row.Bytes;
 import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.definition.TableProperties;
 import dev.shardleaf.internal.meters.Count;
-import dev.shardleaf.internal.partition.KeyPlacer;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
 import java.util.ArrayList;
@@ -78,12 +78,11 @@ public final class TransferTable {
     }
 
     /**
-     * Like {@link #checkChanges}, for the next rows of a scan, which must also be puts that ascend from the scan's last key on. Returns
-     * the bytes of their keys and values.
+     * Like {@link #checkChanges}, for the next rows of a scan, which must also be puts. A tree's must ascend from the scan's last key on; a
+     * hash table's come in an order that only their supplier knows. Returns the bytes of their keys and values.
      */
     public long checkScan(int partition, RowList rows, int from, int to, byte @Nullable [] lastKey) {
-        KeyOrder order = raw.order();
-        KeyPlacer placer = raw.placer();
+        boolean hashed = raw.order().isHashed();
         int maxKeyBytes = raw.maxKeyBytes();
         byte[] bytes = rows.array();
         long payloadBytes = 0;
@@ -92,17 +91,17 @@ public final class TransferTable {
             int start = rows.rowOffset(row);
             int keyOffset = RowFormat.keyOffset(bytes, start);
             int keyLength = RowFormat.keyLength(bytes, start);
-            long hash = KeyOrder.hashOf(bytes, keyOffset, keyLength);
-            if (keyLength > maxKeyBytes || placer.partitionOf(rows, row, hash) != partition) {
+            if (keyLength > maxKeyBytes || raw.partitionOf(rows, row) != partition) {
                 throw misplaced(partition, rows, row);
             }
-            long word = order.firstWord(bytes, keyOffset, keyLength, hash);
-            boolean ascends = row == from
-                    ? lastKey == null || order.compareKey(rows, row, lastKey) > 0
-                    : word > previous || (word == previous && rows.compareKeys(row, rows, row - 1) > 0);
-            if (!ascends || RowFormat.isRemoval(bytes, start)) {
-                throw new MismatchException(
-                        "the rows of partition " + partition + " are not puts in ascending key order");
+            long word = Bytes.head(bytes, keyOffset, keyLength) + Long.MIN_VALUE;
+            boolean inOrder = hashed
+                    || (row == from
+                            ? lastKey == null || KeyOrder.BYTES.compareKey(rows, row, lastKey) > 0
+                            : word > previous || (word == previous && rows.compareKeys(row, rows, row - 1) > 0));
+            if (!inOrder || RowFormat.isRemoval(bytes, start)) {
+                throw new MismatchException("the rows of partition " + partition + " are not puts"
+                        + (hashed ? "" : " in ascending key order"));
             }
             previous = word;
             payloadBytes += keyLength + RowFormat.valueLength(bytes, start);

@@ -23,7 +23,7 @@ public class IndexedRows {
         this.owner = owner;
         this.heap = new RowHeap(owner, fillFactor);
         this.reader = heap.reader();
-        this.index = order == KeyOrder.HASH ? new HashTable(owner, reader) : new Tree(owner);
+        this.index = order.isHashed() ? new HashTable(owner, reader, order) : new Tree(owner);
     }
 
     /** Frees every page. No writer may be at work. */

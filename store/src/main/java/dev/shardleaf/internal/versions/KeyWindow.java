@@ -15,6 +15,8 @@ public final class KeyWindow {
     // Each holds one key, or is empty if the window reaches that end of the range.
     private final RowBuffer after = new RowBuffer();
     private final RowBuffer last = new RowBuffer();
+    private long afterRank;
+    private long lastRank;
 
     /** Starts with all of a range. In the order of a hash index, that must be every key, ascending. */
     public KeyWindow(KeyOrder order, KeyRange range) {
@@ -35,7 +37,7 @@ public final class KeyWindow {
 
     /** Returns a cursor from the window's start to the range's end. It may start with the key before the window. */
     public IndexCursor cursorFor(Index index) {
-        IndexCursor cursor = order == KeyOrder.BYTES ? range.copy(range.isDescending()) : index.cursor();
+        IndexCursor cursor = !order.isHashed() ? range.copy(range.isDescending()) : index.cursor();
         if (after.size() > 0) {
             cursor.backTo(after, 0);
         }
@@ -43,18 +45,27 @@ public final class KeyWindow {
     }
 
     public boolean contains(RowList rows, int row) {
-        return range.contains(rows, row)
-                && (after.size() == 0 || compare(rows, row, after, 0) > 0)
-                && !endsBefore(rows, row);
+        if (!range.contains(rows, row)) {
+            return false;
+        }
+        long rank = order.rank(rows, row);
+        return (after.size() == 0 || isPast(rows, row, rank, after, afterRank))
+                && (last.size() == 0 || !isPast(rows, row, rank, last, lastRank));
     }
 
     public boolean endsBefore(RowList rows, int row) {
-        return last.size() > 0 && compare(rows, row, last, 0) > 0;
+        return last.size() > 0 && isPast(rows, row, order.rank(rows, row), last, lastRank);
+    }
+
+    private boolean isPast(RowList rows, int row, long rank, RowList edge, long edgeRank) {
+        int sign = rank != edgeRank ? Long.compare(rank, edgeRank) : rows.compareKeys(row, edge, 0);
+        return range.isDescending() ? sign < 0 : sign > 0;
     }
 
     public void endAt(RowList rows, int row) {
         last.clear();
         last.addRemoval(rows, row);
+        lastRank = order.rank(last, 0);
     }
 
     /** Moves on to all the rest of the range, or returns false if the window reached its end. */
@@ -64,6 +75,7 @@ public final class KeyWindow {
         }
         after.clear();
         after.add(last, 0);
+        afterRank = lastRank;
         last.clear();
         return true;
     }

@@ -1,7 +1,8 @@
 package dev.shardleaf.internal.versions;
 
-import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.KeyHasher;
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.core.internal.row.Secrets;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
@@ -13,21 +14,21 @@ final class LostKeys {
     private static final int CELLS = 8 << 10;
 
     private final AtomicLongArray cells = new AtomicLongArray(CELLS);
+    private final KeyHasher secret = Secrets.fresh();
 
     /** Notes that the snapshots up to this number have lost a key. The number must never be less than an earlier call's. */
     void add(RowList keys, int key, long lastSnapshot) {
-        long hash = KeyOrder.hashOf(keys, key);
+        long hash = secret.ofKey(keys, key);
         cells.set(firstCell(hash), lastSnapshot);
         cells.set(secondCell(hash), lastSnapshot);
     }
 
     /** Returns false if the snapshot has certainly not lost the key. */
     boolean mayContain(RowList keys, int key, long snapshot) {
-        long hash = KeyOrder.hashOf(keys, key);
+        long hash = secret.ofKey(keys, key);
         return cells.get(firstCell(hash)) >= snapshot && cells.get(secondCell(hash)) >= snapshot;
     }
 
-    // Both avoid the hash's top bits, which all keys of a partition share.
     private static int firstCell(long hash) {
         return (int) hash & (CELLS - 1);
     }

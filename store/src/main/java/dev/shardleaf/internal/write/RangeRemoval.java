@@ -5,7 +5,6 @@ import dev.shardleaf.ShardleafException;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.btree.internal.RangeRemover;
 import dev.shardleaf.btree.internal.Tree;
-import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.internal.partition.LocalPartition;
@@ -43,7 +42,7 @@ public final class RangeRemoval {
     }
 
     private void remove(KeyRange range) {
-        if (table.order() == KeyOrder.HASH) { // Its only range is all of it.
+        if (table.order().isHashed()) { // Its only range is all of it.
             removedRows = table.clearPartitions(LocalPartition::liveSize);
             return;
         }

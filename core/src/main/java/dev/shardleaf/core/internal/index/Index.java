@@ -31,13 +31,13 @@ public interface Index extends Indexes {
                         .formatted(keyBytes, maxKeyBytes(pageBytes)));
     }
 
-    /** Returns the order in which the index takes batches and yields scans. Each kind of index has its own. */
+    /** Returns the order in which the index takes batches and yields scans.  */
     KeyOrder order();
 
     /** Returns the number of keys, which is exact while no one writes. */
     long size();
 
-    /** Returns a cursor that is before the first key. It also works on any other index of this kind. */
+    /** Returns a cursor that is before the first key. It also works on any other index that has this order. */
     IndexCursor cursor();
 
     /** Returns working memory for any index of this kind. */

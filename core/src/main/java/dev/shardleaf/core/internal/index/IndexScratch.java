@@ -1,18 +1,17 @@
 package dev.shardleaf.core.internal.index;
 
-import dev.shardleaf.core.internal.row.KeyOrder;
 import org.jspecify.annotations.Nullable;
 
 /** One {@link IndexAccess} for each kind of index, made on first use. Reusable, for one thread at a time. */
 public final class IndexScratch {
-    private final @Nullable IndexAccess[] byOrder = new IndexAccess[KeyOrder.values().length];
+    private final @Nullable IndexAccess[] byKind = new IndexAccess[2];
 
-    @SuppressWarnings("EnumOrdinal") // An EnumMap, without its two extra loads.
     public IndexAccess of(Index index) {
-        IndexAccess access = byOrder[index.order().ordinal()];
+        int kind = index.order().isHashed() ? 1 : 0;
+        IndexAccess access = byKind[kind];
         if (access == null) {
             access = index.newAccess();
-            byOrder[index.order().ordinal()] = access;
+            byKind[kind] = access;
         }
         return access;
     }

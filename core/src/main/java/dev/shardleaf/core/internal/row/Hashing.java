@@ -2,7 +2,7 @@ package dev.shardleaf.core.internal.row;
 
 /**
  * A 64-bit hash of bytes, for partitioning and digests. Its values are part of the stored and wire formats, and must
- * never change. It is not meant to resist an adversary.
+ * never change. Anyone can make inputs collide, so tables of users' keys use {@link Secrets} instead.
  *
  * <p>Each word is folded in by a bijection, so inputs of one length that differ in one word never collide. The final
  * mix is Stafford's variant 13, as in SplitMix64.

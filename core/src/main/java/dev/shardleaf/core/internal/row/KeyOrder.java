@@ -1,28 +1,46 @@
 package dev.shardleaf.core.internal.row;
 
-/** An order of keys: by a rank, and then as unsigned bytes. Both orders are part of the stored and wire formats. */
-public enum KeyOrder {
-    /** A tree's order. All keys have the same rank. */
-    BYTES,
-    /** A hash index's order, which its splits and merges do not change. */
-    HASH;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-    /** Returns the hash from which a key's partition, rank and fingerprint are cut. */
-    public static long hashOf(RowList rows, int row) {
+/**
+ * An order of keys: by a rank, and then as unsigned bytes. A hashed order is a hash index's, which its splits and merges do not change. It
+ * depends on a secret, so it means nothing to another table or node.
+ */
+public final class KeyOrder {
+    /** A tree's order, which is part of the stored and wire formats. All keys have the same rank. */
+    public static final KeyOrder BYTES = new KeyOrder(null);
+
+    private final @Nullable KeyHasher hasher;
+
+    private KeyOrder(@Nullable KeyHasher hasher) {
+        this.hasher = hasher;
+    }
+
+    public static KeyOrder hashedBy(KeyHasher hasher) {
+        return new KeyOrder(hasher);
+    }
+
+    public boolean isHashed() {
+        return hasher != null;
+    }
+
+    /** Returns the hash from which a key's rank and fingerprint are cut. The order must be hashed. */
+    public long hashOf(RowList rows, int row) {
         return hashOf(rows.array(), rows.keyOffset(row), rows.keyLength(row));
     }
 
-    public static long hashOf(byte[] key, int offset, int length) {
-        return Hashing.hash(key, offset, length, 0);
+    public long hashOf(byte[] key, int offset, int length) {
+        return Objects.requireNonNull(hasher).of(key, offset, length);
     }
 
-    /** Returns the rank in {@link #HASH} order, from 0 to 2<sup>32</sup> - 1: the hash's low half, with its bits reversed. */
+    /** Returns the rank in a hashed order, from 0 to 2<sup>32</sup> - 1: the hash's low half, with its bits reversed. */
     public static long rankOf(long hash) {
         return Integer.toUnsignedLong(Integer.reverse((int) hash));
     }
 
     public long rank(RowList rows, int row) {
-        return this == BYTES ? 0 : rankOf(hashOf(rows, row));
+        return hasher == null ? 0 : rankOf(hashOf(rows, row));
     }
 
     public int compare(RowList rows, int row, RowList other, int otherRow) {
@@ -31,7 +49,7 @@ public enum KeyOrder {
     }
 
     public int compareKey(RowList rows, int row, byte[] key) {
-        int byRank = this == BYTES ? 0 : Long.compare(rank(rows, row), rankOf(hashOf(key, 0, key.length)));
+        int byRank = hasher == null ? 0 : Long.compare(rank(rows, row), rankOf(hashOf(key, 0, key.length)));
         return byRank != 0 ? byRank : rows.compareKey(row, key, 0, key.length);
     }
 
@@ -48,12 +66,8 @@ public enum KeyOrder {
         return to;
     }
 
-    /** Returns a number whose signed order is this order, wherever two differ, for a key whose hash is known. */
-    public long firstWord(byte[] key, int offset, int length, long hash) {
-        return this == BYTES ? Bytes.head(key, offset, length) + Long.MIN_VALUE : rankOf(hash);
-    }
-
+    /** Returns a number whose signed order is this order, wherever two differ. */
     private long firstWord(RowList rows, int row) {
-        return this == BYTES ? rows.keyWord(row, 0) : rank(rows, row);
+        return hasher == null ? rows.keyWord(row, 0) : rank(rows, row);
     }
 }

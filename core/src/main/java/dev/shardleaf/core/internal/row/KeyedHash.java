@@ -6,7 +6,7 @@ import java.security.SecureRandom;
  * SipHash-1-3 (Aumasson and Bernstein) under one key. Whoever lacks the key cannot choose inputs that collide, as anyone can for {@link
  * Hashing}.
  */
-public record KeyedHash(long key0, long key1) {
+public record KeyedHash(long key0, long key1) implements KeyHasher {
     private static final int FINAL_ROUNDS = 3;
 
     /** Returns one with a new, secret key. */
@@ -15,6 +15,14 @@ public record KeyedHash(long key0, long key1) {
         return new KeyedHash(random.nextLong(), random.nextLong());
     }
 
+    /** Returns another for each number. None tells anything of this one's key, or of each other's. */
+    public KeyedHash derive(long number) {
+        byte[] input = new byte[Long.BYTES + 1];
+        Bytes.putLongBigEndian(input, 0, number);
+        return new KeyedHash(of(input, 0, Long.BYTES), of(input, 0, input.length));
+    }
+
+    @Override
     public long of(byte[] bytes, int offset, int length) {
         long v0 = key0 ^ 0x736F6D6570736575L;
         long v1 = key1 ^ 0x646F72616E646F6DL;

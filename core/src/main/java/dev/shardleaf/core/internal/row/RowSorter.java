@@ -1,6 +1,7 @@
 package dev.shardleaf.core.internal.row;
 
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,13 +27,30 @@ public final class RowSorter {
         }
         mayRepeat = false;
         words.reset(size);
-        if (onePartition && keyOrder == KeyOrder.BYTES) {
+        if (onePartition && !keyOrder.isHashed()) {
             sortKeys(rows, 0, size, 0);
         } else {
             setPartitionsAndRanks(rows, partitions, keyOrder);
             words.sort(0, size);
             sortTies(rows, 0, size, 0);
         }
+        sorted.select(rows, words.origins(), size);
+        return mayRepeat;
+    }
+
+    /** Like the other {@code sort}, for partitions that each have an order of their own. Either all are hashed, or none is. */
+    boolean sort(RowList rows, int[] partitions, List<KeyOrder> orders, RowSelection sorted) {
+        int size = rows.size();
+        if (size == 0 || areEqual(partitions, size)) {
+            return sort(rows, null, orders.get(size == 0 ? 0 : partitions[0]), sorted);
+        }
+        mayRepeat = false;
+        words.reset(size);
+        for (int row = 0; row < size; row++) {
+            words.set(row, firstWord(rows, row, partitions[row], orders.get(partitions[row])));
+        }
+        words.sort(0, size);
+        sortTies(rows, 0, size, 0);
         sorted.select(rows, words.origins(), size);
         return mayRepeat;
     }
@@ -47,10 +65,12 @@ public final class RowSorter {
 
     private void setPartitionsAndRanks(RowList rows, int @Nullable [] partitions, KeyOrder keyOrder) {
         for (int row = 0; row < rows.size(); row++) {
-            long partition = partitions == null ? 0 : partitions[row];
-            words.set(
-                    row, keyOrder == KeyOrder.BYTES ? partition : partition << Integer.SIZE | keyOrder.rank(rows, row));
+            words.set(row, firstWord(rows, row, partitions == null ? 0 : partitions[row], keyOrder));
         }
+    }
+
+    private static long firstWord(RowList rows, int row, long partition, KeyOrder keyOrder) {
+        return keyOrder.isHashed() ? partition << Integer.SIZE | keyOrder.rank(rows, row) : partition;
     }
 
     /** Sorts each run of equal words by its keys, from byte {@code depth} on. */

@@ -1,5 +1,6 @@
 package dev.shardleaf.core.internal.row;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,15 @@ public final class SortedRows {
     public void sort(RowList rows, int @Nullable [] partitions, KeyOrder order) {
         all.clear();
         mayRepeat = sorter.sort(rows, partitions, order, distinct);
+        if (mayRepeat) {
+            dropRepeats(partitions);
+        }
+    }
+
+    /** Like {@link #sort}, for partitions that each have an order of their own. Either all are hashed, or none is. */
+    public void sortEach(RowList rows, int[] partitions, List<KeyOrder> orders) {
+        all.clear();
+        mayRepeat = sorter.sort(rows, partitions, orders, distinct);
         if (mayRepeat) {
             dropRepeats(partitions);
         }
