@@ -3,6 +3,7 @@ package dev.shardleaf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.shardleaf.core.internal.row.Secrets;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -24,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class EvictionPolicyTest {
     private static final TableOptions EVICTING = TableOptions.defaults().evictWhenFull(true);
 
-    private final Store store = Store.builder().maxMemory(512 << 10).open();
+    private final Store store = Secrets.seeded(1, Store.builder().maxMemory(512 << 10)::open);
     private final Table<Long, byte[]> table = store.table("cache", Codecs.LONG, Codecs.BYTES, EVICTING);
 
     @AfterEach

@@ -2,6 +2,7 @@ package dev.shardleaf.rebalance.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardleaf.core.internal.row.Secrets;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
 import java.util.Map;
 import java.util.TreeMap;
@@ -17,8 +18,8 @@ class SimulationTest {
         Map<String, Long> tally = new TreeMap<>();
         long first = Long.getLong("shardleaf.seed", 0);
         for (long seed = first; seed < first + SEEDS; seed++) {
-            try (Simulation simulation = new Simulation(seed, chunks, tally)) {
-                simulation.run();
+            try {
+                run(seed, chunks, tally);
             } catch (RuntimeException | AssertionError e) {
                 throw new AssertionError("Seed " + seed + " failed.", e);
             }
@@ -28,5 +29,15 @@ class SimulationTest {
                 .containsOnlyKeys(
                         "changes", "full demanders", "promises kept", "restarts", "resumes", "rows rolled back")
                 .doesNotContainValue(0L);
+    }
+
+    /** The seed also decides the order of each hash table. */
+    private static void run(long seed, ChunkPool chunks, Map<String, Long> tally) {
+        Secrets.seeded(seed, () -> {
+            try (Simulation simulation = new Simulation(seed, chunks, tally)) {
+                simulation.run();
+                return tally;
+            }
+        });
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The secret hashes by which this process places keys in memory. All derive from one key, which is drawn on first use. Thread-safe. */
 public final class Secrets {
-    private static final ThreadLocal<KeyHasher> FIXED = new ThreadLocal<>();
+    private static final ThreadLocal<Supplier<KeyHasher>> FIXED = new ThreadLocal<>();
     private static final AtomicLong DRAWN = new AtomicLong();
 
     private static volatile @Nullable KeyedHash root;
@@ -19,13 +19,23 @@ public final class Secrets {
 
     /** Returns a hash that nothing else has. */
     public static KeyHasher fresh() {
-        KeyHasher fixed = FIXED.get();
-        return fixed != null ? fixed : root().derive(DRAWN.getAndIncrement());
+        Supplier<KeyHasher> fixed = FIXED.get();
+        return fixed != null ? fixed.get() : root().derive(DRAWN.getAndIncrement());
     }
 
     /** For tests: whatever this thread creates during the action gets this hash in place of a fresh one. Calls do not nest. */
     public static <T> T fixedTo(KeyHasher hasher, Supplier<T> action) {
-        FIXED.set(hasher);
+        return drawingFrom(() -> hasher, action);
+    }
+
+    /** Like {@link #fixedTo}, with hashes that differ from each other, and are the same each time for one seed. */
+    public static <T> T seeded(long seed, Supplier<T> action) {
+        AtomicLong drawn = new AtomicLong();
+        return drawingFrom(() -> new KeyedHash(seed, 0).derive(drawn.getAndIncrement()), action);
+    }
+
+    private static <T> T drawingFrom(Supplier<KeyHasher> source, Supplier<T> action) {
+        FIXED.set(source);
         try {
             return action.get();
         } finally {
