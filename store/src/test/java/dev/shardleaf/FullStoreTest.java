@@ -62,12 +62,13 @@ class FullStoreTest {
         Table<Long, String> kept = Views.table(store, "kept", index, partitions);
         kept.putAll(rows(CAP / 5));
         Table<Long, String> cache = fullCache(index);
-        long before = cache.size();
+        long full = cache.size();
 
         try (Snapshot snapshot = way == Way.TRANSACTION ? store.snapshot() : null) {
+            long before = cache.size(); // Opening a snapshot evicts a little.
             assertThatThrownBy(() -> write(way, kept, rows(CAP + CAP / 8))).isInstanceOf(StoreFullException.class);
+            assertThat(cache.size()).isEqualTo(before).isGreaterThan(full * 8 / 10);
         }
-        assertThat(cache.size()).isGreaterThan(before * 9 / 10);
     }
 
     @ParameterizedTest
