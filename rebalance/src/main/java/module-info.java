@@ -9,6 +9,7 @@ module dev.shardleaf.rebalance {
     requires io.netty.common;
     requires io.netty.handler;
     requires io.netty.transport;
+    requires org.agrona;
 
     exports dev.shardleaf.rebalance;
 }

@@ -13,6 +13,8 @@ module dev.shardleaf {
     requires static transitive org.jspecify;
 
     exports dev.shardleaf;
+    exports dev.shardleaf.internal.lineage to
+            dev.shardleaf.rebalance;
     exports dev.shardleaf.internal.transfer to
             dev.shardleaf.rebalance;
 }

@@ -28,8 +28,8 @@ public sealed interface Partition<K, V> permits TypedPartition {
     long digest();
 
     /**
-     * Returns a count of the changes to the partition, which travels with a copy. Of several backups of one source, the
-     * one with the greatest is the newest.
+     * Returns a count of the changes to the partition, which travels with a copy, and jumps by 2<sup>40</sup> at a promotion or a handoff. Of
+     * several backups, the one with the greatest is the newest.
      */
     long position();
 
@@ -42,7 +42,7 @@ public sealed interface Partition<K, V> permits TypedPartition {
     Cursor<K, V> scan();
 
     /**
-     * Makes the partition {@code OWNING}: promotes a backup, unseals a sealed one, or starts an evicted one empty. It
+     * Makes the partition {@code OWNING}: promotes a backup, unseals a sealed one, or starts an evicted one empty. The first two start a term, which outranks the old owner's. It
      * stops following any supplier, and tells no other node: that there is one owner is up to the host. In a directory
      * the new state is synced before this returns.
      *

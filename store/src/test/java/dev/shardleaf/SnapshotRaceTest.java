@@ -11,6 +11,7 @@ import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.transfer.Intake;
+import dev.shardleaf.internal.transfer.Mode;
 import dev.shardleaf.internal.versions.Generation;
 import dev.shardleaf.internal.versions.Snapshots;
 import dev.shardleaf.internal.versions.Viewpoint;
@@ -66,7 +67,7 @@ class SnapshotRaceTest {
     void aScanLeavesOutAMovingPartitionThatSharesItsOldVersions() {
         Table<Long, String> wide = Views.table(store, "wide", IndexKind.TREE, 16);
         wide.putAll(Views.rows(200, VALUE));
-        Intake intake = Intake.open(rawOf(wide).partition(0), true, new Intake.Scratch());
+        Intake intake = Intake.open(rawOf(wide).partition(0), Mode.REPLACE, new Intake.Scratch());
         Map<Long, String> readable = Views.rowsOf(wide.scan());
         try (Snapshot snapshot = store.snapshot()) {
             wide.putAll(Views.rows(200, OTHER));

@@ -156,7 +156,7 @@ class SnapshotTest {
                     rows.putAll(Views.rows(2_000, VALUE));
                     assertThatThrownBy(() -> oldest.get(rows, 1L))
                             .isInstanceOf(SnapshotTooOldException.class)
-                            .hasMessageContaining("417,792 bytes", "oldVersionShare");
+                            .hasMessageContainingAll("417,792 bytes", "oldVersionShare");
                     assertThatThrownBy(cursor::next).isInstanceOf(SnapshotTooOldException.class);
                     assertEquals(Views.rows(2_000, OTHER), Views.rowsOf(newer.scan(rows)));
                     assertThat(small.stats().snapshotFailures()).isEqualTo(1);

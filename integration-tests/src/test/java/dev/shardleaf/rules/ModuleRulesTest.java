@@ -32,6 +32,7 @@ class ModuleRulesTest {
             entry("adapters/micrometer", Set.of("store")));
 
     private static final String TRANSFER_PACKAGE = "dev.shardleaf.internal.transfer";
+    private static final String LINEAGE_PACKAGE = "dev.shardleaf.internal.lineage";
 
     /** For a package and those below it, the files that may use it. Of the rest, only {@code java} is allowed. */
     private static final Map<String, String> LIBRARIES = Map.ofEntries(
@@ -86,18 +87,18 @@ class ModuleRulesTest {
 
     /** The compiler holds {@code rebalance} to the exports, also for a type that it reaches without naming it. */
     @Test
-    void rebalanceSeesOneInternalPackageOfTheStore() {
+    void rebalanceSeesTwoInternalPackagesOfTheStore() {
         String descriptor = Source.read(Source.ROOT.resolve("store/src/main/java/module-info.java"));
         assertThat(Pattern.compile("exports\\s+([\\w.]+)")
                         .matcher(descriptor)
                         .results()
                         .map(match -> match.group(1)))
-                .containsExactlyInAnyOrder("dev.shardleaf", TRANSFER_PACKAGE);
+                .containsExactlyInAnyOrder("dev.shardleaf", TRANSFER_PACKAGE, LINEAGE_PACKAGE);
         assertThat(Source.ALL.stream()
                         .filter(source -> source.module().equals("rebalance"))
                         .flatMap(source -> source.uses().stream())
                         .filter(used -> "store".equals(MODULE_OF_PACKAGE.get(used)) && !Source.API.contains(used)))
-                .containsOnly(TRANSFER_PACKAGE);
+                .containsOnly(TRANSFER_PACKAGE, LINEAGE_PACKAGE);
     }
 
     /** A search for a class, or a name in a document, should lead to one file. Nested classes do not count. */

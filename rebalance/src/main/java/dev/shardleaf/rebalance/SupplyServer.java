@@ -80,7 +80,7 @@ public final class SupplyServer implements AutoCloseable {
     }
 
     /**
-     * Waits, without blocking a thread, until this many following transfers have a complete copy of the partition with
+     * Waits, without blocking a thread, until this many following transfers have every row of the partition, with
      * the position applied. A host writes, reads the partition's position, and acknowledges the write when the future
      * completes. That happens on the server's thread, or after a timeout on one of the JDK's, so use an async stage for
      * anything that blocks.
@@ -135,7 +135,7 @@ public final class SupplyServer implements AutoCloseable {
 
     /** Describes a server. Nothing is bound until it is started. */
     public static final class Builder {
-        private static final long MAX_DEFAULT_BACKLOG_BYTES = 64L << 20;
+        private static final int MAX_TRANSFERS = 64;
 
         private final TransferStore store;
         private InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
@@ -143,9 +143,7 @@ public final class SupplyServer implements AutoCloseable {
         private Token token = Token.NONE;
         private boolean allowInsecure;
         private int timeoutMillis = Arguments.DEFAULT_TIMEOUT_MILLIS;
-        // The backlog is direct memory, whose limit is the heap's unless a flag says otherwise.
-        private long maxBacklogBytes =
-                Math.min(MAX_DEFAULT_BACKLOG_BYTES, Runtime.getRuntime().maxMemory() / 4);
+        private long maxBacklogBytes = Arguments.defaultBacklogBytes();
 
         private Builder(TransferStore store) {
             this.store = store;
@@ -156,10 +154,7 @@ public final class SupplyServer implements AutoCloseable {
          * #token} or {@link #allowInsecure}.
          */
         public Builder bind(InetSocketAddress address) {
-            if (address.isUnresolved()) {
-                throw new IllegalArgumentException("The host '" + address.getHostString() + "' is not resolved.");
-            }
-            this.address = address;
+            this.address = Arguments.resolved(address);
             return this;
         }
 
@@ -243,7 +238,7 @@ public final class SupplyServer implements AutoCloseable {
         private SupplierSettings settings() {
             Token secret = token.orDefault(tls != null || allowInsecure);
             secret.warmUp();
-            return new SupplierSettings(secret, timeoutMillis, maxBacklogBytes);
+            return new SupplierSettings(secret, timeoutMillis, maxBacklogBytes, MAX_TRANSFERS);
         }
 
         private Supplier startSupplier(Loop loop, SupplierSettings settings) {

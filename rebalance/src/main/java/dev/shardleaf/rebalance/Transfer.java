@@ -6,17 +6,17 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.shardleaf.Store;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.core.internal.sync.Closures;
+import dev.shardleaf.internal.transfer.Mode;
 import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.rebalance.internal.demand.Demander;
 import dev.shardleaf.rebalance.internal.demand.DemanderSettings;
 import dev.shardleaf.rebalance.internal.transport.Loop;
-import dev.shardleaf.rebalance.internal.wire.Hello;
 import dev.shardleaf.rebalance.internal.wire.Token;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Set;
+import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
@@ -61,7 +61,8 @@ public final class Transfer implements AutoCloseable {
      * Waits until every partition is {@code OWNING}. A following transfer waits until every partition is {@code BACKUP}
      * and has every write that the supplier finished before this call.
      *
-     * @throws TransferException if the transfer has failed; or on a timeout or an interrupt, when it goes on
+     * @throws TransferException if the transfer has failed; or, when it goes on, on a timeout, an interrupt, or once the others are
+     *     done if a {@linkplain #failedPartitions partition has failed}
      */
     public void await(Duration timeout) {
         if (!tryAwait(timeout)) {
@@ -142,6 +143,14 @@ public final class Transfer implements AutoCloseable {
         return demander.completion().copy();
     }
 
+    /**
+     * Returns the partitions that have failed by themselves, each with its reason: the supplier lost or refused them. The others go on. It
+     * still answers after the transfer has ended.
+     */
+    public SortedMap<Integer, String> failedPartitions() {
+        return demander.failures();
+    }
+
     /** Returns what the transfer has done so far. It still answers after the transfer has failed or been closed. */
     public TransferProgress progress() {
         return demander.progress();
@@ -187,14 +196,7 @@ public final class Transfer implements AutoCloseable {
 
         private Builder(Store store, String... tables) {
             this.store = new TransferStore(store);
-            this.tables = List.of(tables);
-            this.tables.forEach(TransferStore::checkTableName);
-            if (tables.length == 0
-                    || tables.length > Hello.MAX_TABLES
-                    || Set.copyOf(this.tables).size() < tables.length) {
-                throw new IllegalArgumentException("A transfer takes 1 to " + Hello.MAX_TABLES
-                        + " different tables, and was given " + this.tables);
-            }
+            this.tables = Arguments.tables(tables);
         }
 
         /** Sets which partitions to pull. The default is all. */
@@ -220,8 +222,8 @@ public final class Transfer implements AutoCloseable {
         }
 
         /**
-         * Allows pulling into partitions that hold rows. One that equals its source is skipped. Any other keeps its old
-         * rows aside until the new copy is complete, so it needs room for both.
+         * Allows pulling into partitions that hold rows. They give way only to a history that contains or outranks their own. One that
+         * differs little gets just the difference. Any other keeps its old rows aside until the new copy is complete, so it needs room for both.
          */
         public Builder replace(boolean replace) {
             this.replace = replace;
@@ -278,7 +280,7 @@ public final class Transfer implements AutoCloseable {
         }
 
         /**
-         * Connects, and returns once the partitions are {@code MOVING}. A missing table is created with the supplier's
+         * Connects, and returns once the partitions are {@code MOVING}, but for backups, which stay {@code BACKUP}. A missing table is created with the supplier's
          * options, and its partitions that are not pulled are {@code EVICTED}.
          *
          * @throws TransferException if no supplier can be reached or agrees, if the tables do not match, or if a
@@ -294,7 +296,7 @@ public final class Transfer implements AutoCloseable {
                     tables,
                     partitions,
                     follow,
-                    replace,
+                    replace ? Mode.REPLACE : Mode.FILL,
                     maxBytesPerSecond,
                     timeoutMillis,
                     secret,

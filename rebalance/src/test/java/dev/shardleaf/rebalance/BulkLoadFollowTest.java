@@ -32,7 +32,7 @@ class BulkLoadFollowTest extends TwoNodes {
         load(users, OnDuplicate.FIRST, 9_000, 10_500);
         transfer.handoff(WAIT);
 
-        assertSame(users, users(target));
+        assertHandedOff(users, users(target));
         assertThat(users(target).size()).isEqualTo(10_500);
         assertThat(users(target).getAll(List.of(499L, 9_999L, 10_000L))).containsExactly("FAIL", "LAST", "FIRST");
     }

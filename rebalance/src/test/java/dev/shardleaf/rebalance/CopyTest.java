@@ -297,13 +297,13 @@ class CopyTest extends TwoNodes {
 
         assertThatThrownBy(() -> pull().start())
                 .isInstanceOf(TransferException.class)
-                .hasMessageContaining("holds 1 rows", "replace");
+                .hasMessageContainingAll("holds 1 rows", "replace");
         assertThat(states(old)).containsOnly(OWNING);
         assertThat(old.size()).isOne();
     }
 
     @Test
-    void replaceMakesAnExactCopyAndSkipsWhatMatches() {
+    void replaceMakesAnExactCopyAndSendsOnlyWhatDiffers() {
         Table<Long, String> users = load(source, 8, 30_000);
         Table<Long, String> old = load(target, 8, 30_000);
         old.put(5L, "differs");
@@ -316,9 +316,8 @@ class CopyTest extends TwoNodes {
         Transfer transfer = run(pull().replace(true));
 
         assertSame(users, old);
-        assertThat(transfer.progress().rows())
-                .isEqualTo(users.partition(old.partitionOf(5L)).size()
-                        + users.partition(old.partitionOf(stray)).size());
+        assertThat(transfer.progress().rows()).isZero();
+        assertThat(transfer.progress().changes()).isEqualTo(2);
     }
 
     @Test
@@ -356,7 +355,8 @@ class CopyTest extends TwoNodes {
         Transfer second = start(pull().maxBytesPerSecond(100_000));
         waitUntil(() -> second.progress().rows() > 0);
         users.partition(0).drop();
-        assertThatThrownBy(() -> second.await(WAIT)).hasMessageContaining("EVICTED on the supplier");
+        assertThatThrownBy(() -> second.await(WAIT))
+                .hasMessageContainingAll("On the supplier", "the partition was dropped");
         assertThat(states(users(target))).containsOnly(EVICTED);
     }
 

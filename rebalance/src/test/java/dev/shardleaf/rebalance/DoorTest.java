@@ -151,7 +151,7 @@ class DoorTest extends TwoNodes {
         SupplyServer supplier = closeLater(SupplyServer.builder(largePages).start());
         Transfer transfer = start(Transfer.builder(target, supplier.address(), USERS));
 
-        assertThatThrownBy(() -> transfer.await(WAIT)).hasMessageContaining("key of 2000 bytes", "larger pages");
+        assertThatThrownBy(() -> transfer.await(WAIT)).hasMessageContainingAll("key of 2000 bytes", "larger pages");
     }
 
     @Test
@@ -160,7 +160,7 @@ class DoorTest extends TwoNodes {
         Transfer follower = run(pull().follow(true));
 
         assertThat(answerTo(server, new byte[100])).contains("not Shardleaf frames");
-        assertThat(answerTo(server, helloWith(4, 2 | 2 << 16))).contains("protocol version 2 met version 1");
+        assertThat(answerTo(server, helloWith(4, 3 | 2 << 16))).contains("protocol version 3 met version 2");
         assertThat(answerTo(server, helloWith(24, 1))).contains("1 bytes of rows");
         assertThat(answerTo(server, helloWith(28, -1))).contains("4294967295 bytes of fields");
         assertThat(answerTo(server, helloWith(32, 1))).contains("checksum");

@@ -237,7 +237,7 @@ class DurableTransferTest extends TwoNodes {
         Table<Long, String> owned = afterCrash("b");
         assertThat(states(sealed)).containsOnly(RENTING);
         assertThat(states(owned)).containsOnly(OWNING);
-        assertSame(sealed, owned);
+        assertHandedOff(sealed, owned);
         assertThat(owned.append("next")).isGreaterThan(id);
     }
 }

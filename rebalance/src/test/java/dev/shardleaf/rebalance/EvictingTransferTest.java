@@ -65,7 +65,7 @@ class EvictingTransferTest extends TwoNodes {
 
         transfer.handoff(WAIT);
 
-        assertSame(cache, copy);
+        assertHandedOff(cache, copy);
     }
 
     @Test
@@ -83,7 +83,7 @@ class EvictingTransferTest extends TwoNodes {
 
         LongStream.range(0, 20).forEach(key -> copy.put(key, "only at the source"));
         transfer.handoff(WAIT);
-        assertSame(cache, copy);
+        assertHandedOff(cache, copy);
     }
 
     @ParameterizedTest
@@ -102,7 +102,7 @@ class EvictingTransferTest extends TwoNodes {
 
         transfer.handoff(WAIT);
 
-        assertSame(cache, copy);
+        assertHandedOff(cache, copy);
     }
 
     /** Each writer has its own keys, so that the two nodes get those in one order. */

@@ -97,7 +97,7 @@ class FollowTest extends TwoNodes {
         assertThat(states(users)).containsOnly(RENTING);
         assertThat(states(users(target))).containsOnly(OWNING);
         assertThat(contents(users(target))).isEqualTo(model);
-        assertSame(users, users(target));
+        assertHandedOff(users, users(target));
         for (int number = 0; number < 16; number++) {
             users.partition(number).drop();
         }
@@ -144,7 +144,7 @@ class FollowTest extends TwoNodes {
 
         copy.put(900L, "second");
         transfer.handoff(WAIT);
-        assertSame(users, copy);
+        assertHandedOff(users, copy);
     }
 
     @Test

@@ -58,7 +58,7 @@ class HashTransferTest extends TwoNodes {
         transfer.maxBytesPerSecond(Long.MAX_VALUE);
         transfer.handoff(WAIT);
 
-        assertSame(users, users(target));
+        assertHandedOff(users, users(target));
         assertThat(users(target).size()).isEqualTo(8000);
         assertThat(states(users(target))).containsOnly(PartitionState.OWNING);
     }

@@ -44,7 +44,7 @@ class ResumeTest extends TwoNodes {
         load(source, 1, 10_000);
         Transfer transfer = start(pullThrough(Fault.FLIP_A_BIT, 5000).timeout(Duration.ofSeconds(2)));
 
-        assertThatThrownBy(() -> transfer.await(WAIT)).hasMessageContaining("Gave up", "checksum");
+        assertThatThrownBy(() -> transfer.await(WAIT)).hasMessageContainingAll("Gave up", "checksum");
     }
 
     @Test
@@ -52,7 +52,7 @@ class ResumeTest extends TwoNodes {
         load(source, 4, 30_000);
         Transfer transfer = start(pullThrough(Fault.FALL_SILENT, 2_000_000).timeout(Duration.ofSeconds(2)));
 
-        assertThatThrownBy(() -> transfer.await(WAIT)).hasMessageContaining("Gave up", "silent");
+        assertThatThrownBy(() -> transfer.await(WAIT)).hasMessageContainingAll("Gave up", "silent");
         assertThat(states(users(target))).startsWith(OWNING).endsWith(EVICTED).doesNotContain(MOVING);
     }
 
@@ -86,8 +86,8 @@ class ResumeTest extends TwoNodes {
         transfer.await(WAIT);
 
         assertSame(users, users(target));
-        assertThat(transfer.progress().rows())
-                .isEqualTo(8000 + users.partition(users.partitionOf(1L)).size());
+        assertThat(transfer.progress().rows()).isEqualTo(8000);
+        assertThat(transfer.progress().changes()).isOne();
     }
 
     @Test
@@ -108,13 +108,14 @@ class ResumeTest extends TwoNodes {
     void aBackupIsNotOverwrittenByAFallbackThatLags() {
         Table<Long, String> users = load(source, 1, 1000);
         Store lagging = newStore(Store.builder());
-        load(lagging, 1, 999);
+        run(Transfer.builder(lagging, server.address(), USERS).follow(true)).close();
+        users.put(1L, "missed by the fallback");
         SupplyServer fallback = closeLater(SupplyServer.builder(lagging).start());
         Transfer transfer = run(pull().follow(true).fallback(fallback.address()).timeout(Duration.ofSeconds(2)));
 
         server.close();
 
-        assertThatThrownBy(() -> transfer.await(WAIT)).hasMessageContaining("the backup here is newer");
+        assertThatThrownBy(() -> transfer.await(WAIT)).hasMessageContaining("the supplier's history is older");
         assertSame(users, users(target));
     }
 
@@ -132,7 +133,8 @@ class ResumeTest extends TwoNodes {
         server.close();
         closeLater(SupplyServer.builder(amnesiac).bind(address).start());
 
-        assertThatThrownBy(() -> transfer.await(WAIT)).hasMessageContaining("came back with another store");
+        assertThatThrownBy(() -> transfer.await(WAIT)).hasMessageContaining("history is unrelated");
+        assertThat(transfer.failedPartitions()).containsOnlyKeys(0, 1);
         assertThat(states(users(target))).containsOnly(BACKUP);
         assertSame(users, users(target));
     }

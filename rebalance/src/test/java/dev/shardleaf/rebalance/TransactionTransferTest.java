@@ -213,7 +213,7 @@ class TransactionTransferTest extends TwoNodes {
             tellers.forEach(CompletableFuture::join);
         }
         transfer.handoff(WAIT);
-        assertSame(tables.get(0), users(target));
+        assertHandedOff(tables.get(0), users(target));
         assertThat(tables.get(0).partition(0).position()).isGreaterThan(ACCOUNTS);
     }
 

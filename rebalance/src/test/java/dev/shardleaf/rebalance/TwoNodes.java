@@ -8,6 +8,7 @@ import dev.shardleaf.PartitionState;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
+import dev.shardleaf.internal.lineage.Stand;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -113,13 +114,22 @@ abstract class TwoNodes {
     }
 
     static void assertSame(Table<?, ?> expected, Table<?, ?> actual) {
+        assertSame(expected, actual, 0);
+    }
+
+    /** The new owner has the same rows, one term later. */
+    static void assertHandedOff(Table<?, ?> former, Table<?, ?> owner) {
+        assertSame(former, owner, Stand.TERM_GAP);
+    }
+
+    private static void assertSame(Table<?, ?> expected, Table<?, ?> actual, long positionsAhead) {
         for (int number = 0; number < expected.options().partitions(); number++) {
             assertThat(actual.partition(number).size())
                     .isEqualTo(expected.partition(number).size());
             assertThat(actual.partition(number).digest())
                     .isEqualTo(expected.partition(number).digest());
             assertThat(actual.partition(number).position())
-                    .isEqualTo(expected.partition(number).position());
+                    .isEqualTo(expected.partition(number).position() + positionsAhead);
         }
     }
 

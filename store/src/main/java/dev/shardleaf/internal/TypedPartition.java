@@ -21,7 +21,7 @@ public final class TypedPartition<K, V> implements Partition<K, V> {
     @Override
     public PartitionState state() {
         LocalPartition used = used();
-        return used == null ? schema.table().initialState() : used.state();
+        return used == null ? schema.table().initialState() : used.shown().state();
     }
 
     @Override

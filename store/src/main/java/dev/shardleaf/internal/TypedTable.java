@@ -343,4 +343,8 @@ public final class TypedTable<K, V> extends Reads<K, V> implements Table<K, V> {
         scope.compute(table, rule);
         return rule.result;
     }
+
+    public boolean isOf(RawTable raw) {
+        return table == raw;
+    }
 }

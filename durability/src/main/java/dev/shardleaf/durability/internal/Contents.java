@@ -85,6 +85,9 @@ public final class Contents implements EntryReader.Handler {
             out.table(table.id(), table.name(), table.properties(), table.initialState());
             for (StoredPartition partition : table.partitions()) {
                 out.state(table.id(), partition.number, partition.state, partition.position, partition.sealedFor);
+                if (partition.lineage.length > 0) {
+                    out.lineage(table.id(), partition.number, partition.lineage);
+                }
                 if (partition.nextId != 0) {
                     out.nextId(table.id(), partition.number, partition.nextId);
                 }
@@ -130,6 +133,14 @@ public final class Contents implements EntryReader.Handler {
         stored.state = state;
         stored.position = position;
         stored.sealedFor = sealedFor;
+        if (state == StoredState.EVICTED) {
+            stored.lineage = StoredPartition.NO_LINEAGE;
+        }
+    }
+
+    @Override
+    public void lineage(int table, int partition, long[] words) {
+        partition(table, partition).lineage = words;
     }
 
     @Override

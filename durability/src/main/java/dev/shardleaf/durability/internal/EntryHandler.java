@@ -27,4 +27,7 @@ public interface EntryHandler {
 
     /** Says that no generated key from this one on has been handed out. */
     default void nextId(int table, int partition, long nextId) {}
+
+    /** Gives a partition the numbers of its lineage, which it keeps until it is {@code EVICTED}. They must not change afterwards. */
+    default void lineage(int table, int partition, long[] words) {}
 }

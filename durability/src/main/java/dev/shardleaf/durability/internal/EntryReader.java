@@ -2,6 +2,7 @@ package dev.shardleaf.durability.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,7 @@ final class EntryReader {
 
     private static final int MAX_TEXT_BYTES = 1 << 20;
     private static final int MAX_ROWS_BYTES = 32 << 20;
+    private static final int MAX_LINEAGE_WORDS = 49;
 
     private final FileFrameReader frames;
     private final FileWindow file;
@@ -72,6 +74,7 @@ final class EntryReader {
             case EntryType.SETTING -> handler.setting(text(), text());
             case EntryType.END -> nextLog = number(1, Folder.MAX_NUMBER);
             case EntryType.CLOSED -> readClosed();
+            case EntryType.LINEAGE -> handler.lineage(table(), partition(), words());
             default -> throw new IllegalArgumentException("there is no type " + type);
         }
     }
@@ -95,6 +98,12 @@ final class EntryReader {
             properties.put(text(), text());
         }
         handler.table(table, name, properties, initialState);
+    }
+
+    private long[] words() {
+        long[] words = new long[(int) number(0, MAX_LINEAGE_WORDS)];
+        Arrays.setAll(words, unused -> number());
+        return words;
     }
 
     private int table() {

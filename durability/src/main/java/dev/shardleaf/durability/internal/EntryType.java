@@ -17,5 +17,7 @@ final class EntryType {
     /** Only in the manifest of a store that was closed cleanly: where its log ends. */
     static final int CLOSED = 10;
 
+    static final int LINEAGE = 11;
+
     private EntryType() {}
 }

@@ -82,6 +82,15 @@ final class EntryWriter extends FrameBuffer implements EntryHandler {
         putNumber(nextId);
     }
 
+    @Override
+    public void lineage(int table, int partition, long[] words) {
+        start(EntryType.LINEAGE, table, partition);
+        putNumber(words.length);
+        for (long word : words) {
+            putNumber(word);
+        }
+    }
+
     void closed(LogEnd end) {
         putByte(EntryType.CLOSED);
         putNumber(end.file());

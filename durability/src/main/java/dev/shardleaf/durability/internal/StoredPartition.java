@@ -4,6 +4,8 @@ import java.util.List;
 
 /** What a directory holds of one partition. Guarded as its {@link Contents} is. */
 public final class StoredPartition {
+    static final long[] NO_LINEAGE = {};
+
     final int table;
     final int number;
 
@@ -11,6 +13,7 @@ public final class StoredPartition {
     long position;
     long sealedFor;
     long nextId;
+    long[] lineage = NO_LINEAGE;
 
     /** Immutable. The first {@link #baseRuns} of them come before all of the partition's rows in the log. */
     List<StoredRun> runs = List.of();
@@ -51,6 +54,10 @@ public final class StoredPartition {
 
     public long nextId() {
         return nextId;
+    }
+
+    public long[] lineage() {
+        return lineage.clone();
     }
 
     /** Returns the runs that come before all of the partition's rows in the log. */

@@ -31,9 +31,9 @@ public final class Cycle implements Consumer<Path> {
             Table<Long, Long> table = memory.table(
                     "t", Codecs.LONG, Codecs.LONG, TableOptions.defaults().evictWhenFull(true));
             fill(memory, table);
-            try (Transfer transfer = Transfer.builder(durable, server.address(), "t")
-                    .replace(true)
-                    .start()) {
+            durable.dropTable("t"); // The last cycle's copy is of another history.
+            try (Transfer transfer =
+                    Transfer.builder(durable, server.address(), "t").start()) {
                 transfer.await(Duration.ofMinutes(1));
             }
             if (durable.table("t", Codecs.LONG, Codecs.LONG).size() != 4) {

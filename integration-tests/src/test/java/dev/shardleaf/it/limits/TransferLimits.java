@@ -47,7 +47,7 @@ final class TransferLimits {
 
     private static void frame(SupplyServer server) throws IOException {
         ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        header.put("SHLF".getBytes(UTF_8)).putShort((short) 1).putShort((short) 2); // A HELLO of version 1.
+        header.put("SHLF".getBytes(UTF_8)).putShort((short) 2).putShort((short) 2); // A HELLO of version 2.
         header.putLong(0).putLong(0).putInt(0).putInt(Integer.MAX_VALUE).putInt(0); // With 2 GiB of fields.
         CRC32C checksum = new CRC32C();
         checksum.update(header.array(), 0, header.position());

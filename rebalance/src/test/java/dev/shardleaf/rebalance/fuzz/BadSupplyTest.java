@@ -1,9 +1,14 @@
 package dev.shardleaf.rebalance.fuzz;
 
+import static dev.shardleaf.rebalance.fuzz.ScriptedPeer.keysOf;
 import static dev.shardleaf.rebalance.internal.wire.SectionKind.BEGIN;
 import static dev.shardleaf.rebalance.internal.wire.SectionKind.CHANGES;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.COMPARE;
 import static dev.shardleaf.rebalance.internal.wire.SectionKind.END;
-import static dev.shardleaf.rebalance.internal.wire.SectionKind.MATCH;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.FAILED;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.LINEAGE;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.PATCH;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.RELEASED;
 import static dev.shardleaf.rebalance.internal.wire.SectionKind.ROWS;
 import static dev.shardleaf.rebalance.internal.wire.SectionKind.SEALED;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,14 +16,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.transfer.Sketch;
 import dev.shardleaf.rebalance.internal.demand.Demander;
 import dev.shardleaf.rebalance.internal.wire.FieldWriter;
 import dev.shardleaf.rebalance.internal.wire.FrameType;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Frames with right checksums and wrong contents. Each starts with a sound section, which must not be applied. */
 class BadSupplyTest {
@@ -31,13 +39,6 @@ class BadSupplyTest {
     private final FieldWriter sections = new FieldWriter();
     private long frames;
     private int pagesTaken;
-
-    private List<byte[]> keysOf(int partition) {
-        return IntStream.range(0, 100)
-                .mapToObj(i -> new byte[] {(byte) i})
-                .filter(key -> peer.table.partitionOf(key) == partition)
-                .toList();
-    }
 
     @BeforeEach
     void beginBothCopies() {
@@ -133,9 +134,82 @@ class BadSupplyTest {
     }
 
     @Test
-    void aMatchOfRowsThatWereNotOffered() {
-        sections.section(MATCH, 0, 0, 0).value(0).value(0);
+    void aPatchOfRowsThatWereNotOffered() {
+        sections.section(PATCH, 0, 0, 0).value(0).value(0);
         assertRefused("out of place");
+    }
+
+    @Test
+    void aComparisonOfRowsThatWereNotOffered() {
+        sections.section(COMPARE, 0, 0, 0).values(16, 1, 2);
+        assertRefused("out of place");
+    }
+
+    @Test
+    void aLineageWhoseTermsFall() {
+        sections.section(LINEAGE, 0, 0, 0).values(7, 1, 7, 0, 0, 8, 2);
+        assertRefused("lineage is malformed");
+    }
+
+    @Test
+    void aLineageThatIsCutShort() {
+        sections.section(LINEAGE, 0, 0, 0).values(7, 0, 7);
+        assertRefused("lineage is malformed");
+    }
+
+    @Test
+    void aFailureWithoutAReason() {
+        sections.section(FAILED, 0, 0, 0);
+        assertRefused("has 0 values");
+    }
+
+    @Test
+    void aReleaseOfAPartitionThatDoesNotExist() {
+        sections.section(RELEASED, 0, 2, 0);
+        assertRefused("out of place");
+    }
+
+    @Test
+    void aFailureEndsOnlyItsPartitionAndItsReasonIsMadePrintable() {
+        sections.section(FAILED, 0, 0, 0).values(FieldWriter.valuesOf("It is\ngone."));
+        supply(Frames.bytesOf(rows), sections);
+        supply(
+                new byte[0],
+                new FieldWriter()
+                        .section(RELEASED, 0, 0, 0)
+                        .section(END, 0, 1, 0)
+                        .values(1, 1));
+
+        assertThat(peer.farewell()).isEmpty();
+        assertThat(demander.failures()).isEqualTo(Map.of(0, "It is gone."));
+        assertThat(peer.table.partition(0).state()).isEqualTo(PartitionState.EVICTED);
+        assertThat(peer.table.partition(1).state()).isEqualTo(PartitionState.BACKUP);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {0, -1, Sketch.MAX_CELLS + 1, (1L << 32) + 16})
+    void aComparisonOfHeldRowsWithAnImpossibleSize(long cells) {
+        assertHeldRowSurvives(new FieldWriter().section(COMPARE, 0, 0, 0).values(cells, 1, 2));
+    }
+
+    @Test
+    void twoComparisonsAtOnce() {
+        FieldWriter fields = new FieldWriter().section(COMPARE, 0, 0, 0).values(16, 1, 2);
+        assertHeldRowSurvives(fields.section(COMPARE, 0, 0, 0).values(16, 1, 2));
+    }
+
+    private void assertHeldRowSurvives(FieldWriter fields) {
+        ScriptedPeer holder = new ScriptedPeer();
+        try {
+            holder.table.put(keys.get(0), VALUE);
+            holder.startDemander();
+            holder.say(FrameType.WELCOME, 0, new byte[0], holder.welcome());
+            holder.say(FrameType.SUPPLY, 1, new byte[0], Frames.bytesOf(fields));
+            assertThat(holder.farewell()).contains("COMPARE section", "out of place");
+            assertThat(holder.table.get(keys.get(0))).isEqualTo(VALUE);
+        } finally {
+            holder.finish();
+        }
     }
 
     @Test

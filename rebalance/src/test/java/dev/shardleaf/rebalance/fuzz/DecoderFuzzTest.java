@@ -3,11 +3,21 @@ package dev.shardleaf.rebalance.fuzz;
 import static dev.shardleaf.rebalance.internal.wire.SectionKind.BEGIN;
 import static dev.shardleaf.rebalance.internal.wire.SectionKind.CHANGES;
 import static dev.shardleaf.rebalance.internal.wire.SectionKind.CLEAR;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.COMMIT_BEGIN;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.COMMIT_END;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.COMPARE;
 import static dev.shardleaf.rebalance.internal.wire.SectionKind.DEMAND;
 import static dev.shardleaf.rebalance.internal.wire.SectionKind.END;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.FAILED;
 import static dev.shardleaf.rebalance.internal.wire.SectionKind.HELD;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.LINEAGE;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.PATCH;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.RELEASE;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.RELEASED;
 import static dev.shardleaf.rebalance.internal.wire.SectionKind.ROWS;
 import static dev.shardleaf.rebalance.internal.wire.SectionKind.SEAL;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.SKETCH;
+import static dev.shardleaf.rebalance.internal.wire.SectionKind.SKETCHED;
 import static dev.shardleaf.rebalance.internal.wire.SectionKind.SYNC;
 import static dev.shardleaf.rebalance.internal.wire.SectionKind.UNSEAL;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -36,6 +46,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class DecoderFuzzTest {
     private static final String FUZZ_TIME = "10m";
     private static final byte[] NONE = {};
+    private static final long[] SOME_LINEAGE = {7, 0, 7, 0, 1, 8, 2};
 
     private static byte[] someRows() {
         return Frames.bytesOf(new RowBuffer()
@@ -46,6 +57,7 @@ class DecoderFuzzTest {
 
     private static byte[] someSupply(int partition) {
         FieldWriter fields = new FieldWriter();
+        fields.section(LINEAGE, 0, partition, 0).values(SOME_LINEAGE);
         fields.section(BEGIN, 0, partition, 0).value(0).value(1).section(ROWS, 0, partition, 1);
         fields.section(CHANGES, 0, partition, 1)
                 .value(1)
@@ -53,6 +65,21 @@ class DecoderFuzzTest {
                 .value(2);
         fields.section(CLEAR, 0, partition, 0).value(3);
         return Frames.bytesOf(fields.section(END, 0, partition, 0).value(3).value(0));
+    }
+
+    private static byte[] somePatch() {
+        FieldWriter fields = new FieldWriter().section(COMPARE, 0, 1, 0).values(16, 1, 2);
+        fields.section(LINEAGE, 0, 1, 0).values(SOME_LINEAGE);
+        fields.section(PATCH, 0, 1, 0).values(3, 2);
+        fields.section(COMMIT_BEGIN, 0, 1, 0).value(0);
+        fields.section(CHANGES, 0, 1, 1).value(3);
+        fields.section(COMMIT_END, 0, 1, 0);
+        return Frames.bytesOf(fields.section(END, 0, 1, 0).values(3, 2));
+    }
+
+    private static byte[] someFailure() {
+        FieldWriter fields = new FieldWriter().section(FAILED, 0, 0, 0).values(FieldWriter.valuesOf("It is gone."));
+        return Frames.bytesOf(fields.section(RELEASED, 0, 0, 0));
     }
 
     static Stream<byte[]> rowBatches() {
@@ -123,6 +150,12 @@ class DecoderFuzzTest {
         return Stream.of(
                 arguments(NONE, rows, someSupply(0)),
                 arguments(NONE, rows, someSupply(1)),
+                arguments(
+                        NONE,
+                        Frames.bytesOf(
+                                new RowBuffer().put(ScriptedPeer.keysOf(1).get(1), NONE)),
+                        somePatch()),
+                arguments(NONE, NONE, someFailure()),
                 arguments(new byte[] {0, 0, 0, 0, 1, 0, 0, 0}, NONE, NONE));
     }
 
@@ -132,6 +165,7 @@ class DecoderFuzzTest {
     void framesToADemander(byte @NotNull [] welcome, byte @NotNull [] rows, byte @NotNull [] sections) {
         ScriptedPeer peer = new ScriptedPeer();
         try {
+            peer.table.put(ScriptedPeer.keysOf(1).get(0), NONE);
             Demander demander = peer.startDemander();
             peer.say(FrameType.WELCOME, 0, NONE, welcome.length == 0 ? peer.welcome() : welcome);
             peer.say(FrameType.SUPPLY, 1, rows, sections);
@@ -144,14 +178,26 @@ class DecoderFuzzTest {
     }
 
     static Stream<Arguments> framesToASupplier() {
-        FieldWriter demand = new FieldWriter().section(HELD, 0, 0, 0).value(1).value(0);
+        FieldWriter demand = new FieldWriter().section(HELD, 0, 0, 0).values(0, 1);
         demand.section(DEMAND, 0, 0, 0).section(DEMAND, 0, 1, 0);
         byte[] demands = Frames.bytesOf(demand);
-        byte[] seal = Frames.bytesOf(
-                new FieldWriter().section(SEAL, 0, 0, 0).section(SYNC, 0, 0, 0).value(1));
+        FieldWriter withLineage =
+                new FieldWriter().section(HELD, 0, 0, 0).values(3, 1).values(SOME_LINEAGE);
+        byte[] unrelated = Frames.bytesOf(withLineage.section(DEMAND, 0, 0, 0));
+        byte[] release =
+                Frames.bytesOf(new FieldWriter().section(RELEASE, 0, 0, 0).section(DEMAND, 0, 0, 0));
+        byte[] sketch = Frames.bytesOf(
+                new FieldWriter().section(SKETCH, 0, 0, 0).values(new long[32]).section(SKETCHED, 0, 0, 0));
+        byte[] seal = Frames.bytesOf(new FieldWriter()
+                .section(SEAL, 0, 1, 0)
+                .values(1, 2)
+                .section(SYNC, 0, 0, 0)
+                .value(1));
         byte[] ack = Frames.bytesOf(new FieldWriter().putLong(0).putInt(10).putLong(Long.MAX_VALUE));
         return Stream.of(
                 arguments(ScriptedPeer.hello(), ack, demands, seal),
+                arguments(ScriptedPeer.hello(), ack, demands, sketch),
+                arguments(ScriptedPeer.hello(), ack, unrelated, release),
                 arguments(
                         ScriptedPeer.hello(),
                         ack,

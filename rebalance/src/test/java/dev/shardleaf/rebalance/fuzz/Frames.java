@@ -16,7 +16,7 @@ final class Frames {
     static byte[] frame(FrameType type, long session, long number, byte[] rows, byte[] fields) {
         ByteBuffer frame = ByteBuffer.allocate(FrameHeader.BYTES + rows.length + fields.length)
                 .order(ByteOrder.LITTLE_ENDIAN);
-        frame.put(new byte[] {'S', 'H', 'L', 'F'}).putShort((short) 1).putShort(code(type));
+        frame.put(new byte[] {'S', 'H', 'L', 'F'}).putShort((short) 2).putShort(code(type));
         frame.putLong(session).putLong(number).putInt(rows.length).putInt(fields.length);
         frame.position(FrameHeader.BYTES).put(rows).put(fields);
         frame.putInt(32, crc(frame.array(), FrameHeader.BYTES, frame.capacity()));
@@ -45,6 +45,9 @@ final class Frames {
             case ACK -> 7;
             case LIST -> 8;
             case TABLES -> 9;
+            case JOIN -> 10;
+            case ORDERS -> 11;
+            case REPORTS -> 12;
         };
     }
 

@@ -6,6 +6,7 @@ import dev.shardleaf.Codecs;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
+import dev.shardleaf.internal.transfer.Mode;
 import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.rebalance.internal.demand.Demander;
 import dev.shardleaf.rebalance.internal.demand.DemanderSettings;
@@ -27,6 +28,7 @@ import dev.shardleaf.rebalance.internal.wire.Welcome;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Plays the peer of one real state machine, whose store has a table of two partitions, and says whatever it is told. */
 final class ScriptedPeer implements Transport, Dialer, Scheduler {
@@ -35,16 +37,24 @@ final class ScriptedPeer implements Transport, Dialer, Scheduler {
     private static final String TABLE = "t";
     private static final int TIMEOUT_MILLIS = 1000;
     private static final byte[] NONE = {};
+    private static final TableOptions OPTIONS = TableOptions.defaults().partitions(2);
     private static final ChunkPool CHUNKS = new ChunkPool();
 
     final Store store = Store.builder().maxMemory(1 << 20).open();
-    final Table<byte[], byte[]> table = store.table(
-            TABLE, Codecs.BYTES, Codecs.BYTES, TableOptions.defaults().partitions(2));
+    final Table<byte[], byte[]> table = store.table(TABLE, Codecs.BYTES, Codecs.BYTES, OPTIONS);
     private final TransferStore tables = new TransferStore(store);
     private final FrameReader reader = FrameReader.forDemander();
     private Machine machine;
     private ByteReceiver receiver;
     private String farewell = "";
+
+    /** Returns ascending keys of one of the table's partitions. */
+    static List<byte[]> keysOf(int partition) {
+        return IntStream.range(0, 100)
+                .mapToObj(i -> new byte[] {(byte) i})
+                .filter(key -> OPTIONS.partitioner().partitionOf(key, 0, key.length, OPTIONS.partitions()) == partition)
+                .toList();
+    }
 
     /** Starts a following demander, and greets it. */
     Demander startDemander() {
@@ -53,7 +63,7 @@ final class ScriptedPeer implements Transport, Dialer, Scheduler {
                 List.of(TABLE),
                 new BitSet(),
                 true,
-                true,
+                Mode.REPLACE,
                 Long.MAX_VALUE,
                 TIMEOUT_MILLIS,
                 Token.NONE,
@@ -68,18 +78,19 @@ final class ScriptedPeer implements Transport, Dialer, Scheduler {
 
     byte[] welcome() {
         Welcome welcome =
-                new Welcome(TIMEOUT_MILLIS, 1, 0, List.of(tables.find(TABLE).properties()));
+                new Welcome(TIMEOUT_MILLIS, 0, List.of(tables.find(TABLE).properties()));
         return Frames.bytesOf(welcome.writeTo(new FieldWriter().putBytes(NONE)));
     }
 
     void startSupplier() {
-        Supplier supplier = new Supplier(tables, new SupplierSettings(Token.NONE, TIMEOUT_MILLIS, 1), this, CHUNKS);
+        Supplier supplier =
+                new Supplier(tables, new SupplierSettings(Token.NONE, TIMEOUT_MILLIS, 1 << 20, 64), this, CHUNKS);
         machine = supplier;
         receiver = supplier.accept(this);
     }
 
     static byte[] hello() {
-        Hello hello = new Hello(0, 1, true, TIMEOUT_MILLIS, List.of(TABLE), new BitSet());
+        Hello hello = new Hello(0, 1, true, true, TIMEOUT_MILLIS, 1 << 20, List.of(TABLE), new BitSet());
         return Frames.bytesOf(hello.writeTo(new FieldWriter().putBytes(NONE).putBytes(NONE)));
     }
 

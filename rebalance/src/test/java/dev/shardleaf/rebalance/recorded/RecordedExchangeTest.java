@@ -16,7 +16,10 @@ import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.Timed;
+import dev.shardleaf.internal.transfer.Mode;
 import dev.shardleaf.internal.transfer.TransferStore;
+import dev.shardleaf.rebalance.EntryInitializer;
+import dev.shardleaf.rebalance.SuppliedRow;
 import dev.shardleaf.rebalance.internal.demand.Demander;
 import dev.shardleaf.rebalance.internal.demand.DemanderSettings;
 import dev.shardleaf.rebalance.internal.supply.Supplier;
@@ -24,6 +27,7 @@ import dev.shardleaf.rebalance.internal.supply.SupplierSettings;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
 import dev.shardleaf.rebalance.internal.wire.FrameReader;
 import dev.shardleaf.rebalance.internal.wire.FrameType;
+import dev.shardleaf.rebalance.internal.wire.Goodbye;
 import dev.shardleaf.rebalance.internal.wire.Sections;
 import dev.shardleaf.rebalance.internal.wire.TableNames;
 import dev.shardleaf.rebalance.internal.wire.Token;
@@ -50,12 +54,15 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /**
- * Every version must understand both sides of {@code protocol-1.txt}, which is never written again. It is one transfer
- * that has every kind of section. To record a later protocol beside it, set {@code shardleaf.record} to a new file.
+ * Every version with protocol 2 must understand both sides of {@code protocol-2.txt}, and refuse both sides of {@code protocol-1.txt}. A
+ * side that draws a key cannot take recorded answers to it, so the demander's handoff and the patch are only played live. To record a
+ * protocol, set {@code shardleaf.record} to a new file.
  */
 class RecordedExchangeTest {
     private static final Instant NOW = Instant.parse("2030-01-01T00:00:00Z");
     private static final int TIMEOUT_MILLIS = 30_000;
+    private static final String REFUSAL =
+            "protocol version 1 met version 2; upgrade the older node (Shardleaf 0.1.0 has version 1)";
     private static final int PARTITIONS = 4;
     private static final TableOptions USERS = TableOptions.defaults().partitions(PARTITIONS);
     private static final TableOptions WORDS = USERS.index(IndexKind.HASH)
@@ -77,11 +84,14 @@ class RecordedExchangeTest {
     private final Side demanderSide = new Side();
     private final Supplier supplier = new Supplier(
             new TransferStore(source),
-            new SupplierSettings(Token.NONE, TIMEOUT_MILLIS, 1 << 20),
+            new SupplierSettings(Token.NONE, TIMEOUT_MILLIS, 1 << 20, 64),
             supplierSide,
             new ChunkPool());
-    private final Demander demander =
-            new Demander(new TransferStore(target), demanderSettings(), List.of(demanderSide), demanderSide);
+    private final Demander demander = new Demander(
+            new TransferStore(target),
+            demanderSettings(0x5EED, new BitSet(), RecordedExchangeTest::accepts),
+            List.of(demanderSide),
+            demanderSide);
     private final CompletableFuture<Void> handoff = new CompletableFuture<>();
     private long lastId;
 
@@ -98,49 +108,68 @@ class RecordedExchangeTest {
 
     @Test
     void theDemanderUnderstandsTheRecordedSupplier() throws IOException {
-        replayTo(demanderSide, DEMANDER);
-        checkTarget();
+        replayTo(demanderSide, DEMANDER, this::follow);
+        assertThat(states(copiedUsers)).containsOnly(BACKUP);
+        checkRows();
+        copiedUsers.partition(users.partitionOf(lastId)).own();
+        assertThat(copiedUsers.append("later")).isGreaterThan(lastId);
     }
 
     @Test
     void theSupplierUnderstandsTheRecordedDemander() throws IOException {
-        replayTo(supplierSide, SUPPLIER);
+        replayTo(supplierSide, SUPPLIER, this::play);
         assertThat(states(users)).containsExactly(RENTING, RENTING, RENTING, OWNING);
     }
 
     @Test
-    void theTwoSidesOfThisVersionPlayTheSameScript() throws IOException {
+    void theDemanderRefusesASupplierOfProtocol1() throws IOException {
+        demanderSide.machine = demander;
+        demanderSide.speak();
+        demanderSide.hear(Recording.read("/protocol-1.txt").allSaidBy(SUPPLIER));
+
+        assertThat(farewell(demanderSide.speak())).isEqualTo(new Goodbye(false, REFUSAL));
+        assertThatThrownBy(() -> demander.completion().getNow(null)).hasMessageContaining(REFUSAL);
+        assertThat(target.tableNames()).containsExactly("users");
+        assertThat(states(copiedUsers)).containsOnly(OWNING);
+    }
+
+    @Test
+    void theSupplierRefusesADemanderOfProtocol1() throws IOException {
+        connect(demanderSide, demander);
+        supplierSide.hear(Recording.read("/protocol-1.txt").allSaidBy(DEMANDER));
+
+        assertThat(farewell(supplierSide.speak())).isEqualTo(new Goodbye(false, REFUSAL));
+        assertThat(vocabulary(SUPPLIER, supplierSide.allSaid())).containsExactly("GOODBYE", "GREETING");
+        assertThat(states(users)).containsOnly(OWNING);
+    }
+
+    @Test
+    void theTwoSidesOfThisVersionPlayAScriptWithEveryKindOfSection() throws IOException {
         Recording recording = new Recording(new ArrayList<>());
-        play(step -> {
-            boolean spoke = true;
-            while (spoke) {
-                spoke = pass(step, DEMANDER, demanderSide, supplierSide, recording);
-                spoke |= pass(step, SUPPLIER, supplierSide, demanderSide, recording);
-            }
-        });
-        checkTarget();
+        play(step -> talk(step, demanderSide, recording));
+        assertThat(states(copiedUsers)).containsExactly(OWNING, OWNING, OWNING, BACKUP);
+        assertThatThrownBy(() -> handoff.getNow(null)).hasMessageContaining("Partition 3 of table 'users' was not");
+        checkRows();
+        assertThat(copiedUsers.append("later")).isGreaterThan(lastId);
         String file = System.getProperty("shardleaf.record");
         if (file != null) {
             recording.write(Path.of(file));
         }
-    }
 
-    @Test
-    void theRecordingHasEveryKindOfSection() throws IOException {
-        Recording recording = Recording.read("/protocol-1.txt");
+        patchAndLoseTheRefusedPartition(recording);
         assertThat(String.join(" ", vocabulary(SUPPLIER, recording.allSaidBy(SUPPLIER))))
-                .isEqualTo("ACK BEGIN CHANGES CLEAR COMMIT_BEGIN COMMIT_END END GREETING MATCH ROWS SEALED SUPPLY"
-                        + " SYNCED WELCOME");
+                .isEqualTo("ACK BEGIN CHANGES CLEAR COMMIT_BEGIN COMMIT_END COMPARE END FAILED GREETING LINEAGE PATCH"
+                        + " RELEASED ROWS SEALED SUPPLY SYNCED WELCOME");
         assertThat(String.join(" ", vocabulary(DEMANDER, recording.allSaidBy(DEMANDER))))
-                .isEqualTo("ACK DEMAND GOODBYE HELD HELLO POSITION RELEASE REQUEST SEAL SYNC UNSEAL");
+                .isEqualTo("ACK DEMAND GOODBYE HELD HELLO POSITION RELEASE REQUEST SEAL SKETCH SKETCHED SYNC UNSEAL");
     }
 
     /** These bytes were worked out from the format's description. */
     @Test
     void tablesAreListedAsTheyWere() {
         String list =
-                "53484c46010008000000000000000000000000000000000000000000080000008ab2288c2f7d1d74" + "0000000000000000";
-        String tables = "53484c460100090000000000000000000000000000000000000000001a00000088b37355e018ceaf"
+                "53484c46020008000000000000000000000000000000000000000000080000008ab2288c720cf632" + "0000000000000000";
+        String tables = "53484c460200090000000000000000000000000000000000000000001a00000088b37355bd6925e9"
                 + "000000000200000005000000757365727305000000776f726473";
         source.dropTable("cleared");
         supplierSide.machine = supplier;
@@ -165,6 +194,16 @@ class RecordedExchangeTest {
 
     /** What the two hosts do. After each step, the sides talk until neither has more to say. */
     private void play(Consumer<String> talk) {
+        follow(talk);
+
+        demander.handoff(handoff);
+        talk.accept("handoff");
+
+        demander.close();
+        talk.accept("goodbye");
+    }
+
+    private void follow(Consumer<String> talk) {
         for (long id = 100; id < 116; id++) {
             users.put(id, "user " + id);
             words.put("w" + id, (int) id);
@@ -174,9 +213,7 @@ class RecordedExchangeTest {
             }
         }
         words.put("k".repeat(256), -1, Table.NEVER);
-        supplierSide.machine = supplier;
-        supplierSide.receiver = supplier.accept(supplierSide);
-        demanderSide.machine = demander;
+        connect(demanderSide, demander);
         talk.accept("copy");
 
         users.put(100L, "", NOW.plusMillis(1));
@@ -198,26 +235,62 @@ class RecordedExchangeTest {
         cleared.clear();
         cleared.put(1, new byte[] {1});
         talk.accept("clear");
-
-        demander.handoff(handoff);
-        talk.accept("handoff");
-
-        demander.close();
-        talk.accept("goodbye");
     }
 
-    private void replayTo(Side listener, Speaker role) throws IOException {
-        Recording recording = Recording.read("/protocol-1.txt");
-        play(step -> {
+    private void patchAndLoseTheRefusedPartition(Recording recording) {
+        Side side = new Side();
+        DemanderSettings settings = demanderSettings(0xFEED, BitSet.valueOf(new long[] {1 << REFUSED}), null);
+        Demander second = new Demander(new TransferStore(target), settings, List.of(side), side);
+        connect(side, second);
+        talk("patch", side, recording);
+        assertThat(rows(copiedUsers.partition(REFUSED).scan()))
+                .isEqualTo(rows(users.partition(REFUSED).scan()));
+        assertThat(second.progress().rows()).isZero();
+
+        users.partition(REFUSED).drop();
+        talk("drop", side, recording);
+        assertThat(second.failures()).containsOnlyKeys(REFUSED);
+        assertThat(second.completion()).isCompletedExceptionally();
+    }
+
+    private void connect(Side side, Demander machine) {
+        supplierSide.machine = supplier;
+        supplierSide.receiver = supplier.accept(supplierSide);
+        side.machine = machine;
+    }
+
+    private void talk(String step, Side demanding, Recording recording) {
+        boolean spoke = true;
+        while (spoke) {
+            spoke = pass(step, DEMANDER, demanding, supplierSide, recording);
+            spoke |= pass(step, SUPPLIER, supplierSide, demanding, recording);
+        }
+    }
+
+    private static void replayTo(Side listener, Speaker role, Consumer<Consumer<String>> script) throws IOException {
+        Recording recording = Recording.read("/protocol-2.txt");
+        Recording played = new Recording(new ArrayList<>());
+        script.accept(step -> {
             listener.speak();
             for (Turn turn : recording.of(step)) {
+                played.turns().add(turn);
                 if (turn.speaker() != role) {
                     listener.hear(turn.bytes());
                     listener.speak();
                 }
             }
         });
-        assertThat(vocabulary(role, listener.allSaid())).isEqualTo(vocabulary(role, recording.allSaidBy(role)));
+        assertThat(vocabulary(role, listener.allSaid())).isEqualTo(vocabulary(role, played.allSaidBy(role)));
+    }
+
+    private static Goodbye farewell(byte[] stream) {
+        FrameReader frame = FrameReader.forDemander();
+        for (ByteBuffer bytes = ByteBuffer.wrap(stream); frame.read(bytes); ) {
+            if (frame.type() == FrameType.GOODBYE) {
+                return Goodbye.readFrom(frame.fields());
+            }
+        }
+        throw new AssertionError("There was no GOODBYE.");
     }
 
     private static boolean pass(String step, Speaker speaker, Side from, Side to, Recording recording) {
@@ -229,10 +302,7 @@ class RecordedExchangeTest {
         return bytes.length > 0;
     }
 
-    private void checkTarget() {
-        assertThat(states(copiedUsers)).containsExactly(OWNING, OWNING, OWNING, BACKUP);
-        assertThatThrownBy(() -> handoff.getNow(null)).hasMessageContaining("Partition 3 of table 'users' was not");
-
+    private void checkRows() {
         Table<String, Integer> copiedWords = target.table("words", Codecs.STRING, Codecs.INT);
         assertThat(copiedWords.options()).isEqualTo(WORDS);
         assertThat(rows(copiedWords.scan())).hasSize(16).isEqualTo(rows(words.scan()));
@@ -241,7 +311,6 @@ class RecordedExchangeTest {
                     .isEqualTo(rows(users.partition(number).scan()));
         }
         assertThat(target.table("cleared", Codecs.INT, Codecs.BYTES).asMap()).containsOnlyKeys(1);
-        assertThat(copiedUsers.append("later")).isGreaterThan(lastId);
     }
 
     /** Returns the names of the frame types and the section kinds in a stream. */
@@ -278,17 +347,21 @@ class RecordedExchangeTest {
                 .toList();
     }
 
-    private static DemanderSettings demanderSettings() {
+    private static boolean accepts(SuppliedRow row) {
+        return row.partition() != REFUSED || !row.table().equals("users");
+    }
+
+    private static DemanderSettings demanderSettings(long transferId, BitSet partitions, EntryInitializer initializer) {
         return new DemanderSettings(
-                0x5EED,
+                transferId,
                 List.of("users", "words", "cleared"),
-                new BitSet(),
+                partitions,
                 true,
-                true,
+                Mode.REPLACE,
                 Long.MAX_VALUE,
                 TIMEOUT_MILLIS,
                 Token.NONE,
-                row -> row.partition() != REFUSED || !row.table().equals("users"),
+                initializer,
                 Integer.MAX_VALUE);
     }
 

@@ -13,11 +13,16 @@ import dev.shardleaf.Range;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
+import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.lineage.Stand;
+import dev.shardleaf.internal.partition.RawTable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
@@ -36,6 +41,7 @@ final class Host {
 
     final Table<Long, String> source;
     final Table<Long, String> copy;
+    private final RawTable copyPartitions;
     private final SplittableRandom random;
     private final int keys;
     private final boolean mirrors;
@@ -43,13 +49,23 @@ final class Host {
     private final List<Map<Long, Map<Long, String>>> history = new ArrayList<>();
     private final ArrayDeque<Write> toMirror = new ArrayDeque<>();
     private final Map<Long, String> writtenToCopy = new HashMap<>();
+
+    /** What readers are shown of those writes. The old rows of a backup that is being copied anew stand still. */
+    private final Map<Long, String> shownOfWritten = new HashMap<>();
+
     private final List<Map<Long, String>> heldAtStart = new ArrayList<>();
+    private final List<Long> positionsAtStart = new ArrayList<>();
+
+    /** The partitions that had rows or a history, and so go back to them. */
+    private final BitSet keptAtStart = new BitSet();
+
     private int version;
 
     Host(Store sourceStore, Store copyStore, String name, TableOptions options, SplittableRandom random) {
         int partitions = options.partitions();
         this.source = sourceStore.table(name, Codecs.LONG, Codecs.STRING, options);
         this.copy = copyStore.table(name, Codecs.LONG, Codecs.STRING, options);
+        copyPartitions = Objects.requireNonNull(LocalStore.catalogOf(copyStore).find(name));
         this.random = random;
         keys = 10 + random.nextInt(200);
         mirrors = random.nextBoolean();
@@ -156,6 +172,12 @@ final class Host {
         }
     }
 
+    /** Unseals a source partition, if it is sealed. That moves its position on. */
+    void takeBack(int partition) {
+        source.partition(partition).own();
+        record(List.of());
+    }
+
     /** Sends up to this many of the source's writes to the copy as well, in order and perhaps long after. */
     void mirror(int writes) {
         for (int i = 0; i < writes && !toMirror.isEmpty(); i++) {
@@ -173,13 +195,42 @@ final class Host {
         }
     }
 
+    /** Call it before frames are delivered, since they may begin a copy. */
+    void noteShownWrites() {
+        writtenToCopy.forEach((key, value) -> {
+            if (!isCopiedAnew(copy.partitionOf(key))) {
+                shownOfWritten.put(key, value);
+            }
+        });
+    }
+
+    private boolean isCopiedAnew(int partition) {
+        return copy.partition(partition).state() == PartitionState.BACKUP
+                && copyPartitions.partition(partition).state() == PartitionState.MOVING;
+    }
+
     /** Call it before a transfer starts. */
     void noteWhatTheCopyHolds() {
         writtenToCopy.clear();
+        shownOfWritten.clear();
         heldAtStart.clear();
+        positionsAtStart.clear();
         for (int partition = 0; partition < model.size(); partition++) {
             boolean evicted = copy.partition(partition).state() == PartitionState.EVICTED;
             heldAtStart.add(evicted ? Map.of() : rowsOf(copy.partition(partition)));
+            keptAtStart.set(
+                    partition,
+                    !heldAtStart.get(partition).isEmpty()
+                            || !copyPartitions.partition(partition).lineage().isEmpty());
+            positionsAtStart.add(copy.partition(partition).position());
+        }
+    }
+
+    /** A backup can be read before it is brought up to date, and then has what it had, with any writes of an earlier transfer's host. */
+    void checkBackup(int partition) {
+        if (copy.partition(partition).position() != positionsAtStart.get(partition)
+                || !rowsOf(copy.partition(partition)).equals(heldAtStart.get(partition))) {
+            checkCompleteCopy(partition);
         }
     }
 
@@ -193,25 +244,26 @@ final class Host {
     }
 
     /** A transfer that failed leaves a complete copy, or what was there before. */
-    void checkAfterFailure(int partition) {
+    void checkAfterFailure(int partition, boolean hadStarted) {
         Map<Long, String> held = heldAtStart.get(partition);
         if (copy.partition(partition).state() == PartitionState.EVICTED) {
-            assertThat(held).isEmpty();
-        } else if (held.isEmpty() || !rowsOf(copy.partition(partition)).equals(withLocalWrites(held, partition))) {
+            assertThat(keptAtStart.get(partition)).isFalse();
+        } else if ((hadStarted && !keptAtStart.get(partition))
+                || !rowsOf(copy.partition(partition)).equals(withLocalWrites(held, partition))) {
             checkCompleteCopy(partition);
         }
     }
 
-    void checkCopyIsCurrent(int partition) {
+    void checkHandedOff(int partition) {
         assertThat(rowsOf(source.partition(partition))).isEqualTo(model.get(partition));
         assertThat(rowsOf(copy.partition(partition))).isEqualTo(model.get(partition));
         assertThat(copy.partition(partition).position())
-                .isEqualTo(source.partition(partition).position());
+                .isEqualTo(source.partition(partition).position() + Stand.TERM_GAP);
     }
 
     private Map<Long, String> withLocalWrites(Map<Long, String> rows, int partition) {
         Map<Long, String> expected = new TreeMap<>(rows);
-        writtenToCopy.forEach((key, value) -> {
+        (isCopiedAnew(partition) ? shownOfWritten : writtenToCopy).forEach((key, value) -> {
             if (copy.partitionOf(key) == partition) {
                 expected.compute(key, (unused, old) -> value);
             }

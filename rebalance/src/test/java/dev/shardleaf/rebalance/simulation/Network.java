@@ -6,6 +6,10 @@ import dev.shardleaf.rebalance.internal.transport.Dialer;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
 import dev.shardleaf.rebalance.internal.transport.Transport;
 import dev.shardleaf.rebalance.internal.wire.FrameHeader;
+import dev.shardleaf.rebalance.internal.wire.FrameReader;
+import dev.shardleaf.rebalance.internal.wire.FrameType;
+import dev.shardleaf.rebalance.internal.wire.SectionKind;
+import dev.shardleaf.rebalance.internal.wire.Sections;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -25,6 +29,8 @@ public final class Network implements Scheduler {
     private final List<Pipe> pipes = new ArrayList<>();
     private final List<byte[]> pastSupply = new ArrayList<>();
     private final List<byte[]> pastDemand = new ArrayList<>();
+    private final FrameReader reader = FrameReader.forDemander();
+    private long patches;
     private long now;
     private double faultRate;
 
@@ -79,6 +85,22 @@ public final class Network implements Scheduler {
     /** Holds back everything that is now connected. */
     void stall(long millis) {
         pipes.forEach(pipe -> pipe.stalledUntil = now + millis * 1_000_000);
+    }
+
+    /** Returns how many patches that change a row have arrived. */
+    long patches() {
+        return patches;
+    }
+
+    private void countPatches(byte[] frame) {
+        if (reader.read(ByteBuffer.wrap(frame)) && reader.type() == FrameType.SUPPLY) {
+            boolean isPatch = false;
+            for (Sections section = reader.sections(); section.next(); ) {
+                patches += isPatch && section.rowCount() > 0 ? 1 : 0;
+                isPatch =
+                        section.kind() == SectionKind.PATCH || (isPatch && section.kind() == SectionKind.COMMIT_BEGIN);
+            }
+        }
     }
 
     public void deliverSome() {
@@ -141,6 +163,7 @@ public final class Network implements Scheduler {
                 deliverBadly(frame);
             } else if (frame != null) {
                 deliver(frame, frame.length);
+                countPatches(frame);
                 remember(frame);
             } else if (closed && pipes.remove(this) && !silent) {
                 receiver.disconnected("the connection was cut");

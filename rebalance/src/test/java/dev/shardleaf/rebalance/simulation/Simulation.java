@@ -13,6 +13,7 @@ import dev.shardleaf.Store;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
+import dev.shardleaf.internal.transfer.Mode;
 import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.TransferProgress;
@@ -103,6 +104,7 @@ final class Simulation implements AutoCloseable {
             step();
         }
         countProgress();
+        tally.merge("patches", network.patches(), Long::sum);
         for (Host host : hosts) {
             for (int partition = 0; partition < partitions; partition++) {
                 assertThat(host.copy.partition(partition).state()).isEqualTo(OWNING);
@@ -135,6 +137,7 @@ final class Simulation implements AutoCloseable {
             supplier.poll();
         }
         demander.poll();
+        hosts.forEach(Host::noteShownWrites);
         network.deliverSome();
         promises.forEach(Runnable::run);
         if (isRunning()) {
@@ -187,7 +190,7 @@ final class Simulation implements AutoCloseable {
         for (int partition = 0; partition < partitions; partition++) {
             for (Host host : hosts) {
                 if (host.copy.partition(partition).state() == BACKUP) {
-                    host.source.partition(partition).own();
+                    host.takeBack(partition);
                 }
             }
         }
@@ -251,9 +254,11 @@ final class Simulation implements AutoCloseable {
     }
 
     private void checkComplete(Host host, int partition) {
-        if (follow && host.copy.partition(partition).state() != BACKUP) {
+        if (host.copy.partition(partition).state() == BACKUP) {
+            host.checkBackup(partition);
+        } else if (follow) {
             assertThat(host.source.partition(partition).state()).isEqualTo(RENTING);
-            host.checkCopyIsCurrent(partition);
+            host.checkHandedOff(partition);
         } else {
             host.checkCompleteCopy(partition);
         }
@@ -271,7 +276,7 @@ final class Simulation implements AutoCloseable {
                         && host.copy.partition(partition).state() == OWNING) {
                     wanted.clear(partition);
                 } else if (!wasFull) { // A full store may have applied half of a batch.
-                    host.checkAfterFailure(partition);
+                    host.checkAfterFailure(partition, succeeded(demander.started()));
                 }
             }
         }
@@ -279,9 +284,7 @@ final class Simulation implements AutoCloseable {
         wasFull = false;
         if (handoff != null) {
             restartSuppliers(); // Or a SEAL that is still on its way could undo the host's own().
-            wanted.stream()
-                    .forEach(partition -> hosts.forEach(
-                            host -> host.source.partition(partition).own()));
+            wanted.stream().forEach(partition -> hosts.forEach(host -> host.takeBack(partition)));
         }
         if (!wanted.isEmpty()) {
             startDemander();
@@ -317,7 +320,7 @@ final class Simulation implements AutoCloseable {
     }
 
     private void startSupplier(int index) {
-        SupplierSettings settings = new SupplierSettings(Token.NONE, TIMEOUT_MILLIS, 1 << 20);
+        SupplierSettings settings = new SupplierSettings(Token.NONE, TIMEOUT_MILLIS, 1 << 20, 64);
         suppliers[index] = new Supplier(new TransferStore(sourceStore), settings, network, chunks);
     }
 
@@ -335,7 +338,7 @@ final class Simulation implements AutoCloseable {
                 hosts.stream().map(host -> host.source.name()).toList(),
                 (BitSet) wanted.clone(),
                 follow,
-                true,
+                Mode.REPLACE,
                 calm ? Long.MAX_VALUE : RATES[random.nextInt(RATES.length)],
                 TIMEOUT_MILLIS,
                 Token.NONE,

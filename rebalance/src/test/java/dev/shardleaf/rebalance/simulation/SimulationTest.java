@@ -27,7 +27,13 @@ class SimulationTest {
         assertThat(tally)
                 .as("what the seeds reached")
                 .containsOnlyKeys(
-                        "changes", "full demanders", "promises kept", "restarts", "resumes", "rows rolled back")
+                        "changes",
+                        "full demanders",
+                        "patches",
+                        "promises kept",
+                        "restarts",
+                        "resumes",
+                        "rows rolled back")
                 .doesNotContainValue(0L);
     }
 

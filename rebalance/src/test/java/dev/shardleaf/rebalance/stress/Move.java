@@ -2,6 +2,7 @@ package dev.shardleaf.rebalance.stress;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.shardleaf.internal.transfer.Mode;
 import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.rebalance.internal.demand.Demander;
 import dev.shardleaf.rebalance.internal.demand.DemanderSettings;
@@ -38,14 +39,14 @@ final class Move {
         this.target = target;
         this.partitions = partitions;
         network = new Network(random);
-        SupplierSettings supply = new SupplierSettings(Token.NONE, TIMEOUT_MILLIS, 4 << 20);
+        SupplierSettings supply = new SupplierSettings(Token.NONE, TIMEOUT_MILLIS, 4 << 20, 64);
         supplier = new Supplier(new TransferStore(source.store()), supply, network, CHUNKS);
         DemanderSettings demand = new DemanderSettings(
                 random.nextLong(),
                 setup.tables().stream().map(TableKind::name).toList(),
                 (BitSet) partitions.clone(),
                 /* follow= */ true,
-                /* replace= */ true,
+                Mode.REPLACE,
                 random.nextBoolean() ? 100_000 : Long.MAX_VALUE,
                 TIMEOUT_MILLIS,
                 Token.NONE,

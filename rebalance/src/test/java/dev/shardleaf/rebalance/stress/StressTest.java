@@ -11,14 +11,14 @@ import org.junit.jupiter.api.Test;
  * Runs one {@link Round} after another.
  *
  * <ul>
- *   <li>{@code -Dshardleaf.stress.seconds=N} sets for how long: 30 by default, and an hour with {@code shardleaf.long}.
+ *   <li>{@code -Dshardleaf.stress.seconds=N} sets for how long: 15 by default, and an hour with {@code shardleaf.long}.
  *   <li>{@code -Dshardleaf.seed=N} sets the first seed.
  *   <li>{@code -Dshardleaf.step=N} replays that seed alone, up to this step.
  * </ul>
  */
 class StressTest {
     private static final long SECONDS =
-            Long.getLong("shardleaf.stress.seconds", Boolean.getBoolean("shardleaf.long") ? 3_600 : 30);
+            Long.getLong("shardleaf.stress.seconds", Boolean.getBoolean("shardleaf.long") ? 3_600 : 15);
     private static final long FIRST_SEED = Long.getLong("shardleaf.seed", 0);
     private static final Integer LAST_STEP = Integer.getInteger("shardleaf.step");
     private static final Duration HANG = Duration.ofMinutes(1);

@@ -30,7 +30,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +42,6 @@ public final class Catalog {
     /** At most one part in so many of the cap is kept for reopening. */
     private static final int REOPENING_PARTS = 16;
 
-    private final long id = ThreadLocalRandom.current().nextLong() | 1;
     private final PagePool pool;
     private final Journal journal;
 
@@ -78,11 +76,6 @@ public final class Catalog {
         PagePartitions pagePartitions = new PagePartitions();
         this.room = new Room(pool, snapshots, expiry, eviction, pagePartitions, this::usedPartitions);
         this.parts = new StoreParts(pool, journal, snapshots, expiry, eviction, pagePartitions, room);
-    }
-
-    /** Returns a random number, never 0, by which other nodes tell this store from one that takes its place. */
-    public long id() {
-        return id;
     }
 
     public PagePool pool() {

@@ -27,8 +27,8 @@ public interface ChangeHook {
     /** All rows were removed. */
     void cleared();
 
-    /** The partition is a backup, and the changes so far have brought it to this position of its source. */
-    default void reached(long sourcePosition) {}
+    /** The partition has a position that is no count of its own changes, and perhaps a new lineage: it is a backup, or has been promoted. */
+    default void reached(long position) {}
 
     /** The bound of the ids that appenders have used in the partition has risen. This comes before the rows with those ids. */
     default void idsUsed(long bound) {}

@@ -63,7 +63,10 @@ final class PartitionImages implements Images {
             return 0;
         }
         long rowBytes = KeptRows.rowBytes(partition);
-        return rowBytes + rowBytes / HEADER_PARTS + BYTES_PER_PARTITION;
+        return rowBytes
+                + rowBytes / HEADER_PARTS
+                + BYTES_PER_PARTITION
+                + partition.lineage().maxStoredBytes();
     }
 
     private boolean tryCopy(TableLog table, LocalPartition partition, RunWriter out) {

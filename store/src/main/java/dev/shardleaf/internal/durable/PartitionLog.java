@@ -9,7 +9,9 @@ import dev.shardleaf.durability.internal.EntryHandler;
 import dev.shardleaf.durability.internal.StoredRun;
 import dev.shardleaf.durability.internal.disk.DiskException;
 import dev.shardleaf.internal.journal.PartitionJournal;
+import dev.shardleaf.internal.lineage.Lineage;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A partition's part of a {@link StoreLog}. Guarded by the partition's turn. */
@@ -20,6 +22,8 @@ final class PartitionLog implements PartitionJournal {
     private final int number;
     private PartitionState state;
     private long sealedFor;
+    private Lineage lineage = Lineage.NONE;
+    private boolean isLineageRecorded = true;
     private long idBound;
     private long leasedIds;
     private volatile @Nullable CopyRuns copy;
@@ -36,6 +40,9 @@ final class PartitionLog implements PartitionJournal {
         if (file != null) {
             file.add(rows);
         } else if (state != PartitionState.EVICTED) {
+            if (!isLineageRecorded) {
+                appendWithLineage(entries -> {});
+            }
             table.store.log().appendRows(table.id, number, position, rows);
         }
     }
@@ -51,7 +58,7 @@ final class PartitionLog implements PartitionJournal {
 
     @Override
     public void reached(long position) {
-        table.append(entries -> describe(entries, position));
+        appendWithLineage(entries -> describe(entries, position));
     }
 
     @Override
@@ -63,9 +70,16 @@ final class PartitionLog implements PartitionJournal {
             return;
         }
         abandonCopy();
+        isLineageRecorded = lineage.isEmpty();
         if (hadRows) {
             replaceRows(List.of(), 0);
         }
+    }
+
+    @Override
+    public void branched(Lineage newLineage) {
+        isLineageRecorded &= newLineage == lineage;
+        lineage = newLineage;
     }
 
     /** Where a crash can lose acknowledged rows, it must not lose their ids, so a synced lease runs ahead of them. */
@@ -149,7 +163,7 @@ final class PartitionLog implements PartitionJournal {
     }
 
     private void replaceRows(List<StoredRun> runs, long position) {
-        table.append(entries -> {
+        appendWithLineage(entries -> {
             entries.reset(table.id, number);
             runs.forEach(run -> entries.run(table.id, number, run));
             describe(entries, position);
@@ -159,5 +173,15 @@ final class PartitionLog implements PartitionJournal {
 
     private void describe(EntryHandler entries, long position) {
         entries.state(table.id, number, Conversions.stored(state), position, sealedFor);
+    }
+
+    /** A new lineage is in the same piece of the log as the first entries that belong to it. */
+    private void appendWithLineage(Consumer<EntryHandler> entries) {
+        if (isLineageRecorded || state == PartitionState.EVICTED) {
+            table.append(entries);
+            return;
+        }
+        table.append(entries.andThen(more -> more.lineage(table.id, number, lineage.words())));
+        isLineageRecorded = true;
     }
 }

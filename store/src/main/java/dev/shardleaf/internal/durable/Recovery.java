@@ -12,6 +12,8 @@ import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.definition.MissingPartitioner;
 import dev.shardleaf.internal.definition.TableDefinition;
 import dev.shardleaf.internal.definition.TableProperties;
+import dev.shardleaf.internal.lineage.Lineage;
+import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PartitionData;
 import dev.shardleaf.internal.partition.RawTable;
@@ -129,11 +131,19 @@ final class Recovery {
         for (StoredPartition stored : partitions) {
             LocalPartition partition = live(stored);
             partition.usedIds().restore(stored.nextId());
-            partition.restore(Conversions.live(stored.state()), stored.position(), stored.sealedFor());
+            partition.restore(Conversions.live(stored.state()), standOf(stored), stored.sealedFor());
             PartitionData data = partition.holding().data();
             data.heap.setFillFactor(partition.table().definition().options().fillFactor());
             data.index.reserve(0);
             data.owner.returnSpares();
+        }
+    }
+
+    private static Stand standOf(StoredPartition stored) {
+        try {
+            return new Stand(Lineage.of(stored.lineage()), stored.position());
+        } catch (IllegalArgumentException e) {
+            throw new StorageException("The store cannot be read: " + e.getMessage() + ". Salvage it.", e);
         }
     }
 

@@ -25,9 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class StoreLog implements Journal {
     private static final int ENTRY_BYTES = 64;
 
-    /** Enough for a reset, a run and a state. */
-    private static final int COMMIT_BYTES_PER_RUN = 96;
-
     final DirectorySettings settings;
 
     /** The tables' secrets derive from this. */
@@ -102,6 +99,19 @@ final class StoreLog implements Journal {
     @Override
     public void admit() {
         admitting(() -> log().admit(ENTRY_BYTES));
+    }
+
+    @Override
+    public boolean tryAdmit() {
+        if (writing == null) {
+            return false;
+        }
+        try {
+            admit();
+            return true;
+        } catch (StorageException e) {
+            return false;
+        }
     }
 
     @Override

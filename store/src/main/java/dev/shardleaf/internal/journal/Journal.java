@@ -10,6 +10,9 @@ import dev.shardleaf.internal.definition.TableDefinition;
  * turn of its partition, and recording never throws. Last, with its locks released, its caller waits for the disk.
  */
 public interface Journal {
+    /** The room that {@link #commit} takes for a run: enough for a reset, the run and a state. */
+    int COMMIT_BYTES_PER_RUN = 96;
+
     Journal NONE = new Journal() {};
 
     /** Records a new table together with the end of the one that it replaces, if any, and syncs them. */
@@ -36,6 +39,11 @@ public interface Journal {
 
     /** Makes room for the next rows of a copy, which bypass the log. The caller must be outside the write gate. */
     default void makeRoomForFile(long bytes) {}
+
+    /** Like {@link #admit}, but returns false if the store is read-only or its disk refuses. */
+    default boolean tryAdmit() {
+        return true;
+    }
 
     /** Makes room for the rows of a bulk load, and keeps it while the load commits. The caller must be outside the write gate. */
     default void runLoad(long bytes, Runnable commit) {

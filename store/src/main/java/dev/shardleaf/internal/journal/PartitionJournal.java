@@ -2,6 +2,7 @@ package dev.shardleaf.internal.journal;
 
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.lineage.Lineage;
 
 /**
  * A partition's part of a {@link Journal}. Its caller has the partition's turn, or holds it exclusively.
@@ -22,6 +23,9 @@ public interface PartitionJournal {
 
     /** Records a state. {@code EVICTED} also gives up the rows, and any copy. */
     default void became(PartitionState state, long position, long sealedFor) {}
+
+    /** Takes a new lineage, and records it with the next change, position or state. */
+    default void branched(Lineage lineage) {}
 
     /** Records a number above every id that was generated. */
     default void idsUsed(long bound) {}

@@ -57,8 +57,8 @@ public final class ExclusiveLock implements AutoCloseable {
         }
     }
 
-    /** Like {@link #run}, for changes of state. They survive a crash together, and are synced when this returns. */
-    public static void runDurably(List<LocalPartition> partitions, Runnable change) {
+    /** Like {@link #run}, for changes of state, which survive a crash together or not at all. */
+    public static void runAtomically(List<LocalPartition> partitions, Runnable change) {
         Journal journal = partitions.get(0).table().journal();
         run(partitions, () -> {
             journal.admit();
@@ -68,7 +68,12 @@ public final class ExclusiveLock implements AutoCloseable {
                 journal.atomically(change);
             }
         });
-        journal.sync();
+    }
+
+    /** Like {@link #runAtomically}, and they are synced when this returns. */
+    public static void runDurably(List<LocalPartition> partitions, Runnable change) {
+        runAtomically(partitions, change);
+        partitions.get(0).table().journal().sync();
     }
 
     /** Like {@link #run}, for a caller who is inside the write gate. The tables may have been dropped. */

@@ -8,6 +8,8 @@ import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.changes.Watchers;
 import dev.shardleaf.internal.journal.LoadJournal;
 import dev.shardleaf.internal.journal.PartitionJournal;
+import dev.shardleaf.internal.lineage.Lineage;
+import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.versions.Generation;
 import dev.shardleaf.internal.versions.PartitionTimeline;
 import java.util.List;
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One partition in this store: its state and its data, which its {@link PartitionLocks} guard.
  *
- * <p>A reader takes no lock. It reads the {@link Holding}, looks up, and starts again if the holding has been replaced.
+ * <p>A reader takes no lock. It reads the {@link Holding} that is {@linkplain #shown shown}, looks up, and starts again if that has been replaced.
  */
 public final class LocalPartition implements LoadJournal.Target {
     /** A state, with the data that it applies to and the receiver that is filling it. */
@@ -50,10 +52,13 @@ public final class LocalPartition implements LoadJournal.Target {
     private final UsedIds usedIds = new UsedIds(this);
     private volatile Holding holding;
     private final AtomicInteger drops = new AtomicInteger();
+    private volatile Holding shown;
+    private volatile Lineage lineage = Lineage.NONE;
+
     private @Nullable Holding afterFailedProbation;
 
-    /** The transfer that made the partition {@code RENTING}. */
-    private long sealedFor;
+    /** The transfer that made the partition {@code RENTING}, or 0 if it was deposed. */
+    private volatile long sealedFor;
 
     LocalPartition(RawTable table, int number, PartitionState state) {
         this.table = table;
@@ -61,6 +66,7 @@ public final class LocalPartition implements LoadJournal.Target {
         this.locks = new PartitionLocks(this);
         this.journal = table.tableJournal().partition(number);
         this.holding = new Holding(state, new PartitionData(table), null);
+        this.shown = holding;
         this.timeline = new PartitionTimeline(table.history(), number, state, holding.readableRows());
         holding.data().owner.setEvictable(evicts());
     }
@@ -86,12 +92,46 @@ public final class LocalPartition implements LoadJournal.Target {
 
     /** Like {@link #size}, less the expired rows if the partition is readable. */
     public long liveSize() {
-        return holding.isReadable() ? table.room().countLive(List.of(this)) : size();
+        return shown.isReadable() ? table.room().countLive(List.of(this)) : size();
     }
 
     public long position() {
         Receiver receiver = holding.receiver();
         return receiver == null ? position.sum() : receiver.position();
+    }
+
+    public Lineage lineage() {
+        return lineage;
+    }
+
+    /** It is exact while writers are kept out, and otherwise never has a position that its lineage lacks. */
+    public Stand stand() {
+        long reached = position();
+        return new Stand(lineage, reached);
+    }
+
+    /** Sets the lineage of the complete rows. The caller has the turn, and then has their position recorded. */
+    public void setLineage(Lineage next) {
+        lineage = next;
+        journal.branched(next);
+    }
+
+    /** Gives rows of this store's own a lineage, before they first leave it. The caller syncs the journal. */
+    public void share() {
+        if (lineage.isEmpty()) {
+            locks.inTurn(() -> {
+                if (lineage.isEmpty() && isSource() && table.journal().tryAdmit()) {
+                    setLineage(Lineage.fresh());
+                    announce(position());
+                }
+            });
+        }
+    }
+
+    /** Tells the journal and the hooks of a position that came with no change, and of its lineage. The caller has the turn. */
+    public void announce(long reached) {
+        journal.reached(reached);
+        tellHooks(reached);
     }
 
     @Override
@@ -114,14 +154,45 @@ public final class LocalPartition implements LoadJournal.Target {
 
     public void own() {
         ExclusiveLock.runDurably(List.of(this), () -> {
-            if (state() == PartitionState.MOVING) {
-                throw table.refusal(number, state(), "owned");
+            if (state() == PartitionState.EVICTED) {
+                stopReceiving(PartitionState.OWNING);
+            } else if (state() != PartitionState.OWNING) {
+                promote(0);
             }
-            if (state() == PartitionState.BACKUP || state() == PartitionState.RENTING) {
-                usedIds.skipUnseen();
-            }
-            stopReceiving(PartitionState.OWNING);
         });
+    }
+
+    /** Makes the complete rows, or none if it is {@code EVICTED}, {@code OWNING} in a new term. The caller has the exclusive lock. */
+    public void promote(long leastTerm) {
+        if (shown.state() == PartitionState.MOVING) {
+            throw table.refusal(number, state(), "owned");
+        }
+        Receiver receiver = holding.receiver();
+        if (receiver != null && state() == PartitionState.MOVING) {
+            receiver.close();
+        }
+        Stand promoted = stand().promoted(leastTerm);
+        if (state() == PartitionState.BACKUP || state() == PartitionState.RENTING) {
+            usedIds.skipUnseen();
+        }
+        stopReceiving(PartitionState.OWNING, promoted);
+    }
+
+    /** Seals an owner for good, even if its disk is full. The caller has the exclusive lock. */
+    public void depose() {
+        if (isSource() && !isDeposed()) {
+            sealedFor = 0;
+            become(PartitionState.RENTING, null);
+
+            if (table.journal().tryAdmit()) {
+                recordState();
+            }
+        }
+    }
+
+    /** Returns whether the partition has been sealed because another store may own it in a later term. */
+    public boolean isDeposed() {
+        return state() == PartitionState.RENTING && sealedFor == 0;
     }
 
     public void checkOwning(String verb) {
@@ -218,9 +289,13 @@ public final class LocalPartition implements LoadJournal.Target {
         dismissHooks(why);
         swapData(new PartitionData(table)).release();
         position.reset();
+        setLineage(Lineage.NONE);
     }
 
-    /** Makes the partition {@code MOVING}, with the rows that it has. The caller has the exclusive lock. */
+    /**
+     * Makes the partition {@code MOVING}, with the rows that it has. Readers go on seeing a backup as it is now, so the caller must set its
+     * rows aside. The caller has the exclusive lock.
+     */
     public void startReceiving(Receiver receiver) {
         dismissHooks("it is being replaced");
         become(PartitionState.MOVING, receiver);
@@ -228,25 +303,33 @@ public final class LocalPartition implements LoadJournal.Target {
 
     /** Takes a state, and ends the receiver if there is one. The caller has the exclusive lock. */
     public void stopReceiving(PartitionState state) {
+        stopReceiving(state, stand());
+    }
+
+    /** The same, with a new stand. */
+    public void stopReceiving(PartitionState state, Stand stand) {
         Receiver receiver = holding.receiver();
-        position.add(position() - position.sum());
+        setStand(stand);
         if (state == PartitionState.OWNING) {
             usedIds.adopt();
         }
         become(state, null);
         recordState();
+        if (state == PartitionState.OWNING) {
+            tellHooks(stand.position());
+        }
         if (receiver != null) {
             receiver.detach();
         }
     }
 
-    /** Takes what a recovery has found, before anyone uses the partition. */
-    public void restore(PartitionState state, long foundPosition, long foundSealedFor) {
-        position.add(foundPosition - position.sum());
+    /** Takes what a recovery has found, before anyone uses the partition. An owner branches, since its backups may have what it has lost. */
+    public void restore(PartitionState state, Stand found, long foundSealedFor) {
         sealedFor = foundSealedFor;
         become(state, null);
         journal.restored(state, foundSealedFor);
-        if (state == PartitionState.OWNING || state == PartitionState.RENTING) {
+        setStand(isSource() ? found.branched() : found);
+        if (isSource()) {
             usedIds.adopt();
         }
     }
@@ -265,6 +348,9 @@ public final class LocalPartition implements LoadJournal.Target {
     /** Keeps the rows under a new state. The caller has the exclusive lock. */
     public void become(PartitionState state, @Nullable Receiver receiver) {
         PartitionState old = holding.state();
+        if (state == PartitionState.OWNING) {
+            sealedFor = 0;
+        }
         hold(new Holding(state, holding.data(), receiver));
         if (state != old) {
             for (ChangeHook hook : watchers.hooks()) {
@@ -279,7 +365,9 @@ public final class LocalPartition implements LoadJournal.Target {
     /** Returns whether a partition that is not owned takes these puts and removals. The caller has the partition pinned. */
     public boolean takesBlindWrites(RowList rows, int from, int to) {
         Receiver receiver = holding.receiver();
-        return receiver != null && (state() == PartitionState.MOVING || receiver.hostHasWritten(rows, from, to));
+        return receiver != null
+                && receiver.takesHostWrites()
+                && (shown.state() == PartitionState.MOVING || receiver.hostHasWritten(rows, from, to));
     }
 
     public PartitionStateException refusal(String predicate) {
@@ -287,14 +375,20 @@ public final class LocalPartition implements LoadJournal.Target {
                 "Partition %d of table '%s' %s".formatted(number, table.name(), predicate), number, state());
     }
 
+    /** Returns what writers work on. */
     public Holding holding() {
         return holding;
+    }
+
+    /** Returns what readers see: the {@link #holding} or, while a backup is being copied anew, its old rows. */
+    public Holding shown() {
+        return shown;
     }
 
     @SuppressWarnings("ReferenceEquality") // An equal holding may have had a different one before it.
     public boolean stillHas(Holding earlier) {
         probation.await();
-        return holding == earlier;
+        return shown == earlier;
     }
 
     /** Begins a probation, unless one is on. The caller has the exclusive lock. */
@@ -308,6 +402,7 @@ public final class LocalPartition implements LoadJournal.Target {
     /** Ends any probation. If its keys were taken back, every reader starts again. It needs no heap, since readers wait for it. */
     public void endProbation(boolean passed) {
         if (!passed && afterFailedProbation != null) {
+            shown = shown.state() == state() ? afterFailedProbation : shown;
             holding = afterFailedProbation;
         }
         afterFailedProbation = null;
@@ -315,7 +410,7 @@ public final class LocalPartition implements LoadJournal.Target {
     }
 
     public Holding readable() {
-        Holding current = holding;
+        Holding current = shown;
         if (!current.isReadable()) {
             table.checkOpen();
             throw table.refusal(number, current.state(), "read");
@@ -355,16 +450,37 @@ public final class LocalPartition implements LoadJournal.Target {
     }
 
     private void hold(Holding next) {
-        timeline.become(next.state(), next.readableRows());
-        PartitionData old = holding.data();
-        boolean dropped = holding.isReadable() && !next.isReadable();
-        holding = next;
-        if (dropped) {
-            drops.incrementAndGet();
+        if (next.state() != PartitionState.MOVING || shown.state() != PartitionState.BACKUP) {
+            timeline.become(next.state(), next.readableRows());
+            boolean dropped = shown.isReadable() && !next.isReadable();
+            shown = next;
+            if (dropped) {
+                drops.incrementAndGet();
+            }
         }
+        PartitionData old = holding.data();
+
+        holding = next;
+
         next.data().owner.setEvictable(evicts());
         if (old != next.data()) {
             old.owner.setEvictable(false);
+        }
+    }
+
+    /** Returns whether the last changes were made in this store. */
+    private boolean isSource() {
+        return state() == PartitionState.OWNING || state() == PartitionState.RENTING;
+    }
+
+    private void setStand(Stand stand) {
+        setLineage(stand.lineage());
+        position.add(stand.position() - position.sum());
+    }
+
+    private void tellHooks(long reached) {
+        for (ChangeHook hook : watchers.hooks()) {
+            hook.reached(reached);
         }
     }
 

@@ -182,7 +182,7 @@ public final class RawTable {
     public List<LocalPartition> readablePartitions(Set<PartitionState> states) {
         List<LocalPartition> chosen = usedPartitions();
         chosen.removeIf(partition -> {
-            LocalPartition.Holding holding = partition.holding();
+            LocalPartition.Holding holding = partition.shown();
             return !holding.isReadable() || !states.contains(holding.state());
         });
         return chosen;
@@ -276,7 +276,7 @@ public final class RawTable {
 
     public PartitionState stateOf(int number) {
         LocalPartition partition = partitions.get(number);
-        return partition == null ? initialState : partition.state();
+        return partition == null ? initialState : partition.shown().state();
     }
 
     public List<LocalPartition> usedPartitions() {

@@ -13,11 +13,17 @@ public interface Receiver {
     @Nullable
     PartitionData completeData();
 
+    /** Returns whether the host may write to the copy at all. */
+    boolean takesHostWrites();
+
     /** Returns whether the host has written each of these keys since the transfer began. */
     boolean hostHasWritten(RowList keys, int from, int to);
 
     /** Remembers the keys that a write of the host's has applied, and whether each had a row. The caller has the turn. */
     void noteHostWrites(RowList keys, int from, int to, IntPredicate applied, IntPredicate hadRow);
+
+    /** Ends, and leaves the partition with its last complete rows. */
+    void close();
 
     /** Frees what it holds beside the partition's rows. The caller has the exclusive lock. */
     void detach();

@@ -30,7 +30,12 @@ final class PartitionScan implements Comparable<PartitionScan> {
     private final LocalPartition partition;
     private final @Nullable Generation generation;
     private final int dropsAtStart;
-    private final IndexCursor cursor;
+    private final KeyRange range;
+    private IndexCursor cursor;
+
+    /** The last key of the buffer before this one, if there was any. */
+    private final RowBuffer passed = new RowBuffer();
+
     private final boolean descending;
     private final boolean comparesRanks;
     private final int bufferBytes;
@@ -51,7 +56,8 @@ final class PartitionScan implements Comparable<PartitionScan> {
         this.generation = generation;
         this.dropsAtStart = partition.drops();
         this.descending = range.isDescending();
-        this.cursor = hashed ? partition.holding().data().index.cursor() : range.copy(descending);
+        this.range = range;
+        this.cursor = newCursor();
         this.comparesRanks = hashed && scans > 1;
         this.rowsToRead = range.isBounded() ? FIRST_ROWS_OF_BOUNDED : 2;
         this.bufferBytes = Math.max(MIN_BUFFER_BYTES, TOTAL_BUFFER_BYTES / scans);
@@ -100,6 +106,10 @@ final class PartitionScan implements Comparable<PartitionScan> {
     private void refill() {
         bytesRead += buffer.bytes();
         int rowBytes = buffer.bytes() / Math.max(1, buffer.size());
+        if (buffer.size() > 0 && !cursor.isEmpty()) {
+            passed.clear();
+            passed.addRemoval(buffer, buffer.size() - 1);
+        }
         buffer.clear();
         row = 0;
         if (!cursor.isEmpty()) {
@@ -107,16 +117,45 @@ final class PartitionScan implements Comparable<PartitionScan> {
             buffer.reserve((int) Math.min((long) rowsToRead * rowBytes, maxBytes + rowBytes));
             RowFetcher fetcher = FETCHERS.borrow();
             if (generation == null) {
-                partition.table().checkOpen();
-                fetcher.copyRows(
-                        partition, partition.readable().data().generation, cursor, buffer, rowsToRead, maxBytes, true);
-                // Rows that were freed meanwhile are missing. That is right after a clear, but a drop must throw.
-                checkNotDropped();
+                fetchCurrent(fetcher, maxBytes);
             } else {
                 fetcher.copyRows(partition, generation, cursor, buffer, rowsToRead, maxBytes, true);
             }
             FETCHERS.giveBack(fetcher);
             rowsToRead = Math.min(4 * rowsToRead, MAX_ROWS);
         }
+    }
+
+    /** Rows that are freed meanwhile are missed. So if others have taken their place, as when a backup is copied anew, it reads those. */
+    private void fetchCurrent(RowFetcher fetcher, int maxBytes) {
+        for (boolean isRepeat = false; ; isRepeat = true) {
+            partition.table().checkOpen();
+            Generation rows = partition.readable().data().generation;
+            if (isRepeat) {
+                rewind(fetcher, rows);
+            }
+            fetcher.copyRows(partition, rows, cursor, buffer, rowsToRead, maxBytes, true);
+            checkNotDropped();
+            if (partition.readable().data().generation == rows) {
+                return;
+            }
+        }
+    }
+
+    /** Takes the cursor back to just behind the key that was passed last. */
+    private void rewind(RowFetcher fetcher, Generation rows) {
+        buffer.clear();
+        cursor = newCursor();
+        if (passed.size() > 0) {
+            cursor.backTo(passed, 0);
+            fetcher.copyRows(partition, rows, cursor, buffer, 1, 1, true);
+            buffer.removeIf(first -> buffer.compareKeys(first, passed, 0) == 0);
+        }
+    }
+
+    private IndexCursor newCursor() {
+        return !partition.table().order().isHashed()
+                ? range.copy(descending)
+                : partition.holding().data().index.cursor();
     }
 }

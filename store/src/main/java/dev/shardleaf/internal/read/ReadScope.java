@@ -161,7 +161,7 @@ public final class ReadScope implements AutoCloseable {
     }
 
     private LocalPartition.Holding holdingOf(LocalPartition partition) {
-        return overlay == null ? partition.readable() : partition.holding();
+        return overlay == null ? partition.readable() : partition.shown();
     }
 
     private Generation rowsOf(LocalPartition partition, LocalPartition.Holding holding) {

@@ -7,6 +7,7 @@ import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.internal.partition.Expiry;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PagePartitions;
+import dev.shardleaf.internal.partition.PartitionData;
 import dev.shardleaf.internal.threads.Chore;
 import dev.shardleaf.internal.versions.Snapshots;
 import java.time.Duration;
@@ -101,8 +102,9 @@ public final class Expirer {
         long rows = 0;
         boolean hasDeadlines = false;
         for (LocalPartition partition : partitions) {
-            rows += partition.size();
-            hasDeadlines |= partition.holding().data().reader.hasDeadlines();
+            PartitionData shown = partition.shown().data();
+            rows += shown.index.size();
+            hasDeadlines |= shown.reader.hasDeadlines();
         }
         if (!hasDeadlines) {
             return rows;

@@ -12,6 +12,7 @@ import dev.shardleaf.internal.partition.Expiry;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PagePartitions;
 import dev.shardleaf.internal.partition.PartitionData;
+import dev.shardleaf.internal.read.KeptRows;
 import dev.shardleaf.internal.write.Condition;
 import java.util.List;
 import java.util.Set;
@@ -79,12 +80,16 @@ final class ExpiryScan {
         Set<LocalPartition> wanted = Set.copyOf(counted);
         visiting.lock();
         try {
-            long rows = counted.stream().mapToLong(LocalPartition::size).sum();
+            long rows = counted.stream()
+                    .mapToLong(partition -> countShown(partition, now))
+                    .sum();
             int group = deadlines.nextDue(0, now, true);
             for (; group != DeadlineTree.NO_GROUP; group = deadlines.nextDue(group + 1, now, true)) {
                 for (due.begin(group, now); due.nextOwner(); ) {
                     LocalPartition partition = findOrPark();
-                    if (partition != null && wanted.contains(partition)) {
+                    if (partition != null
+                            && wanted.contains(partition)
+                            && partition.holding().isReadable()) {
                         rows -= due.countExpired(partition.holding().data().heap, now);
                     }
                 }
@@ -94,6 +99,20 @@ final class ExpiryScan {
         } finally {
             visiting.unlock();
         }
+    }
+
+    /** The old rows of a backup that is being copied anew are in no partition's pages, so their deadlines have to be read. */
+    private static long countShown(LocalPartition partition, long now) {
+        PartitionData data = partition.shown().data();
+        long[] count = {data.index.size()};
+        if (!partition.holding().isReadable() && data.reader.hasDeadlines()) {
+            new KeptRows().read(partition, data, rows -> {
+                for (int row = 0; row < rows.size(); row++) {
+                    count[0] -= rows.deadline(row) <= now ? 1 : 0;
+                }
+            });
+        }
+        return count[0];
     }
 
     private void sweepGroup(Visit visit, int group, long now, boolean unhurried) {

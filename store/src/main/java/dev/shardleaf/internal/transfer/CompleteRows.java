@@ -4,16 +4,18 @@ import dev.shardleaf.PartitionState;
 import dev.shardleaf.StorageException;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.core.internal.alert.Alerts;
-import dev.shardleaf.internal.changes.ChangeHook;
+import dev.shardleaf.internal.lineage.Lineage;
+import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PartitionData;
+import dev.shardleaf.internal.partition.Receiver;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The last complete rows of a partition that is being received, with their state and position: what the journal keeps, and what
+ * The last complete rows of a partition that is being received, with their state and stand: what the journal keeps, and what
  * the partition goes back to if its {@link Intake} ends early.
  *
- * <p>They stay in place until a new copy begins, since they may turn out to match the source. They are then set aside, and freed
+ * <p>They stay in place until a new copy begins, since a patch may be enough. They are then set aside, and freed
  * only when that copy is complete and takes their part. Callers keep the partition's writers out, or have its turn if they change
  * only the position.
  */
@@ -28,6 +30,9 @@ final class CompleteRows {
     /** The host's own writes do not count here: the source counts those. */
     private volatile long position;
 
+    /** The source's lineage, once it has told of one. */
+    private @Nullable Lineage expected;
+
     /** Whether the rows in place are a copy that has begun and is not complete. */
     private boolean copying;
 
@@ -39,11 +44,48 @@ final class CompleteRows {
         this.writer = writer;
     }
 
-    /** Starts from what the partition has, just before it becomes {@code MOVING}. */
-    void takeStock() {
-        exist = partition.size() > 0;
+    /** Starts from what the partition has. No rows are complete ones too if a history has led to them, unless a first owner is just being filled. */
+    void startReceiving(Receiver receiver, Mode mode) {
         state = partition.state();
         position = partition.position();
+        exist = partition.size() > 0
+                || state == PartitionState.BACKUP
+                || (!partition.lineage().isEmpty()
+                        && (mode != Mode.FILL
+                                || state != PartitionState.OWNING
+                                || partition.lineage().lastTerm() > 0));
+        if (exist && (state == PartitionState.BACKUP || mode.isMirror())) {
+            state = PartitionState.BACKUP;
+            partition.become(state, receiver);
+            partition.journal().became(state, position, 0);
+            return;
+        }
+        partition.startReceiving(receiver);
+        if (!exist) {
+            partition.journal().became(PartitionState.EVICTED, 0, 0);
+        }
+    }
+
+    /** An owner's rows that have never left the store have no history to defend. */
+    Stand stand() {
+        Lineage lineage = partition.lineage();
+        return lineage.isEmpty() && state == PartitionState.OWNING ? Stand.NONE : new Stand(lineage, position);
+    }
+
+    void expect(Lineage lineage) {
+        expected = lineage;
+    }
+
+    /** Returns whether these are an owner's rows, and a lineage has a later term of them. */
+    boolean areOutrankedBy(Lineage lineage) {
+        Lineage own = partition.lineage();
+        return state == PartitionState.OWNING && lineage.isRelatedTo(own) && lineage.lastTerm() > own.lastTerm();
+    }
+
+    /** Sees to it that the rows are not an owner's again, if the copy never completes or the process crashes. */
+    void depose() {
+        state = PartitionState.RENTING;
+        partition.journal().became(state, position, 0);
     }
 
     boolean exist() {
@@ -78,11 +120,11 @@ final class CompleteRows {
     /** Like {@link #moveTo}, and tells the journal and the hooks. */
     void advanceTo(long newPosition) {
         if (!copying) {
-            position = newPosition;
-            partition.journal().reached(newPosition);
-            for (ChangeHook hook : partition.watchers.hooks()) {
-                hook.reached(newPosition);
+            if (expected != null) {
+                partition.setLineage(writer.hasRefusedRows() ? Lineage.NONE : expected);
             }
+            position = newPosition;
+            partition.announce(newPosition);
         }
     }
 
@@ -99,15 +141,21 @@ final class CompleteRows {
         copying = true;
     }
 
-    /** Has the rows in place count as the complete ones from now on. */
-    void completeCopy(PartitionState newState, long newPosition) {
-        releaseSetAside();
+    /** Has the rows in place count as the complete ones from now on. The old ones are freed once no reader is shown them. */
+    void completeCopy(Receiver receiver, PartitionState newState, Stand stand) {
         partition.holding().data().index.reserve(0);
         partition.holding().data().owner.returnSpares();
         copying = false;
         exist = true;
         state = newState;
-        position = newPosition;
+        partition.setLineage(stand.lineage());
+        position = stand.position();
+        if (newState == PartitionState.OWNING) {
+            partition.stopReceiving(newState);
+        } else {
+            partition.become(newState, receiver);
+        }
+        releaseSetAside();
     }
 
     /** Ends an intake that was supplied nothing. The partition gets its state back, even if it had no rows. */
@@ -128,7 +176,12 @@ final class CompleteRows {
             takeBack(setAside);
         }
         if (exist) {
-            partition.stopReceiving(state);
+            // An owner may have been patched, or have taken writes that its position does not count.
+            partition.stopReceiving(
+                    state,
+                    state == PartitionState.BACKUP
+                            ? partition.stand()
+                            : partition.stand().branched());
         } else {
             partition.evict("its transfer ended");
         }

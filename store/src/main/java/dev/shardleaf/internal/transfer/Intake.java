@@ -1,8 +1,12 @@
 package dev.shardleaf.internal.transfer;
 
 import dev.shardleaf.PartitionState;
+import dev.shardleaf.core.internal.row.KeyedHash;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.journal.Journal;
+import dev.shardleaf.internal.journal.PartitionJournal;
+import dev.shardleaf.internal.lineage.Lineage;
+import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.partition.ExclusiveLock;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PartitionData;
@@ -14,7 +18,7 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The receiving end of one partition, from when it becomes {@code MOVING} until it is owned, dropped or let go. One
+ * The receiving end of one partition, from when a transfer takes it on until it is owned, dropped or let go. One
  * thread supplies it, while the host may write to the partition: the keys that the host writes are remembered, and the
  * supply never touches them.
  *
@@ -31,8 +35,8 @@ public final class Intake implements Receiver {
         private final SortedSection section = new SortedSection();
     }
 
-    /** A copy that has all its rows, as its source had them at this position. */
-    public record Whole(Intake intake, long position) {}
+    /** A copy that has all its rows, and where it is to stand. */
+    public record Whole(Intake intake, Stand stand) {}
 
     final LocalKeys localKeys;
     final CompleteRows completeRows;
@@ -40,9 +44,11 @@ public final class Intake implements Receiver {
     private final LocalPartition partition;
     private final Journal journal;
     private final Preloader writer;
+    private final Mode mode;
     private volatile boolean detached;
 
-    private Intake(LocalPartition partition, Scratch scratch) {
+    private Intake(LocalPartition partition, Mode mode, Scratch scratch) {
+        this.mode = mode;
         this.partition = partition;
         this.journal = partition.table().journal();
         this.localKeys = new LocalKeys(partition.table());
@@ -50,28 +56,24 @@ public final class Intake implements Receiver {
         this.completeRows = new CompleteRows(partition, localKeys, writer);
     }
 
-    /** Throws if the partition is being received already, or holds rows and {@code replace} is not set. */
-    public static void checkCanOpen(LocalPartition partition, boolean replace) {
+    /** Throws if the partition is being received already, or holds rows that must stay. */
+    public static void checkCanOpen(LocalPartition partition, Mode mode) {
         partition.table().checkCanPlaceKeys();
         if (partition.holding().receiver() != null) {
             throw partition.refusal("is being received by another transfer. Close that one first.");
         }
-        if (partition.size() > 0 && !replace) {
+        if (partition.size() > 0 && mode == Mode.FILL) {
             throw partition.refusal("holds " + partition.size() + " rows. Drop it first, or set replace.");
         }
     }
 
-    /** Makes a partition {@code MOVING}, if {@link #checkCanOpen} allows it. The caller syncs the journal. */
-    public static Intake open(LocalPartition partition, boolean replace, Scratch scratch) {
-        Intake intake = new Intake(partition, scratch);
+    /** Makes a partition {@code MOVING}, unless it is a backup, if {@link #checkCanOpen} allows it. The caller syncs the journal. */
+    public static Intake open(LocalPartition partition, Mode mode, Scratch scratch) {
+        Intake intake = new Intake(partition, mode, scratch);
         partition.locks.exclusively(() -> {
-            checkCanOpen(partition, replace);
+            checkCanOpen(partition, mode);
             intake.journal.admit();
-            intake.completeRows.takeStock();
-            partition.startReceiving(intake);
-            if (!intake.completeRows.exist()) {
-                partition.journal().became(PartitionState.EVICTED, 0, 0);
-            }
+            intake.completeRows.startReceiving(intake, mode);
         });
         return intake;
     }
@@ -84,9 +86,40 @@ public final class Intake implements Receiver {
         return partition.size();
     }
 
-    /** Returns whether the rows in place are complete ones, which may equal the source's. */
-    public boolean mayMatch() {
+    /** Returns whether the rows in place are complete ones, which a patch could bring up to date. */
+    public boolean canBePatched() {
         return completeRows.areInPlace();
+    }
+
+    /** Returns the history that a supplier's must contain or outrank, or null if there are no complete rows. */
+    public @Nullable Stand stand() {
+        return !completeRows.exist() ? null : mode == Mode.OVERRULE ? Stand.NONE : completeRows.stand();
+    }
+
+    /** Takes the source's lineage. It counts from the next position that the complete rows reach. */
+    public void expect(Lineage lineage) {
+        completeRows.expect(lineage);
+        if (completeRows.areOutrankedBy(lineage)) {
+            whileAttached(() -> {
+                journal.admit();
+                completeRows.depose();
+            });
+        }
+    }
+
+    /** Returns whether the initializer has refused no row. */
+    public boolean hasEveryRow() {
+        return !writer.hasRefusedRows();
+    }
+
+    /** Starts to summarise the rows in place. */
+    public <S extends RowSummary> RunningSummary<S> summarise(S summary, CopyCursor.Scratch scratch) {
+        return new RunningSummary<>(partition, summary, scratch);
+    }
+
+    /** Notes that the next commit makes the rows in place equal to the source's. */
+    public void beginPatch() {
+        writer.forgetRefusals();
     }
 
     /** Returns false if the copy should have exactly its source's rows, and has another number of them. */
@@ -113,7 +146,7 @@ public final class Intake implements Receiver {
 
     /**
      * Starts a copy of about this many rows, with only what the host has written. The partition is {@code MOVING} again
-     * if it was not.
+     * if it was not, though readers go on seeing a backup's old rows.
      */
     public void begin(long expectedRows) {
         whileAttached(() -> {
@@ -167,7 +200,7 @@ public final class Intake implements Receiver {
         inTurnWhileAttached(() -> partition.usedIds().raiseTo(bound));
     }
 
-    /** Runs {@code describe} with writers kept out. The source will either match what it finds, or {@link #begin} anew. */
+    /** Runs {@code describe} with writers kept out. The source will either patch what it finds, or {@link #begin} anew. */
     public void offerRows(Runnable describe) {
         partition.locks.exclusively(() -> {
             if (!detached) {
@@ -181,11 +214,11 @@ public final class Intake implements Receiver {
      * Removes the host's rows that the source has evicted or let expire, provided that they are all that differs.
      *
      * @param extraRows how many more rows the copy has than its sealed source
-     * @param extraDigest the copy's digest, less the source's
+     * @param extraDigest the copy's digest under this hash, less the source's
      */
-    public void removeLapsedRows(long extraRows, long extraDigest) {
+    public void removeLapsedRows(long extraRows, KeyedHash hash, long extraDigest) {
         if (!localKeys.isEmpty() && extraRows > 0) {
-            whileAttached(() -> writer.removeLapsedRows(extraDigest));
+            whileAttached(() -> writer.removeLapsedRows(hash, extraDigest));
         }
     }
 
@@ -218,31 +251,26 @@ public final class Intake implements Receiver {
     private static void completeHeld(List<Whole> copies, PartitionState state) {
         List<Whole> attached = new ArrayList<>(copies.size());
         int runs = 0;
+        long lineageBytes = 0;
         for (Whole copy : copies) {
             if (!copy.intake.detached) {
                 copy.intake.checkSound();
                 runs += copy.intake.partition.journal().syncCopy();
+                lineageBytes += copy.stand.lineage().maxStoredBytes();
                 attached.add(copy);
             }
         }
         if (!attached.isEmpty()) {
-            attached.get(0).intake.journal.commit(runs, () -> {
+            attached.get(0).intake.journal.commit(runs + (int) (lineageBytes / Journal.COMMIT_BYTES_PER_RUN), () -> {
                 for (Whole copy : attached) {
-                    copy.intake.partition.journal().completeCopy(state, copy.position, copy.intake.size());
+                    PartitionJournal own = copy.intake.partition.journal();
+                    own.branched(copy.stand.lineage());
+                    own.completeCopy(state, copy.stand.position(), copy.intake.size());
                 }
             });
         }
         for (Whole copy : attached) {
-            copy.intake.become(state, copy.position);
-        }
-    }
-
-    private void become(PartitionState state, long position) {
-        completeRows.completeCopy(state, position);
-        if (state == PartitionState.OWNING) {
-            partition.stopReceiving(state);
-        } else {
-            partition.become(state, this);
+            copy.intake.completeRows.completeCopy(copy.intake, state, copy.stand);
         }
     }
 
@@ -255,6 +283,7 @@ public final class Intake implements Receiver {
      * Ends the intake. The partition is left with the last complete rows that it had, and their state. If it had none,
      * it is {@code EVICTED}.
      */
+    @Override
     public void close() {
         try {
             if (!detached) {
@@ -279,6 +308,11 @@ public final class Intake implements Receiver {
     @Override
     public @Nullable PartitionData completeData() {
         return completeRows.data();
+    }
+
+    @Override
+    public boolean takesHostWrites() {
+        return !mode.isMirror();
     }
 
     @Override

@@ -22,12 +22,12 @@ public final class IntakeGroup {
         partitions = TransferTable.partitionsOf(tables, partition);
     }
 
-    /** Makes these partitions of every table {@code MOVING}, durably: all of them or, if one refuses, none. */
+    /** Opens these partitions of every table, durably: all of them or, if one refuses, none. */
     public static List<IntakeGroup> open(
-            List<TransferTable> tables, BitSet numbers, boolean replace, Intake.Scratch scratch) {
+            List<TransferTable> tables, BitSet numbers, Mode mode, Intake.Scratch scratch) {
         for (TransferTable table : tables) {
             for (int number = numbers.nextSetBit(0); number >= 0; number = numbers.nextSetBit(number + 1)) {
-                Intake.checkCanOpen(table.raw.partition(number), replace);
+                Intake.checkCanOpen(table.raw.partition(number), mode);
             }
         }
         List<IntakeGroup> groups = new ArrayList<>();
@@ -36,7 +36,7 @@ public final class IntakeGroup {
                 IntakeGroup group = new IntakeGroup(tables, number);
                 groups.add(group);
                 for (LocalPartition partition : group.partitions) {
-                    group.intakes.add(Intake.open(partition, replace, scratch));
+                    group.intakes.add(Intake.open(partition, mode, scratch));
                 }
             }
             tables.get(0).raw.journal().sync();
@@ -65,11 +65,6 @@ public final class IntakeGroup {
         return intakes.get(table);
     }
 
-    /** Returns a digest of one table's copy, not yet started. */
-    public RunningDigest newDigest(int table, CopyCursor.Scratch scratch) {
-        return new RunningDigest(intake(table).partition(), scratch);
-    }
-
     /** Returns whether any intake has ended, as it does when the host promotes or drops its partition. */
     public boolean isDetached() {
         for (Intake intake : intakes) {
@@ -82,6 +77,11 @@ public final class IntakeGroup {
 
     public boolean isOwned() {
         return intakes.stream().allMatch(intake -> intake.partition().state() == PartitionState.OWNING);
+    }
+
+    /** Returns whether any of the partitions is a backup, also after its intake has ended. */
+    public boolean isBackup() {
+        return partitions.stream().anyMatch(partition -> partition.shown().state() == PartitionState.BACKUP);
     }
 
     /**

@@ -1,9 +1,17 @@
 package dev.shardleaf.internal.transfer;
 
 import dev.shardleaf.Change;
+import dev.shardleaf.ShardleafException;
+import dev.shardleaf.core.internal.index.IndexAccess;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.changes.ChangeHook;
+import dev.shardleaf.internal.lineage.Lineage;
+import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.PartitionData;
+import java.nio.ByteBuffer;
+import java.util.Set;
 
 /**
  * The supplying end of one partition: a scan, and the changes to keys that the scan has passed. A change to any other
@@ -11,11 +19,11 @@ import dev.shardleaf.internal.partition.LocalPartition;
  */
 public final class Outlet {
     public final CopyCursor cursor;
-    public final RunningDigest digest;
 
     final LocalPartition partition;
     private final int table;
     private final ChangeSink sink;
+    private final CopyCursor.Scratch scratch;
     private final Hook hook = new Hook();
     private boolean watching;
     private volatile boolean sealed;
@@ -26,11 +34,11 @@ public final class Outlet {
         this.partition = partition;
         this.sink = sink;
         cursor = new CopyCursor(partition, scratch);
-        digest = new RunningDigest(partition, scratch);
+        this.scratch = scratch;
     }
 
-    public long position() {
-        return partition.position();
+    public Stand stand() {
+        return partition.stand();
     }
 
     /** Returns how many rows the partition stores, expired or not. */
@@ -38,9 +46,48 @@ public final class Outlet {
         return partition.size();
     }
 
-    /** Throws unless the partition has all its rows, and so may be supplied. */
-    public void checkComplete() {
+    /** Returns about how long the rows are. */
+    public long rowBytes() {
+        return partition.holding().data().heap.rowBytes();
+    }
+
+    /** Gives the rows a lineage before they leave, and stops their owner if the demander's copy shows a later term. */
+    public void meet(Stand held) {
+        partition.share();
+        if (held.outranks(partition.stand())) {
+            partition.locks.exclusively(partition::depose);
+        }
+    }
+
+    /** Throws {@link ShardleafException} unless the partition has all its rows, and a copy that stands here may give way to them. */
+    public void checkSupplies(Stand held) {
         partition.checkComplete();
+        String objection = held.objectionTo(partition.stand());
+        if (objection != null) {
+            throw partition.refusal("keeps its rows here, because the supplier's history " + objection
+                    + ". Pull from a newer copy or, to go back on purpose, drop() this one first.");
+        }
+    }
+
+    public <S extends RowSummary> RunningSummary<S> summarise(S summary) {
+        return new RunningSummary<>(partition, summary, scratch);
+    }
+
+    /** Appends each key's row, or its removal, and returns false as soon as they are more than so many bytes. Writers must be kept out. */
+    public boolean readRows(Set<ByteBuffer> keys, RowBuffer out, long maxBytes) {
+        PartitionData data = partition.holding().data();
+        IndexAccess finder = data.index.newAccess();
+        for (ByteBuffer key : keys) {
+            byte[] bytes = new byte[key.limit()];
+            key.get(0, bytes);
+            if (!data.reader.read(finder.find(data.index, bytes, 0, bytes.length, null), out)) {
+                out.remove(bytes);
+            }
+            if (out.bytes() > maxBytes) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Returns a bound on the ids that were generated for the partition. */
@@ -52,6 +99,7 @@ public final class Outlet {
     public void watch() {
         if (!watching) {
             hook.position = partition.position();
+            hook.lineage = partition.lineage();
             partition.watch(hook);
             watching = true;
         }
@@ -62,22 +110,22 @@ public final class Outlet {
         return closed;
     }
 
-    void seal(long transferId) {
+    void seal(long transferId, long digest) {
         partition.seal(transferId);
         sealed = true;
-        sink.sealed(table, partition.number(), partition.position(), partition.size(), digest.value());
+        sink.sealed(table, partition.number(), partition.position(), partition.size(), digest);
     }
 
     void unseal(long transferId) {
         sealed = false;
-        digest.stop();
+
         partition.checkComplete();
         partition.unseal(transferId);
     }
 
     void close() {
         closed = true;
-        digest.stop();
+
         if (watching) {
             partition.unwatch(hook);
             watching = false;
@@ -86,19 +134,24 @@ public final class Outlet {
 
     private final class Hook implements ChangeHook {
         private long position;
+        private Lineage lineage = Lineage.NONE;
 
         @Override
         public void changed(RowList before, RowList after, Change.Cause cause) {
             countChange();
             if (cursor.hasPassed(after, 0)) {
-                sink.changed(table, partition.number(), position, after);
+                synchronized (sink) {
+                    if (!closed) {
+                        sink.changed(table, partition.number(), position, after, 0);
+                    }
+                }
             }
         }
 
         @Override
         public void cleared() {
             countChange();
-            sink.cleared(table, partition.number(), position);
+            tell(() -> sink.cleared(table, partition.number(), position));
         }
 
         /** A backup does not count its own changes: it takes its source's position, in {@link #reached}. */
@@ -109,31 +162,52 @@ public final class Outlet {
         }
 
         @Override
-        public void reached(long sourcePosition) {
-            position = sourcePosition;
-            sink.reached(table, partition.number(), position);
+        public void reached(long newPosition) {
+            position = newPosition;
+            synchronized (sink) {
+                if (!closed) {
+                    if (lineage != partition.lineage()) {
+                        lineage = partition.lineage();
+                        sink.branched(table, partition.number(), lineage);
+                    }
+                    sink.reached(table, partition.number(), position);
+                }
+            }
         }
 
         @Override
         public void idsUsed(long bound) {
-            sink.idsUsed(table, partition.number(), position, bound);
+            tell(() -> sink.idsUsed(table, partition.number(), position, bound));
         }
 
         @Override
         public void commitBegins(long id) {
-            sink.commitBegins(table, partition.number(), id);
+            tell(() -> sink.commitBegins(table, partition.number(), id));
         }
 
         @Override
         public void commitEnds() {
-            sink.commitEnds(table, partition.number());
+            tell(() -> sink.commitEnds(table, partition.number()));
         }
 
         @Override
         public void lost(Throwable cause) {
+            // A host may drop a partition that it has handed off before the demander releases it.
+            if (!sealed
+                    && cause instanceof ShardleafException
+                    && partition.table().isOpen()) {
+                tell(() -> sink.failed(partition.number(), "On the supplier: " + cause.getMessage()));
+            } else if (!sealed) {
+                tell(() -> sink.lost(cause));
+            }
             closed = true;
-            if (!sealed) { // A host may drop a partition that it has handed off before the demander releases it.
-                sink.lost(cause);
+        }
+
+        private void tell(Runnable news) {
+            synchronized (sink) {
+                if (!closed) {
+                    news.run();
+                }
             }
         }
     }

@@ -25,8 +25,8 @@ public final class OutletGroup {
     /** Returns about how long the partitions' rows are. */
     public long rowBytes() {
         long bytes = 0;
-        for (LocalPartition partition : partitions) {
-            bytes += partition.holding().data().heap.rowBytes();
+        for (Outlet outlet : outlets) {
+            bytes += outlet.rowBytes();
         }
         return bytes;
     }
@@ -36,14 +36,17 @@ public final class OutletGroup {
         ExclusiveLock.run(partitions, action);
     }
 
-    /** Makes every partition {@code RENTING} or none, durably, and tells the sink. Their digests must be known. */
-    public void seal(long transferId) {
+    /** Makes every partition {@code RENTING} or none, durably, and tells the sink of them and their whole digests. */
+    public void seal(long transferId, List<RunningSummary<Digest>> digests) {
         ExclusiveLock.runDurably(partitions, () -> {
             for (Outlet outlet : outlets) {
                 outlet.partition.checkSealable(transferId);
             }
-            for (Outlet outlet : outlets) {
-                outlet.seal(transferId);
+            if (!digests.stream().allMatch(RunningSummary::isTrue)) {
+                throw outlets[0].partition.refusal("was not handed off, because its digest has missed a change.");
+            }
+            for (int table = 0; table < outlets.length; table++) {
+                outlets[table].seal(transferId, digests.get(table).get().value());
             }
         });
     }
@@ -65,6 +68,16 @@ public final class OutletGroup {
             }
         }
         return true;
+    }
+
+    /** Returns whether any partition has gone while it was watched. The sink has been told. */
+    public boolean hasLostAny() {
+        for (Outlet outlet : outlets) {
+            if (outlet.isClosed()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Stops watching. A sealed partition stays sealed, because the demander may own it by now. */

@@ -1,7 +1,7 @@
 package dev.shardleaf.internal.transfer;
 
-import dev.shardleaf.core.internal.row.Hashing;
 import dev.shardleaf.core.internal.row.KeyOrder;
+import dev.shardleaf.core.internal.row.KeyedHash;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
@@ -109,10 +109,10 @@ final class Preloader {
     }
 
     /** Removes the host's rows that the source no longer has, provided that their digests add up to this. */
-    void removeLapsedRows(long wantedDigest) {
+    void removeLapsedRows(KeyedHash hash, long wantedDigest) {
         PartitionData data = partition.holding().data();
         long[] digest = {0};
-        localKeys.forEachLapsedRowIn(data, row -> digest[0] += Hashing.digestWithDeadline(row, 0));
+        localKeys.forEachLapsedRowIn(data, row -> digest[0] += hash.ofRow(row, 0));
         if (digest[0] == wantedDigest) {
             RowBuffer removal = new RowBuffer();
             localKeys.forEachLapsedRowIn(data, row -> {

@@ -40,11 +40,6 @@ public final class TransferStore {
         TableDefinition.checkName("table", name);
     }
 
-    /** Returns a random number, never 0, by which other nodes tell this store from one that takes its place. */
-    public long id() {
-        return catalog.id();
-    }
-
     public void checkOpen() {
         catalog.pool().readGate().checkNotClosed();
     }

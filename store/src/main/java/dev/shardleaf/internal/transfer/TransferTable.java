@@ -1,10 +1,14 @@
 package dev.shardleaf.internal.transfer;
 
+import dev.shardleaf.Table;
 import dev.shardleaf.core.internal.row.Bytes;
 import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.TypedTable;
 import dev.shardleaf.internal.definition.TableProperties;
+import dev.shardleaf.internal.lineage.Lineage;
+import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.meters.Count;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
@@ -39,6 +43,11 @@ public final class TransferTable {
         return raw.name();
     }
 
+    /** Returns whether a table of the host's is this one. */
+    public boolean isOpenedAs(Table<?, ?> table) {
+        return table instanceof TypedTable<?, ?> typed && typed.isOf(raw);
+    }
+
     public int partitionCount() {
         return raw.partitionCount();
     }
@@ -56,6 +65,27 @@ public final class TransferTable {
     /** Returns how many rows a partition stores, expired or not, whatever its state. */
     public long size(int partition) {
         return partition(partition).size();
+    }
+
+    public Lineage lineage(int partition) {
+        return partition(partition).lineage();
+    }
+
+    /**
+     * Returns whether a backup that has applied a position has the write that led to it, when the partition had this lineage. It may not
+     * if the rows have since given way to another history, and it will not for long if another store has a later term.
+     */
+    public boolean keeps(int partition, Lineage then, long position) {
+        LocalPartition local = partition(partition);
+        Stand now = local.stand();
+        return !local.isDeposed()
+                && !now.hasSkipped(position)
+                && (then.isEmpty() || then == now.lineage() || now.contains(new Stand(then, position)));
+    }
+
+    /** Makes all that the store has applied, to any table, survive a crash. */
+    public void sync() {
+        raw.journal().sync();
     }
 
     /** Throws {@link IllegalStateException} if the store is closed or the table dropped. */

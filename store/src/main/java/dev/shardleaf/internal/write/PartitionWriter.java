@@ -213,7 +213,7 @@ public final class PartitionWriter {
             boolean blind = entries.condition == null && entries.closure == null;
             for (int section = 0; section < batch.sections(); section++) {
                 LocalPartition target = batch.partition(section);
-                PartitionState state = target.state();
+                PartitionState state = target.shown().state();
                 if (state != PartitionState.OWNING
                         && !(blind && target.takesBlindWrites(batch.rows(), batch.from(section), batch.to(section)))) {
                     throw table.refusal(target.number(), state, blind ? "written" : "updated");

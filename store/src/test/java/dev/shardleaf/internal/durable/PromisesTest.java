@@ -24,10 +24,13 @@ import dev.shardleaf.durability.internal.Survey;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.encoding.RowEncoder;
+import dev.shardleaf.internal.lineage.Lineage;
+import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.threads.Crew;
 import dev.shardleaf.internal.transfer.Intake;
+import dev.shardleaf.internal.transfer.Mode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -355,8 +358,8 @@ class PromisesTest {
             store.table().put(1L, "one");
             LocalPartition partition =
                     Objects.requireNonNull(store.catalog().catalog().find("t")).partition(0);
-            Intake intake = Intake.open(partition, true, new Intake.Scratch());
-            Intake.complete(List.of(new Intake.Whole(intake, 1)), PartitionState.BACKUP);
+            Intake intake = Intake.open(partition, Mode.REPLACE, new Intake.Scratch());
+            Intake.complete(List.of(new Intake.Whole(intake, new Stand(Lineage.fresh(), 1))), PartitionState.BACKUP);
             List<FakeDisk> crashes = new ArrayList<>();
             partition.watch(new ChangeHook() {
                 @Override

@@ -14,7 +14,10 @@ import dev.shardleaf.PartitionState;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.internal.lineage.Lineage;
+import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.transfer.Intake;
+import dev.shardleaf.internal.transfer.Mode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -215,7 +218,10 @@ class SharedCopyFilesTest {
 
     private static void complete(PartitionState state, List<Copy> whole) {
         Intake.complete(
-                whole.stream().map(copy -> new Intake.Whole(copy.intake, 1)).toList(), state);
+                whole.stream()
+                        .map(copy -> new Intake.Whole(copy.intake, new Stand(Lineage.fresh(), 1)))
+                        .toList(),
+                state);
         whole.forEach(copy -> copy.durableState = state);
     }
 
@@ -245,7 +251,7 @@ class SharedCopyFilesTest {
             this.name = name;
             table = in(store);
             intake = Intake.open(
-                    Objects.requireNonNull(store.catalog().catalog().find(name)).partition(0), true, scratch);
+                    Objects.requireNonNull(store.catalog().catalog().find(name)).partition(0), Mode.REPLACE, scratch);
         }
 
         Table<String, String> in(FakeStore any) {

@@ -20,9 +20,12 @@ import dev.shardleaf.core.internal.row.SortedRows;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.encoding.RowEncoder;
+import dev.shardleaf.internal.lineage.Lineage;
+import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.partition.ExclusiveLock;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.transfer.Intake;
+import dev.shardleaf.internal.transfer.Mode;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -59,13 +62,13 @@ final class Workload {
 
     private static final int KEYS = 150;
 
-    /** One partition as a recovery should find it. The rows are never changed. */
-    record Kept(PartitionState state, long position, Map<Long, String> rows) {
-        static final Kept EVICTED = new Kept(PartitionState.EVICTED, 0, Map.of());
+    /** One partition as a recovery should find it. The rows are never changed. Of its lineage, a recovery keeps the origin and the term. */
+    record Kept(PartitionState state, long position, List<Long> history, Map<Long, String> rows) {
+        static final Kept EVICTED = new Kept(PartitionState.EVICTED, 0, List.of(), Map.of());
 
         @Override
         public String toString() {
-            return state + " at " + position + " with " + rows.keySet();
+            return state + " at " + position + " of " + history + " with " + rows.keySet();
         }
     }
 
@@ -100,16 +103,22 @@ final class Workload {
             found.put(
                     name,
                     IntStream.range(0, PARTITIONS)
-                            .mapToObj(table::partition)
-                            .map(Workload::observe)
+                            .mapToObj(number -> observe(table.partition(number), historyOf(store, name, number)))
                             .toList());
         }
         return found;
     }
 
-    private static Kept observe(Partition<Long, String> partition) {
+    private static Kept observe(Partition<Long, String> partition, List<Long> history) {
         boolean isEmpty = partition.state() == PartitionState.EVICTED && partition.size() == 0;
-        return new Kept(partition.state(), partition.position(), isEmpty ? Map.of() : rowsOf(partition));
+        return new Kept(partition.state(), partition.position(), history, isEmpty ? Map.of() : rowsOf(partition));
+    }
+
+    private static List<Long> historyOf(Store store, String table, int number) {
+        Lineage lineage = Objects.requireNonNull(LocalStore.catalogOf(store).find(table))
+                .partition(number)
+                .lineage();
+        return lineage.isEmpty() ? List.of() : List.of(lineage.words()[0], lineage.lastTerm());
     }
 
     private static Map<Long, String> rowsOf(Partition<Long, String> partition) {
@@ -180,7 +189,10 @@ final class Workload {
                 Codecs.LONG,
                 Codecs.STRING,
                 TableOptions.defaults().index(index).partitions(PARTITIONS));
-        model.put(name, new ArrayList<>(Collections.nCopies(PARTITIONS, new Kept(PartitionState.OWNING, 0, Map.of()))));
+        model.put(
+                name,
+                new ArrayList<>(
+                        Collections.nCopies(PARTITIONS, new Kept(PartitionState.OWNING, 0, List.of(), Map.of()))));
         afterChange.run();
     }
 
@@ -279,40 +291,41 @@ final class Workload {
         }
     }
 
-    /** Receives a copy, with a write of the host's and changes of the source's, and then owns, follows or gives it up. */
+    /** Receives a copy, with changes of the source's and, unless it is a backup, a write of the host's, and then owns, follows or gives it up. */
     private void receive(Table<Long, String> table, int number) {
         Kept old = kept(table, number);
-        Intake intake = Intake.open(raw(table).partition(number), true, new Intake.Scratch());
+        boolean isBackup = old.state() == PartitionState.BACKUP;
+        boolean isKept = isBackup || !old.rows().isEmpty() || !old.history().isEmpty();
+        Intake intake = Intake.open(raw(table).partition(number), Mode.REPLACE, new Intake.Scratch());
         raw(table).journal().sync();
-        Objects.requireNonNull(model.get(table.name())).set(number, old.rows().isEmpty() ? Kept.EVICTED : old);
+        Objects.requireNonNull(model.get(table.name())).set(number, isKept ? old : Kept.EVICTED);
         afterChange.run();
 
         Map<Long, String> rows = new TreeMap<>();
         keysOf(table, number).forEach(key -> rows.put(key, value()));
-        long hostKey = keysOf(table, number).get(0);
+        Map<Long, String> hostRows =
+                isBackup ? Map.of() : Map.of(keysOf(table, number).get(0), "host");
         intake.begin(rows.size());
-        table.put(hostKey, "host");
+        hostRows.forEach(table::put);
         RowList supplied = encode(table, rows);
         intake.preload(supplied, 0, supplied.size(), null);
-        rows.put(hostKey, "host");
+        rows.putAll(hostRows);
         supplyChange(intake, table, rows, 500);
         if (mayCheckpoint && random.nextBoolean()) {
             store.checkpoint();
         }
         if (random.nextInt(3) == 0) {
-            giveUp(intake, table, old, hostKey);
+            giveUp(intake, table, old, isKept ? hostRows : Map.of());
         } else {
             complete(intake, table, rows);
         }
     }
 
-    private void giveUp(Intake intake, Table<Long, String> table, Kept old, long hostKey) {
+    private void giveUp(Intake intake, Table<Long, String> table, Kept old, Map<Long, String> hostRows) {
         intake.close();
         raw(table).journal().sync();
         Map<Long, String> rows = new TreeMap<>(old.rows());
-        if (!rows.isEmpty()) {
-            rows.put(hostKey, "host");
-        }
+        rows.putAll(hostRows);
         keep(table, intake.partition().number(), rows);
     }
 
@@ -320,7 +333,8 @@ final class Workload {
         int number = intake.partition().number();
         boolean follows = random.nextBoolean();
         Intake.complete(
-                List.of(new Intake.Whole(intake, 1000)), follows ? PartitionState.BACKUP : PartitionState.OWNING);
+                List.of(new Intake.Whole(intake, new Stand(Lineage.fresh(), 1000))),
+                follows ? PartitionState.BACKUP : PartitionState.OWNING);
         keep(table, number, new TreeMap<>(rows));
         if (follows) {
             afterChange.run();
@@ -370,7 +384,10 @@ final class Workload {
     private void keep(Table<Long, String> table, int number, Map<Long, String> rows) {
         Partition<Long, String> partition = table.partition(number);
         Objects.requireNonNull(model.get(table.name()))
-                .set(number, new Kept(partition.state(), partition.position(), rows));
+                .set(
+                        number,
+                        new Kept(
+                                partition.state(), partition.position(), historyOf(store, table.name(), number), rows));
     }
 
     private Kept kept(Table<Long, String> table, int number) {

@@ -11,6 +11,8 @@ import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.internal.LocalStore;
+import dev.shardleaf.internal.lineage.Lineage;
+import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.partition.RawTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,11 +45,11 @@ class HashIntakeTest {
             supply.put(Codecs.INT.toBytes(row % 400), Codecs.INT.toBytes(row));
         }
         table.partition(0).drop();
-        Intake intake = Intake.open(raw.partition(0), false, new Intake.Scratch());
+        Intake intake = Intake.open(raw.partition(0), Mode.FILL, new Intake.Scratch());
         intake.begin(400);
         var asked = new ArrayList<Integer>();
         intake.preload(supply, 10, 600, row -> asked.add(row) && row % 2 == 0);
-        Intake.complete(List.of(new Intake.Whole(intake, 0)), PartitionState.OWNING);
+        Intake.complete(List.of(new Intake.Whole(intake, new Stand(Lineage.fresh(), 0))), PartitionState.OWNING);
 
         assertThat(asked.stream().sorted())
                 .isEqualTo(IntStream.range(10, 410).boxed().toList());

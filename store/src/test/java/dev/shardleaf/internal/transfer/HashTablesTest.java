@@ -63,7 +63,7 @@ class HashTablesTest {
         for (Runnable call : calls) {
             assertThatThrownBy(call::run)
                     .isInstanceOf(UnsupportedOperationException.class)
-                    .hasMessageContaining("'t'", "IndexKind.TREE");
+                    .hasMessageContainingAll("'t'", "IndexKind.TREE");
         }
         var sorted = new TreeMap<Long, String>();
         sorted.putAll(map);

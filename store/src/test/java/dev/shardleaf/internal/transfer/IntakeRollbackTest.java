@@ -14,6 +14,8 @@ import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.catalog.Catalog;
+import dev.shardleaf.internal.lineage.Lineage;
+import dev.shardleaf.internal.lineage.Stand;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
@@ -136,7 +138,7 @@ class IntakeRollbackTest {
     @ValueSource(booleans = {false, true})
     void anAbandonedCopyGivesTheOldRowsBackThoughTheHostsWritesFindNoRoom(boolean diskIsFull) {
         table.put("old", "row");
-        Intake intake = Intake.open(catalog.find("t").partition(0), true, new Intake.Scratch());
+        Intake intake = Intake.open(catalog.find("t").partition(0), Mode.REPLACE, new Intake.Scratch());
         intake.begin(0);
         intake.preload(supply, 0, ROWS, null);
         table.put("local", "x".repeat(5_000));
@@ -155,7 +157,7 @@ class IntakeRollbackTest {
     @Test
     void anEvictedPartitionIsEmptyAgainIfItsIntakeIsUndone() {
         table.partition(0).drop();
-        Intake intake = Intake.open(catalog.find("t").partition(0), false, new Intake.Scratch());
+        Intake intake = Intake.open(catalog.find("t").partition(0), Mode.FILL, new Intake.Scratch());
         table.put("written", "meanwhile");
         intake.undo();
 
@@ -167,7 +169,7 @@ class IntakeRollbackTest {
     private Intake begin() {
         table.partition(0).drop();
         assertThat(store.stats().usedBytes()).isZero();
-        Intake intake = Intake.open(catalog.find("t").partition(0), false, new Intake.Scratch());
+        Intake intake = Intake.open(catalog.find("t").partition(0), Mode.FILL, new Intake.Scratch());
         intake.begin(0);
         return intake;
     }
@@ -176,7 +178,7 @@ class IntakeRollbackTest {
     private void assertOutcome(Intake intake, long rolledBack, Map<String, String> expected) {
         store.verify();
         assertThat(intake.rowsRolledBack()).isEqualTo(rolledBack);
-        Intake.complete(List.of(new Intake.Whole(intake, 0)), PartitionState.OWNING);
+        Intake.complete(List.of(new Intake.Whole(intake, new Stand(Lineage.fresh(), 0))), PartitionState.OWNING);
         var actual = new HashMap<String, String>();
         for (Cursor<String, String> cursor = table.scan(); cursor.next(); ) {
             actual.put(cursor.key(), cursor.value());

@@ -15,12 +15,14 @@ import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TestClock;
 import dev.shardleaf.core.OutOfPagesException;
-import dev.shardleaf.core.internal.row.Hashing;
+import dev.shardleaf.core.internal.row.KeyedHash;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.internal.TypedTables;
 import dev.shardleaf.internal.catalog.Catalog;
 import dev.shardleaf.internal.definition.MissingPartitioner;
 import dev.shardleaf.internal.definition.TableDefinition;
+import dev.shardleaf.internal.lineage.Lineage;
+import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.read.KeptRows;
 import dev.shardleaf.internal.transfer.Intake.Whole;
@@ -38,6 +40,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The steps of receiving a partition: what each does to its rows and state, and what it tells the journal. */
 class IntakeTest {
     private static final Instant DEADLINE = TestClock.START.plusSeconds(60);
+    private static final KeyedHash HASH = new KeyedHash(1, 2);
 
     private final NotingJournal journal = new NotingJournal();
     private final Catalog catalog = new Catalog(1 << 20, 0, 512, journal);
@@ -60,7 +63,7 @@ class IntakeTest {
     @Test
     void openingIsRefusedWithItsCause() {
         host.put("a", "old");
-        assertThatThrownBy(() -> Intake.open(partition, false, new Intake.Scratch()))
+        assertThatThrownBy(() -> Intake.open(partition, Mode.FILL, new Intake.Scratch()))
                 .hasMessageContaining("holds 1 rows");
 
         journal.full = true;
@@ -76,7 +79,7 @@ class IntakeTest {
     @Test
     void aTableThatLacksItsPartitionerCannotReceive() {
         var options = TableOptions.defaults().partitions(2).partitioner(new MissingPartitioner("mine"));
-        assertThatThrownBy(() -> Intake.checkCanOpen(partitionOf("other", options), true))
+        assertThatThrownBy(() -> Intake.checkCanOpen(partitionOf("other", options), Mode.REPLACE))
                 .hasMessageContaining("needs its partitioner");
     }
 
@@ -102,14 +105,14 @@ class IntakeTest {
     }
 
     @Test
-    void oldRowsMayMatchUntilACopyBeginsAndGoWhenItIsOwned() {
+    void oldRowsCanBePatchedUntilACopyBeginsAndGoWhenItIsOwned() {
         host.put("a", "old");
         Intake intake = open();
         host.put("b", "host");
-        assertThat(intake.mayMatch()).isTrue();
+        assertThat(intake.canBePatched()).isTrue();
 
         intake.begin(0);
-        assertThat(intake.mayMatch()).isFalse();
+        assertThat(intake.canBePatched()).isFalse();
         assertThat(intake.isDetached()).isFalse();
         assertHolds(MOVING, "b=host");
 
@@ -121,9 +124,11 @@ class IntakeTest {
 
     @Test
     void aFollowerThatBeginsAnewGoesBackToItsLastCopyWithTheHostsWrites() {
-        Intake intake = follower("a=1", "b=1");
+        Intake intake = followerWithHostKeys("b", "d");
         intake.begin(0);
         preload(intake, "a=2", "c=2");
+        assertThatThrownBy(() -> host.put("c", "host")).hasMessageContaining("is BACKUP");
+        assertThat(host.get("a")).isEqualTo("1");
         host.remove("b");
         host.put("d", "host");
         assertHolds(MOVING, "a=2", "c=2", "d=host");
@@ -174,7 +179,7 @@ class IntakeTest {
     @Test
     void anAbandonedCopyMakesRoomForTheHostsWritesAmongTheOldRows() {
         String large = "x".repeat(300_000);
-        Intake intake = follower("a=1");
+        Intake intake = followerWithHostKeys("d");
         intake.begin(0);
         preload(intake, "b=" + large, "c=" + large);
         host.put("d", large);
@@ -186,14 +191,14 @@ class IntakeTest {
 
     @Test
     void theOldRowsComeBackEvenIfTheHostsWritesFindNoRoomAmongThem() {
-        Intake intake = follower("a=1");
+        Intake intake = followerWithHostKeys("d");
         intake.begin(0);
         host.put("d", "x".repeat(2000));
         refusePagesAfter(0);
 
         intake.close();
 
-        assertHolds(BACKUP, "a=1");
+        assertHolds(BACKUP, "a=1", "d=first");
     }
 
     @Test
@@ -333,10 +338,14 @@ class IntakeTest {
     @Test
     void copiesAreSyncedAndThenCommittedTogether() {
         Intake first = copy("a=1");
-        Intake second = Intake.open(partitionOf("other", TableOptions.defaults()), false, new Intake.Scratch());
+        Intake second = Intake.open(partitionOf("other", TableOptions.defaults()), Mode.FILL, new Intake.Scratch());
         second.begin(0);
 
-        assertThat(journal.during(() -> Intake.complete(List.of(new Whole(first, 5), new Whole(second, 6)), BACKUP)))
+        assertThat(journal.during(() -> Intake.complete(
+                        List.of(
+                                new Whole(first, new Stand(Lineage.fresh(), 5)),
+                                new Whole(second, new Stand(Lineage.fresh(), 6))),
+                        BACKUP)))
                 .hasSize(5)
                 .startsWith("sync copy", "sync copy", "commit of 2")
                 .contains("copy of 1 is BACKUP at 5", "copy of 0 is BACKUP at 6");
@@ -372,11 +381,11 @@ class IntakeTest {
         host.put("lasting", "host");
         long both = putExpiring("a") + putExpiring("b");
 
-        intake.removeLapsedRows(2, both + 1);
-        intake.removeLapsedRows(0, both);
+        intake.removeLapsedRows(2, HASH, both + 1);
+        intake.removeLapsedRows(0, HASH, both);
         assertHolds(MOVING, "a=host", "b=host", "lasting=host");
 
-        intake.removeLapsedRows(2, both);
+        intake.removeLapsedRows(2, HASH, both);
         assertHolds(MOVING, "lasting=host");
     }
 
@@ -389,7 +398,7 @@ class IntakeTest {
         preload(intake, "a=1", "c=1");
         apply(intake, 2, "b=1", "c");
 
-        intake.removeLapsedRows(2, lapsed);
+        intake.removeLapsedRows(2, HASH, lapsed);
         assertHolds(MOVING, "a=host", "b=host");
     }
 
@@ -400,7 +409,7 @@ class IntakeTest {
         long lapsed = putExpiring("b");
         commit(intake, 1, "a=1");
 
-        intake.removeLapsedRows(1, lapsed);
+        intake.removeLapsedRows(1, HASH, lapsed);
         assertHolds(MOVING, "a=host");
     }
 
@@ -413,11 +422,11 @@ class IntakeTest {
         intake.offerRows(() -> described.add(partition.size()));
         assertThat(described).containsExactly(2L);
 
-        intake.removeLapsedRows(1, digest);
+        intake.removeLapsedRows(1, HASH, digest);
         assertHolds(MOVING, "a=host", "old=row");
 
         intake.begin(0);
-        intake.removeLapsedRows(1, digest);
+        intake.removeLapsedRows(1, HASH, digest);
         assertHolds(MOVING);
     }
 
@@ -426,7 +435,7 @@ class IntakeTest {
         Intake intake = copy("a=1");
         long digest = putExpiring("a");
         intake.clear(1);
-        intake.removeLapsedRows(1, digest);
+        intake.removeLapsedRows(1, HASH, digest);
         assertHolds(MOVING);
     }
 
@@ -436,7 +445,7 @@ class IntakeTest {
     }
 
     private Intake open() {
-        return Intake.open(partition, true, new Intake.Scratch());
+        return Intake.open(partition, Mode.REPLACE, new Intake.Scratch());
     }
 
     private Intake copy(String... rows) {
@@ -455,9 +464,19 @@ class IntakeTest {
         return intake;
     }
 
+    /** The same, with the row a=1 and these keys, which the host has written and so may write again. */
+    private Intake followerWithHostKeys(String... keys) {
+        Intake intake = copy("a=1");
+        for (String key : keys) {
+            host.put(key, "first");
+        }
+        complete(intake, BACKUP, 10);
+        return intake;
+    }
+
     /** Returns a complete and empty copy of another table. */
     private Intake followerOf(String table) {
-        Intake intake = Intake.open(partitionOf(table, TableOptions.defaults()), false, new Intake.Scratch());
+        Intake intake = Intake.open(partitionOf(table, TableOptions.defaults()), Mode.FILL, new Intake.Scratch());
         intake.begin(0);
         complete(intake, BACKUP, 0);
         return intake;
@@ -468,7 +487,7 @@ class IntakeTest {
         host.put(key, "host", DEADLINE);
         RowBuffer row = rows(key + "=host");
         row.setLastDeadline(DEADLINE.toEpochMilli());
-        return Hashing.digestWithDeadline(row, 0);
+        return HASH.ofRow(row, 0);
     }
 
     private void refusePagesAfter(int allowed) {
@@ -507,7 +526,7 @@ class IntakeTest {
     }
 
     private static void complete(Intake intake, PartitionState state, long position) {
-        Intake.complete(List.of(new Whole(intake, position)), state);
+        Intake.complete(List.of(new Whole(intake, new Stand(Lineage.fresh(), position))), state);
     }
 
     private static void preload(Intake intake, String... rows) {

@@ -28,11 +28,14 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.durable.FakeDisk;
 import dev.shardleaf.internal.durable.FakeStore;
+import dev.shardleaf.internal.lineage.Lineage;
+import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.partition.SortedBatch;
 import dev.shardleaf.internal.transfer.Intake;
 import dev.shardleaf.internal.transfer.IntakeGroup;
+import dev.shardleaf.internal.transfer.Mode;
 import dev.shardleaf.internal.transfer.TransferStore;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -266,13 +269,14 @@ public final class CutShortTrial implements Callable<Boolean> {
         SortedBatch batch = new SortedBatch();
         batch.sort(raw, supplied);
         var tables = List.of(Objects.requireNonNull(new TransferStore(store).find("t")));
-        IntakeGroup group = IntakeGroup.open(tables, BitSet.valueOf(new long[] {1}), true, new Intake.Scratch())
+        IntakeGroup group = IntakeGroup.open(tables, BitSet.valueOf(new long[] {1}), Mode.REPLACE, new Intake.Scratch())
                 .get(0);
         closers.add(group::close);
         return () -> {
             group.intake(0).begin(supplied.size());
             group.intake(0).preload(batch.rows(), 0, supplied.size(), null);
-            Intake.complete(List.of(new Intake.Whole(group.intake(0), 1)), PartitionState.OWNING);
+            Intake.complete(
+                    List.of(new Intake.Whole(group.intake(0), new Stand(Lineage.fresh(), 1))), PartitionState.OWNING);
         };
     }
 

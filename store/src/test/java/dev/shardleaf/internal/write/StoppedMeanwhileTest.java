@@ -17,6 +17,7 @@ import dev.shardleaf.internal.durable.FakeDisk;
 import dev.shardleaf.internal.durable.FakeStore;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.transfer.Intake;
+import dev.shardleaf.internal.transfer.Mode;
 import java.util.Objects;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -57,7 +58,7 @@ class StoppedMeanwhileTest {
     void aSupplyBatchIsNotAcknowledged() {
         RowBuffer rows = new RowBuffer();
         rows.put(Codecs.LONG.toBytes(1L), Codecs.LONG.toBytes(1L));
-        Intake intake = Intake.open(partition, false, new Intake.Scratch());
+        Intake intake = Intake.open(partition, Mode.FILL, new Intake.Scratch());
         intake.begin(1);
         assertThatThrownBy(() -> intake.preload(rows, 0, 1, row -> stop())).hasCause(cause);
     }

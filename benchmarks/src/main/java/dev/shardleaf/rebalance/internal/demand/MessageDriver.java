@@ -3,6 +3,7 @@ package dev.shardleaf.rebalance.internal.demand;
 import dev.shardleaf.Store;
 import dev.shardleaf.core.RowBatch;
 import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.internal.transfer.Mode;
 import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
 import dev.shardleaf.rebalance.internal.wire.FieldWriter;
@@ -32,7 +33,8 @@ public final class MessageDriver implements AutoCloseable {
     /** Makes the partition {@code MOVING}. Rows are stored in batches of at most {@code maxBatchRows}. */
     public MessageDriver(Store store, String table, int maxBatchRows) {
         BitSet first = BitSet.valueOf(new byte[] {1});
-        copies = new Copies(List.of(Objects.requireNonNull(new TransferStore(store).find(table))), first, false);
+        copies = new Copies(List.of(Objects.requireNonNull(new TransferStore(store).find(table))));
+        copies.open(first, Mode.FILL);
         handoff = new Handoff(copies, catchUp);
         ProgressMeter meter = new ProgressMeter(System::nanoTime);
         DemanderSettings settings = new DemanderSettings(
@@ -40,13 +42,15 @@ public final class MessageDriver implements AutoCloseable {
                 List.of(table),
                 first,
                 false,
-                false,
+                Mode.FILL,
                 Long.MAX_VALUE,
                 Integer.MAX_VALUE,
                 Token.NONE,
                 null,
                 maxBatchRows);
-        session = new DemandSession(0, 0, copies, settings, meter);
+        session = new DemandSession(0, copies, settings, meter, (copy, reason, wasRefused) -> {
+            throw new IllegalStateException(reason);
+        });
         session.demandMore();
         handle(encode(
                 new RowBuffer(),

@@ -33,12 +33,6 @@ public final class Hashing {
         return hash(rows.array(), rows.valueOffset(row), rows.valueLength(row), keyHash);
     }
 
-    /** Like {@link #digestOf}, and covers the deadline of a row that has one. */
-    public static long digestWithDeadline(RowList rows, int row) {
-        long deadline = rows.deadline(row);
-        return deadline == RowFormat.NEVER ? digestOf(rows, row) : mix(fold(digestOf(rows, row), deadline));
-    }
-
     private static long fold(long hash, long word) {
         long scrambled = word * MIX_1;
         return Long.rotateLeft(hash ^ ((scrambled ^ (scrambled >>> 32)) * MIX_2), 29) * GOLDEN_RATIO;

@@ -28,17 +28,9 @@ public record KeyedHash(long key0, long key1) implements KeyHasher {
         long v1 = key1 ^ 0x646F72616E646F6DL;
         long v2 = key0 ^ 0x6C7967656E657261L;
         long v3 = key1 ^ 0x7465646279746573L;
-        int words = length / Long.BYTES;
-        // One round takes in each whole word, the next the rest with the length, and the last ones take in nothing.
-        for (int round = 0; round <= words + FINAL_ROUNDS; round++) {
-            long word = 0;
-            if (round < words) {
-                word = Bytes.getLongLittleEndian(bytes, offset + round * Long.BYTES);
-            } else if (round == words) {
-                word = lastWord(bytes, offset + words * Long.BYTES, length);
-            } else if (round == words + 1) {
-                v2 ^= 0xFF;
-            }
+        int end = offset + length;
+        for (int at = offset; at <= end; at += Long.BYTES) {
+            long word = at <= end - Long.BYTES ? Bytes.getLongLittleEndian(bytes, at) : lastWord(bytes, at, length);
             v3 ^= word;
             v0 += v1;
             v2 += v3;
@@ -50,6 +42,20 @@ public record KeyedHash(long key0, long key1) implements KeyHasher {
             v3 = Long.rotateLeft(v3, 21) ^ v0;
             v2 = Long.rotateLeft(v2, 32);
             v0 ^= word;
+        }
+        v2 ^= 0xFF;
+        for (int round = 0;
+                round < FINAL_ROUNDS;
+                round++) { // The same round, which no method could return the four words of.
+            v0 += v1;
+            v2 += v3;
+            v1 = Long.rotateLeft(v1, 13) ^ v0;
+            v3 = Long.rotateLeft(v3, 16) ^ v2;
+            v0 = Long.rotateLeft(v0, 32) + v3;
+            v2 += v1;
+            v1 = Long.rotateLeft(v1, 17) ^ v2;
+            v3 = Long.rotateLeft(v3, 21) ^ v0;
+            v2 = Long.rotateLeft(v2, 32);
         }
         return v0 ^ v1 ^ v2 ^ v3;
     }

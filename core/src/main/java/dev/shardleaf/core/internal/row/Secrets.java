@@ -1,29 +1,26 @@
 package dev.shardleaf.core.internal.row;
 
-import java.io.DataInputStream;
-import java.io.File;
-import java.io.FileInputStream;
-import java.io.IOException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The secret hashes by which this process places keys in memory. All derive from one key, which is drawn on first use. Thread-safe. */
 public final class Secrets {
-    private static final ThreadLocal<Supplier<KeyHasher>> FIXED = new ThreadLocal<>();
+
     private static final AtomicLong DRAWN = new AtomicLong();
 
     private static volatile @Nullable KeyedHash root;
+    private static volatile @Nullable Supplier<KeyHasher> fixedSource;
 
     private Secrets() {}
 
     /** Returns a hash that nothing else has. */
     public static KeyHasher fresh() {
-        Supplier<KeyHasher> fixed = FIXED.get();
+        Supplier<KeyHasher> fixed = fixedSource;
         return fixed != null ? fixed.get() : root().derive(DRAWN.getAndIncrement());
     }
 
-    /** For tests: whatever this thread creates during the action gets this hash in place of a fresh one. Calls do not nest. */
+    /** For tests: whatever is created during the action gets this hash in place of a fresh one. Calls do not nest. */
     public static <T> T fixedTo(KeyHasher hasher, Supplier<T> action) {
         return drawingFrom(() -> hasher, action);
     }
@@ -35,11 +32,11 @@ public final class Secrets {
     }
 
     private static <T> T drawingFrom(Supplier<KeyHasher> source, Supplier<T> action) {
-        FIXED.set(source);
+        fixedSource = source;
         try {
             return action.get();
         } finally {
-            FIXED.remove();
+            fixedSource = null;
         }
     }
 
@@ -47,21 +44,9 @@ public final class Secrets {
     private static KeyedHash root() {
         KeyedHash key = root;
         if (key == null) {
-            key = draw();
+            key = KeyedHash.fresh();
             root = key;
         }
         return key;
-    }
-
-    /** Asks the system directly where it can, because a first {@code SecureRandom} loads the security providers. */
-    private static KeyedHash draw() {
-        if (File.separatorChar != '/') {
-            return KeyedHash.fresh();
-        }
-        try (DataInputStream random = new DataInputStream(new FileInputStream("/dev/urandom"))) {
-            return new KeyedHash(random.readLong(), random.readLong());
-        } catch (IOException | SecurityException e) {
-            return KeyedHash.fresh();
-        }
     }
 }

@@ -5,7 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.shardleaf.internal.transfer.CopyCursor;
 import dev.shardleaf.internal.transfer.Intake;
 import dev.shardleaf.internal.transfer.IntakeGroup;
-import dev.shardleaf.internal.transfer.RunningDigest;
+import dev.shardleaf.internal.transfer.Mode;
+import dev.shardleaf.internal.transfer.RunningSummary;
 import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.wire.Sections;
 import dev.shardleaf.rebalance.internal.wire.Spare;
@@ -18,21 +19,36 @@ import org.jspecify.annotations.Nullable;
 final class Copies {
     private static final Spare<Intake.Scratch> SPARE_SCRATCH = new Spare<>(Intake.Scratch::new);
 
+    /** For every copy's digests and sketches. */
+    final CopyCursor.Scratch summaryScratch = new CopyCursor.Scratch(RunningSummary.SLICE_BYTES);
+
     private final List<TransferTable> tables;
     private final List<Copy> all = new ArrayList<>();
     private final @Nullable Copy[] byPartition;
     private final Intake.Scratch intakeScratch = SPARE_SCRATCH.take();
 
-    /** Makes the partitions {@code MOVING}: all of them or, if one refuses, none. */
-    Copies(List<TransferTable> tables, BitSet partitions, boolean replace) {
+    Copies(List<TransferTable> tables) {
         this.tables = tables;
         byPartition = new Copy[tables.get(0).partitionCount()];
-        CopyCursor.Scratch digestScratch = new CopyCursor.Scratch(RunningDigest.SLICE_BYTES);
-        for (IntakeGroup intakes : IntakeGroup.open(tables, partitions, replace, intakeScratch)) {
-            Copy copy = new Copy(tables, intakes, digestScratch);
+    }
+
+    /** Starts to receive the partitions: all of them or, if one refuses, none. They take the place of finished copies. */
+    List<Copy> open(BitSet partitions, Mode mode) {
+        List<Copy> opened = new ArrayList<>();
+        for (IntakeGroup intakes : IntakeGroup.open(tables, partitions, mode, intakeScratch)) {
+            Copy copy = new Copy(tables, intakes);
             byPartition[copy.partition] = copy;
-            all.add(copy);
+            opened.add(copy);
         }
+        all.removeIf(copy -> partitions.get(copy.partition));
+        all.addAll(opened);
+        return opened;
+    }
+
+    /** Returns a partition's latest copy, if it has had one. */
+    @Nullable
+    Copy find(int partition) {
+        return byPartition[partition];
     }
 
     List<TransferTable> tables() {
@@ -68,26 +84,13 @@ final class Copies {
         return unfinished;
     }
 
-    /** The partitions that the host took out of the transfer without owning them in every table. */
-    BitSet withdrawnUnowned() {
+    /** The partitions that have left the transfer early, and are not owned in every table. */
+    BitSet unowned() {
         BitSet unowned = new BitSet();
         for (Copy copy : all) {
-            unowned.set(copy.partition, copy.withdrawn && !copy.intakes.isOwned());
+            unowned.set(copy.partition, copy.wasReleased && !copy.intakes.isOwned());
         }
         return unowned;
-    }
-
-    /**
-     * Notes that a supplier has come back with another store, whose positions cannot be compared with the old one's.
-     */
-    void storeWasReplaced(long oldId, long newId) {
-        for (Copy copy : all) {
-            for (TableCopy tableCopy : copy.tableCopies) {
-                if (tableCopy.followedStore == oldId || tableCopy.successorStore == oldId) {
-                    tableCopy.successorStore = newId;
-                }
-            }
-        }
     }
 
     /** Stops receiving every partition, for good. */

@@ -1,6 +1,7 @@
 package dev.shardleaf.rebalance.internal.demand;
 
-import dev.shardleaf.internal.transfer.CopyCursor;
+import dev.shardleaf.PartitionState;
+import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.transfer.Intake;
 import dev.shardleaf.internal.transfer.IntakeGroup;
 import dev.shardleaf.internal.transfer.TransferTable;
@@ -17,7 +18,7 @@ final class Copy {
         DEMANDED,
         /** Complete, and kept current by this session. */
         FOLLOWING,
-        /** Owned, or taken out of the transfer by the host. */
+        /** Owned, failed, or taken out of the transfer. */
         FINISHED
     }
 
@@ -30,71 +31,69 @@ final class Copy {
     /** Whether the copy has ever been complete, and so is counted in the progress. */
     boolean counted;
 
-    /** Whether the host promoted or dropped any table's partition, and so took the copy out of the transfer. */
-    boolean withdrawn;
+    /** Whether the copy has left the transfer early: it failed, or the host promoted or dropped any table's partition. */
+    boolean wasReleased;
+
+    /** Whether the supplier may count the copy as a backup. */
+    boolean confirms = true;
 
     private int tablesArrived;
 
-    Copy(List<TransferTable> tables, IntakeGroup intakes, CopyCursor.Scratch scratch) {
+    Copy(List<TransferTable> tables, IntakeGroup intakes) {
         this.intakes = intakes;
         partition = intakes.partition();
         tableCopies = new TableCopy[tables.size()];
         for (int table = 0; table < tableCopies.length; table++) {
-            tableCopies[table] = new TableCopy(
-                    tables.get(table), partition, intakes.intake(table), intakes.newDigest(table, scratch));
+            tableCopies[table] = new TableCopy(tables.get(table), partition, intakes.intake(table));
         }
         commits = new ArrivingCommits(tableCopies);
     }
 
-    /** Counts one table's END or SEALED, and returns whether every table has now had it. */
+    /** Counts one table's COMPARE, END or SEALED, and returns whether every table has now had it. */
     boolean tableArrived() {
         tablesArrived = (tablesArrived + 1) % tableCopies.length;
         return tablesArrived == 0;
     }
 
     void restart() {
-        if (phase != Phase.FINISHED) {
-            phase = Phase.WANTED;
-            tablesArrived = 0;
-            commits.discard();
-            stopDigests();
-        }
+        phase = Phase.WANTED;
+        tablesArrived = 0;
+        commits.discard();
+        stopSummaries();
     }
 
-    /** Lists the copy of every table, which must have all its rows. */
-    void addTo(List<Intake.Whole> whole) {
+    /** Lists the copy of every table, which must have all its rows. A handoff starts a term, and a plain copy a branch. */
+    void addTo(List<Intake.Whole> whole, PartitionState state) {
         for (TableCopy tableCopy : tableCopies) {
-            whole.add(new Intake.Whole(tableCopy.intake, tableCopy.position));
+            Stand stand = tableCopy.stand();
+            if (state == PartitionState.OWNING) {
+                stand = phase == Phase.FOLLOWING ? stand.promoted(0) : stand.branched();
+            }
+            whole.add(new Intake.Whole(tableCopy.intake, stand));
         }
     }
 
-    /** Notes that the copy has become a {@code BACKUP}, supplied by the store that has this id. */
-    void noteFollowing(long storeId) {
+    /** Returns whether the supplier may be told of the copy's positions. */
+    boolean isConfirmed() {
         for (TableCopy tableCopy : tableCopies) {
-            tableCopy.completePosition = tableCopy.position;
-            tableCopy.followedStore = storeId;
-            tableCopy.successorStore = 0;
+            if (!tableCopy.intake.hasEveryRow()) {
+                return false;
+            }
         }
-        phase = Phase.FOLLOWING;
-    }
-
-    /** Notes that the copy has become {@code OWNING}. */
-    void noteOwned() {
-        stopDigests();
-        phase = Phase.FINISHED;
+        return confirms && phase == Phase.FOLLOWING;
     }
 
     /** Stops receiving. A partition that is incomplete goes back to what it held before. */
     void abandon() {
         phase = Phase.FINISHED;
         commits.discard();
-        stopDigests();
+        stopSummaries();
         intakes.close();
     }
 
-    void stopDigests() {
+    void stopSummaries() {
         for (TableCopy tableCopy : tableCopies) {
-            tableCopy.digest.stop();
+            tableCopy.stopSummaries();
         }
     }
 }

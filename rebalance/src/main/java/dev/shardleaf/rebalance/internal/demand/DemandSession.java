@@ -1,8 +1,13 @@
 package dev.shardleaf.rebalance.internal.demand;
 
 import dev.shardleaf.PartitionState;
+import dev.shardleaf.StoreFullException;
+import dev.shardleaf.core.internal.alert.Alerts;
+import dev.shardleaf.core.internal.row.KeyedHash;
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.transfer.Intake;
+import dev.shardleaf.internal.transfer.Mode;
 import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.EntryInitializer;
 import dev.shardleaf.rebalance.internal.demand.Copy.Phase;
@@ -13,6 +18,7 @@ import dev.shardleaf.rebalance.internal.wire.FrameReader;
 import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import dev.shardleaf.rebalance.internal.wire.Sections;
 import dev.shardleaf.rebalance.internal.wire.WireException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -20,38 +26,56 @@ import java.util.function.IntPredicate;
 
 /** One numbered stream from one supplier: demands the unfinished copies, and applies what comes. */
 final class DemandSession {
+    /** Hears of a partition that cannot go on, and may throw to give the supplier up instead. */
+    interface Listener {
+        void failed(Copy copy, String reason, boolean wasRefused);
+    }
 
     private final long id;
-    private final long storeId;
+
     private final Copies copies;
     private final DemanderSettings settings;
     private final ProgressMeter meter;
     private final SupplyChecker checker;
     private final Requests requests;
+    private final Sketcher sketcher;
+    private final Listener listener;
+    private final ArrayDeque<Copy> toDemand = new ArrayDeque<>();
     private final WholeCopies whole = new WholeCopies();
 
     /** The partitions whose positions the supplier has not been told. */
     private final BitSet unreported = new BitSet();
 
+    /** The partitions whose RELEASED has yet to come. What comes before it is ignored. */
+    private final BitSet releasing = new BitSet();
+
     private long applied;
     private int creditsToReturn;
-    private int nextToDemand;
+
     private int incomplete;
     private int unfinished;
 
-    DemandSession(long id, long storeId, Copies copies, DemanderSettings settings, ProgressMeter meter) {
+    DemandSession(long id, Copies copies, DemanderSettings settings, ProgressMeter meter, Listener listener) {
         this.id = id;
-        this.storeId = storeId;
         this.copies = copies;
         this.settings = settings;
         this.meter = meter;
-        checker = new SupplyChecker(copies, storeId);
+        this.listener = listener;
+        checker = new SupplyChecker(copies);
         requests = new Requests(id);
+        sketcher = new Sketcher(copies, requests);
         for (Copy copy : copies.all()) {
-            copy.restart();
+            if (copy.phase != Phase.FINISHED) {
+                add(copy);
+            }
         }
-        unfinished = copies.unfinished().cardinality();
-        incomplete = unfinished;
+    }
+
+    void add(Copy copy) {
+        copy.restart();
+        toDemand.addLast(copy);
+        unfinished++;
+        incomplete++;
     }
 
     long id() {
@@ -80,55 +104,39 @@ final class DemandSession {
         unreported.or(copies.unfinished()); // The last acknowledgements may have been lost.
     }
 
-    /**
-     * Demands copies, and stops early after hashing a slice of held rows, to keep a step short. Returns whether any are
-     * left.
-     */
+    /** Demands the copies that are new, and sketches a slice of one that is held. Returns whether there is more to do now. */
     boolean demandMore() {
-        for (boolean hashed = false; nextToDemand < copies.all().size(); nextToDemand++) {
-            Copy copy = copies.all().get(nextToDemand);
-            if (copy.phase == Phase.WANTED && !releaseIfDetached(copy)) {
-                if (hashed || !advanceHeldDigests(copy)) {
-                    return true;
-                }
-                hashed = demand(copy);
+        for (int left = toDemand.size(); left > 0; left--) {
+            Copy copy = toDemand.removeFirst();
+            if (copy.phase == Phase.WANTED && releasing.get(copy.partition)) {
+                toDemand.addLast(copy);
+            } else if (copy.phase == Phase.WANTED && !releaseIfDetached(copy)) {
+                demand(copy);
             }
         }
-        return false;
+        return sketcher.step();
     }
 
-    private static boolean advanceHeldDigests(Copy copy) {
-        boolean known = true;
-        for (TableCopy tableCopy : copy.tableCopies) {
-            known &= !tableCopy.intake.mayMatch() || tableCopy.digest.advance();
-        }
-        return known;
-    }
-
-    /** Returns whether the demand described any rows that are held. */
-    private boolean demand(Copy copy) {
-        boolean anyHeld = false;
+    private void demand(Copy copy) {
         for (int table = 0; table < copy.tableCopies.length; table++) {
-            TableCopy tableCopy = copy.tableCopies[table];
-            boolean held = tableCopy.intake.mayMatch();
-            if (held) {
-                FieldWriter offer = requests.add(SectionKind.HELD, table, copy.partition);
-                tableCopy.intake.offerRows(() -> offer.value(tableCopy.size()).value(tableCopy.digest.value()));
+            Intake intake = copy.tableCopies[table].intake;
+            Stand held = intake.stand();
+            if (held != null) {
+                requests.add(SectionKind.HELD, table, copy.partition)
+                        .values(held.position(), intake.canBePatched() ? intake.size() : -1)
+                        .values(held.lineage().words());
             }
-            checker.expectCopy(table, copy.partition, held);
-            anyHeld |= held;
+            checker.expectCopy(table, copy.partition, intake.canBePatched());
         }
-        copy.stopDigests();
         requests.add(SectionKind.DEMAND, 0, copy.partition);
         copy.phase = Phase.DEMANDED;
-        return anyHeld;
     }
 
-    void requestSeal(Copy copy) {
+    void requestSeal(Copy copy, KeyedHash hash) {
         for (int table = 0; table < copy.tableCopies.length; table++) {
             checker.expectSeal(table, copy.partition);
         }
-        requests.add(SectionKind.SEAL, 0, copy.partition);
+        requests.add(SectionKind.SEAL, 0, copy.partition).values(hash.key0(), hash.key1());
     }
 
     /** Returns whether the frame was new. */
@@ -154,11 +162,13 @@ final class DemandSession {
         for (Sections section = frame.sections(); section.next(); ) {
             if (section.kind() == SectionKind.SYNCED) {
                 catchUp.echoed(section.mark());
-                continue;
-            }
-            Copy copy = copies.of(section);
-            if (copy.phase != Phase.FINISHED && !releaseIfDetached(copy)) {
-                apply(section, frame.rows(), copy, handoff);
+            } else if (section.kind() == SectionKind.RELEASED) {
+                releasing.clear(section.partition());
+            } else {
+                Copy copy = copies.of(section);
+                if (copy.phase != Phase.FINISHED && !releasing.get(copy.partition) && !releaseIfDetached(copy)) {
+                    applyOrFail(section, frame.rows(), copy, handoff);
+                }
             }
         }
         if (!unreported.isEmpty()) {
@@ -167,26 +177,53 @@ final class DemandSession {
         }
     }
 
+    /** A replicator's other partitions go on when one does not fit, since writers are waiting for them. */
+    private void applyOrFail(Sections section, RowList rows, Copy copy, Handoff handoff) {
+        try {
+            apply(section, rows, copy, handoff);
+        } catch (StoreFullException e) {
+            if (settings.mode() != Mode.MIRROR) {
+                throw e;
+            }
+            Alerts.TRANSFER.warn("Partition %d cannot be replicated here, and will be tried again. %s"
+                    .formatted(copy.partition, e.getMessage()));
+            release(copy);
+        }
+    }
+
     private void apply(Sections section, RowList rows, Copy copy, Handoff handoff) {
         TableCopy tableCopy = copy.tableCopies[section.table()];
-        if (copy.commits.claims(section)) {
+        if (section.kind() == SectionKind.FAILED) {
+            listener.failed(copy, section.text(), copy.phase == Phase.DEMANDED);
+            release(copy);
+        } else if (section.kind() == SectionKind.LINEAGE) {
+            tableCopy.lineage = section.lineage();
+            tableCopy.intake.expect(tableCopy.lineage);
+        } else if (copy.commits.claims(section)) {
             meter.countChanges(copy.commits.take(section, rows));
-            for (TableCopy each : copy.tableCopies) {
-                notePosition(copy, each);
-            }
-            return;
-        }
-        if (section.kind() == SectionKind.ROWS) {
+            notePosition(copy);
+        } else if (section.kind() == SectionKind.ROWS) {
             preload(tableCopy, rows, section.firstRow(), section.endRow());
-            return;
+        } else if (section.kind() == SectionKind.COMPARE) {
+            sketcher.start(copy, section);
+        } else {
+            advance(section, rows, copy, handoff);
         }
+    }
+
+    /** Applies a section that has a position. */
+    private void advance(Sections section, RowList rows, Copy copy, Handoff handoff) {
+        TableCopy tableCopy = copy.tableCopies[section.table()];
         tableCopy.position = section.position();
         if (section.idBound() > 0) {
             tableCopy.intake.learnUsedIds(section.idBound());
         }
         switch (section.kind()) {
             case BEGIN -> tableCopy.intake.begin(section.partitionRows());
-            case MATCH -> meter.countSkippedRows(section.partitionRows());
+            case PATCH -> {
+                tableCopy.intake.beginPatch();
+                meter.countSkippedRows(section.partitionRows());
+            }
             case END -> end(copy, tableCopy, section.partitionRows());
             case SEALED -> handoff.sealed(copy, tableCopy, section.partitionRows(), section.digest(), this);
             case CLEAR -> {
@@ -198,7 +235,7 @@ final class DemandSession {
                 meter.countChanges(section.rowCount());
             }
         }
-        notePosition(copy, tableCopy);
+        notePosition(copy);
     }
 
     /** Hands a scan's rows to the store, and counts them even if that fails. */
@@ -221,9 +258,9 @@ final class DemandSession {
         }
     }
 
-    private void notePosition(Copy copy, TableCopy tableCopy) {
+    /** Has the supplier told of a copy's positions, if it may be. */
+    void notePosition(Copy copy) {
         if (copy.phase == Phase.FOLLOWING) {
-            tableCopy.completePosition = tableCopy.position;
             unreported.set(copy.partition);
         }
     }
@@ -267,15 +304,16 @@ final class DemandSession {
         }
         List<Intake.Whole> tableCopies = new ArrayList<>();
         for (Copy copy : ready) {
-            copy.addTo(tableCopies);
+            copy.addTo(tableCopies, state);
         }
         Intake.complete(tableCopies, state);
         for (Copy copy : ready) {
             if (state == PartitionState.BACKUP) {
-                copy.noteFollowing(storeId);
+                copy.phase = Phase.FOLLOWING;
                 unreported.set(copy.partition);
             } else {
-                copy.noteOwned();
+                copy.stopSummaries();
+                copy.phase = Phase.FINISHED;
                 unfinished--;
             }
         }
@@ -292,7 +330,7 @@ final class DemandSession {
     /** Takes over a following copy whose source is sealed. */
     void own(Copy copy) {
         complete(List.of(copy), PartitionState.OWNING);
-        requests.add(SectionKind.RELEASE, 0, copy.partition);
+        requestRelease(copy);
     }
 
     /**
@@ -308,24 +346,39 @@ final class DemandSession {
         }
     }
 
-    /** Stops receiving a complete copy that the host has promoted or dropped. Returns whether this is one. */
+    /** Stops receiving a copy that the host has promoted or dropped. Returns whether this is one. */
     boolean releaseIfDetached(Copy copy) {
         if (!copy.intakes.isDetached()) {
             return false;
         }
         copies.tables().forEach(TransferTable::checkOpen);
-        if (!copy.counted) {
-            throw new IllegalStateException(
-                    "Partition " + copy.partition + " was dropped while it was being received.");
+
+        if (!copy.counted && !copy.intakes.isOwned()) {
+            listener.failed(copy, "Partition " + copy.partition + " was dropped while it was being received.", false);
+        } else if (!copy.counted) {
+            copy.counted = true;
+            meter.countPartition();
+        }
+        release(copy);
+        return true;
+    }
+
+    /** Stops receiving a copy. One that is not complete goes back to what it held before. */
+    void release(Copy copy) {
+        if (copy.phase != Phase.WANTED) {
+            requestRelease(copy);
         }
         if (copy.phase != Phase.FOLLOWING) {
-            countComplete(copy);
+            incomplete--;
         }
-        copy.withdrawn = true;
-        copy.abandon();
         unfinished--;
+        copy.wasReleased = true;
+        copy.abandon();
+    }
+
+    private void requestRelease(Copy copy) {
         requests.add(SectionKind.RELEASE, 0, copy.partition);
-        return true;
+        releasing.set(copy.partition);
     }
 
     /** Acknowledges what was applied, grants credits, and reports the positions of complete copies. */
@@ -348,8 +401,9 @@ final class DemandSession {
     }
 
     private static void reportPositions(Copy copy, FieldWriter ack) {
-        for (int table = 0; copy.phase == Phase.FOLLOWING && table < copy.tableCopies.length; table++) {
-            ack.section(SectionKind.POSITION, table, copy.partition, 0).value(copy.tableCopies[table].completePosition);
+        for (int table = 0; copy.isConfirmed() && table < copy.tableCopies.length; table++) {
+            ack.section(SectionKind.POSITION, table, copy.partition, 0)
+                    .value(copy.tableCopies[table].intake.position());
         }
     }
 }

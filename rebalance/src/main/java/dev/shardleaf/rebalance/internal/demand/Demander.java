@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shardleaf.core.internal.alert.Alerts;
 import dev.shardleaf.internal.transfer.MismatchException;
+import dev.shardleaf.internal.transfer.Mode;
 import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.TransferException;
@@ -21,10 +22,11 @@ import dev.shardleaf.rebalance.internal.wire.Welcome;
 import dev.shardleaf.rebalance.internal.wire.WireException;
 import java.util.BitSet;
 import java.util.List;
+import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One transfer, from its first connection to its end. */
+/** One transfer, from its first connection to its end. That of a replicator is open-ended: partitions come and go. */
 public final class Demander implements Machine {
     /** How often a transfer starts over, with no partition completed in between, before it fails. */
     private static final int MAX_FRUITLESS_RESTARTS = 5;
@@ -39,6 +41,7 @@ public final class Demander implements Machine {
     private final Route route;
     private final ProgressMeter meter;
     private final CatchUp catchUp = new CatchUp();
+    private final FailedPartitions failures = new FailedPartitions();
     private final CompletableFuture<Void> started = new CompletableFuture<>();
     private final CompletableFuture<Void> completion = new CompletableFuture<>();
 
@@ -46,6 +49,7 @@ public final class Demander implements Machine {
     private @Nullable Handoff handoff;
     private @Nullable DemandSession session;
     private @Nullable DemanderConnection connection;
+    private boolean isOpenEnded;
     private boolean resumable;
     private boolean ended;
     private int attempts;
@@ -64,7 +68,87 @@ public final class Demander implements Machine {
         maxBytesPerSecond = settings.maxBytesPerSecond();
     }
 
-    /** Completes when the partitions are {@code MOVING}. */
+    /** Returns one that has no partition until it is told to {@link #pull}, and that ends only when it fails or is closed. */
+    public static Demander openEnded(
+            TransferStore store,
+            List<TransferTable> tables,
+            DemanderSettings settings,
+            Dialer supplier,
+            Scheduler scheduler) {
+        Demander demander = new Demander(store, settings, List.of(supplier), scheduler);
+        demander.isOpenEnded = true;
+        demander.receiveInto(new Copies(tables));
+        return demander;
+    }
+
+    /** A TLS client takes a plain greeting for the start of an SSL 2 record, so all that it notices is that the peer hangs up. */
+    static Goodbye beforeGreeting(Goodbye why) {
+        return why.reason().endsWith("closed the connection")
+                ? new Goodbye(why.retryable(), why.reason() + NO_GREETING)
+                : why;
+    }
+
+    private void receiveInto(Copies opened) {
+        copies = opened;
+        handoff = new Handoff(opened, catchUp);
+    }
+
+    /** Starts to follow more partitions, which are no backups to the supplier until they {@link #confirm}. */
+    public void pull(BitSet partitions, Mode mode) {
+        for (Copy copy : requireNonNull(copies).open(partitions, mode)) {
+            copy.confirms = false;
+            failures.forget(copy.partition);
+            if (session != null) {
+                session.add(copy);
+            }
+        }
+        scheduler.wake();
+    }
+
+    /** Sets whether the supplier is told how far a partition has come. */
+    public void confirm(int partition, boolean confirms) {
+        Copy copy = unfinished(partition);
+        if (copy != null && copy.confirms != confirms) {
+            copy.confirms = confirms;
+            if (session != null) {
+                session.notePosition(copy);
+            }
+            scheduler.wake();
+        }
+    }
+
+    /** Stops following a partition, at once. */
+    public void release(int partition) {
+        Copy copy = unfinished(partition);
+        if (copy != null && session != null) {
+            session.release(copy);
+            scheduler.wake();
+        } else if (copy != null) {
+            copy.abandon();
+        }
+    }
+
+    public boolean isPulling(int partition) {
+        return unfinished(partition) != null;
+    }
+
+    /** Returns whether a partition's copy is complete, and is being kept current. */
+    public boolean isFollowing(int partition) {
+        Copy copy = unfinished(partition);
+        return copy != null && copy.phase == Copy.Phase.FOLLOWING && !copy.intakes.isDetached();
+    }
+
+    private @Nullable Copy unfinished(int partition) {
+        Copy copy = copies == null ? null : copies.find(partition);
+        return copy == null || copy.phase == Copy.Phase.FINISHED ? null : copy;
+    }
+
+    /** Returns why each partition that has failed by itself did so. Any thread may ask. */
+    public SortedMap<Integer, String> failures() {
+        return failures.all();
+    }
+
+    /** Completes when the partitions are being received. */
     public CompletableFuture<Void> started() {
         return started;
     }
@@ -79,8 +163,22 @@ public final class Demander implements Machine {
         return meter.progress();
     }
 
-    /** Completes the future when the copies have caught up. If the transfer ends first, see {@link #completion}. */
-    public void catchUp(CompletableFuture<Void> caughtUp) {
+    /**
+     * Completes the future when the copies have caught up, or fails it then if a partition has failed. If the transfer ends first, see
+     * {@link #completion}.
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // Neither stage can fail.
+    public void catchUp(CompletableFuture<Void> caller) {
+        CompletableFuture<Void> caughtUp = new CompletableFuture<>();
+        caller.whenComplete((done, failure) -> caughtUp.cancel(false));
+        caughtUp.thenRun(() -> {
+            TransferException failure = failures.describe(requireNonNull(copies));
+            if (failure == null) {
+                caller.complete(null);
+            } else {
+                caller.completeExceptionally(failure);
+            }
+        });
         catchUp.add(caughtUp);
         scheduler.wake();
     }
@@ -140,7 +238,9 @@ public final class Demander implements Machine {
                 settings.transferId(),
                 ++attempts,
                 settings.follow(),
+                copies == null,
                 settings.timeoutMillis(),
+                settings.maxPatchBytes(),
                 settings.tables(),
                 partitions);
         connection = new DemanderConnection(this, settings.token(), hello, resumable ? session : null, scheduler);
@@ -174,17 +274,15 @@ public final class Demander implements Machine {
         }
         List<TransferTable> tables = openTables(welcome);
         if (copies == null) {
-            copies = new Copies(tables, hello.partitionsOf(tables.get(0).partitionCount()), settings.replace());
-            handoff = new Handoff(copies, catchUp);
+            Copies opened = new Copies(tables);
+            opened.open(hello.partitionsOf(tables.get(0).partitionCount()), settings.mode());
+            receiveInto(opened);
         } else {
             checkRestartsBearFruit();
         }
-        long formerStoreId = route.meet(welcome.storeId());
-        if (formerStoreId != 0 && formerStoreId != welcome.storeId()) {
-            copies.storeWasReplaced(formerStoreId, welcome.storeId());
-        }
+        Copies copies = requireNonNull(this.copies);
         meter.startSession(copies.all().size(), welcome.rows());
-        session = new DemandSession(hello.newSession(), welcome.storeId(), copies, settings, meter);
+        session = new DemandSession(hello.newSession(), copies, settings, meter, this::partitionFailed);
         resumable = true;
         catchUp.restart();
         requireNonNull(handoff).restart();
@@ -193,6 +291,18 @@ public final class Demander implements Machine {
             store.showTransfer(settings.name(), TransferProgress.class, meter::progress);
         }
         started.complete(null);
+    }
+
+    /** A supplier that refuses a partition is given up if there is another, which may have them all. */
+    private void partitionFailed(Copy copy, String reason, boolean wasRefused) {
+        if (wasRefused && route.hasFallback()) {
+            throw WireException.violation(reason);
+        }
+        failures.add(copy.partition, reason);
+        if (!isOpenEnded && failures.isFirst()) {
+            Alerts.TRANSFER.warn("A partition of transfer %s has failed, and any others go on. %s"
+                    .formatted(settings.name(), reason));
+        }
     }
 
     private List<TransferTable> openTables(Welcome welcome) {
@@ -262,12 +372,15 @@ public final class Demander implements Machine {
     }
 
     private void endIfFinished(DemandSession session) {
-        if (!session.isFinished()) {
+        if (isOpenEnded || !session.isFinished()) {
             return;
         }
         meter.stop();
-        BitSet unowned = requireNonNull(copies).withdrawnUnowned();
-        if (unowned.isEmpty()) {
+        BitSet unowned = requireNonNull(copies).unowned();
+        TransferException failure = failures.describe(copies);
+        if (failure != null) {
+            end(failure);
+        } else if (unowned.isEmpty()) {
             end(null);
         } else {
             end(new TransferException("Partitions " + unowned + " are not owned here: they were dropped, or promoted"

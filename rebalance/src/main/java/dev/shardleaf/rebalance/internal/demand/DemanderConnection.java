@@ -79,6 +79,6 @@ final class DemanderConnection extends Connection {
 
     @Override
     protected void ended(Goodbye why) {
-        demander.lost(why, heardAt());
+        demander.lost(supplierNonce == null ? Demander.beforeGreeting(why) : why, heardAt());
     }
 }

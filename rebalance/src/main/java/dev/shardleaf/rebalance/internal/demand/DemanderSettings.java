@@ -1,5 +1,6 @@
 package dev.shardleaf.rebalance.internal.demand;
 
+import dev.shardleaf.internal.transfer.Mode;
 import dev.shardleaf.rebalance.EntryInitializer;
 import dev.shardleaf.rebalance.internal.wire.Hello;
 import dev.shardleaf.rebalance.internal.wire.Token;
@@ -19,7 +20,7 @@ public record DemanderSettings(
         List<String> tables,
         BitSet partitions,
         boolean follow,
-        boolean replace,
+        Mode mode,
         long maxBytesPerSecond,
         int timeoutMillis,
         Token token,
@@ -28,10 +29,19 @@ public record DemanderSettings(
     /** The system property that limits {@code maxBatchRows} for the transfers that start afterwards. */
     public static final String MAX_BATCH_ROWS_PROPERTY = "shardleaf.internal.maxBatchRows";
 
+    private static final int MAX_PATCH_BYTES = 64 << 20;
+
     /** Without a positive limit, a batch is all the rows that a frame has for one partition. */
     public static int configuredMaxBatchRows() {
         int limit = Integer.getInteger(MAX_BATCH_ROWS_PROPERTY, 0);
         return limit > 0 ? limit : Integer.MAX_VALUE;
+    }
+
+    /** A patch waits on the heap until it is whole. Its rows would bypass an initializer. */
+    int maxPatchBytes() {
+        return initializer != null
+                ? 0
+                : (int) Math.min(MAX_PATCH_BYTES, Runtime.getRuntime().maxMemory() / 16);
     }
 
     long timeoutNanos() {

@@ -1,10 +1,15 @@
 package dev.shardleaf.rebalance.internal.demand;
 
+import dev.shardleaf.core.internal.row.KeyedHash;
+import dev.shardleaf.internal.transfer.Digest;
+import dev.shardleaf.internal.transfer.RunningSummary;
 import dev.shardleaf.rebalance.TransferException;
 import dev.shardleaf.rebalance.internal.demand.Copy.Phase;
 import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -98,13 +103,16 @@ final class Handoff {
     }
 
     private void prepare(Copy copy, DemandSession session) {
-        boolean known = true;
-        for (TableCopy tableCopy : copy.tableCopies) {
-            known &= tableCopy.digest.advance();
+        if (copy.tableCopies[0].digest == null) {
+            KeyedHash hash = KeyedHash.fresh();
+            for (TableCopy tableCopy : copy.tableCopies) {
+                tableCopy.digest = tableCopy.intake.summarise(new Digest(hash), copies.summaryScratch);
+            }
         }
-        if (known) {
+        if (Arrays.stream(copy.tableCopies)
+                .allMatch(tableCopy -> digestOf(tableCopy).advance())) {
             inFlight.add(copy);
-            session.requestSeal(copy);
+            session.requestSeal(copy, digestOf(copy.tableCopies[0]).get().hash);
         }
     }
 
@@ -113,19 +121,20 @@ final class Handoff {
      * unseal.
      */
     void sealed(Copy copy, TableCopy tableCopy, long rows, long digest, DemandSession session) {
-        tableCopy.intake.removeLapsedRows(tableCopy.size() - rows, tableCopy.digest.value() - digest);
+        Digest own = digestOf(tableCopy).get();
+        tableCopy.intake.removeLapsedRows(tableCopy.size() - rows, own.hash, own.value() - digest);
         long ownRows = tableCopy.size();
-        if (rows != ownRows || digest != tableCopy.digest.value()) {
+        if (rows != ownRows || digest != own.value() || !digestOf(tableCopy).isTrue()) {
             copyDiffers = true;
             mismatch = ("Partition %d of table '%s' was not handed off: the source has %d rows with digest %x, and the"
                             + " copy has %d with digest %x. The source takes writes again, and the copy still follows."
                             + " Send the copy every write of the keys that were written to it, and try again.")
-                    .formatted(copy.partition, tableCopy.table.name(), rows, digest, ownRows, tableCopy.digest.value());
+                    .formatted(copy.partition, tableCopy.table.name(), rows, digest, ownRows, own.value());
         }
         if (copy.tableArrived()) {
             inFlight.remove(copy);
             if (copyDiffers) {
-                copy.stopDigests();
+                copy.stopSummaries();
                 unsealing.add(copy);
                 session.requests().add(SectionKind.UNSEAL, 0, copy.partition);
                 catchUpAgain(); // So that the callers hear of it only once the source is unsealed.
@@ -134,6 +143,10 @@ final class Handoff {
             }
             copyDiffers = false;
         }
+    }
+
+    private static RunningSummary<Digest> digestOf(TableCopy tableCopy) {
+        return Objects.requireNonNull(tableCopy.digest);
     }
 
     private void failCallers(String reason) {

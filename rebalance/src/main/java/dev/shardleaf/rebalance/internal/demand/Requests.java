@@ -6,6 +6,7 @@ import dev.shardleaf.rebalance.internal.wire.FrameType;
 import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.Iterator;
 
 /**
  * A session's requests. They are numbered and kept until acknowledged, so each takes effect once, even across
@@ -13,6 +14,7 @@ import java.util.ArrayDeque;
  */
 final class Requests {
     private static final int FULL_BYTES = 64 << 10;
+    private static final int MAX_FRAMES_AHEAD = 64;
 
     private final long session;
     private final FieldWriter draft = new FieldWriter();
@@ -48,14 +50,15 @@ final class Requests {
         if (draft.size() > 0) {
             closeDraft();
         }
-        if (sent < numbered) {
-            long number = numbered - unacknowledged.size();
-            for (byte[] frame : unacknowledged) {
-                if (++number > sent) {
-                    connection.send(ByteBuffer.wrap(frame));
-                }
+        long acknowledged = numbered - unacknowledged.size();
+        long last = Math.min(numbered, acknowledged + MAX_FRAMES_AHEAD);
+        Iterator<byte[]> frames = unacknowledged.iterator();
+        for (long number = acknowledged + 1; sent < last; number++) {
+            byte[] frame = frames.next();
+            if (number > sent) {
+                connection.send(ByteBuffer.wrap(frame));
+                sent = number;
             }
-            sent = numbered;
         }
     }
 

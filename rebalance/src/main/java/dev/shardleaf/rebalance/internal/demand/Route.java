@@ -17,7 +17,7 @@ final class Route {
 
     private static final class Candidate {
         final Dialer dialer;
-        long storeId;
+
         int failures;
         long troubleSince;
 
@@ -56,12 +56,9 @@ final class Route {
         return dialAt;
     }
 
-    /** Notes which store the current supplier has, and returns the one that it had before, or 0. */
-    long meet(long storeId) {
-        Candidate candidate = candidates.get(current);
-        long former = candidate.storeId;
-        candidate.storeId = storeId;
-        return former;
+    /** Returns whether there is another supplier to turn to. */
+    boolean hasFallback() {
+        return candidates.size() > 1;
     }
 
     void progressed() {

@@ -2,6 +2,7 @@ package dev.shardleaf.rebalance.internal.demand;
 
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.transfer.MismatchException;
+import dev.shardleaf.internal.transfer.Sketch;
 import dev.shardleaf.rebalance.internal.wire.FrameReader;
 import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import dev.shardleaf.rebalance.internal.wire.Sections;
@@ -10,7 +11,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks the whole of a supply frame before any of it is applied: that sections come in a valid order, that scanned
+ * Checks the whole of a supply frame before any of it is applied: that sections come in a valid order, that a tree's scanned
  * keys ascend, and that every key belongs where it is sent. It keeps its own record of one session's stream, and is of
  * no use once it has thrown.
  */
@@ -20,18 +21,17 @@ final class SupplyChecker {
         DEMANDED,
         DEMANDED_AND_HELD,
         SCANNING,
-        MATCHED,
+        PATCHING,
         ENDED,
         SEALING
     }
 
     private final Copies copies;
-    private final long storeId;
+
     private final Phase[] phases;
     private final byte[] @Nullable [] lastKeys;
 
-    SupplyChecker(Copies copies, long storeId) {
-        this.storeId = storeId;
+    SupplyChecker(Copies copies) {
         this.copies = copies;
         phases = new Phase[copies.partitionCount() * copies.tables().size()];
         lastKeys = new byte[phases.length][];
@@ -39,6 +39,7 @@ final class SupplyChecker {
     }
 
     void expectCopy(int table, int partition, boolean held) {
+        lastKeys[index(table, partition)] = null;
         phases[index(table, partition)] = held ? Phase.DEMANDED_AND_HELD : Phase.DEMANDED;
     }
 
@@ -71,10 +72,17 @@ final class SupplyChecker {
         boolean demanded = phase == Phase.DEMANDED || phase == Phase.DEMANDED_AND_HELD;
         return switch (section.kind()) {
             case BEGIN -> onlyIf(demanded, Phase.SCANNING, section);
-            case MATCH -> onlyIf(phase == Phase.DEMANDED_AND_HELD, Phase.MATCHED, section);
+            case COMPARE ->
+                onlyIf(
+                        phase == Phase.DEMANDED_AND_HELD && section.cells() > 0 && section.cells() <= Sketch.MAX_CELLS,
+                        phase,
+                        section);
+            case LINEAGE, FAILED -> onlyIf(phase != Phase.SILENT, phase, section);
+            case RELEASED -> phase;
+            case PATCH -> onlyIf(phase == Phase.DEMANDED_AND_HELD, Phase.PATCHING, section);
             case ROWS -> onlyIf(phase == Phase.SCANNING, phase, section);
             case CHANGES, CLEAR, COMMIT_BEGIN, COMMIT_END -> onlyIf(phase != Phase.SILENT && !demanded, phase, section);
-            case END -> onlyIf(phase == Phase.SCANNING || phase == Phase.MATCHED, Phase.ENDED, section);
+            case END -> onlyIf(phase == Phase.SCANNING || phase == Phase.PATCHING, Phase.ENDED, section);
             case SEALED -> onlyIf(phase == Phase.SEALING, Phase.ENDED, section);
             default -> throw section.unexpected();
         };
@@ -95,8 +103,8 @@ final class SupplyChecker {
         SectionKind kind = section.kind();
         if (kind != SectionKind.ROWS && kind != SectionKind.CHANGES) {
             require(section.rowCount() == 0, section);
-            if (kind == SectionKind.BEGIN) {
-                checkNotOlder(section, tableCopy);
+            if (kind == SectionKind.LINEAGE) {
+                section.lineage();
             }
             return 0;
         }
@@ -111,24 +119,6 @@ final class SupplyChecker {
             return tableCopy.table.checkScan(section.partition(), rows, section.firstRow(), section.endRow(), lastKey);
         } catch (MismatchException e) {
             throw WireException.violation(e.reason());
-        }
-    }
-
-    /** A backup may hold writes that were acknowledged, and a supplier that restarted or lagged must not undo them. */
-    private void checkNotOlder(Sections section, TableCopy tableCopy) {
-        if (tableCopy.successorStore != 0 && tableCopy.successorStore == storeId) {
-            throw WireException.violation(
-                    "the supplier came back with another store, which differs from the backup of partition %d of table '%s'"
-                            .formatted(section.partition(), tableCopy.table.name()));
-        }
-        if (section.position() < tableCopy.completePosition) {
-            throw WireException.violation(
-                    "the supplier has partition %d of table '%s' at position %d, and the backup here is newer, at %d"
-                            .formatted(
-                                    section.partition(),
-                                    tableCopy.table.name(),
-                                    section.position(),
-                                    tableCopy.completePosition));
         }
     }
 }

@@ -100,8 +100,9 @@ public final class TableInquiry extends Connection implements Machine {
 
     @Override
     protected void ended(Goodbye why) {
+        String reason = (supplierNonce == null ? Demander.beforeGreeting(why) : why).sentence();
         answer.completeExceptionally(
-                new TransferException("Supplier " + dialer.name() + " did not list its tables: " + why.sentence()));
+                new TransferException("Supplier " + dialer.name() + " did not list its tables: " + reason));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.shardleaf.rebalance.internal.supply;
 
+import dev.shardleaf.internal.lineage.Lineage;
 import dev.shardleaf.internal.transfer.TransferTable;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -12,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
 final class Backups {
     private record Key(TransferTable table, int partition) {}
 
-    private record Waiter(long position, int copies, CompletableFuture<Void> applied) {}
+    private record Waiter(Lineage lineage, long position, int copies, CompletableFuture<Void> applied) {}
 
     private final Collection<SupplySession> sessions;
     private final Map<Key, List<Waiter>> waiters = new HashMap<>();
@@ -24,7 +25,7 @@ final class Backups {
 
     void await(TransferTable table, int partition, long position, int copies, CompletableFuture<Void> applied) {
         Key key = new Key(table, partition);
-        Waiter waiter = new Waiter(position, copies, applied);
+        Waiter waiter = new Waiter(table.lineage(partition), position, copies, applied);
         if (!settle(key, waiter)) {
             waiters.computeIfAbsent(key, unused -> new ArrayList<>()).add(waiter);
         }
@@ -47,7 +48,7 @@ final class Backups {
                 copies++;
             }
         }
-        if (copies >= waiter.copies()) {
+        if (copies >= waiter.copies() && key.table().keeps(key.partition(), waiter.lineage(), waiter.position())) {
             waiter.applied().complete(null);
         }
         return waiter.applied().isDone();

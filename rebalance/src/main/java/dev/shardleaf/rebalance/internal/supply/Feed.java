@@ -1,22 +1,27 @@
 package dev.shardleaf.rebalance.internal.supply;
 
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.transfer.Outlet;
 import dev.shardleaf.rebalance.internal.wire.SectionKind;
 
 /**
- * Writes the scan of one partition of one table into frames, or only a MATCH if the demander already holds the same rows.
- * The partition's changes go from its {@link Outlet} straight to the session's {@link Outbox}.
+ * Writes one partition of one table into frames: its scan, or a patch for the rows that the demander holds. The partition's changes go from
+ * its {@link Outlet} straight to the session's {@link Outbox}.
  */
 final class Feed {
-    private static final long NOTHING_HELD = -1;
+    /** No commit of the store's has this id. */
+    private static final long PATCH_COMMIT = 0;
+
+    private static final long NO_PATCH = -1;
+
+    final Outlet outlet;
 
     private final int tableIndex;
     private final int partition;
-    private final Outlet outlet;
     private boolean begun;
-    private long heldRows = NOTHING_HELD;
-    private long heldDigest;
+    private Stand held = Stand.NONE;
+    private long heldRows = NO_PATCH;
     private long appliedPosition = -1;
 
     Feed(int tableIndex, int partition, Outlet outlet) {
@@ -26,28 +31,50 @@ final class Feed {
     }
 
     /** Notes what the demander already holds. */
-    void held(long rows, long digest) {
+    void held(Stand stand, long rows) {
+        held = stand;
         heldRows = rows;
-        heldDigest = digest;
     }
 
-    /** Whether a digest could show that the demander needs no copy. */
-    boolean mayMatch() {
-        return !begun && heldRows != NOTHING_HELD && (outlet.digest.isStarted() || heldRows == outlet.size());
+    Stand held() {
+        return held;
     }
 
-    /** Hashes one more slice of the partition, and returns whether the digest is now known and kept current. */
-    boolean advanceDigest() {
-        return outlet.digest.advance();
+    boolean canPatch() {
+        return heldRows >= 0;
     }
 
-    /** Whether the copy has not begun, and the demander's rows equal the partition's at this moment. */
-    boolean matches() {
-        if (begun) {
-            return false;
+    /** Returns by how many rows the two sides' counts differ. */
+    long rowsApart() {
+        return Math.abs(outlet.size() - heldRows);
+    }
+
+    /** Throws unless the copy has begun, or may. */
+    void checkSupplies() {
+        if (!begun) {
+            outlet.checkSupplies(held);
         }
-        outlet.checkComplete();
-        return outlet.digest.isStarted() && heldRows == outlet.size() && heldDigest == outlet.digest.value();
+    }
+
+    /** Queues the rows that differ, as a share of one commit. The caller keeps writers out until every table's {@link #endPatch}. */
+    void beginPatch(Outbox outbox, RowList rows) {
+        Stand stand = outlet.stand();
+        begun = true;
+        outlet.cursor.skipToEnd();
+        outbox.branched(tableIndex, partition, stand.lineage());
+        outbox.addSection(SectionKind.PATCH, tableIndex, partition, description());
+        outbox.commitBegins(tableIndex, partition, PATCH_COMMIT);
+        for (int row = 0; row < rows.size(); row++) {
+            outbox.changed(tableIndex, partition, stand.position(), rows, row);
+        }
+    }
+
+    void endPatch(Outbox outbox) {
+        outbox.commitEnds(tableIndex, partition);
+    }
+
+    void end(Outbox outbox) {
+        outbox.addSection(SectionKind.END, tableIndex, partition, description());
     }
 
     /** Copies the next rows that fit, and returns whether they were the last. */
@@ -64,25 +91,19 @@ final class Feed {
     }
 
     private void begin(Draft draft) {
-        boolean matches = matches();
         begun = true;
-        outlet.digest.stop();
-        if (matches) {
-            outlet.cursor.skipToEnd();
-        }
-        describe(draft, matches ? SectionKind.MATCH : SectionKind.BEGIN);
+        draft.sections()
+                .section(SectionKind.LINEAGE, tableIndex, partition, 0)
+                .values(outlet.stand().lineage().words());
+        draft.sections().section(SectionKind.BEGIN, tableIndex, partition, 0).values(description());
     }
 
     void end(Draft draft) {
-        describe(draft, SectionKind.END);
+        draft.sections().section(SectionKind.END, tableIndex, partition, 0).values(description());
     }
 
-    private void describe(Draft draft, SectionKind kind) {
-        draft.sections()
-                .section(kind, tableIndex, partition, 0)
-                .value(outlet.position())
-                .value(outlet.size())
-                .value(outlet.idBound());
+    private long[] description() {
+        return new long[] {outlet.stand().position(), outlet.size(), outlet.idBound()};
     }
 
     /** Passes on later changes, if the copy has begun. No writer may get in between the copy and this. */

@@ -14,7 +14,7 @@ import java.util.Map;
 final class Offer {
     private Offer() {}
 
-    /** Finds the tables, and checks that every partition that is asked for is here and complete. */
+    /** Finds the tables, and checks that every partition that is needed is here and complete. */
     static List<TransferTable> find(TransferStore store, Hello hello) {
         List<TransferTable> tables = new ArrayList<>();
         for (String name : hello.tables()) {
@@ -28,7 +28,9 @@ final class Offer {
             tables.add(table);
             checkPartitionCount(table, tables.get(0), hello.partitions());
             BitSet wanted = hello.partitionsOf(table.partitionCount());
-            for (int number = wanted.nextSetBit(0); number >= 0; number = wanted.nextSetBit(number + 1)) {
+            for (int number = wanted.nextSetBit(0);
+                    number >= 0 && hello.needsAll();
+                    number = wanted.nextSetBit(number + 1)) {
                 table.checkComplete(number);
             }
         }
@@ -47,7 +49,7 @@ final class Offer {
         }
     }
 
-    static Welcome describe(List<TransferTable> tables, Hello hello, int timeoutMillis, long storeId) {
+    static Welcome describe(List<TransferTable> tables, Hello hello, int timeoutMillis) {
         List<Map<String, String>> properties = new ArrayList<>();
         BitSet wanted = hello.partitionsOf(tables.get(0).partitionCount());
         long rows = 0;
@@ -57,6 +59,6 @@ final class Offer {
                 rows += table.size(number);
             }
         }
-        return new Welcome(timeoutMillis, storeId, rows, properties);
+        return new Welcome(timeoutMillis, rows, properties);
     }
 }

@@ -1,6 +1,7 @@
 package dev.shardleaf.rebalance.internal.supply;
 
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.lineage.Lineage;
 import dev.shardleaf.internal.transfer.ChangeSink;
 import dev.shardleaf.rebalance.internal.transport.Reasons;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
@@ -40,10 +41,10 @@ final class Outbox implements ChangeSink {
     }
 
     @Override
-    public synchronized void changed(int table, int partition, long position, RowList row) {
+    public synchronized void changed(int table, int partition, long position, RowList rows, int row) {
         try {
-            if (makeRoom(row.rowBytes(0))) {
-                open.addRows(row, 0, 1);
+            if (makeRoom(rows.rowBytes(row))) {
+                open.addRows(rows, row, row + 1);
                 open.sections().change(table, partition, position);
             }
         } catch (OutOfMemoryError e) {
@@ -59,6 +60,16 @@ final class Outbox implements ChangeSink {
     @Override
     public void reached(int table, int partition, long position) {
         addSection(SectionKind.CHANGES, table, partition, position);
+    }
+
+    @Override
+    public void branched(int table, int partition, Lineage lineage) {
+        addSection(SectionKind.LINEAGE, table, partition, lineage.words());
+    }
+
+    @Override
+    public void failed(int partition, String reason) {
+        addSection(SectionKind.FAILED, 0, partition, FieldWriter.valuesOf(reason));
     }
 
     @Override
@@ -89,22 +100,19 @@ final class Outbox implements ChangeSink {
     /** Adds a section that has no rows. */
     synchronized void addSection(SectionKind kind, int table, int partition, long... values) {
         try {
-            if (makeRoom(0)) {
-                FieldWriter sections = open.sections().section(kind, table, partition, 0);
-                for (long value : values) {
-                    sections.value(value);
-                }
+            if (makeRoom(values.length * Long.BYTES)) {
+                open.sections().section(kind, table, partition, 0).values(values);
             }
         } catch (OutOfMemoryError e) {
             breakForLackOfMemory();
         }
     }
 
-    private boolean makeRoom(int rowBytes) {
+    private boolean makeRoom(int bytes) {
         if (breakage != null) {
             return false;
         }
-        if (open.isStarted() && open.room() < rowBytes + Sections.MAX_BYTES) {
+        if (open.isStarted() && open.room() < bytes + Sections.MAX_BYTES) {
             enqueue(open.close());
         }
         if (!open.isStarted()) {
@@ -165,6 +173,10 @@ final class Outbox implements ChangeSink {
 
     synchronized void remove() {
         queuedChunks -= queue.removeFirst().chunkCount();
+    }
+
+    long maxBacklogBytes() {
+        return maxBacklogBytes;
     }
 
     /** Why the stream cannot go on, or null. */

@@ -33,15 +33,12 @@ final class Scanner {
         return demanded.peekFirst();
     }
 
-    /** Fills one frame with about {@code budgetBytes} of rows, or first hashes a slice of a partition that may match. */
+    /** Fills one frame with about {@code budgetBytes} of rows. */
     void step(SourcePartition first, int budgetBytes) {
-        if (!first.advanceDigests()) {
-            return;
-        }
         // Only the first partition of a frame can have changes queued already. The frame is claimed while that
         // partition's writers are kept out, so earlier changes precede these rows and later ones follow them.
         first.exclusively(() -> {
-            Draft draft = outbox.claim(nextRowTravelsAlone ? FrameHeader.FRAME_BYTES : MIN_ROOM);
+            Draft draft = outbox.claim(nextRowTravelsAlone ? FrameHeader.FRAME_BYTES : MIN_ROOM + first.sectionBytes());
             int changeBytes = draft.frame().rowBytes();
             spareRoom = Math.max(0, draft.room() - budgetBytes);
             first.copyInto(draft, spareRoom);
@@ -63,7 +60,7 @@ final class Scanner {
     private void addSmallPartitions(Draft draft) {
         while (true) {
             SourcePartition next = current();
-            if (next == null || next.mayMatch() || !isWorthStarting(next, draft.room() - spareRoom)) {
+            if (next == null || !isWorthStarting(next, draft.room() - spareRoom)) {
                 return;
             }
             next.exclusively(() -> next.copyInto(draft, spareRoom));

@@ -6,7 +6,6 @@ import dev.shardleaf.internal.transfer.CopyCursor;
 import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.transport.Acceptor;
-import dev.shardleaf.rebalance.internal.transport.ByteReceiver;
 import dev.shardleaf.rebalance.internal.transport.Machine;
 import dev.shardleaf.rebalance.internal.transport.Reasons;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
@@ -25,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Supplies one store's partitions to any number of demanders, giving each session a few frames in turn. */
 public final class Supplier implements Machine, Acceptor {
-    private static final int MAX_SESSIONS = 64;
 
     /** Past this the oldest is closed, so that silent connections neither pile up nor keep demanders out. */
     private static final int MAX_HANDSHAKES = 32;
@@ -56,7 +54,7 @@ public final class Supplier implements Machine, Acceptor {
     }
 
     @Override
-    public ByteReceiver accept(Transport transport) {
+    public Follower accept(Transport transport) {
         SupplierConnection connection = new SupplierConnection(this, settings, scheduler, transport);
         handshakes.removeIf(other -> other.isEstablished() || !other.isOpen());
         handshakes.addLast(connection);
@@ -89,8 +87,8 @@ public final class Supplier implements Machine, Acceptor {
     }
 
     SupplySession open(SupplierConnection connection, Hello hello) {
-        if (sessions.size() >= MAX_SESSIONS) {
-            throw WireException.violation("the supplier already serves " + MAX_SESSIONS + " transfers");
+        if (sessions.size() >= settings.maxSessions()) {
+            throw WireException.violation("the supplier already serves " + settings.maxSessions() + " transfers");
         }
         List<TransferTable> tables = Offer.find(store, hello);
         Outbox outbox = new Outbox(pool, scheduler, settings.maxBacklogBytes());
@@ -101,10 +99,6 @@ public final class Supplier implements Machine, Acceptor {
 
     Set<String> tableNames() {
         return store.tableNames();
-    }
-
-    long storeId() {
-        return store.id();
     }
 
     void drop(SupplySession session, Goodbye why) {

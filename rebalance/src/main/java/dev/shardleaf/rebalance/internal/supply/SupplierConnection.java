@@ -3,6 +3,7 @@ package dev.shardleaf.rebalance.internal.supply;
 import static java.util.Objects.requireNonNull;
 
 import dev.shardleaf.ShardleafException;
+import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.transport.Connection;
 import dev.shardleaf.rebalance.internal.transport.Reasons;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
@@ -19,7 +20,7 @@ import dev.shardleaf.rebalance.internal.wire.WireException;
 import org.jspecify.annotations.Nullable;
 
 /** The supplier's end of a connection. It checks the handshake, and then passes frames to a {@link SupplySession}. */
-final class SupplierConnection extends Connection {
+final class SupplierConnection extends Connection implements Follower {
     private final Supplier supplier;
     private final SupplierSettings settings;
     private final long acceptedAt;
@@ -40,6 +41,18 @@ final class SupplierConnection extends Connection {
 
     long acceptedAt() {
         return acceptedAt;
+    }
+
+    @Override
+    public boolean hasApplied(TransferTable table, int partition, long position) {
+        return session != null && session.hasApplied(table, partition, position);
+    }
+
+    @Override
+    public void endSession(Goodbye why) {
+        if (session != null) {
+            supplier.drop(session, why);
+        }
     }
 
     /** Which of its transfer's connections this is. */
@@ -78,7 +91,7 @@ final class SupplierConnection extends Connection {
         SupplySession resumed = supplier.resume(hello, frame.session(), frame.number());
         SupplySession joined = resumed != null ? resumed : supplier.open(this, hello);
         session = joined; // At once, so that a refusal below ends it.
-        Welcome welcome = Offer.describe(joined.tables(), hello, settings.timeoutMillis(), supplier.storeId());
+        Welcome welcome = Offer.describe(joined.tables(), hello, settings.timeoutMillis());
         send(welcome.writeTo(fields().putBytes(token.proof(FrameType.WELCOME, nonce, demanderNonce)))
                 .toFrame(FrameType.WELCOME, joined.id(), joined.requestsApplied()));
         establish(joined.id(), settings.timeoutMillis(), hello.timeoutMillis());

@@ -1,5 +1,6 @@
 package dev.shardleaf.rebalance.internal.supply;
 
+import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.transfer.CopyCursor;
 import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.supply.SourcePartition.Phase;
@@ -25,6 +26,7 @@ final class SupplySession {
     private final Outbox outbox;
     private final CopyCursor.Scratch scratch;
     private final Scanner scanner;
+    private final Patcher patcher;
     private final SendWindow window;
     private final Throttle throttle;
     private final @Nullable SourcePartition[] sources;
@@ -48,6 +50,7 @@ final class SupplySession {
         this.backups = backups;
         this.scheduler = scheduler;
         scanner = new Scanner(outbox);
+        patcher = new Patcher(scanner);
         window = new SendWindow(id());
         throttle = new Throttle(scheduler.nanos());
         sources = new SourcePartition[tables.get(0).partitionCount()];
@@ -119,34 +122,57 @@ final class SupplySession {
 
     void onRequest(FrameReader frame) {
         if (frame.follows(requestsApplied)) {
+            boolean demanded = false;
             for (Sections section = frame.sections(); section.next(); ) {
-                request(section, source(section));
+                demanded |= section.kind() == SectionKind.DEMAND;
+                request(section);
+            }
+            if (demanded) {
+                tables.get(0).sync(); // A new lineage must not leave before it is safe here.
             }
             requestsApplied++;
             acknowledge();
         }
     }
 
+    private void request(Sections section) {
+        SourcePartition source = source(section);
+        if (section.kind() == SectionKind.SYNC) {
+            outbox.addSection(SectionKind.SYNCED, 0, 0, section.mark());
+        } else if (section.kind() == SectionKind.RELEASE) {
+            source.end();
+            sources[section.partition()] = null;
+            outbox.addSection(SectionKind.RELEASED, 0, section.partition());
+        } else if (!source.hasFailed()) {
+            request(section, source);
+        }
+    }
+
     private void request(Sections section, SourcePartition source) {
         switch (section.kind()) {
             case HELD -> {
-                source.advance(Phase.OFFERED, Phase.OFFERED, section);
-                source.feed(section.table()).held(section.partitionRows(), section.digest());
+                source.require(Phase.OFFERED, section);
+                source.feed(section.table())
+                        .held(new Stand(section.lineage(), section.position()), section.partitionRows());
             }
             case DEMAND -> {
-                source.advance(Phase.OFFERED, Phase.COPYING, section);
-                scanner.demand(source);
+                source.require(Phase.OFFERED, section);
+                source.demand(Math.min(hello.maxPatchBytes(), outbox.maxBacklogBytes() / 4));
+                patcher.demand(source);
+            }
+            case SKETCH, SKETCHED -> {
+                source.require(Phase.COMPARING, section);
+                source.comparison().receive(section);
             }
             case SEAL -> {
-                source.advance(Phase.FOLLOWED, Phase.SEALING, section);
+                source.require(Phase.FOLLOWED, section);
+                source.prepareSeal(section.hash());
                 toSeal.addLast(source);
             }
             case UNSEAL -> {
-                source.advance(Phase.SEALED, Phase.FOLLOWED, section);
+                source.require(Phase.SEALED, section);
                 source.unseal(transferId());
             }
-            case RELEASE -> source.release();
-            case SYNC -> outbox.addSection(SectionKind.SYNCED, 0, 0, section.mark());
             default -> throw section.unexpected();
         }
     }
@@ -169,7 +195,7 @@ final class SupplySession {
         return source != null && source.feed(index).appliedPosition() >= position;
     }
 
-    /** Seals or sends a little more. Returns the nanoseconds until the next call is due, if nothing wakes it. */
+    /** Seals, compares or sends a little more. Returns the nanoseconds until the next call is due, if nothing wakes it. */
     long poll() {
         if (!connection.isEstablished()) {
             return Long.MAX_VALUE;
@@ -181,9 +207,13 @@ final class SupplySession {
         if (!window.hasCredit()) {
             return untilHeartbeat; // Nor seal: writers would be refused for as long as SEALED cannot be sent.
         }
-        boolean moreToSeal = sealNext();
+        boolean hasMoreToDo = sealNext();
+        boolean isBackedUp = outbox.peek() != null;
+        hasMoreToDo |= !isBackedUp && patcher.step();
         long delay = sendBurst();
-        return !window.hasCredit() ? untilHeartbeat : moreToSeal ? 0 : Math.min(delay, untilHeartbeat);
+        return !window.hasCredit()
+                ? untilHeartbeat
+                : hasMoreToDo || (isBackedUp && outbox.peek() == null) ? 0 : Math.min(delay, untilHeartbeat);
     }
 
     private void acknowledge() {
@@ -194,8 +224,8 @@ final class SupplySession {
         SourcePartition next = toSeal.peekFirst();
         if (next != null && next.phase() != Phase.SEALING) {
             toSeal.removeFirst();
-        } else if (next != null && next.advanceDigests()) {
-            toSeal.removeFirst().seal(transferId());
+        } else if (next != null) {
+            next.stepSeal(transferId());
         }
         return !toSeal.isEmpty();
     }
@@ -236,7 +266,7 @@ final class SupplySession {
         outbox.close();
         for (SourcePartition source : sources) {
             if (source != null) {
-                source.release();
+                source.end();
             }
         }
     }

@@ -26,8 +26,9 @@ import org.jspecify.annotations.Nullable;
 public final class ChannelTransport implements Transport {
     private static final int READ_BYTES = 256 << 10;
 
-    /** A demander that is behind takes several frames at a time, since handing a buffer over costs a fresh JVM as much as reading it. */
-    private static final int SOCKET_READ_BYTES = 2 << 20;
+    /** A demander that is behind takes several frames at a time, since handing a buffer over costs a fresh JVM as much as reading it. Direct memory is limited as the heap is. */
+    private static final int SOCKET_READ_BYTES =
+            (int) Math.max(READ_BYTES, Math.min(2 << 20, Runtime.getRuntime().maxMemory() / 512));
 
     private static final String CLOSED = "the link was closed";
     private static final ByteBuffer END = ByteBuffer.allocate(0);

@@ -1,6 +1,5 @@
 package dev.shardleaf.rebalance.internal.transport;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.bootstrap.Bootstrap;
@@ -96,7 +95,9 @@ public final class NettyLoop extends Loop {
     private Transport connect(InetSocketAddress address, ByteReceiver receiver) {
         NioSocketChannel channel = new NioSocketChannel();
         channel.config().setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(1024, 4096, MAX_READ_BYTES));
-        NettyTls.addClient(channel, requireNonNull(tls, "only TLS is dialed through netty"), address);
+        if (tls != null) {
+            NettyTls.addClient(channel, tls, address);
+        }
         NettyTransport transport = new NettyTransport(channel);
         new Bootstrap()
                 .group(eventLoop)

@@ -25,7 +25,7 @@ public final class FieldReader {
         position = 0;
     }
 
-    boolean hasRemaining() {
+    public boolean hasRemaining() {
         return position < end;
     }
 

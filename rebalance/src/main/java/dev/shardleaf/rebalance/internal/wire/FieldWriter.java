@@ -6,6 +6,7 @@ import static dev.shardleaf.core.internal.row.Bytes.putLongLittleEndian;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.zip.CRC32C;
 
@@ -64,6 +65,21 @@ public final class FieldWriter {
     public FieldWriter value(long value) {
         bytes[lastSection + Sections.VALUE_COUNT]++;
         return putLong(value);
+    }
+
+    public FieldWriter values(long... values) {
+        for (long value : values) {
+            value(value);
+        }
+        return this;
+    }
+
+    /** Returns as much of a text as a section can have, as its values. */
+    public static long[] valuesOf(String text) {
+        byte[] utf8 = (text + " ".repeat(Long.BYTES)).getBytes(UTF_8);
+        long[] values = new long[Math.min(Sections.MAX_VALUES, utf8.length / Long.BYTES)];
+        ByteBuffer.wrap(utf8).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().get(values);
+        return values;
     }
 
     /** Gives one more row to a CHANGES section for the partition, which is the last section or a new one. */

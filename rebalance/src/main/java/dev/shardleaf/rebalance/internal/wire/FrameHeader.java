@@ -20,7 +20,7 @@ import java.util.zip.CRC32C;
  * never come. Rows come before fields because a supplier knows its fields only when the frame is full.
  */
 public final class FrameHeader {
-    static final int PROTOCOL_VERSION = 1;
+    static final int PROTOCOL_VERSION = 2;
     private static final int MAGIC_VALUE = 'S' | 'H' << 8 | 'L' << 16 | 'F' << 24;
 
     private static final int MAGIC = 0;
@@ -80,8 +80,8 @@ public final class FrameHeader {
         }
         int version = getIntLittleEndian(bytes, VERSION_AND_TYPE) & 0xFFFF;
         if (version != PROTOCOL_VERSION) {
-            throw WireException.violation(
-                    "protocol version " + version + " met version " + PROTOCOL_VERSION + "; upgrade the older node");
+            throw WireException.violation("protocol version " + version + " met version " + PROTOCOL_VERSION
+                    + "; upgrade the older node (Shardleaf 0.1.0 has version 1)");
         }
         checkLength("rows", rowBytes(), type() == FrameType.SUPPLY ? maxRowBytes : 0);
         checkLength("fields", fieldBytes(), FRAME_BYTES);

@@ -19,7 +19,13 @@ public enum FrameType {
     /** In place of a {@link Hello}: asks which tables there are. */
     LIST(8),
     /** The supplier's answer to that: {@link TableNames}. */
-    TABLES(9);
+    TABLES(9),
+    /** Between replicators, in place of a {@link Hello}: who has dialled whom. */
+    JOIN(10),
+    /** What a partition's owner wants of another replicator. */
+    ORDERS(11),
+    /** What that replicator holds. */
+    REPORTS(12);
 
     private static final FrameType[] ALL = values();
 

@@ -9,12 +9,16 @@ public record Goodbye(boolean retryable, String reason) {
     private static final int MAX_REASON_CHARS = 1000;
 
     public Goodbye {
-        // A reason may quote a peer, and ends up in logs and terminals.
+        reason = printable(reason);
+    }
+
+    /** A reason may quote a peer, and ends up in logs and terminals. */
+    static String printable(String reason) {
         StringBuilder text = new StringBuilder();
         for (int i = 0; i < Math.min(reason.length(), MAX_REASON_CHARS); i++) {
             text.append(Character.isISOControl(reason.charAt(i)) ? ' ' : reason.charAt(i));
         }
-        reason = text.toString();
+        return text.toString();
     }
 
     /** Returns the reason with a stop at its end, so that another sentence can follow. */

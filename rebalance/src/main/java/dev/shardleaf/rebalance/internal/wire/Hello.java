@@ -10,13 +10,23 @@ import java.util.List;
  *
  * @param transferId the same on every connection of one transfer
  * @param attempt counts the transfer's connections, from 1
+ * @param needsAll whether the supplier is to refuse the session unless it has every partition
+ * @param maxPatchBytes the most that the demander takes for one partition in place of a copy
  * @param partitions empty for all
  */
 public record Hello(
-        long transferId, int attempt, boolean follow, int timeoutMillis, List<String> tables, BitSet partitions) {
+        long transferId,
+        int attempt,
+        boolean follow,
+        boolean needsAll,
+        int timeoutMillis,
+        int maxPatchBytes,
+        List<String> tables,
+        BitSet partitions) {
     public static final int MAX_TABLES = 255;
 
     private static final int FOLLOW = 1;
+    private static final int NEEDS_ALL = 2;
 
     /** The id of the session that this connection opens, if it resumes none. */
     public long newSession() {
@@ -34,8 +44,8 @@ public record Hello(
     }
 
     public FieldWriter writeTo(FieldWriter out) {
-        out.putLong(transferId).putInt(attempt).putInt(follow ? FOLLOW : 0).putInt(timeoutMillis);
-        out.putInt(tables.size());
+        out.putLong(transferId).putInt(attempt).putInt((follow ? FOLLOW : 0) | (needsAll ? NEEDS_ALL : 0));
+        out.putInt(timeoutMillis).putInt(maxPatchBytes).putInt(tables.size());
         for (String table : tables) {
             out.putString(table);
         }
@@ -45,13 +55,22 @@ public record Hello(
     public static Hello readFrom(FieldReader in) {
         long transferId = in.getLong();
         int attempt = in.getInt("attempt", 1, Integer.MAX_VALUE);
-        boolean follow = (in.getInt() & FOLLOW) != 0;
+        int flags = in.getInt();
         int timeoutMillis = in.getInt("timeout", 1, Integer.MAX_VALUE);
+        int maxPatchBytes = in.getInt("size of a patch", 0, Integer.MAX_VALUE);
         List<String> tables = new ArrayList<>();
         for (int i = in.getInt("number of tables", 1, MAX_TABLES); i > 0; i--) {
             tables.add(in.getString());
         }
-        return new Hello(transferId, attempt, follow, timeoutMillis, tables, BitSet.valueOf(in.getBytes()));
+        return new Hello(
+                transferId,
+                attempt,
+                (flags & FOLLOW) != 0,
+                (flags & NEEDS_ALL) != 0,
+                timeoutMillis,
+                maxPatchBytes,
+                tables,
+                BitSet.valueOf(in.getBytes()));
     }
 
     /** Returns a transfer's name, which is the same on both nodes. */

@@ -10,8 +10,8 @@ public enum SectionKind {
     CHANGES(3, 1),
     /** Supply: remove every row. [position] */
     CLEAR(4, 1),
-    /** Supply: in place of BEGIN, when the demander already holds these very rows. [position, rows, id bound?] */
-    MATCH(5, 2),
+    /** Supply: in place of BEGIN. The next commit makes the rows that are held equal to the source's. [position, rows, id bound?] */
+    PATCH(5, 2),
     /** Supply: the copy is complete. [position, rows, id bound?] */
     END(6, 2),
     /** Supply: the source takes no more writes. [position, rows, digest] */
@@ -22,19 +22,31 @@ public enum SectionKind {
     COMMIT_BEGIN(9, 1),
     /** Supply: the share is whole. The commit is applied once all that began with its id for this partition are. */
     COMMIT_END(10, 0),
+    /** Supply: the source has this lineage from the next position on. [its words] */
+    LINEAGE(11, 0),
+    /** Supply: answer with a SKETCH of the rows that are held. [cells, two words of a key] */
+    COMPARE(12, 3),
+    /** Supply: this partition cannot be supplied, or no longer. The demander releases it. [a text] */
+    FAILED(13, 1),
+    /** Supply: the answer to a RELEASE. Nothing of the partition follows, unless it is demanded again. */
+    RELEASED(14, 0),
 
-    /** Request: describes the rows that the demander holds, ahead of their DEMAND. [rows, digest] */
+    /** Request: describes the demander's complete rows, ahead of their DEMAND. [position, rows or -1 if no patch will do, lineage] */
     HELD(32, 2),
     /** Request: supply this partition of every table. */
     DEMAND(33, 0),
-    /** Request: seal this partition of every table. */
-    SEAL(34, 0),
+    /** Request: seal this partition of every table. [two words of the digests' key] */
+    SEAL(34, 2),
     /** Request: the demander saw SEALED, and will not own the partition. */
     UNSEAL(35, 0),
     /** Request: send no more of this partition. */
     RELEASE(36, 0),
     /** Request: answer with SYNCED. [mark] */
     SYNC(37, 1),
+    /** Request: the next words of a table's sketch. */
+    SKETCH(38, 0),
+    /** Request: the sketches of every table are whole. */
+    SKETCHED(39, 0),
 
     /** Acknowledgement: a complete copy has applied this much. [position] */
     POSITION(64, 1);

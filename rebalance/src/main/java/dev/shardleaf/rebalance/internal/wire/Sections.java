@@ -4,6 +4,10 @@ import static dev.shardleaf.core.internal.row.Bytes.getIntLittleEndian;
 import static dev.shardleaf.core.internal.row.Bytes.getLongLittleEndian;
 import static dev.shardleaf.rebalance.internal.wire.FieldReader.checkRange;
 
+import dev.shardleaf.core.internal.row.KeyedHash;
+import dev.shardleaf.internal.lineage.Lineage;
+import java.nio.charset.StandardCharsets;
+
 /**
  * A cursor over the sections that fill the rest of a frame's fields. Sections divide the frame's rows among them, in
  * order.
@@ -24,8 +28,13 @@ public final class Sections {
 
     private static final int KNOWN_VALUES = 3;
 
-    /** The size of the largest section that this version writes. */
+    /** The most values that a section has. */
+    public static final int MAX_VALUES = 255;
+
+    /** The most that a section takes if its values are no lineage, sketch or text. */
     public static final int MAX_BYTES = VALUES + KNOWN_VALUES * Long.BYTES;
+
+    public static final int MAX_LINEAGE_BYTES = VALUES + Lineage.MAX_WORDS * Long.BYTES;
 
     private final FieldReader fields;
     private SectionKind kind = SectionKind.ROWS;
@@ -110,14 +119,49 @@ public final class Sections {
         return value(0);
     }
 
-    /** How many rows the partition has, in BEGIN, MATCH, END, SEALED and HELD. */
+    /** How many rows the partition has, in BEGIN, PATCH, END, SEALED and HELD. */
     public long partitionRows() {
-        return value(kind == SectionKind.HELD ? 0 : 1);
+        return value(1);
     }
 
-    /** The digest of those rows, in SEALED and HELD. */
+    /** The digest of those rows, in SEALED. */
     public long digest() {
-        return value(kind == SectionKind.HELD ? 1 : 2);
+        return value(2);
+    }
+
+    /** The lineage in LINEAGE and HELD. */
+    public Lineage lineage() {
+        try {
+            return Lineage.of(valuesFrom(kind == SectionKind.HELD ? 2 : 0));
+        } catch (IllegalArgumentException e) {
+            throw WireException.violation(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** The size of the sketch that COMPARE asks for. */
+    public long cells() {
+        return value(0);
+    }
+
+    /** The key in COMPARE and SEAL. */
+    public KeyedHash hash() {
+        int first = kind == SectionKind.COMPARE ? 1 : 0;
+        return new KeyedHash(value(first), value(first + 1));
+    }
+
+    public long[] valuesFrom(int first) {
+        long[] values = new long[valueCount - first];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = value(first + i);
+        }
+        return values;
+    }
+
+    /** The reason in FAILED: UTF-8, filled up with spaces. */
+    public String text() {
+        return Goodbye.printable(
+                        new String(fields.array(), valuesStart, valueCount * Long.BYTES, StandardCharsets.UTF_8))
+                .strip();
     }
 
     /** What ties a SYNCED to its SYNC. */
@@ -133,7 +177,7 @@ public final class Sections {
     /** A bound on the ids that were generated for the partition, or 0 if the section does not tell. */
     public long idBound() {
         return switch (kind) {
-            case BEGIN, MATCH, END -> value(2);
+            case BEGIN, PATCH, END -> value(2);
             case CHANGES -> value(1);
             default -> 0;
         };

@@ -8,15 +8,14 @@ import java.util.Map;
 /**
  * A supplier accepts a transfer. The frame's header names the session and the last request applied in it.
  *
- * @param storeId tells the supplier's store from one that later takes its place
  * @param rows how many rows the partitions that were asked for hold now
  * @param tables the properties of each table, in the order of the {@link Hello}
  */
-public record Welcome(int timeoutMillis, long storeId, long rows, List<Map<String, String>> tables) {
+public record Welcome(int timeoutMillis, long rows, List<Map<String, String>> tables) {
     private static final int MAX_PROPERTIES = 256;
 
     public FieldWriter writeTo(FieldWriter out) {
-        out.putInt(timeoutMillis).putLong(storeId).putLong(rows).putInt(tables.size());
+        out.putInt(timeoutMillis).putLong(rows).putInt(tables.size());
         for (Map<String, String> properties : tables) {
             out.putInt(properties.size());
             for (Map.Entry<String, String> property : properties.entrySet()) {
@@ -32,7 +31,7 @@ public record Welcome(int timeoutMillis, long storeId, long rows, List<Map<Strin
 
     public static Welcome readFrom(FieldReader in) {
         int timeoutMillis = in.getInt("timeout", 1, Integer.MAX_VALUE);
-        long storeId = in.getLong();
+
         long rows = in.getLong();
         List<Map<String, String>> tables = new ArrayList<>();
         for (int table = in.getInt("number of tables", 1, Hello.MAX_TABLES); table > 0; table--) {
@@ -42,6 +41,6 @@ public record Welcome(int timeoutMillis, long storeId, long rows, List<Map<Strin
             }
             tables.add(properties);
         }
-        return new Welcome(timeoutMillis, storeId, rows, tables);
+        return new Welcome(timeoutMillis, rows, tables);
     }
 }

@@ -1,0 +1,80 @@
+package dev.shardleaf.internal.transfer;
+
+import dev.shardleaf.Change;
+import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.changes.ChangeHook;
+import dev.shardleaf.internal.partition.LocalPartition;
+
+/**
+ * A {@link Digest} or a {@link Sketch} of a partition that is being written. It is made a slice at a time, and each change behind the
+ * slices corrects it, so no writer waits for more than one slice. It watches the partition until {@link #stop}.
+ */
+public final class RunningSummary<S extends RowSummary> {
+    /** About a tenth of a millisecond of work. */
+    public static final int SLICE_BYTES = 128 << 10;
+
+    private final LocalPartition partition;
+    private final S summary;
+    private final CopyCursor cursor;
+    private final Hook hook = new Hook();
+    private volatile boolean lost;
+
+    RunningSummary(LocalPartition partition, S summary, CopyCursor.Scratch scratch) {
+        this.partition = partition;
+        this.summary = summary;
+        this.cursor = new CopyCursor(partition, scratch);
+        partition.watch(hook);
+    }
+
+    /** Takes in one more slice, and returns whether the summary is now whole. */
+    public boolean advance() {
+        if (!cursor.isAtEnd()) {
+            partition.locks.inTurn(() -> addAll(cursor.next(SLICE_BYTES, true)));
+        }
+        return cursor.isAtEnd();
+    }
+
+    /** Returns the summary, which is still while writers are kept out. */
+    public S get() {
+        return summary;
+    }
+
+    /** Returns false if it has missed a change, or the rows were replaced. */
+    public boolean isTrue() {
+        return !lost;
+    }
+
+    public void stop() {
+        partition.unwatch(hook);
+    }
+
+    private void addAll(RowList rows) {
+        for (int row = 0; row < rows.size(); row++) {
+            summary.add(rows, row);
+        }
+    }
+
+    private final class Hook implements ChangeHook {
+        @Override
+        public void changed(RowList before, RowList after, Change.Cause cause) {
+            if (cursor.hasPassed(after, 0)) {
+                if (before.size() > 0 && !before.isRemoval(0)) {
+                    summary.remove(before, 0);
+                }
+                if (!after.isRemoval(0)) {
+                    summary.add(after, 0);
+                }
+            }
+        }
+
+        @Override
+        public void cleared() {
+            summary.clear();
+        }
+
+        @Override
+        public void lost(Throwable cause) {
+            lost = true;
+        }
+    }
+}
