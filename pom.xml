@@ -26,6 +26,7 @@
     <module>durability</module>
     <module>store</module>
     <module>rebalance</module>
+    <module>rebalance/example</module>
     <module>cli</module>
     <module>adapters/infinispan</module>
     <module>adapters/infinispan/example</module>
