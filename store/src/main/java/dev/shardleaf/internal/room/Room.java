@@ -34,6 +34,9 @@ public final class Room implements RoomSource {
     /** A write whose pages keep going elsewhere is refused in the end. */
     private static final int MAX_REQUESTS = 12;
 
+    /** A pass finds no victim if another writer fills the only pages just after it has looked there. */
+    private static final int PASSES_TO_EVICT = 4;
+
     /** A hash index grows by rewriting a few buckets, and makes do with a chain if it cannot. */
     private static final int PAGES_FOR_HASH_GROWTH = 32;
 
@@ -197,8 +200,9 @@ public final class Room implements RoomSource {
         request.held.forEach(partition -> partition.locks.setLoan(request.loan));
         waiters.add(writer);
         try {
+            int passesLeft = request.mayEvict && eviction.isActive() ? PASSES_TO_EVICT : 1;
             while (!serve(request, least, wanted, visit)) {
-                if (!visit.pauseIfWorthwhile(System.nanoTime() - start)) {
+                if (!visit.pauseIfWorthwhile(System.nanoTime() - start) && --passesLeft == 0) {
                     visit.noteVainWait();
                     return false;
                 }
