@@ -401,7 +401,10 @@ final class DemandSession {
     }
 
     private static void reportPositions(Copy copy, FieldWriter ack) {
-        for (int table = 0; copy.isConfirmed() && table < copy.tableCopies.length; table++) {
+        if (!copy.isConfirmed()) {
+            return;
+        }
+        for (int table = 0; table < copy.tableCopies.length; table++) {
             ack.section(SectionKind.POSITION, table, copy.partition, 0)
                     .value(copy.tableCopies[table].intake.position());
         }

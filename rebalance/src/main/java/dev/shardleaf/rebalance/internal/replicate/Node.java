@@ -112,15 +112,13 @@ public final class Node implements Machine, Acceptor, PeerLink.Listener {
                 scheduler.nanos());
     }
 
-    /** Starts a lost partition that is assigned to this node with no rows, and returns whether it is one. */
-    public boolean startEmpty(int partition) {
+    /** Starts a lost partition that is assigned to this node with no rows. It leaves any other alone. */
+    public void startEmpty(int partition) {
         Lead lead = seats.get(partition).lead();
-        if (lead == null || !lead.isLost()) {
-            return false;
+        if (lead != null && lead.isLost()) {
+            lead.startEmpty();
+            tickSoon();
         }
-        lead.startEmpty();
-        tickSoon();
-        return true;
     }
 
     public void awaitSettled(CompletableFuture<Void> settled) {
@@ -193,9 +191,12 @@ public final class Node implements Machine, Acceptor, PeerLink.Listener {
     @Override
     public void ended(PeerLink link, Goodbye why) {
         Peer peer = peers.ended(link, why);
+        if (peer == null) {
+            return;
+        }
         for (Seat seat : seats) {
             Lead lead = seat.lead();
-            if (peer != null && lead != null) {
+            if (lead != null) {
                 lead.forget(peer);
             }
         }

@@ -27,14 +27,17 @@ final class Offer {
             }
             tables.add(table);
             checkPartitionCount(table, tables.get(0), hello.partitions());
-            BitSet wanted = hello.partitionsOf(table.partitionCount());
-            for (int number = wanted.nextSetBit(0);
-                    number >= 0 && hello.needsAll();
-                    number = wanted.nextSetBit(number + 1)) {
-                table.checkComplete(number);
+            if (hello.needsAll()) {
+                checkComplete(table, hello.partitionsOf(table.partitionCount()));
             }
         }
         return tables;
+    }
+
+    private static void checkComplete(TransferTable table, BitSet wanted) {
+        for (int number = wanted.nextSetBit(0); number >= 0; number = wanted.nextSetBit(number + 1)) {
+            table.checkComplete(number);
+        }
     }
 
     private static void checkPartitionCount(TransferTable table, TransferTable first, BitSet wanted) {

@@ -211,9 +211,11 @@ final class SupplySession {
         boolean isBackedUp = outbox.peek() != null;
         hasMoreToDo |= !isBackedUp && patcher.step();
         long delay = sendBurst();
-        return !window.hasCredit()
-                ? untilHeartbeat
-                : hasMoreToDo || (isBackedUp && outbox.peek() == null) ? 0 : Math.min(delay, untilHeartbeat);
+        if (!window.hasCredit()) {
+            return untilHeartbeat;
+        }
+        hasMoreToDo |= isBackedUp && outbox.peek() == null; // The patcher has room now.
+        return hasMoreToDo ? 0 : Math.min(delay, untilHeartbeat);
     }
 
     private void acknowledge() {
