@@ -1,78 +1,86 @@
 package dev.shardleaf.core.internal.row;
 
-import java.security.SecureRandom;
-
 /**
- * SipHash-1-3 (Aumasson and Bernstein) under one key. Whoever lacks the key cannot choose inputs that collide, as anyone can for {@link
- * Hashing}.
+ * A hash under a secret key. Whoever lacks the key cannot choose inputs that collide, as anyone can for {@link Hashing}.
+ *
+ * <p>It is built like UMAC (Black, Halevi, Krawczyk, Krovetz and Rogaway). Each pair of words is added to a pair of secret ones and
+ * multiplied, and the products are summed. Two inputs have the same 128-bit sum under about one key in 2<sup>62</sup>, whatever they are. {@link
+ * SipHash} folds the sum into one word after each block. A row's hash ends that way too, because rows' hashes are added up, which must
+ * reveal no pattern. A key's hash is only compared, and ends with one more multiplication.
  */
-public record KeyedHash(long key0, long key1) implements KeyHasher {
-    private static final int FINAL_ROUNDS = 3;
+public final class KeyedHash implements KeyHasher {
+    private static final int PAIR_BYTES = 2 * Long.BYTES;
+    private static final int BLOCK_WORDS = 16;
 
-    /** Returns one with a new, secret key. */
-    public static KeyedHash fresh() {
-        SecureRandom random = new SecureRandom();
-        return new KeyedHash(random.nextLong(), random.nextLong());
+    // The second words that SipHash gets, when it is not given a sum.
+    private static final long PAD = -1;
+    private static final long DERIVED_KEY_0 = -2;
+    private static final long DERIVED_KEY_1 = -3;
+
+    private final long key0;
+    private final long key1;
+    private final long[] blockPad = new long[BLOCK_WORDS];
+    private final long lastPad0;
+    private final long lastPad1;
+
+    public KeyedHash(long key0, long key1) {
+        this.key0 = key0;
+        this.key1 = key1;
+        for (int word = 0; word < BLOCK_WORDS; word++) {
+            blockPad[word] = sip(word, PAD);
+        }
+        this.lastPad0 = sip(BLOCK_WORDS, PAD);
+        this.lastPad1 = sip(BLOCK_WORDS + 1, PAD);
+    }
+
+    public long key0() {
+        return key0;
+    }
+
+    public long key1() {
+        return key1;
     }
 
     /** Returns another for each number. None tells anything of this one's key, or of each other's. */
     public KeyedHash derive(long number) {
-        byte[] input = new byte[Long.BYTES + 1];
-        Bytes.putLongBigEndian(input, 0, number);
-        return new KeyedHash(of(input, 0, Long.BYTES), of(input, 0, input.length));
+        return new KeyedHash(sip(number, DERIVED_KEY_0), sip(number, DERIVED_KEY_1));
     }
 
     @Override
     public long of(byte[] bytes, int offset, int length) {
-        long v0 = key0 ^ 0x736F6D6570736575L;
-        long v1 = key1 ^ 0x646F72616E646F6DL;
-        long v2 = key0 ^ 0x6C7967656E657261L;
-        long v3 = key1 ^ 0x7465646279746573L;
-        int end = offset + length;
-        for (int at = offset; at <= end; at += Long.BYTES) {
-            long word = at <= end - Long.BYTES ? Bytes.getLongLittleEndian(bytes, at) : lastWord(bytes, at, length);
-            v3 ^= word;
-            v0 += v1;
-            v2 += v3;
-            v1 = Long.rotateLeft(v1, 13) ^ v0;
-            v3 = Long.rotateLeft(v3, 16) ^ v2;
-            v0 = Long.rotateLeft(v0, 32) + v3;
-            v2 += v1;
-            v1 = Long.rotateLeft(v1, 17) ^ v2;
-            v3 = Long.rotateLeft(v3, 21) ^ v0;
-            v2 = Long.rotateLeft(v2, 32);
-            v0 ^= word;
-        }
-        v2 ^= 0xFF;
-        for (int round = 0;
-                round < FINAL_ROUNDS;
-                round++) { // The same round, which no method could return the four words of.
-            v0 += v1;
-            v2 += v3;
-            v1 = Long.rotateLeft(v1, 13) ^ v0;
-            v3 = Long.rotateLeft(v3, 16) ^ v2;
-            v0 = Long.rotateLeft(v0, 32) + v3;
-            v2 += v1;
-            v1 = Long.rotateLeft(v1, 17) ^ v2;
-            v3 = Long.rotateLeft(v3, 21) ^ v0;
-            v2 = Long.rotateLeft(v2, 32);
-        }
-        return v0 ^ v1 ^ v2 ^ v3;
+        return hash(bytes, offset, length, false);
     }
 
     /** Returns the hash of a whole row: its key, its value and any deadline. */
     public long ofRow(RowList rows, int row) {
-        return of(rows.array(), rows.rowOffset(row), rows.rowBytes(row));
+        return hash(rows.array(), rows.rowOffset(row), rows.rowBytes(row), true);
     }
 
-    /** The key is a secret. */
-    @Override
-    public String toString() {
-        return "KeyedHash";
+    private long hash(byte[] bytes, int offset, int length, boolean endsWithSipHash) {
+        long low = length;
+        long high = 0;
+        int end = offset + length;
+        for (int at = offset, word = 0; at < end - PAIR_BYTES; at += PAIR_BYTES, word += 2) {
+            if (word == BLOCK_WORDS) {
+                low = sip(low, high);
+                high = 0;
+                word = 0;
+            }
+            long a = Bytes.getLongLittleEndian(bytes, at) + blockPad[word];
+            long b = Bytes.getLongLittleEndian(bytes, at + Long.BYTES) + blockPad[word + 1];
+            low += a * b;
+            high += Math.multiplyHigh(a, b);
+        }
+
+        // The last pair ends where the input does, so it may overlap the one before, and its words each other.
+        long a = lastPad0 + Bytes.head(bytes, Math.max(offset, end - PAIR_BYTES), length);
+        long b = lastPad1 + (length <= Long.BYTES ? 0 : Bytes.getLongBigEndian(bytes, end - Long.BYTES));
+        low += a * b;
+        high += Math.multiplyHigh(a, b);
+        return endsWithSipHash ? sip(low, high) : (low * high) ^ Math.multiplyHigh(low, high);
     }
 
-    private static long lastWord(byte[] bytes, int offset, int length) {
-        int rest = length % Long.BYTES;
-        return (long) length << 56 | (rest == 0 ? 0 : Long.reverseBytes(Bytes.head(bytes, offset, rest)));
+    private long sip(long first, long second) {
+        return SipHash.of(key0, key1, first, second);
     }
 }

@@ -1,10 +1,11 @@
 package dev.shardleaf.core.internal.row;
 
+import java.security.SecureRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The secret hashes by which this process places keys in memory. All derive from one key, which is drawn on first use. Thread-safe. */
+/** The secret hashes by which this process places keys in memory and compares copies. All derive from one key, which is drawn on first use. Thread-safe. */
 public final class Secrets {
 
     private static final AtomicLong DRAWN = new AtomicLong();
@@ -17,7 +18,12 @@ public final class Secrets {
     /** Returns a hash that nothing else has. */
     public static KeyHasher fresh() {
         Supplier<KeyHasher> fixed = fixedSource;
-        return fixed != null ? fixed.get() : root().derive(DRAWN.getAndIncrement());
+        return fixed != null ? fixed.get() : freshKey();
+    }
+
+    /** Like {@link #fresh}, for a key that goes to a peer. It tells nothing of the others. */
+    public static KeyedHash freshKey() {
+        return root().derive(DRAWN.getAndIncrement());
     }
 
     /** For tests: whatever is created during the action gets this hash in place of a fresh one. Calls do not nest. */
@@ -44,7 +50,8 @@ public final class Secrets {
     private static KeyedHash root() {
         KeyedHash key = root;
         if (key == null) {
-            key = KeyedHash.fresh();
+            SecureRandom random = new SecureRandom();
+            key = new KeyedHash(random.nextLong(), random.nextLong());
             root = key;
         }
         return key;

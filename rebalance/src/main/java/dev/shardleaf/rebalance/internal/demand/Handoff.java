@@ -1,6 +1,7 @@
 package dev.shardleaf.rebalance.internal.demand;
 
 import dev.shardleaf.core.internal.row.KeyedHash;
+import dev.shardleaf.core.internal.row.Secrets;
 import dev.shardleaf.internal.transfer.Digest;
 import dev.shardleaf.internal.transfer.RunningSummary;
 import dev.shardleaf.rebalance.TransferException;
@@ -104,7 +105,7 @@ final class Handoff {
 
     private void prepare(Copy copy, DemandSession session) {
         if (copy.tableCopies[0].digest == null) {
-            KeyedHash hash = KeyedHash.fresh();
+            KeyedHash hash = Secrets.freshKey();
             for (TableCopy tableCopy : copy.tableCopies) {
                 tableCopy.digest = tableCopy.intake.summarise(new Digest(hash), copies.summaryScratch);
             }

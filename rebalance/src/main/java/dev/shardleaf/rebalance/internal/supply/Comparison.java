@@ -2,6 +2,7 @@ package dev.shardleaf.rebalance.internal.supply;
 
 import dev.shardleaf.core.internal.row.KeyedHash;
 import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.core.internal.row.Secrets;
 import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.transfer.RunningSummary;
 import dev.shardleaf.internal.transfer.Sketch;
@@ -93,7 +94,7 @@ final class Comparison {
     }
 
     void start(int partition, Outbox outbox) {
-        KeyedHash hash = KeyedHash.fresh();
+        KeyedHash hash = Secrets.freshKey();
         for (int table = 0; table < feeds.length; table++) {
             own.add(feeds[table].outlet.summarise(new Sketch(hash, (int) cells[table])));
             received.add(new LongArrayList());
