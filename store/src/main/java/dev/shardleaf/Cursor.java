@@ -28,13 +28,29 @@ public sealed interface Cursor<K, V> extends AutoCloseable permits TypedCursor {
     /** Decodes the current row's key. */
     K key();
 
+    /**
+     * Returns the current row's key unboxed.
+     *
+     * @throws UnsupportedOperationException unless the table was opened with {@link Codecs#LONG} for its keys
+     */
+    long longKey();
+
+    /**
+     * Lends the current row's encoded key, with no copy. The bytes lie between the position and the limit of a read-only buffer, which is valid
+     * until {@link #next}.
+     */
+    ByteBuffer keyBytes();
+
+    /** Lends the current row's encoded value, as {@link #keyBytes} does its key. */
+    ByteBuffer valueBytes();
+
     /** Decodes the current row's value. */
     V value();
 
     /**
      * Puts the current row's encoded value into {@code target} at its position, with no allocation, and returns its length.
      *
-     * @throws IllegalArgumentException if the value does not fit; the buffer is then unchanged
+     * @throws BufferTooSmallException if the value does not fit; it tells the length, and the buffer is unchanged
      */
     int value(ByteBuffer target);
 

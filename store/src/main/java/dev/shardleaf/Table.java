@@ -60,7 +60,7 @@ public sealed interface Table<K, V> permits TypedTable {
      * Puts the key's encoded value into {@code target} at its position, with no allocation. Returns the value's length,
      * or -1 if the key is absent.
      *
-     * @throws IllegalArgumentException if the value does not fit; the buffer is then unchanged
+     * @throws BufferTooSmallException if the value does not fit; it tells the length, and the buffer is unchanged
      */
     int get(K key, ByteBuffer target);
 
@@ -76,6 +76,12 @@ public sealed interface Table<K, V> permits TypedTable {
      * is read at a moment of its own; a {@link Snapshot} reads them at one.
      */
     List<@Nullable V> getAll(List<? extends K> keys);
+
+    /** Returns a place for what {@link #getAll(List, Results)} finds in this table. */
+    Results<V> newResults();
+
+    /** Like {@link #getAll(List)}, with no allocation: the values take the place of what {@code results} had. */
+    void getAll(List<? extends K> keys, Results<V> results);
 
     /** Gives the key this value, for the table's time to live if it has one, and otherwise for good. */
     void put(K key, V value);

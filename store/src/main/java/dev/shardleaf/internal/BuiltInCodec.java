@@ -21,7 +21,7 @@ public abstract class BuiltInCodec<T> implements Codec<T> {
 
         @Override
         Long read(byte[] bytes, int offset, int length) {
-            return Bytes.getLongBigEndian(bytes, offset) ^ Long.MIN_VALUE;
+            return decodeLong(bytes, offset, length);
         }
     };
 
@@ -87,11 +87,21 @@ public abstract class BuiltInCodec<T> implements Codec<T> {
 
     @Override
     public final T decode(byte[] bytes, int offset, int length) {
+        checkLength(length);
+        return read(bytes, offset, length);
+    }
+
+    /** Decodes as {@link #LONG} does, with no box. */
+    static long decodeLong(byte[] bytes, int offset, int length) {
+        LONG.checkLength(length);
+        return Bytes.getLongBigEndian(bytes, offset) ^ Long.MIN_VALUE;
+    }
+
+    private void checkLength(int length) {
         if (fixedLength != VARIABLE && length != fixedLength) {
             throw new IllegalArgumentException("Codecs.%s reads %d bytes, but found %d. Use the codec that wrote them."
                     .formatted(name, fixedLength, length));
         }
-        return read(bytes, offset, length);
     }
 
     abstract T read(byte[] bytes, int offset, int length);

@@ -2,6 +2,7 @@ package dev.shardleaf.internal;
 
 import dev.shardleaf.Timed;
 import dev.shardleaf.core.internal.index.IndexProbes;
+import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.meters.Count;
 import dev.shardleaf.internal.partition.RawTable;
@@ -19,6 +20,11 @@ import org.jspecify.annotations.Nullable;
  * Rows are decoded after they have been copied and validated, outside every gate.
  */
 class Reads<K, V> {
+    /** Takes each key's row, or {@link ReadScope#ABSENT}, in the order of the keys. */
+    interface Answers {
+        void add(RowList found, int row);
+    }
+
     final Schema<K, V> schema;
     final RawTable table;
     private final @Nullable Overlay overlay;
@@ -60,28 +66,37 @@ class Reads<K, V> {
     }
 
     public List<@Nullable V> getAll(List<? extends K> keys) {
+        List<@Nullable V> values = new ArrayList<>(keys.size());
+        findAll(keys, (found, row) -> values.add(row == ReadScope.ABSENT ? null : schema.value(found, row)));
+        return values;
+    }
+
+    void findAll(List<? extends K> keys, Answers answers) {
         if (overlay == null) {
             table.checkOpen(); // Even if there are no keys.
         }
         List<? extends K> indexed = keys instanceof RandomAccess ? keys : new ArrayList<>(keys);
-        List<@Nullable V> values = new ArrayList<>(indexed.size());
         try (ReadScope scope = ReadScope.borrow(overlay)) {
-            while (values.size() < indexed.size()) {
-                scope.keys().clear();
-                for (int i = values.size(); i < Math.min(indexed.size(), values.size() + IndexProbes.LANES); i++) {
-                    schema.addKey(scope.encoder(), indexed.get(i));
-                }
-                int answered = scope.findGroup(table);
-                int hits = 0;
-                for (int key = 0; key < answered; key++) {
-                    int row = scope.foundRow(key);
-                    hits += row == ReadScope.ABSENT ? 0 : 1;
-                    values.add(row == ReadScope.ABSENT ? null : schema.value(scope.found(), row));
-                }
-                count(scope, hits, answered - hits);
+            for (int from = 0; from < indexed.size(); ) {
+                from += findGroup(scope, indexed, from, answers);
             }
         }
-        return values;
+    }
+
+    /** Returns how many keys were answered. */
+    private int findGroup(ReadScope scope, List<? extends K> keys, int from, Answers answers) {
+        scope.keys().clear();
+        for (int i = from; i < Math.min(keys.size(), from + IndexProbes.LANES); i++) {
+            schema.addKey(scope.encoder(), keys.get(i));
+        }
+        int answered = scope.findGroup(table);
+        int hits = 0;
+        for (int key = 0; key < answered; key++) {
+            hits += scope.foundRow(key) == ReadScope.ABSENT ? 0 : 1;
+            answers.add(scope.found(), scope.foundRow(key));
+        }
+        count(scope, hits, answered - hits);
+        return answered;
     }
 
     public int partitionOf(K key) {

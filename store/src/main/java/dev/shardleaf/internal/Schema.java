@@ -1,5 +1,6 @@
 package dev.shardleaf.internal;
 
+import dev.shardleaf.BufferTooSmallException;
 import dev.shardleaf.Codec;
 import dev.shardleaf.Range;
 import dev.shardleaf.btree.internal.KeyRange;
@@ -41,6 +42,15 @@ record Schema<K, V>(RawTable table, Codec<K> keyCodec, Codec<V> valueCodec) {
         return keyCodec.decode(rows.array(), rows.keyOffset(row), rows.keyLength(row));
     }
 
+    long longKey(RowList rows, int row) {
+        if (keyCodec != BuiltInCodec.LONG) {
+            throw new UnsupportedOperationException(
+                    "Table '%s' was not opened with Codecs.LONG for its keys. Use key() or keyBytes()."
+                            .formatted(table.name()));
+        }
+        return BuiltInCodec.decodeLong(rows.array(), rows.keyOffset(row), rows.keyLength(row));
+    }
+
     V value(RowList rows, int row) {
         return valueCodec.decode(rows.array(), rows.valueOffset(row), rows.valueLength(row));
     }
@@ -49,9 +59,7 @@ record Schema<K, V>(RawTable table, Codec<K> keyCodec, Codec<V> valueCodec) {
     static int copyValue(RowList rows, int row, ByteBuffer target) {
         int length = rows.valueLength(row);
         if (length > target.remaining()) {
-            throw new IllegalArgumentException(
-                    "The value is %,d bytes, and the buffer has room for %,d. Pass a larger one."
-                            .formatted(length, target.remaining()));
+            throw new BufferTooSmallException(length, target.remaining());
         }
         target.put(rows.array(), rows.valueOffset(row), length);
         return length;

@@ -13,6 +13,8 @@ public final class TypedCursor<K, V> implements Cursor<K, V> {
     private final Schema<K, V> schema;
     private final RowStream scan;
     private final OneThread user = new OneThread("cursor");
+    private final LentBytes lentKey = new LentBytes();
+    private final LentBytes lentValue = new LentBytes();
     private boolean onRow;
     private boolean failed;
     private boolean closed;
@@ -43,6 +45,36 @@ public final class TypedCursor<K, V> implements Cursor<K, V> {
         long version = startRead();
         try {
             return schema.key(scan.rows(), scan.row());
+        } finally {
+            user.validate(version);
+        }
+    }
+
+    @Override
+    public long longKey() {
+        long version = startRead();
+        try {
+            return schema.longKey(scan.rows(), scan.row());
+        } finally {
+            user.validate(version);
+        }
+    }
+
+    @Override
+    public ByteBuffer keyBytes() {
+        long version = startRead();
+        try {
+            return lentKey.keyOf(scan.rows(), scan.row());
+        } finally {
+            user.validate(version);
+        }
+    }
+
+    @Override
+    public ByteBuffer valueBytes() {
+        long version = startRead();
+        try {
+            return lentValue.valueOf(scan.rows(), scan.row());
         } finally {
             user.validate(version);
         }

@@ -13,6 +13,7 @@ import dev.shardleaf.PartialBatchException;
 import dev.shardleaf.Partition;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.Range;
+import dev.shardleaf.Results;
 import dev.shardleaf.Subscription;
 import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
@@ -68,6 +69,17 @@ public final class TypedTable<K, V> extends Reads<K, V> implements Table<K, V> {
     @Override
     public int maxKeyBytes() {
         return table.maxKeyBytes();
+    }
+
+    @Override
+    public Results<V> newResults() {
+        table.checkOpen();
+        return new TypedResults<>(schema);
+    }
+
+    @Override
+    public void getAll(List<? extends K> keys, Results<V> results) {
+        ((TypedResults<V>) Objects.requireNonNull(results, "results")).fill(this, keys);
     }
 
     @Override

@@ -46,6 +46,20 @@ public final class KeyRange implements IndexCursor {
         return !hasPassed(rows, row) && (to == null || rows.compareKey(row, to, 0, toLength) < 0);
     }
 
+    /** Returns the least key that the range could have. */
+    public byte[] lowerBound() {
+        return Arrays.copyOf(from, fromLength);
+    }
+
+    /** Returns whether all its keys start with so many bytes of its {@link #lowerBound}. */
+    public boolean hasPrefix(int length) {
+        if (fromLength < length) {
+            return false;
+        }
+        byte[] end = Bytes.endOfPrefix(from, length);
+        return end == null || (to != null && Bytes.compare(to, 0, toLength, end, 0, end.length) <= 0);
+    }
+
     public boolean isDescending() {
         return descending;
     }

@@ -77,6 +77,11 @@ public final class BuiltInPartitioner implements Partitioner {
         return partition;
     }
 
+    /** Returns how many of a key's first bytes decide its partition. It is more than the key has if a longer one could go elsewhere. */
+    public int decidingBytes(byte[] key) {
+        return delimited ? Escapes.lengthBeforeEnd(key, 0, key.length) + Escapes.END_BYTES : maxBytes;
+    }
+
     /** Scales the hash's high half. */
     private static int spread(long hash, int partitions) {
         return (int) (((hash >>> Integer.SIZE) * partitions) >>> Integer.SIZE);

@@ -55,7 +55,7 @@ public record Bounds<K>(
         byte[] to = upper == null ? null : upper.apply(codec);
         if (prefix != null) {
             byte[] first = prefix.apply(codec);
-            byte[] end = endOfPrefix(first);
+            byte[] end = Bytes.endOfPrefix(first, first.length);
             from = Arrays.compareUnsigned(from, first) > 0 ? from : first;
             to = to != null && (end == null || Arrays.compareUnsigned(to, end) < 0) ? to : end;
         }
@@ -65,17 +65,5 @@ public record Bounds<K>(
     private Function<Codec<K>, byte[]> at(K key) {
         Objects.requireNonNull(key, "key");
         return codec -> RowEncoder.toBytes(codec, key);
-    }
-
-    /** Returns the least key that is greater than all with this prefix, or null if there is none. */
-    private static byte @Nullable [] endOfPrefix(byte[] prefix) {
-        for (int length = prefix.length; length > 0; length--) {
-            if (prefix[length - 1] != (byte) 0xFF) {
-                byte[] end = Arrays.copyOf(prefix, length);
-                end[length - 1]++;
-                return end;
-            }
-        }
-        return null;
     }
 }

@@ -2,6 +2,7 @@ package dev.shardleaf.internal.partition;
 
 import dev.shardleaf.Partitioner;
 import dev.shardleaf.TableOptions;
+import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.index.IndexScratch;
 import dev.shardleaf.core.internal.row.Link;
@@ -56,6 +57,17 @@ public final class KeyPlacer {
             return builtIn.partitionOf(rows.array(), rows.keyOffset(row), rows.keyLength(row), partitions);
         }
         return lacksPartitioner() ? search(rows, row) : askUser(rows, row);
+    }
+
+    /** Returns the one partition that can have keys of a range, or -1 if that is not known. */
+    int partitionOf(KeyRange range) {
+        if (partitions == 1) {
+            return 0;
+        }
+        byte[] least = range.lowerBound();
+        return partitioner instanceof BuiltInPartitioner builtIn && range.hasPrefix(builtIn.decidingBytes(least))
+                ? builtIn.partitionOf(least, 0, least.length, partitions)
+                : -1;
     }
 
     /** Puts each row's partition into {@code numbers}. */

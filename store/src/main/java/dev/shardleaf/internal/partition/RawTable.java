@@ -6,6 +6,7 @@ import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.Partitioner;
 import dev.shardleaf.StorageException;
 import dev.shardleaf.StoreFullException;
+import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.page.PagePool;
@@ -175,12 +176,12 @@ public final class RawTable {
     /** Like {@link #size()}, for the partitions in these states. */
     public long size(Set<PartitionState> states) {
         checkOpen();
-        return room().countLive(readablePartitions(states));
+        return room().countLive(readablePartitions(states, KeyRange.all()));
     }
 
-    /** Returns the used partitions that are readable and in one of these states. */
-    public List<LocalPartition> readablePartitions(Set<PartitionState> states) {
-        List<LocalPartition> chosen = usedPartitions();
+    /** Returns those of a range's {@link #usedPartitions(KeyRange)} that are readable and in one of these states. */
+    public List<LocalPartition> readablePartitions(Set<PartitionState> states, KeyRange range) {
+        List<LocalPartition> chosen = usedPartitions(range);
         chosen.removeIf(partition -> {
             LocalPartition.Holding holding = partition.shown();
             return !holding.isReadable() || !states.contains(holding.state());
@@ -280,8 +281,18 @@ public final class RawTable {
     }
 
     public List<LocalPartition> usedPartitions() {
-        List<LocalPartition> used = new ArrayList<>();
-        for (int number = 0; number < partitions.length(); number++) {
+        return usedPartitions(0, partitionCount());
+    }
+
+    /** Leaves out those that the partitioner gives no key of this range. */
+    public List<LocalPartition> usedPartitions(KeyRange range) {
+        int only = placer.partitionOf(range);
+        return only < 0 ? usedPartitions() : usedPartitions(only, only + 1);
+    }
+
+    private List<LocalPartition> usedPartitions(int from, int to) {
+        List<LocalPartition> used = new ArrayList<>(Math.min(to - from, 16));
+        for (int number = from; number < to; number++) {
             LocalPartition partition = partitions.get(number);
             if (partition != null) {
                 used.add(partition);

@@ -22,7 +22,7 @@ public final class TableScan extends RowStream {
 
     /** Scans the partitions that are now readable and in one of these states. Each must stay readable until it has been read. */
     public static TableScan ofTable(RawTable table, Set<PartitionState> states, KeyRange range) {
-        return new TableScan(table, table.readablePartitions(states), range);
+        return new TableScan(table, table.readablePartitions(states, range), range);
     }
 
     /** Scans one partition, which must be and stay readable. */

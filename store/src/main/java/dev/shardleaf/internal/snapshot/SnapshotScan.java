@@ -59,7 +59,7 @@ public final class SnapshotScan extends RowStream {
         this.snapshot = snapshot;
         this.table = table;
         this.window = new KeyWindow(table.order(), range);
-        this.partitions = table.usedPartitions(); // One that has never been used was empty.
+        this.partitions = table.usedPartitions(range); // One that has never been used was empty.
         partitions.removeIf(partition -> !snapshot.canRead(partition));
         this.stored = new MergedScan(partitions, table.order(), range, snapshot);
         this.written = writes == null ? new RowBuffer() : writes.sortedCopy(range, table.order());

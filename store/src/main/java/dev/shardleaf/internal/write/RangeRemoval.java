@@ -51,7 +51,7 @@ public final class RangeRemoval {
         table.enterWrite();
         try {
             table.checkOpen();
-            for (LocalPartition partition : table.usedPartitions()) {
+            for (LocalPartition partition : table.usedPartitions(range)) {
                 KeyRange rest = range.copy(false);
                 for (boolean begun = false; !rest.isEmpty(); begun = true) {
                     pinAndRemoveLeaf(partition, rest, begun);

@@ -4,6 +4,7 @@ import static dev.shardleaf.core.internal.memory.Memory.LITTLE_ENDIAN;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Words in byte arrays, and the order of keys. */
 public final class Bytes {
@@ -73,5 +74,17 @@ public final class Bytes {
     /** Returns the least key that is greater than this one. */
     public static byte[] successor(byte[] key) {
         return Arrays.copyOf(key, key.length + 1);
+    }
+
+    /** Returns the least key that is greater than all that start with so many of these bytes, or null if there is none. */
+    public static byte @Nullable [] endOfPrefix(byte[] key, int prefixLength) {
+        for (int length = prefixLength; length > 0; length--) {
+            if (key[length - 1] != (byte) 0xFF) {
+                byte[] end = Arrays.copyOf(key, length);
+                end[length - 1]++;
+                return end;
+            }
+        }
+        return null;
     }
 }
