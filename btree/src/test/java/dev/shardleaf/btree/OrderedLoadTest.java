@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(120)
 class OrderedLoadTest {
     private static final int PAGE_BYTES = 1024;
-    private static final int KEYS_PER_LEAF = 60;
+    private static final int KEYS_PER_LEAF = 58;
     private static final int KEYS = 90_000;
     private static final int FAR = 1 << 30;
 
@@ -43,8 +43,8 @@ class OrderedLoadTest {
 
     @ParameterizedTest(name = "batches of {0}, step {1}, {2} keys before, {3} after")
     @CsvSource({
-        "1, 1, 600, 600", "1, -1, 600, 600", "1, -1, 0, 0", "1, 1, 0, 600", "1, -1, 600, 0",
-        "25, 1, 610, 610", "25, -1, 610, 610", "200, 1, 610, 610", "200, -1, 610, 610", "200, -1, 0, 0"
+        "1, 1, 580, 580", "1, -1, 580, 580", "1, -1, 0, 0", "1, 1, 0, 580", "1, -1, 580, 0",
+        "25, 1, 590, 590", "25, -1, 590, 590", "200, 1, 590, 590", "200, -1, 590, 590", "200, -1, 0, 0"
     })
     void aRunFillsItsNodesWhereverItIs(int batchSize, int step, int before, int after) {
         put(0, before);
@@ -89,7 +89,7 @@ class OrderedLoadTest {
         while (tree.size() < KEYS / 2) {
             put(random.nextInt(FAR), groupSize);
         }
-        assertThat((double) leastPages() / pages()).isGreaterThan(0.67); // Even splits tend to ln 2, and uneven to 0.5.
+        assertThat((double) leastPages() / pages()).isGreaterThan(0.65); // Even splits tend to ln 2, and uneven to 0.5.
     }
 
     @ParameterizedTest

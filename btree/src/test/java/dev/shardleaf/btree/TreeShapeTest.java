@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TreeShapeTest {
-    private static final int KEYS_PER_LEAF = 252;
+    private static final int KEYS_PER_LEAF = 250;
 
     private final PageMemory memory = PageMemory.open(64 << 20);
     private final BPlusTree tree = new BPlusTree(memory);
@@ -28,7 +28,7 @@ class TreeShapeTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {1, 100, 100_800})
+    @ValueSource(ints = {1, 100, 100_000})
     void keysPastTheEndLeaveFullLeaves(int batchSize) {
         load(400 * KEYS_PER_LEAF, batchSize);
         assertThat(pages()).isEqualTo(400 + 2 + 1);

@@ -3,6 +3,8 @@ package dev.shardleaf.btree.internal;
 import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
 import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.index.LinkPreview;
+import dev.shardleaf.core.internal.memory.Prefetcher;
 import dev.shardleaf.core.internal.page.Latch;
 import dev.shardleaf.core.internal.page.Reservation;
 import java.util.Arrays;
@@ -11,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 /** The path from the root to a leaf, with the version that each node had. Depth 0 is the root. */
 final class Descent {
     private static final int USUAL_DEPTH = 4;
+
+    /** How far a leaf's count in its parent may be off. */
+    private static final int COUNT_SLACK = 7;
 
     /** What {@link #copyBound} returns for a leaf at the edge of the tree. */
     static final int UNBOUNDED = -1;
@@ -24,6 +29,7 @@ final class Descent {
     private int[] positions = new int[USUAL_DEPTH];
     private long root;
     private int leafDepth;
+    private int guess;
     private byte[] bound = new byte[0];
 
     /** Goes to the leaf that covers the key. Returns false if the tree is empty. */
@@ -54,6 +60,7 @@ final class Descent {
         if (!stillLeadsToLeaf(tree)) {
             return false;
         }
+        guess = NodeSearch.NO_GUESS;
         positions[leafDepth - 1] = position;
         pageIds[leafDepth] = pageId;
         pages[leafDepth] = tree.pool.address(pageId);
@@ -72,7 +79,9 @@ final class Descent {
     }
 
     /** Reserves a leaf that was reached earlier, unless its parent has changed. The path above that is then unknown. */
-    boolean reserveKnownLeaf(Tree tree, long leaf, long parent, long parentVersion) {
+    boolean reserveKnownLeaf(Tree tree, long leaf, long parent, long parentVersion, int position) {
+        guess = NodeSearch.NO_GUESS;
+        positions[0] = position;
         pages[0] = parent;
         versions[0] = parentVersion;
         pages[1] = leaf;
@@ -82,7 +91,22 @@ final class Descent {
 
     private boolean reserve(Tree tree) {
         Reservation.acquire(leaf());
+        noteCount(tree);
         return keepIfCurrent(tree);
+    }
+
+    /** Renews the leaf's count in its parent. That is only a hint, so the parent keeps its version, and no one is waited for. */
+    private void noteCount(Tree tree) {
+        int slot = leafDepth == 0 ? -1 : positions[leafDepth - 1] - 1;
+        if (slot >= 0) {
+            long parent = pages[leafDepth - 1];
+            int count = NodePage.count(leaf(), tree.pageBytes);
+            if (Math.abs(count - NodePage.childCount(parent, slot)) > COUNT_SLACK
+                    && Latch.tryLock(parent, versions[leafDepth - 1])) {
+                NodePage.setValue(parent, slot, NodePage.childValue(NodePage.child(parent, slot + 1), count));
+                Latch.unlockUnchanged(parent);
+            }
+        }
     }
 
     /** Reserves the leaf, unless that means waiting or the descent must be repeated. */
@@ -106,6 +130,27 @@ final class Descent {
         }
         Latch.unlockUnchanged(leaf());
         return false;
+    }
+
+    /**
+     * Searches the leaf. If one slot has the key's head, and a tail that must be compared, its row is asked for meanwhile.
+     *
+     * @param ahead is given a link that the leaf has had
+     */
+    int searchLeaf(Tree tree, byte[] key, int offset, int length, @Nullable LinkPreview ahead) {
+        long leaf = leaf();
+        int first = NodeSearch.firstTie(leaf, tree.pageBytes, guess, key, offset, length);
+        if (ahead != null
+                && first >= 0
+                && NodePage.hasTail(leaf, first)
+                && NodeSearch.endOfTies(leaf, tree.pageBytes, first) == first + 1) {
+            Prefetcher.touch(leaf, NodeSearch.tailOf(leaf, tree.pageBytes, first));
+            long link = NodePage.value(leaf, first);
+            if (validateLeaf()) {
+                ahead.preview(link);
+            }
+        }
+        return NodeSearch.amongTies(leaf, tree.pageBytes, first, key, offset, length);
     }
 
     boolean validateLeaf() {
@@ -205,6 +250,7 @@ final class Descent {
     private boolean descend(Tree tree, byte @Nullable [] key, int offset, int length, boolean before) {
         restart:
         for (root = tree.root(); Tree.pageIdOf(root) != NO_PAGE; root = tree.root()) {
+            guess = NodeSearch.NO_GUESS;
             visit(tree, 0, Tree.pageIdOf(root));
             if (tree.root() != root) {
                 continue;
@@ -223,6 +269,10 @@ final class Descent {
                 if (!Latch.validate(page, versions[depth])) {
                     continue restart;
                 }
+                if (key != null && NodePage.level(page) == 1) {
+                    guess = NodeSearch.guessInChild(page, tree.pageBytes, positions[depth], key, offset, length);
+                    touchLeaf(tree.pool.address(childId), tree.pageBytes, length);
+                }
                 visit(tree, depth + 1, childId);
                 if (!Latch.validate(page, versions[depth])) {
                     continue restart;
@@ -240,6 +290,14 @@ final class Descent {
         pageIds[depth] = pageId;
         pages[depth] = tree.pool.address(pageId);
         versions[depth] = Latch.awaitVersion(pages[depth]);
+    }
+
+    /** Asks for all that a search of a leaf is likely to read: the header, the hints, the end of a long prefix, and the window. */
+    private void touchLeaf(long leaf, int pageBytes, int keyLength) {
+        Prefetcher.touch(leaf, 0);
+        Prefetcher.touch(leaf, Prefetcher.LINE_BYTES);
+        Prefetcher.touch(leaf, keyLength > NodePage.HEAD_BYTES ? pageBytes - 1 : 0);
+        Prefetcher.touch(leaf, NodeSearch.windowOffset(guess, pageBytes), NodeSearch.WINDOW_LINES);
     }
 
     private void deepen() {

@@ -90,30 +90,30 @@ final class NodeEntries {
     }
 
     /** Adds the entry that leads to a node whose first entry is {@code children}'s at {@code index}. */
-    void addSeparator(NodeEntries children, int index, int childId) {
+    void addSeparator(NodeEntries children, int index, long child) {
         int length = children.keyLength(index);
         if (children.level == 0) { // Any key between two leaves will do, so take the shortest.
             length = index == 0 ? 0 : Math.min(length, children.sharedLength(index - 1, index) + 1);
         }
-        add(children.keys, children.offsets[index], length, childId);
+        add(children.keys, children.offsets[index], length, child);
     }
 
     /** Like {@link #addSeparator}, with the least key that can part two leaves, so that the right one covers the gap. */
-    void addLeastSeparator(NodeEntries leaves, int index, int childId) {
+    void addLeastSeparator(NodeEntries leaves, int index, long child) {
         int length = leaves.keyLength(index - 1);
         if (length == Index.maxKeyBytes(pageBytes)) {
-            addSeparator(leaves, index, childId);
+            addSeparator(leaves, index, child);
             return;
         }
         makeRoom(1, length + 1);
         System.arraycopy(leaves.keys, leaves.offsets[index - 1], keys, offsets[size], length);
         keys[offsets[size] + length] = 0;
-        commit(length + 1, childId);
+        commit(length + 1, child);
     }
 
     /** Like {@link #addSeparator}, with the greatest key that can part two leaves, so that the left one covers the gap. */
-    void addGreatestSeparator(NodeEntries leaves, int index, int childId) {
-        add(leaves.keys, leaves.offsets[index], leaves.keyLength(index), childId);
+    void addGreatestSeparator(NodeEntries leaves, int index, long child) {
+        add(leaves.keys, leaves.offsets[index], leaves.keyLength(index), child);
     }
 
     void dropFirst(int count) {

@@ -10,10 +10,10 @@ import dev.shardleaf.core.internal.row.Bytes;
  * The layout of a node, leaf or inner.
  *
  * <pre>
- * 0        25      26      28       30           32           36            40         48          56            64
- * | header | level | count | prefix | heap start | tail bytes | first child | low head | high head | prefix head |
+ * 0        25      26      28       30           32           36            40            48      92    96
+ * | header | level | count | prefix | heap start | tail bytes | first child | prefix head | hints |     |
  *                            length
- * 64                                                      heap start                     page end
+ * 96                                                      heap start                     page end
  * | head | value, ref | head | value, ref | ... gap ...   | tail | tail | ... | prefix tail |
  * </pre>
  *
@@ -21,10 +21,13 @@ import dev.shardleaf.core.internal.row.Bytes;
  * stored so that signed order is key order. A suffix that fits its head has its length as the 16-bit ref, and needs
  * nothing more. Otherwise the ref is the offset of a tail: the suffix's length, then its remaining bytes.
  *
- * <p>The 48-bit value is a link in a leaf (level 0). In an inner node it is the child with the keys from this entry's
- * on, and the first child has those before. Low and high head bound the heads, as a hint for {@link NodeSearch}.
+ * <p>The 48-bit value is a link in a leaf (level 0). In an inner node its low 32 bits are the child with the keys from this entry's
+ * on, and the first child has those before. The high 16 say about how many entries that child has.
  *
- * <p>A leaf has no first child. It keeps hints for writers there, which are safe at any value: see {@link Trend} for the
+ * <p>The 11 hints cut the entries into twelfths: each is the high half of the head at a cut. They are renewed after every 12 inserts or removals.
+ * They and a child's count only tell {@link NodeSearch} where to look first, and are safe at any value.
+ *
+ * <p>A leaf has no first child. It keeps notes for writers there, which are as safe: see {@link Trend} for the
  * streak and {@link Packer} for the passes.
  *
  * <pre>
@@ -43,10 +46,12 @@ final class NodePage {
     private static final int FIRST_CHILD = PASSES_AT_LAST_INSERT + 1;
     private static final int STREAK_FROM = FIRST_CHILD;
     private static final int STREAK_TO = STREAK_FROM + Short.BYTES;
-    private static final int LOW_HEAD = FIRST_CHILD + Integer.BYTES;
-    private static final int HIGH_HEAD = LOW_HEAD + Long.BYTES;
-    private static final int PREFIX_HEAD = HIGH_HEAD + Long.BYTES;
-    private static final int ENTRIES = PREFIX_HEAD + Long.BYTES;
+    private static final int PREFIX_HEAD = FIRST_CHILD + Integer.BYTES;
+    private static final int HINTS = PREFIX_HEAD + Long.BYTES;
+
+    static final int HINT_PARTS = 12;
+
+    private static final int ENTRIES = HINTS + HINT_PARTS * Integer.BYTES; // No entry straddles two cache lines.
 
     static final int HEAD_BYTES = Long.BYTES;
     static final int ENTRY_BYTES = HEAD_BYTES + Long.BYTES;
@@ -97,12 +102,9 @@ final class NodePage {
         return MEMORY.getLong(page, PREFIX_HEAD);
     }
 
-    static long lowHead(long page) {
-        return MEMORY.getLong(page, LOW_HEAD);
-    }
-
-    static long highHead(long page) {
-        return MEMORY.getLong(page, HIGH_HEAD);
+    /** Returns the high half of the first head in a part, from 1 to 11. */
+    static int hint(long page, int part) {
+        return MEMORY.getInt(page, HINTS + (part - 1) * Integer.BYTES);
     }
 
     static int streakFrom(long leaf) {
@@ -121,7 +123,7 @@ final class NodePage {
         return (byte) MEMORY.getUnsignedByte(leaf, PASSES_AT_LAST_INSERT);
     }
 
-    /** The caller holds the leaf's reservation. No latch is needed, since readers ignore these hints. */
+    /** The caller holds the leaf's reservation. No latch is needed, since readers ignore these notes. */
     static void setStreak(long leaf, int fromSlot, int toSlot, int direction, byte passes) {
         MEMORY.putByte(leaf, STREAK_DIRECTION, direction);
         MEMORY.putByte(leaf, PASSES_AT_LAST_INSERT, passes);
@@ -161,6 +163,16 @@ final class NodePage {
         return position == 0 ? MEMORY.getInt(page, FIRST_CHILD) : (int) value(page, position - 1);
     }
 
+    /** Returns an inner node's value for a child with so many entries. */
+    static long childValue(int childId, int childCount) {
+        return (long) childCount << Integer.SIZE | childId;
+    }
+
+    /** Returns about how many entries the child of a slot has, or 0 if that is not known. */
+    static int childCount(long page, int slot) {
+        return (int) (value(page, slot) >>> Integer.SIZE);
+    }
+
     static void setChild(long page, int position, int childId) {
         if (position == 0) {
             setFirstChild(page, childId);
@@ -179,6 +191,10 @@ final class NodePage {
         return ref <= HEAD_BYTES || tailSpace <= 0
                 ? Math.min(ref, HEAD_BYTES)
                 : Math.min(MEMORY.getUnsignedShort(page, ref), HEAD_BYTES + tailSpace);
+    }
+
+    static boolean hasTail(long page, int slot) {
+        return ref(page, slot) > HEAD_BYTES;
     }
 
     static int tailOffset(int ref) {
@@ -231,11 +247,8 @@ final class NodePage {
         }
         setEntry(page, slot, key, offset, suffixLength, value);
         MEMORY.putShort(page, COUNT, count + 1);
-        if (slot == 0) {
-            MEMORY.putLong(page, LOW_HEAD, head(page, slot));
-        }
-        if (slot == count) {
-            MEMORY.putLong(page, HIGH_HEAD, head(page, slot));
+        if ((count + 1) % HINT_PARTS == 0) {
+            setHints(page, count + 1);
         }
     }
 
@@ -249,9 +262,13 @@ final class NodePage {
     /** Gives a formatted node the entries that were set in its first slots. */
     static void seal(long page, int count) {
         MEMORY.putShort(page, COUNT, count);
-        if (count > 0) {
-            MEMORY.putLong(page, LOW_HEAD, head(page, 0));
-            MEMORY.putLong(page, HIGH_HEAD, head(page, count - 1));
+        setHints(page, count);
+    }
+
+    private static void setHints(long page, int count) {
+        for (int part = 1; part < HINT_PARTS; part++) {
+            MEMORY.putInt(page, HINTS + (part - 1) * Integer.BYTES, (int)
+                    (head(page, part * count / HINT_PARTS) >> Integer.SIZE));
         }
     }
 
@@ -273,7 +290,11 @@ final class NodePage {
         }
         MEMORY.move(page, entryOffset(toSlot), entryOffset(fromSlot), (count - toSlot) * ENTRY_BYTES);
         MEMORY.putShort(page, TAIL_BYTES, tailBytes);
-        MEMORY.putShort(page, COUNT, count - (toSlot - fromSlot));
+        int left = count - (toSlot - fromSlot);
+        MEMORY.putShort(page, COUNT, left);
+        if (left / HINT_PARTS != count / HINT_PARTS) {
+            setHints(page, left);
+        }
     }
 
     /** Removes a child, and one of the separators beside it, from a node that has another child. */

@@ -3,43 +3,96 @@ package dev.shardleaf.btree.internal;
 import static dev.shardleaf.btree.internal.NodePage.HEAD_BYTES;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
+import dev.shardleaf.core.internal.memory.Prefetcher;
 import dev.shardleaf.core.internal.row.Bytes;
 
 /**
  * Finds a key in a node. Safe on a torn page, where the answer is garbage within range.
  *
- * <p>A binary search of a cold node would miss the cache six times, one after another. So the search starts where the
- * key's head would be if heads were spread evenly, and compares it with a head in each of seven cache lines there. Those
- * misses overlap, and no branch depends on any one of them. For random or sequential keys that finds the line. Where keys
- * are skewed, what is left is cut in eight the same way, once or twice more.
+ * <p>A binary search of a cold node would miss the cache six times, one after another. So the search starts from a guess, and compares the key's
+ * head with seven in a window round that. Those misses overlap, and no branch depends on any one of them. If the key lies outside, what is left
+ * is cut in eight the same way, once or twice more.
+ *
+ * <p>The node's hints give a good guess for any keys (Müller, Benson and Leis, "B-Trees Are Back"), but only once its header has arrived. For
+ * keys that are spread evenly, a leaf's parent gives one as good, so that header and window can be asked for together.
  */
 final class NodeSearch {
+    static final int NO_GUESS = -1;
+
     static final int ENTRIES_PER_CACHE_LINE = 4;
 
-    /** How many heads are compared at once, which cuts a range of slots in eight. */
+    /** The cache lines round a guess that hold its window, in a 4 KiB node. */
     static final int WINDOW_LINES = 7;
 
-    /** For random keys in a 4 KiB node, 19 searches in 20 end within these entries round the guess. */
-    private static final int WINDOW = WINDOW_LINES * ENTRIES_PER_CACHE_LINE;
+    /** How many heads are compared at once, which cuts a range of slots in eight. */
+    private static final int PROBES = 7;
+
+    /** The tails of up to so many keys with one head are fetched together. */
+    private static final int MAX_TIES = 32;
 
     private NodeSearch() {}
 
     /** Returns the key's slot or, if it is absent, the complement of the slot that it would get. */
     static int search(long page, int pageBytes, byte[] key, int offset, int length) {
+        return amongTies(
+                page, pageBytes, firstTie(page, pageBytes, NO_GUESS, key, offset, length), key, offset, length);
+    }
+
+    /** The first half of a search: returns the first slot with the key's head or, if there is none, the answer. */
+    static int firstTie(long page, int pageBytes, int guess, byte[] key, int offset, int length) {
         int count = NodePage.count(page, pageBytes);
         int prefixLength = NodePage.prefixLength(page, pageBytes);
         int order = comparePrefix(page, pageBytes, prefixLength, key, offset, length);
         if (order != 0 || count == 0) {
             return order > 0 ? ~count : ~0;
         }
-        int suffixOffset = offset + prefixLength;
-        int suffixLength = length - prefixLength;
-        long head = NodePage.headOf(key, suffixOffset, suffixLength);
-        int slot = firstHeadNotBelow(page, count, head);
-        if (slot == count || NodePage.head(page, slot) != head) {
-            return ~slot;
+        long head = NodePage.headOf(key, offset + prefixLength, length - prefixLength);
+        int slot = firstHeadNotBelow(page, count, guess, head);
+        return slot == count || NodePage.head(page, slot) != head ? ~slot : slot;
+    }
+
+    /** The second half, given what the first returned. Most often one slot has the key's head. */
+    static int amongTies(long page, int pageBytes, int first, byte[] key, int offset, int length) {
+        if (first < 0) {
+            return first;
         }
-        return searchTies(page, pageBytes, slot, count, key, suffixOffset, suffixLength);
+        int skip = Math.min(NodePage.prefixLength(page, pageBytes), length);
+        int end = endOfTies(page, pageBytes, first);
+        for (int slot = first + 1; slot < end && NodePage.isLeaf(page); slot++) {
+            Prefetcher.touch(page, tailOf(page, pageBytes, slot));
+        }
+        long head = NodePage.head(page, first);
+        int low = first;
+        int high = (end - first < MAX_TIES ? end : NodePage.count(page, pageBytes)) - 1;
+        while (low <= high) {
+            int slot = (low + high) >>> 1;
+            int order = NodePage.head(page, slot) != head
+                    ? -1
+                    : compareTail(page, pageBytes, slot, key, offset + skip, length - skip);
+            if (order == 0) {
+                return slot;
+            } else if (order < 0) {
+                high = slot - 1;
+            } else {
+                low = slot + 1;
+            }
+        }
+        return ~low;
+    }
+
+    /** Returns where the slots with this one's head end, as far as their tails are worth fetching. */
+    static int endOfTies(long page, int pageBytes, int first) {
+        int limit = Math.min(NodePage.count(page, pageBytes), first + MAX_TIES);
+        int end = first + 1;
+        while (end < limit && NodePage.head(page, end) == NodePage.head(page, first)) {
+            end++;
+        }
+        return end;
+    }
+
+    /** Returns where a slot's tail starts, within the page. Without a tail, that is in the header. */
+    static int tailOf(long page, int pageBytes, int slot) {
+        return Math.min(NodePage.ref(page, slot), pageBytes - 1);
     }
 
     /** Returns the first slot whose key is not less than this one. */
@@ -58,33 +111,71 @@ final class NodeSearch {
         return comparePrefix(page, pageBytes, NodePage.prefixLength(page, pageBytes), key, offset, length) == 0;
     }
 
-    /** Returns where the {@link #WINDOW_LINES} that a search reads first begin. They lie within the page. */
-    static int likelyOffset(long page, int pageBytes, byte[] key, int offset, int length) {
+    /** Guesses a key's slot from the node's hints. */
+    static int guess(long page, int pageBytes, byte[] key, int offset, int length) {
+        return guess(page, NodePage.count(page, pageBytes), headIn(page, pageBytes, key, offset, length));
+    }
+
+    /** Guesses a key's slot in the child at this position, from how far it is between the two separators. It may have {@link #NO_GUESS}. */
+    static int guessInChild(long parent, int pageBytes, int position, byte[] key, int offset, int length) {
+        if (position == 0 || position >= NodePage.count(parent, pageBytes)) {
+            return NO_GUESS;
+        }
+        long low = NodePage.head(parent, position - 1);
+        long span = NodePage.head(parent, position) - low;
+        int shift = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(span) - (Short.SIZE - 1));
+
+        int way = (int) ((headIn(parent, pageBytes, key, offset, length) - low) >>> shift) & Short.MAX_VALUE;
+        return span == 0 ? NO_GUESS : way * NodePage.childCount(parent, position - 1) / (int) (span >>> shift);
+    }
+
+    /** Returns where the {@link #WINDOW_LINES} round a guess begin. They lie within the page. */
+    static int windowOffset(int guess, int pageBytes) {
+        int slot = Math.max(0, Math.min(guess, pageBytes) - WINDOW_LINES / 2 * ENTRIES_PER_CACHE_LINE);
+        return Math.min(NodePage.entryOffset(slot), pageBytes - WINDOW_LINES * Prefetcher.LINE_BYTES);
+    }
+
+    private static long headIn(long page, int pageBytes, byte[] key, int offset, int length) {
         int skip = Math.min(NodePage.prefixLength(page, pageBytes), length);
-        return NodePage.entryOffset(
-                window(page, NodePage.count(page, pageBytes), NodePage.headOf(key, offset + skip, length - skip)));
+        return NodePage.headOf(key, offset + skip, length - skip);
     }
 
-    /** Returns the first slot of the window, which starts a cache line. */
-    private static int window(long page, int count, long head) {
-        long low = NodePage.lowHead(page) >> 1; // Halved, so that differences cannot overflow.
-        float share = (float) ((head >> 1) - low) / ((float) ((NodePage.highHead(page) >> 1) - low) + 1);
-        int first = Math.min((int) (share * count - WINDOW / 2), count - WINDOW);
-        return Math.max(0, first) & -ENTRIES_PER_CACHE_LINE;
+    private static int guess(long page, int count, long head) {
+        long half = head >> Integer.SIZE;
+        int part = 3 * (isBelow(page, 3, half) + isBelow(page, 6, half) + isBelow(page, 9, half));
+        part += isBelow(page, part + 1, half) + isBelow(page, part + 2, half);
+        return (2 * part + 1) * count / (2 * NodePage.HINT_PARTS);
     }
 
-    private static int firstHeadNotBelow(long page, int count, long head) {
+    /** Returns 1 if a part's hint is below the high half of a head, and otherwise 0. */
+    private static int isBelow(long page, int part, long half) {
+        return (int) ((NodePage.hint(page, part) - half) >>> 63);
+    }
+
+    /** Returns the first slot of the window round a guess. */
+    private static int window(int guess, int count, int stride) {
+        return Math.max(0, Math.min(guess - PROBES / 2 * stride, count - 1 - (PROBES - 1) * stride));
+    }
+
+    private static int firstHeadNotBelow(long page, int count, int guess, long head) {
+        int stride =
+                Math.min(2 + count / 84, (count + 1) / (PROBES + 1)); // A window then spans a little more than a part.
+        int first = window(guess, count, stride);
+        if (guess == NO_GUESS
+                || head <= NodePage.head(page, first)
+                || head > NodePage.head(page, first + (PROBES - 1) * stride)) {
+            first = window(guess(page, count, head), count, stride);
+        }
+
         // The answer is from low to high, both included. Each round leaves one of the eight gaps round its seven heads.
         int low = 0;
         int high = count;
-        int stride = count >= WINDOW ? ENTRIES_PER_CACHE_LINE : (count + 1) / (WINDOW_LINES + 1);
-        int first = (count >= WINDOW ? window(page, count, head) : 0) + stride - 1;
         while (stride > 0) {
             int below = countBelow(page, first, stride, head);
             int firstNotBelow = first + below * stride;
             low = below == 0 ? low : firstNotBelow - stride + 1;
-            high = below == WINDOW_LINES ? high : firstNotBelow;
-            stride = (high - low + 1) / (WINDOW_LINES + 1);
+            high = below == PROBES ? high : firstNotBelow;
+            stride = (high - low + 1) / (PROBES + 1);
             first = low + stride - 1;
         }
         int answer = low;
@@ -96,7 +187,7 @@ final class NodeSearch {
 
     private static int countBelow(long page, int firstSlot, int stride, long head) {
         int below = 0;
-        for (int i = 0; i < WINDOW_LINES; i++) {
+        for (int i = 0; i < PROBES; i++) {
             below -= belowMask(NodePage.head(page, firstSlot + i * stride), head);
         }
         return below;
@@ -106,25 +197,6 @@ final class NodeSearch {
     private static int belowMask(long a, long b) {
         long difference = a - b;
         return (int) ((difference ^ ((a ^ b) & (difference ^ a))) >> 63); // The sign, corrected for overflow.
-    }
-
-    /** Searches from the first of the slots that have the key's head. Most often it is the only one. */
-    private static int searchTies(long page, int pageBytes, int first, int count, byte[] key, int offset, int length) {
-        long head = NodePage.head(page, first);
-        int low = first;
-        int high = count - 1;
-        for (int slot = first; low <= high; slot = (low + high) >>> 1) {
-            int order =
-                    NodePage.head(page, slot) != head ? -1 : compareTail(page, pageBytes, slot, key, offset, length);
-            if (order == 0) {
-                return slot;
-            } else if (order < 0) {
-                high = slot - 1;
-            } else {
-                low = slot + 1;
-            }
-        }
-        return ~low;
     }
 
     private static int compareTail(long page, int pageBytes, int slot, byte[] key, int offset, int length) {

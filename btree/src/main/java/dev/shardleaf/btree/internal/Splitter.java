@@ -65,13 +65,14 @@ final class Splitter {
                 trend.record(tree, tree.pool.address(pageId), from, cuts.to(node));
             }
             // The keys that have yet to come between two leaves belong to the one where the inserts are going.
+            long child = NodePage.childValue(pageId, cuts.to(node) - from);
             boolean betweenLeaves = entries.level() == 0 && from > 0;
             if (betweenLeaves && trend.growsUpTo(from)) {
-                children.addGreatestSeparator(entries, from, pageId);
+                children.addGreatestSeparator(entries, from, child);
             } else if (betweenLeaves && trend.growsDownFrom(from)) {
-                children.addLeastSeparator(entries, from, pageId);
+                children.addLeastSeparator(entries, from, child);
             } else {
-                children.addSeparator(entries, from, pageId);
+                children.addSeparator(entries, from, child);
             }
         }
     }

@@ -32,7 +32,9 @@ public final class TreeProbes extends IndexProbes {
     private final long[] parents = new long[LANES];
     private final long[] parentVersions = new long[LANES]; // At the root, the tree's root word.
     private final boolean[] atRoot = new boolean[LANES];
-    private final int[] slots = new int[LANES];
+    private final int[] positions = new int[LANES]; // In the parent.
+    private final int[] slots = new int[LANES]; // A guess, then the first tie, and then the answer.
+
     private final int[] descending = new int[LANES];
     private final Prefetcher lines = new Prefetcher();
 
@@ -58,6 +60,7 @@ public final class TreeProbes extends IndexProbes {
             if (pages[descending[0]] != pages[descending[active - 1]]) { // Else they share a node, which is cached.
                 prefetchNodes(keys.array(), active);
             }
+            findTies(keys.array(), active);
             active = stepAll(keys.array(), active);
         }
     }
@@ -130,8 +133,9 @@ public final class TreeProbes extends IndexProbes {
                 && parentVersions[end] == parentVersions[lane]) {
             end++;
         }
-        boolean reserved =
-                end < lanes && path.reserveKnownLeaf(trees[lane], pages[lane], parents[lane], parentVersions[lane]);
+        boolean reserved = end < lanes
+                && path.reserveKnownLeaf(
+                        trees[lane], pages[lane], parents[lane], parentVersions[lane], positions[lane]);
         return reserved ? end - lane : 0;
     }
 
@@ -156,6 +160,7 @@ public final class TreeProbes extends IndexProbes {
             long root = trees[lane].root();
             links[lane] = Link.NONE;
             pages[lane] = 0;
+            slots[lane] = NodeSearch.NO_GUESS;
             atRoot[lane] = true;
             if (Tree.pageIdOf(root) != NO_PAGE) {
                 pages[lane] = trees[lane].pool.address(Tree.pageIdOf(root));
@@ -179,42 +184,66 @@ public final class TreeProbes extends IndexProbes {
 
     private void prefetchNodes(byte[] keys, int active) {
         for (int i = 0; i < active; i++) {
-            lines.add(pages[descending[i]], 0);
+            int lane = descending[i];
+            lines.add(pages[lane], 0);
+            lines.add(pages[lane], Prefetcher.LINE_BYTES);
+            if (keyLengths[lane] > NodePage.HEAD_BYTES) {
+                lines.add(pages[lane], trees[lane].pageBytes - 1); // The end of a long prefix.
+            }
         }
         lines.fetch();
         for (int i = 0; i < active; i++) {
             int lane = descending[i];
-            int offset = NodeSearch.likelyOffset(
-                    pages[lane], trees[lane].pageBytes, keys, keyOffsets[lane], keyLengths[lane]);
-            lines.add(pages[lane], offset);
+            slots[lane] =
+                    NodeSearch.guess(pages[lane], trees[lane].pageBytes, keys, keyOffsets[lane], keyLengths[lane]);
+            lines.add(pages[lane], NodeSearch.windowOffset(slots[lane], trees[lane].pageBytes));
         }
         lines.fetch(NodeSearch.WINDOW_LINES);
     }
 
-    /** Searches the lane's node, and returns whether the lane goes on to a child. */
+    /** Finds the slots with each lane's head, and fetches their tails. */
+    private void findTies(byte[] keys, int active) {
+        for (int i = 0; i < active; i++) {
+            findTies(keys, descending[i], pages[descending[i]], trees[descending[i]].pageBytes);
+        }
+        lines.fetch();
+    }
+
+    private void findTies(byte[] keys, int lane, long page, int pageBytes) {
+        versions[lane] = Latch.awaitVersion(page);
+        int first = NodeSearch.firstTie(page, pageBytes, slots[lane], keys, keyOffsets[lane], keyLengths[lane]);
+        slots[lane] = first;
+        if (first >= 0 && NodePage.isLeaf(page) && NodePage.hasTail(page, first)) {
+            for (int slot = NodeSearch.endOfTies(page, pageBytes, first) - 1; slot >= first; slot--) {
+                lines.add(page, NodeSearch.tailOf(page, pageBytes, slot));
+            }
+        }
+    }
+
+    /** Ends the search of the lane's node, and returns whether the lane goes on to a child. */
     private boolean step(byte[] keys, int lane) {
         Tree tree = trees[lane];
         long page = pages[lane];
-        long version = Latch.awaitVersion(page);
+        long version = versions[lane];
         boolean linked = atRoot[lane]
                 ? tree.root() == parentVersions[lane]
                 : Latch.validate(parents[lane], parentVersions[lane]);
         boolean leaf = NodePage.isLeaf(page);
-        int slot = NodeSearch.search(page, tree.pageBytes, keys, keyOffsets[lane], keyLengths[lane]);
-        long value = leaf
-                ? (slot < 0 ? Link.NONE : NodePage.value(page, slot))
-                : NodePage.child(page, slot < 0 ? ~slot : slot + 1);
+        int slot = NodeSearch.amongTies(page, tree.pageBytes, slots[lane], keys, keyOffsets[lane], keyLengths[lane]);
+        int position = slot < 0 ? ~slot : slot + 1;
+        long value = leaf ? (slot < 0 ? Link.NONE : NodePage.value(page, slot)) : NodePage.child(page, position);
         if (!linked || !Latch.validate(page, version)) {
             links[lane] = UNKNOWN;
             return false;
         }
         if (leaf) {
             links[lane] = value;
-            versions[lane] = version;
             slots[lane] = slot;
             return false;
         }
         atRoot[lane] = false;
+        slots[lane] = NodeSearch.NO_GUESS;
+        positions[lane] = position;
         parents[lane] = page;
         parentVersions[lane] = version;
         pages[lane] = tree.pool.address((int) value);

@@ -32,7 +32,7 @@ public final class TreeReader {
     }
 
     private long readLeaf(Tree tree, byte[] key, int offset, int length, IndexAccess.@Nullable Fetcher fetcher) {
-        int slot = NodeSearch.search(path.leaf(), tree.pageBytes, key, offset, length);
+        int slot = path.searchLeaf(tree, key, offset, length, fetcher);
         long link = slot < 0 ? Link.NONE : NodePage.value(path.leaf(), slot);
         if (link != Link.NONE && fetcher != null) {
             if (!path.validateLeaf()) {

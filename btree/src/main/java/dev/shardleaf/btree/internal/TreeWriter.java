@@ -96,8 +96,12 @@ public final class TreeWriter {
             for (int slot = inLeaf ? 0 : ~count; row < end && slot != ~count; row++) {
                 slot = probes != null && probes.knowsSlot(row)
                         ? probes.slot(row)
-                        : NodeSearch.search(
-                                leaf, tree.pageBytes, keys.array(), keys.keyOffset(row), keys.keyLength(row));
+                        : path.searchLeaf(
+                                tree,
+                                keys.array(),
+                                keys.keyOffset(row),
+                                keys.keyLength(row),
+                                end - from == 1 ? updater : null);
                 run.locate(row - from, slot >= 0 ? slot : ~slot, slot >= 0 ? NodePage.value(leaf, slot) : Link.NONE);
             }
             if (row < end) { // These follow a key that is past the leaf's last.

@@ -7,10 +7,12 @@ import dev.shardleaf.core.internal.memory.Prefetcher;
 import dev.shardleaf.core.internal.page.PageHeader;
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.page.PagePool;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -36,7 +38,8 @@ class NodeSearchTest {
                 fill(page, keys);
                 for (long key : keys) {
                     for (long sought = key - 1; sought <= key + 1; sought++) {
-                        assertThat(NodeSearch.search(page, PAGE_BYTES, bytesOf(sought), 0, Long.BYTES))
+                        int guess = random.nextInt(NodeSearch.NO_GUESS, count + 20);
+                        assertThat(NodeSearch.firstTie(page, PAGE_BYTES, guess, bytesOf(sought), 0, Long.BYTES))
                                 .isEqualTo(Arrays.binarySearch(keys, sought));
                     }
                 }
@@ -46,8 +49,9 @@ class NodeSearchTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"at once", "ascending", "descending"})
-    void anEvenlySpreadKeyLiesInTheLinesThatAreReadFirst(String filled) {
-        long[] keys = LongStream.range(0, 200).map(i -> (i + 900) << 50).toArray();
+    void theHintsLeadToTheLinesOfAKeyHoweverSkewed(String filled) {
+        long[] keys =
+                LongStream.rangeClosed(1, 204).map(i -> (i * i * i * i) << 32).toArray();
         try (var pool = new PagePool(1 << 20, PAGE_BYTES, "closed")) {
             long page = pool.address(new PageOwner(pool).allocateLocked(PageHeader.NODE));
             fill(page, filled.equals("at once") ? keys : new long[0]);
@@ -56,11 +60,35 @@ class NodeSearchTest {
                 byte[] key = bytesOf(keys[ascending ? count : keys.length - 1 - count]);
                 NodePage.insert(page, PAGE_BYTES, ascending ? count : 0, key, 0, Long.BYTES, 1);
             }
-            for (int slot = 0; slot < keys.length - NodeSearch.ENTRIES_PER_CACHE_LINE; slot++) {
-                int first = NodeSearch.likelyOffset(page, PAGE_BYTES, bytesOf(keys[slot]), 0, Long.BYTES);
+            for (int slot = 0; slot < keys.length; slot++) {
+                int first = NodeSearch.windowOffset(
+                        NodeSearch.guess(page, PAGE_BYTES, bytesOf(keys[slot]), 0, Long.BYTES), PAGE_BYTES);
                 assertThat(NodePage.entryOffset(slot) - first)
                         .isBetween(0, NodeSearch.WINDOW_LINES * Prefetcher.LINE_BYTES - 1);
             }
+        }
+    }
+
+    @Test
+    void aParentGuessesTheSlotsOfEvenlySpreadKeysAsItsLeavesGrow() {
+        var random = new SplittableRandom(1);
+        try (var pool = new PagePool(4 << 20, PAGE_BYTES, "closed")) {
+            Tree tree = new Tree(new PageOwner(pool));
+            TreeWriter writer = new TreeWriter();
+            long[] keys = random.longs(20_000).toArray();
+            for (long key : keys) {
+                writer.update(tree, new RowBuffer().remove(bytesOf(key)), 0, 1, (row, current) -> 1);
+            }
+            Descent path = new Descent();
+            int near = 0;
+            for (long key : keys) {
+                path.toLeaf(tree, bytesOf(key), 0, Long.BYTES);
+                int guess = NodeSearch.guessInChild(
+                        path.page(0), PAGE_BYTES, path.position(0), bytesOf(key), 0, Long.BYTES);
+                near += Math.abs(guess - path.searchLeaf(tree, bytesOf(key), 0, Long.BYTES, null)) <= 9 ? 1 : 0;
+            }
+            assertThat(near).isGreaterThan(keys.length * 4 / 5);
+            tree.verify((key, link) -> {});
         }
     }
 
@@ -84,7 +112,10 @@ class NodeSearchTest {
                     byte[] key = Arrays.copyOf(bytesOf(head), Long.BYTES + random.nextInt(40));
                     assertThat(NodeSearch.search(page, pageBytes, key, 0, key.length))
                             .isBetween(~count, count - 1);
-                    assertThat(NodeSearch.likelyOffset(page, pageBytes, key, 0, key.length))
+                    int guess = i % 2 == 0
+                            ? NodeSearch.guess(page, pageBytes, key, 0, key.length)
+                            : NodeSearch.guessInChild(page, pageBytes, random.nextInt(count + 1), key, 0, key.length);
+                    assertThat(NodeSearch.windowOffset(guess, pageBytes))
                             .isBetween(0, pageBytes - NodeSearch.WINDOW_LINES * Prefetcher.LINE_BYTES);
                 }
             }

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a write promises to its updater, and to the readers and writers beside it. */
 class TreeWriterTest {
-    private static final int FULL_LEAF = 28;
+    private static final int FULL_LEAF = 26;
 
     private final PagePool pool = TestTree.newPool(256);
     private final TestTree keys = new TestTree(pool, FULL_LEAF);
@@ -43,8 +43,8 @@ class TreeWriterTest {
 
         assertThat(keys.model.keySet())
                 .hasSize(FULL_LEAF + 2)
-                .startsWith(0, 560)
-                .endsWith(830, 2230);
+                .startsWith(0, 520)
+                .endsWith(770, 2070);
     }
 
     @Test
@@ -145,27 +145,30 @@ class TreeWriterTest {
     @Test
     void anUnderfullLeafMergesWithEitherSiblingButNotWithOneThatHasAWriter() {
         keys.fill(3);
-        keys.removeIf(id -> id % 280 >= 140);
+        keys.removeIf(id -> id % 260 >= 130);
 
-        keys.whileReserved(0, () -> keys.removeIf(id -> id > 280 && id < 560));
-        assertThat(keys.leafOf(280)).isEqualTo(keys.leafOf(560)).isNotEqualTo(keys.leafOf(0));
+        keys.whileReserved(0, () -> keys.removeIf(id -> id > 260 && id < 520));
+        assertThat(keys.leafOf(260)).isEqualTo(keys.leafOf(520)).isNotEqualTo(keys.leafOf(0));
 
-        keys.removeIf(id -> id > 280);
+        keys.removeIf(id -> id > 260);
         assertThat(keys.owner.pagesInUse()).isEqualTo(1);
     }
 
     @Test
     void aLeafMergesOnlyUnderAQuarterFullAndIfAnEighthStaysFree() {
         keys.fill(2);
-        keys.removeIf(id -> id >= 170 && id < 280);
-        keys.removeIf(id -> id >= 350);
-        assertThat(keys.owner.pagesInUse()).as("17 and 7 keys").isEqualTo(3);
-        keys.put(170, 180);
-        keys.remove(340);
-        assertThat(keys.owner.pagesInUse()).as("19 and 6 keys").isEqualTo(3);
-        keys.remove(330);
-        assertThat(keys.owner.pagesInUse()).as("19 and 5 keys").isEqualTo(1);
-        assertThat(Tree.fillOf(keys.rootPage(), PAGE_BYTES)).isEqualTo(24.0 / FULL_LEAF);
+        keys.removeIf(id -> id >= 150 && id < 260);
+        keys.removeIf(id -> id >= 330);
+        assertThat(keys.owner.pagesInUse()).as("15 and 7 keys").isEqualTo(3);
+
+        keys.put(150, 160);
+        keys.remove(320);
+        assertThat(keys.owner.pagesInUse()).as("17 and 6 keys").isEqualTo(3);
+
+        keys.remove(310);
+        assertThat(keys.owner.pagesInUse()).as("17 and 5 keys").isEqualTo(1);
+
+        assertThat(Tree.fillOf(keys.rootPage(), PAGE_BYTES)).isEqualTo(22.0 / FULL_LEAF);
     }
 
     @ParameterizedTest

@@ -237,6 +237,11 @@ public final class ReadScope implements AutoCloseable {
         long deadline;
 
         @Override
+        public void preview(long link) {
+            Objects.requireNonNull(rows).touch(link);
+        }
+
+        @Override
         public @Nullable RowList fetch(long link) {
             found.truncate(rowsBefore);
             Objects.requireNonNull(rows).touch(link);

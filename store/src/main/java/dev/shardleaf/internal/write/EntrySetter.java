@@ -116,6 +116,11 @@ final class EntrySetter implements EntryUpdater {
     }
 
     @Override
+    public void preview(long link) {
+        data.reader.touch(link);
+    }
+
+    @Override
     public void previewInsert() {
         data.heap.touchOpenPage();
     }

@@ -3,7 +3,7 @@ package dev.shardleaf.core.internal.index;
 import org.jspecify.annotations.Nullable;
 
 /** What a write does to each of its keys. Rows are decided in order, and each that was decided is settled once. */
-public interface EntryUpdater {
+public interface EntryUpdater extends LinkPreview {
     /** Shows the current links of up to 64 keys that are about to be decided, so that their rows can be fetched together. */
     default void preview(long[] links, int from, int to) {}
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class IndexAccess {
     /** Copies what the link of one lookup points to. */
-    public interface Fetcher {
+    public interface Fetcher extends LinkPreview {
         /**
          * Fetches the row, in place of any that an earlier call fetched for this lookup, and returns a list that ends with
          * it, or null if there is none. The link may be stale, and a page may be latched, so this must not run user code.

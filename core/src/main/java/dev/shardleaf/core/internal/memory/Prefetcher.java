@@ -20,7 +20,7 @@ public final class Prefetcher {
     private int size;
 
     @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping the reads.
-    private int sum;
+    private long sum;
 
     /**
      * Starts to load one cache line. The JIT drops a read that nothing uses, even a volatile one, so this one feeds a branch
@@ -28,6 +28,13 @@ public final class Prefetcher {
      */
     public static void touch(long page, int offset) {
         if (MEMORY.getLong(page, offset & -Long.BYTES) == UNLIKELY) {
+            sawUnlikely = true;
+        }
+    }
+
+    /** The same for 3, 5 or 7 lines from an offset on. They must lie within the page. */
+    public static void touch(long page, int offset, int lines) {
+        if (readLines(page + offset, lines) == UNLIKELY) {
             sawUnlikely = true;
         }
     }
@@ -54,7 +61,7 @@ public final class Prefetcher {
     public void fetch(int linesEach) {
         int count = size;
         size = 0;
-        int bytes = 0;
+        long bytes = 0;
         for (int i = 0; i < count; i++) {
             bytes += readLines(addresses[i], linesEach);
         }
@@ -62,16 +69,16 @@ public final class Prefetcher {
     }
 
     /** Has no loop, because one of a few rounds costs more to enter than to run. */
-    private static int readLines(long start, int lines) {
-        int bytes = readLine(start, 0) + readLine(start, 1) + readLine(start, 2);
+    private static long readLines(long start, int lines) {
+        long bytes = readLine(start, 0) + readLine(start, 1) + readLine(start, 2);
         if (lines > 3) {
             bytes += readLine(start, 3) + readLine(start, 4);
         }
         return lines > 5 ? bytes + readLine(start, 5) + readLine(start, 6) : bytes;
     }
 
-    private static int readLine(long start, int line) {
-        return MEMORY.getUnsignedByte(start, line * LINE_BYTES);
+    private static long readLine(long start, int line) {
+        return MEMORY.getLong(start & -Long.BYTES, line * LINE_BYTES);
     }
 
     /** Allocates on first use, because a scope that only writes single keys never prefetches. */

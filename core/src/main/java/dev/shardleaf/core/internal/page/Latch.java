@@ -85,7 +85,8 @@ public final class Latch {
         return FOREIGN;
     }
 
-    private static boolean tryLock(long page, long version) {
+    /** Locks the page only if it still has this version, which is not a locked one. */
+    public static boolean tryLock(long page, long version) {
         boolean locked = MEMORY.compareAndSetLong(page, VERSION, version, version + 1);
         VarHandle.storeStoreFence(); // No write to the page may be seen before the odd version.
         return locked;
