@@ -19,7 +19,7 @@ interface AnyIndex extends LinkIndex, AutoCloseable {
     enum Kind {
         TREE,
         HASH,
-        /** Three entries fill a page, so that a few hundred keys need a directory of several pages. Keys can collide in it. */
+        /** Three entries fill a page, so that a few hundred keys need many buckets. Keys can collide in it. */
         TINY_HASH;
 
         AnyIndex open(PageMemory memory) {

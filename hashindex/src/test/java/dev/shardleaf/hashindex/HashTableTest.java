@@ -217,7 +217,7 @@ class HashTableTest implements EntryUpdater {
         assertThat(table.size()).isEqualTo(3000);
     }
 
-    /** With two entries to a page, the directory is three levels high. */
+    
     @Test
     void aMergeThatLacksAnyOfItsPagesChangesNothing() {
         open(512, new Slots(512, 64, 2));

@@ -67,7 +67,6 @@ public final class BulkMerge {
         table.lock.lock();
         try {
             builder.freeSpares(table);
-            table.directory.trim();
         } finally {
             table.lock.unlock();
         }

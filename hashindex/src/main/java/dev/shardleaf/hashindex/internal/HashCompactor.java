@@ -39,10 +39,9 @@ final class HashCompactor implements IndexCompactor {
     public void drain() {
         byte[] scratch = new byte[table.pool.pageSize()];
         forEachBucket(bucket -> {
-            if (bucket == 0) {
-                table.directory.forEachPage(pageId -> move(pageId, PageHeader.DIRECTORY, scratch, lowId -> {}));
-            }
-            for (int page = 0; page < table.directory.pages(bucket); page++) {
+            
+
+for (int page = 0; page < table.directory.pages(bucket); page++) {
                 drainChain(bucket, page, scratch);
             }
         });
@@ -65,10 +64,10 @@ final class HashCompactor implements IndexCompactor {
     private void drainChain(int bucket, int position, byte[] scratch) {
         IntConsumer enter = lowId -> table.directory.setPageId(bucket, position, lowId);
         long primary =
-                table.pool.address(move(table.directory.pageId(bucket, position), PageHeader.BUCKET, scratch, enter));
+                table.pool.address(move(table.directory.pageId(bucket, position), scratch, enter));
         for (long page = primary; BucketPage.next(page) != NO_PAGE; page = table.next(page)) {
             long previous = page;
-            move(BucketPage.next(page), PageHeader.BUCKET, scratch, lowId -> {
+            move(BucketPage.next(page), scratch, lowId -> {
                 Latch.lock(primary);
                 BucketPage.setNext(previous, lowId);
                 Latch.unlock(primary);
@@ -77,8 +76,8 @@ final class HashCompactor implements IndexCompactor {
     }
 
     /** Returns the id that the page has now. If it moves, {@code enter} gets that before the old page is freed. */
-    private int move(int pageId, int kind, byte[] scratch, IntConsumer enter) {
-        int lowId = table.pool.isDraining(pageId) ? table.owner.allocateLowLocked(kind) : NO_PAGE;
+    private int move(int pageId, byte[] scratch, IntConsumer enter) {
+        int lowId = table.pool.isDraining(pageId) ? table.owner.allocateLowLocked(PageHeader.BUCKET) : NO_PAGE;
         if (lowId == NO_PAGE) {
             return pageId;
         }

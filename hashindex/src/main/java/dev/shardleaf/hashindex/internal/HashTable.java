@@ -43,7 +43,7 @@ public final class HashTable implements Index {
     final RowReader rows;
     final KeyOrder order;
     final Slots slots;
-    final BucketDirectory directory;
+    final BucketDirectory directory = new BucketDirectory();
     final ReentrantLock lock = new ReentrantLock();
 
     // Guarded by the lock.
@@ -65,7 +65,7 @@ public final class HashTable implements Index {
         this.rows = rows;
         this.order = order;
         this.slots = slots;
-        this.directory = new BucketDirectory(owner);
+        
     }
 
     @Override

@@ -25,16 +25,14 @@ final class HashVerifier {
 
     static long verify(HashTable table, ObjLongConsumer<byte[]> verifyEntry) {
         HashVerifier verifier = new HashVerifier(table, verifyEntry);
-        table.directory.forEachPage(pageId -> {
-            verifier.count(pageId, PageHeader.DIRECTORY);
-            return pageId;
-        });
-        if (table.size() > 0 || table.reservedKeys > 0) {
+        
+
+if (table.size() > 0 || table.reservedKeys > 0) {
             for (int bucket = 0; bucket < table.directory.buckets(); bucket++) {
                 verifier.verifyBucket(bucket);
             }
         } else {
-            Damage.check(verifier.pages + table.directory.pages(0) == 0, "an empty index has pages", verifier.pages);
+            Damage.check(table.directory.pages(0) == 0, "an empty index has pages", table.directory.pages(0));
         }
         Damage.check(verifier.keys == table.size(), "the index's size is off by", table.size() - verifier.keys);
         return verifier.pages;
@@ -53,7 +51,7 @@ final class HashVerifier {
     }
 
     private void verifyChain(int primaryId, long firstRank, long endRank) {
-        long primary = count(primaryId, PageHeader.BUCKET);
+        long primary = count(primaryId);
         boolean covers = BucketPage.firstRank(primary) == firstRank && BucketPage.endRank(primary) == endRank;
         Damage.check(covers, "a page covers the wrong ranks", primaryId);
         verifyEntries(primaryId, primary);
@@ -61,7 +59,7 @@ final class HashVerifier {
                 pageId != NO_PAGE;
                 pageId = BucketPage.next(table.pool.address(pageId))) {
             Damage.check(
-                    BucketPage.endRank(count(pageId, PageHeader.BUCKET)) == 0, "an overflow page covers ranks", pageId);
+                    BucketPage.endRank(count(pageId)) == 0, "an overflow page covers ranks", pageId);
             verifyEntries(pageId, primary);
         }
     }
@@ -84,8 +82,8 @@ final class HashVerifier {
         keys += entries.size();
     }
 
-    private long count(int pageId, int kind) {
-        boolean ours = table.pool.exists(pageId) && table.owner.holds(table.pool.address(pageId), kind);
+    private long count(int pageId) {
+        boolean ours = table.pool.exists(pageId) && table.owner.holds(table.pool.address(pageId), PageHeader.BUCKET);
         Damage.check(ours, "a hash index leads to a page that is not its own", pageId);
         Damage.check(++pages <= table.owner.pagesInUse(), "a chain of pages runs in a circle", pageId);
         return table.pool.address(pageId);

@@ -16,7 +16,7 @@ final class PageKinds {
         return switch (headerKind) {
             case PageHeader.DATA -> PageKind.DATA;
             case PageHeader.FRAGMENT -> PageKind.FRAGMENT;
-            case PageHeader.NODE, PageHeader.BUCKET, PageHeader.DIRECTORY -> PageKind.INDEX;
+            case PageHeader.NODE, PageHeader.BUCKET -> PageKind.INDEX;
             case PageHeader.STAGE -> PageKind.STAGING;
             case PageHeader.OLD_VERSIONS -> PageKind.OLD_VERSIONS;
             case PageHeader.USES -> PageKind.EVICTION;
