@@ -19,17 +19,25 @@ public final class Digest implements RowSummary {
     }
 
     @Override
-    public void add(RowList rows, int row) {
-        sum += hash.ofRow(rows, row);
+    public void add(RowList rows) {
+        sum += sumOf(rows);
     }
 
     @Override
-    public void remove(RowList rows, int row) {
-        sum -= hash.ofRow(rows, row);
+    public void remove(RowList rows) {
+        sum -= sumOf(rows);
     }
 
     @Override
     public void clear() {
         sum = 0;
+    }
+
+    private long sumOf(RowList rows) {
+        long total = 0;
+        for (int row = 0; row < rows.size(); row++) {
+            total += hash.ofRow(rows, row);
+        }
+        return total;
     }
 }

@@ -29,7 +29,7 @@ public final class RunningSummary<S extends RowSummary> {
     /** Takes in one more slice, and returns whether the summary is now whole. */
     public boolean advance() {
         if (!cursor.isAtEnd()) {
-            partition.locks.inTurn(() -> addAll(cursor.next(SLICE_BYTES, true)));
+            partition.locks.inTurn(() -> summary.add(cursor.next(SLICE_BYTES, true)));
         }
         return cursor.isAtEnd();
     }
@@ -48,21 +48,15 @@ public final class RunningSummary<S extends RowSummary> {
         partition.unwatch(hook);
     }
 
-    private void addAll(RowList rows) {
-        for (int row = 0; row < rows.size(); row++) {
-            summary.add(rows, row);
-        }
-    }
-
     private final class Hook implements ChangeHook {
         @Override
         public void changed(RowList before, RowList after, Change.Cause cause) {
             if (cursor.hasPassed(after, 0)) {
                 if (before.size() > 0 && !before.isRemoval(0)) {
-                    summary.remove(before, 0);
+                    summary.remove(before);
                 }
                 if (!after.isRemoval(0)) {
-                    summary.add(after, 0);
+                    summary.add(after);
                 }
             }
         }

@@ -37,9 +37,9 @@ public final class Sketch implements RowSummary {
 
     private final KeyedHash hash;
     private final int cellsInPart;
-    private long[] row = new long[HEAD_WORDS + 1];
+    private final long[] hashes = new long[32];
     private long[] cells;
-    private int stride = row.length;
+    private int stride = HEAD_WORDS + 1;
 
     /** Whether its keys have been too long for so many cells. */
     private boolean overflowed;
@@ -56,24 +56,23 @@ public final class Sketch implements RowSummary {
         return differences == 0 ? PARTS : 3 * PARTS + differences * 8 / 5;
     }
 
+    /** Hashes a group of rows before it touches any cell, so that their hashes are worked out side by side. */
     @Override
-    public void add(RowList rows, int index) {
-        int keyLength = rows.keyLength(index);
-        int words = HEAD_WORDS + wordsFor(keyLength);
-        if (words > stride && !widen(words)) {
-            return;
+    public void add(RowList rows) {
+        for (int from = 0; from < rows.size() && !overflowed; from += hashes.length) {
+            int count = Math.min(hashes.length, rows.size() - from);
+            for (int i = 0; i < count; i++) {
+                hashes[i] = hash.ofRow(rows, from + i);
+            }
+            for (int i = 0; i < count; i++) {
+                toggle(hashes[i], rows.array(), rows.keyOffset(from + i), rows.keyLength(from + i));
+            }
         }
-        row[0] = hash.ofRow(rows, index);
-        row[1] = checkOf(row[0]) | keyLength;
-        for (int word = HEAD_WORDS, at = 0; word < words; word++, at += Long.BYTES) {
-            row[word] = Bytes.head(rows.array(), rows.keyOffset(index) + at, keyLength - at);
-        }
-        toggleRow(words, null);
     }
 
     @Override
-    public void remove(RowList rows, int index) {
-        add(rows, index);
+    public void remove(RowList rows) {
+        add(rows);
     }
 
     @Override
@@ -114,11 +113,16 @@ public final class Sketch implements RowSummary {
             int keyLength = (int) (cells[start + 1] & LENGTH_MASK);
             int words = HEAD_WORDS + wordsFor(keyLength);
             if (cells[start] != 0 && (cells[start + 1] & CHECK_MASK) == checkOf(cells[start]) && words <= stride) {
-                System.arraycopy(cells, start, row, 0, words);
+                long rowHash = cells[start];
                 ByteBuffer key = ByteBuffer.allocate((words - HEAD_WORDS) * Long.BYTES);
-                key.asLongBuffer().put(row, HEAD_WORDS, words - HEAD_WORDS);
+                key.asLongBuffer().put(cells, start + HEAD_WORDS, words - HEAD_WORDS);
                 keys.add(key.limit(keyLength));
-                toggleRow(words, toTry);
+                toggle(rowHash, key.array(), 0, keyLength);
+                long choice = rowHash;
+                for (int part = 0; part < PARTS; part++, choice *= GOLDEN_RATIO) {
+                    toTry.addInt(cellOf(part, choice));
+                }
+
                 rowsLeft--;
             }
         }
@@ -143,24 +147,34 @@ public final class Sketch implements RowSummary {
         return !overflowed;
     }
 
-    private void toggleRow(int words, @Nullable IntArrayList touched) {
-        long rowHash = row[0];
-        long check = row[1];
-        long firstKeyWord = words > HEAD_WORDS ? row[HEAD_WORDS] : 0;
+    private void toggle(long rowHash, byte[] key, int keyOffset, int keyLength) {
+        int words = HEAD_WORDS + wordsFor(keyLength);
+        if (words > stride && !widen(words)) {
+            return;
+        }
+        long check = checkOf(rowHash) | keyLength;
+        long firstKeyWord = Bytes.head(key, keyOffset, keyLength);
         long choice = rowHash;
-        for (int part = 0; part < PARTS; part++) {
-            int start = (part * cellsInPart + (int) (((choice >>> 32) * cellsInPart) >>> 32)) * stride;
+        for (int part = 0; part < PARTS; part++, choice *= GOLDEN_RATIO) {
+            int start = cellOf(part, choice);
             cells[start] ^= rowHash;
             cells[start + 1] ^= check;
             cells[start + HEAD_WORDS] ^= firstKeyWord;
-            for (int word = HEAD_WORDS + 1; word < words; word++) {
-                cells[start + word] ^= row[word];
+            if (keyLength > Long.BYTES) {
+                toggleRest(start + HEAD_WORDS, key, keyOffset, keyLength);
             }
-            if (touched != null) {
-                touched.addInt(start);
-            }
-            choice *= GOLDEN_RATIO;
         }
+    }
+
+    private void toggleRest(int firstWord, byte[] key, int keyOffset, int keyLength) {
+        for (int at = Long.BYTES; at < keyLength; at += Long.BYTES) {
+            cells[firstWord + at / Long.BYTES] ^= Bytes.head(key, keyOffset + at, keyLength - at);
+        }
+    }
+
+    /** Returns where the cell starts that the high half of a choice picks in a part. */
+    private int cellOf(int part, long choice) {
+        return (part * cellsInPart + (int) (((choice >>> 32) * cellsInPart) >>> 32)) * stride;
     }
 
     private boolean widen(int newStride) {
@@ -174,7 +188,7 @@ public final class Sketch implements RowSummary {
         }
         cells = wider;
         stride = newStride;
-        row = new long[newStride];
+
         return true;
     }
 

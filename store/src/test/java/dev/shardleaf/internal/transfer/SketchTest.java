@@ -30,13 +30,13 @@ class SketchTest {
             for (int i = 0; i < changes + 20; i++) {
                 byte[] key = new byte[random.nextInt(maxKeyBytes / 2, maxKeyBytes + 1)];
                 random.nextBytes(key);
-                RowBuffer versions = new RowBuffer().put(key, new byte[] {0}).put(key, new byte[] {1});
+
                 int kind = i < changes ? random.nextInt(3) : 3;
                 if (kind != 0) {
-                    here.add(versions, 0);
+                    here.add(new RowBuffer().put(key, new byte[] {0}));
                 }
                 if (kind != 1) {
-                    there.add(versions, kind == 2 ? 1 : 0);
+                    there.add(new RowBuffer().put(key, new byte[] {(byte) (kind == 2 ? 1 : 0)}));
                 }
                 if (kind != 3) {
                     differing.add(ByteBuffer.wrap(key));
@@ -56,7 +56,7 @@ class SketchTest {
         KeyedHash hash = new KeyedHash(1, 2);
         Sketch full = new Sketch(hash, 16);
         for (byte key = 0; key < 100; key++) {
-            full.add(new RowBuffer().put(new byte[] {key}, new byte[0]), 0);
+            full.add(new RowBuffer().put(new byte[] {key}, new byte[0]));
         }
 
         for (long[] words : List.of(
@@ -69,7 +69,7 @@ class SketchTest {
     void oneThatIsTooWideForItsCellsSendsNothing() {
         Sketch sketch = new Sketch(new KeyedHash(1, 2), Sketch.MAX_CELLS);
 
-        sketch.add(new RowBuffer().put(new byte[100], new byte[0]), 0);
+        sketch.add(new RowBuffer().put(new byte[100], new byte[0]));
 
         assertThat(sketch.toWords()).isEmpty();
     }
