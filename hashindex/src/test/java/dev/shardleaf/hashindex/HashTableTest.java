@@ -217,7 +217,6 @@ class HashTableTest implements EntryUpdater {
         assertThat(table.size()).isEqualTo(3000);
     }
 
-    
     @Test
     void aMergeThatLacksAnyOfItsPagesChangesNothing() {
         open(512, new Slots(512, 64, 2));

@@ -68,7 +68,7 @@ record Schema<K, V>(RawTable table, Codec<K> keyCodec, Codec<V> valueCodec) {
     /** Refuses any range but the whole table, ascending, if the table keeps no order. */
     KeyRange encode(Range<K> range) {
         Bounds<K> bounds = (Bounds<K>) Objects.requireNonNull(range, "range");
-        if (!bounds.equals(Bounds.all())) {
+        if (!bounds.isAll()) {
             table.checkOrdered();
         }
         return bounds.encode(keyCodec);

@@ -125,9 +125,7 @@ final class PageFiller {
         }
         DataPage.addBlock(page, to - from, blockBytes);
         heap.countBytes(blockBytes);
-        if (slot == 0) {
-            heap.reader().expectRecordsOf(blockBytes / (to - from));
-        }
+        heap.reader().learnFrom(page, blockBytes / (to - from));
     }
 
     private void fillSingly(RowHeap heap, int pageId, RowList rows, int from, int to, long[] links) {

@@ -240,9 +240,7 @@ public final class RowHeap {
         noteDeadline(pageId, deadline);
         int slot = DataPage.add(page, offset, head);
         countBytes(rowBytes);
-        if (slot == 0) {
-            reader.expectRecordsOf(recordBytes);
-        }
+        reader.learnFrom(page, recordBytes);
         return Link.of(pageId, slot);
     }
 

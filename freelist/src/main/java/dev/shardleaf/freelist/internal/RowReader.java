@@ -37,8 +37,8 @@ public final class RowReader {
     private final int pageBytes;
     private final Fragments fragments;
 
-    /** The length of a recent record. Any value is safe, so threads may race on it. */
-    private int usualRecordBytes;
+    /** The mean length of the records in a recent page, in sixteenths of a byte. Any value is safe, so threads may race on it. */
+    private int usualSixteenths;
 
     private volatile boolean hasDeadlines;
 
@@ -58,9 +58,14 @@ public final class RowReader {
         return read(link, out, WHOLE_ROW);
     }
 
-    /** Returns the length of a recent record, which is at least 1. */
-    int usualRecordBytes() {
-        return Math.max(1, usualRecordBytes);
+    /** Returns about how long a record is, which is at least 1. */
+    public int usualRecordBytes() {
+        return Math.max(1, usualSixteenths >> 4);
+    }
+
+    /** Returns where a slot's record would be among records of the usual length. */
+    int likelyOffset(int slot) {
+        return (int) Math.max(0, pageBytes - ((slot + 1L) * usualSixteenths >> 4));
     }
 
     /** Appends the row's key as a removal, or returns false if there is no row. The key must be one that an index takes. */
@@ -143,8 +148,8 @@ public final class RowReader {
      */
     public void touch(long link) {
         long page = pool.address(Link.pageId(link));
-        int recordBytes = usualRecordBytes;
-        int offset = Math.max(0, pageBytes - (Link.slot(link) + 1) * recordBytes);
+        int recordBytes = usualRecordBytes();
+        int offset = likelyOffset(Link.slot(link));
         Prefetcher.touch(page, 0);
         Prefetcher.touch(page, Math.min(DataPage.slotOffset(Link.slot(link)), pageBytes - 1));
         Prefetcher.touch(page, DataPage.lineOf(offset, 0, pageBytes));
@@ -159,8 +164,16 @@ public final class RowReader {
         return DataPage.isHead(DataPage.record(pool.address(Link.pageId(link)), Link.slot(link), pageBytes));
     }
 
-    void expectRecordsOf(int recordBytes) {
-        usualRecordBytes = recordBytes;
+    /** Learns the usual length of a record from a locked page that has just got some, if it is the first or is now full. */
+    void learnFrom(long page, int lastRecordBytes) {
+        if (usualSixteenths == 0 || DataPage.room(page) < lastRecordBytes) {
+            int records = DataPage.recordCount(page);
+            expectRecords(DataPage.usedBytes(page, pageBytes) - records * DataPage.SLOT_BYTES, records);
+        }
+    }
+
+    void expectRecords(int totalBytes, int records) {
+        usualSixteenths = (totalBytes << 4) / records;
     }
 
     void expectDeadlines() {

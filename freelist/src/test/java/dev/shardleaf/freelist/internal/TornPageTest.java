@@ -35,7 +35,7 @@ class TornPageTest {
                 scramble(pool.address(PAGES), pageBytes, random);
                 for (int slot = 0; slot < 60; slot++) {
                     long[] links = {Link.of(PAGES, slot)};
-                    reader.expectRecordsOf(random.nextInt(pageBytes));
+                    reader.expectRecords(random.nextInt(pageBytes), 1);
                     reader.touch(links[0]);
                     prefetcher.fetch(pool, links, 0, 1);
                     out.clear();

@@ -1,14 +1,6 @@
 package dev.shardleaf.hashindex.internal;
+
 import java.util.Arrays;
-
-import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
-import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
-
-import dev.shardleaf.core.internal.page.Latch;
-import dev.shardleaf.core.internal.page.PageHeader;
-import dev.shardleaf.core.internal.page.PageOwner;
-import dev.shardleaf.core.internal.page.PagePool;
-import java.util.function.IntUnaryOperator;
 
 /**
  * Says which pages each bucket has. It is on the heap, where it takes 64 bytes for a thousand keys and stays in the processor's cache. In pages
@@ -36,10 +28,14 @@ final class BucketDirectory {
     private volatile int buckets = 1;
 
     /** Returns the number of buckets. An empty index has one, with no page. */
-    int buckets() { return buckets; }
+    int buckets() {
+        return buckets;
+    }
 
     /** New buckets must have {@linkplain #makeRoom room}. Until one gets pages, its parent's stand in for them. */
-    void setBuckets(int count) { buckets = count; }
+    void setBuckets(int count) {
+        buckets = count;
+    }
 
     /** Returns the primary page for a rank, or {@link #EMPTY}. For a reader it may be any number that is not negative. */
     int pageIdOf(long rank) {
@@ -47,30 +43,49 @@ final class BucketDirectory {
         int bucket = LinearHashing.of(rank, Math.min(buckets, known.length / RECORD_INTS));
         int shape;
         while ((shape = known[bucket * RECORD_INTS]) == 0) {
-            if (bucket == 0) { return EMPTY; }
+            if (bucket == 0) {
+                return EMPTY;
+            }
             bucket = LinearHashing.parent(bucket);
         }
-        return known[bucket * RECORD_INTS + 1 + LinearHashing.pageOf(rank, shape >>> PAGES_BITS, shape & MAX_PAGES_PER_BUCKET)];
+        return known[
+                bucket * RECORD_INTS
+                        + 1
+                        + LinearHashing.pageOf(rank, shape >>> PAGES_BITS, shape & MAX_PAGES_PER_BUCKET)];
     }
 
-    int pages(int bucket) { return records[bucket * RECORD_INTS] & MAX_PAGES_PER_BUCKET; }
+    int pages(int bucket) {
+        return records[bucket * RECORD_INTS] & MAX_PAGES_PER_BUCKET;
+    }
 
-    int depth(int bucket) { return records[bucket * RECORD_INTS] >>> PAGES_BITS; }
+    int depth(int bucket) {
+        return records[bucket * RECORD_INTS] >>> PAGES_BITS;
+    }
 
-    int pageId(int bucket, int page) { return records[bucket * RECORD_INTS + 1 + page]; }
+    int pageId(int bucket, int page) {
+        return records[bucket * RECORD_INTS + 1 + page];
+    }
 
-    void setPageId(int bucket, int page, int pageId) { records[bucket * RECORD_INTS + 1 + page] = pageId; }
+    void setPageId(int bucket, int page, int pageId) {
+        records[bucket * RECORD_INTS + 1 + page] = pageId;
+    }
 
-    void setShape(int bucket, int depth, int pages) { records[bucket * RECORD_INTS] = depth << PAGES_BITS | pages; }
+    void setShape(int bucket, int depth, int pages) {
+        records[bucket * RECORD_INTS] = depth << PAGES_BITS | pages;
+    }
 
     /** Makes room for the records of this many buckets. */
     void makeRoom(int bucketCount) {
-        if (bucketCount > records.length / RECORD_INTS) { resizeFor(bucketCount); }
+        if (bucketCount > records.length / RECORD_INTS) {
+            resizeFor(bucketCount);
+        }
     }
 
     /** Lets go of the room for buckets that have gone, once that is most of it. */
     void trim() {
-        if (buckets < records.length / RECORD_INTS / 4) { resizeFor(buckets); }
+        if (buckets < records.length / RECORD_INTS / 4) {
+            resizeFor(buckets);
+        }
     }
 
     /** Makes readers find the index empty. It frees nothing. */
@@ -80,5 +95,7 @@ final class BucketDirectory {
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // Under the table's lock.
-    private void resizeFor(int bucketCount) { records = Arrays.copyOf(records, (bucketCount + bucketCount / 4) * RECORD_INTS); }
+    private void resizeFor(int bucketCount) {
+        records = Arrays.copyOf(records, (bucketCount + bucketCount / 4) * RECORD_INTS);
+    }
 }

@@ -39,9 +39,7 @@ final class HashCompactor implements IndexCompactor {
     public void drain() {
         byte[] scratch = new byte[table.pool.pageSize()];
         forEachBucket(bucket -> {
-            
-
-for (int page = 0; page < table.directory.pages(bucket); page++) {
+            for (int page = 0; page < table.directory.pages(bucket); page++) {
                 drainChain(bucket, page, scratch);
             }
         });
@@ -63,8 +61,7 @@ for (int page = 0; page < table.directory.pages(bucket); page++) {
 
     private void drainChain(int bucket, int position, byte[] scratch) {
         IntConsumer enter = lowId -> table.directory.setPageId(bucket, position, lowId);
-        long primary =
-                table.pool.address(move(table.directory.pageId(bucket, position), scratch, enter));
+        long primary = table.pool.address(move(table.directory.pageId(bucket, position), scratch, enter));
         for (long page = primary; BucketPage.next(page) != NO_PAGE; page = table.next(page)) {
             long previous = page;
             move(BucketPage.next(page), scratch, lowId -> {

@@ -65,7 +65,6 @@ public final class HashTable implements Index {
         this.rows = rows;
         this.order = order;
         this.slots = slots;
-        
     }
 
     @Override

@@ -25,9 +25,8 @@ final class HashVerifier {
 
     static long verify(HashTable table, ObjLongConsumer<byte[]> verifyEntry) {
         HashVerifier verifier = new HashVerifier(table, verifyEntry);
-        
 
-if (table.size() > 0 || table.reservedKeys > 0) {
+        if (table.size() > 0 || table.reservedKeys > 0) {
             for (int bucket = 0; bucket < table.directory.buckets(); bucket++) {
                 verifier.verifyBucket(bucket);
             }
@@ -58,8 +57,7 @@ if (table.size() > 0 || table.reservedKeys > 0) {
         for (int pageId = BucketPage.next(primary);
                 pageId != NO_PAGE;
                 pageId = BucketPage.next(table.pool.address(pageId))) {
-            Damage.check(
-                    BucketPage.endRank(count(pageId)) == 0, "an overflow page covers ranks", pageId);
+            Damage.check(BucketPage.endRank(count(pageId)) == 0, "an overflow page covers ranks", pageId);
             verifyEntries(pageId, primary);
         }
     }

@@ -50,6 +50,10 @@ public record Bounds<K>(
         return new Bounds<>(prefix, lower, upper, true);
     }
 
+    public boolean isAll() {
+        return prefix == null && lower == null && upper == null && !reversed;
+    }
+
     public KeyRange encode(Codec<K> codec) {
         byte[] from = lower == null ? new byte[0] : lower.apply(codec);
         byte[] to = upper == null ? null : upper.apply(codec);

@@ -18,11 +18,17 @@ final class PartitionScan implements Comparable<PartitionScan> {
     private static final int MIN_BUFFER_BYTES = 2 << 10;
     private static final int MAX_ROWS = 1024;
 
-    /** A read takes this much, or a quarter of what came before, so that a scan that ends early has read little in vain. */
-    private static final int EARLY_READ_BYTES = 8 << 10;
+    /**
+     * A first read takes about as many rows as can miss the cache together, and costs little more than one. Each later read takes twice that, or
+     * half of what came before, so that a scan that ends early has read little in vain.
+     */
+    private static final int FIRST_ROWS = 8;
 
     /** A range with two ends is usually read to its end, and often short. */
     private static final int FIRST_ROWS_OF_BOUNDED = 32;
+
+    /** However long the rows, a read takes no more than this, or a quarter of what came before. */
+    private static final int EARLY_READ_BYTES = 8 << 10;
 
     /** Fetchers are pooled, because creating one costs more than a short scan. */
     private static final ScratchPool<RowFetcher> FETCHERS = new ScratchPool<>(RowFetcher::new);
@@ -41,6 +47,7 @@ final class PartitionScan implements Comparable<PartitionScan> {
     private final int bufferBytes;
     private final RowBuffer buffer = new RowBuffer();
     private int rowsToRead;
+    private long rowsRead;
     private long bytesRead;
     private int row = -1;
     private long rank;
@@ -59,7 +66,7 @@ final class PartitionScan implements Comparable<PartitionScan> {
         this.range = range;
         this.cursor = newCursor();
         this.comparesRanks = hashed && scans > 1;
-        this.rowsToRead = range.isBounded() ? FIRST_ROWS_OF_BOUNDED : 2;
+        this.rowsToRead = range.isBounded() ? FIRST_ROWS_OF_BOUNDED : Math.max(2, FIRST_ROWS / scans);
         this.bufferBytes = Math.max(MIN_BUFFER_BYTES, TOTAL_BUFFER_BYTES / scans);
     }
 
@@ -105,7 +112,7 @@ final class PartitionScan implements Comparable<PartitionScan> {
 
     private void refill() {
         bytesRead += buffer.bytes();
-        int rowBytes = buffer.bytes() / Math.max(1, buffer.size());
+
         if (buffer.size() > 0 && !cursor.isEmpty()) {
             passed.clear();
             passed.addRemoval(buffer, buffer.size() - 1);
@@ -114,7 +121,8 @@ final class PartitionScan implements Comparable<PartitionScan> {
         row = 0;
         if (!cursor.isEmpty()) {
             int maxBytes = (int) Math.min(bufferBytes, Math.max(EARLY_READ_BYTES, bytesRead / 4));
-            buffer.reserve((int) Math.min((long) rowsToRead * rowBytes, maxBytes + rowBytes));
+            int rowBytes = partition.shown().data().reader.usualRecordBytes();
+            buffer.reserve(Math.min(Math.max(rowsToRead, 2 * FIRST_ROWS) * rowBytes, maxBytes + rowBytes));
             RowFetcher fetcher = FETCHERS.borrow();
             if (generation == null) {
                 fetchCurrent(fetcher, maxBytes);
@@ -122,7 +130,8 @@ final class PartitionScan implements Comparable<PartitionScan> {
                 fetcher.copyRows(partition, generation, cursor, buffer, rowsToRead, maxBytes, true);
             }
             FETCHERS.giveBack(fetcher);
-            rowsToRead = Math.min(4 * rowsToRead, MAX_ROWS);
+            rowsRead += buffer.size();
+            rowsToRead = (int) Math.min(Math.max(Math.min(2 * rowsToRead, 2 * FIRST_ROWS), rowsRead / 2), MAX_ROWS);
         }
     }
 

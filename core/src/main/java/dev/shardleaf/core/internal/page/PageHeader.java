@@ -24,7 +24,8 @@ public final class PageHeader {
     public static final int FRAGMENT = 2;
     public static final int NODE = 3;
     public static final int BUCKET = 4;
-    public static final int STAGE = 5; public static final int USES = 6;
+    public static final int STAGE = 5;
+    public static final int USES = 6;
 
     /** No layout, but what all the pages of a snapshot's overlay count as. */
     public static final int OLD_VERSIONS = 12;
