@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * number up. Thread-safe.
  */
 @SuppressWarnings("LockNotBeforeTry")
-public final class History {
+public final class History implements Keepers.Keeper {
     /** A hold on the lock, which closing lets go of. */
     interface Hold extends AutoCloseable {
         @Override
@@ -90,15 +90,10 @@ public final class History {
     void save(RowReader rows, long link, @Nullable RowList next, int row) {
         boolean overflows;
         try (Hold hold = writing()) {
-            if (layers.isEmpty()) {
-                snapshots.histories.add(this); // First, so that a snapshot that closes after the next line finds us.
-            }
-            long newest = snapshots.newest;
-            if (newest <= floor) {
-                unlistIfEmpty();
+            Layer top = topLayer();
+            if (top == null) {
                 return;
             }
-            Layer top = layerFor(newest);
             encoder.enqueue(rows, link, next, row, top.queue);
             long excessBytes = excessBytes(top);
             if (excessBytes > 0) {
@@ -148,7 +143,8 @@ public final class History {
     }
 
     /** Frees the layers that are older than every open snapshot. */
-    void dropUnneeded() {
+    @Override
+    public void dropUnneeded() {
         try (Hold hold = writing()) {
             while (!layers.isEmpty() && !snapshots.isAnyOpen(floor, layers.get(0).snapshot)) {
                 remove(0);
@@ -160,7 +156,8 @@ public final class History {
      * Folds each layer whose snapshot has closed into the one below, which leaves one version of a key where there were
      * two. If pages run out, the layers stay apart, and readers get the same answers.
      */
-    void fold() {
+    @Override
+    public void fold() {
         try (Hold hold = writing()) {
             for (int newer = layers.size() - 1; newer > 0; newer = Math.min(newer, layers.size()) - 1) {
                 if (!snapshots.isAnyOpen(layers.get(newer - 1).snapshot, layers.get(newer).snapshot)) {
@@ -192,15 +189,28 @@ public final class History {
         return layer.queuedBytes() - queueLimit(layer);
     }
 
-    private Layer layerFor(long newest) {
-        if (newestLayer < newest) {
-            layers.add(new Layer(newest, snapshots.pool, table.order));
-            newestLayer = newest;
-            if (layers.size() > QUEUEING_LAYERS) {
-                snapshots.unflushed.add(this);
+    /** Returns the layer for the newest snapshot, or null if none reads these rows. While a writer is at work, snapshots only close. */
+    private @Nullable Layer topLayer() {
+        for (long newest; (newest = snapshots.newest) > floor; ) {
+            if (newestLayer >= newest) {
+                return layers.get(layers.size() - 1);
+            }
+            Keepers.Listing listing = snapshots.keepers.add(newest, this);
+            if (snapshots.newest == newest) {
+                addLayer(listing);
+            } else {
+                snapshots.keepers.remove(listing);
             }
         }
-        return layers.get(layers.size() - 1);
+        return null;
+    }
+
+    private void addLayer(Keepers.Listing listing) {
+        layers.add(new Layer(listing, snapshots.pool, table.order));
+        newestLayer = listing.lastSnapshot();
+        if (layers.size() > QUEUEING_LAYERS) {
+            snapshots.unflushed.add(this);
+        }
     }
 
     private boolean storeDueQueues() {
@@ -269,15 +279,11 @@ public final class History {
 
     private void remove(int position) {
         Layer layer = layers.remove(position);
+        snapshots.keepers.remove(layer.listing);
         layer.freePages();
         snapshots.pages.addAndGet(layer.countNewPages());
         newestLayer = layers.isEmpty() ? 0 : layers.get(layers.size() - 1).snapshot;
-        unlistIfEmpty();
-    }
-
-    private void unlistIfEmpty() {
         if (layers.isEmpty()) {
-            snapshots.histories.remove(this);
             snapshots.unflushed.remove(this);
         }
     }

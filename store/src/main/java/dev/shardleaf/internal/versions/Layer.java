@@ -17,6 +17,8 @@ final class Layer extends IndexedRows {
     /** The number of the newest snapshot when the layer began. That one and all older ones need it. */
     final long snapshot;
 
+    final Keepers.Listing listing;
+
     /** Versions that wait on the heap, to be stored as one batch. A key's last one counts, and is newer than its stored one. */
     final LatestRows queue = new LatestRows();
 
@@ -28,9 +30,10 @@ final class Layer extends IndexedRows {
 
     private int countedPages;
 
-    Layer(long snapshot, PagePool pool, KeyOrder order) {
+    Layer(Keepers.Listing listing, PagePool pool, KeyOrder order) {
         super(new PageOwner(pool, PageHeader.OLD_VERSIONS), 1, order);
-        this.snapshot = snapshot;
+        this.snapshot = listing.lastSnapshot();
+        this.listing = listing;
     }
 
     int queuedBytes() {

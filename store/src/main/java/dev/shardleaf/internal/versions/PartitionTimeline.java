@@ -5,7 +5,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A partition's states and generations over time, as far back as the oldest open snapshot. Thread-safe. */
-public final class PartitionTimeline {
+public final class PartitionTimeline implements Keepers.Keeper {
     /** A stretch of time with one generation, or none. The snapshots above {@code after}, up to the next era's, opened in it. */
     public static final class Era {
         /** The state that began the era. Going from one readable state to another begins none. */
@@ -16,6 +16,9 @@ public final class PartitionTimeline {
 
         private final long after;
         private volatile @Nullable Era previous;
+
+        /** Null until the era has ended. Guarded by the timeline. */
+        private Keepers.@Nullable Listing listing;
 
         private Era(long after, PartitionState state, @Nullable Generation generation, @Nullable Era previous) {
             this.after = after;
@@ -59,27 +62,27 @@ public final class PartitionTimeline {
             if (readable != null && readable == latest.generation) {
                 return;
             }
-            latest = begin(snapshots.lastNumber, state, readable, latest);
-            snapshots.timelines.add(this);
+            long lastSnapshot = snapshots.lastNumber;
+            latest.listing = snapshots.keepers.add(lastSnapshot, this);
+            latest = begin(lastSnapshot, state, readable, latest);
         }
-        forgetUnseen();
+        dropUnneeded();
     }
 
     /** Drops the past eras in which no open snapshot began, and releases their generations. */
-    synchronized void forgetUnseen() {
+    @Override
+    public synchronized void dropUnneeded() {
         Era later = latest;
         for (Era era = later.previous; era != null; era = era.previous) {
             if (snapshots.isAnyOpen(era.after, later.after)) {
                 later = era;
             } else {
                 later.previous = era.previous;
+                snapshots.keepers.remove(Objects.requireNonNull(era.listing));
                 if (era.generation != null) {
                     era.generation.release();
                 }
             }
-        }
-        if (latest.previous == null) {
-            snapshots.timelines.remove(this);
         }
     }
 

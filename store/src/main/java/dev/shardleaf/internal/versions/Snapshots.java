@@ -4,7 +4,10 @@ import dev.shardleaf.core.internal.alert.Alerts;
 import dev.shardleaf.core.internal.alert.Damage;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.sync.Closures;
+import dev.shardleaf.internal.versions.Keepers.Keeper;
+import java.util.Collection;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -38,8 +41,7 @@ public final class Snapshots {
     private final ReentrantLock slowOpener = new ReentrantLock();
 
     // What holds pages for snapshots.
-    final Set<History> histories = ConcurrentHashMap.newKeySet();
-    final Set<PartitionTimeline> timelines = ConcurrentHashMap.newKeySet();
+    final Keepers keepers = new Keepers();
     final Set<Generation> discarded = ConcurrentHashMap.newKeySet();
     final AtomicLong pages = new AtomicLong();
 
@@ -122,7 +124,10 @@ public final class Snapshots {
 
     /** Checks the pages that only snapshots need, and returns their number. No writer may be at work. */
     public long verify() {
-        long held = histories.stream().mapToLong(History::verify).sum()
+        long held = keepers.all().stream()
+                        .distinct()
+                        .mapToLong(keeper -> keeper instanceof History history ? history.verify() : 0)
+                        .sum()
                 + discarded.stream().mapToLong(Generation::verify).sum();
         Damage.check(held == pages.get(), "pages of old versions that are miscounted", held - pages.get());
         Damage.check(held == 0 || openCount > 0, "pages of old versions that no snapshot needs", held);
@@ -140,12 +145,17 @@ public final class Snapshots {
         return next != null && next <= last;
     }
 
-    /** Frees what only this snapshot needed. The caller is inside the write gate. */
+    /**
+     * Frees what only this snapshot needed. What is listed under the next open snapshot or later is left to that one. The caller is
+     * inside the write gate.
+     */
     void release(Viewpoint viewpoint) {
         try {
             retire(viewpoint);
-            dropUnneeded();
-            histories.forEach(History::fold);
+            long next = Objects.requireNonNullElse(open.higherKey(viewpoint.number), Long.MAX_VALUE);
+            Collection<Keeper> concerned = keepers.between(viewpoint.number, next);
+            concerned.forEach(Keeper::dropUnneeded);
+            concerned.forEach(Keeper::fold);
         } catch (Throwable e) {
             failAll(e);
         }
@@ -240,7 +250,6 @@ public final class Snapshots {
     }
 
     private void dropUnneeded() {
-        histories.forEach(History::dropUnneeded);
-        timelines.forEach(PartitionTimeline::forgetUnseen);
+        keepers.all().forEach(Keeper::dropUnneeded);
     }
 }
