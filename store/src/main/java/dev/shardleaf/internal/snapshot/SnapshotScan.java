@@ -48,12 +48,10 @@ public final class SnapshotScan extends RowStream {
     private final SortedRows changed = new SortedRows();
     private int changedLeft;
 
-    /** The transaction's writes in the whole range, in ascending order. */
-    private final RowList written;
+    /** The transaction's writes in the rest of the range. */
+    private final SortedWrites.Scan written;
 
-    private int writtenLeft;
-
-    private final RowBuffer lookedUp = new RowBuffer();
+    private final RowBuffer copy = new RowBuffer();
 
     public SnapshotScan(OpenSnapshot snapshot, RawTable table, KeyRange range, @Nullable WriteSet writes) {
         this.snapshot = snapshot;
@@ -62,8 +60,7 @@ public final class SnapshotScan extends RowStream {
         this.partitions = table.usedPartitions(range); // One that has never been used was empty.
         partitions.removeIf(partition -> !snapshot.canRead(partition));
         this.stored = new MergedScan(partitions, table.order(), range, snapshot);
-        this.written = writes == null ? new RowBuffer() : writes.sortedCopy(range, table.order());
-        this.writtenLeft = written.size();
+        this.written = writes == null ? SortedWrites.NONE : writes.scan(range, table.order());
     }
 
     @Override
@@ -91,15 +88,14 @@ public final class SnapshotScan extends RowStream {
     /** Moves to the window's next key, and returns whether it has a row. */
     private boolean step() {
         RowList keys = changed.distinct();
-        int key = nextOf(keys, changedLeft);
+        int key = window.isDescending() ? changedLeft - 1 : keys.size() - changedLeft;
         if (windowHasWrites()) {
-            int own = nextOf(written, writtenLeft);
-            int order = changedLeft == 0 ? -1 : window.compare(written, own, keys, key);
-            if (order <= 0 && overtakesCurrent(written, own)) {
-                writtenLeft--;
+            int order = changedLeft == 0 ? -1 : window.compare(written.rows(), written.row(), keys, key);
+            if (order <= 0 && overtakesCurrent(written.rows(), written.row())) {
                 changedLeft -= order == 0 ? 1 : 0;
-                moveTo(written, own);
-                return snapshot.shows(written, own);
+                moveToCopy(written.rows(), written.row()); // A later write may move the transaction's rows.
+                written.advance();
+                return snapshot.shows(copy, 0);
             }
         }
         if (changedLeft > 0 && overtakesCurrent(keys, key)) {
@@ -120,12 +116,13 @@ public final class SnapshotScan extends RowStream {
     }
 
     private boolean windowHasWrites() {
-        return started && writtenLeft > 0 && !window.endsBefore(written, nextOf(written, writtenLeft));
+        return started && written.hasRow() && !window.endsBefore(written.rows(), written.row());
     }
 
-    /** Returns which of some ascending rows the scan meets next, if so many are left. */
-    private int nextOf(RowList rows, int left) {
-        return window.isDescending() ? left - 1 : rows.size() - left;
+    private void moveToCopy(RowList rows, int row) {
+        copy.clear();
+        copy.add(rows, row);
+        moveTo(copy, 0);
     }
 
     private boolean lookUp(RowList keys, int key) {
@@ -134,9 +131,7 @@ public final class SnapshotScan extends RowStream {
             if (!scope.find(table, true)) {
                 return false;
             }
-            lookedUp.clear();
-            lookedUp.add(scope.found(), 0);
-            moveTo(lookedUp, 0);
+            moveToCopy(scope.found(), 0);
             return true;
         }
     }

@@ -6,11 +6,11 @@ import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.LatestRows;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
-import dev.shardleaf.core.internal.row.SortedRows;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.internal.versions.Generation;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a transaction has written to one table, on the heap, in the order of its calls. As an overlay, these writes hide the
@@ -29,6 +29,7 @@ public final class WriteSet implements Overlay {
     final Codec<?> keyCodec;
 
     private final OpenSnapshot snapshot;
+    private @Nullable SortedWrites sorted;
     private long sweepAtBytes = FIRST_SWEEP_BYTES;
 
     public WriteSet(OpenSnapshot snapshot, Codec<?> keyCodec) {
@@ -61,21 +62,20 @@ public final class WriteSet implements Overlay {
     /** Drops the rows that later ones have replaced, each time the bytes have grown by half. */
     public void sweepIfDue() {
         if (rows.bytes() >= sweepAtBytes) {
+            if (sorted != null) {
+                sorted.detach();
+                sorted = null;
+            }
             latest.sweep();
             sweepAtBytes = Math.max(FIRST_SWEEP_BYTES, rows.bytes() * 3L / 2);
         }
     }
 
-    /** Returns a copy of the last row of each key in a range, ascending in an order. */
-    RowList sortedCopy(KeyRange range, KeyOrder order) {
-        RowBuffer copy = new RowBuffer();
-        for (int row = 0; row < rows.size(); row++) {
-            if (range.contains(rows, row)) {
-                copy.add(rows, row);
-            }
+    /** Returns the last row so far of each key in a range. The order is the table's. */
+    SortedWrites.Scan scan(KeyRange range, KeyOrder order) {
+        if (sorted == null) {
+            sorted = new SortedWrites(rows, order);
         }
-        SortedRows sorted = new SortedRows();
-        sorted.sort(copy, null, order);
-        return sorted.distinct();
+        return sorted.scan(range);
     }
 }
