@@ -119,7 +119,9 @@ public final class Contents implements EntryReader.Handler {
 
     @Override
     public void rows(int table, int partition, long position, byte[] bytes, int offset, int length) {
-        rows(partition(table, partition), position);
+        StoredPartition stored = partition(table, partition);
+        stored.loggedBytes += length;
+        rows(stored, position);
     }
 
     void rows(StoredPartition partition, long position) {
@@ -149,6 +151,7 @@ public final class Contents implements EntryReader.Handler {
         setChanged(stored, false);
         stored.runs = List.of();
         stored.baseRuns = 0;
+        stored.loggedBytes = 0;
         stored.resets++;
     }
 
@@ -157,6 +160,7 @@ public final class Contents implements EntryReader.Handler {
         StoredPartition stored = partition(table, partition);
         setRuns(stored, Stream.concat(stored.runs.stream(), Stream.of(run)).toList());
         stored.baseRuns += stored.changed ? 0 : 1;
+        stored.loggedBytes += stored.changed ? run.bytes() : 0;
     }
 
     @Override

@@ -65,6 +65,11 @@ final class FileWindow implements AutoCloseable {
         return bytes;
     }
 
+    /** Takes over the buffer of a window that is closed. Nothing may have been loaded yet. */
+    void reuse(byte[] buffer) {
+        bytes = buffer;
+    }
+
     /** Brings a piece that lies within the file into the buffer, and returns where it starts there. */
     int load(long offset, int count) {
         if (offset < start || offset + count > start + length) {

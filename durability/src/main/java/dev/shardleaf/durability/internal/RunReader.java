@@ -13,6 +13,7 @@ public final class RunReader {
     private final Folder folder;
     private final Consumer<DiskException> onDamage;
     private final RowBuffer rows = new RowBuffer();
+    private byte[] buffer = {};
 
     RunReader(Folder folder, Consumer<DiskException> onDamage) {
         this.folder = folder;
@@ -30,9 +31,11 @@ public final class RunReader {
             return;
         }
         try (FileWindow file = opened) {
+            file.reuse(buffer);
             checkHeader(file, id);
             file.endAt(run.end());
             readBlocks(new FileFrameReader(file, id), partition, run, sink);
+            buffer = file.bytes();
         }
     }
 

@@ -26,6 +26,8 @@ public final class StoredPartition {
     /** Whether the next checkpoint is to write the partition, as it must if the log has rows of it. */
     boolean changed;
 
+    long loggedBytes;
+
     StoredPartition(int table, int number, StoredState state) {
         this.table = table;
         this.number = number;
@@ -67,6 +69,11 @@ public final class StoredPartition {
 
     public boolean hasLoggedRows() {
         return changed;
+    }
+
+    /** Returns the bytes of the rows that a {@link Survey} found to follow the base runs. */
+    public long loggedBytes() {
+        return loggedBytes;
     }
 
     /** Returns the bytes of the runs that may repeat a key, of their own or of an earlier run. */

@@ -20,6 +20,7 @@ import dev.shardleaf.TableOptions;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.durability.internal.Directory;
+import dev.shardleaf.durability.internal.StoredPartition;
 import dev.shardleaf.durability.internal.Survey;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.changes.ChangeHook;
@@ -39,7 +40,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -194,14 +194,17 @@ class PromisesTest {
             }
             Survey survey =
                     Directory.openToRead(disk.synced(), FakeStore.DIRECTORY).survey();
-            for (Consumer<Replay> way :
-                    List.<Consumer<Replay>>of(replay -> replay.applyLog(1), Replay::applyFrugally)) {
+            for (boolean frugal : new boolean[] {false, true}) {
                 try (Store memory = Store.builder().open()) {
                     Table<Long, String> copy = memory.table("t", Codecs.LONG, Codecs.STRING, options);
                     RawTable raw =
                             Objects.requireNonNull(LocalStore.catalogOf(memory).find("t"));
-                    way.accept(new Replay(
-                            survey, survey.contents().partitions(), stored -> raw.partition(stored.number()), 4_000));
+                    List<StoredPartition> all = survey.contents().partitions();
+                    if (frugal) {
+                        new FrugalReplay(survey, all, stored -> raw.partition(stored.number()), 4_000).run();
+                    } else {
+                        new Replay(survey, all, stored -> raw.partition(stored.number()), 1, 4_000).run();
+                    }
                     assertThat(FakeStore.rowsOf(copy.scan())).isEqualTo(store.rows());
                     memory.verify();
                 }
