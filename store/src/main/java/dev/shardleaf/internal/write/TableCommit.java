@@ -33,9 +33,15 @@ final class TableCommit implements EntryUpdater {
 
     final SortedBatch batch = new SortedBatch();
 
-    private final PartitionWriter writer = new PartitionWriter();
-    private final RowWriter rowWriter = new RowWriter();
     private final Replacer replacer = new Replacer();
+
+    // These are made by the first prepare, so that a commit that waits for its partitions holds little heap.
+    @SuppressWarnings("NullAway.Init")
+    private PartitionWriter writer;
+
+    @SuppressWarnings("NullAway.Init")
+    private RowWriter rowWriter;
+
     private Fate[] fates = {};
 
     /** For each row, the link that was created for it, or that it is to overwrite. */
@@ -59,6 +65,10 @@ final class TableCommit implements EntryUpdater {
         RowList rows = batch.rows();
         Arrays.fill(fates, 0, rows.size(), Fate.UNCHANGED);
         Arrays.fill(links, 0, rows.size(), Link.NONE);
+        if (writer == null) {
+            rowWriter = new RowWriter();
+            writer = new PartitionWriter();
+        }
         writer.begin(rows, 0, rows.size());
         terms = newTerms;
         try {
