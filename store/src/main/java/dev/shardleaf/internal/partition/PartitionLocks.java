@@ -1,6 +1,7 @@
 package dev.shardleaf.internal.partition;
 
 import dev.shardleaf.core.internal.sync.Backoff;
+import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.core.internal.sync.Gate;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -73,6 +74,16 @@ public final class PartitionLocks {
     public void takeTurnIfOrdered() {
         if (partition.isOrdered()) {
             turn.lock();
+        }
+    }
+
+    /** Queues for the turn without keeping it, so that a writer can wait before it takes working memory. The caller holds no lock. */
+    @SuppressWarnings("LockNotBeforeTry")
+    public void awaitFreeTurn() {
+        if (turn.isLocked() && (partition.isOrdered() || exclusiveHolder != null)) {
+            Closures.refuseIfInside();
+            turn.lock();
+            turn.unlock();
         }
     }
 

@@ -21,8 +21,11 @@ public final class WriteScope implements AutoCloseable {
     private final RowBuffer rows = RowBuffer.forBatch();
     private final RowEncoder encoder = new RowEncoder(rows);
     private final SortedBatch batch = new SortedBatch();
-    private final PartitionWriter writer = new PartitionWriter();
     private final NewIds newIds = new NewIds(batch);
+
+    /** Most of a scope's heap, and so made only once the first write can go ahead. */
+    private @Nullable PartitionWriter writer;
+
     private boolean related = true;
     private @Nullable IntUnaryOperator groupOfRow;
     private boolean awaitsJournal = true;
@@ -69,12 +72,16 @@ public final class WriteScope implements AutoCloseable {
 
     /** Returns the bytes of the arrays that grow with a batch. Any thread may ask, and may get an earlier figure. */
     public long heapBytes() {
-        return rows.heapBytes() + batch.heapBytes() + writer.entries.heapBytes() + writer.creator.heapBytes();
+        PartitionWriter made = writer;
+        return rows.heapBytes()
+                + batch.heapBytes()
+                + (made == null ? 0 : made.entries.heapBytes() + made.creator.heapBytes());
     }
 
     /** Returns {@link #heapBytes}, which never falls, and the most bytes of pages that were ever held ahead of need. */
     public long peakBytes(RawTable table) {
-        return heapBytes() + (long) writer.creator.peakReservedPages() * table.pageBytes();
+        PartitionWriter made = writer;
+        return heapBytes() + (made == null ? 0 : (long) made.creator.peakReservedPages() * table.pageBytes());
     }
 
     /** Applies the batch's puts and removals, and returns how many keys changed. */
@@ -84,7 +91,7 @@ public final class WriteScope implements AutoCloseable {
 
     /** Returns how many of the keys that the last write changed had an expired row, and so counted as absent. */
     public long expiredRows() {
-        return writer.entries.expiredRows;
+        return writer == null ? 0 : writer.entries.expiredRows;
     }
 
     /** Puts those of the batch's rows whose keys are absent, and returns how many. Of a repeated key, the first counts. */
@@ -94,7 +101,7 @@ public final class WriteScope implements AutoCloseable {
 
     /** Returns how many rows the last {@link #loadAbsent} put, even if it failed, provided that it applied any. */
     public long loadedRows() {
-        return writer.changes();
+        return writer == null ? 0 : writer.changes();
     }
 
     /** Passes each of the batch's keys through the rule, which runs as a closure, and returns how many changed. */
@@ -141,6 +148,7 @@ public final class WriteScope implements AutoCloseable {
         if (condition != null) {
             batch.order().preferFirstRows();
         }
+        PartitionWriter writer = this.writer != null ? this.writer : awaitWriter();
         writer.begin(batch.rows(), 0, batch.rows().size()).onlyIf(condition).placing(related, groupOfRow);
         try {
             if (rule != null) {
@@ -150,7 +158,7 @@ public final class WriteScope implements AutoCloseable {
             writtenRows = rows.size();
         } catch (Throwable e) {
             isReusable &= !table.pool().isStopped();
-            notePartialWrite();
+            notePartialWrite(writer);
             if (writer.changes() > 0) {
                 table.acknowledgeDespite(e);
             }
@@ -164,7 +172,16 @@ public final class WriteScope implements AutoCloseable {
         return writer.changes();
     }
 
-    private void notePartialWrite() {
+    /** Scopes are made when many threads write at once, and virtual ones may queue for a partition by the thousand. */
+    private PartitionWriter awaitWriter() {
+        if (batch.sections() > 0) {
+            batch.partition(0).locks.awaitFreeTurn();
+        }
+        writer = new PartitionWriter();
+        return writer;
+    }
+
+    private void notePartialWrite(PartitionWriter writer) {
         BitSet applied = new BitSet();
         for (int row = 0; row < batch.rows().size(); row++) {
             for (int repeat = 0; writer.isApplied(row) && repeat < batch.order().repeats(row); repeat++) {
