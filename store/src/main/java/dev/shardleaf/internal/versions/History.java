@@ -46,6 +46,9 @@ public final class History implements Keepers.Keeper {
     /** No snapshot up to this number reads these partitions' rows. */
     private final long floor;
 
+    private final int minQueuedBytes;
+    private final int maxQueuedBytes;
+
     private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
     private final Hold readHold = lock.readLock()::unlock;
     private final Hold writeHold = lock.writeLock()::unlock;
@@ -64,6 +67,8 @@ public final class History implements Keepers.Keeper {
         this.table = table;
         this.snapshots = table.snapshots();
         this.floor = floor;
+        this.minQueuedBytes = MIN_QUEUED_BYTES / table.histories;
+        this.maxQueuedBytes = MAX_QUEUED_BYTES / table.histories;
     }
 
     /** Returns whether any version may have been saved since this snapshot opened. */
@@ -180,8 +185,8 @@ public final class History implements Keepers.Keeper {
     }
 
     private long queueLimit(Layer layer) {
-        long share = Math.min(MAX_QUEUED_BYTES / table.histories, layer.storedBytes() / PARTS_OF_LAYER);
-        return Math.max(MIN_QUEUED_BYTES / table.histories, share);
+        long share = Math.min(maxQueuedBytes, layer.storedBytes() / PARTS_OF_LAYER);
+        return Math.max(minQueuedBytes, share);
     }
 
     /** Returns by how much a layer's queue is too long, which is not positive if it may stay. */

@@ -3,6 +3,7 @@ package dev.shardleaf.internal.versions;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.index.EntryUpdater;
 import dev.shardleaf.core.internal.index.IndexCursor;
+import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.core.internal.index.IndexScratch;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowBuffer;
@@ -13,7 +14,9 @@ import dev.shardleaf.freelist.internal.IndexReader;
 import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.freelist.internal.RowPrefetcher;
 import dev.shardleaf.freelist.internal.RowWriter;
+import java.util.Arrays;
 import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
 
 /** Stores batches of versions in layers. Reusable, for one thread at a time, which holds the history's lock. */
 final class LayerWriter implements EntryUpdater {
@@ -33,6 +36,8 @@ final class LayerWriter implements EntryUpdater {
     private final BitSet stored = new BitSet();
     private final RowBuffer older = new RowBuffer();
     private final RowBuffer joined = new RowBuffer();
+
+    /** For each key of the batch, the row that was created for it and is not yet the index's. */
     private long[] links = {};
 
     @SuppressWarnings("NullAway.Init") // Set for the length of a batch.
@@ -75,6 +80,7 @@ final class LayerWriter implements EntryUpdater {
         if (links.length < batch.size()) {
             links = new long[batch.size() + batch.size() / 4];
         }
+        Arrays.fill(links, 0, batch.size(), Link.NONE);
         rowWriter.begin(target.heap, false);
         try {
             indexes.of(target.index)
@@ -89,6 +95,11 @@ final class LayerWriter implements EntryUpdater {
             return false;
         } finally {
             rowWriter.end();
+            for (int row = 0; row < sorted.distinct().size(); row++) {
+                if (links[row] != Link.NONE) {
+                    target.heap.remove(links[row]);
+                }
+            }
             sorted.clear();
             if (links.length > KEPT_ROWS) {
                 sorted = new SortedRows();
@@ -96,6 +107,22 @@ final class LayerWriter implements EntryUpdater {
             }
             joined.clearAndShrink(KEPT_BYTES);
             older.clearAndShrink(KEPT_BYTES);
+        }
+    }
+
+    /** Creates the rows together, up to the first key that seems to have one. */
+    @Override
+    public void prepare(int from, int to, @Nullable IndexProbes found) {
+        int end = from;
+        while (found != null && end < to && found.looksAbsent(end)) {
+            end++;
+        }
+        try {
+            if (end > from) {
+                rowWriter.insertDataRows(sorted.distinct(), from, end, links, 0);
+            }
+        } catch (OutOfPagesException e) {
+            // Some may still fit, one by one.
         }
     }
 
@@ -110,8 +137,12 @@ final class LayerWriter implements EntryUpdater {
     public long decide(int row, long current) {
         if (current == Link.NONE) {
             layer.hasPatches |= Version.isPatch(sorted.distinct(), row);
-            rowWriter.insertDataRows(sorted.distinct(), row, row + 1, links, 0);
-            return links[row];
+            if (links[row] == Link.NONE) {
+                rowWriter.insertDataRows(sorted.distinct(), row, row + 1, links, 0);
+            }
+            long link = links[row];
+            links[row] = Link.NONE;
+            return link;
         }
         older.clear();
         if (!layer.hasPatches || !layer.reader.read(current, older) || !Version.isPatch(older, 0)) {
