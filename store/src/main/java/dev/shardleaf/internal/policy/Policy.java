@@ -40,7 +40,12 @@ public final class Policy {
     /** Cells are fetched together for this many keys. */
     private static final int KEYS_PER_STEP = 64;
 
-    private static final ScratchPool<long[]> HASHES = new ScratchPool<>(() -> new long[KEYS_PER_STEP]);
+    private static final class Step {
+        final long[] hashes = new long[KEYS_PER_STEP];
+        final Prefetcher cells = new Prefetcher();
+    }
+
+    private static final ScratchPool<Step> STEPS = new ScratchPool<>(Step::new);
 
     /** An odd number that carries a seed into all 64 bits. */
     private static final long SEED_SPREAD = 0x9E3779B97F4A7C15L;
@@ -82,12 +87,12 @@ public final class Policy {
             if (rows.size() == 1) {
                 return note(hashOf(rows, 0, seed), removes && rows.isRemoval(0));
             }
-            long[] hashes = HASHES.borrow();
+            Step step = STEPS.borrow();
             int changes = 0;
             for (int row = 0; row < rows.size(); row++) {
-                changes += note(hashAhead(rows, row, seed, hashes), removes && rows.isRemoval(row));
+                changes += note(hashAhead(rows, row, seed, step), removes && rows.isRemoval(row));
             }
-            HASHES.giveBack(hashes);
+            STEPS.giveBack(step);
             return changes;
         } finally {
             gate.leave();
@@ -99,12 +104,12 @@ public final class Policy {
      * keys it has looked at.
      */
     public int chooseVictims(RowList keys, int seed, float share, RowBuffer victims, int mostVictims) {
-        long[] hashes = HASHES.borrow();
+        Step step = STEPS.borrow();
         gate.enter(); // It closes only once all writers have left.
         try {
             int row = 0;
             for (; row < keys.size() && victims.size() < mostVictims; row++) {
-                long hash = hashAhead(keys, row, seed, hashes);
+                long hash = hashAhead(keys, row, seed, step);
                 if (standing(hash) < share) {
                     note(hash, true);
                     victims.add(keys, row);
@@ -113,7 +118,7 @@ public final class Policy {
             return row;
         } finally {
             gate.leave();
-            HASHES.giveBack(hashes);
+            STEPS.giveBack(step);
         }
     }
 
@@ -172,16 +177,18 @@ public final class Policy {
         return secret.ofKey(rows, row) ^ (seed * SEED_SPREAD);
     }
 
-    /** Returns the hash of each row in turn. At the start of a step it hashes all its keys, and starts to load their cells. */
-    private long hashAhead(RowList rows, int row, int seed, long[] hashes) {
+    /** Returns the hash of each row in turn. At the start of a step it hashes all its keys, and then loads their cells. */
+    private long hashAhead(RowList rows, int row, int seed, Step step) {
+        long[] hashes = step.hashes;
         if (row % KEYS_PER_STEP == 0) {
             CellTable table = cells;
             for (int i = 0; i < Math.min(KEYS_PER_STEP, rows.size() - row); i++) {
                 hashes[i] = hashOf(rows, row + i, seed);
                 if (table != null) {
-                    Prefetcher.touch(table.address(table.bucketOf(hashes[i])), 0);
+                    step.cells.add(table.address(table.bucketOf(hashes[i])), 0);
                 }
             }
+            step.cells.fetch();
         }
         return hashes[row % KEYS_PER_STEP];
     }
