@@ -9,6 +9,11 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A store's evicting tables, and the {@link Policy} that they share. It tells the policy what they do. Thread-safe. */
 public final class Eviction {
+    /** Listing a table costs about as much as passing over this many of its unused partitions. */
+    private static final int SLOTS_PER_TABLE = 16;
+
+    private static final int SLOTS_PER_CHANGE = 64;
+
     public final Policy policy;
     private final PagePool pool;
     private final List<RawTable> tables = new CopyOnWriteArrayList<>();
@@ -81,7 +86,7 @@ public final class Eviction {
             if (policy.isTickDue(rows.size())) {
                 List<LocalPartition> partitions = candidates();
                 long rowsThatFit = pool.freePageCount() * pool.pageSize() / (rows.bytes(0, rows.size()) / rows.size());
-                policy.tick(rowsIn(partitions), Math.min(rows.size(), rowsThatFit + 1), partitions.size() / 4);
+                policy.tick(rowsIn(partitions), Math.min(rows.size(), rowsThatFit + 1), changesToPayFor(partitions));
             }
             policy.countChanges(policy.note(rows, seedOf(table), blind));
         }
@@ -97,6 +102,15 @@ public final class Eviction {
     /** Returns what keeps a table's keys apart from the same keys of another. */
     public static int seedOf(RawTable table) {
         return table.name().hashCode();
+    }
+
+    /** Returns how many changes pay for listing the candidates, which also passes over empty tables and partitions. */
+    private int changesToPayFor(List<LocalPartition> candidates) {
+        long slots = 0;
+        for (RawTable table : tables) {
+            slots += SLOTS_PER_TABLE + table.partitionCount();
+        }
+        return (int) Math.max(candidates.size() / 4, slots / SLOTS_PER_CHANGE);
     }
 
     private static long rowsIn(List<LocalPartition> partitions) {
