@@ -78,18 +78,18 @@ final class Descent {
         return false;
     }
 
-    /** Reserves a leaf that was reached earlier, unless its parent has changed. The path above that is then unknown. */
-    boolean reserveKnownLeaf(Tree tree, long leaf, long parent, long parentVersion, int position) {
-        guess = NodeSearch.NO_GUESS;
-        positions[0] = position;
+    /** Stands at a leaf that was reached earlier, to reserve it. The path above its parent is then unknown. */
+    void toKnownLeaf(long leaf, long parent, long parentVersion, int position) {
         pages[0] = parent;
         versions[0] = parentVersion;
+        positions[0] = position;
         pages[1] = leaf;
         leafDepth = 1;
-        return reserve(tree);
+        guess = NodeSearch.NO_GUESS;
     }
 
-    private boolean reserve(Tree tree) {
+    /** Reserves the leaf, unless the descent must be repeated. */
+    boolean reserve(Tree tree) {
         Reservation.acquire(leaf());
         noteCount(tree);
         return keepIfCurrent(tree);

@@ -33,14 +33,13 @@ final class TreeAccess extends IndexAccess {
         writer().update((Tree) index, keys, from, to, updater, probed ? probes : null);
     }
 
-    /** The keys are looked up first only to bring their leaves into the cache together. */
     @Override
     public void removeWithoutWaiting(Index index, RowList keys, int from, int to, EntryUpdater updater) {
         for (int start = from; start < to; start += TreeProbes.LANES) {
             int end = Math.min(to, start + TreeProbes.LANES);
             findAll(index, keys, start, end);
             probes().prefetchShifted(true);
-            writer().updateIdleLeaves((Tree) index, keys, start, end, updater);
+            writer().updateIdleLeaves((Tree) index, keys, start, end, updater, probes());
         }
         probes().clear();
     }

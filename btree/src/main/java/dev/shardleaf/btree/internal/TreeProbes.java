@@ -117,10 +117,11 @@ public final class TreeProbes extends IndexProbes {
     }
 
     /**
-     * Reserves the leaf that a row's lane reached, and returns how many rows from this one on reached it too. Returns 0,
-     * with nothing reserved, if the writer must descend by itself: also where the run may go on past the last lane.
+     * Takes a path to the leaf that a row's lane reached, and returns how many rows from this one on reached it too. Returns 0 if the writer must
+     * descend by itself: also where the run may go on past the last lane.
      */
-    int reserveRun(int row, Descent path) {
+    int toLeafOfRun(int row, Descent path) {
+
         int lane = laneOf(row);
         if (lane >= lanes || !hasParentedLeaf(lane)) {
             return 0;
@@ -133,13 +134,11 @@ public final class TreeProbes extends IndexProbes {
                 && parentVersions[end] == parentVersions[lane]) {
             end++;
         }
-        boolean reserved = end < lanes
-                && path.reserveKnownLeaf(
-                        trees[lane], pages[lane], parents[lane], parentVersions[lane], positions[lane]);
-        return reserved ? end - lane : 0;
+        path.toKnownLeaf(pages[lane], parents[lane], parentVersions[lane], positions[lane]);
+        return end < lanes ? end - lane : 0;
     }
 
-    /** Returns whether the leaf of a row that {@link #reserveRun} counted is as its lane saw it. */
+    /** Returns whether the leaf of a row that {@link #toLeafOfRun} counted is as its lane saw it. */
     boolean knowsSlot(int row) {
         return Latch.validate(pages[laneOf(row)], versions[laneOf(row)]);
     }

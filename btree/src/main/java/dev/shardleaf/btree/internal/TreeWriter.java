@@ -49,9 +49,16 @@ public final class TreeWriter {
     }
 
     /** Like {@link #update}, under the shape lock, and so only in the leaves that no one has reserved. */
-    void updateIdleLeaves(Tree tree, RowList keys, int from, int to, EntryUpdater updater) {
-        for (int row = from; row < to && path.toLeaf(tree, keys.array(), keys.keyOffset(row), keys.keyLength(row)); ) {
-            row = path.tryReserve(tree) ? updateReserved(tree, keys, row, to, updater, true, null) : row + 1;
+    void updateIdleLeaves(Tree tree, RowList keys, int from, int to, EntryUpdater updater, TreeProbes probes) {
+        for (int row = from; row < to; ) {
+            int probedRows = probes.toLeafOfRun(row, path);
+            if (probedRows > 0 && path.tryReserve(tree)) {
+                row = updateReserved(tree, keys, row, row + probedRows, updater, true, probes);
+            } else if (path.toLeaf(tree, keys.array(), keys.keyOffset(row), keys.keyLength(row))) {
+                row = path.tryReserve(tree) ? updateReserved(tree, keys, row, to, updater, true, null) : row + 1;
+            } else {
+                return;
+            }
         }
     }
 
@@ -64,8 +71,8 @@ public final class TreeWriter {
 
     private int updateRun(
             Tree tree, RowList keys, int from, int to, EntryUpdater updater, @Nullable TreeProbes probes) {
-        int probedRows = probes == null ? 0 : probes.reserveRun(from, path);
-        if (probedRows > 0) {
+        int probedRows = probes == null ? 0 : probes.toLeafOfRun(from, path);
+        if (probedRows > 0 && path.reserve(tree)) {
             return updateReserved(tree, keys, from, Math.min(to, from + probedRows), updater, true, probes);
         }
         boolean inLeaf = reserve(tree, keys.array(), keys.keyOffset(from), keys.keyLength(from));
