@@ -65,7 +65,7 @@ public final class RowReader {
 
     /** Returns where a slot's record would be among records of the usual length. */
     int likelyOffset(int slot) {
-        return (int) Math.max(0, pageBytes - ((slot + 1L) * usualSixteenths >> 4));
+        return (int) Math.max(0, pageBytes - (((slot + 1L) * usualSixteenths) >> 4));
     }
 
     /** Appends the row's key as a removal, or returns false if there is no row. The key must be one that an index takes. */

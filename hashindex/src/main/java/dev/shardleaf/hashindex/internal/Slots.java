@@ -58,7 +58,7 @@ public final class Slots {
     /**
      * Creates a layout.
      *
-     * @param slotBytes a power of two from 64 to 512, and less than a page; only tests and benchmarks choose their own
+     * @param slotBytes a power of two from 64 to 512, and less than a page; only tests choose their own
      * @param maxEntries lets a test fill a page within a few steps
      */
     public Slots(int pageBytes, int slotBytes, int maxEntries) {

@@ -59,7 +59,7 @@ final class Recovery {
         // the heap.
         Runtime runtime = Runtime.getRuntime();
         long usedBytes = runtime.totalMemory() - runtime.freeMemory() + threads * HEAP_BYTES_PER_THREAD / 2;
-        long ampleBytes = Math.min(RowBuffer.MAX_BYTES, runtime.maxMemory() / 2 - usedBytes);
+        long ampleBytes = Math.min(RowBuffer.MAX_BATCH_BYTES, runtime.maxMemory() / 2 - usedBytes);
         long heapBytes = Replay.canStage(partitions, ampleBytes) ? Math.max(ampleBytes, stageBytes()) : stageBytes();
         new Replay(survey, partitions, this::live, threads, heapBytes).run();
         restoreStates();
