@@ -1,4 +1,4 @@
-/** The off-heap stores behind one interface, for suites whose keys are strings. */
+/** Shardleaf and its peers behind one interface, with keys and values of bytes. */
 @NullMarked
 package dev.shardleaf.bench.bytes;
 

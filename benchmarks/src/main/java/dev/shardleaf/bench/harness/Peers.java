@@ -65,6 +65,7 @@ public final class Peers {
         List<String> flags = flagsOpening(IGNITE_OPENS);
         flags.addAll(
                 List.of("-DIGNITE_UPDATE_NOTIFIER=false", "-Djava.net.preferIPv4Stack=true", "-DIGNITE_NO_ASCII=true"));
+        flags.add("-Djmh.shutdownTimeout=1"); // JMH would wait half a minute for the node's threads.
         return flags;
     }
 

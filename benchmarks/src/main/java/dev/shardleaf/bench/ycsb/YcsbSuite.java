@@ -1,11 +1,12 @@
 package dev.shardleaf.bench.ycsb;
 
-import dev.shardleaf.bench.bytes.OffHeap;
+import dev.shardleaf.bench.bytes.Contender;
 import dev.shardleaf.bench.harness.Options;
 import dev.shardleaf.bench.harness.Peers;
 import dev.shardleaf.bench.harness.Race;
 import dev.shardleaf.bench.harness.Setting;
 import java.io.IOException;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -15,21 +16,25 @@ public final class YcsbSuite {
     private static final String USAGE = """
             Usage: ./shardleaf-bench ycsb [options]
               --workloads LIST   any of a,b,c,d,e,f (default: all); only ordered stores run e
-              --contenders LIST  any of shardleaf,shardleaf-hash,lmdb,rocksdb,mvstore,chronicle,ignite (default: all)
+              --contenders LIST  any of shardleaf,shardleaf-hash-1,lmdb,rocksdb,mvstore,chronicle,ignite (the default),
+                                 shardleaf-hash and skiplist
               --entries N        records of 1 KB (default: 500000)
               --operations N     timed operations of a workload; e does a tenth (default: 200000)
               --forks N          fresh JVMs for each contender (default: 3)
             """;
 
     private final List<CoreMix> mixes;
-    private final List<OffHeap> contenders;
+    private final List<Contender> contenders;
     private final int entries;
     private final int operations;
     private final int forks;
 
     private YcsbSuite(Options options) {
         mixes = options.choices("--workloads", CoreMix.class);
-        contenders = options.choices("--contenders", OffHeap.class);
+        contenders = options.choices(
+                "--contenders",
+                EnumSet.complementOf(EnumSet.of(Contender.SHARDLEAF_HASH, Contender.SKIPLIST)),
+                Contender.class);
         entries = options.number("--entries", 1_000, 500_000);
         operations = options.number("--operations", 1_000, 200_000);
         forks = options.number("--forks", 1, 3);

@@ -2,6 +2,7 @@ package dev.shardleaf.bench.peers;
 
 import dev.shardleaf.bench.bytes.ByteStore;
 import net.openhft.chronicle.map.ChronicleMap;
+import net.openhft.chronicle.map.ChronicleMapBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** Chronicle Map in memory, told the number and size of its entries. */
@@ -9,9 +10,13 @@ public final class ChronicleBytes implements ByteStore {
     private final ChronicleMap<byte[], byte[]> map;
 
     public ChronicleBytes(Shape shape) {
-        map = ChronicleMap.of(byte[].class, byte[].class)
-                .averageKeySize(shape.meanKeyBytes())
-                .constantValueSizeBySample(new byte[shape.valueBytes()])
+        ChronicleMapBuilder<byte[], byte[]> builder = ChronicleMap.of(byte[].class, byte[].class);
+        if (shape.keysHaveOneLength()) {
+            builder.constantKeySizeBySample(new byte[(int) shape.meanKeyBytes()]);
+        } else {
+            builder.averageKeySize(shape.meanKeyBytes());
+        }
+        map = builder.constantValueSizeBySample(new byte[shape.valueBytes()])
                 .entries(shape.entries())
                 .maxBloatFactor(2)
                 .putReturnsNull(true)
@@ -27,5 +32,10 @@ public final class ChronicleBytes implements ByteStore {
     @Override
     public byte @Nullable [] get(byte[] key) {
         return map.get(key);
+    }
+
+    @Override
+    public long usedBytes() {
+        return map.offHeapMemoryUsed();
     }
 }

@@ -7,13 +7,20 @@ import java.util.function.BiConsumer;
 import org.h2.mvstore.Cursor;
 import org.h2.mvstore.MVMap;
 import org.h2.mvstore.MVStore;
+import org.h2.mvstore.OffHeapStore;
 import org.h2.mvstore.type.ByteArrayDataType;
 import org.h2.mvstore.type.StringDataType;
 import org.jspecify.annotations.Nullable;
 
-/** MVStore as {@link H2Store} sets it up. A key is a string with a character for each byte, which keeps the order. */
+/**
+ * H2's MVStore over its off-heap file store, with a page cache that holds the data. It commits only when asked to
+ * settle: with random keys, each automatic commit would write most leaves again. A key is a string with a character for
+ * each byte, which keeps the order.
+ */
 public final class H2Bytes implements ByteStore {
-    private final MVStore store = H2Store.open();
+    private static final int CACHE_MIB = 2_048;
+
+    private final MVStore store = open();
     private final MVMap<String, byte[]> map = store.openMap(
             "bench",
             new MVMap.Builder<String, byte[]>().keyType(StringDataType.INSTANCE).valueType(ByteArrayDataType.INSTANCE));
@@ -32,8 +39,8 @@ public final class H2Bytes implements ByteStore {
     }
 
     @Override
-    public void scan(byte[] from, int rows, BiConsumer<byte[], byte[]> visitor) {
-        Cursor<String, byte[]> cursor = map.cursor(new String(from, ISO_8859_1));
+    public void scan(byte @Nullable [] from, int rows, BiConsumer<byte[], byte[]> visitor) {
+        Cursor<String, byte[]> cursor = map.cursor(from == null ? null : new String(from, ISO_8859_1));
         for (int row = 0; row < rows && cursor.hasNext(); row++) {
             visitor.accept(cursor.next().getBytes(ISO_8859_1), cursor.getValue().clone());
         }
@@ -42,5 +49,16 @@ public final class H2Bytes implements ByteStore {
     @Override
     public void settle() {
         store.commit();
+    }
+
+    private static MVStore open() {
+        var files = new OffHeapStore();
+        MVStore store = new MVStore.Builder()
+                .fileStore(files)
+                .autoCommitDisabled()
+                .autoCommitBufferSize(0)
+                .open();
+        files.setCacheSize(CACHE_MIB);
+        return store;
     }
 }

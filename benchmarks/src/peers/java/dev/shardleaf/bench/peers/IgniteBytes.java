@@ -5,14 +5,21 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.shardleaf.bench.bytes.ByteStore;
 import java.io.IOException;
 import org.apache.ignite.IgniteCache;
+import org.apache.ignite.Ignition;
+import org.apache.ignite.cache.CacheAtomicityMode;
+import org.apache.ignite.configuration.CacheConfiguration;
 import org.jspecify.annotations.Nullable;
 
-/** The cache of {@link IgniteStore}. A key is a string, because Ignite goes by a key's hash code. */
+/** An atomic cache on a lone Ignite node, in memory only. A key is a string, because Ignite goes by a key's hash code. */
 public final class IgniteBytes implements ByteStore {
     private final IgniteCache<String, byte[]> cache;
 
     public IgniteBytes(Shape shape) throws IOException {
-        cache = IgniteStore.start(shape.directory());
+        int port = LoopbackIgnite.freePort();
+        cache = Ignition.start(LoopbackIgnite.configuration(shape.directory(), port, port))
+                .createCache(new CacheConfiguration<String, byte[]>("bench")
+                        .setAtomicityMode(CacheAtomicityMode.ATOMIC)
+                        .setCopyOnRead(false));
     }
 
     @Override

@@ -12,8 +12,8 @@ import org.lmdbjava.EnvFlags;
 import org.lmdbjava.Txn;
 
 /**
- * An LMDB database with a writable map and no sync. The load is one transaction, so no page is copied on write. Later
- * puts commit by the thousand, so their copies reuse pages. Each was the faster way for its phase.
+ * An LMDB database with a writable map and no sync. Until the first commit all work is one transaction, so no page is
+ * copied on write. After it, puts commit by the thousand, so their copies reuse pages.
  */
 final class Lmdb {
     private static final int PUTS_PER_TRANSACTION = 1_000;

@@ -62,7 +62,7 @@ public final class RocksDbDirectory implements DurableStore {
 
     @Override
     public void settleAndClose() throws RocksDBException, InterruptedException {
-        RocksDbStore.settle(database);
+        RocksDbBytes.settle(database);
         database.closeE();
     }
 

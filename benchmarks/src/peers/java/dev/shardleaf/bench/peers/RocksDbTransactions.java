@@ -20,7 +20,7 @@ import org.rocksdb.Transaction;
 import org.rocksdb.WriteOptions;
 
 /**
- * RocksDB's optimistic transactions, each with a snapshot, at the settings of {@link RocksDbStore}. Its memtables also have
+ * RocksDB's optimistic transactions, each with a snapshot, at the settings of {@link RocksDbBytes}. Its memtables also have
  * Bloom filters, since a commit looks for each of its keys in them.
  */
 public class RocksDbTransactions implements TransactionalStore {
@@ -29,7 +29,7 @@ public class RocksDbTransactions implements TransactionalStore {
         public Hashed(Path directory) throws RocksDBException {
             super(
                     directory,
-                    RocksDbStore.options()
+                    RocksDbBytes.options()
                             .useFixedLengthPrefixExtractor(Long.BYTES)
                             .setMemTableConfig(new HashLinkedListMemTableConfig().setBucketCount(1 << 20)));
         }
@@ -43,7 +43,7 @@ public class RocksDbTransactions implements TransactionalStore {
     private final OptimisticTransactionOptions withSnapshot = new OptimisticTransactionOptions().setSetSnapshot(true);
 
     public RocksDbTransactions(Path directory) throws RocksDBException {
-        this(directory, RocksDbStore.options().setAllowConcurrentMemtableWrite(true));
+        this(directory, RocksDbBytes.options().setAllowConcurrentMemtableWrite(true));
     }
 
     private RocksDbTransactions(Path directory, Options options) throws RocksDBException {

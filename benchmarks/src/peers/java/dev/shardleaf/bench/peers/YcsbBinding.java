@@ -101,6 +101,7 @@ final class YcsbBinding extends DB {
     @Override
     public void cleanup() {
         time(store::settle);
+        time(store::commit);
     }
 
     private byte[] get(byte[] key) {

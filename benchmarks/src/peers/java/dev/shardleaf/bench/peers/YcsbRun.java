@@ -1,7 +1,7 @@
 package dev.shardleaf.bench.peers;
 
 import dev.shardleaf.bench.bytes.ByteStore;
-import dev.shardleaf.bench.bytes.OffHeap;
+import dev.shardleaf.bench.bytes.Contender;
 import dev.shardleaf.bench.harness.Forked;
 import dev.shardleaf.bench.ycsb.CoreMix;
 import java.io.IOException;
@@ -37,12 +37,12 @@ public final class YcsbRun {
     /** Takes the contender, a directory, the record count, the operation count and the workloads. */
     public static void main(String[] args) {
         Forked.run(() -> {
-            OffHeap contender = OffHeap.valueOf(args[0]);
+            Contender contender = Contender.valueOf(args[0]);
             int records = Integer.parseInt(args[2]);
             int operations = Integer.parseInt(args[3]);
             int most = records + operations / 10; // Workload D inserts.
             ByteStore store = contender.open(
-                    new ByteStore.Shape(Path.of(args[1]), most, MEAN_KEY_BYTES, YcsbBinding.RECORD_BYTES));
+                    new ByteStore.Shape(Path.of(args[1]), most, MEAN_KEY_BYTES, false, YcsbBinding.RECORD_BYTES));
             var run = new YcsbRun(store);
             run.phase(Map.of(), false, records);
             var figures = new HashMap<String, Double>();

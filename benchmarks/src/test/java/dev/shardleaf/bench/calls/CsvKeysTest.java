@@ -1,4 +1,4 @@
-package dev.shardleaf.bench.strings;
+package dev.shardleaf.bench.calls;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
