@@ -11,17 +11,15 @@ import java.util.List;
 public final class CacheSuite {
     private static final String USAGE = """
             Usage: ./shardleaf-bench cache [options]
-              --parts LIST     any of hits,puts,soak (all)
+              --parts LIST     any of hits,soak (all)
               --traces LIST    files of big-endian 32-bit keys, gzipped, to replay beside the generated ones (none)
               --value-bytes N  the length of a value while traces are replayed (100)
-              --cap-mib N      the memory cap for puts and the soak (256)
-              --rounds N       JVMs for each kind of put (3)
+              --cap-mib N      the memory cap for the soak (256)
               --minutes N      the length of the soak (30)
             """;
 
     private enum Part {
         HITS,
-        PUTS,
         SOAK
     }
 
@@ -29,7 +27,6 @@ public final class CacheSuite {
     private final List<String> traceFiles;
     private final int valueBytes;
     private final long capBytes;
-    private final int rounds;
     private final int minutes;
 
     private CacheSuite(Options options) {
@@ -37,7 +34,6 @@ public final class CacheSuite {
         traceFiles = options.list("--traces", List.of());
         valueBytes = options.number("--value-bytes", 0, 100);
         capBytes = (long) options.number("--cap-mib", 32, 256) << 20;
-        rounds = options.number("--rounds", 1, 3);
         minutes = options.number("--minutes", 1, 30);
     }
 
@@ -51,7 +47,6 @@ public final class CacheSuite {
             System.out.println(
                     switch (part) {
                         case HITS -> HitRatios.compare(traces(), valueBytes);
-                        case PUTS -> PutRun.compare(capBytes, rounds);
                         case SOAK -> SoakRun.watch(capBytes, minutes);
                     });
         }

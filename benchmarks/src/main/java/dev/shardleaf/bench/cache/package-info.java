@@ -1,4 +1,4 @@
-/** Measures a store that evicts: its hit ratios, the speed of its puts, and its memory over time. */
+/** Measures a store that evicts: its hit ratios, and its memory over time. */
 @NullMarked
 package dev.shardleaf.bench.cache;
 

@@ -4,7 +4,6 @@ import dev.shardleaf.bench.harness.Fork;
 import dev.shardleaf.bench.harness.MarkdownTable;
 import dev.shardleaf.bench.harness.Options;
 import dev.shardleaf.bench.harness.Results;
-import dev.shardleaf.bench.harness.Samples;
 import dev.shardleaf.bench.harness.Scratch;
 import dev.shardleaf.bench.harness.Setting;
 import dev.shardleaf.bench.harness.Turns;
@@ -18,26 +17,18 @@ import java.util.Map;
 public final class TransactionsSuite {
     private static final String USAGE = """
             Usage: ./shardleaf-bench transactions [options]
-              --parts LIST       any of commits,snapshots (default: all)
               --contenders LIST  any of tree,hash,rocksdb,rocksdb-hash (default: all)
               --entries N        entries in the store (default: 2000000)
               --transactions N   transactions for each figure (default: 3000)
               --forks N          fresh JVMs for each figure (default: 3)
             """;
 
-    private enum Part {
-        COMMITS,
-        SNAPSHOTS
-    }
-
-    private final List<Part> parts;
     private final List<Contender> contenders;
     private final int entries;
     private final int transactions;
     private final int forks;
 
     private TransactionsSuite(Options options) {
-        parts = options.choices("--parts", Part.class);
         contenders = options.choices("--contenders", Contender.class);
         entries = options.number("--entries", 10_000, 2_000_000);
         transactions = options.number("--transactions", 1, 3_000);
@@ -56,29 +47,19 @@ public final class TransactionsSuite {
                 entries,
                 CommitRun.VALUE_BYTES,
                 forks);
-        for (Part part : parts) {
-            List<Contender> entered = contenders.stream()
-                    .filter(contender -> part == Part.COMMITS || !contender.isPeer())
-                    .toList();
-            Map<Contender, Results> results = Turns.take(entered, forks, contender -> measure(part, contender));
-            (part == Part.COMMITS ? List.of(commits(results)) : List.of(speeds(results), costs(results)))
-                    .forEach(System.out::println);
-        }
+        System.out.println(commits(Turns.take(contenders, forks, this::measure)));
     }
 
-    private Map<String, Double> measure(Part part, Contender contender) throws IOException {
-        List<String> flags = Setting.jvmFlags("1g");
+    private Map<String, Double> measure(Contender contender) throws IOException {
         try (var scratch = new Scratch();
-                var fork = part == Part.COMMITS
-                        ? new Fork(
-                                contender.title,
-                                flags,
-                                CommitRun.class,
-                                contender,
-                                entries,
-                                transactions,
-                                scratch.directory())
-                        : new Fork(contender.title, flags, SnapshotRun.class, contender, entries)) {
+                var fork = new Fork(
+                        contender.title,
+                        Setting.jvmFlags("1g"),
+                        CommitRun.class,
+                        contender,
+                        entries,
+                        transactions,
+                        scratch.directory())) {
             return fork.report();
         }
     }
@@ -104,36 +85,6 @@ public final class TransactionsSuite {
             }
             table.row(cells.toArray(String[]::new));
         });
-        return table;
-    }
-
-    private static MarkdownTable speeds(Map<Contender, Results> results) {
-        var table = new MarkdownTable(
-                "Batches of 1,000 and scans, in ns a row.", "Work", "No snapshot", "With a snapshot", "Speed kept");
-        results.forEach((contender, own) -> {
-            for (String work : List.of("OVERWRITE", "INSERT", "REMOVE", "getAll", "scan")) {
-                Samples without = own.get(work + " without");
-                Samples with = own.get(work + " with");
-                table.row(
-                        Options.label(contender) + ", " + work.toLowerCase(Locale.ROOT),
-                        without.withSpread(),
-                        with.withSpread(),
-                        Math.round(100 * without.median() / with.median()) + "%");
-            }
-        });
-        return table;
-    }
-
-    private static MarkdownTable costs(Map<Contender, Results> results) {
-        var table = new MarkdownTable(
-                "An empty transaction, and what a snapshot retains of 1 KB values that each have 16 bytes changed.",
-                "Store",
-                "Begin and close, ns",
-                "Retained, % of the values");
-        results.forEach((contender, own) -> table.row(
-                contender.title,
-                own.get("open").withSpread(),
-                Samples.format(own.get("retained").median())));
         return table;
     }
 }

@@ -1,4 +1,4 @@
-/** Measures transactions, and what an open snapshot costs writers, readers and memory. */
+/** Measures commits, beside those of RocksDB. */
 @NullMarked
 package dev.shardleaf.bench.transactions;
 
