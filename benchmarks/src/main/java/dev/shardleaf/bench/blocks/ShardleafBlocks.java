@@ -13,8 +13,8 @@ final class ShardleafBlocks implements Blocks {
     private final FreeList freeList = new FreeList(memory);
     private final BPlusTree tree = new BPlusTree(memory);
     private final RowBatch rows = RowBatch.create();
-    private final long[] links = new long[BlocksRun.BATCH];
-    private final long[] previous = new long[BlocksRun.BATCH];
+    private final long[] links = new long[BlocksBenchmark.BATCH];
+    private final long[] previous = new long[BlocksBenchmark.BATCH];
 
     @Override
     public void prepare(long firstKey, byte[][] values) {

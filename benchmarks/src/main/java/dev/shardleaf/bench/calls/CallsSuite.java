@@ -25,7 +25,6 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.openjdk.jmh.results.IterationResult;
-import org.openjdk.jmh.runner.RunnerException;
 
 /** Runs {@code ./shardleaf-bench calls}. */
 public final class CallsSuite {
@@ -100,11 +99,11 @@ public final class CallsSuite {
         }
     }
 
-    public static void main(String[] args) throws IOException, RunnerException {
+    public static void main(String[] args) throws IOException {
         Options.readOrExit(args, USAGE, CallsSuite::new).run();
     }
 
-    private void run() throws IOException, RunnerException {
+    private void run() throws IOException {
         System.out.println(Setting.describe());
         var ratios = new EnumMap<Contender, MarkdownTable>(Contender.class);
         for (Contender peer : peers) {
@@ -125,7 +124,7 @@ public final class CallsSuite {
     }
 
     /** Each index runs next to its peers, and the order turns from fork to fork and from shape to shape. */
-    private Map<Contender, Results> measure(KeyShape shape) throws IOException, RunnerException {
+    private Map<Contender, Results> measure(KeyShape shape) throws IOException {
         var results = new EnumMap<Contender, Results>(Contender.class);
         for (int fork = 0; fork < forks; fork++) {
             for (Contender own : ours) {
@@ -147,8 +146,7 @@ public final class CallsSuite {
         return results;
     }
 
-    private void measure(Contender contender, KeyShape shape, List<Call> chosen, Results results)
-            throws IOException, RunnerException {
+    private void measure(Contender contender, KeyShape shape, List<Call> chosen, Results results) throws IOException {
         String subject = contender.title() + ": " + Options.label(shape);
         List<Step> script = Step.script(chosen);
         List<IterationResult> iterations;

@@ -1,5 +1,6 @@
 package dev.shardleaf.bench.demander;
 
+import dev.shardleaf.bench.harness.Jmh;
 import dev.shardleaf.bench.harness.MarkdownTable;
 import dev.shardleaf.bench.harness.Options;
 import dev.shardleaf.bench.harness.Results;
@@ -8,18 +9,13 @@ import dev.shardleaf.bench.harness.Setting;
 import dev.shardleaf.bench.harness.SizeRange;
 import dev.shardleaf.bench.harness.Turns;
 import dev.shardleaf.bench.harness.UsageException;
-import dev.shardleaf.bench.report.Recording;
+import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Pattern;
-import org.openjdk.jmh.results.BenchmarkResult;
 import org.openjdk.jmh.results.IterationResult;
-import org.openjdk.jmh.runner.Runner;
-import org.openjdk.jmh.runner.RunnerException;
-import org.openjdk.jmh.runner.options.OptionsBuilder;
-import org.openjdk.jmh.runner.options.VerboseMode;
+import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 
 /** Runs {@code ./shardleaf-bench demander}. */
 public final class DemanderSuite {
@@ -27,7 +23,7 @@ public final class DemanderSuite {
             Usage: ./shardleaf-bench demander [options]
               --sizes LIST  entry sizes in bytes, key included, like 44-104,140-340 (default: nine, up to 100-32000)
               --forks N     fresh JVMs for each size and strategy (default: 2)
-            """;
+            """ + Jmh.USAGE;
     private static final String SINGLE = "single";
     private static final String BATCH = "batch";
 
@@ -46,6 +42,7 @@ public final class DemanderSuite {
 
     private final List<SizeRange> entrySizes;
     private final int forks;
+    private final Jmh jmh;
 
     private DemanderSuite(Options options) {
         entrySizes = options.list("--sizes", List.copyOf(PROTOTYPE_SAVINGS.keySet())).stream()
@@ -57,13 +54,14 @@ public final class DemanderSuite {
                     .formatted(Long.BYTES, DemanderBenchmark.MAX_ENTRY_BYTES));
         }
         forks = options.number("--forks", 1, 2);
+        jmh = new Jmh(options);
     }
 
-    public static void main(String[] args) throws RunnerException {
+    public static void main(String[] args) throws IOException {
         Options.readOrExit(args, USAGE, DemanderSuite::new).run();
     }
 
-    private void run() throws RunnerException {
+    private void run() throws IOException {
         var table = new MarkdownTable(
                         "Handling one supply message of 100 entries, in microseconds.",
                         "Entry bytes",
@@ -76,7 +74,6 @@ public final class DemanderSuite {
             var results = new Results();
             for (int fork = 0; fork < forks; fork++) {
                 for (String strategy : Turns.of(List.of(SINGLE, BATCH), fork)) {
-                    System.err.printf("Running %s at %s, %d of %d%n", strategy, sizes, fork + 1, forks);
                     measure(sizes, strategy, results);
                 }
             }
@@ -93,22 +90,13 @@ public final class DemanderSuite {
         System.out.printf("Samples are JMH iterations. Fresh JVMs for each figure: %d.%n%n%s%n", forks, table);
     }
 
-    private static void measure(SizeRange sizes, String strategy, Results results) throws RunnerException {
-        var options = new OptionsBuilder()
-                .include(Pattern.quote(DemanderBenchmark.class.getName()))
+    private void measure(SizeRange sizes, String strategy, Results results) throws IOException {
+        String subject = strategy + " at " + sizes;
+        ChainedOptionsBuilder fork = jmh.fork(DemanderBenchmark.class, Setting.jvmFlags("1g"))
                 .param("entryBytes", sizes.toString())
-                .param("rowByRow", Boolean.toString(strategy.equals(SINGLE)))
-                .jvmArgs(Setting.jvmFlags("1g").toArray(String[]::new))
-                .verbosity(VerboseMode.SILENT)
-                .shouldFailOnError(true)
-                .build();
-        for (BenchmarkResult fork : new Runner(options).runSingle().getBenchmarkResults()) {
-            for (IterationResult iteration : fork.getIterationResults()) {
-                Map<String, Double> figures =
-                        Map.of(strategy, iteration.getPrimaryResult().getScore());
-                Recording.sample(strategy, List.of(sizes.toString()), figures);
-                results.add(figures);
-            }
+                .param("rowByRow", Boolean.toString(strategy.equals(SINGLE)));
+        for (IterationResult iteration : Jmh.run(subject, fork)) {
+            Jmh.sample(results, subject, strategy, iteration.getPrimaryResult().getScore());
         }
     }
 }

@@ -16,7 +16,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import org.openjdk.jmh.results.IterationResult;
-import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 
@@ -27,7 +26,7 @@ public final class FeaturesSuite {
               --cases LIST     cases, like scan.prefix, or groups, like scan (default: all)
               --entries N      rows of a loaded table (default: 200000)
               --forks N        fresh JVMs for each case (default: 1)
-              --millis N       the length of an iteration (default: 100, and 170 to warm up)
+              --millis N       the length of an iteration (default: 100, and 240 to warm up)
             """ + Jmh.USAGE + "Cases:\n"
             + Case.all().stream()
                     .map(each ->
@@ -61,11 +60,11 @@ public final class FeaturesSuite {
         }
     }
 
-    public static void main(String[] args) throws IOException, RunnerException {
+    public static void main(String[] args) throws IOException {
         Options.readOrExit(args, USAGE, FeaturesSuite::new).run();
     }
 
-    private void run() throws IOException, RunnerException {
+    private void run() throws IOException {
         System.out.println(Setting.describe());
         var outcomes = new ArrayList<Outcome>();
         for (Case each : Case.all()) {
@@ -94,7 +93,7 @@ public final class FeaturesSuite {
         System.out.println(table);
     }
 
-    private Outcome measure(Case each) throws IOException, RunnerException {
+    private Outcome measure(Case each) throws IOException {
         var results = new Results();
         for (int number = 0; number < forks; number++) {
             try (var scratch = new Scratch()) {

@@ -1,6 +1,7 @@
 package dev.shardleaf.bench.harness;
 
 import dev.shardleaf.bench.report.Recording;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -41,12 +42,16 @@ public final class Jmh {
     }
 
     /** Runs the fork, and returns its measured iterations in order. */
-    public static List<IterationResult> run(String subject, ChainedOptionsBuilder fork) throws RunnerException {
+    public static List<IterationResult> run(String subject, ChainedOptionsBuilder fork) throws IOException {
         System.err.println("Running " + subject);
-        return new Runner(fork.build())
-                .runSingle().getBenchmarkResults().stream()
-                        .flatMap(result -> result.getIterationResults().stream())
-                        .toList();
+        try {
+            return new Runner(fork.build())
+                    .runSingle().getBenchmarkResults().stream()
+                            .flatMap(result -> result.getIterationResults().stream())
+                            .toList();
+        } catch (RunnerException e) {
+            throw new IOException("JMH could not run " + subject + ".", e);
+        }
     }
 
     /** Returns the figure that a benchmark's auxiliary counter of this name gave for the iteration. */

@@ -2,33 +2,38 @@ package dev.shardleaf.bench.harness;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Contenders that take turns at one workload, each time in a fresh JVM. The first is what the others are set against. */
 public final class Race {
-    /** A contender. Its {@code toString} is its JVM's first argument. */
+    /** A contender. */
     public interface Entrant {
         String title();
 
         List<String> jvmFlags();
     }
 
-    private final Map<Entrant, Results> results;
+    /** Measures a contender, which may keep files in the directory, and adds to its results. */
+    @FunctionalInterface
+    public interface Turn<T> {
+        void take(T entrant, String directory, Results results) throws IOException;
+    }
 
-    /** Runs the main class with the contender, a scratch directory, and then these arguments. It reports once. */
-    public Race(List<? extends Entrant> entrants, int forks, Class<?> mainClass, Object... args) throws IOException {
-        results = Turns.take(entrants, forks, entrant -> {
-            try (var scratch = new Scratch()) {
-                Object[] all = Stream.concat(Stream.of(entrant, scratch.directory()), Arrays.stream(args))
-                        .toArray();
-                try (var fork = new Fork(entrant.title(), entrant.jvmFlags(), mainClass, all)) {
-                    return fork.report();
+    private final Map<Entrant, Results> results = new LinkedHashMap<>();
+
+    public <T extends Entrant> Race(List<T> entrants, int forks, Turn<T> turn) throws IOException {
+        for (int fork = 0; fork < forks; fork++) {
+            for (T entrant : Turns.of(entrants, fork)) {
+                try (var scratch = new Scratch()) {
+                    turn.take(
+                            entrant,
+                            scratch.directory().toString(),
+                            results.computeIfAbsent(entrant, unused -> new Results()));
                 }
             }
-        });
+        }
     }
 
     /** Prints a column and a ratio for each figure, under its own name. A contender without it has empty cells. */

@@ -5,7 +5,7 @@ import dev.shardleaf.bench.harness.Peers;
 import java.nio.file.Path;
 
 /** The stores that the suite compares. */
-enum Contender {
+public enum Contender {
     TREE("Shardleaf, tree"),
     HASH("Shardleaf, hash"),
     ROCKSDB("RocksDB"),

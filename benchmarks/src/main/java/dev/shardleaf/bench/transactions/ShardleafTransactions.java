@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class ShardleafTransactions implements TransactionalStore {
     private static final int LOAD_BATCH = 100_000;
 
-    final Store store = Store.builder().maxMemory(8L << 30).open();
-    final Table<Long, byte[]> table;
+    private final Store store = Store.builder().maxMemory(8L << 30).open();
+    private final Table<Long, byte[]> table;
 
     private final Batch<Long, byte[]> loading;
 
