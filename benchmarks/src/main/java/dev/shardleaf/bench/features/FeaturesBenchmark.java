@@ -25,7 +25,7 @@ import org.openjdk.jmh.annotations.Warmup;
 @State(Scope.Thread)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
-@Warmup(iterations = 8, time = 170, timeUnit = TimeUnit.MILLISECONDS) // An even number, so the feature is first again.
+@Warmup(iterations = 8, time = 240, timeUnit = TimeUnit.MILLISECONDS) // An even number, so the feature is first again.
 @Measurement(iterations = 10, time = 100, timeUnit = TimeUnit.MILLISECONDS)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters, and calls the set-up methods.
 public class FeaturesBenchmark {

@@ -24,6 +24,7 @@ final class LoadCases {
     }
 
     private static final int FEW = 10;
+    private static final int MANY_THREADS = 16;
 
     private LoadCases() {}
 
@@ -34,6 +35,7 @@ final class LoadCases {
                 TREE,
                 (rows, count) -> rows.put(count, new AtomicLong()::incrementAndGet, rows.table::put));
         Side fewInABatch = on("`write(batch)` of 10", rows -> rows.batchUpdates(FEW));
+        Side appender = filling("An appender", TREE, LoadCases::byAppender);
         return List.of(
                 new Case(
                         "load.loader",
@@ -64,32 +66,37 @@ final class LoadCases {
                                         rows.put(count, rows::newKey, (unused, value) -> rows.table.append(value))),
                         ascending),
                 new Case(
+                        "load.appenders-16",
+                        new Side("16 appenders, for a row of any", LoadCases::manyAppenders),
+                        appender),
+                new Case(
                         "threads.append",
-                        new Side("An appender, each of two threads", LoadCases::twoAppenders),
-                        filling("An appender", TREE, LoadCases::byAppender)));
+                        new Side("An appender, each of two threads", site -> appenders(site, 2, site.entries)),
+                        appender));
     }
 
     private static Side filling(String title, TableOptions options, Fill fill) {
         return new Side(title, site -> {
             Rows rows = site.empty(Store.builder(), options);
-            return thenClear(rows, 1, adding(site, rows, fill));
+            return thenClear(rows, 1, adding(rows, site.entries, fill));
         });
     }
 
-    private static Work twoAppenders(Site site) {
-        Rows rows = site.empty();
-        return thenClear(
-                rows,
-                2,
-                site.together(
-                        adding(site, rows, LoadCases::byAppender),
-                        adding(site, rows.forAnotherThread(), LoadCases::byAppender)));
+    private static Work manyAppenders(Site site) {
+        Work each = appenders(site, MANY_THREADS, site.entries / MANY_THREADS);
+        return () -> MANY_THREADS * each.run();
     }
 
-    private static Work adding(Site site, Rows rows, Fill fill) {
+    private static Work appenders(Site site, int threads, int rowsEach) {
+        Rows rows = site.empty();
+        Work one = rows.apart(own -> adding(own, rowsEach, LoadCases::byAppender));
+        return thenClear(rows, threads, site.together(threads, one));
+    }
+
+    private static Work adding(Rows rows, int count, Fill fill) {
         return () -> {
-            fill.add(rows, site.entries);
-            return site.entries;
+            fill.add(rows, count);
+            return count;
         };
     }
 

@@ -9,6 +9,7 @@ import dev.shardleaf.bench.harness.Keys;
 import dev.shardleaf.bench.harness.Values;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -37,9 +38,14 @@ final class Rows {
         batch = table.newBatch();
     }
 
-    /** Returns the same table for a second thread, which draws other keys. */
-    Rows forAnotherThread() {
-        return new Rows(store, table, added, Long.MIN_VALUE);
+    /**
+     * Returns work that makes its own keys and values each time, on the thread that runs it. So two threads write to no
+     * cache line of the benchmark's in common.
+     */
+    Work apart(Function<Rows, Work> work) {
+        return () -> work.apply(new Rows(
+                        store, table, added, ThreadLocalRandom.current().nextLong()))
+                .run();
     }
 
     Rows load(int entries) {

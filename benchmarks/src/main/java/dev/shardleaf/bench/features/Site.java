@@ -8,9 +8,11 @@ import dev.shardleaf.bench.features.Case.Work;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 
 /** Where a case runs: it opens stores, tables and threads, and closes them all at the end. */
 final class Site {
@@ -58,14 +60,18 @@ final class Site {
         return new Rows(store, store.table("rows", Codecs.LONG, Codecs.BYTES, options), 0, 0);
     }
 
-    /** Returns work that does both at once. It counts the rows of one, so perfect scaling takes as long as one thread. */
-    Work together(Work first, Work second) {
-        ExecutorService helper = Executors.newSingleThreadExecutor();
-        closeLater(helper::shutdown);
+    /** Returns work that does this on several threads at once, and counts the rows of one. */
+    Work together(int threads, Work work) {
+        ExecutorService helpers = Executors.newFixedThreadPool(threads - 1);
+        closeLater(helpers::shutdown);
         return () -> {
-            Future<Integer> other = helper.submit(second::run);
-            int rows = first.run();
-            other.get();
+            List<Future<Integer>> others = IntStream.range(1, threads)
+                    .mapToObj(thread -> helpers.submit(work::run))
+                    .toList();
+            int rows = work.run();
+            for (Future<Integer> other : others) {
+                other.get();
+            }
             return rows;
         };
     }

@@ -118,13 +118,9 @@ final class TableCases {
     }
 
     private static Case twoThreads(String name, String title, TableOptions options, Function<Rows, Work> work) {
-        var both = new Side(title + ", each of two threads", site -> {
-            Rows rows = site.loaded(options);
-            return site.together(
-                    Rows.upTo(THREAD_ROWS, work.apply(rows)),
-                    Rows.upTo(THREAD_ROWS, work.apply(rows.forAnotherThread())));
-        });
-        return new Case(name, both, on(title, options, work));
+        Function<Rows, Work> one = rows -> rows.apart(own -> Rows.upTo(THREAD_ROWS, work.apply(own)));
+        var both = new Side(title + ", each of two threads", site -> site.together(2, one.apply(site.loaded(options))));
+        return new Case(name, both, on(title, options, one));
     }
 
     private static Work getsIntoBuffer(Rows rows) {
