@@ -22,7 +22,6 @@ import java.util.stream.IntStream;
 
 /** A forked JVM that runs each {@link Load} that it is asked for in a fresh table, checks it, and reports. Loads reuse the memory of those before, since its first touch is slow and erratic. */
 public final class LoadRun {
-    static final String NANOS_PER_ROW = "nanos";
     static final String STORE_BYTES = "store";
     static final String TREE_BYTES = "tree";
 
@@ -48,19 +47,15 @@ public final class LoadRun {
             List<Writer> writers = IntStream.range(0, load.writers())
                     .mapToObj(number -> new Writer(load, table, number, (rows + number) / load.writers(), blocks))
                     .toList();
-            long start = System.nanoTime();
             if (load.inTurns()) {
                 runInTurns(writers);
             } else {
                 runOnThreads(writers);
             }
-            double nanos = (double) (System.nanoTime() - start) / rows;
             writers.forEach(Writer::close);
             check(table, rows);
             RawTable raw = Objects.requireNonNull(LocalStore.catalogOf(store).find(TABLE));
             return Map.of(
-                    NANOS_PER_ROW,
-                    nanos,
                     STORE_BYTES,
                     (double) store.stats().usedBytes(),
                     TREE_BYTES,

@@ -1,6 +1,5 @@
 package dev.shardleaf.bench.loads;
 
-import static dev.shardleaf.bench.loads.LoadRun.NANOS_PER_ROW;
 import static dev.shardleaf.bench.loads.LoadRun.STORE_BYTES;
 import static dev.shardleaf.bench.loads.LoadRun.TREE_BYTES;
 
@@ -8,28 +7,22 @@ import dev.shardleaf.AppenderOptions;
 import dev.shardleaf.bench.harness.Fork;
 import dev.shardleaf.bench.harness.MarkdownTable;
 import dev.shardleaf.bench.harness.Options;
-import dev.shardleaf.bench.harness.Results;
-import dev.shardleaf.bench.harness.Samples;
 import dev.shardleaf.bench.harness.Setting;
-import dev.shardleaf.bench.harness.Turns;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Predicate;
 
-/** Compares 16 writers with one, in space and time. */
+/** Compares 16 writers with one, in space. */
 public final class LoadsSuite {
     private static final String USAGE = """
             Usage: ./shardleaf-bench loads [options]
               --entries N     rows of each load (1000000)
-              --parts LIST    any of space,fill,time,time-others
-              --samples N     samples for each time (5)
+              --parts LIST    any of space,fill
             """;
     private static final int[] FACTORS = {1, 10, 100, 1000};
 
@@ -38,20 +31,16 @@ public final class LoadsSuite {
 
     private enum Part {
         SPACE,
-        FILL,
-        TIME,
-        TIME_OTHERS
+        FILL
     }
 
     private final int entries;
     private final List<Part> parts;
-    private final int samples;
     private final Map<Load, Map<String, Double>> sizes = new HashMap<>();
 
     private LoadsSuite(Options options) {
         entries = options.number("--entries", 32_000, 1_000_000);
         parts = options.choices("--parts", Part.class);
-        samples = options.number("--samples", 1, 5);
     }
 
     public static void main(String[] args) throws IOException {
@@ -66,9 +55,6 @@ public final class LoadsSuite {
                         switch (part) {
                             case SPACE -> space(fork);
                             case FILL -> fill(fork);
-                            case TIME -> time(fork, load -> load.workload().reserves() && load.partitions() == 1);
-                            case TIME_OTHERS ->
-                                time(fork, load -> !load.workload().reserves() || load.partitions() > 1);
                         });
             }
         }
@@ -123,29 +109,5 @@ public final class LoadsSuite {
             sizes.put(load, fork.ask(load.command()));
         }
         return Objects.requireNonNull(sizes.get(load).get(figure));
-    }
-
-    private MarkdownTable time(Fork fork, Predicate<Load> chosen) throws IOException {
-        List<Load> loads = concurrentLoads().stream().filter(chosen).toList();
-        var table = new MarkdownTable("Nanoseconds of wall time for a row.", "Load", "1 thread", "16 threads", "Ratio");
-        Map<Load, Results> results = new LinkedHashMap<>();
-        for (Load load : loads) {
-            results.putIfAbsent(load.alone(), new Results());
-            results.put(load, new Results());
-        }
-        for (Load warmUp : results.keySet()) {
-            fork.ask(warmUp.command());
-        }
-        for (int round = 0; round < samples; round++) {
-            for (var load : Turns.of(List.copyOf(results.entrySet()), round)) {
-                load.getValue().add(fork.ask(load.getKey().command()));
-            }
-        }
-        for (Load load : loads) {
-            Samples one = Objects.requireNonNull(results.get(load.alone())).get(NANOS_PER_ROW);
-            Samples many = Objects.requireNonNull(results.get(load)).get(NANOS_PER_ROW);
-            table.row(load.label(), one.withSpread(), many.withSpread(), many.over(one));
-        }
-        return table;
     }
 }

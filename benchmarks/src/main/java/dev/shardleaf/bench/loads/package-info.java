@@ -1,4 +1,4 @@
-/** What writers who load at once cost in space and time, with each cure switched off and on. */
+/** What writers who load at once cost in space. */
 @NullMarked
 package dev.shardleaf.bench.loads;
 

@@ -6,7 +6,6 @@ import dev.shardleaf.TableOptions;
 import dev.shardleaf.bench.harness.Keys;
 import dev.shardleaf.bench.harness.MarkdownTable;
 import dev.shardleaf.bench.harness.Resident;
-import dev.shardleaf.bench.harness.Samples;
 import dev.shardleaf.bench.harness.Values;
 import dev.shardleaf.internal.LocalStore;
 import java.io.IOException;
@@ -34,8 +33,7 @@ final class Garbage {
                 "Compaction",
                 "First cycle",
                 "Worst",
-                "Tenth",
-                "µs for each");
+                "Tenth");
         for (boolean compacts : new boolean[] {false, true}) {
             try (var site = new Site(capBytes, TableOptions.defaults().partitions(16))) {
                 if (!compacts) {
@@ -69,11 +67,9 @@ final class Garbage {
             long held = usedBefore - site.usedBytes();
             long fall = residentBefore - Resident.bytes();
             table.row("Off: the drop", mib(site.usedBytes()), mib(fall), percent(fall, held));
-            long start = System.nanoTime();
             site.store.compact();
-            String label = "On: `compact()`, in %d ms".formatted((System.nanoTime() - start) / 1_000_000);
             fall = residentBefore - Resident.bytes();
-            table.row(label, mib(site.usedBytes()), mib(fall), percent(fall, held));
+            table.row("On: `compact()`", mib(site.usedBytes()), mib(fall), percent(fall, held));
         }
         return table;
     }
@@ -102,13 +98,10 @@ final class Garbage {
         site.table.clear();
         var small = new ArrayList<Long>();
         int[] fitted = new int[CYCLES];
-        long nanos = 0;
         for (int cycle = 0; cycle < CYCLES; cycle++) {
             small.addAll(fill(site, random, Site.VALUE_BYTES));
             small.removeIf(key -> random.nextInt(10) > 0 && site.table.remove(key));
-            long start = System.nanoTime();
             List<Long> large = fill(site, random, LARGE_BYTES);
-            nanos += System.nanoTime() - start;
             fitted[cycle] = large.size();
             small.forEach(key -> Values.check(site.table.get(key), Site.VALUE_BYTES, key, Values.LOADED));
             site.table.removeAll(large);
@@ -117,8 +110,7 @@ final class Garbage {
             label,
             percent(fitted[0], fresh),
             percent(IntStream.of(fitted).min().orElseThrow(), fresh),
-            percent(fitted[CYCLES - 1], fresh),
-            Samples.format(nanos / 1000.0 / IntStream.of(fitted).sum())
+            percent(fitted[CYCLES - 1], fresh)
         };
     }
 

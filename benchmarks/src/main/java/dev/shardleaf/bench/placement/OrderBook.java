@@ -1,7 +1,6 @@
 package dev.shardleaf.bench.placement;
 
 import dev.shardleaf.Codecs;
-import dev.shardleaf.Cursor;
 import dev.shardleaf.Loader;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.bench.harness.Keys;
@@ -64,18 +63,12 @@ final class OrderBook implements AutoCloseable {
                 .summaryStatistics();
     }
 
-    /** Reads as many random orders as the range has, and returns the nanoseconds for each. */
-    double timeReads(int fromOrder, int toOrder, int valueBytes) {
-        long start = System.nanoTime();
-        for (int draw = fromOrder; draw < toOrder; draw++) {
-            long firstKey = (long) (fromOrder + Keys.pick(start + draw, toOrder - fromOrder)) << LINE_BITS;
-            try (Cursor<Long, byte[]> lines = site.table.scan(firstKey, firstKey + (1 << LINE_BITS))) {
-                while (lines.next()) {
-                    Values.check(lines.value(), valueBytes, lines.key(), Values.LOADED);
-                }
-            }
-        }
-        return (System.nanoTime() - start) / (double) (toOrder - fromOrder);
+    /** Reads the range of orders back, and checks their values. */
+    void check(int fromOrder, int toOrder, int valueBytes) {
+        IntStream.range(fromOrder, toOrder)
+                .boxed()
+                .flatMapToLong(OrderBook::linesOf)
+                .forEach(key -> Values.check(site.table.get(key), valueBytes, key, Values.LOADED));
     }
 
     @Override
