@@ -80,7 +80,7 @@ final class CacheCases {
         });
     }
 
-    /** The plain side has room, and is cleared whenever it has as many rows as the full one. */
+    /** The plain side is the same table with room, and is cleared whenever it has as many rows as a loaded one. */
     private static Case evicting(String name, String title, TableOptions options, Function<Rows, Work> work) {
         var full = new Side(title + ", new keys, into a full store", site -> {
             Rows rows = site.empty(Store.builder().maxMemory(capBytes(site)), options.evictWhenFull(true));
@@ -90,7 +90,7 @@ final class CacheCases {
             return work.apply(rows);
         });
         var roomy = new Side(title + ", new keys", site -> {
-            Rows rows = site.empty(Store.builder(), options);
+            Rows rows = site.empty(Store.builder(), options.evictWhenFull(true));
             Work fill = Rows.upTo(site.entries, work.apply(rows));
             return () -> {
                 rows.table.clear();
