@@ -1,7 +1,5 @@
 package dev.shardleaf.rebalance;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import dev.shardleaf.core.internal.sync.Closures;
@@ -81,22 +79,16 @@ public final class Replicator implements AutoCloseable {
     }
 
     /**
-     * Waits, without blocking a thread, until the backups have all that has been written to a partition here, in every table. Call it
-     * straight after the write. The future completes on the replicator's thread, so use an async stage for anything that blocks.
+     * Waits, without blocking a thread, until the backups have all that has been written to a partition here, in every table. Call it on
+     * the thread that wrote, however much later: it fails if a write of that thread's has been rolled back since its last call. For other
+     * threads it knows only whether the partition's last write has. The future completes on the replicator's thread, so use an async stage
+     * for anything that blocks.
      *
      * @return a future that fails if this node is not or no longer the owner, or with {@link java.util.concurrent.TimeoutException} after
      *     the timeout. The write may then be lost, or not.
      */
     public CompletableFuture<Void> replicated(int partition) {
-        return node.replicated(checked(partition), () -> {});
-    }
-
-    /**
-     * Runs a write of a key's partition on this thread, and then waits as {@link #replicated(int)} does. It also fails if the node has lost
-     * the partition and got it back since the write began, so it is safe however long this thread is held up.
-     */
-    public <K> CompletableFuture<Void> replicated(Table<K, ?> table, K key, Runnable write) {
-        return node.replicated(partitionOf(table, key), requireNonNull(write, "write"));
+        return node.replicated(checked(partition));
     }
 
     /** Returns the node that owns a key now, as far as this one knows. It is empty while the key changes owner, or is lost. */

@@ -19,7 +19,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -126,18 +129,56 @@ class ReplicatorTest extends TwoNodes {
     }
 
     @Test
-    void aWriterThatIsHeldUpWhileItsPartitionGoesAndComesBackIsNotConfirmed() {
+    void aWriteThatIsRolledBackBeforeItsThreadAsksIsNotConfirmed() throws Exception {
+        Host a = host(), b = host();
+        ExecutorService early = newThread(), late = newThread(), idle = newThread();
+        int partition = a.users.partitionOf(1L);
+        Callable<Boolean> isConfirmed = () -> a.node.replicated(partition)
+                .handle((done, failure) -> failure == null)
+                .get();
+        List<InetSocketAddress> both = List.of(a.node.address(), b.node.address());
+        settle(Assignment.of(++assignments, both, any -> both), a, b);
+        early.submit(() -> a.users.put(1L, "kept")).get();
+        assertThat(isConfirmed.call()).isTrue();
+
+        // The backup takes over at another address, so the owner hears nothing of it.
+        b.node.close();
+        Host heir = host(b.store, builder -> {});
+        settle(assignment(1, heir), heir);
+        a.users.put(1L, "lost");
+        late.submit(() -> a.users.put(1L, "lost too")).get();
+        List<InetSocketAddress> back = List.of(a.node.address(), heir.node.address());
+        settle(Assignment.of(++assignments, back, any -> back), a, heir);
+
+        assertThat(a.users.get(1L)).isEqualTo("kept");
+        assertThat(idle.submit(isConfirmed).get()).as("for another thread").isFalse();
+        late.submit(() -> a.users.put(1L, "on top")).get();
+        assertThat(late.submit(isConfirmed).get()).as("under a later write").isFalse();
+        assertThat(isConfirmed.call()).isFalse();
+        assertThat(isConfirmed.call()).as("a second time").isFalse();
+        assertThat(early.submit(isConfirmed).get()).as("a write that was kept").isTrue();
+
+        a.users.put(1L, "repeated");
+        assertThat(isConfirmed.call()).isTrue();
+        assertThat(idle.submit(isConfirmed).get()).isTrue();
+    }
+
+    @Test
+    void aWriteThatIsHandedOffAndComesBackIsConfirmed() {
         Host a = host(), b = host();
         settle(assignment(1, a), a, b);
+        a.users.put(1L, "long ago");
 
-        CompletableFuture<Void> late = a.node.replicated(a.users, 1L, () -> {
-            a.users.put(1L, "long ago");
-            settle(assignment(1, b), a, b);
-            settle(assignment(1, a), a, b);
-        });
+        settle(assignment(1, b), a, b);
+        settle(assignment(1, a), a, b);
 
-        assertThatThrownBy(late::join).hasMessageContaining("may be lost");
-        a.node.replicated(a.users, 1L, () -> a.users.put(1L, "now")).join();
+        assertThat(a.node.replicated(a.users, 1L)).succeedsWithin(WAIT);
+    }
+
+    private ExecutorService newThread() {
+        ExecutorService thread = Executors.newSingleThreadExecutor();
+        closeLater(thread::shutdown);
+        return thread;
     }
 
     @Test

@@ -164,7 +164,7 @@ final class ClusterSimulation implements AutoCloseable {
     private void writeIfOwner(Member node, int partition) {
         if (random.nextInt(3) == 0 && Ledger.stateIn(node.store, partition) == PartitionState.OWNING) {
             String history = ledger.write(node.store, partition);
-            node.node.replicated(partition, () -> {}).whenComplete((done, failure) -> {
+            node.node.replicated(partition).whenComplete((done, failure) -> {
                 count(failure == null ? "acknowledged writes" : "refused writes");
                 try {
                     if (failure == null) {

@@ -60,6 +60,7 @@ final class LoadCommit {
             repeats.throwIfAny(table.name());
             enterRows();
             forEach(PartitionLoad::announce);
+            shares.forEach(share -> share.partition.countWrite(0)); // The crew has written for this thread.
         } finally {
             shares.forEach(share -> share.growInto(null));
         }

@@ -131,7 +131,7 @@ abstract class PartitionLoad {
 
     /** Tells the hooks of each change, and frees the row that it replaced. It never throws, since {@link #replaces} has read the clock. */
     final void announce(CommitScratch scratch) {
-        partition.countChanges(changes);
+        partition.countWrite(changes);
         if (isWatched() || replacesRows) {
             var reporter = new ChangeReporter();
             forEachRow(scratch, (previous, link) -> {

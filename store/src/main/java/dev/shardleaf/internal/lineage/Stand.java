@@ -80,13 +80,23 @@ public record Stand(Lineage lineage, long position) {
 
     /** Returns how many changes the two have seen since they were last the same, or {@link #UNKNOWN}. */
     public long changesApart(Stand other) {
+        long common = lastInCommonWith(other);
+        return common == UNKNOWN ? UNKNOWN : changesSince(common) + other.changesSince(common);
+    }
+
+    /** Returns the last position that both histories have passed through, or {@link #UNKNOWN}. */
+    long lastInCommonWith(Stand other) {
         for (int epoch = lineage.epochs() - 1; epoch >= 0; epoch--) {
             long common = Math.min(endOf(epoch), other.endOf(other.lineage.find(lineage.branch(epoch))));
             if (common >= 0) {
-                return (position - common) % TERM_GAP + (other.position - common) % TERM_GAP;
+                return common;
             }
         }
         return UNKNOWN;
+    }
+
+    long changesSince(long earlierPosition) {
+        return (position - earlierPosition) % TERM_GAP;
     }
 
     /** Returns the last position of an epoch in this history, or -1 for no epoch. */

@@ -1,4 +1,4 @@
-/** Which of two copies of a partition has the newer history. */
+/** Which of two copies of a partition has the newer history, and which writes a history has left behind. */
 @NullMarked
 package dev.shardleaf.internal.lineage;
 

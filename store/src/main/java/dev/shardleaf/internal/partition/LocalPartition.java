@@ -54,6 +54,7 @@ public final class LocalPartition implements LoadJournal.Target {
     private final AtomicInteger drops = new AtomicInteger();
     private volatile Holding shown;
     private volatile Lineage lineage = Lineage.NONE;
+    private volatile @Nullable Steward steward;
 
     private @Nullable Holding afterFailedProbation;
 
@@ -246,6 +247,10 @@ public final class LocalPartition implements LoadJournal.Target {
         ExclusiveLock.runDurably(List.of(this), () -> evict("the partition was dropped"));
     }
 
+    public void setSteward(@Nullable Steward next) {
+        steward = next;
+    }
+
     /** Has {@code hook} hear of every later change, and makes writers take turns. */
     public void watch(ChangeHook hook) {
         locks.exclusively(() -> watchers.add(hook));
@@ -276,7 +281,7 @@ public final class LocalPartition implements LoadJournal.Target {
     /** Swaps the rows for none, as one change. The caller has the exclusive lock. */
     public void clearRows() {
         swapData(new PartitionData(table)).release();
-        position.increment();
+        countWrite(1);
         journal.cleared(position());
         for (ChangeHook hook : watchers.hooks()) {
             hook.cleared();
@@ -348,6 +353,10 @@ public final class LocalPartition implements LoadJournal.Target {
     /** Keeps the rows under a new state. The caller has the exclusive lock. */
     public void become(PartitionState state, @Nullable Receiver receiver) {
         PartitionState old = holding.state();
+        Steward told = steward;
+        if (told != null) {
+            told.becomes(state, new Stand(lineage, position.sum()));
+        }
         if (state == PartitionState.OWNING) {
             sealedFor = 0;
         }
@@ -437,10 +446,20 @@ public final class LocalPartition implements LoadJournal.Target {
         return journal != PartitionJournal.NONE;
     }
 
-    public void countChanges(long changes) {
+    /** Counts the changes that a write of this thread's has made, if any. */
+    public void countWrite(long changes) {
         if (changes > 0) {
             position.add(changes);
         }
+        Steward told = steward;
+        if (told != null && state() == PartitionState.OWNING) {
+            told.written();
+        }
+    }
+
+    /** Counts rows that have expired or were evicted. */
+    public void countLapses(long rows) {
+        position.add(rows);
     }
 
     /** Returns the number of pages. No writer may be at work. */

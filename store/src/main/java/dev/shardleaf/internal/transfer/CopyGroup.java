@@ -2,20 +2,41 @@ package dev.shardleaf.internal.transfer;
 
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.internal.lineage.Stand;
+import dev.shardleaf.internal.lineage.WriteMarks;
 import dev.shardleaf.internal.partition.ExclusiveLock;
 import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.Steward;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
  * One partition number of several tables, as a replicator changes their states: together, and without waiting for a sync. A crash that
- * loses such a change does no harm, since a replicator starts as the owner of nothing. One thread.
+ * loses such a change does no harm, since a replicator starts as the owner of nothing. One thread, unless a method says otherwise.
  */
 public final class CopyGroup {
     private final List<LocalPartition> partitions;
+    private final WriteMarks marks;
 
     public CopyGroup(List<TransferTable> tables, int partition) {
         partitions = TransferTable.partitionsOf(tables, partition);
+        marks = new WriteMarks(tables.size());
+    }
+
+    /** Starts to note who writes the partitions, which are sealed. */
+    public void attach() {
+        for (int table = 0; table < partitions.size(); table++) {
+            partitions.get(table).setSteward(new TableSteward(table));
+        }
+    }
+
+    public void detach() {
+        partitions.forEach(partition -> partition.setSteward(null));
+    }
+
+    /** Returns whether the partitions are owned, with all that the calling thread has written to them. Any thread may ask. */
+    public boolean hasKeptWrites() {
+        boolean isOwning = isOwning(); // First, since a rollback is known only once they are owned again.
+        return marks.ask() && isOwning;
     }
 
     /** Returns whether every table has all its rows, and can supply them. */
@@ -110,5 +131,29 @@ public final class CopyGroup {
             }
         }
         return true;
+    }
+
+    private final class TableSteward implements Steward {
+        private final int table;
+        private final LocalPartition partition;
+
+        TableSteward(int table) {
+            this.table = table;
+            partition = partitions.get(table);
+        }
+
+        @Override
+        public void written() {
+            marks.wrote(table, partition.position());
+        }
+
+        @Override
+        public void becomes(PartitionState state, Stand stand) {
+            if (state == PartitionState.OWNING) {
+                marks.owned(table, stand);
+            } else if (partition.state() == PartitionState.OWNING) {
+                marks.left(table, stand);
+            }
+        }
     }
 }

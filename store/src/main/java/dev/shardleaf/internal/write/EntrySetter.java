@@ -229,7 +229,11 @@ final class EntrySetter implements EntryUpdater {
 
     /** Adds the changes since the last call to the partition's position and statistics. */
     void count() {
-        partition.countChanges(changes - countedChanges);
+        if (fixedCause == Change.Cause.EXPIRED || fixedCause == Change.Cause.EVICTED) {
+            partition.countLapses(changes - countedChanges);
+        } else {
+            partition.countWrite(changes - countedChanges);
+        }
         partition.table().meters().add(Count.EXPIRATIONS, expiredRows - countedExpiredRows);
         countedChanges = changes;
         countedExpiredRows = expiredRows;

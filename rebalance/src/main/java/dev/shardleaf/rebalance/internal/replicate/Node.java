@@ -129,10 +129,9 @@ public final class Node implements Machine, Acceptor, PeerLink.Listener {
         tickSoon();
     }
 
-    /** Makes a write on the caller's thread, which may be any, and waits for it. */
-    public CompletableFuture<Void> replicated(int partition, Runnable write) {
+    /** Waits for the writes of the calling thread, which may be any. */
+    public CompletableFuture<Void> replicated(int partition) {
         long ticket = seats.get(partition).ticket();
-        write.run();
         CompletableFuture<Void> replicated = new CompletableFuture<>();
         writes.add(new Write(partition, ticket, replicated));
         scheduler.wake();
@@ -343,6 +342,7 @@ public final class Node implements Machine, Acceptor, PeerLink.Listener {
         supplier.close();
         for (Seat seat : seats) {
             seat.replica.owner = null;
+            seat.replica.copy.detach();
             seat.endTenure();
         }
         refuseWrites();

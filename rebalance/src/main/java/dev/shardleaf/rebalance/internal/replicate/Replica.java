@@ -45,6 +45,7 @@ final class Replica {
             withoutCopy = Report.Kind.READY_TO_START;
         }
         copy.seal();
+        copy.attach();
     }
 
     Report report() {

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 final class Seat {
     private record Waiter(List<Stand> stands, long deadline, CompletableFuture<Void> replicated) {}
 
+    private static final long NEVER_GOOD = -1;
+
     final Replica replica;
 
     /** Under the latest assignment that made this node the owner, until another node takes over. */
@@ -94,14 +96,15 @@ final class Seat {
         return lead != null ? lead.isLost() : replica.wasToldOfLoss();
     }
 
-    /** Returns a number that changes whenever this node stops being the owner. Any thread may ask. */
+    /** Returns a number that is good until this node stops being the owner, or never if the calling thread has lost a write. Any thread may ask. */
     long ticket() {
-        return interruptions.get();
+        long ticket = interruptions.get();
+        return replica.copy.hasKeptWrites() ? ticket : NEVER_GOOD;
     }
 
     /** Completes the future once all that the partition has now is replicated, provided that the ticket is still good. */
     void await(long ticket, CompletableFuture<Void> replicated, long now) {
-        if (tenure == null || !replica.copy.isOwning() || ticket != ticket()) {
+        if (tenure == null || !replica.copy.isOwning() || ticket != interruptions.get()) {
             replicated.completeExceptionally(notOwned());
         } else {
             waiters.addLast(new Waiter(replica.copy.stands(), now + settings.timeoutNanos(), replicated));
@@ -139,7 +142,7 @@ final class Seat {
 
     private TransferException notOwned() {
         return new TransferException(
-                "This node does not own partition %d, so the write may be lost. Repeat it on the owner."
+                "This node does not own partition %d, or has not throughout, so the write may be lost. Repeat it on the owner."
                         .formatted(replica.partition));
     }
 }
