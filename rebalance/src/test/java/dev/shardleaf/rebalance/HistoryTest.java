@@ -223,6 +223,26 @@ class HistoryTest extends TwoNodes {
         assertRefused(newStore(Store.builder().directory(directory)), source, "earlier owner");
     }
 
+    @Test
+    void aBackupOfAReadOnlyDirectoryHasItsHistory() {
+        try (Store owner = Store.builder().directory(directory).open()) {
+            load(owner, 1, 100);
+        }
+        load(source, 1, 5000);
+        for (boolean readOnly : new boolean[] {true, true, false}) {
+            try (Store owner =
+                    Store.builder().directory(directory).readOnly(readOnly).open()) {
+                if (!readOnly) {
+                    users(owner).put(1L, "later");
+                }
+                run(follow(target, owner)).close();
+                assertSame(users(owner), users(target));
+                owner.verify();
+            }
+            assertRefused(target, source, "unrelated");
+        }
+    }
+
     /** Shardleaf 0.1.0 wrote both directories: an owner of 200 rows, and its backup, which lacks the last write. */
     @Test
     void anOwnerAndItsBackupOfFormatOneGoOn() throws Exception {

@@ -3,6 +3,7 @@ package dev.shardleaf.internal.durable;
 import dev.shardleaf.Durability;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.StorageException;
+import dev.shardleaf.core.internal.row.KeyedHash;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.durability.internal.CopyFiles.CopyRuns;
 import dev.shardleaf.durability.internal.EntryHandler;
@@ -80,6 +81,13 @@ final class PartitionLog implements PartitionJournal {
     public void branched(Lineage newLineage) {
         isLineageRecorded &= newLineage == lineage;
         lineage = newLineage;
+    }
+
+    /** Its number is negative, so it tells nothing of a table's secret. */
+    @Override
+    public Lineage impliedLineage() {
+        KeyedHash hash = table.store.secret.derive(~((long) table.id << Integer.SIZE | number));
+        return Lineage.from(hash.of(new byte[0], 0, 0));
     }
 
     /** Where a crash can lose acknowledged rows, it must not lose their ids, so a synced lease runs ahead of them. */

@@ -27,6 +27,11 @@ public interface PartitionJournal {
     /** Takes a new lineage, and records it with the next change, position or state. */
     default void branched(Lineage lineage) {}
 
+    /** Returns a lineage that no other partition has, and that is the same at each opening without being recorded. */
+    default Lineage impliedLineage() {
+        return Lineage.NONE;
+    }
+
     /** Records a number above every id that was generated. */
     default void idsUsed(long bound) {}
 

@@ -47,7 +47,11 @@ public final class Lineage {
 
     /** Returns one that is related to no other. */
     public static Lineage fresh() {
-        long origin = ThreadLocalRandom.current().nextLong();
+        return from(ThreadLocalRandom.current().nextLong());
+    }
+
+    /** Returns one of a single epoch. */
+    public static Lineage from(long origin) {
         return new Lineage(new long[] {origin, 0, origin, 0});
     }
 

@@ -117,13 +117,26 @@ public final class LocalPartition implements LoadJournal.Target {
         journal.branched(next);
     }
 
-    /** Gives rows of this store's own a lineage, before they first leave it. The caller syncs the journal. */
-    public void share() {
+    /**
+     * Gives rows of this store's own a lineage, before they first leave it for a copy that has this one. The caller syncs the journal.
+     *
+     * <p>A directory that cannot store it now, being read-only or full, uses one that it can find again. It goes on with that for a copy
+     * which has it. Any other is random, so that it tells the directory from its own backups, and from itself after a drop.
+     */
+    public void share(Lineage ofCopy) {
         if (lineage.isEmpty()) {
             locks.inTurn(() -> {
-                if (lineage.isEmpty() && isSource() && table.journal().tryAdmit()) {
-                    setLineage(Lineage.fresh());
-                    announce(position());
+                if (lineage.isEmpty() && isSource()) {
+                    boolean canStore = table.journal().tryAdmit();
+                    Lineage implied = journal.impliedLineage();
+                    boolean isFresh = canStore && !implied.isRelatedTo(ofCopy);
+                    setLineage(
+                            isFresh
+                                    ? Lineage.fresh()
+                                    : new Stand(implied, position()).branched().lineage());
+                    if (canStore) {
+                        announce(position());
+                    }
                 }
             });
         }

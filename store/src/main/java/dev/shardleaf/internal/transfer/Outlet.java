@@ -53,7 +53,7 @@ public final class Outlet {
 
     /** Gives the rows a lineage before they leave, and stops their owner if the demander's copy shows a later term. */
     public void meet(Stand held) {
-        partition.share();
+        partition.share(held.lineage());
         if (held.outranks(partition.stand())) {
             partition.locks.exclusively(partition::depose);
         }

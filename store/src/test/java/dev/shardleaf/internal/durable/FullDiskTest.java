@@ -18,6 +18,12 @@ import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.durability.internal.Upkeep;
 import dev.shardleaf.durability.internal.disk.DiskException;
 import dev.shardleaf.internal.journal.Journal;
+import dev.shardleaf.internal.lineage.Stand;
+import dev.shardleaf.internal.transfer.CopyCursor;
+import dev.shardleaf.internal.transfer.Outlet;
+import dev.shardleaf.internal.transfer.OutletGroup;
+import dev.shardleaf.internal.transfer.TransferStore;
+import dev.shardleaf.internal.transfer.TransferTable;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -80,6 +86,31 @@ class FullDiskTest {
         }
         assertThat(FakeStore.rowsIn(disk)).as("opened on the full disk").isEqualTo(acknowledged);
         assertThat(disk.openFiles).isZero();
+    }
+
+    @Test
+    void aPartitionThatIsFirstSuppliedOnAFullDiskKeepsItsHistory() {
+        disk.capacity = 200_000;
+        Stand supplied;
+        try (FakeStore store = FakeStore.open(disk)) {
+            fill(store.table(1));
+            supplied = share(store, Stand.NONE);
+            assertThat(supplied.lineage().isEmpty()).isFalse();
+            store.store().verify();
+        }
+        disk.capacity = 400_000;
+        try (FakeStore store = FakeStore.open(disk)) {
+            store.table(1).put(-1L, "later");
+            assertThat(share(store, supplied).contains(supplied)).isTrue();
+            store.store().verify();
+        }
+    }
+
+    private static Stand share(FakeStore store, Stand held) {
+        TransferTable table = new TransferStore(store.store()).find("t");
+        Outlet outlet = new OutletGroup(List.of(table), 0, null, new CopyCursor.Scratch(1024)).outlet(0);
+        outlet.meet(held);
+        return outlet.stand();
     }
 
     @Test
