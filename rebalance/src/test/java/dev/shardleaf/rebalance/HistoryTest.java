@@ -13,9 +13,11 @@ import dev.shardleaf.Table;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -87,6 +89,26 @@ class HistoryTest extends TwoNodes {
         users(source).putAll(Map.of(3L, "a", 4L, "b"));
 
         assertRefused(target, source, "another way");
+    }
+
+    @Test
+    void aPlainCopyWhoseRowsExpireStillGivesWayToItsSource() {
+        Table<Long, String> users = load(source, 1, 100);
+        users.put(1L, "for a while", Duration.ofHours(1));
+        AtomicReference<Instant> now = new AtomicReference<>(Instant.now());
+        Store.Builder copies = Store.builder().directory(directory).clock(now::get);
+        try (Store copy = copies.open()) {
+            run(Transfer.builder(copy, server.address(), USERS));
+            now.set(now.get().plus(Duration.ofDays(1)));
+            copy.removeExpired();
+            assertThat(users(copy).size()).isEqualTo(99);
+        }
+        users.put(1L, "for good");
+
+        Store copy = newStore(copies);
+        run(Transfer.builder(copy, server.address(), USERS).replace(true));
+
+        assertSame(users, users(copy));
     }
 
     @Test

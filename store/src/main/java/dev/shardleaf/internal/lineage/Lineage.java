@@ -77,6 +77,11 @@ public final class Lineage {
         return isEmpty() ? 0 : term(epochs() - 1);
     }
 
+    /** Returns whether the last epoch has made no change by this position. */
+    public boolean lastStartsAt(long position) {
+        return !isEmpty() && start(epochs() - 1) == position;
+    }
+
     /** Adds an epoch, in the place of any that made no change. The oldest is forgotten if there are too many. */
     Lineage then(long term, long start) {
         int end = epochOf(start) + 1;

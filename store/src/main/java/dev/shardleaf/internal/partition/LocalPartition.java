@@ -14,6 +14,7 @@ import dev.shardleaf.internal.versions.Generation;
 import dev.shardleaf.internal.versions.PartitionTimeline;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +50,7 @@ public final class LocalPartition implements LoadJournal.Target {
     private final PartitionJournal journal;
     private final PartitionTimeline timeline;
     private final LongAdder position = new LongAdder();
+    private final AtomicLong lapsesBesidePosition = new AtomicLong();
     private final UsedIds usedIds = new UsedIds(this);
     private volatile Holding holding;
     private final AtomicInteger drops = new AtomicInteger();
@@ -470,9 +472,31 @@ public final class LocalPartition implements LoadJournal.Target {
         }
     }
 
-    /** Counts rows that have expired or were evicted. */
+    /**
+     * Counts rows that have expired or were evicted. They start no history, or a plain copy would go another way than its source by merely
+     * standing there. So they move the position only on a branch that has been written, or that a follower is told of.
+     */
     public void countLapses(long rows) {
-        position.add(rows);
+        if (lineage.lastStartsAt(position.sum()) && !isSupplying()) {
+            lapsesBesidePosition.addAndGet(rows);
+        } else {
+            position.add(rows);
+        }
+    }
+
+    /** Returns a number that rises with every change. */
+    public long changes() {
+        return position() + lapsesBesidePosition.get();
+    }
+
+    /** Returns whether a transfer hears of the partition's changes. */
+    public boolean isSupplying() {
+        for (ChangeHook hook : watchers.hooks()) {
+            if (!hook.outlastsRows()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Returns the number of pages. No writer may be at work. */

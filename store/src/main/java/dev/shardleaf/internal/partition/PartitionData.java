@@ -12,10 +12,10 @@ public final class PartitionData extends IndexedRows {
     /** See {@link IndexCompactor#shapeLock}. */
     public final ReentrantLock shapeLock;
 
-    /** The partition's position when waiting to compact it last gained nothing. */
+    /** The partition's count of changes when waiting to compact it last gained nothing. */
     public volatile long waitedInVainAt = -1;
 
-    /** The partition's position when its index was last packed. */
+    /** The partition's count of changes when its index was last packed. */
     public volatile long packedAt;
 
     public PartitionData(RawTable table) {

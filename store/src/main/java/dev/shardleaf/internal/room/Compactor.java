@@ -75,8 +75,7 @@ final class Compactor {
         candidates.sort(Comparator.comparingDouble(Candidate::holeShare).reversed());
         for (Candidate candidate : candidates) {
             LocalPartition partition = candidate.partition();
-            long patience =
-                    partition.holding().data().waitedInVainAt == partition.position() ? 0 : Visit.PATIENCE_NANOS;
+            long patience = partition.holding().data().waitedInVainAt == partition.changes() ? 0 : Visit.PATIENCE_NANOS;
             if (visit.run(partition, false, patience, () -> moveRows(partition, PAGES_PER_STEP) || pack(partition))) {
                 return true;
             }
@@ -112,7 +111,7 @@ final class Compactor {
 
     /** Packing reads a whole index, so it must be paid for by changes since the last time. */
     private static boolean isWorthPacking(LocalPartition partition) {
-        return Math.abs(partition.position() - partition.holding().data().packedAt) > partition.size() / 4;
+        return Math.abs(partition.changes() - partition.holding().data().packedAt) > partition.size() / 4;
     }
 
     private static boolean pack(LocalPartition partition) {
@@ -120,7 +119,7 @@ final class Compactor {
         if (!isWorthPacking(partition) || data.shapeLock.isLocked() != data.shapeLock.isHeldByCurrentThread()) {
             return false;
         }
-        data.packedAt = partition.position();
+        data.packedAt = partition.changes();
         return data.index.newCompactor().pack() > 0;
     }
 

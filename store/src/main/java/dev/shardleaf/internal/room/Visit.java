@@ -100,7 +100,7 @@ final class Visit {
     /** Has no one wait to compact the partition that was most worth waiting for, until it has changed. */
     void noteVainWait() {
         if (busy != null) {
-            busy.holding().data().waitedInVainAt = busy.position();
+            busy.holding().data().waitedInVainAt = busy.changes();
         }
     }
 
