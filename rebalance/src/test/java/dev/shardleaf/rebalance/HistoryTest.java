@@ -10,10 +10,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
+import dev.shardleaf.internal.transfer.Intake;
+import dev.shardleaf.internal.transfer.IntakeGroup;
+import dev.shardleaf.internal.transfer.Mode;
+import dev.shardleaf.internal.transfer.TransferStore;
+import dev.shardleaf.internal.transfer.TransferTable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -109,6 +115,42 @@ class HistoryTest extends TwoNodes {
         run(Transfer.builder(copy, server.address(), USERS).replace(true));
 
         assertSame(users, users(copy));
+    }
+
+    @Test
+    void anOwnersFollowersOutlastASupplierThatIsRefused() {
+        Table<Long, String> users = load(source, 1, 100);
+        Transfer following = run(pull().follow(true));
+        Store stranger = newStore(Store.builder());
+        load(stranger, 1, 10);
+
+        assertRefused(source, stranger, "unrelated");
+        users.put(1L, "later");
+
+        following.await(WAIT);
+        assertSame(users, users(target));
+    }
+
+    @Test
+    void anOwnersFollowersGetItsWritesUntilASupplierIsAccepted() {
+        Table<Long, String> users = load(source, 1, 100);
+        Transfer following = run(pull().follow(true));
+        long before = users.partition(0).position();
+        BitSet first = BitSet.valueOf(new long[] {1});
+        List<TransferTable> tables = List.of(new TransferStore(source).find(USERS));
+        Intake intake = IntakeGroup.open(tables, first, Mode.REPLACE, new Intake.Scratch())
+                .get(0)
+                .intake(0);
+
+        users.put(1L, "while moving");
+        assertThat(users.partition(0).position()).isGreaterThan(before);
+        assertThat(intake.stand().position()).isEqualTo(before);
+        server.awaitBackup(USERS, 0, users.partition(0).position(), WAIT).join();
+        assertThat(users(target).get(1L)).isEqualTo("while moving");
+
+        intake.beginPatch();
+        assertThatThrownBy(() -> following.await(WAIT)).hasMessageContaining("being replaced");
+        intake.close();
     }
 
     @Test

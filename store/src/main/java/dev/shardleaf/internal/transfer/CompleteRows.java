@@ -30,6 +30,12 @@ final class CompleteRows {
     /** The host's own writes do not count here: the source counts those. */
     private volatile long position;
 
+    /** Whether these rows are a source's whose followers go on, as they do until a supplier is accepted. */
+    private boolean hasFollowers;
+
+    /** How much of the position is writes of the host's, which do count while there are followers to be told of them. */
+    private long hostWrites;
+
     /** The source's lineage, once it has told of one. */
     private @Nullable Lineage expected;
 
@@ -60,7 +66,12 @@ final class CompleteRows {
             partition.journal().became(state, position, 0);
             return;
         }
-        partition.startReceiving(receiver);
+        hasFollowers = exist && partition.isSupplying();
+        if (hasFollowers) {
+            partition.become(PartitionState.MOVING, receiver);
+        } else {
+            partition.startReceiving(receiver);
+        }
         if (!exist) {
             partition.journal().became(PartitionState.EVICTED, 0, 0);
         }
@@ -69,7 +80,29 @@ final class CompleteRows {
     /** An owner's rows that have never left the store have no history to defend. */
     Stand stand() {
         Lineage lineage = partition.lineage();
-        return lineage.isEmpty() && state == PartitionState.OWNING ? Stand.NONE : new Stand(lineage, position);
+        return lineage.isEmpty() && state == PartitionState.OWNING
+                ? Stand.NONE
+                : new Stand(lineage, position - hostWrites);
+    }
+
+    /** Counts a write of the host's, so that no follower confirms it before it has it. The caller has the turn. */
+    void noteHostWrite() {
+        if (hasFollowers) {
+            hostWrites++;
+            long next = position + 1;
+            position = next;
+            partition.announce(next);
+        }
+    }
+
+    /** Ends any followers, since the rows are about to give way to a supplier's. */
+    void giveWay(Receiver receiver) {
+        hasFollowers = false;
+        partition.startReceiving(receiver);
+    }
+
+    boolean hasFollowers() {
+        return hasFollowers;
     }
 
     void expect(Lineage lineage) {
@@ -114,6 +147,7 @@ final class CompleteRows {
     void moveTo(long newPosition) {
         if (!copying) {
             position = newPosition;
+            hostWrites = 0;
         }
     }
 
@@ -123,7 +157,7 @@ final class CompleteRows {
             if (expected != null) {
                 partition.setLineage(writer.hasRefusedRows() ? Lineage.NONE : expected);
             }
-            position = newPosition;
+            moveTo(newPosition);
             partition.announce(newPosition);
         }
     }
@@ -149,7 +183,7 @@ final class CompleteRows {
         exist = true;
         state = newState;
         partition.setLineage(stand.lineage());
-        position = stand.position();
+        moveTo(stand.position());
         if (newState == PartitionState.OWNING) {
             partition.stopReceiving(newState);
         } else {

@@ -119,6 +119,9 @@ public final class Intake implements Receiver {
 
     /** Notes that the next commit makes the rows in place equal to the source's. */
     public void beginPatch() {
+        if (completeRows.hasFollowers()) {
+            whileAttached(() -> completeRows.giveWay(this));
+        }
         writer.forgetRefusals();
     }
 
@@ -151,7 +154,7 @@ public final class Intake implements Receiver {
     public void begin(long expectedRows) {
         whileAttached(() -> {
             checkSound();
-            partition.startReceiving(this);
+            completeRows.giveWay(this);
             localKeys.noteCleared();
             completeRows.beginCopy(expectedRows);
             writer.forgetRefusals();
@@ -323,6 +326,7 @@ public final class Intake implements Receiver {
     @Override
     public void noteHostWrites(RowList keys, int from, int to, IntPredicate applied, IntPredicate hadRow) {
         localKeys.addApplied(keys, from, to, applied, hadRow);
+        completeRows.noteHostWrite();
     }
 
     @Override
