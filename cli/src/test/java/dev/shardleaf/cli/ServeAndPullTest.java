@@ -70,6 +70,18 @@ class ServeAndPullTest {
     }
 
     @Test
+    void aCopyThatHasBeenWrittenIsNotReplaced() throws Exception {
+        String pull = "pull " + serve("") + " --dir @b --table users --replace";
+        run(pull).succeeds();
+        try (Store copy = Store.builder().directory(root.resolve("b")).open()) {
+            copy.table("users", Codecs.STRING, Codecs.STRING).put("ada", "its own");
+        }
+
+        assertThat(run(pull).fails(1, "keeps its rows", "new --dir").err()).doesNotContain("()", "pull again");
+        run("verify --dir @b").succeeds();
+    }
+
+    @Test
     void aTokenGuardsEvenTheNamesOfTables() throws Exception {
         Files.writeString(root.resolve("token"), "the right secret\n");
         Files.writeString(root.resolve("same"), "\uFEFFthe right secret");

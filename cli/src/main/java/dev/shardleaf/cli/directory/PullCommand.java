@@ -33,6 +33,9 @@ final class PullCommand extends StoreCommand {
     private static final String HOW_TO_GO_ON =
             "Complete partitions are kept: pull again with --replace to get the rest.";
 
+    /** How the supplier's refusal of a history ends. It is meant for a program, and there is no command to drop a partition. */
+    private static final String ADVICE_TO_DROP = "drop() this one first.";
+
     @Parameters(paramLabel = "HOST:PORT", description = "Where the other node serves.")
     String supplier = "";
 
@@ -144,9 +147,14 @@ final class PullCommand extends StoreCommand {
             if (stop.isStopping()) {
                 progress.say("Stopped. " + HOW_TO_GO_ON);
             }
+            String message = String.valueOf(e.getMessage());
+            if (message.contains(ADVICE_TO_DROP)) {
+                throw CommandException.failed(
+                        message.substring(0, message.indexOf(ADVICE_TO_DROP)) + "pull into a new --dir.");
+            }
             String reason = e.getCause() instanceof StoreFullException
                     ? CommandException.outOfRoom(memory.maxBytes()).getMessage()
-                    : e.getMessage();
+                    : message;
             throw CommandException.failed(started ? reason + " " + HOW_TO_GO_ON : String.valueOf(reason));
         }
     }
