@@ -3,7 +3,6 @@ package dev.shardleaf.rebalance.simulation;
 import dev.shardleaf.rebalance.internal.transport.Acceptor;
 import dev.shardleaf.rebalance.internal.transport.ByteReceiver;
 import dev.shardleaf.rebalance.internal.transport.Dialer;
-import dev.shardleaf.rebalance.internal.transport.Scheduler;
 import dev.shardleaf.rebalance.internal.transport.Transport;
 import dev.shardleaf.rebalance.internal.wire.FrameHeader;
 import dev.shardleaf.rebalance.internal.wire.FrameReader;
@@ -20,7 +19,7 @@ import java.util.SplittableRandom;
 import java.util.function.Supplier;
 
 /** A clock, and connections that cut, delay, lose, repeat and damage frames as a seed decides. */
-public final class Network implements Scheduler {
+public final class Network extends SimulatedClock {
     private static final int ROW_BYTES_OFFSET = 24;
     private static final int FIELD_BYTES_OFFSET = 28;
     private static final int REMEMBERED_FRAMES = 50;
@@ -31,23 +30,10 @@ public final class Network implements Scheduler {
     private final List<byte[]> pastDemand = new ArrayList<>();
     private final FrameReader reader = FrameReader.forDemander();
     private long patches;
-    private long now;
     private double faultRate;
 
     public Network(SplittableRandom random) {
         this.random = random;
-    }
-
-    @Override
-    public long nanos() {
-        return now;
-    }
-
-    @Override
-    public void wake() {} // The simulation polls at every step.
-
-    public void passMillis(long millis) {
-        now += millis * 1_000_000;
     }
 
     /** Sets the chance that something happens to a frame. */
@@ -84,7 +70,7 @@ public final class Network implements Scheduler {
 
     /** Holds back everything that is now connected. */
     void stall(long millis) {
-        pipes.forEach(pipe -> pipe.stalledUntil = now + millis * 1_000_000);
+        pipes.forEach(pipe -> pipe.stalledUntil = nanos() + millis * 1_000_000);
     }
 
     /** Returns how many patches that change a row have arrived. */
@@ -105,7 +91,7 @@ public final class Network implements Scheduler {
 
     public void deliverSome() {
         for (Pipe pipe : List.copyOf(pipes)) {
-            for (int frames = random.nextInt(4); frames > 0 && now >= pipe.stalledUntil; frames--) {
+            for (int frames = random.nextInt(4); frames > 0 && nanos() >= pipe.stalledUntil; frames--) {
                 pipe.deliverNext();
             }
         }
@@ -179,7 +165,7 @@ public final class Network implements Scheduler {
                 }
                 case 1 -> { // Delayed.
                     frames.addFirst(frame);
-                    stalledUntil = now + random.nextLong(1_000_000_000);
+                    stalledUntil = nanos() + random.nextLong(1_000_000_000);
                 }
                 case 2 -> { // Repeated.
                     deliver(frame, frame.length);

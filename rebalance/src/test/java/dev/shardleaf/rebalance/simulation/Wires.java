@@ -3,7 +3,6 @@ package dev.shardleaf.rebalance.simulation;
 import dev.shardleaf.rebalance.internal.transport.Acceptor;
 import dev.shardleaf.rebalance.internal.transport.ByteReceiver;
 import dev.shardleaf.rebalance.internal.transport.Dialer;
-import dev.shardleaf.rebalance.internal.transport.Scheduler;
 import dev.shardleaf.rebalance.internal.transport.Transport;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -17,27 +16,14 @@ import java.util.Set;
 import java.util.SplittableRandom;
 
 /** A clock, and connections between nodes that deliver late and in pieces, or are cut, as a seed decides. */
-final class Wires implements Scheduler {
+final class Wires extends SimulatedClock {
     private final SplittableRandom random;
     private final Map<InetSocketAddress, Acceptor> listening = new HashMap<>();
     private final List<Wire> wires = new ArrayList<>();
     private final Set<InetSocketAddress> stopped = new HashSet<>();
-    private long now;
 
     Wires(SplittableRandom random) {
         this.random = random;
-    }
-
-    @Override
-    public long nanos() {
-        return now;
-    }
-
-    @Override
-    public void wake() {} // The simulation polls at every step.
-
-    void passMillis(long millis) {
-        now += millis * 1_000_000;
     }
 
     void listen(InetSocketAddress node, Acceptor acceptor) {
@@ -78,7 +64,7 @@ final class Wires implements Scheduler {
 
     void stallOne(int millis) {
         if (!wires.isEmpty()) {
-            wires.get(random.nextInt(wires.size())).stalledUntil = now + millis * 1_000_000L;
+            wires.get(random.nextInt(wires.size())).stalledUntil = nanos() + millis * 1_000_000L;
         }
     }
 
@@ -109,7 +95,7 @@ final class Wires implements Scheduler {
 
     void deliverSome() {
         for (Wire wire : List.copyOf(wires)) {
-            if (now >= wire.stalledUntil && !stopped.contains(wire.to) && random.nextInt(4) > 0) {
+            if (nanos() >= wire.stalledUntil && !stopped.contains(wire.to) && random.nextInt(4) > 0) {
                 wire.deliver();
             }
         }
