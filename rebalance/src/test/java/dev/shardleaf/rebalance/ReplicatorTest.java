@@ -352,6 +352,19 @@ class ReplicatorTest extends TwoNodes {
     }
 
     @Test
+    void aBackupThatTheHostDropsIsCopiedAgain() {
+        Host a = host(), b = host();
+        List<InetSocketAddress> both = List.of(a.node.address(), b.node.address());
+        settle(Assignment.of(1, both, partition -> both), a, b);
+        Map<Long, String> rows = write(100, a, b);
+
+        b.users.partition(0).drop();
+
+        waitUntil(() -> b.users.partition(0).state() == BACKUP);
+        assertRows(rows, 2, a, b);
+    }
+
+    @Test
     void aNodeWithAnotherTokenGetsNothing() {
         Host a = host(source, builder -> builder.token("one")),
                 stranger = host(target, builder -> builder.token("two"));

@@ -376,6 +376,9 @@ public final class LocalPartition implements LoadJournal.Target {
             sealedFor = 0;
         }
         hold(new Holding(state, holding.data(), receiver));
+        if (told != null) {
+            told.hasBecome();
+        }
         if (state != old) {
             for (ChangeHook hook : watchers.hooks()) {
                 hook.became(old, state);

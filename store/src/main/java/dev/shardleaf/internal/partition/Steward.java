@@ -10,4 +10,7 @@ public interface Steward {
 
     /** The partition is about to take a state, which may be the one that it has. The stand is right for an owner, old or new. It has no writer. */
     void becomes(PartitionState state, Stand stand);
+
+    /** It has taken that state, and has the receiver that goes with it, if any. */
+    void hasBecome();
 }

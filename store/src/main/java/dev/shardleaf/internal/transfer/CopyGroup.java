@@ -22,10 +22,10 @@ public final class CopyGroup {
         marks = new WriteMarks(tables.size());
     }
 
-    /** Starts to note who writes the partitions, which are sealed. */
-    public void attach() {
+    /** Starts to note who writes the partitions, which are sealed. Whoever changes the state of one runs the action, which must not wait. */
+    public void attach(Runnable onChange) {
         for (int table = 0; table < partitions.size(); table++) {
-            partitions.get(table).setSteward(new TableSteward(table));
+            partitions.get(table).setSteward(new TableSteward(table, onChange));
         }
     }
 
@@ -136,9 +136,11 @@ public final class CopyGroup {
     private final class TableSteward implements Steward {
         private final int table;
         private final LocalPartition partition;
+        private final Runnable onChange;
 
-        TableSteward(int table) {
+        TableSteward(int table, Runnable onChange) {
             this.table = table;
+            this.onChange = onChange;
             partition = partitions.get(table);
         }
 
@@ -154,6 +156,11 @@ public final class CopyGroup {
             } else if (partition.state() == PartitionState.OWNING) {
                 marks.left(table, stand);
             }
+        }
+
+        @Override
+        public void hasBecome() {
+            onChange.run();
         }
     }
 }

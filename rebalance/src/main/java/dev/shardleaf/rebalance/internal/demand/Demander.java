@@ -50,6 +50,7 @@ public final class Demander implements Machine {
     private @Nullable DemandSession session;
     private @Nullable DemanderConnection connection;
     private boolean isOpenEnded;
+    private Runnable onRestart = () -> {};
     private boolean resumable;
     private boolean ended;
     private int attempts;
@@ -68,15 +69,17 @@ public final class Demander implements Machine {
         maxBytesPerSecond = settings.maxBytesPerSecond();
     }
 
-    /** Returns one that has no partition until it is told to {@link #pull}, and that ends only when it fails or is closed. */
+    /** Returns one that has no partition until it is told to {@link #pull}, and that ends only when it fails or is closed. It runs the action when its partitions start over. */
     public static Demander openEnded(
             TransferStore store,
             List<TransferTable> tables,
             DemanderSettings settings,
             Dialer supplier,
-            Scheduler scheduler) {
+            Scheduler scheduler,
+            Runnable onRestart) {
         Demander demander = new Demander(store, settings, List.of(supplier), scheduler);
         demander.isOpenEnded = true;
+        demander.onRestart = onRestart;
         demander.receiveInto(new Copies(tables));
         return demander;
     }
@@ -125,6 +128,14 @@ public final class Demander implements Machine {
             scheduler.wake();
         } else if (copy != null) {
             copy.abandon();
+        }
+    }
+
+    /** Stops following a partition if the host has promoted or dropped it. An open-ended transfer does not look for those itself. */
+    public void releaseIfDetached(int partition) {
+        Copy copy = unfinished(partition);
+        if (copy != null && copy.intakes.isDetached()) {
+            release(partition);
         }
     }
 
@@ -258,7 +269,9 @@ public final class Demander implements Machine {
             acknowledge();
         }
         if (connection.untilHeartbeat() <= 0) {
-            session.releaseDetached();
+            if (!isOpenEnded) {
+                session.releaseDetached();
+            }
             acknowledge();
         }
         endIfFinished(session);
@@ -284,6 +297,7 @@ public final class Demander implements Machine {
         meter.startSession(copies.all().size(), welcome.rows());
         session = new DemandSession(hello.newSession(), copies, settings, meter, this::partitionFailed);
         resumable = true;
+        onRestart.run();
         catchUp.restart();
         requireNonNull(handoff).restart();
         acknowledge(); // Grants the first credits.

@@ -57,6 +57,14 @@ public final class Node implements Machine, Acceptor, PeerLink.Listener {
     private final Queue<Write> writes = new ConcurrentLinkedQueue<>();
     private final Set<Seat> waiting = new LinkedHashSet<>();
     private final List<CompletableFuture<Void>> awaitingSettled = new ArrayList<>();
+    private final BitSet settledSeats = new BitSet();
+
+    /** The seats that the next tick tends: those that are busy or have had news. So an idle node does nothing for each partition. */
+    private final BitSet dueSeats = new BitSet();
+
+    /** The partitions whose state some thread has changed since the last tick. */
+    private final Queue<Integer> changedStates = new ConcurrentLinkedQueue<>();
+
     private long number = -1;
     private long tickAt;
     private long quietUntil;
@@ -81,9 +89,10 @@ public final class Node implements Machine, Acceptor, PeerLink.Listener {
         supplier = new Supplier(store, overLinks, scheduler, chunks);
         peers = new Peers(settings, supplier, scheduler);
         for (int partition = 0; partition < tables.get(0).partitionCount(); partition++) {
-            seats.add(new Seat(new Replica(tables, partition), settings));
+            Integer changed = partition;
+            seats.add(new Seat(new Replica(tables, partition, () -> changedStates.add(changed)), settings));
         }
-        status = Status.of(number, seats);
+        status = Status.atStart(seats.size());
     }
 
     /** Takes an assignment, with each partition's owner and backups, unless it has had a later one. */
@@ -99,7 +108,7 @@ public final class Node implements Machine, Acceptor, PeerLink.Listener {
                     nodes.get(0).equals(settings.self()) ? newLead(seat, nodes.subList(1, nodes.size())) : null,
                     nodes.size() - 1);
         }
-        tickSoon();
+        tendAllSoon();
     }
 
     private Lead newLead(Seat seat, List<InetSocketAddress> backups) {
@@ -117,7 +126,7 @@ public final class Node implements Machine, Acceptor, PeerLink.Listener {
         Lead lead = seats.get(partition).lead();
         if (lead != null && lead.isLost()) {
             lead.startEmpty();
-            tickSoon();
+            tendSoon(partition);
         }
     }
 
@@ -165,7 +174,7 @@ public final class Node implements Machine, Acceptor, PeerLink.Listener {
             // its next.
             throw WireException.damage("the node has no assignment yet");
         }
-        tickSoon();
+        tendAllSoon();
         return peers.join(link, address);
     }
 
@@ -175,7 +184,7 @@ public final class Node implements Machine, Acceptor, PeerLink.Listener {
         if (seat.obey(peer, under, order, number) && order.isAnswered()) {
             requireNonNull(peer.link()).report(under, order, partition, seat.replica.report());
         }
-        tickSoon();
+        tendSoon(partition);
     }
 
     @Override
@@ -183,7 +192,7 @@ public final class Node implements Machine, Acceptor, PeerLink.Listener {
         Lead lead = seats.get(partition).lead();
         if (lead != null && lead.number == under) {
             lead.reported(peer, order, report);
-            tickSoon();
+            tendSoon(partition);
         }
     }
 
@@ -199,6 +208,7 @@ public final class Node implements Machine, Acceptor, PeerLink.Listener {
                 lead.forget(peer);
             }
         }
+        tendAllSoon();
     }
 
     @Override
@@ -249,30 +259,38 @@ public final class Node implements Machine, Acceptor, PeerLink.Listener {
     }
 
     private void tick(long now) {
-        for (Seat seat : seats) {
-            try {
-                seat.tend(peers.all(), now);
-            } catch (ShardleafException e) {
-                complain(e);
-            }
+        for (Integer partition = changedStates.poll(); partition != null; partition = changedStates.poll()) {
+            dueSeats.set(partition);
         }
-        peers.tend(now, peer -> PeerLink.dial(this, settings, tables, scheduler, peer, dialers.apply(peer.address)));
-        Status next = Status.of(number, seats);
+        List<Seat> due = dueSeats.stream().mapToObj(seats::get).toList();
+        due.forEach(seat -> tend(seat, now));
+        Status next = status.after(number, settledSeats.cardinality(), due);
         next.logNewsSince(status);
         status = next;
         if (next.isSettled()) {
             awaitingSettled.forEach(settled -> settled.complete(null));
         }
         awaitingSettled.removeIf(CompletableFuture::isDone);
-        tickAt = now + Math.min(next.isSettled() ? IDLE_TICK_NANOS : BUSY_TICK_NANOS, settings.timeoutNanos() / 16);
-        startPulls(now);
+        peers.tend(now, peer -> PeerLink.dial(this, settings, tables, scheduler, peer, dialers.apply(peer.address)));
+        tickAt = now + Math.min(dueSeats.isEmpty() ? IDLE_TICK_NANOS : BUSY_TICK_NANOS, settings.timeoutNanos() / 16);
+        startPulls(due, now);
+    }
+
+    private void tend(Seat seat, long now) {
+        try {
+            seat.tend(peers.all(), now);
+            dueSeats.set(seat.replica.partition, seat.isBusy(number));
+        } catch (ShardleafException e) {
+            complain(e);
+        }
+        settledSeats.set(seat.replica.partition, seat.isSettled(number));
     }
 
     /** Those from one peer start together, which in a directory takes one sync. */
-    private void startPulls(long now) {
+    private void startPulls(List<Seat> tended, long now) {
         record From(Peer peer, Mode mode) {}
         Map<From, BitSet> due = new LinkedHashMap<>();
-        for (Seat seat : seats) {
+        for (Seat seat : tended) {
             if (seat.replica.startsPull(now)) {
                 From from = new From(requireNonNull(seat.replica.source()), seat.replica.mode());
                 due.computeIfAbsent(from, unused -> new BitSet()).set(seat.replica.partition);
@@ -313,7 +331,17 @@ public final class Node implements Machine, Acceptor, PeerLink.Listener {
                 Token.NONE,
                 null,
                 Integer.MAX_VALUE);
-        return Demander.openEnded(store, tables, following, dialer, scheduler);
+        return Demander.openEnded(store, tables, following, dialer, scheduler, this::tendAllSoon);
+    }
+
+    private void tendSoon(int partition) {
+        dueSeats.set(partition);
+        tickSoon();
+    }
+
+    private void tendAllSoon() {
+        dueSeats.set(0, seats.size());
+        tickSoon();
     }
 
     private void tickSoon() {

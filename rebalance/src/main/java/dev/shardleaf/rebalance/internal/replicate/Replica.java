@@ -37,7 +37,7 @@ final class Replica {
     private long retryNanos = FIRST_RETRY_NANOS;
 
     /** Stops the copy's writers: until an assignment says otherwise, another node may be the owner. */
-    Replica(List<TransferTable> tables, int partition) {
+    Replica(List<TransferTable> tables, int partition, Runnable onChange) {
         this.partition = partition;
         copy = new CopyGroup(tables, partition);
         withoutCopy = copy.wasDropped() ? Report.Kind.ELSEWHERE : Report.Kind.NOTHING;
@@ -45,7 +45,7 @@ final class Replica {
             withoutCopy = Report.Kind.READY_TO_START;
         }
         copy.seal();
-        copy.attach();
+        copy.attach(onChange);
     }
 
     Report report() {
@@ -168,6 +168,10 @@ final class Replica {
 
     /** Returns whether a pull is to start now. Those that fail are tried ever more rarely. */
     boolean startsPull(long now) {
+        Demander demander = demander();
+        if (demander != null) {
+            demander.releaseIfDetached(partition);
+        }
         if (isFollowing()) {
             pullAt = 0;
             retryNanos = FIRST_RETRY_NANOS;

@@ -88,6 +88,11 @@ final class Seat {
         return lead != null ? lead.number == number && lead.isSettled() : replica.hasObeyed(number);
     }
 
+    /** Returns whether it has steps of its own to take under an assignment. Otherwise only an order or a change of state moves it. */
+    boolean isBusy(long number) {
+        return (lead != null || replica.source() != null) && !isSettled(number);
+    }
+
     boolean hasConflict() {
         return lead != null ? lead.isOwnCopyUnrelated() : replica.wasToldOfConflict();
     }

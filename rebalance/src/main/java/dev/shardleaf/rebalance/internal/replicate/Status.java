@@ -6,31 +6,36 @@ import java.util.Collections;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /** How far a node had come at one moment. */
 record Status(
         long assignment, int partitions, int partitionsSettled, SortedSet<Integer> lost, SortedSet<Integer> conflicts)
         implements ReplicatorProgress {
-    static Status of(long number, List<Seat> seats) {
-        int settled = 0;
-        SortedSet<Integer> lost = new TreeSet<>();
-        SortedSet<Integer> conflicts = new TreeSet<>();
-        for (Seat seat : seats) {
+    static Status atStart(int partitions) {
+        return new Status(-1, partitions, 0, Collections.emptySortedSet(), Collections.emptySortedSet());
+    }
 
-            settled += seat.isSettled(number) ? 1 : 0;
-            if (seat.isLost()) {
-                lost.add(seat.replica.partition);
-            }
-            if (seat.hasConflict()) {
-                conflicts.add(seat.replica.partition);
-            }
-        }
+    /** Returns the next status, where only these seats may have changed. */
+    Status after(long number, int settled, List<Seat> changed) {
         return new Status(
                 number,
-                seats.size(),
+                partitions,
                 settled,
-                Collections.unmodifiableSortedSet(lost),
-                Collections.unmodifiableSortedSet(conflicts));
+                revised(lost, changed, Seat::isLost),
+                revised(conflicts, changed, Seat::hasConflict));
+    }
+
+    private static SortedSet<Integer> revised(SortedSet<Integer> before, List<Seat> changed, Predicate<Seat> belongs) {
+        SortedSet<Integer> after = new TreeSet<>(before);
+        for (Seat seat : changed) {
+            if (belongs.test(seat)) {
+                after.add(seat.replica.partition);
+            } else {
+                after.remove(seat.replica.partition);
+            }
+        }
+        return Collections.unmodifiableSortedSet(after);
     }
 
     boolean isSettled() {
