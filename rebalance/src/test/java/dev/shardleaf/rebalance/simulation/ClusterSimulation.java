@@ -158,6 +158,18 @@ final class ClusterSimulation implements AutoCloseable {
         }
         wires.deliverSome();
         assertThat(broken).isEmpty();
+        nodes.forEach(this::checkOnlyAnOwnerTakesWrites);
+    }
+
+    /** A node that has been claimed must have sealed by the time it reports, or a write could slip in behind the report. */
+    private void checkOnlyAnOwnerTakesWrites(Member node) {
+        for (int partition = 0; partition < partitions; partition++) {
+            if (Ledger.stateIn(node.store, partition) == PartitionState.OWNING) {
+                assertThat(node.node.ownerOf(partition))
+                        .as("the owner, to a node that takes writes")
+                        .isEqualTo(node.address);
+            }
+        }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // What is wrong goes to the list.
