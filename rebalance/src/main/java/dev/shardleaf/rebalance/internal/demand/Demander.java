@@ -84,13 +84,6 @@ public final class Demander implements Machine {
         return demander;
     }
 
-    /** A TLS client takes a plain greeting for the start of an SSL 2 record, so all that it notices is that the peer hangs up. */
-    static Goodbye beforeGreeting(Goodbye why) {
-        return why.reason().endsWith("closed the connection")
-                ? new Goodbye(why.retryable(), why.reason() + NO_GREETING)
-                : why;
-    }
-
     private void receiveInto(Copies opened) {
         copies = opened;
         handoff = new Handoff(opened, catchUp);

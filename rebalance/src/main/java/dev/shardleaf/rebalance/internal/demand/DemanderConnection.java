@@ -18,8 +18,7 @@ final class DemanderConnection extends Connection {
     private final Token token;
     private final Hello hello;
     private final @Nullable DemandSession resumable;
-    private byte[] nonce = new byte[0];
-    private byte @Nullable [] supplierNonce;
+    private @Nullable Greeting greeting;
 
     DemanderConnection(
             Demander demander, Token token, Hello hello, @Nullable DemandSession resumable, Scheduler scheduler) {
@@ -36,16 +35,16 @@ final class DemanderConnection extends Connection {
 
     @Override
     protected void handshake(FrameReader frame) {
-        if (supplierNonce == null) {
+        if (greeting == null) {
             if (frame.type() == FrameType.GREETING) {
-                supplierNonce = frame.fields().getBytes();
-                sayHello(supplierNonce);
+                greeting = new Greeting(frame, token);
+                sayHello(greeting.answer(FrameType.HELLO, fields()));
             }
             return;
         }
         boolean resumed = resumable != null && frame.session() == resumable.id();
         if (frame.type() == FrameType.WELCOME && (resumed || frame.session() == hello.newSession())) {
-            token.answering(supplierNonce).check(frame.fields().getBytes(), FrameType.WELCOME, supplierNonce, nonce);
+            greeting.checkReply(frame);
             Welcome welcome = Welcome.readFrom(frame.fields());
             establish(frame.session(), hello.timeoutMillis(), welcome.timeoutMillis());
             if (resumed) {
@@ -56,10 +55,7 @@ final class DemanderConnection extends Connection {
         }
     }
 
-    private void sayHello(byte[] supplierNonce) {
-        Token asked = token.answering(supplierNonce);
-        nonce = asked.nonce();
-        FieldWriter fields = fields().putBytes(nonce).putBytes(asked.proof(FrameType.HELLO, supplierNonce, nonce));
+    private void sayHello(FieldWriter fields) {
         hello.writeTo(fields);
         send(
                 resumable == null
@@ -79,6 +75,6 @@ final class DemanderConnection extends Connection {
 
     @Override
     protected void ended(Goodbye why) {
-        demander.lost(supplierNonce == null ? Demander.beforeGreeting(why) : why, heardAt());
+        demander.lost(why, heardAt());
     }
 }

@@ -28,8 +28,7 @@ public final class TableInquiry extends Connection implements Machine {
     private final Token token;
     private final long deadline;
     private final CompletableFuture<List<String>> answer = new CompletableFuture<>();
-    private byte @Nullable [] supplierNonce;
-    private byte[] nonce = new byte[0];
+    private @Nullable Greeting greeting;
     private boolean dialled;
 
     private TableInquiry(Loop loop, Dialer dialer, Token token, Duration timeout) {
@@ -76,14 +75,11 @@ public final class TableInquiry extends Connection implements Machine {
 
     @Override
     protected void handshake(FrameReader frame) {
-        if (supplierNonce == null && frame.type() == FrameType.GREETING) {
-            supplierNonce = frame.fields().getBytes();
-            Token asked = token.answering(supplierNonce);
-            nonce = asked.nonce();
-            byte[] proof = asked.proof(FrameType.LIST, supplierNonce, nonce);
-            send(fields().putBytes(nonce).putBytes(proof).toFrame(FrameType.LIST, 0, 0));
-        } else if (supplierNonce != null && frame.type() == FrameType.TABLES) {
-            token.answering(supplierNonce).check(frame.fields().getBytes(), FrameType.TABLES, supplierNonce, nonce);
+        if (greeting == null && frame.type() == FrameType.GREETING) {
+            greeting = new Greeting(frame, token);
+            send(greeting.answer(FrameType.LIST, fields()).toFrame(FrameType.LIST, 0, 0));
+        } else if (greeting != null && frame.type() == FrameType.TABLES) {
+            greeting.checkReply(frame);
             answer.complete(TableNames.readFrom(frame.fields()));
         }
     }
@@ -100,9 +96,8 @@ public final class TableInquiry extends Connection implements Machine {
 
     @Override
     protected void ended(Goodbye why) {
-        String reason = (supplierNonce == null ? Demander.beforeGreeting(why) : why).sentence();
         answer.completeExceptionally(
-                new TransferException("Supplier " + dialer.name() + " did not list its tables: " + reason));
+                new TransferException("Supplier " + dialer.name() + " did not list its tables: " + why.sentence()));
     }
 
     @Override
