@@ -2,11 +2,11 @@ package dev.shardleaf.rebalance.internal.replicate;
 
 import dev.shardleaf.core.internal.alert.Alerts;
 import dev.shardleaf.rebalance.internal.supply.Supplier;
+import dev.shardleaf.rebalance.internal.transport.Handshakes;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
 import dev.shardleaf.rebalance.internal.wire.Goodbye;
 import dev.shardleaf.rebalance.internal.wire.WireException;
 import java.net.InetSocketAddress;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -22,19 +22,19 @@ import org.jspecify.annotations.Nullable;
 final class Peers {
     private static final long REDIAL_NANOS = 100_000_000;
 
-    /** Past this the oldest is closed, so that silent connections neither pile up nor keep peers out. */
     private static final int MAX_HANDSHAKES = 128;
 
     private final ReplicatorSettings settings;
     private final Supplier supplier;
     private final Scheduler scheduler;
     private final Map<InetSocketAddress, Peer> byAddress = new LinkedHashMap<>();
-    private final ArrayDeque<PeerLink> handshakes = new ArrayDeque<>();
+    private final Handshakes handshakes;
 
     Peers(ReplicatorSettings settings, Supplier supplier, Scheduler scheduler) {
         this.settings = settings;
         this.supplier = supplier;
         this.scheduler = scheduler;
+        handshakes = new Handshakes(MAX_HANDSHAKES, settings.timeoutMillis());
     }
 
     /** Returns the members, and the others that may yet be reached. */
@@ -53,11 +53,7 @@ final class Peers {
     }
 
     void accepted(PeerLink link) {
-        handshakes.removeIf(other -> other.isEstablished() || !other.isOpen());
-        handshakes.addLast(link);
-        if (handshakes.size() > MAX_HANDSHAKES) {
-            handshakes.removeFirst().end(new Goodbye(true, "the node has too many connections"));
-        }
+        handshakes.add(link);
     }
 
     /** Makes a link that has proved itself the peer's, or throws if the peer has a better one. */
@@ -108,8 +104,7 @@ final class Peers {
 
     /** Dials the peers that have no link, and tends the links. */
     void tend(long now, Function<Peer, PeerLink> dial) {
-        handshakes.removeIf(link -> link.isEstablished() || !link.isOpen());
-        List.copyOf(handshakes).forEach(link -> link.tend(now));
+        handshakes.expire(now);
         for (Peer peer : List.copyOf(all())) {
             PeerLink link = peer.link();
             if (link != null) {
@@ -125,7 +120,8 @@ final class Peers {
 
     void close() {
         Goodbye closed = new Goodbye(true, "the replicator was closed");
-        List<PeerLink> links = new ArrayList<>(handshakes);
+        handshakes.endAll(closed);
+        List<PeerLink> links = new ArrayList<>();
         all().forEach(peer ->
                 Stream.of(peer.link(), peer.dialling).filter(Objects::nonNull).forEach(links::add));
         links.forEach(link -> link.end(closed));

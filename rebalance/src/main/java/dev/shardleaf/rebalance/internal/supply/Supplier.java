@@ -6,6 +6,7 @@ import dev.shardleaf.internal.transfer.CopyCursor;
 import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.transport.Acceptor;
+import dev.shardleaf.rebalance.internal.transport.Handshakes;
 import dev.shardleaf.rebalance.internal.transport.Machine;
 import dev.shardleaf.rebalance.internal.transport.Reasons;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
@@ -15,7 +16,6 @@ import dev.shardleaf.rebalance.internal.wire.FrameHeader;
 import dev.shardleaf.rebalance.internal.wire.Goodbye;
 import dev.shardleaf.rebalance.internal.wire.Hello;
 import dev.shardleaf.rebalance.internal.wire.WireException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 /** Supplies one store's partitions to any number of demanders, giving each session a few frames in turn. */
 public final class Supplier implements Machine, Acceptor {
 
-    /** Past this the oldest is closed, so that silent connections neither pile up nor keep demanders out. */
     private static final int MAX_HANDSHAKES = 32;
 
     private static final long SWEEP_NANOS = 1_000_000_000;
@@ -38,7 +37,7 @@ public final class Supplier implements Machine, Acceptor {
     private final Scheduler scheduler;
     private final ChunkPool pool;
     private final CopyCursor.Scratch scratch = new CopyCursor.Scratch(FrameHeader.FRAME_BYTES);
-    private final ArrayDeque<SupplierConnection> handshakes = new ArrayDeque<>();
+    private final Handshakes handshakes;
     private final List<SupplySession> sessions = new ArrayList<>();
     private final Backups backups = new Backups(sessions);
     private long sweepAt;
@@ -51,17 +50,16 @@ public final class Supplier implements Machine, Acceptor {
         this.settings = settings;
         this.scheduler = scheduler;
         this.pool = pool;
+        handshakes = new Handshakes(MAX_HANDSHAKES, settings.timeoutMillis());
     }
 
     @Override
     public Follower accept(Transport transport) {
         SupplierConnection connection = new SupplierConnection(this, settings, scheduler, transport);
-        handshakes.removeIf(other -> other.isEstablished() || !other.isOpen());
-        handshakes.addLast(connection);
         if (closed) {
             connection.end(CLOSED);
-        } else if (handshakes.size() > MAX_HANDSHAKES) {
-            handshakes.removeFirst().end(new Goodbye(true, "the supplier has too many connections"));
+        } else {
+            handshakes.add(connection);
         }
         scheduler.wake();
         return connection;
@@ -141,7 +139,7 @@ public final class Supplier implements Machine, Acceptor {
             sweep();
             sweepAt = now + SWEEP_NANOS;
         }
-        long delay = Math.min(sweepAt - now, expireHandshakes(now));
+        long delay = Math.min(sweepAt - now, handshakes.expire(now));
         for (int i = sessions.size() - 1; i >= 0; i--) { // Backwards, because a session may drop out.
             delay = Math.min(delay, poll(sessions.get(i), now));
         }
@@ -168,21 +166,6 @@ public final class Supplier implements Machine, Acceptor {
         Alerts.SUPPLY.warn("Stopped supplying transfer " + session.name() + ": " + why.reason(), fault);
     }
 
-    private long expireHandshakes(long now) {
-        while (!handshakes.isEmpty()) {
-            SupplierConnection oldest = handshakes.getFirst();
-            if (oldest.isOpen() && !oldest.isEstablished()) {
-                long untilSilent = oldest.acceptedAt() + settings.timeoutNanos() - now;
-                if (untilSilent > 0) {
-                    return untilSilent;
-                }
-                oldest.end(new Goodbye(true, silence()));
-            }
-            handshakes.removeFirst();
-        }
-        return Long.MAX_VALUE;
-    }
-
     private String silence() {
         return "the demander was silent for " + settings.timeoutMillis() + " ms";
     }
@@ -201,9 +184,7 @@ public final class Supplier implements Machine, Acceptor {
         while (!sessions.isEmpty()) {
             drop(sessions.get(0), CLOSED);
         }
-        while (!handshakes.isEmpty()) {
-            handshakes.removeFirst().end(CLOSED);
-        }
+        handshakes.endAll(CLOSED);
         failWaiters();
     }
 

@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 final class SupplierConnection extends Connection implements Follower {
     private final Supplier supplier;
     private final SupplierSettings settings;
-    private final long acceptedAt;
     private final byte[] nonce;
     private int attempt;
     private boolean listed;
@@ -33,14 +32,9 @@ final class SupplierConnection extends Connection implements Follower {
         super(scheduler, FrameReader.forSupplier());
         this.supplier = supplier;
         this.settings = settings;
-        acceptedAt = scheduler.nanos();
         nonce = settings.token().nonce();
         open(transport);
         send(fields().putBytes(nonce).toFrame(FrameType.GREETING, 0, 0));
-    }
-
-    long acceptedAt() {
-        return acceptedAt;
     }
 
     @Override
