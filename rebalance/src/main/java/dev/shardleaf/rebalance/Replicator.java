@@ -12,7 +12,6 @@ import dev.shardleaf.rebalance.internal.transport.Loop;
 import dev.shardleaf.rebalance.internal.transport.NettyLoop;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
 import dev.shardleaf.rebalance.internal.wire.Token;
-import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -244,9 +243,6 @@ public final class Replicator implements AutoCloseable {
             NettyLoop loop = new NettyLoop(THREAD_NAME, tls);
             try {
                 return start(tables, secret, loop);
-            } catch (IOException e) {
-                loop.stop();
-                throw new TransferException("Cannot listen on " + address + ": " + e.getMessage(), e.getCause());
             } catch (RuntimeException e) {
                 loop.stop();
                 throw e;
@@ -254,7 +250,7 @@ public final class Replicator implements AutoCloseable {
         }
 
         /** The node's address may be known only once it is bound. A peer that calls before there is a node calls again. */
-        private Replicator start(List<TransferTable> tables, Token secret, NettyLoop loop) throws IOException {
+        private Replicator start(List<TransferTable> tables, Token secret, NettyLoop loop) {
             CompletableFuture<Node> node = new CompletableFuture<>();
             InetSocketAddress bound = loop.listen(
                     address, transport -> node.isDone() ? node.join().accept(transport) : Acceptor.refuse(transport));

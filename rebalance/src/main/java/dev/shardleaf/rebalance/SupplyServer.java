@@ -13,7 +13,6 @@ import dev.shardleaf.rebalance.internal.transport.Loop;
 import dev.shardleaf.rebalance.internal.transport.NettyLoop;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
 import dev.shardleaf.rebalance.internal.wire.Token;
-import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.ByteChannel;
@@ -216,12 +215,7 @@ public final class SupplyServer implements AutoCloseable {
             SupplierSettings settings = settings();
             NettyLoop loop = new NettyLoop(THREAD_NAME, tls);
             Supplier supplier = startSupplier(loop, settings);
-            try {
-                return new SupplyServer(store, loop, supplier, loop.listen(address, supplier));
-            } catch (IOException e) {
-                loop.stop();
-                throw new TransferException("Cannot listen on " + address + ": " + e.getMessage(), e.getCause());
-            }
+            return new SupplyServer(store, loop, supplier, loop.listen(address, supplier));
         }
 
         /** Starts a server that only {@link SupplyServer#serve serves} the host's own channels, and needs no netty. */

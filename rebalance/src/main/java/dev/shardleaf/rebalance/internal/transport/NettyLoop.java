@@ -2,6 +2,7 @@ package dev.shardleaf.rebalance.internal.transport;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.shardleaf.rebalance.TransferException;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
@@ -11,7 +12,6 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
-import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
@@ -47,15 +47,17 @@ public final class NettyLoop extends Loop {
         eventLoop.shutdownGracefully(0, 1, SECONDS);
     }
 
-    /** Accepts connections until the loop stops, and returns the address that was bound. */
+    /** Accepts connections until the loop stops, and returns the address that was bound. If it cannot, it stops the loop and throws. */
     @SuppressWarnings("FutureReturnValueIgnored") // Both futures are waited for.
-    public InetSocketAddress listen(InetSocketAddress address, Acceptor acceptor) throws IOException {
+    public InetSocketAddress listen(InetSocketAddress address, Acceptor acceptor) {
         // Netty leaves thread locals in whoever sets up a channel, which would keep our class loader.
         ChannelFuture bound = CompletableFuture.supplyAsync(() -> bind(address, acceptor), eventLoop)
                 .join()
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
-            throw new IOException(Reasons.of(bound.cause()), bound.cause());
+            stop();
+            throw new TransferException(
+                    "Cannot listen on " + address + ": " + Reasons.of(bound.cause()), bound.cause());
         }
         return (InetSocketAddress) bound.channel().localAddress();
     }
