@@ -47,6 +47,7 @@ class ModuleRulesTest {
             entry("java.lang.management", "store/(Store|Jmx)|cli/.*"),
             entry("com.sun.management", "store/Store|cli/.*"),
             entry("javax.management", "store/(Jmx|FiguresBean)"),
+            entry("javax.crypto", "rebalance/Token"),
             entry("javax.net.ssl", "(rebalance|cli)/.*"),
             entry("io.netty", "rebalance/(Netty.*|ReadBuffer)|cli/Credentials"),
             entry("com.fasterxml.jackson.core", "cli/.*"),

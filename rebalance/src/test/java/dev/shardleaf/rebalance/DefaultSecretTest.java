@@ -18,8 +18,6 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -157,14 +155,10 @@ class DefaultSecretTest extends TwoNodes {
     }
 
     @Test
-    void aProofIsHmacSha256ForAKeyOfAnyLength() throws Exception {
-        for (int length = 1; length <= 130; length++) {
-            String secret = "k".repeat(length);
-            Mac mac = Mac.getInstance("HmacSHA256");
-            mac.init(new SecretKeySpec(secret.getBytes(UTF_8), "HmacSHA256"));
-            assertThat(Token.of(secret).proof(FrameType.HELLO, new byte[] {1, 2}, new byte[] {3}))
-                    .isEqualTo(mac.doFinal(new byte[] {2, 1, 2, 3}));
-        }
+    void aProofIsTheHmacOfTheFrameTypeAndBothNonces() {
+        assertThat(Token.of("k").proof(FrameType.HELLO, new byte[] {1, 2}, new byte[] {3}))
+                .asHexString()
+                .isEqualToIgnoringCase("4fa432147a308a1bebb162de49d4fb03d796982c76c5408ccaca14009cc702c8");
     }
 
     private Path file() {

@@ -2,9 +2,11 @@ package dev.shardleaf.rebalance.internal.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 
 /**
  * A shared secret, which each side proves that it knows by signing both sides' nonces. The secret itself never
@@ -15,9 +17,7 @@ public final class Token {
     public static final Token NONE = new Token(new byte[0], false);
 
     private static final int NONCE_BYTES = 16;
-    private static final int BLOCK_BYTES = 64;
-    private static final int INNER_PAD = 0x36;
-    private static final int OUTER_PAD = 0x5c;
+    private static final String ALGORITHM = "HmacSHA256";
 
     private final byte[] secret;
     private final boolean isDefault;
@@ -66,22 +66,20 @@ public final class Token {
         return isSet() ? randomBytes(NONCE_BYTES) : new byte[0];
     }
 
-    /**
-     * The proof that goes into a frame of the given type, which tells the two sides' proofs apart. It is HMAC-SHA-256,
-     * spelled out as in RFC 2104, because {@code Mac} would first load several providers and the JCE's policy files.
-     */
+    /** The proof that goes into a frame of the given type, which tells the two sides' proofs apart. */
     public byte[] proof(FrameType frame, byte[] supplierNonce, byte[] demanderNonce) {
         if (!isSet()) {
             return new byte[0];
         }
-        MessageDigest hash = sha256();
-        byte[] key = secret.length > BLOCK_BYTES ? hash.digest(secret) : secret;
-        hash.update(padded(key, INNER_PAD));
-        hash.update((byte) frame.code);
-        hash.update(supplierNonce);
-        byte[] inner = hash.digest(demanderNonce);
-        hash.update(padded(key, OUTER_PAD));
-        return hash.digest(inner);
+        try {
+            Mac mac = Mac.getInstance(ALGORITHM);
+            mac.init(new SecretKeySpec(secret, ALGORITHM));
+            mac.update((byte) frame.code);
+            mac.update(supplierNonce);
+            return mac.doFinal(demanderNonce);
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("This JVM cannot compute " + ALGORITHM, e);
+        }
     }
 
     /** Throws unless the peer's proof is the one that this token gives. The peer hears the message, so it names no real path. */
@@ -99,22 +97,6 @@ public final class Token {
         byte[] bytes = new byte[count];
         Entropy.SOURCE.nextBytes(bytes);
         return bytes;
-    }
-
-    private static byte[] padded(byte[] key, int pad) {
-        byte[] block = new byte[BLOCK_BYTES];
-        for (int i = 0; i < block.length; i++) {
-            block[i] = (byte) (i < key.length ? key[i] ^ pad : pad);
-        }
-        return block;
-    }
-
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("This JVM cannot compute SHA-256", e);
-        }
     }
 
     /** A class of its own, so that it is loaded at the first use. */
