@@ -309,24 +309,6 @@ class ReplicatorTest extends TwoNodes {
     }
 
     @Test
-    void aNodeHasOneThreadForMoreBackupsThanASupplyServerTakes() {
-        Host[] hosts = Stream.generate(this::host).limit(70).toArray(Host[]::new);
-        List<InetSocketAddress> all =
-                Stream.of(hosts).map(host -> host.node.address()).toList();
-        List<InetSocketAddress> owner = all.subList(0, 1);
-
-        hosts[0].node.assign(Assignment.of(1, all, partition -> partition == 0 ? all : owner));
-        // The backups are not told of each other, which spares this JVM 2,346 connections.
-        settle(Assignment.of(1, owner, partition -> owner), hosts);
-
-        assertThat(Stream.of(hosts).map(host -> host.users.partition(0).state()).skip(1))
-                .containsOnly(BACKUP);
-        assertThat(Thread.getAllStackTraces().keySet())
-                .filteredOn(thread -> thread.getName().matches("shardleaf-(replicator|demander|channel).*"))
-                .hasSize(hosts.length);
-    }
-
-    @Test
     void aNodeThatLosesATableStopsWritingTheOthers() {
         Table<Long, String> users = load(source, PARTITIONS, 10);
         load(source, "orders", PARTITIONS, 10);

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class Peers {
     private static final long REDIAL_NANOS = 100_000_000;
 
-    private static final int MAX_HANDSHAKES = 128;
+    /** Beside one for each peer, since they may all call at once. */
+    private static final int SPARE_HANDSHAKES = 128;
 
     private final ReplicatorSettings settings;
     private final Supplier supplier;
@@ -34,7 +35,7 @@ final class Peers {
         this.settings = settings;
         this.supplier = supplier;
         this.scheduler = scheduler;
-        handshakes = new Handshakes(MAX_HANDSHAKES, settings.timeoutMillis());
+        handshakes = new Handshakes(settings.timeoutMillis());
     }
 
     /** Returns the members, and the others that may yet be reached. */
@@ -53,7 +54,7 @@ final class Peers {
     }
 
     void accepted(PeerLink link) {
-        handshakes.add(link);
+        handshakes.add(link, byAddress.size() + SPARE_HANDSHAKES);
     }
 
     /** Makes a link that has proved itself the peer's, or throws if the peer has a better one. */

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Supplies one store's partitions to any number of demanders, giving each session a few frames in turn. */
 public final class Supplier implements Machine, Acceptor {
 
+    /** Or half the limit of sessions, if that is more. A replicator has none, since its callers have proved themselves already. */
     private static final int MAX_HANDSHAKES = 32;
 
     private static final long SWEEP_NANOS = 1_000_000_000;
@@ -50,7 +51,7 @@ public final class Supplier implements Machine, Acceptor {
         this.settings = settings;
         this.scheduler = scheduler;
         this.pool = pool;
-        handshakes = new Handshakes(MAX_HANDSHAKES, settings.timeoutMillis());
+        handshakes = new Handshakes(settings.timeoutMillis());
     }
 
     @Override
@@ -59,7 +60,7 @@ public final class Supplier implements Machine, Acceptor {
         if (closed) {
             connection.end(CLOSED);
         } else {
-            handshakes.add(connection);
+            handshakes.add(connection, Math.max(MAX_HANDSHAKES, settings.maxSessions() / 2));
         }
         scheduler.wake();
         return connection;

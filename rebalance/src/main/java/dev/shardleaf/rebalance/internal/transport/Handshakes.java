@@ -9,15 +9,13 @@ import java.util.ArrayDeque;
  */
 public final class Handshakes {
     private final ArrayDeque<Connection> oldestFirst = new ArrayDeque<>();
-    private final int bound;
     private final int timeoutMillis;
 
-    public Handshakes(int bound, int timeoutMillis) {
-        this.bound = bound;
+    public Handshakes(int timeoutMillis) {
         this.timeoutMillis = timeoutMillis;
     }
 
-    public void add(Connection accepted) {
+    public void add(Connection accepted, int bound) {
         oldestFirst.removeIf(Handshakes::isOver);
         oldestFirst.addLast(accepted);
         if (oldestFirst.size() > bound) {
