@@ -6,7 +6,6 @@ import dev.shardleaf.btree.internal.TreeReader;
 import dev.shardleaf.btree.internal.TreeWriter;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.index.EntryUpdater;
-import dev.shardleaf.core.internal.index.IndexAccess;
 import dev.shardleaf.core.internal.page.PageHeader;
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.row.KeyOrder;
@@ -114,14 +113,11 @@ final class LocalKeys {
     /** Hands over, for each key, a list of just the row that it has in {@code data}, or of its removal. */
     void forEachRowIn(PartitionData data, Consumer<RowList> action) {
         forEachSlice(keys -> {
-            IndexAccess finder = data.index.newAccess();
+            RowFinder finder = new RowFinder(data);
             RowBuffer row = new RowBuffer();
             for (int key = 0; key < keys.size(); key++) {
-                long link = finder.find(data.index, keys.array(), keys.keyOffset(key), keys.keyLength(key), null);
                 row.clear();
-                if (!data.reader.read(link, row)) {
-                    row.addRemoval(keys, key);
-                }
+                finder.read(keys, key, row);
                 action.accept(row);
             }
         });

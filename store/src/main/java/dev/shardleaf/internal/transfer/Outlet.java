@@ -2,14 +2,12 @@ package dev.shardleaf.internal.transfer;
 
 import dev.shardleaf.Change;
 import dev.shardleaf.ShardleafException;
-import dev.shardleaf.core.internal.index.IndexAccess;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.lineage.Lineage;
 import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.partition.LocalPartition;
-import dev.shardleaf.internal.partition.PartitionData;
 import java.nio.ByteBuffer;
 import java.util.Set;
 
@@ -75,14 +73,13 @@ public final class Outlet {
 
     /** Appends each key's row, or its removal, and returns false as soon as they are more than so many bytes. Writers must be kept out. */
     public boolean readRows(Set<ByteBuffer> keys, RowBuffer out, long maxBytes) {
-        PartitionData data = partition.holding().data();
-        IndexAccess finder = data.index.newAccess();
+        RowFinder finder = new RowFinder(partition.holding().data());
+        RowBuffer wanted = new RowBuffer();
         for (ByteBuffer key : keys) {
             byte[] bytes = new byte[key.limit()];
             key.get(0, bytes);
-            if (!data.reader.read(finder.find(data.index, bytes, 0, bytes.length, null), out)) {
-                out.remove(bytes);
-            }
+            wanted.clear();
+            finder.read(wanted.remove(bytes), 0, out);
             if (out.bytes() > maxBytes) {
                 return false;
             }
