@@ -145,14 +145,16 @@ class ModuleRulesTest {
                 .isEmpty();
     }
 
-    /** Virtual threads come by the hundred thousand, and a pooled thread would keep our class loader. */
+    /** Virtual threads come by the hundred thousand, and a pooled thread would keep our class loader. The one exception is a few longs. */
     @Test
-    void nothingIsKeptPerThread() {
+    void nothingIsKeptPerThreadButWriteMarks() {
         assertThat(Source.ALL)
                 .filteredOn(source ->
                         Pattern.compile("ThreadLocal\\b").matcher(source.code()).find())
                 .extracting(Source::file)
-                .isEmpty();
+                .singleElement()
+                .asString()
+                .endsWith("WriteMarks.java");
     }
 
     private static Stream<String> forbiddenUses(Source source) {
