@@ -4,6 +4,7 @@ import dev.shardleaf.Change;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.partition.LocalPartition;
+import java.util.List;
 
 /**
  * A {@link Digest} or a {@link Sketch} of a partition that is being written. It is made a slice at a time, and each change behind the
@@ -12,6 +13,9 @@ import dev.shardleaf.internal.partition.LocalPartition;
 public final class RunningSummary<S extends RowSummary> {
     /** About a tenth of a millisecond of work. */
     public static final int SLICE_BYTES = 128 << 10;
+
+    /** So many slices are summed before their outcome is sent. A message for each small partition would cost as much as its rows. */
+    public static final int SLICES_PER_MESSAGE = 16;
 
     private final LocalPartition partition;
     private final S summary;
@@ -32,6 +36,16 @@ public final class RunningSummary<S extends RowSummary> {
             partition.locks.inTurn(() -> summary.add(cursor.next(SLICE_BYTES, true)));
         }
         return cursor.isAtEnd();
+    }
+
+    /** Advances the first of these that is not whole, and returns whether all are now. */
+    public static boolean advance(List<? extends RunningSummary<?>> summaries) {
+        for (RunningSummary<?> each : summaries) {
+            if (!each.advance()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Returns the summary, which is still while writers are kept out. */

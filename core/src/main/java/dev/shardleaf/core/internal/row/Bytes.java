@@ -19,11 +19,11 @@ public final class Bytes {
     }
 
     public static long getLongLittleEndian(byte[] bytes, int offset) {
-        return Long.reverseBytes(getLongBigEndian(bytes, offset));
+        return LITTLE_ENDIAN ? MEMORY.getLong(bytes, offset) : Long.reverseBytes(MEMORY.getLong(bytes, offset));
     }
 
     public static void putLongLittleEndian(byte[] bytes, int offset, long value) {
-        putLongBigEndian(bytes, offset, Long.reverseBytes(value));
+        MEMORY.putLong(bytes, offset, LITTLE_ENDIAN ? value : Long.reverseBytes(value));
     }
 
     public static long getLongBigEndian(byte[] bytes, int offset) {

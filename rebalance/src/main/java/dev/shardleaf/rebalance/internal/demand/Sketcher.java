@@ -33,17 +33,25 @@ final class Sketcher {
         }
     }
 
-    /** Sketches one more slice, and returns whether there is more to do. */
+    /** Sketches a few more slices, and returns whether there is more to do. */
     boolean step() {
-        Copy copy = asked.peekFirst();
-        if (copy != null && copy.phase != Copy.Phase.DEMANDED) {
-            asked.removeFirst();
-        } else if (copy != null
-                && Arrays.stream(copy.tableCopies)
-                        .allMatch(each -> requireNonNull(each.sketch).advance())) {
-            send(asked.removeFirst());
+        for (int slices = 0; slices < RunningSummary.SLICES_PER_MESSAGE && !asked.isEmpty(); slices++) {
+            if (asked.getFirst().phase != Copy.Phase.DEMANDED) {
+                asked.removeFirst();
+            } else if (advance(asked.getFirst())) {
+                send(asked.removeFirst());
+            }
         }
         return !asked.isEmpty();
+    }
+
+    private static boolean advance(Copy copy) {
+        for (TableCopy each : copy.tableCopies) {
+            if (!requireNonNull(each.sketch).advance()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private void send(Copy copy) {

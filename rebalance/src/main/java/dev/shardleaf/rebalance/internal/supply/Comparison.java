@@ -34,6 +34,7 @@ final class Comparison {
 
     private final Feed[] feeds;
     private final long[] cells;
+    private final long cellCount;
     private final long maxPatchBytes;
     private final boolean isLastTry;
     private final List<RunningSummary<Sketch>> own = new ArrayList<>();
@@ -43,6 +44,7 @@ final class Comparison {
     private Comparison(Feed[] feeds, long[] cells, long maxPatchBytes, boolean isLastTry) {
         this.feeds = feeds;
         this.cells = cells;
+        this.cellCount = Arrays.stream(cells).sum();
         this.maxPatchBytes = maxPatchBytes;
         this.isLastTry = isLastTry;
     }
@@ -86,7 +88,7 @@ final class Comparison {
     }
 
     long cells() {
-        return Arrays.stream(cells).sum();
+        return cellCount;
     }
 
     boolean isStarted() {
@@ -104,7 +106,7 @@ final class Comparison {
 
     /** Sketches one more slice, and returns whether this side's sketches are whole. */
     boolean advance() {
-        return own.stream().allMatch(RunningSummary::advance);
+        return RunningSummary.advance(own);
     }
 
     /** Takes a SKETCH or a SKETCHED. */

@@ -1,5 +1,6 @@
 package dev.shardleaf.rebalance.internal.supply;
 
+import dev.shardleaf.internal.transfer.RunningSummary;
 import dev.shardleaf.internal.transfer.Sketch;
 import dev.shardleaf.rebalance.internal.supply.SourcePartition.Phase;
 import java.util.ArrayDeque;
@@ -8,7 +9,7 @@ import java.util.Iterator;
 /** Compares the partitions that a demander holds, a few at a time, and patches them. One that differs too much goes to the {@link Scanner}. */
 final class Patcher {
     /** Enough for neither side to wait for the other. */
-    private static final int MAX_STARTED = 16;
+    private static final int MAX_STARTED = 4 * RunningSummary.SLICES_PER_MESSAGE;
 
     private final Scanner scanner;
     private final ArrayDeque<SourcePartition> waiting = new ArrayDeque<>();
@@ -55,6 +56,10 @@ final class Patcher {
     }
 
     private long cellsInUse() {
-        return started.stream().mapToLong(SourcePartition::cells).sum();
+        long cells = 0;
+        for (SourcePartition source : started) {
+            cells += source.cells();
+        }
+        return cells;
     }
 }

@@ -215,7 +215,7 @@ final class SourcePartition {
 
     /** Sums one more slice or, once the digests are whole, seals every table's partition or none. */
     void stepSeal(long transferId) {
-        if (!hasFailed() && digests.stream().allMatch(RunningSummary::advance)) {
+        if (!hasFailed() && RunningSummary.advance(digests)) {
             try {
                 outlets.seal(transferId, digests);
                 phase = Phase.SEALED;

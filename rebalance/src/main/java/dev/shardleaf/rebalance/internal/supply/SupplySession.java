@@ -2,6 +2,7 @@ package dev.shardleaf.rebalance.internal.supply;
 
 import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.transfer.CopyCursor;
+import dev.shardleaf.internal.transfer.RunningSummary;
 import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.supply.SourcePartition.Phase;
 import dev.shardleaf.rebalance.internal.transport.Connection;
@@ -209,7 +210,7 @@ final class SupplySession {
         }
         boolean hasMoreToDo = sealNext();
         boolean isBackedUp = outbox.peek() != null;
-        hasMoreToDo |= !isBackedUp && patcher.step();
+        hasMoreToDo |= patchSome();
         long delay = sendBurst();
         if (!window.hasCredit()) {
             return untilHeartbeat;
@@ -220,6 +221,15 @@ final class SupplySession {
 
     private void acknowledge() {
         connection.acknowledge(requestsApplied, connection.fields().putLong(window.sent()));
+    }
+
+    /** Returns whether the patcher did anything. It stops once a frame is full, so the outbox holds at most one long patch. */
+    private boolean patchSome() {
+        int steps = 0;
+        while (steps < RunningSummary.SLICES_PER_MESSAGE && outbox.peek() == null && patcher.step()) {
+            steps++;
+        }
+        return steps > 0;
     }
 
     private boolean sealNext() {
