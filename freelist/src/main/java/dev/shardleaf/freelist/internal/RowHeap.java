@@ -30,7 +30,11 @@ public final class RowHeap {
     final Placement placement;
     final Fragments fragments;
 
-    private final PageOwner owner;
+    final PageOwner owner;
+
+/** How many rows compaction has moved. Only a store, whose compaction has the partition's turn, reads it. */
+long moves;
+
     private final int maxRecordBytes;
     private final RowReader reader;
     private final Tally storedBytes = new Tally();

@@ -28,7 +28,7 @@ public final class CopyCursor {
             rows.clearAndShrink(4 * sliceBytes);
         }
 
-        private RowBuffer emptyRows() {
+        RowBuffer emptyRows() {
             int largest = sliceBytes + RowFormat.MAX_ROW_BYTES;
             int capacity = rows.array().length;
             rows.clear();

@@ -1,4 +1,7 @@
 package dev.shardleaf.internal.transfer;
+import dev.shardleaf.core.internal.row.RowBuffer;
+import org.jspecify.annotations.Nullable;
+import dev.shardleaf.freelist.internal.RowSweep;
 
 import dev.shardleaf.Change;
 import dev.shardleaf.core.internal.row.RowList;
@@ -7,8 +10,11 @@ import dev.shardleaf.internal.partition.LocalPartition;
 import java.util.List;
 
 /**
- * A {@link Digest} or a {@link Sketch} of a partition that is being written. It is made a slice at a time, and each change behind the
- * slices corrects it, so no writer waits for more than one slice. It watches the partition until {@link #stop}.
+ * A {@link Digest} or a {@link Sketch} of a partition that is being written. It is made a slice at a time, so no writer waits for more than one.
+ * It watches the partition until {@link #stop}.
+ *
+ * <p>Each change behind the slices corrects it. The slices go by page at first, which halves the work, but cannot tell which keys are behind
+ * them. So if a row changes before they have ended, they start again by key.
  */
 public final class RunningSummary<S extends RowSummary> {
     /** About a tenth of a millisecond of work. */
@@ -20,20 +26,25 @@ public final class RunningSummary<S extends RowSummary> {
     private final LocalPartition partition;
     private final S summary;
     private final CopyCursor cursor;
-    private final Hook hook = new Hook();
+    private final CopyCursor.Scratch scratch;
+private final Hook hook = new Hook();
     private volatile boolean lost;
+
+// Guarded by the partition's turn.
+private boolean goesByKey;
+private @Nullable RowSweep sweep;
 
     RunningSummary(LocalPartition partition, S summary, CopyCursor.Scratch scratch) {
         this.partition = partition;
         this.summary = summary;
         this.cursor = new CopyCursor(partition, scratch);
-        partition.watch(hook);
+        this.scratch = scratch; partition.watch(hook);
     }
 
     /** Takes in one more slice, and returns whether the summary is now whole. */
     public boolean advance() {
         if (!cursor.isAtEnd()) {
-            partition.locks.inTurn(() -> summary.add(cursor.next(SLICE_BYTES, true)));
+            partition.locks.inTurn(this::addSlice);
         }
         return cursor.isAtEnd();
     }
@@ -62,10 +73,23 @@ public final class RunningSummary<S extends RowSummary> {
         partition.unwatch(hook);
     }
 
-    private final class Hook implements ChangeHook {
+    private void addSlice() {
+ if (sweep != null && (lost || !sweep.canGoOnIn(partition.holding().data().heap))) { giveUpSweep(); }
+ if (goesByKey) { summary.add(cursor.next(SLICE_BYTES, true)); return; }
+ partition.table().checkOpen();
+ sweep = sweep != null ? sweep : new RowSweep(partition.holding().data().heap);
+ RowBuffer rows = scratch.emptyRows();
+ sweep.copyNext(rows, SLICE_BYTES);
+ summary.add(rows);
+ if (sweep.isAtEnd()) { sweep = null; cursor.skipToEnd(); } }
+
+private void giveUpSweep() {
+ if (sweep != null) { sweep = null; goesByKey = true; summary.clear(); } }
+
+private final class Hook implements ChangeHook {
         @Override
         public void changed(RowList before, RowList after, Change.Cause cause) {
-            if (cursor.hasPassed(after, 0)) {
+            giveUpSweep(); if (cursor.hasPassed(after, 0)) {
                 if (before.size() > 0 && !before.isRemoval(0)) {
                     summary.remove(before);
                 }
@@ -76,8 +100,7 @@ public final class RunningSummary<S extends RowSummary> {
         }
 
         @Override
-        public void cleared() {
-            summary.clear();
+        public void cleared() { giveUpSweep(); summary.clear();
         }
 
         @Override

@@ -192,7 +192,13 @@ public final class PageOwner {
         return pool.ownerInsideGate(pageId) == id;
     }
 
-    /** Returns the next newer page in use or, after the newest, the oldest. */
+    /** Returns the page in use that was taken last, if any. */
+public synchronized int newestPage() { return inUse.newest(); }
+
+/** Returns the page in use that was taken before this one, if any. */
+public synchronized int olderPage(int pageId) { return PageHeader.next(pool.address(pageId)); }
+
+/** Returns the next newer page in use or, after the newest, the oldest. */
     public synchronized int pageAfter(int pageId) {
         return inUse.after(pageId);
     }

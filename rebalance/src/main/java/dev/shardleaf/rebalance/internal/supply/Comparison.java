@@ -73,10 +73,17 @@ final class Comparison {
     /** Returns a larger try, or null. The first may have had bad luck, or been outrun by writers. */
     @Nullable
     Comparison next() {
-        long[] more = Arrays.stream(cells)
-                .map(count -> GROWTH * Math.max(count, Sketch.cellsFor(1)))
+        Comparison next = null;
+        for (int growth = GROWTH; next == null && !isLastTry && growth > 1; growth--) {
+            next = ifCheap(feeds, cellsTimes(growth), maxPatchBytes, true);
+        }
+        return next;
+    }
+
+    private long[] cellsTimes(int factor) {
+        return Arrays.stream(cells)
+                .map(count -> factor * Math.max(count, Sketch.cellsFor(1)))
                 .toArray();
-        return isLastTry ? null : ifCheap(feeds, more, maxPatchBytes, true);
     }
 
     private static @Nullable Comparison ifCheap(Feed[] feeds, long[] cells, long maxPatchBytes, boolean isLastTry) {

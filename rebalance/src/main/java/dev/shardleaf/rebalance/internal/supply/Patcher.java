@@ -30,11 +30,10 @@ final class Patcher {
 
     /** Sketches one slice or queues one patch, and returns whether it did. The outbox must have room for a patch. */
     boolean step() {
-        started.removeIf(source -> source.phase() != Phase.COMPARING);
-        startMore();
+
         for (Iterator<SourcePartition> each = started.iterator(); each.hasNext(); ) {
             SourcePartition source = each.next();
-            if (source.stepComparison()) {
+            if (source.phase() == Phase.COMPARING && source.stepComparison()) {
                 if (!source.isBeingCompared()) {
                     each.remove();
                     demand(source);
@@ -45,14 +44,20 @@ final class Patcher {
         return false;
     }
 
-    private void startMore() {
-        while (!waiting.isEmpty() && started.size() < MAX_STARTED && cellsInUse() < Sketch.MAX_CELLS / 4) {
+    /** Asks the demander for more sketches, and returns whether it did. The outbox must not be backed up. */
+    boolean startMore() {
+        started.removeIf(source -> source.phase() != Phase.COMPARING);
+        int before = started.size();
+        for (long cells = cellsInUse();
+                !waiting.isEmpty() && started.size() < MAX_STARTED && cells < Sketch.MAX_CELLS / 4; ) {
             SourcePartition next = waiting.removeFirst();
             if (next.phase() == Phase.COMPARING) {
                 next.startComparison();
                 started.addLast(next);
+                cells += next.cells();
             }
         }
+        return started.size() > before;
     }
 
     private long cellsInUse() {

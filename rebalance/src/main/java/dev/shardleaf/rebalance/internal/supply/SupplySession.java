@@ -225,6 +225,9 @@ final class SupplySession {
 
     /** Returns whether the patcher did anything. It stops once a frame is full, so the outbox holds at most one long patch. */
     private boolean patchSome() {
+        if (outbox.peek() == null && patcher.startMore()) {
+            return true; // The demander gets to work first.
+        }
         int steps = 0;
         while (steps < RunningSummary.SLICES_PER_MESSAGE && outbox.peek() == null && patcher.step()) {
             steps++;
