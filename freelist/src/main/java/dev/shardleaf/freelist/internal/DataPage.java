@@ -127,12 +127,15 @@ final class DataPage {
     }
 
     /** Returns whether the records are all whole rows, and lie end to end. */
-static boolean isOneBlock(long page) {
- int all = 0;
- for (int slot = slotCount(page) - 1; slot >= 0; slot--) { all |= slotValue(page, slot); }
- return !isHead(all) && !hasHoles(page); }
+    static boolean isOneBlock(long page) {
+        int all = 0;
+        for (int slot = slotCount(page) - 1; slot >= 0; slot--) {
+            all |= slotValue(page, slot);
+        }
+        return !isHead(all) && !hasHoles(page);
+    }
 
-/** An empty page takes any record, even one that passes the fill factor. */
+    /** An empty page takes any record, even one that passes the fill factor. */
     static boolean hasRoom(long page, int recordBytes) {
         return recordBytes <= room(page) || recordCount(page) == 0;
     }

@@ -195,7 +195,8 @@ public final class Evacuator {
             int offset = DataPage.prepare(target, recordBytes, heap.pageBytes);
             MEMORY.read(victim, DataPage.offset(record), copy, heap.pageBytes, recordBytes);
             MEMORY.write(target, offset, copy, heap.pageBytes, recordBytes);
-            DataPage.remove(victim, Link.slot(link), heap.pageBytes); heap.moves++;
+            DataPage.remove(victim, Link.slot(link), heap.pageBytes);
+            heap.moves++;
             return Link.of(targetId, DataPage.add(target, offset, DataPage.isHead(record)));
         } finally {
             Latch.unlock(target);

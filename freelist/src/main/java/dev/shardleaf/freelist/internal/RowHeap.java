@@ -32,8 +32,8 @@ public final class RowHeap {
 
     final PageOwner owner;
 
-/** How many rows compaction has moved. Only a store, whose compaction has the partition's turn, reads it. */
-long moves;
+    /** How many rows compaction has moved. Only a store, whose compaction has the partition's turn, reads it. */
+    long moves;
 
     private final int maxRecordBytes;
     private final RowReader reader;

@@ -1,11 +1,13 @@
 package dev.shardleaf.freelist.internal;
-import dev.shardleaf.core.internal.memory.Prefetcher;
+
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
-import dev.shardleaf.core.internal.row.Link;
+import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
+
+import dev.shardleaf.core.internal.memory.Prefetcher;
 import dev.shardleaf.core.internal.page.PageOwner;
+import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowFormat;
-import static dev.shardleaf.core.internal.page.PageHeader.NO_PAGE;
 
 /**
  * Copies a heap's rows in the order of their pages, which is several times as quick as in that of an index. The caller keeps writers and
@@ -28,18 +30,28 @@ public final class RowSweep {
         moveTo(owner.newestPage());
     }
 
-    public boolean isAtEnd() { return pageId == NO_PAGE; }
+    public boolean isAtEnd() {
+        return pageId == NO_PAGE;
+    }
 
     /** Returns whether this is still the heap that is being swept, and compaction has moved none of its rows. */
-public boolean canGoOnIn(RowHeap current) { return current == heap && heap.moves == movesAtStart; }
+    public boolean canGoOnIn(RowHeap current) {
+        return current == heap && heap.moves == movesAtStart;
+    }
 
     /** Appends rows until {@code out} has so many bytes, which the last row or page may pass. */
     public void copyNext(RowBuffer out, int maxBytes) {
         while (!isAtEnd() && out.bytes() < maxBytes) {
             long page = heap.pool.address(pageId);
-            if (slot == 0 && DataPage.isOneBlock(page)) { copyBlock(page, out); } else { copySlots(page, out, maxBytes); }
+            if (slot == 0 && DataPage.isOneBlock(page)) {
+                copyBlock(page, out);
+            } else {
+                copySlots(page, out, maxBytes);
+            }
 
-if (slot >= DataPage.slotCount(page)) { moveTo(owner.olderPage(pageId)); }
+            if (slot >= DataPage.slotCount(page)) {
+                moveTo(owner.olderPage(pageId));
+            }
         }
     }
 
@@ -47,16 +59,26 @@ if (slot >= DataPage.slotCount(page)) { moveTo(owner.olderPage(pageId)); }
         int blockBytes = heap.pageBytes - DataPage.heapStart(page);
         int start = out.reserve(blockBytes);
         MEMORY.read(page, DataPage.heapStart(page), out.array(), start, blockBytes);
-        while (out.bytes() < start + blockBytes) { out.commitRow(RowFormat.rowBytes(out.array(), out.bytes())); }
-slot = DataPage.slotCount(page); }
+        while (out.bytes() < start + blockBytes) {
+            out.commitRow(RowFormat.rowBytes(out.array(), out.bytes()));
+        }
+        slot = DataPage.slotCount(page);
+    }
 
-private void copySlots(long page, RowBuffer out, int maxBytes) {
- for (int line = DataPage.heapStart(page); line < heap.pageBytes; line += Prefetcher.LINE_BYTES) { Prefetcher.touch(page, line); }
- while (slot < DataPage.slotCount(page) && out.bytes() < maxBytes) { heap.reader().read(Link.of(pageId, slot++), out); } }
+    private void copySlots(long page, RowBuffer out, int maxBytes) {
+        for (int line = DataPage.heapStart(page); line < heap.pageBytes; line += Prefetcher.LINE_BYTES) {
+            Prefetcher.touch(page, line);
+        }
+        while (slot < DataPage.slotCount(page) && out.bytes() < maxBytes) {
+            heap.reader().read(Link.of(pageId, slot++), out);
+        }
+    }
 
     private void moveTo(int firstId) {
         pageId = firstId;
         slot = 0;
-        while (pageId != NO_PAGE && !heap.holds(heap.pool.address(pageId))) { pageId = owner.olderPage(pageId); }
+        while (pageId != NO_PAGE && !heap.holds(heap.pool.address(pageId))) {
+            pageId = owner.olderPage(pageId);
+        }
     }
 }

@@ -1,13 +1,13 @@
 package dev.shardleaf.internal.transfer;
-import dev.shardleaf.core.internal.row.RowBuffer;
-import org.jspecify.annotations.Nullable;
-import dev.shardleaf.freelist.internal.RowSweep;
 
 import dev.shardleaf.Change;
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.freelist.internal.RowSweep;
 import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.partition.LocalPartition;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A {@link Digest} or a {@link Sketch} of a partition that is being written. It is made a slice at a time, so no writer waits for more than one.
@@ -27,18 +27,19 @@ public final class RunningSummary<S extends RowSummary> {
     private final S summary;
     private final CopyCursor cursor;
     private final CopyCursor.Scratch scratch;
-private final Hook hook = new Hook();
+    private final Hook hook = new Hook();
     private volatile boolean lost;
 
-// Guarded by the partition's turn.
-private boolean goesByKey;
-private @Nullable RowSweep sweep;
+    // Guarded by the partition's turn.
+    private boolean goesByKey;
+    private @Nullable RowSweep sweep;
 
     RunningSummary(LocalPartition partition, S summary, CopyCursor.Scratch scratch) {
         this.partition = partition;
         this.summary = summary;
         this.cursor = new CopyCursor(partition, scratch);
-        this.scratch = scratch; partition.watch(hook);
+        this.scratch = scratch;
+        partition.watch(hook);
     }
 
     /** Takes in one more slice, and returns whether the summary is now whole. */
@@ -74,22 +75,37 @@ private @Nullable RowSweep sweep;
     }
 
     private void addSlice() {
- if (sweep != null && (lost || !sweep.canGoOnIn(partition.holding().data().heap))) { giveUpSweep(); }
- if (goesByKey) { summary.add(cursor.next(SLICE_BYTES, true)); return; }
- partition.table().checkOpen();
- sweep = sweep != null ? sweep : new RowSweep(partition.holding().data().heap);
- RowBuffer rows = scratch.emptyRows();
- sweep.copyNext(rows, SLICE_BYTES);
- summary.add(rows);
- if (sweep.isAtEnd()) { sweep = null; cursor.skipToEnd(); } }
+        if (sweep != null && (lost || !sweep.canGoOnIn(partition.holding().data().heap))) {
+            giveUpSweep();
+        }
+        if (goesByKey) {
+            summary.add(cursor.next(SLICE_BYTES, true));
+            return;
+        }
+        partition.table().checkOpen();
+        sweep = sweep != null ? sweep : new RowSweep(partition.holding().data().heap);
+        RowBuffer rows = scratch.emptyRows();
+        sweep.copyNext(rows, SLICE_BYTES);
+        summary.add(rows);
+        if (sweep.isAtEnd()) {
+            sweep = null;
+            cursor.skipToEnd();
+        }
+    }
 
-private void giveUpSweep() {
- if (sweep != null) { sweep = null; goesByKey = true; summary.clear(); } }
+    private void giveUpSweep() {
+        if (sweep != null) {
+            sweep = null;
+            goesByKey = true;
+            summary.clear();
+        }
+    }
 
-private final class Hook implements ChangeHook {
+    private final class Hook implements ChangeHook {
         @Override
         public void changed(RowList before, RowList after, Change.Cause cause) {
-            giveUpSweep(); if (cursor.hasPassed(after, 0)) {
+            giveUpSweep();
+            if (cursor.hasPassed(after, 0)) {
                 if (before.size() > 0 && !before.isRemoval(0)) {
                     summary.remove(before);
                 }
@@ -100,7 +116,9 @@ private final class Hook implements ChangeHook {
         }
 
         @Override
-        public void cleared() { giveUpSweep(); summary.clear();
+        public void cleared() {
+            giveUpSweep();
+            summary.clear();
         }
 
         @Override

@@ -62,7 +62,7 @@ public final class Sketch implements RowSummary {
         for (int from = 0; from < rows.size() && !overflowed; from += hashes.length) {
             int count = Math.min(hashes.length, rows.size() - from);
             for (int i = 0; i < count; i++) {
-                hashes[i] = hash.ofRow(rows, from + i);
+                hashes[i] = hash.of(rows.array(), rows.rowOffset(from + i), rows.rowBytes(from + i));
             }
             for (int i = 0; i < count; i++) {
                 toggle(hashes[i], rows.array(), rows.keyOffset(from + i), rows.keyLength(from + i));

@@ -193,12 +193,16 @@ public final class PageOwner {
     }
 
     /** Returns the page in use that was taken last, if any. */
-public synchronized int newestPage() { return inUse.newest(); }
+    public synchronized int newestPage() {
+        return inUse.newest();
+    }
 
-/** Returns the page in use that was taken before this one, if any. */
-public synchronized int olderPage(int pageId) { return PageHeader.next(pool.address(pageId)); }
+    /** Returns the page in use that was taken before this one, if any. */
+    public synchronized int olderPage(int pageId) {
+        return PageHeader.next(pool.address(pageId));
+    }
 
-/** Returns the next newer page in use or, after the newest, the oldest. */
+    /** Returns the next newer page in use or, after the newest, the oldest. */
     public synchronized int pageAfter(int pageId) {
         return inUse.after(pageId);
     }

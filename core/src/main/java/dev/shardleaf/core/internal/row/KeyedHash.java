@@ -5,8 +5,8 @@ package dev.shardleaf.core.internal.row;
  *
  * <p>It is built like UMAC (Black, Halevi, Krawczyk, Krovetz and Rogaway). Each pair of words is added to a pair of secret ones and
  * multiplied, and the products are summed. Two inputs have the same 128-bit sum under about one key in 2<sup>62</sup>, whatever they are. {@link
- * SipHash} folds the sum into one word after each block. A row's hash ends that way too, because rows' hashes are added up, which must
- * reveal no pattern. A key's hash is only compared, and ends with one more multiplication.
+ * SipHash} folds the sum into one word after each block. A hash that is to be added to others ends that way too, since
+ * the total must show no pattern. One that only has to tell inputs apart ends with one more multiplication.
  */
 public final class KeyedHash implements KeyHasher {
     private static final int PAIR_BYTES = 2 * Long.BYTES;
@@ -51,7 +51,7 @@ public final class KeyedHash implements KeyHasher {
         return hash(bytes, offset, length, false);
     }
 
-    /** Returns the hash of a whole row: its key, its value and any deadline. */
+    /** Returns a whole row's share of a digest. It covers the key, the value and any deadline. */
     public long ofRow(RowList rows, int row) {
         return hash(rows.array(), rows.rowOffset(row), rows.rowBytes(row), true);
     }
