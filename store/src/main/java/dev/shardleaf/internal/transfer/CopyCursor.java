@@ -4,6 +4,8 @@ import dev.shardleaf.core.internal.index.IndexCursor;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.freelist.internal.RowHeap;
+import dev.shardleaf.freelist.internal.RowSweep;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.read.RowFetcher;
 
@@ -46,6 +48,7 @@ public final class CopyCursor {
     private final Scratch scratch;
 
     private final IndexCursor cursor;
+    private boolean hasBegun;
 
     CopyCursor(LocalPartition partition, Scratch scratch) {
         this.partition = partition;
@@ -60,6 +63,13 @@ public final class CopyCursor {
             return rows;
         }
         partition.table().checkOpen();
+        RowHeap heap = partition.holding().data().heap;
+        if (!hasBegun && partition.table().order().isHashed() && heap.rowBytes() <= budgetBytes) {
+            new RowSweep(heap).copyNext(rows, Integer.MAX_VALUE); // A hash table's order is of no use to another.
+            skipToEnd();
+            return rows;
+        }
+        hasBegun = true;
         scratch.fetcher.copyRows(
                 partition,
                 partition.holding().data().generation,
