@@ -47,8 +47,9 @@ final class NodeSearch {
             return order > 0 ? ~count : ~0;
         }
         long head = NodePage.headOf(key, offset + prefixLength, length - prefixLength);
-        int slot = firstHeadNotBelow(page, count, guess, head);
-        return slot == count || NodePage.head(page, slot) != head ? ~slot : slot;
+        Object base = MEMORY.baseOf(page);
+        int slot = firstHeadNotBelow(base, page, count, guess, head);
+        return slot == count || NodePage.head(base, page, slot) != head ? ~slot : slot;
     }
 
     /** The second half, given what the first returned. Most often one slot has the key's head. */
@@ -83,8 +84,7 @@ final class NodeSearch {
     /** Returns where the slots with this one's head end, as far as their tails are worth fetching. */
     static int endOfTies(long page, int pageBytes, int first) {
         int limit = Math.min(NodePage.count(page, pageBytes), first + MAX_TIES);
-        int end = first + 1;
-        while (end < limit && NodePage.head(page, end) == NodePage.head(page, first)) {
+        Object base = MEMORY.baseOf(page); long head = NodePage.head(base, page, first); int end = first + 1; while (end < limit && NodePage.head(base, page, end) == head) {
             end++;
         }
         return end;
@@ -113,7 +113,7 @@ final class NodeSearch {
 
     /** Guesses a key's slot from the node's hints. */
     static int guess(long page, int pageBytes, byte[] key, int offset, int length) {
-        return guess(page, NodePage.count(page, pageBytes), headIn(page, pageBytes, key, offset, length));
+        return guess(MEMORY.baseOf(page), page, NodePage.count(page, pageBytes), headIn(page, pageBytes, key, offset, length));
     }
 
     /** Guesses a key's slot in the child at this position, from how far it is between the two separators. It may have {@link #NO_GUESS}. */
@@ -140,16 +140,16 @@ final class NodeSearch {
         return NodePage.headOf(key, offset + skip, length - skip);
     }
 
-    private static int guess(long page, int count, long head) {
+    private static int guess(Object base, long page, int count, long head) {
         long half = head >> Integer.SIZE;
-        int part = 3 * (isBelow(page, 3, half) + isBelow(page, 6, half) + isBelow(page, 9, half));
-        part += isBelow(page, part + 1, half) + isBelow(page, part + 2, half);
+        int part = 3 * (isBelow(base, page, 3, half) + isBelow(base, page, 6, half) + isBelow(base, page, 9, half));
+        part += isBelow(base, page, part + 1, half) + isBelow(base, page, part + 2, half);
         return (2 * part + 1) * count / (2 * NodePage.HINT_PARTS);
     }
 
     /** Returns 1 if a part's hint is below the high half of a head, and otherwise 0. */
-    private static int isBelow(long page, int part, long half) {
-        return (int) ((NodePage.hint(page, part) - half) >>> 63);
+    private static int isBelow(Object base, long page, int part, long half) {
+        return (int) ((NodePage.hint(base, page, part) - half) >>> 63);
     }
 
     /** Returns the first slot of the window round a guess. */
@@ -157,21 +157,21 @@ final class NodeSearch {
         return Math.max(0, Math.min(guess - PROBES / 2 * stride, count - 1 - (PROBES - 1) * stride));
     }
 
-    private static int firstHeadNotBelow(long page, int count, int guess, long head) {
+    private static int firstHeadNotBelow(Object base, long page, int count, int guess, long head) {
         int stride =
                 Math.min(2 + count / 84, (count + 1) / (PROBES + 1)); // A window then spans a little more than a part.
         int first = window(guess, count, stride);
         if (guess == NO_GUESS
-                || head <= NodePage.head(page, first)
-                || head > NodePage.head(page, first + (PROBES - 1) * stride)) {
-            first = window(guess(page, count, head), count, stride);
+                || head <= NodePage.head(base, page, first)
+                || head > NodePage.head(base, page, first + (PROBES - 1) * stride)) {
+            first = window(guess(base, page, count, head), count, stride);
         }
 
         // The answer is from low to high, both included. Each round leaves one of the eight gaps round its seven heads.
         int low = 0;
         int high = count;
         while (stride > 0) {
-            int below = countBelow(page, first, stride, head);
+            int below = countBelow(base, page, first, stride, head);
             int firstNotBelow = first + below * stride;
             low = below == 0 ? low : firstNotBelow - stride + 1;
             high = below == PROBES ? high : firstNotBelow;
@@ -180,15 +180,15 @@ final class NodeSearch {
         }
         int answer = low;
         for (int slot = low; slot < high; slot++) {
-            answer -= belowMask(NodePage.head(page, slot), head);
+            answer -= belowMask(NodePage.head(base, page, slot), head);
         }
         return answer;
     }
 
-    private static int countBelow(long page, int firstSlot, int stride, long head) {
+    private static int countBelow(Object base, long page, int firstSlot, int stride, long head) {
         int below = 0;
         for (int i = 0; i < PROBES; i++) {
-            below -= belowMask(NodePage.head(page, firstSlot + i * stride), head);
+            below -= belowMask(NodePage.head(base, page, firstSlot + i * stride), head);
         }
         return below;
     }

@@ -69,16 +69,16 @@ public final class Prefetcher {
     }
 
     /** Has no loop, because one of a few rounds costs more to enter than to run. */
-    private static long readLines(long start, int lines) {
-        long bytes = readLine(start, 0) + readLine(start, 1) + readLine(start, 2);
+    private static long readLines(long start, int lines) { Object base = MEMORY.baseOf(start);
+        long bytes = readLine(base, start, 0) + readLine(base, start, 1) + readLine(base, start, 2);
         if (lines > 3) {
-            bytes += readLine(start, 3) + readLine(start, 4);
+            bytes += readLine(base, start, 3) + readLine(base, start, 4);
         }
-        return lines > 5 ? bytes + readLine(start, 5) + readLine(start, 6) : bytes;
+        return lines > 5 ? bytes + readLine(base, start, 5) + readLine(base, start, 6) : bytes;
     }
 
-    private static long readLine(long start, int line) {
-        return MEMORY.getLong(start & -Long.BYTES, line * LINE_BYTES);
+    private static long readLine(Object base, long start, int line) {
+        return MEMORY.getLong(base, start & -Long.BYTES, line * LINE_BYTES);
     }
 
     /** Allocates on first use, because a scope that only writes single keys never prefetches. */
