@@ -56,7 +56,8 @@ final class Descent {
         if (!stillLeadsToLeaf(tree)) {
             return false;
         }
-        long version = Latch.awaitVersion(tree.pool.address(pageId));
+        Prefetcher.touch(tree.pool.address(pageId), 0, NodeSearch.WINDOW_LINES); // Its first entries, with its header.
+long version = Latch.awaitVersion(tree.pool.address(pageId));
         if (!stillLeadsToLeaf(tree)) {
             return false;
         }
@@ -145,7 +146,7 @@ final class Descent {
                 && NodePage.hasTail(leaf, first)
                 && NodeSearch.endOfTies(leaf, tree.pageBytes, first) == first + 1) {
             Prefetcher.touch(leaf, NodeSearch.tailOf(leaf, tree.pageBytes, first));
-            long link = NodePage.value(leaf, first);
+            Prefetcher.touch(leaf, NodeSearch.endOfTail(leaf, tree.pageBytes, first, length)); long link = NodePage.value(leaf, first);
             if (validateLeaf()) {
                 ahead.preview(link);
             }

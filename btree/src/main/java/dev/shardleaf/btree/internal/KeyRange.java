@@ -91,10 +91,8 @@ public final class KeyRange implements IndexCursor {
         exhausted = false;
     }
 
-    /** Returns the first of a leaf's slots that is in the range. */
-    int fromSlot(long leaf, int pageBytes) {
-        return NodeSearch.ceiling(leaf, pageBytes, from, 0, fromLength);
-    }
+    /** Returns the first slot of the path's leaf that is in the range. */
+    int fromSlot(Tree tree, Descent path) { int slot = path.searchLeaf(tree, from, 0, fromLength, null); return slot >= 0 ? slot : ~slot; }
 
     /** Returns the first of a leaf's slots that is past the range. */
     int toSlot(long leaf, int pageBytes) {

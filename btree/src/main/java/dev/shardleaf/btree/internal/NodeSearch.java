@@ -95,7 +95,12 @@ final class NodeSearch {
         return Math.min(NodePage.ref(page, slot), pageBytes - 1);
     }
 
-    /** Returns the first slot whose key is not less than this one. */
+    /** Returns where a slot's tail ends if its key is of this length, within the page. */
+static int endOfTail(long page, int pageBytes, int slot, int keyLength) {
+ int suffixLength = Math.max(HEAD_BYTES, keyLength - NodePage.prefixLength(page, pageBytes));
+ return Math.min(NodePage.tailOffset(NodePage.ref(page, slot)) + suffixLength - HEAD_BYTES, pageBytes) - 1; }
+
+/** Returns the first slot whose key is not less than this one. */
     static int ceiling(long page, int pageBytes, byte[] key, int offset, int length) {
         int slot = search(page, pageBytes, key, offset, length);
         return slot >= 0 ? slot : ~slot;
@@ -219,21 +224,12 @@ final class NodeSearch {
         return order != 0 ? order : shared - prefixLength;
     }
 
-    private static int compareAfterHead(long page, int tailOffset, byte[] key, int offset, int length) {
-        int i = HEAD_BYTES;
-        for (; i <= length - Long.BYTES; i += Long.BYTES) {
-            long word = Bytes.getLongBigEndian(key, offset + i);
-            long stored = MEMORY.getLongBigEndian(page, tailOffset + i - HEAD_BYTES);
-            if (word != stored) {
-                return Long.compareUnsigned(word, stored);
-            }
-        }
-        for (; i < length; i++) {
-            int order = (key[offset + i] & 0xFF) - MEMORY.getUnsignedByte(page, tailOffset + i - HEAD_BYTES);
-            if (order != 0) {
-                return order;
-            }
-        }
-        return 0;
-    }
+/** Compares a word at a time. The last word ends where the bytes do, and what it has of those before is shifted out. */
+private static int compareAfterHead(long page, int tailOffset, byte[] key, int offset, int length) {
+ for (int done = HEAD_BYTES; done < length; done += Long.BYTES) {
+  int at = Math.min(done, length - Long.BYTES);
+  long word = Bytes.getLongBigEndian(key, offset + at) << (Byte.SIZE * (done - at));
+  long stored = MEMORY.getLongBigEndian(page, tailOffset + at - HEAD_BYTES) << (Byte.SIZE * (done - at));
+  if (word != stored) { return Long.compareUnsigned(word, stored); } }
+ return 0; }
 }

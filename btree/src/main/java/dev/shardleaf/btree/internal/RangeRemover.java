@@ -50,7 +50,7 @@ public final class RangeRemover {
     }
 
     private int cutOut(Tree tree, long leaf, KeyRange range, LongConsumer admit, LongConsumer beforeRemoval) {
-        int fromSlot = range.fromSlot(leaf, tree.pageBytes);
+        int fromSlot = range.fromSlot(tree, path);
         int toSlot = range.toSlot(leaf, tree.pageBytes);
         // The page has each key's suffix, in an entry that is longer than a row's header, but their prefix only once.
         long perKeyBytes = NodePage.prefixLength(leaf, tree.pageBytes);

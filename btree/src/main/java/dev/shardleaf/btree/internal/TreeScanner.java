@@ -1,4 +1,5 @@
 package dev.shardleaf.btree.internal;
+import dev.shardleaf.core.internal.memory.Prefetcher;
 
 import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.index.IndexAccess;
@@ -90,7 +91,7 @@ public final class TreeScanner {
         boolean goesOn;
         do {
             long leaf = path.leaf();
-            int fromSlot = leafCount == 0 || range.descending ? range.fromSlot(leaf, pageBytes) : 0;
+            int fromSlot = leafCount == 0 || range.descending ? range.fromSlot(tree, path) : 0;
             int toSlot = range.toSlot(leaf, pageBytes);
             isCut = toSlot - fromSlot > limit - linkCount;
             addLeaf(
@@ -110,6 +111,8 @@ public final class TreeScanner {
         }
         NodePage.copyValues(path.leaf(), firstSlot, direction, links, linkCount, count);
         linkCount += count;
+if (isCut && count > 0) { // The scan goes on from this key, whose tail can come with the rows.
+ Prefetcher.touch(path.leaf(), NodeSearch.tailOf(path.leaf(), pageBytes, firstSlot + (count - 1) * direction)); }
         leaves[leafCount] = path.leaf();
         versions[leafCount] = path.leafVersion();
         firstSlots[leafCount] = firstSlot;

@@ -15,17 +15,16 @@ import org.jspecify.annotations.Nullable;
  * misses of each step overlap. Reusable, for one thread at a time.
  */
 public final class RowGatherer {
-    private static final int MAX_ROWS = 256;
+    private static final int MAX_ROWS = RowPrefetcher.MAX_LINKS;
 
     // For each row of a round: its page, that page's version, and what its slot holds.
     private final long[] pages = new long[MAX_ROWS];
     private final long[] versions = new long[MAX_ROWS];
     private final int[] records = new int[MAX_ROWS];
 
-    @SuppressWarnings("UnusedVariable") // Keeps the JIT from dropping the reads.
-    private int touched;
+    private final RowPrefetcher prefetcher = new RowPrefetcher();
 
-    /**
+/**
      * Appends the rows of validated links until {@code out} has so many bytes, which the last row may pass, and returns the position of
      * the first link that it left. A link that has gone stale may give no row, or garbage: the caller checks that its entry still stands.
      *
@@ -44,8 +43,7 @@ public final class RowGatherer {
         int next = from;
         while (next < to && out.bytes() < maxBytes) {
             int count = Math.min(to - next, 1 + Math.min(MAX_ROWS - 1, (maxBytes - out.bytes()) / usualBytes));
-            findRecords(rows.pool(), links, next, count);
-            touchRecords(count, usualBytes, pageBytes);
+            prefetcher.fetch(rows, links, next, next + count); findRecords(rows.pool(), links, next, count);
             for (int row = 0; row < count && out.bytes() < maxBytes; ) {
                 int end = copy(row, count, pageBytes, out, maxBytes);
                 if (end == row) {
@@ -70,22 +68,7 @@ public final class RowGatherer {
         }
     }
 
-    /** Reads five bytes of each row, up to a cache line apart. The processor streams the rest of a long row by itself. */
-    private void touchRecords(int count, int usualBytes, int pageBytes) {
-        int stride = Math.min(Prefetcher.LINE_BYTES, usualBytes / 3);
-        int lastStart = pageBytes - 1 - 4 * stride;
-        int sum = 0;
-        for (int row = 0; row < count; row++) {
-            long page = pages[row];
-            int start = Math.min(DataPage.offset(records[row]), lastStart);
-            sum += MEMORY.getUnsignedByte(page, start)
-                    + MEMORY.getUnsignedByte(page, start + stride)
-                    + MEMORY.getUnsignedByte(page, start + 2 * stride)
-                    + MEMORY.getUnsignedByte(page, start + 3 * stride)
-                    + MEMORY.getUnsignedByte(page, start + 4 * stride);
-        }
-        touched = sum;
-    }
+    
 
     /** Returns where it stopped: at the budget, or before a record that is not a whole row or whose page has changed. */
     private int copy(int from, int to, int pageBytes, RowBuffer out, int maxBytes) {
