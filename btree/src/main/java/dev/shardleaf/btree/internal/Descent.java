@@ -29,7 +29,7 @@ final class Descent {
     private int[] positions = new int[USUAL_DEPTH];
     private long root;
     private int leafDepth;
-    private int guess;
+    private final LeafGuess guess = new LeafGuess();
     private byte[] bound = new byte[0];
 
     /** Goes to the leaf that covers the key. Returns false if the tree is empty. */
@@ -57,11 +57,11 @@ final class Descent {
             return false;
         }
         Prefetcher.touch(tree.pool.address(pageId), 0, NodeSearch.WINDOW_LINES); // Its first entries, with its header.
-long version = Latch.awaitVersion(tree.pool.address(pageId));
+        long version = Latch.awaitVersion(tree.pool.address(pageId));
         if (!stillLeadsToLeaf(tree)) {
             return false;
         }
-        guess = NodeSearch.NO_GUESS;
+        guess.forget();
         positions[leafDepth - 1] = position;
         pageIds[leafDepth] = pageId;
         pages[leafDepth] = tree.pool.address(pageId);
@@ -86,7 +86,7 @@ long version = Latch.awaitVersion(tree.pool.address(pageId));
         positions[0] = position;
         pages[1] = leaf;
         leafDepth = 1;
-        guess = NodeSearch.NO_GUESS;
+        guess.forget();
     }
 
     /** Reserves the leaf, unless the descent must be repeated. */
@@ -140,13 +140,15 @@ long version = Latch.awaitVersion(tree.pool.address(pageId));
      */
     int searchLeaf(Tree tree, byte[] key, int offset, int length, @Nullable LinkPreview ahead) {
         long leaf = leaf();
-        int first = NodeSearch.firstTie(leaf, tree.pageBytes, guess, key, offset, length);
+        int first = NodeSearch.firstTie(leaf, tree.pageBytes, guess.slot(), key, offset, length);
+        guess.learn(first >= 0 ? first : ~first);
         if (ahead != null
                 && first >= 0
                 && NodePage.hasTail(leaf, first)
                 && NodeSearch.endOfTies(leaf, tree.pageBytes, first) == first + 1) {
             Prefetcher.touch(leaf, NodeSearch.tailOf(leaf, tree.pageBytes, first));
-            Prefetcher.touch(leaf, NodeSearch.endOfTail(leaf, tree.pageBytes, first, length)); long link = NodePage.value(leaf, first);
+            Prefetcher.touch(leaf, NodeSearch.endOfTail(leaf, tree.pageBytes, first, length));
+            long link = NodePage.value(leaf, first);
             if (validateLeaf()) {
                 ahead.preview(link);
             }
@@ -251,7 +253,7 @@ long version = Latch.awaitVersion(tree.pool.address(pageId));
     private boolean descend(Tree tree, byte @Nullable [] key, int offset, int length, boolean before) {
         restart:
         for (root = tree.root(); Tree.pageIdOf(root) != NO_PAGE; root = tree.root()) {
-            guess = NodeSearch.NO_GUESS;
+            guess.forget();
             visit(tree, 0, Tree.pageIdOf(root));
             if (tree.root() != root) {
                 continue;
@@ -271,9 +273,10 @@ long version = Latch.awaitVersion(tree.pool.address(pageId));
                     continue restart;
                 }
                 if (key != null && NodePage.level(page) == 1) {
-                    guess = NodeSearch.guessInChild(page, tree.pageBytes, positions[depth], key, offset, length);
-                    touchLeaf(tree.pool.address(childId), tree.pageBytes, length);
+                    guess.touchLeaf(
+                            page, tree.pageBytes, positions[depth], tree.pool.address(childId), key, offset, length);
                 }
+
                 visit(tree, depth + 1, childId);
                 if (!Latch.validate(page, versions[depth])) {
                     continue restart;
@@ -291,14 +294,6 @@ long version = Latch.awaitVersion(tree.pool.address(pageId));
         pageIds[depth] = pageId;
         pages[depth] = tree.pool.address(pageId);
         versions[depth] = Latch.awaitVersion(pages[depth]);
-    }
-
-    /** Asks for all that a search of a leaf is likely to read: the header, the hints, the end of a long prefix, and the window. */
-    private void touchLeaf(long leaf, int pageBytes, int keyLength) {
-        Prefetcher.touch(leaf, 0);
-        Prefetcher.touch(leaf, Prefetcher.LINE_BYTES);
-        Prefetcher.touch(leaf, keyLength > NodePage.HEAD_BYTES ? pageBytes - 1 : 0);
-        Prefetcher.touch(leaf, NodeSearch.windowOffset(guess, pageBytes), NodeSearch.WINDOW_LINES);
     }
 
     private void deepen() {

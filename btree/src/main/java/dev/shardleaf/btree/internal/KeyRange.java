@@ -92,7 +92,10 @@ public final class KeyRange implements IndexCursor {
     }
 
     /** Returns the first slot of the path's leaf that is in the range. */
-    int fromSlot(Tree tree, Descent path) { int slot = path.searchLeaf(tree, from, 0, fromLength, null); return slot >= 0 ? slot : ~slot; }
+    int fromSlot(Tree tree, Descent path) {
+        int slot = path.searchLeaf(tree, from, 0, fromLength, null);
+        return slot >= 0 ? slot : ~slot;
+    }
 
     /** Returns the first of a leaf's slots that is past the range. */
     int toSlot(long leaf, int pageBytes) {

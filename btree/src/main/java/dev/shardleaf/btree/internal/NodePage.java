@@ -103,7 +103,9 @@ final class NodePage {
     }
 
     /** Returns the high half of the first head in a part, from 1 to 11. */
-static int hint(Object base, long page, int part) { return MEMORY.getInt(base, page, HINTS + (part - 1) * Integer.BYTES); }
+    static int hint(Object base, long page, int part) {
+        return MEMORY.getInt(base, page, HINTS + (part - 1) * Integer.BYTES);
+    }
 
     static int streakFrom(long leaf) {
         return MEMORY.getUnsignedShort(leaf, STREAK_FROM);
@@ -141,9 +143,11 @@ static int hint(Object base, long page, int part) { return MEMORY.getInt(base, p
         return MEMORY.getLong(page, entryOffset(slot));
     }
 
-    static long head(Object base, long page, int slot) { return MEMORY.getLong(base, page, entryOffset(slot)); }
+    static long head(Object base, long page, int slot) {
+        return MEMORY.getLong(base, page, entryOffset(slot));
+    }
 
-static long value(long page, int slot) {
+    static long value(long page, int slot) {
         return MEMORY.getLong(page, entryOffset(slot) + HEAD_BYTES) >>> Short.SIZE;
     }
 

@@ -13,8 +13,8 @@ import dev.shardleaf.core.internal.row.Bytes;
  * head with seven in a window round that. Those misses overlap, and no branch depends on any one of them. If the key lies outside, what is left
  * is cut in eight the same way, once or twice more.
  *
- * <p>The node's hints give a good guess for any keys (Müller, Benson and Leis, "B-Trees Are Back"), but only once its header has arrived. For
- * keys that are spread evenly, a leaf's parent gives one as good, so that header and window can be asked for together.
+ * <p>The node's hints give a good guess for any keys (Müller, Benson and Leis, "B-Trees Are Back"), but only once its header has arrived. A
+ * {@link LeafGuess} comes sooner.
  */
 final class NodeSearch {
     static final int NO_GUESS = -1;
@@ -84,7 +84,10 @@ final class NodeSearch {
     /** Returns where the slots with this one's head end, as far as their tails are worth fetching. */
     static int endOfTies(long page, int pageBytes, int first) {
         int limit = Math.min(NodePage.count(page, pageBytes), first + MAX_TIES);
-        Object base = MEMORY.baseOf(page); long head = NodePage.head(base, page, first); int end = first + 1; while (end < limit && NodePage.head(base, page, end) == head) {
+        Object base = MEMORY.baseOf(page);
+        long head = NodePage.head(base, page, first);
+        int end = first + 1;
+        while (end < limit && NodePage.head(base, page, end) == head) {
             end++;
         }
         return end;
@@ -96,11 +99,12 @@ final class NodeSearch {
     }
 
     /** Returns where a slot's tail ends if its key is of this length, within the page. */
-static int endOfTail(long page, int pageBytes, int slot, int keyLength) {
- int suffixLength = Math.max(HEAD_BYTES, keyLength - NodePage.prefixLength(page, pageBytes));
- return Math.min(NodePage.tailOffset(NodePage.ref(page, slot)) + suffixLength - HEAD_BYTES, pageBytes) - 1; }
+    static int endOfTail(long page, int pageBytes, int slot, int keyLength) {
+        int suffixLength = Math.max(HEAD_BYTES, keyLength - NodePage.prefixLength(page, pageBytes));
+        return Math.min(NodePage.tailOffset(NodePage.ref(page, slot)) + suffixLength - HEAD_BYTES, pageBytes) - 1;
+    }
 
-/** Returns the first slot whose key is not less than this one. */
+    /** Returns the first slot whose key is not less than this one. */
     static int ceiling(long page, int pageBytes, byte[] key, int offset, int length) {
         int slot = search(page, pageBytes, key, offset, length);
         return slot >= 0 ? slot : ~slot;
@@ -118,29 +122,20 @@ static int endOfTail(long page, int pageBytes, int slot, int keyLength) {
 
     /** Guesses a key's slot from the node's hints. */
     static int guess(long page, int pageBytes, byte[] key, int offset, int length) {
-        return guess(MEMORY.baseOf(page), page, NodePage.count(page, pageBytes), headIn(page, pageBytes, key, offset, length));
-    }
-
-    /** Guesses a key's slot in the child at this position, from how far it is between the two separators. It may have {@link #NO_GUESS}. */
-    static int guessInChild(long parent, int pageBytes, int position, byte[] key, int offset, int length) {
-        if (position == 0 || position >= NodePage.count(parent, pageBytes)) {
-            return NO_GUESS;
-        }
-        long low = NodePage.head(parent, position - 1);
-        long span = NodePage.head(parent, position) - low;
-        int shift = Math.max(0, Long.SIZE - Long.numberOfLeadingZeros(span) - (Short.SIZE - 1));
-
-        int way = (int) ((headIn(parent, pageBytes, key, offset, length) - low) >>> shift) & Short.MAX_VALUE;
-        return span == 0 ? NO_GUESS : way * NodePage.childCount(parent, position - 1) / (int) (span >>> shift);
+        return guess(
+                MEMORY.baseOf(page),
+                page,
+                NodePage.count(page, pageBytes),
+                headIn(page, pageBytes, key, offset, length));
     }
 
     /** Returns where the {@link #WINDOW_LINES} round a guess begin. They lie within the page. */
     static int windowOffset(int guess, int pageBytes) {
-        int slot = Math.max(0, Math.min(guess, pageBytes) - WINDOW_LINES / 2 * ENTRIES_PER_CACHE_LINE);
+        int slot = Math.max(0, Math.min(guess, pageBytes) - WINDOW_LINES * ENTRIES_PER_CACHE_LINE / 2);
         return Math.min(NodePage.entryOffset(slot), pageBytes - WINDOW_LINES * Prefetcher.LINE_BYTES);
     }
 
-    private static long headIn(long page, int pageBytes, byte[] key, int offset, int length) {
+    static long headIn(long page, int pageBytes, byte[] key, int offset, int length) {
         int skip = Math.min(NodePage.prefixLength(page, pageBytes), length);
         return NodePage.headOf(key, offset + skip, length - skip);
     }
@@ -224,12 +219,16 @@ static int endOfTail(long page, int pageBytes, int slot, int keyLength) {
         return order != 0 ? order : shared - prefixLength;
     }
 
-/** Compares a word at a time. The last word ends where the bytes do, and what it has of those before is shifted out. */
-private static int compareAfterHead(long page, int tailOffset, byte[] key, int offset, int length) {
- for (int done = HEAD_BYTES; done < length; done += Long.BYTES) {
-  int at = Math.min(done, length - Long.BYTES);
-  long word = Bytes.getLongBigEndian(key, offset + at) << (Byte.SIZE * (done - at));
-  long stored = MEMORY.getLongBigEndian(page, tailOffset + at - HEAD_BYTES) << (Byte.SIZE * (done - at));
-  if (word != stored) { return Long.compareUnsigned(word, stored); } }
- return 0; }
+    /** Compares a word at a time. The last word ends where the bytes do, and what it has of those before is shifted out. */
+    private static int compareAfterHead(long page, int tailOffset, byte[] key, int offset, int length) {
+        for (int done = HEAD_BYTES; done < length; done += Long.BYTES) {
+            int at = Math.min(done, length - Long.BYTES);
+            long word = Bytes.getLongBigEndian(key, offset + at) << (Byte.SIZE * (done - at));
+            long stored = MEMORY.getLongBigEndian(page, tailOffset + at - HEAD_BYTES) << (Byte.SIZE * (done - at));
+            if (word != stored) {
+                return Long.compareUnsigned(word, stored);
+            }
+        }
+        return 0;
+    }
 }

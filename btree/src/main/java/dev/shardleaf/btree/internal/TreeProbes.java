@@ -214,7 +214,9 @@ public final class TreeProbes extends IndexProbes {
         slots[lane] = first;
         if (first >= 0 && NodePage.isLeaf(page) && NodePage.hasTail(page, first)) {
             for (int slot = NodeSearch.endOfTies(page, pageBytes, first) - 1; slot >= first; slot--) {
-                lines.add(page, NodeSearch.tailOf(page, pageBytes, slot)); } lines.add(page, NodeSearch.endOfTail(page, pageBytes, first, keyLengths[lane]));
+                lines.add(page, NodeSearch.tailOf(page, pageBytes, slot));
+            }
+            lines.add(page, NodeSearch.endOfTail(page, pageBytes, first, keyLengths[lane]));
         }
     }
 

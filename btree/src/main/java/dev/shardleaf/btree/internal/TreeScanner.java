@@ -1,8 +1,8 @@
 package dev.shardleaf.btree.internal;
-import dev.shardleaf.core.internal.memory.Prefetcher;
 
 import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.index.IndexAccess;
+import dev.shardleaf.core.internal.memory.Prefetcher;
 import dev.shardleaf.core.internal.page.Latch;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import java.util.Arrays;
@@ -111,8 +111,10 @@ public final class TreeScanner {
         }
         NodePage.copyValues(path.leaf(), firstSlot, direction, links, linkCount, count);
         linkCount += count;
-if (isCut && count > 0) { // The scan goes on from this key, whose tail can come with the rows.
- Prefetcher.touch(path.leaf(), NodeSearch.tailOf(path.leaf(), pageBytes, firstSlot + (count - 1) * direction)); }
+        if (isCut && count > 0) { // The scan goes on from this key, whose tail can come with the rows.
+            Prefetcher.touch(
+                    path.leaf(), NodeSearch.tailOf(path.leaf(), pageBytes, firstSlot + (count - 1) * direction));
+        }
         leaves[leafCount] = path.leaf();
         versions[leafCount] = path.leafVersion();
         firstSlots[leafCount] = firstSlot;

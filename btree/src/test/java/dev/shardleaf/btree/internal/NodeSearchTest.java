@@ -80,12 +80,12 @@ class NodeSearchTest {
                 writer.update(tree, new RowBuffer().remove(bytesOf(key)), 0, 1, (row, current) -> 1);
             }
             Descent path = new Descent();
+            LeafGuess guess = new LeafGuess();
             int near = 0;
             for (long key : keys) {
                 path.toLeaf(tree, bytesOf(key), 0, Long.BYTES);
-                int guess = NodeSearch.guessInChild(
-                        path.page(0), PAGE_BYTES, path.position(0), bytesOf(key), 0, Long.BYTES);
-                near += Math.abs(guess - path.searchLeaf(tree, bytesOf(key), 0, Long.BYTES, null)) <= 9 ? 1 : 0;
+                guess.touchLeaf(path.page(0), PAGE_BYTES, path.position(0), path.leaf(), bytesOf(key), 0, Long.BYTES);
+                near += Math.abs(guess.slot() - path.searchLeaf(tree, bytesOf(key), 0, Long.BYTES, null)) <= 9 ? 1 : 0;
             }
             assertThat(near).isGreaterThan(keys.length * 4 / 5);
             tree.verify((key, link) -> {});
@@ -100,6 +100,7 @@ class NodeSearchTest {
         try (var pool = new PagePool(4L * pageBytes, pageBytes, "closed")) {
             new PageOwner(pool).allocateLocked(PageHeader.NODE);
             long page = pool.address(4);
+            LeafGuess leafGuess = new LeafGuess();
             for (int round = 0; round < 100; round++) {
                 for (int offset = 0; offset < pageBytes; offset += Long.BYTES) {
                     MEMORY.putLong(page, offset, random.nextLong());
@@ -112,9 +113,9 @@ class NodeSearchTest {
                     byte[] key = Arrays.copyOf(bytesOf(head), Long.BYTES + random.nextInt(40));
                     assertThat(NodeSearch.search(page, pageBytes, key, 0, key.length))
                             .isBetween(~count, count - 1);
-                    int guess = i % 2 == 0
-                            ? NodeSearch.guess(page, pageBytes, key, 0, key.length)
-                            : NodeSearch.guessInChild(page, pageBytes, random.nextInt(count + 1), key, 0, key.length);
+                    leafGuess.learn(random.nextInt(count));
+                    leafGuess.touchLeaf(page, pageBytes, random.nextInt(count + 1), page, key, 0, key.length);
+                    int guess = i % 2 == 0 ? NodeSearch.guess(page, pageBytes, key, 0, key.length) : leafGuess.slot();
                     assertThat(NodeSearch.windowOffset(guess, pageBytes))
                             .isBetween(0, pageBytes - NodeSearch.WINDOW_LINES * Prefetcher.LINE_BYTES);
                 }

@@ -200,8 +200,9 @@ final class DataPage {
         long differences = 0;
         int at = 0;
         for (; at < length && length >= Long.BYTES; at += Long.BYTES) {
-int word = Math.min(at, length - Long.BYTES); // The last overlaps the one before.
-differences |= MEMORY.getLongBigEndian(page, start + word) ^ Bytes.getLongBigEndian(key, keyOffset + word); }
+            int word = Math.min(at, length - Long.BYTES); // The last overlaps the one before.
+            differences |= MEMORY.getLongBigEndian(page, start + word) ^ Bytes.getLongBigEndian(key, keyOffset + word);
+        }
         for (; at < length; at++) {
             differences |= MEMORY.getUnsignedByte(page, start + at) ^ (key[keyOffset + at] & 0xFF);
         }

@@ -2,7 +2,6 @@ package dev.shardleaf.freelist.internal;
 
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
-import dev.shardleaf.core.internal.memory.Prefetcher;
 import dev.shardleaf.core.internal.page.Latch;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.Link;
@@ -24,7 +23,7 @@ public final class RowGatherer {
 
     private final RowPrefetcher prefetcher = new RowPrefetcher();
 
-/**
+    /**
      * Appends the rows of validated links until {@code out} has so many bytes, which the last row may pass, and returns the position of
      * the first link that it left. A link that has gone stale may give no row, or garbage: the caller checks that its entry still stands.
      *
@@ -43,7 +42,8 @@ public final class RowGatherer {
         int next = from;
         while (next < to && out.bytes() < maxBytes) {
             int count = Math.min(to - next, 1 + Math.min(MAX_ROWS - 1, (maxBytes - out.bytes()) / usualBytes));
-            prefetcher.fetch(rows, links, next, next + count); findRecords(rows.pool(), links, next, count);
+            prefetcher.fetch(rows, links, next, next + count);
+            findRecords(rows.pool(), links, next, count);
             for (int row = 0; row < count && out.bytes() < maxBytes; ) {
                 int end = copy(row, count, pageBytes, out, maxBytes);
                 if (end == row) {
@@ -67,8 +67,6 @@ public final class RowGatherer {
             records[row] = DataPage.record(page, Link.slot(link), pageBytes);
         }
     }
-
-    
 
     /** Returns where it stopped: at the budget, or before a record that is not a whole row or whose page has changed. */
     private int copy(int from, int to, int pageBytes, RowBuffer out, int maxBytes) {

@@ -10,9 +10,9 @@ public final class RowPrefetcher {
     public static final int MAX_LINKS = 64;
 
     /** So many rows' lines can all be on their way at once. */
-private static final int FEW_LINKS = 16;
+    private static final int FEW_LINKS = 16;
 
-private final Prefetcher lines = new Prefetcher();
+    private final Prefetcher lines = new Prefetcher();
     private long[] pages = {};
     private int[] slots = {};
 
@@ -29,14 +29,18 @@ private final Prefetcher lines = new Prefetcher();
     }
 
     /** The same within one heap. A few rows are also asked for where they are likely to be, so that they come with their slots. */
-void fetch(RowReader rows, long[] links, int from, int to) {
- for (int i = from; i < to && to - from <= FEW_LINKS; i++) {
-  long page = rows.pool().address(Link.pageId(links[i]));
-  int offset = rows.likelyOffset(Link.slot(links[i]));
-  for (int line = 0; line < 3; line++) { lines.add(page, DataPage.lineOf(offset, line, rows.pool().pageSize())); } }
- fetch(rows.pool(), links, from, to); }
+    void fetch(RowReader rows, long[] links, int from, int to) {
+        for (int i = from; i < to && to - from <= FEW_LINKS; i++) {
+            long page = rows.pool().address(Link.pageId(links[i]));
+            int offset = rows.likelyOffset(Link.slot(links[i]));
+            for (int line = 0; line < 3; line++) {
+                lines.add(page, DataPage.lineOf(offset, line, rows.pool().pageSize()));
+            }
+        }
+        fetch(rows.pool(), links, from, to);
+    }
 
-private int fetchSlots(PagePool pool, long[] links, int from, int to) {
+    private int fetchSlots(PagePool pool, long[] links, int from, int to) {
         int count = 0;
         long lastPage = 0;
         for (int i = from; i < to; i++) {

@@ -60,14 +60,14 @@ public abstract class Memory {
     public abstract long getLong(long page, int offset);
 
     /** Returns what the back end must find before it can read a page. Whoever reads one page many times in a row finds it once. */
-public abstract Object baseOf(long page);
+    public abstract Object baseOf(long page);
 
-/** Like {@link #getLong(long, int)}, given the page's {@link #baseOf base}. */
-public abstract long getLong(Object base, long page, int offset);
+    /** Like {@link #getLong(long, int)}, given the page's {@link #baseOf base}. */
+    public abstract long getLong(Object base, long page, int offset);
 
-public abstract int getInt(Object base, long page, int offset);
+    public abstract int getInt(Object base, long page, int offset);
 
-/** Returns eight bytes as a number whose unsigned order is theirs. */
+    /** Returns eight bytes as a number whose unsigned order is theirs. */
     public final long getLongBigEndian(long page, int offset) {
         return LITTLE_ENDIAN ? Long.reverseBytes(getLong(page, offset)) : getLong(page, offset);
     }

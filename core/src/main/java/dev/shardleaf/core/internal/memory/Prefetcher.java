@@ -69,7 +69,8 @@ public final class Prefetcher {
     }
 
     /** Has no loop, because one of a few rounds costs more to enter than to run. */
-    private static long readLines(long start, int lines) { Object base = MEMORY.baseOf(start);
+    private static long readLines(long start, int lines) {
+        Object base = MEMORY.baseOf(start);
         long bytes = readLine(base, start, 0) + readLine(base, start, 1) + readLine(base, start, 2);
         if (lines > 3) {
             bytes += readLine(base, start, 3) + readLine(base, start, 4);

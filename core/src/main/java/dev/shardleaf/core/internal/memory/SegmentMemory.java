@@ -118,13 +118,23 @@ final class SegmentMemory extends Memory {
         return segment(page).get(JAVA_LONG_UNALIGNED, at(page, offset));
     }
 
-    @Override public Object baseOf(long page) { return segment(page); }
+    @Override
+    public Object baseOf(long page) {
+        return segment(page);
+    }
 
-@Override public long getLong(Object base, long page, int offset) { return ((MemorySegment) base).get(JAVA_LONG_UNALIGNED, at(page, offset)); }
+    @Override
+    public long getLong(Object base, long page, int offset) {
+        return ((MemorySegment) base).get(JAVA_LONG_UNALIGNED, at(page, offset));
+    }
 
-@Override public int getInt(Object base, long page, int offset) { return ((MemorySegment) base).get(JAVA_INT_UNALIGNED, at(page, offset)); }
+    @Override
+    public int getInt(Object base, long page, int offset) {
+        return ((MemorySegment) base).get(JAVA_INT_UNALIGNED, at(page, offset));
+    }
 
-@Override public void putLong(long page, int offset, long value) {
+    @Override
+    public void putLong(long page, int offset, long value) {
         segment(page).set(JAVA_LONG_UNALIGNED, at(page, offset), value);
     }
 

@@ -62,13 +62,23 @@ final class UnsafeMemory extends Memory {
         return UNSAFE.getLong(page + offset);
     }
 
-    @Override public Object baseOf(long page) { return this; }
+    @Override
+    public Object baseOf(long page) {
+        return this;
+    }
 
-@Override public long getLong(Object base, long page, int offset) { return getLong(page, offset); }
+    @Override
+    public long getLong(Object base, long page, int offset) {
+        return getLong(page, offset);
+    }
 
-@Override public int getInt(Object base, long page, int offset) { return getInt(page, offset); }
+    @Override
+    public int getInt(Object base, long page, int offset) {
+        return getInt(page, offset);
+    }
 
-@Override public void putLong(long page, int offset, long value) {
+    @Override
+    public void putLong(long page, int offset, long value) {
         UNSAFE.putLong(page + offset, value);
     }
 
