@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * A row of more than a page is read only when its turn comes, so a merge of many scans stays small.
  */
 final class PartitionScan implements Comparable<PartitionScan> {
-    private static final int TOTAL_BUFFER_BYTES = 64 << 10;
+    private static final int TOTAL_BUFFER_BYTES = 2 << 20;
+    private static final int MAX_BUFFER_BYTES = 64 << 10;
     private static final int MIN_BUFFER_BYTES = 2 << 10;
     private static final int MAX_ROWS = 1024;
 
@@ -43,14 +44,16 @@ final class PartitionScan implements Comparable<PartitionScan> {
     private final RowBuffer passed = new RowBuffer();
 
     private final boolean descending;
-    private final boolean comparesRanks;
+    private final boolean isMerged;
     private final int bufferBytes;
     private final RowBuffer buffer = new RowBuffer();
     private int rowsToRead;
     private long rowsRead;
     private long bytesRead;
     private int row = -1;
-    private long rank;
+
+    /** Decides most comparisons of the current key. */
+    private long word;
 
     /**
      * Creates one of {@code scans} that are merged, and so share a buffer budget.
@@ -58,16 +61,16 @@ final class PartitionScan implements Comparable<PartitionScan> {
      * @param generation the rows to read, or null for whichever the partition has at each read
      */
     PartitionScan(LocalPartition partition, @Nullable Generation generation, KeyRange range, int scans) {
-        boolean hashed = partition.table().order().isHashed();
+
         this.partition = partition;
         this.generation = generation;
         this.dropsAtStart = partition.drops();
         this.descending = range.isDescending();
         this.range = range;
         this.cursor = newCursor();
-        this.comparesRanks = hashed && scans > 1;
-        this.rowsToRead = range.isBounded() ? FIRST_ROWS_OF_BOUNDED : Math.max(2, FIRST_ROWS / scans);
-        this.bufferBytes = Math.max(MIN_BUFFER_BYTES, TOTAL_BUFFER_BYTES / scans);
+        this.isMerged = scans > 1;
+        this.rowsToRead = Math.max(1, (range.isBounded() ? FIRST_ROWS_OF_BOUNDED : FIRST_ROWS) / scans);
+        this.bufferBytes = Math.max(MIN_BUFFER_BYTES, Math.min(MAX_BUFFER_BYTES, TOTAL_BUFFER_BYTES / scans));
     }
 
     /** Moves to the next key, or returns false if there is none. */
@@ -78,8 +81,8 @@ final class PartitionScan implements Comparable<PartitionScan> {
                 return false;
             }
         }
-        if (comparesRanks) {
-            rank = partition.table().order().rank(buffer, row);
+        if (isMerged) {
+            word = partition.table().order().firstWord(buffer, row);
         }
         return true;
     }
@@ -106,7 +109,7 @@ final class PartitionScan implements Comparable<PartitionScan> {
     @Override
     public int compareTo(PartitionScan other) {
         int order =
-                rank != other.rank ? Long.compare(rank, other.rank) : buffer.compareKeys(row, other.buffer, other.row);
+                word != other.word ? Long.compare(word, other.word) : buffer.compareKeys(row, other.buffer, other.row);
         return descending ? -order : order;
     }
 
@@ -122,7 +125,8 @@ final class PartitionScan implements Comparable<PartitionScan> {
         if (!cursor.isEmpty()) {
             int maxBytes = (int) Math.min(bufferBytes, Math.max(EARLY_READ_BYTES, bytesRead / 4));
             int rowBytes = partition.shown().data().reader.usualRecordBytes();
-            buffer.reserve(Math.min(Math.max(rowsToRead, 2 * FIRST_ROWS) * rowBytes, maxBytes + rowBytes));
+            buffer.reserve(Math.min(
+                    (isMerged ? rowsToRead : Math.max(rowsToRead, 2 * FIRST_ROWS)) * rowBytes, maxBytes + rowBytes));
             RowFetcher fetcher = FETCHERS.borrow();
             if (generation == null) {
                 fetchCurrent(fetcher, maxBytes);
@@ -131,7 +135,8 @@ final class PartitionScan implements Comparable<PartitionScan> {
             }
             FETCHERS.giveBack(fetcher);
             rowsRead += buffer.size();
-            rowsToRead = (int) Math.min(Math.max(Math.min(2 * rowsToRead, 2 * FIRST_ROWS), rowsRead / 2), MAX_ROWS);
+            rowsToRead = (int) Math.min(
+                    Math.max(Math.min((isMerged ? 4 : 2) * rowsToRead, 2 * FIRST_ROWS), rowsRead / 2), MAX_ROWS);
         }
     }
 

@@ -67,7 +67,7 @@ public final class KeyOrder {
     }
 
     /** Returns a number whose signed order is this order, wherever two differ. */
-    private long firstWord(RowList rows, int row) {
+    public long firstWord(RowList rows, int row) {
         return hasher == null ? rows.keyWord(row, 0) : rank(rows, row);
     }
 }
