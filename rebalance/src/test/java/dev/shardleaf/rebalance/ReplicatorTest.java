@@ -1,4 +1,7 @@
 package dev.shardleaf.rebalance;
+import java.util.stream.LongStream;
+import dev.shardleaf.Range;
+import java.util.function.Predicate;
 
 import static dev.shardleaf.PartitionState.BACKUP;
 import static dev.shardleaf.PartitionState.EVICTED;
@@ -163,8 +166,40 @@ class ReplicatorTest extends TwoNodes {
         assertThat(idle.submit(isConfirmed).get()).isTrue();
     }
 
-    @Test
-    void aWriteThatIsHandedOffAndComesBackIsConfirmed() {
+    @Test void repeatingOneLostWriteConfirmsNoOther() throws Exception {
+ Host a = host(), b = host();
+ int partition = a.users.partitionOf(1L);
+ List<Long> keys = LongStream.range(0, 10_000).boxed().filter(key -> a.users.partitionOf(key) == partition).limit(3).toList();
+ Predicate<Long> isConfirmed = key -> a.node.replicated(a.users, key).handle((done, failure) -> failure == null).join();
+ List<InetSocketAddress> both = List.of(a.node.address(), b.node.address());
+ settle(Assignment.of(++assignments, both, any -> both), a, b);
+
+ b.node.close();
+ Host heir = host(b.store, builder -> {});
+ settle(assignment(1, heir), heir);
+ keys.forEach(key -> a.users.put(key, "lost"));
+ List<InetSocketAddress> back = List.of(a.node.address(), heir.node.address());
+ settle(Assignment.of(++assignments, back, any -> back), a, heir);
+
+ for (long key : keys) {
+  assertThat(isConfirmed.test(key)).isFalse();
+  a.users.put(key, "repeated");
+  assertThat(isConfirmed.test(key)).isTrue(); }
+ assertThat(isConfirmed.test(keys.get(0))).as("once nothing is owed").isTrue(); }
+
+/** The owner cannot know that the key is absent, if another has taken over. */
+@Test void aWriteThatChangesNothingNeedsABackupToo() {
+ Host a = host(), b = host();
+ List<InetSocketAddress> both = List.of(a.node.address(), b.node.address());
+ settle(Assignment.of(++assignments, both, any -> both), a, b);
+ int partition = a.users.partitionOf(7L);
+ for (Runnable write : List.<Runnable>of(() -> a.users.remove(7L), a.users::clear, () -> a.users.removeRange(Range.all()))) {
+  long confirmed = b.users.partition(partition).position();
+  write.run();
+  a.node.replicated(a.users, 7L).join();
+  assertThat(b.users.partition(partition).position()).isGreaterThan(confirmed); } }
+
+@Test void aWriteThatIsHandedOffAndComesBackIsConfirmed() {
         Host a = host(), b = host();
         settle(assignment(1, a), a, b);
         a.users.put(1L, "long ago");

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each thread marks the position of its last write, and how many rollbacks came before it. Between two rollbacks positions only rise,
  * so if that write is kept, so are the thread's earlier ones. The mark of a lost write stays until the thread has asked and then written.
+ * It may have lost more keys than it has asked for by then. Those are <i>owed</i>: each fails one call that no later write accounts for.
  *
  * <p>Thread-safe. A table's partition has no writer while it is {@link #left} or {@link #owned}.
  */
@@ -18,7 +19,7 @@ public final class WriteMarks {
     // A mark is an array, so that a thread which outlives the store keeps none of our classes.
     private static final int HAS_ASKED = 0;
     private static final int ROLLBACKS_BEFORE = 1;
-    private static final int POSITIONS = 2;
+    private static final int UNASKED_KEYS = 2; private static final int OWED_KEYS = 3; private static final int POSITIONS = 4;
 
     @SuppressWarnings("ThreadLocalUsage") // Each partition number has marks of its own.
     private final ThreadLocal<long[]> marks = new ThreadLocal<>();
@@ -33,8 +34,8 @@ public final class WriteMarks {
         leftAt = new Stand[tables];
     }
 
-    /** Notes a write of this thread's, which led to the position or an earlier one. */
-    public void wrote(int table, long position) {
+    /** Notes this thread's write of so many keys, which led to the position or an earlier one. */
+    public void wrote(int table, long position, long keys) {
         if (isLastWriteLost) {
             isLastWriteLost = false;
         }
@@ -44,13 +45,15 @@ public final class WriteMarks {
             marks.set(mark);
         }
         if (mark[ROLLBACKS_BEFORE] != rollbacks.length) {
-            if (mark[HAS_ASKED] == 0 && isLost(mark)) {
-                return;
-            }
-            Arrays.fill(mark, 0);
-            mark[ROLLBACKS_BEFORE] = rollbacks.length;
-        }
-        mark[HAS_ASKED] = 0;
+            if (isLost(mark)) {
+ if (mark[HAS_ASKED] == 0) { mark[UNASKED_KEYS] += keys; return; }
+ mark[OWED_KEYS] += mark[UNASKED_KEYS];
+ mark[UNASKED_KEYS] = 0; }
+Arrays.fill(mark, POSITIONS, mark.length, 0);
+mark[ROLLBACKS_BEFORE] = rollbacks.length; }
+mark[UNASKED_KEYS] += keys;
+
+mark[HAS_ASKED] = 0;
         mark[POSITIONS + table] = position;
     }
 
@@ -60,13 +63,12 @@ public final class WriteMarks {
      */
     public boolean ask() {
         long[] mark = marks.get();
-        if (mark != null) {
-            mark[HAS_ASKED] = 1;
-        }
-        return !isLastWriteLost && (mark == null || !isLost(mark));
-    }
+        if (mark == null) { return !isLastWriteLost; }
+mark[HAS_ASKED] = 1;
+if (mark[UNASKED_KEYS] > 0) { mark[UNASKED_KEYS]--; } else if (mark[OWED_KEYS] > 0) { mark[OWED_KEYS]--; return false; }
+return !isLastWriteLost && !isLost(mark); }
 
-    public synchronized void left(int table, Stand stand) {
+public synchronized void left(int table, Stand stand) {
         leftAt[table] = stand;
     }
 

@@ -145,8 +145,7 @@ public final class CopyGroup {
         }
 
         @Override
-        public void written() {
-            marks.wrote(table, partition.position());
+        public void written(long keys) { marks.wrote(table, partition.position(), keys);
         }
 
         @Override
