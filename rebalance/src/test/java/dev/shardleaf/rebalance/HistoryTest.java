@@ -307,6 +307,32 @@ class HistoryTest extends TwoNodes {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCopyOfAReadOnlyDirectoryRefusesItOnceDroppedOrRestored(boolean isRestored) {
+        Path live = directory.resolve("live");
+        Path earlier = directory.resolve("earlier");
+        try (Store owner = Store.builder().directory(live).open()) {
+            load(owner, 1, 100);
+            owner.backup(earlier);
+            users(owner).put(-1L, "late");
+        }
+        try (Store owner = Store.builder().directory(live).readOnly(true).open()) {
+            run(follow(target, owner)).close();
+        }
+
+        try (Store owner =
+                Store.builder().directory(isRestored ? earlier : live).open()) {
+            if (!isRestored) {
+                users(owner).partition(0).drop();
+                users(owner).partition(0).own();
+            }
+            load(owner, 1, 200);
+            assertRefused(target, owner, "unrelated");
+            owner.verify();
+        }
+    }
+
     /** Shardleaf 0.1.0 wrote both directories: an owner of 200 rows, and its backup, which lacks the last write. */
     @Test
     void anOwnerAndItsBackupOfFormatOneGoOn() throws Exception {

@@ -1,7 +1,4 @@
 package dev.shardleaf.rebalance;
-import java.util.stream.LongStream;
-import dev.shardleaf.Range;
-import java.util.function.Predicate;
 
 import static dev.shardleaf.PartitionState.BACKUP;
 import static dev.shardleaf.PartitionState.EVICTED;
@@ -11,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardleaf.PartitionStateException;
+import dev.shardleaf.Range;
 import dev.shardleaf.Store;
 import dev.shardleaf.Table;
 import java.net.InetAddress;
@@ -28,7 +26,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -166,40 +166,54 @@ class ReplicatorTest extends TwoNodes {
         assertThat(idle.submit(isConfirmed).get()).isTrue();
     }
 
-    @Test void repeatingOneLostWriteConfirmsNoOther() throws Exception {
- Host a = host(), b = host();
- int partition = a.users.partitionOf(1L);
- List<Long> keys = LongStream.range(0, 10_000).boxed().filter(key -> a.users.partitionOf(key) == partition).limit(3).toList();
- Predicate<Long> isConfirmed = key -> a.node.replicated(a.users, key).handle((done, failure) -> failure == null).join();
- List<InetSocketAddress> both = List.of(a.node.address(), b.node.address());
- settle(Assignment.of(++assignments, both, any -> both), a, b);
+    @Test
+    void repeatingOneLostWriteConfirmsNoOther() throws Exception {
+        Host a = host(), b = host();
+        int partition = a.users.partitionOf(1L);
+        List<Long> keys = LongStream.range(0, 10_000)
+                .boxed()
+                .filter(key -> a.users.partitionOf(key) == partition)
+                .limit(3)
+                .toList();
+        Predicate<Long> isConfirmed = key -> a.node.replicated(a.users, key)
+                .handle((done, failure) -> failure == null)
+                .join();
+        List<InetSocketAddress> both = List.of(a.node.address(), b.node.address());
+        settle(Assignment.of(++assignments, both, any -> both), a, b);
 
- b.node.close();
- Host heir = host(b.store, builder -> {});
- settle(assignment(1, heir), heir);
- keys.forEach(key -> a.users.put(key, "lost"));
- List<InetSocketAddress> back = List.of(a.node.address(), heir.node.address());
- settle(Assignment.of(++assignments, back, any -> back), a, heir);
+        b.node.close();
+        Host heir = host(b.store, builder -> {});
+        settle(assignment(1, heir), heir);
+        keys.forEach(key -> a.users.put(key, "lost"));
+        List<InetSocketAddress> back = List.of(a.node.address(), heir.node.address());
+        settle(Assignment.of(++assignments, back, any -> back), a, heir);
 
- for (long key : keys) {
-  assertThat(isConfirmed.test(key)).isFalse();
-  a.users.put(key, "repeated");
-  assertThat(isConfirmed.test(key)).isTrue(); }
- assertThat(isConfirmed.test(keys.get(0))).as("once nothing is owed").isTrue(); }
+        for (long key : keys) {
+            assertThat(isConfirmed.test(key)).isFalse();
+            a.users.put(key, "repeated");
+            assertThat(isConfirmed.test(key)).isTrue();
+        }
+        assertThat(isConfirmed.test(keys.get(0))).as("once nothing is owed").isTrue();
+    }
 
-/** The owner cannot know that the key is absent, if another has taken over. */
-@Test void aWriteThatChangesNothingNeedsABackupToo() {
- Host a = host(), b = host();
- List<InetSocketAddress> both = List.of(a.node.address(), b.node.address());
- settle(Assignment.of(++assignments, both, any -> both), a, b);
- int partition = a.users.partitionOf(7L);
- for (Runnable write : List.<Runnable>of(() -> a.users.remove(7L), a.users::clear, () -> a.users.removeRange(Range.all()))) {
-  long confirmed = b.users.partition(partition).position();
-  write.run();
-  a.node.replicated(a.users, 7L).join();
-  assertThat(b.users.partition(partition).position()).isGreaterThan(confirmed); } }
+    /** The owner cannot know that the key is absent, if another has taken over. */
+    @Test
+    void aWriteThatChangesNothingNeedsABackupToo() {
+        Host a = host(), b = host();
+        List<InetSocketAddress> both = List.of(a.node.address(), b.node.address());
+        settle(Assignment.of(++assignments, both, any -> both), a, b);
+        int partition = a.users.partitionOf(7L);
+        for (Runnable write :
+                List.<Runnable>of(() -> a.users.remove(7L), a.users::clear, () -> a.users.removeRange(Range.all()))) {
+            long confirmed = b.users.partition(partition).position();
+            write.run();
+            a.node.replicated(a.users, 7L).join();
+            assertThat(b.users.partition(partition).position()).isGreaterThan(confirmed);
+        }
+    }
 
-@Test void aWriteThatIsHandedOffAndComesBackIsConfirmed() {
+    @Test
+    void aWriteThatIsHandedOffAndComesBackIsConfirmed() {
         Host a = host(), b = host();
         settle(assignment(1, a), a, b);
         a.users.put(1L, "long ago");

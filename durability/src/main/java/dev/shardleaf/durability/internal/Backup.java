@@ -1,9 +1,13 @@
 package dev.shardleaf.durability.internal;
 
 import java.nio.file.Path;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** Copies the files that a recovery would read at one point of the log. None of those bytes changes any more. */
 final class Backup {
+    /** The setting that tells a backup from the store that it was taken of, whose id its files keep. */
+    static final String ID = "backup id";
+
     private Backup() {}
 
     static void copy(Folder source, long firstLog, Cut cut, Path directory) {
@@ -17,6 +21,7 @@ final class Backup {
             }
             Contents manifest = new Contents();
             Manifest.read(source.disk, source.path.resolve(Folder.MANIFEST), manifest);
+            manifest.setting(ID, Long.toString(ThreadLocalRandom.current().nextLong()));
             target.syncDirectory();
             Manifest.write(target, manifest, firstLog, null);
             check(target, cut);

@@ -4,6 +4,7 @@ import dev.shardleaf.core.internal.alert.Alerts;
 import dev.shardleaf.core.internal.row.KeyedHash;
 import dev.shardleaf.durability.internal.disk.Disk;
 import dev.shardleaf.durability.internal.disk.DiskException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.List;
@@ -76,6 +77,13 @@ public final class Directory {
     /** Returns a hash under the store's random id, which only those who can read its files know. */
     public KeyedHash secret() {
         return new KeyedHash(folder.storeId, 0);
+    }
+
+    /** Returns a number that this directory shares with no backup of it, and no other store. */
+    public long identity() {
+        byte[] backupId =
+                survey().contents().settings().getOrDefault(Backup.ID, "").getBytes(StandardCharsets.UTF_8);
+        return secret().of(backupId, 0, backupId.length);
     }
 
     /** Readies a directory that was opened to write. */

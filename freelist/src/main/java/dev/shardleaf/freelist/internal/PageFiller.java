@@ -99,7 +99,9 @@ final class PageFiller {
      * records, as they do when rows come singly. It is too long to inline, on purpose.
      */
     void fill(RowHeap heap, int pageId, RowList rows, int from, int to, long[] links) {
-        assert from <= to : from; long page = heap.pool.address(pageId); boolean isBlock = breaksBefore[to - firstRow] == breaksBefore[from + 1 - firstRow]
+        assert from <= to : from;
+        long page = heap.pool.address(pageId);
+        boolean isBlock = breaksBefore[to - firstRow] == breaksBefore[from + 1 - firstRow]
                 && sizeOf(from, to) > 0
                 && links[from] == Link.NONE;
         if (!isBlock || DataPage.hasHoles(page)) {

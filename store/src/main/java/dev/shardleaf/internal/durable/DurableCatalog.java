@@ -46,7 +46,7 @@ public final class DurableCatalog {
     private DurableCatalog(DirectorySettings settings, Directory directory, long maxBytes, int pageBytes) {
         this.settings = settings;
         this.directory = directory;
-        this.journal = new StoreLog(settings, directory.secret());
+        this.journal = new StoreLog(settings, directory.secret(), directory.identity());
         this.catalog = recover(maxBytes, pageBytes);
         catalog.keepPagesForReopening();
     }

@@ -83,11 +83,11 @@ final class PartitionLog implements PartitionJournal {
         lineage = newLineage;
     }
 
-    /** Its number is negative, so it tells nothing of a table's secret. */
+    /** It travels, so it must tell nothing of the store's secret. */
     @Override
     public Lineage impliedLineage() {
-        KeyedHash hash = table.store.secret.derive(~((long) table.id << Integer.SIZE | number));
-        return Lineage.from(hash.of(new byte[0], 0, 0));
+        return Lineage.from(
+                new KeyedHash(table.store.identity, table.id).derive(number).key0());
     }
 
     /** Where a crash can lose acknowledged rows, it must not lose their ids, so a synced lease runs ahead of them. */

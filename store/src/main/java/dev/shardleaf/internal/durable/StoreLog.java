@@ -30,6 +30,9 @@ final class StoreLog implements Journal {
     /** The tables' secrets derive from this. */
     final KeyedHash secret;
 
+    /** The partitions' implied lineages derive from this. */
+    final long identity;
+
     /** The live tables by their ids. */
     final Map<Integer, TableLog> tables = new ConcurrentHashMap<>();
 
@@ -41,8 +44,9 @@ final class StoreLog implements Journal {
     private Runnable whenCheckpointIsDue = () -> {};
     private Runnable whenRoomIsLow = () -> {};
 
-    StoreLog(DirectorySettings settings, KeyedHash secret) {
+    StoreLog(DirectorySettings settings, KeyedHash secret, long identity) {
         this.secret = secret;
+        this.identity = identity;
         this.settings = settings;
     }
 

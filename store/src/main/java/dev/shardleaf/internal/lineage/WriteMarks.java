@@ -19,7 +19,9 @@ public final class WriteMarks {
     // A mark is an array, so that a thread which outlives the store keeps none of our classes.
     private static final int HAS_ASKED = 0;
     private static final int ROLLBACKS_BEFORE = 1;
-    private static final int UNASKED_KEYS = 2; private static final int OWED_KEYS = 3; private static final int POSITIONS = 4;
+    private static final int UNASKED_KEYS = 2;
+    private static final int OWED_KEYS = 3;
+    private static final int POSITIONS = 4;
 
     @SuppressWarnings("ThreadLocalUsage") // Each partition number has marks of its own.
     private final ThreadLocal<long[]> marks = new ThreadLocal<>();
@@ -46,14 +48,19 @@ public final class WriteMarks {
         }
         if (mark[ROLLBACKS_BEFORE] != rollbacks.length) {
             if (isLost(mark)) {
- if (mark[HAS_ASKED] == 0) { mark[UNASKED_KEYS] += keys; return; }
- mark[OWED_KEYS] += mark[UNASKED_KEYS];
- mark[UNASKED_KEYS] = 0; }
-Arrays.fill(mark, POSITIONS, mark.length, 0);
-mark[ROLLBACKS_BEFORE] = rollbacks.length; }
-mark[UNASKED_KEYS] += keys;
+                if (mark[HAS_ASKED] == 0) {
+                    mark[UNASKED_KEYS] += keys;
+                    return;
+                }
+                mark[OWED_KEYS] += mark[UNASKED_KEYS];
+                mark[UNASKED_KEYS] = 0;
+            }
+            Arrays.fill(mark, POSITIONS, mark.length, 0);
+            mark[ROLLBACKS_BEFORE] = rollbacks.length;
+        }
+        mark[UNASKED_KEYS] += keys;
 
-mark[HAS_ASKED] = 0;
+        mark[HAS_ASKED] = 0;
         mark[POSITIONS + table] = position;
     }
 
@@ -63,12 +70,20 @@ mark[HAS_ASKED] = 0;
      */
     public boolean ask() {
         long[] mark = marks.get();
-        if (mark == null) { return !isLastWriteLost; }
-mark[HAS_ASKED] = 1;
-if (mark[UNASKED_KEYS] > 0) { mark[UNASKED_KEYS]--; } else if (mark[OWED_KEYS] > 0) { mark[OWED_KEYS]--; return false; }
-return !isLastWriteLost && !isLost(mark); }
+        if (mark == null) {
+            return !isLastWriteLost;
+        }
+        mark[HAS_ASKED] = 1;
+        if (mark[UNASKED_KEYS] > 0) {
+            mark[UNASKED_KEYS]--;
+        } else if (mark[OWED_KEYS] > 0) {
+            mark[OWED_KEYS]--;
+            return false;
+        }
+        return !isLastWriteLost && !isLost(mark);
+    }
 
-public synchronized void left(int table, Stand stand) {
+    public synchronized void left(int table, Stand stand) {
         leftAt[table] = stand;
     }
 

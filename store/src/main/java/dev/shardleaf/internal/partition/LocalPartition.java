@@ -171,8 +171,9 @@ public final class LocalPartition implements LoadJournal.Target {
     public void own() {
         ExclusiveLock.runDurably(List.of(this), () -> {
             if (state() == PartitionState.EVICTED) {
-// The lineage that a directory implies is that of the rows from before a drop.
-stopReceiving(PartitionState.OWNING, isJournaled() ? new Stand(Lineage.fresh(), 0) : stand()); } else if (state() != PartitionState.OWNING) {
+                // The lineage that a directory implies is that of the rows from before a drop.
+                stopReceiving(PartitionState.OWNING, isJournaled() ? new Stand(Lineage.fresh(), 0) : stand());
+            } else if (state() != PartitionState.OWNING) {
                 promote(0);
             }
         });
@@ -286,7 +287,11 @@ stopReceiving(PartitionState.OWNING, isJournaled() ? new Stand(Lineage.fresh(), 
             table.checkOpen();
             if (state() == PartitionState.OWNING && size() > 0) {
                 rows[0] = count.applyAsLong(this);
-                table.journal().admit(); clearRows(); } else { countWrite(0); }
+                table.journal().admit();
+                clearRows();
+            } else {
+                countWrite(0);
+            }
         });
         return rows[0];
     }
@@ -463,15 +468,22 @@ stopReceiving(PartitionState.OWNING, isJournaled() ? new Stand(Lineage.fresh(), 
     }
 
     /**
- * Counts the changes that a write of this thread's has made. Under a steward one that made none takes a position too, so that a backup has to
- * confirm it: an owner that has been cut off must not acknowledge the removal of a key that only its successor has.
- */
-public void countWrite(long changes) {
- if (changes > 0) { position.add(changes); }
- Steward told = steward;
- if (told != null && state() == PartitionState.OWNING) {
-  if (changes == 0) { position.increment(); tellHooks(position()); }
-  told.written(Math.max(1, changes)); } }
+     * Counts the changes that a write of this thread's has made. Under a steward one that made none takes a position too, so that a backup has to
+     * confirm it: an owner that has been cut off must not acknowledge the removal of a key that only its successor has.
+     */
+    public void countWrite(long changes) {
+        if (changes > 0) {
+            position.add(changes);
+        }
+        Steward told = steward;
+        if (told != null && state() == PartitionState.OWNING) {
+            if (changes == 0) {
+                position.increment();
+                tellHooks(position());
+            }
+            told.written(Math.max(1, changes));
+        }
+    }
 
     /**
      * Counts rows that have expired or were evicted. They start no history, or a plain copy would go another way than its source by merely

@@ -145,7 +145,8 @@ public final class CopyGroup {
         }
 
         @Override
-        public void written(long keys) { marks.wrote(table, partition.position(), keys);
+        public void written(long keys) {
+            marks.wrote(table, partition.position(), keys);
         }
 
         @Override
