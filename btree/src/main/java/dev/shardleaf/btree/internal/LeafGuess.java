@@ -1,5 +1,7 @@
 package dev.shardleaf.btree.internal;
 
+import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
+
 import dev.shardleaf.core.internal.memory.Prefetcher;
 
 /**
@@ -38,9 +40,10 @@ final class LeafGuess {
         int count = position == 0 ? 0 : NodePage.childCount(parent, position - 1);
         slot = interpolate(
                 parent, pageBytes, position, count, NodeSearch.headIn(parent, pageBytes, key, offset, length));
-        Prefetcher.touch(leaf, 0);
-        Prefetcher.touch(leaf, Prefetcher.LINE_BYTES);
-        Prefetcher.touch(leaf, length > NodePage.HEAD_BYTES ? pageBytes - 1 : 0);
+        Object base = MEMORY.baseOf(leaf);
+        Prefetcher.touch(base, leaf, 0);
+        Prefetcher.touch(base, leaf, Prefetcher.LINE_BYTES);
+        Prefetcher.touch(base, leaf, length > NodePage.HEAD_BYTES ? pageBytes - 1 : 0);
 
         int slots = Math.min(count, Integer.bitCount(misses) > TOLERATED_MISSES ? WIDE_SLOTS : WINDOW_SLOTS);
         int first = Math.max(0, Math.min(slot - slots / 2, count - slots));

@@ -9,9 +9,6 @@ public final class RowPrefetcher {
     /** The most links between two fetches. More would push each other out, as page headers share cache sets. */
     public static final int MAX_LINKS = 64;
 
-    /** So many rows' lines can all be on their way at once. */
-    private static final int FEW_LINKS = 16;
-
     private final Prefetcher lines = new Prefetcher();
     private long[] pages = {};
     private int[] slots = {};
@@ -26,18 +23,6 @@ public final class RowPrefetcher {
         if (count > 0) {
             fetchRecords(count, pool.pageSize());
         }
-    }
-
-    /** The same within one heap. A few rows are also asked for where they are likely to be, so that they come with their slots. */
-    void fetch(RowReader rows, long[] links, int from, int to) {
-        for (int i = from; i < to && to - from <= FEW_LINKS; i++) {
-            long page = rows.pool().address(Link.pageId(links[i]));
-            int offset = rows.likelyOffset(Link.slot(links[i]));
-            for (int line = 0; line < 3; line++) {
-                lines.add(page, DataPage.lineOf(offset, line, rows.pool().pageSize()));
-            }
-        }
-        fetch(rows.pool(), links, from, to);
     }
 
     private int fetchSlots(PagePool pool, long[] links, int from, int to) {

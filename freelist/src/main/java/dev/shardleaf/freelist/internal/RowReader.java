@@ -63,11 +63,6 @@ public final class RowReader {
         return Math.max(1, usualSixteenths >> 4);
     }
 
-    /** Returns where a slot's record would be among records of the usual length. */
-    int likelyOffset(int slot) {
-        return (int) Math.max(0, pageBytes - (((slot + 1L) * usualSixteenths) >> 4));
-    }
-
     /** Appends the row's key as a removal, or returns false if there is no row. The key must be one that an index takes. */
     public boolean readKey(long link, RowBuffer out) {
         return read(link, out, RowFormat.MAX_HEADER_BYTES + Index.maxKeyBytes(pageBytes));
@@ -148,14 +143,18 @@ public final class RowReader {
      */
     public void touch(long link) {
         long page = pool.address(Link.pageId(link));
-        int recordBytes = usualRecordBytes();
-        int offset = likelyOffset(Link.slot(link));
-        Prefetcher.touch(page, 0);
-        Prefetcher.touch(page, Math.min(DataPage.slotOffset(Link.slot(link)), pageBytes - 1));
-        Prefetcher.touch(page, DataPage.lineOf(offset, 0, pageBytes));
-        DataPage.touchRecord(page, offset, pageBytes);
-        for (int line = 3; line < MAX_TOUCHED_LINES && (line - 1) * Prefetcher.LINE_BYTES < recordBytes; line++) {
-            Prefetcher.touch(page, DataPage.lineOf(offset, line, pageBytes));
+        Object base = MEMORY.baseOf(page);
+        int slot = Link.slot(link);
+        int offset = (int) Math.max(0, pageBytes - (((slot + 1L) * usualSixteenths) >> 4));
+        Prefetcher.touch(base, page, 0);
+        Prefetcher.touch(base, page, Math.min(DataPage.slotOffset(slot), pageBytes - 1));
+        Prefetcher.touch(base, page, DataPage.lineOf(offset, 0, pageBytes));
+        Prefetcher.touch(base, page, DataPage.lineOf(offset, 1, pageBytes));
+        Prefetcher.touch(base, page, DataPage.lineOf(offset, 2, pageBytes));
+        for (int line = 3;
+                line < MAX_TOUCHED_LINES && (line - 1) * Prefetcher.LINE_BYTES < usualRecordBytes();
+                line++) {
+            Prefetcher.touch(base, page, DataPage.lineOf(offset, line, pageBytes));
         }
     }
 

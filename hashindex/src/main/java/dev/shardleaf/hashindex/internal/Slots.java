@@ -96,13 +96,14 @@ public final class Slots {
     /** Starts to load a page's header and a tag's home slot, which would otherwise wait for each other. */
     void touch(long page, long tag) {
         int offset = offsetOf(home(tag));
-        Prefetcher.touch(page, 0);
-        Prefetcher.touch(page, offset);
-        Prefetcher.touch(page, offset + slotBytes / 2);
+        Object base = MEMORY.baseOf(page);
+        Prefetcher.touch(base, page, 0);
+        Prefetcher.touch(base, page, offset);
+        Prefetcher.touch(base, page, offset + slotBytes / 2);
         for (int line = Prefetcher.LINE_BYTES;
                 slotBytes > 2 * Prefetcher.LINE_BYTES && line < slotBytes;
                 line += Prefetcher.LINE_BYTES) {
-            Prefetcher.touch(page, offset + line);
+            Prefetcher.touch(base, page, offset + line);
         }
     }
 

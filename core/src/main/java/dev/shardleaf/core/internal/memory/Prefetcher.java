@@ -27,7 +27,12 @@ public final class Prefetcher {
      * that is as good as never taken.
      */
     public static void touch(long page, int offset) {
-        if (MEMORY.getLong(page, offset & -Long.BYTES) == UNLIKELY) {
+        touch(MEMORY.baseOf(page), page, offset);
+    }
+
+    /** The same, given the page's {@linkplain Memory#baseOf base}. */
+    public static void touch(Object base, long page, int offset) {
+        if (MEMORY.getLong(base, page, offset & -Long.BYTES) == UNLIKELY) {
             sawUnlikely = true;
         }
     }
