@@ -11,6 +11,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.lang.reflect.Array;
 import java.nio.ByteOrder;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,7 @@ final class SegmentMemory extends Memory {
     private static final int MAX_CHUNKS = 1 << 18;
     private static final @Nullable MemorySegment ALL_ADDRESSES =
             hasNativeAccess() ? MemorySegment.ofAddress(0).reinterpret(Long.MAX_VALUE) : null;
-    private static final MemorySegment[] SEGMENTS = new MemorySegment[ALL_ADDRESSES == null ? MAX_CHUNKS : 0];
+    private static final MemorySegment[] SEGMENTS = newSegments(ALL_ADDRESSES == null ? MAX_CHUNKS : 0);
     private static final VarHandle INT = JAVA_INT.varHandle();
     private static final VarHandle LONG = JAVA_LONG.varHandle();
     private static final VarHandle INT_IN_ARRAY =
@@ -48,6 +49,13 @@ final class SegmentMemory extends Memory {
         } catch (OutOfMemoryError e) {
             arena.close();
             throw e;
+        }
+    }
+
+    /** Its elements have the very class of a chunk's segment, which spares each access a check of that. */
+    private static MemorySegment[] newSegments(int length) {
+        try (Arena arena = Arena.ofShared()) {
+            return (MemorySegment[]) Array.newInstance(arena.allocate(1, 1).getClass(), length);
         }
     }
 
