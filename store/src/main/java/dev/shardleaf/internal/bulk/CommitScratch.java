@@ -1,7 +1,6 @@
 package dev.shardleaf.internal.bulk;
 
 import dev.shardleaf.core.internal.index.IndexScratch;
-import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowSelection;
 import dev.shardleaf.core.internal.row.RowSorter;
@@ -19,13 +18,20 @@ final class CommitScratch {
     final RowSelection sorted = new RowSelection();
     final RowBuffer slice = new RowBuffer();
 
-    /** A link for each record of a slice. A slice ends within a page of its limit, and a record takes two words or more. */
-    final long[] sliceLinks = new long[(SLICE_BYTES + PagePool.MAX_PAGE_BYTES) / (2 * Long.BYTES)];
-
     final RowBuffer row = new RowBuffer();
     final RowGatherer gatherer = new RowGatherer();
-    final long[] links = new long[SLICE_BYTES / 32];
+
     final EntrySorter entrySorter = new EntrySorter();
     final HashEntries entries = new HashEntries();
     final IndexScratch indexes = new IndexScratch();
+
+    private long[] links = {};
+
+    /** Returns an array for at least so many links. It is made when it is needed, since a commit has many steps and may have few rows. */
+    long[] links(int count) {
+        if (links.length < count) {
+            links = new long[2 * count];
+        }
+        return links;
+    }
 }

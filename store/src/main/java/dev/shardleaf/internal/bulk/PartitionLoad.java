@@ -194,19 +194,20 @@ abstract class PartitionLoad {
     }
 
     private void copyRows(LoadJournal.Rows out, CommitScratch scratch) {
+        long[] links = scratch.links(CommitScratch.SLICE_BYTES / 64);
         var count = new MutableInteger();
         Runnable gather = () -> {
             for (int next = 0; next < count.get(); scratch.row.clear()) {
                 next = scratch.gatherer.gather(
-                        heap.reader(), scratch.links, next, count.get(), scratch.row, CommitScratch.SLICE_BYTES, null);
+                        heap.reader(), links, next, count.get(), scratch.row, CommitScratch.SLICE_BYTES, null);
                 out.add(scratch.row, 0, scratch.row.size());
             }
             count.set(0);
         };
         scratch.row.clear();
         forEachRow(scratch, (previous, link) -> {
-            scratch.links[count.getAndIncrement()] = link;
-            if (count.get() == scratch.links.length) {
+            links[count.getAndIncrement()] = link;
+            if (count.get() == links.length) {
                 gather.run();
             }
         });

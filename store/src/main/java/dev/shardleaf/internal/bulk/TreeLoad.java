@@ -161,8 +161,8 @@ final class TreeLoad extends PartitionLoad {
     private void relink(CommitScratch scratch, boolean toLoadedRows) {
         Index tree = data().index;
         RowBuffer records = scratch.slice;
-        long[] links = scratch.sliceLinks;
         settled.forEachSlice(records, () -> {
+            long[] links = scratch.links(records.size());
             for (int record = 0; record < records.size(); record++) {
                 links[record] = toLoadedRows ? linkOf(records, record) : tagOf(records, record);
             }
