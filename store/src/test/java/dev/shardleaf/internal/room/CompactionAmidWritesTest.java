@@ -110,8 +110,12 @@ class CompactionAmidWritesTest {
         }));
         inside.join();
 
-        large.invoke(1L, (key, old) -> new byte[600_000]);
-
+        try {
+            large.invoke(1L, (key, old) -> new byte[700_000]);
+            assertThat(compacting).isTrue();
+        } finally {
+            compacting.set(true);
+        }
         slowWrite.join();
     }
 
