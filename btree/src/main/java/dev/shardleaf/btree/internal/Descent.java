@@ -134,7 +134,7 @@ final class Descent {
     }
 
     /**
-     * Searches the leaf. If one slot has the key's head, and a tail that must be compared, its row is asked for meanwhile.
+     * Searches the leaf. The row of the likely slot is asked for at once, while its tail is compared.
      *
      * @param ahead is given a link that the leaf has had
      */
@@ -142,18 +142,18 @@ final class Descent {
         long leaf = leaf();
         int first = NodeSearch.firstTie(leaf, tree.pageBytes, guess.slot(), key, offset, length);
         guess.learn(first >= 0 ? first : ~first);
-        if (ahead != null
-                && first >= 0
-                && NodePage.hasTail(leaf, first)
-                && NodeSearch.endOfTies(leaf, tree.pageBytes, first) == first + 1) {
-            Prefetcher.touch(leaf, NodeSearch.tailOf(leaf, tree.pageBytes, first));
-            Prefetcher.touch(leaf, NodeSearch.endOfTail(leaf, tree.pageBytes, first, length));
-            long link = NodePage.value(leaf, first);
+        int likely = Ties.likely(leaf, tree.pageBytes, first, key, offset, length);
+        if (ahead != null && likely != Ties.NONE) {
+            if (NodePage.hasTail(leaf, likely)) {
+                Prefetcher.touch(leaf, Ties.tailOf(leaf, tree.pageBytes, likely));
+                Prefetcher.touch(leaf, Ties.endOfTail(leaf, tree.pageBytes, likely, length));
+            }
+            long link = NodePage.value(leaf, likely);
             if (validateLeaf()) {
                 ahead.preview(link);
             }
         }
-        return NodeSearch.amongTies(leaf, tree.pageBytes, first, key, offset, length);
+        return Ties.resolve(leaf, tree.pageBytes, first, likely, key, offset, length);
     }
 
     boolean validateLeaf() {

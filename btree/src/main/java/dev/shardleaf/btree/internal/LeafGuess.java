@@ -1,5 +1,6 @@
 package dev.shardleaf.btree.internal;
 
+import static dev.shardleaf.btree.internal.NodeSearch.WINDOW_SLOTS;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
 import dev.shardleaf.core.internal.memory.Prefetcher;
@@ -10,7 +11,7 @@ import dev.shardleaf.core.internal.memory.Prefetcher;
  * less than a second wait. Safe on a torn parent. One thread at a time.
  */
 final class LeafGuess {
-    private static final int WINDOW_SLOTS = NodeSearch.WINDOW_LINES * NodeSearch.ENTRIES_PER_CACHE_LINE;
+
     private static final int WIDE_SLOTS = 4 * WINDOW_SLOTS;
 
     /** Of the last 32 guesses, so many may be wrong. */

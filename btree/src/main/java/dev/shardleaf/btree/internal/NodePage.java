@@ -5,6 +5,7 @@ import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 import dev.shardleaf.core.internal.index.Index;
 import dev.shardleaf.core.internal.page.PageHeader;
 import dev.shardleaf.core.internal.row.Bytes;
+import dev.shardleaf.core.internal.row.Hashing;
 
 /**
  * The layout of a node, leaf or inner.
@@ -19,7 +20,8 @@ import dev.shardleaf.core.internal.row.Bytes;
  *
  * The prefix that all keys share is stored once. Of the rest of a key, its suffix, the first eight bytes are the head,
  * stored so that signed order is key order. A suffix that fits its head has its length as the 16-bit ref, and needs
- * nothing more. Otherwise the ref is the offset of a tail: the suffix's length, then its remaining bytes.
+ * nothing more. Otherwise the ref is the offset of a tail: the suffix's length, then its bytes from the eighth on. The last byte of such a
+ * head is a fingerprint of the tail, which tells keys apart that begin alike, such as the events of one user. Only the other seven are then in order.
  *
  * <p>The 48-bit value is a link in a leaf (level 0). In an inner node its low 32 bits are the child with the keys from this entry's
  * on, and the first child has those before. The high 16 say about how many entries that child has.
@@ -55,6 +57,11 @@ final class NodePage {
 
     static final int HEAD_BYTES = Long.BYTES;
     static final int ENTRY_BYTES = HEAD_BYTES + Long.BYTES;
+
+    /** The bytes of a suffix that come before its tail. */
+    static final int BEFORE_TAIL = HEAD_BYTES - 1;
+
+    private static final long FINGERPRINT = 0xFF;
     private static final int REF_MASK = 0xFFFF;
 
     private NodePage() {}
@@ -73,11 +80,25 @@ final class NodePage {
     }
 
     private static int tailBytes(int suffixLength) {
-        return suffixLength <= HEAD_BYTES ? 0 : Short.BYTES + suffixLength - HEAD_BYTES;
+        return suffixLength <= HEAD_BYTES ? 0 : Short.BYTES + suffixLength - BEFORE_TAIL;
     }
 
     static long headOf(byte[] key, int offset, int length) {
         return Bytes.head(key, offset, length) + Long.MIN_VALUE;
+    }
+
+    /** Returns the head that an entry with this suffix has, with its fingerprint. */
+    static long storedHeadOf(byte[] key, int offset, int length) {
+        long head = headOf(key, offset, length);
+        return length <= HEAD_BYTES
+                ? head
+                : (head & ~FINGERPRINT)
+                        | (Hashing.hash(key, offset + BEFORE_TAIL, length - BEFORE_TAIL, 0) & FINGERPRINT);
+    }
+
+    /** Returns the bits in which a node's heads ascend: all, unless any may be a fingerprint. */
+    static long orderedBits(long page, int prefixLength) {
+        return MEMORY.getUnsignedShort(page, TAIL_BYTES) == prefixBytes(prefixLength) ? -1L : ~FINGERPRINT;
     }
 
     static int level(long page) {
@@ -194,7 +215,7 @@ final class NodePage {
         int tailSpace = pageBytes - tailOffset(ref);
         return ref <= HEAD_BYTES || tailSpace <= 0
                 ? Math.min(ref, HEAD_BYTES)
-                : Math.min(MEMORY.getUnsignedShort(page, ref), HEAD_BYTES + tailSpace);
+                : Math.min(MEMORY.getUnsignedShort(page, ref), BEFORE_TAIL + tailSpace);
     }
 
     static boolean hasTail(long page, int slot) {
@@ -213,15 +234,23 @@ final class NodePage {
         int prefixLength = prefixLength(page, pageBytes);
         int ref = ref(page, slot);
         int suffixLength = Math.min(suffixLength(page, ref, pageBytes), Index.maxKeyBytes(pageBytes) - prefixLength);
-        copyPart(prefixHead(page), page, pageBytes - prefixBytes(prefixLength), prefixLength, target, offset);
-        copyPart(head(page, slot), page, tailOffset(ref), suffixLength, target, offset + prefixLength);
+        copyPart(
+                prefixHead(page),
+                HEAD_BYTES,
+                page,
+                pageBytes - prefixBytes(prefixLength),
+                prefixLength,
+                target,
+                offset);
+        copyPart(head(page, slot), BEFORE_TAIL, page, tailOffset(ref), suffixLength, target, offset + prefixLength);
         return prefixLength + suffixLength;
     }
 
-    private static void copyPart(long head, long page, int tailOffset, int length, byte[] target, int offset) {
+    private static void copyPart(
+            long head, int beforeTail, long page, int tailOffset, int length, byte[] target, int offset) {
         Bytes.putLongBigEndian(target, offset, head - Long.MIN_VALUE);
         if (length > HEAD_BYTES) {
-            MEMORY.read(page, tailOffset, target, offset + HEAD_BYTES, length - HEAD_BYTES);
+            MEMORY.read(page, tailOffset, target, offset + beforeTail, length - beforeTail);
         }
     }
 
@@ -259,7 +288,7 @@ final class NodePage {
     /** Writes an entry, and leaves the count as it is. A node that is built this way needs {@link #seal}. */
     static void setEntry(long page, int slot, byte[] key, int offset, int suffixLength, long value) {
         int ref = suffixLength <= HEAD_BYTES ? suffixLength : addTail(page, key, offset, suffixLength);
-        MEMORY.putLong(page, entryOffset(slot), headOf(key, offset, suffixLength));
+        MEMORY.putLong(page, entryOffset(slot), storedHeadOf(key, offset, suffixLength));
         MEMORY.putLong(page, entryOffset(slot) + HEAD_BYTES, value << Short.SIZE | ref);
     }
 
@@ -278,7 +307,7 @@ final class NodePage {
 
     private static int addTail(long page, byte[] key, int offset, int suffixLength) {
         int ref = MEMORY.getUnsignedShort(page, HEAP_START) - tailBytes(suffixLength);
-        MEMORY.write(page, tailOffset(ref), key, offset + HEAD_BYTES, suffixLength - HEAD_BYTES);
+        MEMORY.write(page, tailOffset(ref), key, offset + BEFORE_TAIL, suffixLength - BEFORE_TAIL);
         MEMORY.putShort(page, ref, suffixLength);
         MEMORY.putShort(page, HEAP_START, ref);
         MEMORY.putShort(page, TAIL_BYTES, MEMORY.getUnsignedShort(page, TAIL_BYTES) + tailBytes(suffixLength));

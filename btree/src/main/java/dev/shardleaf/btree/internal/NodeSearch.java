@@ -4,7 +4,6 @@ import static dev.shardleaf.btree.internal.NodePage.HEAD_BYTES;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
 import dev.shardleaf.core.internal.memory.Prefetcher;
-import dev.shardleaf.core.internal.row.Bytes;
 
 /**
  * Finds a key in a node. Safe on a torn page, where the answer is garbage within range.
@@ -24,21 +23,21 @@ final class NodeSearch {
     /** The cache lines round a guess that hold its window, in a 4 KiB node. */
     static final int WINDOW_LINES = 7;
 
+    static final int WINDOW_SLOTS = WINDOW_LINES * ENTRIES_PER_CACHE_LINE;
+
     /** How many heads are compared at once, which cuts a range of slots in eight. */
     private static final int PROBES = 7;
-
-    /** The tails of up to so many keys with one head are fetched together. */
-    private static final int MAX_TIES = 32;
 
     private NodeSearch() {}
 
     /** Returns the key's slot or, if it is absent, the complement of the slot that it would get. */
     static int search(long page, int pageBytes, byte[] key, int offset, int length) {
-        return amongTies(
-                page, pageBytes, firstTie(page, pageBytes, NO_GUESS, key, offset, length), key, offset, length);
+        int first = firstTie(page, pageBytes, NO_GUESS, key, offset, length);
+        return Ties.resolve(
+                page, pageBytes, first, Ties.likely(page, pageBytes, first, key, offset, length), key, offset, length);
     }
 
-    /** The first half of a search: returns the first slot with the key's head or, if there is none, the answer. */
+    /** The first half of a search: returns the first slot whose head ties with the key's or, if there is none, the answer. {@link Ties} does the rest. */
     static int firstTie(long page, int pageBytes, int guess, byte[] key, int offset, int length) {
         int count = NodePage.count(page, pageBytes);
         int prefixLength = NodePage.prefixLength(page, pageBytes);
@@ -46,62 +45,11 @@ final class NodeSearch {
         if (order != 0 || count == 0) {
             return order > 0 ? ~count : ~0;
         }
-        long head = NodePage.headOf(key, offset + prefixLength, length - prefixLength);
+        long ordered = NodePage.orderedBits(page, prefixLength);
+        long head = NodePage.headOf(key, offset + prefixLength, length - prefixLength) & ordered;
         Object base = MEMORY.baseOf(page);
         int slot = firstHeadNotBelow(base, page, count, guess, head);
-        return slot == count || NodePage.head(base, page, slot) != head ? ~slot : slot;
-    }
-
-    /** The second half, given what the first returned. Most often one slot has the key's head. */
-    static int amongTies(long page, int pageBytes, int first, byte[] key, int offset, int length) {
-        if (first < 0) {
-            return first;
-        }
-        int skip = Math.min(NodePage.prefixLength(page, pageBytes), length);
-        int end = endOfTies(page, pageBytes, first);
-        for (int slot = first + 1; slot < end && NodePage.isLeaf(page); slot++) {
-            Prefetcher.touch(page, tailOf(page, pageBytes, slot));
-        }
-        long head = NodePage.head(page, first);
-        int low = first;
-        int high = (end - first < MAX_TIES ? end : NodePage.count(page, pageBytes)) - 1;
-        while (low <= high) {
-            int slot = (low + high) >>> 1;
-            int order = NodePage.head(page, slot) != head
-                    ? -1
-                    : compareTail(page, pageBytes, slot, key, offset + skip, length - skip);
-            if (order == 0) {
-                return slot;
-            } else if (order < 0) {
-                high = slot - 1;
-            } else {
-                low = slot + 1;
-            }
-        }
-        return ~low;
-    }
-
-    /** Returns where the slots with this one's head end, as far as their tails are worth fetching. */
-    static int endOfTies(long page, int pageBytes, int first) {
-        int limit = Math.min(NodePage.count(page, pageBytes), first + MAX_TIES);
-        Object base = MEMORY.baseOf(page);
-        long head = NodePage.head(base, page, first);
-        int end = first + 1;
-        while (end < limit && NodePage.head(base, page, end) == head) {
-            end++;
-        }
-        return end;
-    }
-
-    /** Returns where a slot's tail starts, within the page. Without a tail, that is in the header. */
-    static int tailOf(long page, int pageBytes, int slot) {
-        return Math.min(NodePage.ref(page, slot), pageBytes - 1);
-    }
-
-    /** Returns where a slot's tail ends if its key is of this length, within the page. */
-    static int endOfTail(long page, int pageBytes, int slot, int keyLength) {
-        int suffixLength = Math.max(HEAD_BYTES, keyLength - NodePage.prefixLength(page, pageBytes));
-        return Math.min(NodePage.tailOffset(NodePage.ref(page, slot)) + suffixLength - HEAD_BYTES, pageBytes) - 1;
+        return slot == count || (NodePage.head(base, page, slot) & ordered) != head ? ~slot : slot;
     }
 
     /** Returns the first slot whose key is not less than this one. */
@@ -131,7 +79,7 @@ final class NodeSearch {
 
     /** Returns where the {@link #WINDOW_LINES} round a guess begin. They lie within the page. */
     static int windowOffset(int guess, int pageBytes) {
-        int slot = Math.max(0, Math.min(guess, pageBytes) - WINDOW_LINES * ENTRIES_PER_CACHE_LINE / 2);
+        int slot = Math.max(0, Math.min(guess, pageBytes) - WINDOW_SLOTS / 2);
         return Math.min(NodePage.entryOffset(slot), pageBytes - WINDOW_LINES * Prefetcher.LINE_BYTES);
     }
 
@@ -199,13 +147,6 @@ final class NodeSearch {
         return (int) ((difference ^ ((a ^ b) & (difference ^ a))) >> 63); // The sign, corrected for overflow.
     }
 
-    private static int compareTail(long page, int pageBytes, int slot, byte[] key, int offset, int length) {
-        int ref = NodePage.ref(page, slot);
-        int suffixLength = NodePage.suffixLength(page, ref, pageBytes);
-        int order = compareAfterHead(page, NodePage.tailOffset(ref), key, offset, Math.min(length, suffixLength));
-        return order != 0 ? order : length - suffixLength;
-    }
-
     /** Returns 0 if the key starts with the prefix, and otherwise its order against every key of the node. */
     private static int comparePrefix(long page, int pageBytes, int prefixLength, byte[] key, int offset, int length) {
         if (prefixLength == 0) {
@@ -214,21 +155,9 @@ final class NodeSearch {
         int shared = Math.min(length, prefixLength);
         int order = Long.compare(NodePage.headOf(key, offset, shared), NodePage.prefixHead(page));
         if (order == 0) {
-            order = compareAfterHead(page, pageBytes - NodePage.prefixBytes(prefixLength), key, offset, shared);
+            order = Ties.compareTail(
+                    page, pageBytes - NodePage.prefixBytes(prefixLength), HEAD_BYTES, key, offset, shared);
         }
         return order != 0 ? order : shared - prefixLength;
-    }
-
-    /** Compares a word at a time. The last word ends where the bytes do, and what it has of those before is shifted out. */
-    private static int compareAfterHead(long page, int tailOffset, byte[] key, int offset, int length) {
-        for (int done = HEAD_BYTES; done < length; done += Long.BYTES) {
-            int at = Math.min(done, length - Long.BYTES);
-            long word = Bytes.getLongBigEndian(key, offset + at) << (Byte.SIZE * (done - at));
-            long stored = MEMORY.getLongBigEndian(page, tailOffset + at - HEAD_BYTES) << (Byte.SIZE * (done - at));
-            if (word != stored) {
-                return Long.compareUnsigned(word, stored);
-            }
-        }
-        return 0;
     }
 }

@@ -35,6 +35,7 @@ public final class TreeProbes extends IndexProbes {
     private final int[] positions = new int[LANES]; // In the parent.
     private final int[] slots = new int[LANES]; // A guess, then the first tie, and then the answer.
 
+    private final int[] likelySlots = new int[LANES];
     private final int[] descending = new int[LANES];
     private final Prefetcher lines = new Prefetcher();
 
@@ -200,23 +201,38 @@ public final class TreeProbes extends IndexProbes {
         lines.fetch(NodeSearch.WINDOW_LINES);
     }
 
-    /** Finds the slots with each lane's head, and fetches their tails. */
+    /** Finds the slots that tie with each lane's head, and fetches the tails that will be compared. */
     private void findTies(byte[] keys, int active) {
         for (int i = 0; i < active; i++) {
-            findTies(keys, descending[i], pages[descending[i]], trees[descending[i]].pageBytes);
+            findFirstTie(keys, descending[i], pages[descending[i]], trees[descending[i]].pageBytes);
+        }
+        lines.fetch(NodeSearch.WINDOW_LINES);
+        for (int i = 0; i < active; i++) {
+            findLikelyTie(keys, descending[i], pages[descending[i]], trees[descending[i]].pageBytes);
         }
         lines.fetch();
     }
 
-    private void findTies(byte[] keys, int lane, long page, int pageBytes) {
+    private void findFirstTie(byte[] keys, int lane, long page, int pageBytes) {
         versions[lane] = Latch.awaitVersion(page);
         int first = NodeSearch.firstTie(page, pageBytes, slots[lane], keys, keyOffsets[lane], keyLengths[lane]);
         slots[lane] = first;
-        if (first >= 0 && NodePage.isLeaf(page) && NodePage.hasTail(page, first)) {
-            for (int slot = NodeSearch.endOfTies(page, pageBytes, first) - 1; slot >= first; slot--) {
-                lines.add(page, NodeSearch.tailOf(page, pageBytes, slot));
+        if (first >= 0 && NodePage.isLeaf(page) && Ties.goOn(page, pageBytes, first)) {
+            lines.add(page, NodeSearch.windowOffset(first + NodeSearch.WINDOW_SLOTS * 3 / 4, pageBytes));
+        }
+    }
+
+    private void findLikelyTie(byte[] keys, int lane, long page, int pageBytes) {
+        int first = slots[lane];
+        int likely = Ties.likely(page, pageBytes, first, keys, keyOffsets[lane], keyLengths[lane]);
+        likelySlots[lane] = likely;
+        if (first >= 0 && NodePage.isLeaf(page)) {
+            if (likely == Ties.NONE) {
+                Ties.prefetchTails(page, pageBytes, first, lines);
+            } else if (NodePage.hasTail(page, likely)) {
+                lines.add(page, Ties.tailOf(page, pageBytes, likely));
+                lines.add(page, Ties.endOfTail(page, pageBytes, likely, keyLengths[lane]));
             }
-            lines.add(page, NodeSearch.endOfTail(page, pageBytes, first, keyLengths[lane]));
         }
     }
 
@@ -229,7 +245,8 @@ public final class TreeProbes extends IndexProbes {
                 ? tree.root() == parentVersions[lane]
                 : Latch.validate(parents[lane], parentVersions[lane]);
         boolean leaf = NodePage.isLeaf(page);
-        int slot = NodeSearch.amongTies(page, tree.pageBytes, slots[lane], keys, keyOffsets[lane], keyLengths[lane]);
+        int slot = Ties.resolve(
+                page, tree.pageBytes, slots[lane], likelySlots[lane], keys, keyOffsets[lane], keyLengths[lane]);
         int position = slot < 0 ? ~slot : slot + 1;
         long value = leaf ? (slot < 0 ? Link.NONE : NodePage.value(page, slot)) : NodePage.child(page, position);
         if (!linked || !Latch.validate(page, version)) {

@@ -112,8 +112,7 @@ public final class TreeScanner {
         NodePage.copyValues(path.leaf(), firstSlot, direction, links, linkCount, count);
         linkCount += count;
         if (isCut && count > 0) { // The scan goes on from this key, whose tail can come with the rows.
-            Prefetcher.touch(
-                    path.leaf(), NodeSearch.tailOf(path.leaf(), pageBytes, firstSlot + (count - 1) * direction));
+            Prefetcher.touch(path.leaf(), Ties.tailOf(path.leaf(), pageBytes, firstSlot + (count - 1) * direction));
         }
         leaves[leafCount] = path.leaf();
         versions[leafCount] = path.leafVersion();

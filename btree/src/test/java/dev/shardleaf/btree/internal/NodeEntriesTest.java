@@ -56,7 +56,7 @@ class NodeEntriesTest {
     void anEntryCanReplaceAnotherIfItHasTheNodesPrefixAndItsTailFitsTheGap() {
         var keys = IntStream.range(10, 34).mapToObj(id -> "ab" + id).toList();
         entries(0, keys).write(page, 0, keys.size());
-        String longest = "ab" + "2".repeat(NodePage.HEAD_BYTES + NodePage.gapBytes(page, PAGE_BYTES) - Short.BYTES);
+        String longest = "ab" + "2".repeat(NodePage.BEFORE_TAIL + NodePage.gapBytes(page, PAGE_BYTES) - Short.BYTES);
         NodeEntries candidates = entries(0, List.of("aa2", longest, longest + "2"));
 
         assertThat(IntStream.range(0, 3).mapToObj(index -> candidates.canReplace(page, index)))
@@ -102,8 +102,8 @@ class NodeEntriesTest {
         }
         int bytes = Math.max(0, prefix - 8);
         for (String key : keys) {
-            int tail = key.length() - prefix - 8;
-            bytes += 16 + (tail > 0 ? 2 + tail : 0);
+            int suffix = key.length() - prefix;
+            bytes += 16 + (suffix > 8 ? 2 + suffix - 7 : 0);
         }
         return bytes;
     }

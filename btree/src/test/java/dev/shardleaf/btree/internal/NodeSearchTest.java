@@ -10,7 +10,10 @@ import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -92,6 +95,53 @@ class NodeSearchTest {
         }
     }
 
+    /** The keys differ round the byte that a fingerprint takes, and some are too short to have one. */
+    @Test
+    void findsEveryKeyAndEveryGapAmongKeysThatBeginAlike() {
+        var random = new SplittableRandom(1);
+        byte[] copy = new byte[PAGE_BYTES];
+        try (var pool = new PagePool(1 << 20, PAGE_BYTES, "closed")) {
+            long page = pool.address(new PageOwner(pool).allocateLocked(PageHeader.NODE));
+            for (int round = 0; round < 300; round++) {
+                int longest = 7 + round % 12;
+                var keys = new TreeSet<byte[]>(Arrays::compareUnsigned);
+                IntStream.range(0, random.nextInt(120)).forEach(i -> keys.add(alikeKey(random, longest)));
+                byte[][] sorted = keys.toArray(byte[][]::new);
+                NodePage.format(page, PAGE_BYTES, round % 5 / 4, new byte[0], 0, 0);
+                for (int slot = 0; slot < sorted.length; slot++) {
+                    NodePage.setEntry(page, slot, sorted[slot], 0, sorted[slot].length, 1);
+                }
+                NodePage.seal(page, sorted.length);
+                for (int slot = 0; slot < sorted.length; slot++) {
+                    assertThat(Arrays.copyOf(copy, NodePage.copyKey(page, slot, PAGE_BYTES, copy, 0)))
+                            .isEqualTo(sorted[slot]);
+                    for (byte[] key : List.of(sorted[slot], alikeKey(random, longest + 2))) {
+                        assertThat(NodeSearch.search(page, PAGE_BYTES, key, 0, key.length))
+                                .isEqualTo(Arrays.binarySearch(sorted, key, Arrays::compareUnsigned));
+                    }
+                }
+            }
+        }
+    }
+
+    @Test
+    void fingerprintsTellMostEventsOfOneUserApart() {
+        byte[][] keys = LongStream.range(0, 30)
+                .mapToObj(time ->
+                        ByteBuffer.allocate(16).putLong(7).putLong(1000 * time).array())
+                .toArray(byte[][]::new);
+        try (var pool = new PagePool(1 << 20, PAGE_BYTES, "closed")) {
+            long page = pool.address(new PageOwner(pool).allocateLocked(PageHeader.NODE));
+            fill(page, new long[0]);
+            for (int slot = 0; slot < keys.length; slot++) {
+                NodePage.insert(page, PAGE_BYTES, slot, keys[slot], 0, keys[slot].length, 1);
+            }
+            assertThat(IntStream.range(0, keys.length)
+                            .filter(slot -> Ties.likely(page, PAGE_BYTES, 0, keys[slot], 0, 16) == slot))
+                    .hasSizeGreaterThan(24);
+        }
+    }
+
     /** The page ends its chunk, so from JDK 22 on a read past it throws. */
     @ParameterizedTest
     @ValueSource(ints = {512, 4096, 32768})
@@ -121,6 +171,14 @@ class NodeSearchTest {
                 }
             }
         }
+    }
+
+    private static byte[] alikeKey(SplittableRandom random, int longest) {
+        byte[] key = new byte[random.nextInt(5, longest + 1)];
+        for (int i = 5; i < key.length; i++) {
+            key[i] = (byte) (i < 7 ? random.nextInt(8) / 7 : random.nextInt(-1, 2));
+        }
+        return key;
     }
 
     private static void fill(long page, long[] keys) {

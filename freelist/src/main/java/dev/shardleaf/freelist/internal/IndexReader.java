@@ -114,13 +114,16 @@ public final class IndexReader {
         }
 
         @Override
+        public void preview(long link) {
+            if (Objects.requireNonNull(source).mayExist(link)) { // A public index holds any number as a link.
+                source.touch(link);
+            }
+        }
+
+        @Override
         public @Nullable RowList fetch(long link) {
             discard();
-            if (!Objects.requireNonNull(source).mayExist(link)) {
-                return null; // A public index holds any number as a link.
-            }
-            source.touch(link);
-            return source.read(link, out) ? out : null;
+            return Objects.requireNonNull(source).read(link, out) ? out : null;
         }
 
         /** It takes at least one link, because a step begins under the budget and a failed one is discarded. */

@@ -70,6 +70,7 @@ final class HashAccess extends IndexAccess {
     private long fetchRowOfKey(HashTable table, byte[] key, int offset, int length, Fetcher fetcher) {
         long link = lookup.next(table);
         for (; link > 0; link = lookup.next(table)) {
+            fetcher.preview(link);
             RowList fetched = fetcher.fetch(link);
             if (fetched != null && fetched.compareKey(fetched.size() - 1, key, offset, length) == 0) {
                 break;

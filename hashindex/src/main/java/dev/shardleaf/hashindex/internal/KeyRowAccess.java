@@ -96,6 +96,7 @@ final class KeyRowAccess extends IndexAccess {
                 return null;
             }
             if (fetcher != null) {
+                fetcher.preview(link);
                 fetcher.fetch(link);
             }
             return keyRow;

@@ -244,11 +244,11 @@ public final class ReadScope implements AutoCloseable {
         @Override
         public @Nullable RowList fetch(long link) {
             found.truncate(rowsBefore);
-            Objects.requireNonNull(rows).touch(link);
-            if (!(wantRow ? rows.read(link, found) : rows.readKey(link, found))) {
+            RowReader source = Objects.requireNonNull(rows);
+            if (!(wantRow ? source.read(link, found) : source.readKey(link, found))) {
                 return null;
             }
-            deadline = wantRow ? found.deadline(rowsBefore) : rows.deadline(link);
+            deadline = wantRow ? found.deadline(rowsBefore) : source.deadline(link);
             return found;
         }
     }

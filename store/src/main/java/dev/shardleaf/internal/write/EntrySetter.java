@@ -127,6 +127,7 @@ final class EntrySetter implements EntryUpdater {
 
     @Override
     public long decide(int row, long current) {
+
         if (closure != null && closure.isKept(row)) {
             return store(row, current, closure.rows(), closure.resultOf(row));
         }
@@ -199,9 +200,7 @@ final class EntrySetter implements EntryUpdater {
             return ahead;
         }
         if (current != Link.NONE) {
-            if (rows.size() == 1) {
-                data.reader.touch(current); // The rows of a batch were fetched together.
-            }
+
             reporter.saveBefore(partition, current);
             if (data.heap.update(current, source, sourceRow)) {
                 report(row, current, true);

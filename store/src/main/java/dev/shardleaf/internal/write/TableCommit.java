@@ -94,6 +94,11 @@ final class TableCommit implements EntryUpdater {
     }
 
     @Override
+    public void preview(long link) {
+        writer.entries.preview(link);
+    }
+
+    @Override
     public long decide(int row, long current) {
         RowList rows = batch.rows();
         LocalPartition partition = batch.partition(section);
