@@ -18,6 +18,10 @@ final class LentBytes {
         return lend(rows.array(), rows.valueOffset(row), rows.valueLength(row));
     }
 
+    boolean hasLent() {
+        return view != null;
+    }
+
     private ByteBuffer lend(byte[] bytes, int offset, int length) {
         if (view == null || array != bytes) {
             view = ByteBuffer.wrap(bytes).asReadOnlyBuffer();

@@ -114,6 +114,9 @@ public final class TypedCursor<K, V> implements Cursor<K, V> {
     @Override
     public void close() {
         closed = true;
+        if (user.tryRetire()) {
+            scan.end(lentKey.hasLent() || lentValue.hasLent());
+        }
     }
 
     private void checkOpen() {

@@ -30,8 +30,9 @@ public final class KeyRange implements IndexCursor {
 
     /** Returns the same keys, to be visited in the given direction. */
     public KeyRange copy(boolean descend) {
-        KeyRange copy =
-                new KeyRange(Arrays.copyOf(from, fromLength), to == null ? null : Arrays.copyOf(to, toLength), descend);
+        KeyRange copy = new KeyRange(from, to, descend);
+        copy.fromLength = fromLength;
+        copy.toLength = toLength;
         copy.exhausted = exhausted;
         return copy;
     }

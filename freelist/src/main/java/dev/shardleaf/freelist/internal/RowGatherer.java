@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowGatherer {
     private static final int MAX_ROWS = RowPrefetcher.MAX_LINKS;
-    private static final int FEW_ROWS = 16;
 
     // For each row of a round: its page, that page's version, and what its slot holds.
     private final long[] pages = new long[MAX_ROWS];
@@ -43,7 +42,7 @@ public final class RowGatherer {
         int next = from;
         while (next < to && out.bytes() < maxBytes) {
             int count = Math.min(to - next, 1 + Math.min(MAX_ROWS - 1, (maxBytes - out.bytes()) / usualBytes));
-            fetch(rows, links, next, next + count);
+            prefetcher.fetch(rows, links, next, next + count);
             findRecords(rows.pool(), links, next, count);
             for (int row = 0; row < count && out.bytes() < maxBytes; ) {
                 int end = copy(row, count, pageBytes, out, maxBytes);
@@ -56,17 +55,6 @@ public final class RowGatherer {
             }
         }
         return next;
-    }
-
-    /** A few rows are asked for where they are likely to be, so that they come with their slots. */
-    private void fetch(RowReader rows, long[] links, int from, int to) {
-        if (to - from > FEW_ROWS) {
-            prefetcher.fetch(rows.pool(), links, from, to);
-            return;
-        }
-        for (int i = from; i < to; i++) {
-            rows.touch(links[i]);
-        }
     }
 
     private void findRecords(PagePool pool, long[] links, int from, int count) {

@@ -145,7 +145,7 @@ public final class RowReader {
         long page = pool.address(Link.pageId(link));
         Object base = MEMORY.baseOf(page);
         int slot = Link.slot(link);
-        int offset = (int) Math.max(0, pageBytes - (((slot + 1L) * usualSixteenths) >> 4));
+        int offset = likelyOffset(slot);
         Prefetcher.touch(base, page, 0);
         Prefetcher.touch(base, page, Math.min(DataPage.slotOffset(slot), pageBytes - 1));
         Prefetcher.touch(base, page, DataPage.lineOf(offset, 0, pageBytes));
@@ -156,6 +156,11 @@ public final class RowReader {
                 line++) {
             Prefetcher.touch(base, page, DataPage.lineOf(offset, line, pageBytes));
         }
+    }
+
+    /** Returns where a slot's record would be among rows of one length. */
+    int likelyOffset(int slot) {
+        return (int) Math.max(0, pageBytes - (((slot + 1L) * usualSixteenths) >> 4));
     }
 
     /** Returns whether the row seems to take more than a page. It is only a hint, because it is not validated. */

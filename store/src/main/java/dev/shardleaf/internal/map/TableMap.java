@@ -70,7 +70,7 @@ public final class TableMap<K, V> extends AbstractMap<K, V> implements Concurren
 
     @Override
     public boolean isEmpty() {
-        return firstRowIn(range) == null;
+        return firstIn(range, row -> true) == null;
     }
 
     @Override
@@ -424,24 +424,26 @@ public final class TableMap<K, V> extends AbstractMap<K, V> implements Concurren
 
     private @Nullable K firstKeyIn(MapRange searched) {
         raw.checkOrdered();
-        Cursor<K, V> row = firstRowIn(searched);
-        return row != null ? row.key() : null;
+        return firstIn(searched, Cursor::key);
     }
 
     private @Nullable Entry<K, V> firstEntryIn(MapRange searched) {
         raw.checkOrdered();
-        Cursor<K, V> row = firstRowIn(searched);
-        return row != null ? new MapEntry<>(row.key(), row.value(), null) : null;
+        return firstIn(searched, row -> new MapEntry<>(row.key(), row.value(), null));
     }
 
     /** A search has shown its caller nothing yet, so it starts again without a partition that is dropped under it. */
-    private @Nullable Cursor<K, V> firstRowIn(MapRange searched) {
+    private <R> @Nullable R firstIn(MapRange searched, Function<Cursor<K, V>, R> reader) {
         while (true) {
-            Cursor<K, V> row = table.scan(searched.toRange());
-            try {
-                return row.next() ? row : null;
-            } catch (PartitionStateException droppedMeanwhile) {
-                row.close();
+            try (Cursor<K, V> row = table.scan(searched.toRange())) {
+                try {
+                    if (!row.next()) {
+                        return null;
+                    }
+                } catch (PartitionStateException droppedMeanwhile) {
+                    continue;
+                }
+                return reader.apply(row);
             }
         }
     }

@@ -49,6 +49,7 @@ public final class RawTable {
     private final PartitionState initialState;
     private final IdCounter ids = new IdCounter();
     private final Meters meters = new Meters();
+    private final ScanHabit scanHabit = new ScanHabit();
     private final Set<PendingRows> pendingRows = ConcurrentHashMap.newKeySet();
     private volatile boolean dropped;
 
@@ -83,6 +84,10 @@ public final class RawTable {
     /** Returns the store's journal. */
     public Journal journal() {
         return journal;
+    }
+
+    public ScanHabit scanHabit() {
+        return scanHabit;
     }
 
     public TableJournal tableJournal() {

@@ -9,27 +9,8 @@ import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.versions.Generation;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Scans one partition through a buffer. It reads few rows at first, for callers who want only one, and then more.
- * A row of more than a page is read only when its turn comes, so a merge of many scans stays small.
- */
-final class PartitionScan implements Comparable<PartitionScan> {
-    private static final int TOTAL_BUFFER_BYTES = 2 << 20;
-    private static final int MAX_BUFFER_BYTES = 64 << 10;
-    private static final int MIN_BUFFER_BYTES = 2 << 10;
-    private static final int MAX_ROWS = 1024;
-
-    /**
-     * A first read takes about as many rows as can miss the cache together, and costs little more than one. Each later read takes twice that, or
-     * half of what came before, so that a scan that ends early has read little in vain.
-     */
-    private static final int FIRST_ROWS = 8;
-
-    /** A range with two ends is usually read to its end, and often short. */
-    private static final int FIRST_ROWS_OF_BOUNDED = 32;
-
-    /** However long the rows, a read takes no more than this, or a quarter of what came before. */
-    private static final int EARLY_READ_BYTES = 8 << 10;
+/** Scans one partition through a buffer. A row of more than a page is read only when its turn comes, so a merge of many scans stays small. */
+final class PartitionScan {
 
     /** Fetchers are pooled, because creating one costs more than a short scan. */
     private static final ScratchPool<RowFetcher> FETCHERS = new ScratchPool<>(RowFetcher::new);
@@ -41,50 +22,29 @@ final class PartitionScan implements Comparable<PartitionScan> {
     private IndexCursor cursor;
 
     /** The last key of the buffer before this one, if there was any. */
-    private final RowBuffer passed = new RowBuffer();
+    private @Nullable RowBuffer passed;
 
-    private final boolean descending;
-    private final boolean isMerged;
-    private final int bufferBytes;
-    private final RowBuffer buffer = new RowBuffer();
-    private int rowsToRead;
-    private long rowsRead;
-    private long bytesRead;
-    private int row = -1;
+    private final ReadAhead ahead;
+    private final RowBuffer buffer;
+    private int row;
 
-    /** Decides most comparisons of the current key. */
-    private long word;
-
-    /**
-     * Creates one of {@code scans} that are merged, and so share a buffer budget.
-     *
-     * @param generation the rows to read, or null for whichever the partition has at each read
-     */
-    PartitionScan(LocalPartition partition, @Nullable Generation generation, KeyRange range, int scans) {
-
+    /** Scans the rows of a generation or, for null, whichever the partition has at each read. */
+    PartitionScan(LocalPartition partition, @Nullable Generation generation, KeyRange range, ReadAhead ahead) {
         this.partition = partition;
         this.generation = generation;
         this.dropsAtStart = partition.drops();
-        this.descending = range.isDescending();
         this.range = range;
         this.cursor = newCursor();
-        this.isMerged = scans > 1;
-        this.rowsToRead = Math.max(1, (range.isBounded() ? FIRST_ROWS_OF_BOUNDED : FIRST_ROWS) / scans);
-        this.bufferBytes = Math.max(MIN_BUFFER_BYTES, Math.min(MAX_BUFFER_BYTES, TOTAL_BUFFER_BYTES / scans));
+        this.ahead = ahead;
+        this.buffer = ahead.buffer;
     }
 
     /** Moves to the next key, or returns false if there is none. */
     boolean advance() {
         if (++row >= buffer.size()) {
             refill();
-            if (buffer.size() == 0) {
-                return false;
-            }
         }
-        if (isMerged) {
-            word = partition.table().order().firstWord(buffer, row);
-        }
-        return true;
+        return row < buffer.size();
     }
 
     /** Holds the current row or, if that is large, its key as a removal. */
@@ -105,38 +65,24 @@ final class PartitionScan implements Comparable<PartitionScan> {
         }
     }
 
-    /** Compares the current keys, in the order in which the scan visits them. */
-    @Override
-    public int compareTo(PartitionScan other) {
-        int order =
-                word != other.word ? Long.compare(word, other.word) : buffer.compareKeys(row, other.buffer, other.row);
-        return descending ? -order : order;
-    }
-
     private void refill() {
-        bytesRead += buffer.bytes();
-
         if (buffer.size() > 0 && !cursor.isEmpty()) {
+            passed = passed == null ? new RowBuffer() : passed;
             passed.clear();
             passed.addRemoval(buffer, buffer.size() - 1);
         }
         buffer.clear();
         row = 0;
         if (!cursor.isEmpty()) {
-            int maxBytes = (int) Math.min(bufferBytes, Math.max(EARLY_READ_BYTES, bytesRead / 4));
-            int rowBytes = partition.shown().data().reader.usualRecordBytes();
-            buffer.reserve(Math.min(
-                    (isMerged ? rowsToRead : Math.max(rowsToRead, 2 * FIRST_ROWS)) * rowBytes, maxBytes + rowBytes));
+            int maxBytes = ahead.prepare(partition.shown().data().reader.usualRecordBytes());
             RowFetcher fetcher = FETCHERS.borrow();
             if (generation == null) {
                 fetchCurrent(fetcher, maxBytes);
             } else {
-                fetcher.copyRows(partition, generation, cursor, buffer, rowsToRead, maxBytes, true);
+                fetcher.copyRows(partition, generation, cursor, buffer, ahead.rows(), maxBytes, true);
             }
             FETCHERS.giveBack(fetcher);
-            rowsRead += buffer.size();
-            rowsToRead = (int) Math.min(
-                    Math.max(Math.min((isMerged ? 4 : 2) * rowsToRead, 2 * FIRST_ROWS), rowsRead / 2), MAX_ROWS);
+            ahead.noteRead();
         }
     }
 
@@ -148,7 +94,7 @@ final class PartitionScan implements Comparable<PartitionScan> {
             if (isRepeat) {
                 rewind(fetcher, rows);
             }
-            fetcher.copyRows(partition, rows, cursor, buffer, rowsToRead, maxBytes, true);
+            fetcher.copyRows(partition, rows, cursor, buffer, ahead.rows(), maxBytes, true);
             checkNotDropped();
             if (partition.readable().data().generation == rows) {
                 return;
@@ -160,16 +106,17 @@ final class PartitionScan implements Comparable<PartitionScan> {
     private void rewind(RowFetcher fetcher, Generation rows) {
         buffer.clear();
         cursor = newCursor();
-        if (passed.size() > 0) {
-            cursor.backTo(passed, 0);
+        RowBuffer last = passed;
+        if (last != null) {
+            cursor.backTo(last, 0);
             fetcher.copyRows(partition, rows, cursor, buffer, 1, 1, true);
-            buffer.removeIf(first -> buffer.compareKeys(first, passed, 0) == 0);
+            buffer.removeIf(first -> buffer.compareKeys(first, last, 0) == 0);
         }
     }
 
     private IndexCursor newCursor() {
         return !partition.table().order().isHashed()
-                ? range.copy(descending)
+                ? range.copy(range.isDescending())
                 : partition.holding().data().index.cursor();
     }
 }

@@ -16,6 +16,9 @@ public abstract class RowStream {
     /** Throws if what is being read has been closed. */
     public abstract void checkOpen();
 
+    /** Learns that no call will follow. Other scans may then have its buffer, unless the caller can still see that. */
+    public void end(boolean isBufferLent) {}
+
     public final RowList rows() {
         return rows;
     }

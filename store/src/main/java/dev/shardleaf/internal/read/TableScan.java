@@ -13,11 +13,14 @@ public final class TableScan extends RowStream {
     private final RawTable table;
     private final MergedScan stored;
     private @Nullable ReadScope largeRows;
+    private long rowsTaken;
+    private boolean hasEnded;
 
     private TableScan(RawTable table, List<LocalPartition> partitions, KeyRange range) {
         table.checkOpen();
         this.table = table;
-        this.stored = new MergedScan(partitions, table.order(), range, null);
+        this.stored = new MergedScan(
+                partitions, table.order(), range, null, table.scanHabit().usualRows());
     }
 
     /** Scans the partitions that are now readable and in one of these states. Each must stay readable until it has been read. */
@@ -41,9 +44,24 @@ public final class TableScan extends RowStream {
         table.checkOpen();
         while (true) {
             PartitionScan scan = stored.next();
-            if (scan == null || load(scan)) {
-                return scan != null;
+            if (scan == null) {
+                hasEnded = true;
+                return false;
             }
+            rowsTaken++;
+            if (load(scan)) {
+                return true;
+            }
+        }
+    }
+
+    @Override
+    public void end(boolean isBufferLent) {
+        if (!isBufferLent) {
+            stored.release();
+        }
+        if (!hasEnded) {
+            table.scanHabit().note(rowsTaken);
         }
     }
 

@@ -59,7 +59,7 @@ public final class SnapshotScan extends RowStream {
         this.window = new KeyWindow(table.order(), range);
         this.partitions = table.usedPartitions(range); // One that has never been used was empty.
         partitions.removeIf(partition -> !snapshot.canRead(partition));
-        this.stored = new MergedScan(partitions, table.order(), range, snapshot);
+        this.stored = new MergedScan(partitions, table.order(), range, snapshot, 0);
         this.written = writes == null ? SortedWrites.NONE : writes.scan(range, table.order());
     }
 

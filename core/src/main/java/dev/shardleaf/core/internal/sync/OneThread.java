@@ -27,6 +27,12 @@ public final class OneThread implements AutoCloseable {
         return this;
     }
 
+    /** Claims the object for good, unless it is in use. Returns whether it did. */
+    public boolean tryRetire() {
+        long current = version.get();
+        return (current & 1) == 0 && version.compareAndSet(current, current + 1);
+    }
+
     /** Starts a read, or throws if the object is claimed. */
     public long version() {
         long current = version.get();
