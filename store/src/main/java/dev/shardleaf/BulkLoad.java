@@ -12,7 +12,7 @@ import java.time.Instant;
  * first, so if they differ, the result does not depend on threads. A row that the table already has comes before all.
  *
  * <p>Once a call fails for want of memory, by a partition's state or in a partitioner, the load is rolled back, and
- * {@code put} and {@code commit} throw that failure. A closure may not use a load.
+ * {@code put} and {@code commit} throw that failure. A closure may not use a load of its own store.
  *
  * @param <K> the type of the keys
  * @param <V> the type of the values

@@ -333,7 +333,7 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
             catalog.expiry().useClock(clock);
             if (!readOnly) {
                 catalog.room().expirer().start(true);
-                catalog.eviction().start();
+                catalog.startEvicting();
             }
             return store;
         }

@@ -11,6 +11,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * tells which.
  *
  * <p>A row may have a deadline, and is absent for every call from the moment that the store's clock reaches it. A put
- * sets the deadline, by default from {@link TableOptions#timeToLive(Duration)}; {@link #replace} and closures keep it.
+ * sets the deadline, by default from {@link TableOptions#timeToLive(Duration)}; {@link #replace} and closures keep it, unless rows {@linkplain TableOptions#expireAfterAccess(Duration) expire after access}.
  *
  * <p>A table with a {@link IndexKind#HASH} index keeps no order of keys. It refuses any {@link Range} but
  * {@link Range#all()}, and whatever else needs an order, with {@link UnsupportedOperationException}.
@@ -46,8 +48,19 @@ public sealed interface Table<K, V> permits TypedTable {
     /** Returns the table's name. */
     String name();
 
-    /** Returns the options that the table was created with. */
+    /** Returns the options that the table has now. */
     TableOptions options();
+
+    /**
+     * Gives the table what the function makes of its options. Its expiry, bound and eviction can change. The change is stored, and reaches
+     * the table's copies. From then on these options are the table's own, whichever it is opened with.
+     *
+     * <p>Rows keep their deadlines. An evicting table is within a lower bound when this returns; any other keeps its rows, and gets no page until
+     * it is. The store's writers wait briefly.
+     *
+     * @throws IllegalArgumentException if another option would change
+     */
+    void changeOptions(UnaryOperator<TableOptions> change);
 
     /** Returns the limit for encoded keys, which is a quarter of a page. */
     int maxKeyBytes();
@@ -55,6 +68,18 @@ public sealed interface Table<K, V> permits TypedTable {
     /** Returns the key's value, or null. */
     @Nullable
     V get(K key);
+
+    /**
+     * Returns the key's value, or else what the loader has for it, which is then put. If the loader returns null, nothing is.
+     *
+     * <p>The loader runs with no lock held, and may use any table. Callers of one key share one load, and get what it throws; their wait is not
+     * interruptible. If the key is written or removed meanwhile, the loaded value is not stored.
+     *
+     * @throws IllegalStateException if the key is absent and the caller is a closure, or a loader that the key's load waits for
+     * @throws PartitionStateException if the key is absent and its partition is not {@code OWNING}
+     */
+    @Nullable
+    V get(K key, Function<? super K, ? extends @Nullable V> loader);
 
     /**
      * Puts the key's encoded value into {@code target} at its position, with no allocation. Returns the value's length,
@@ -76,6 +101,13 @@ public sealed interface Table<K, V> permits TypedTable {
      * is read at a moment of its own; a {@link Snapshot} reads them at one.
      */
     List<@Nullable V> getAll(List<? extends K> keys);
+
+    /**
+     * Like {@link #get(Object, Function)} for many keys, whose values it returns by position. The loader is asked at most once, for the absent
+     * keys that no one else is loading, and what it returns for those is put as one batch. It leaves out the keys that have no value.
+     */
+    List<@Nullable V> getAll(
+            List<? extends K> keys, Function<? super Set<K>, ? extends Map<? extends K, ? extends @Nullable V>> loader);
 
     /** Returns a place for what {@link #getAll(List, Results)} finds in this table. */
     Results<V> newResults();
@@ -120,8 +152,8 @@ public sealed interface Table<K, V> permits TypedTable {
      * Replaces the key's value by what the closure makes of it, and returns the new value. The closure gets null for
      * an absent key, and returns null to remove it; an unchanged value writes nothing.
      *
-     * <p>The closure runs exactly once. Writers of nearby keys wait for it; readers do not. It may read, but a write
-     * from it throws {@link IllegalStateException}. What it throws reaches the caller, and leaves the key unchanged.
+     * <p>The closure runs exactly once. Writers of nearby keys wait for it; readers do not. It may read, and write to
+     * another store. A write to this one throws {@link IllegalStateException}. What it throws reaches the caller, and leaves the key unchanged.
      */
     @Nullable
     V invoke(K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure);
@@ -256,7 +288,7 @@ public sealed interface Table<K, V> permits TypedTable {
      *
      * <p>Null is refused, and a key of another type gets {@link ClassCastException}. A key that the table cannot hold
      * is absent for lookups and removals. The functions of {@code compute}, {@code merge} and their kin are closures,
-     * as in {@link #invoke}: they run at most once, and may not write. Iterators behave as a {@link Cursor} does, and
+     * as in {@link #invoke}: they run at most once, and may not write to this store. Iterators behave as a {@link Cursor} does, and
      * so do searches by order: they may miss a key that is put while they run. The {@code size} of a sub-map scans it.
      *
      * <p>A hash table's map is a {@code ConcurrentMap} only: it refuses sub-maps, searches by order and first and last

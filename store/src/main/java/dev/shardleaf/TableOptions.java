@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,7 @@ public final class TableOptions {
     private static final int UNCHOSEN = 0;
     private static final int HASH_PARTITIONS = 256;
     private static final int MAX_METADATA_BYTES = 60_000;
+    private static final int LEAST_MAX_MEMORY = 16 << 10;
     private static final TableOptions DEFAULTS = new TableOptions(new Settings());
 
     /** Changed only before options are made of it. */
@@ -32,6 +34,8 @@ public final class TableOptions {
         boolean startOwning = true;
         String metadata = "";
         long timeToLiveMillis = RowFormat.NEVER;
+        long idleMillis = RowFormat.NEVER;
+        long maxMemory = Long.MAX_VALUE;
 
         Settings copy() {
             try {
@@ -112,9 +116,9 @@ public final class TableOptions {
 
     /**
      * Has every row that is written without a deadline of its own expire after this time, rounded up to a millisecond.
-     * A table keeps the one that it was created with, and so do its copies; opening it with another is refused.
+     * Opening a table with another is refused: use {@link Table#changeOptions}.
      *
-     * @throws IllegalArgumentException if the time is zero or negative
+     * @throws IllegalArgumentException if the time is zero or negative, or rows expire after access
      */
     public TableOptions timeToLive(Duration time) {
         return with(copy -> copy.timeToLiveMillis = Deadlines.millisOf(time));
@@ -122,14 +126,59 @@ public final class TableOptions {
 
     /** Returns the time to live of rows that have no deadline of their own. By default there is none, and they stay. */
     public Optional<Duration> timeToLive() {
-        long millis = settings.timeToLiveMillis;
-        return millis == RowFormat.NEVER ? Optional.empty() : Optional.of(Duration.ofMillis(millis));
+        return durationOf(settings.timeToLiveMillis);
+    }
+
+    /**
+     * Has a row expire once it has not been used for this time, or up to a 32nd of it later. A use is a write, a closure, or
+     * a {@code get} or {@code getAll} that finds it. A read moves the deadline by writing the row, at most once in that 32nd.
+     *
+     * @throws IllegalArgumentException if the time is zero or negative, or there is a time to live
+     */
+    public TableOptions expireAfterAccess(Duration time) {
+        return with(copy -> copy.idleMillis = Deadlines.millisOf(time));
+    }
+
+    /** Returns for how long a row stays after its last use. By default uses do not matter. */
+    public Optional<Duration> expireAfterAccess() {
+        return durationOf(settings.idleMillis);
+    }
+
+    /** Takes away the time to live and the expiry after access, so that rows stay unless they have deadlines of their own. */
+    public TableOptions withoutExpiry() {
+        return with(copy -> copy.timeToLiveMillis = copy.idleMillis = RowFormat.NEVER);
+    }
+
+    /**
+     * Bounds the pages of the partitions that the store owns, rows and index together. At the bound a table that
+     * {@linkplain #evictWhenFull(boolean) evicts} gives up its own rows, and any other throws {@link StoreFullException}. The
+     * store's cap holds all the same. Opening a table with another bound is refused: use {@link Table#changeOptions}.
+     *
+     * @throws IllegalArgumentException if it is less than 16 KiB
+     */
+    public TableOptions maxMemory(long bytes) {
+        if (bytes < LEAST_MAX_MEMORY) {
+            throw new IllegalArgumentException(
+                    "The table's bound is %,d bytes. Raise it to at least %,d.".formatted(bytes, LEAST_MAX_MEMORY));
+        }
+        return with(copy -> copy.maxMemory = bytes);
+    }
+
+    /** Returns the table's bound in bytes. By default there is none but the store's cap. */
+    public OptionalLong maxMemory() {
+        return settings.maxMemory == Long.MAX_VALUE ? OptionalLong.empty() : OptionalLong.of(settings.maxMemory);
+    }
+
+    /** Takes away the table's bound. */
+    public TableOptions withoutMaxMemory() {
+        return maxMemory(Long.MAX_VALUE);
     }
 
     /**
      * Sets whether the table gives up rows when the store is full, so that a write to any table succeeds if its row
      * could fit. The rows least likely to be asked for go first, among all such tables. Writers of one of its
-     * partitions take turns. By default no row is evicted, and opening a table with the other setting is refused.
+     * partitions take turns. By default no row is evicted, and opening a table with the other setting is refused:
+     * use {@link Table#changeOptions}.
      */
     public TableOptions evictWhenFull(boolean evict) {
         return with(copy -> copy.evictWhenFull = evict);
@@ -189,7 +238,11 @@ public final class TableOptions {
                         fillFactor(),
                         evictWhenFull(),
                         startOwning(),
-                        timeToLive().map(time -> ", timeToLive=" + time).orElse(""));
+                        timeToLive().map(time -> ", timeToLive=" + time).orElse("")
+                                + expireAfterAccess()
+                                        .map(time -> ", expireAfterAccess=" + time)
+                                        .orElse("")
+                                + (maxMemory().isPresent() ? ", maxMemory=" + settings.maxMemory : ""));
     }
 
     private List<Object> values() {
@@ -201,12 +254,23 @@ public final class TableOptions {
                 evictWhenFull(),
                 startOwning(),
                 metadata(),
-                timeToLive());
+                timeToLive(),
+                expireAfterAccess(),
+                maxMemory());
     }
 
     private TableOptions with(Consumer<Settings> change) {
         Settings copy = settings.copy();
         change.accept(copy);
+        if (copy.timeToLiveMillis != RowFormat.NEVER && copy.idleMillis != RowFormat.NEVER) {
+            throw new IllegalArgumentException(
+                    "A row has one deadline, so a table cannot have both a time to live and an expiry after access."
+                            + " Choose one; withoutExpiry() takes the other away.");
+        }
         return new TableOptions(copy);
+    }
+
+    private static Optional<Duration> durationOf(long millis) {
+        return millis == RowFormat.NEVER ? Optional.empty() : Optional.of(Duration.ofMillis(millis));
     }
 }

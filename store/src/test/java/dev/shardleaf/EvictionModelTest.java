@@ -52,7 +52,7 @@ class EvictionModelTest {
         int pageBytes = random.nextBoolean() ? 512 : 4096;
         int cap = pageBytes * (64 << random.nextInt(5));
         try (Store store = clock.openWithoutThread(cap, pageBytes)) {
-            LocalStore.catalogOf(store).eviction().start();
+            LocalStore.catalogOf(store).startEvicting();
             List<Table<Long, byte[]>> tables = new ArrayList<>();
             List<Map<Long, byte[]>> mirrors = new ArrayList<>();
             List<Subscription> subscriptions = new ArrayList<>();

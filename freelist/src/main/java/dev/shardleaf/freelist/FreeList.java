@@ -195,7 +195,7 @@ public final class FreeList implements AutoCloseable {
      */
     public void removeDataRow(long link) {
         try (var pass = standalone.writeRows()) {
-            if (Closures.context() instanceof ClosureUpdater closure
+            if (Closures.context(standalone.owner().pool()) instanceof ClosureUpdater closure
                     && closure.isCurrent(standalone.owner().pool(), link)) {
                 heap.checkExists(link);
                 closure.removeWhenUnlinked(removeUnlinked);

@@ -5,9 +5,11 @@ import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.meters.Count;
+import dev.shardleaf.internal.partition.Ranking;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.read.Overlay;
 import dev.shardleaf.internal.read.ReadScope;
+import dev.shardleaf.internal.write.Renewal;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -118,7 +120,11 @@ class Reads<K, V> {
     private void count(ReadScope scope, int hits, int misses) {
         if (overlay == null && hits > 0) {
             table.meters().add(Count.HITS, hits);
-            table.eviction().noteReads(table, scope.found());
+            Ranking ranking = table.ranking();
+            if (ranking != null) {
+                ranking.noteReads(table, scope.found());
+            }
+            Renewal.afterRead(table, scope.found());
         }
         if (overlay == null && misses > 0) {
             table.meters().add(Count.MISSES, misses);

@@ -52,7 +52,7 @@ public final class TypedBulkLoad<K, V> implements BulkLoad<K, V> {
 
     @Override
     public void close() {
-        Closures.refuseIfInside();
+        Closures.admitWrite(schema.table().pool());
         rollback.clean();
     }
 

@@ -64,7 +64,7 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
 
     @Override
     public WriteStats stats() {
-        Closures.refuseIfInside();
+        Closures.admitWrite(schema.table().pool());
         return new WriteFigures(dispatcher.currentBytes(), dispatcher.peakBytes());
     }
 
@@ -83,7 +83,7 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
 
     @Override
     public void close() {
-        Closures.refuseIfInside();
+        Closures.admitWrite(schema.table().pool());
         boolean first = !closed;
         closed = true;
         dispatcher.finish();
@@ -110,7 +110,7 @@ public final class TypedLoader<K, V> implements Loader<K, V> {
     }
 
     private void checkUsable() {
-        Closures.refuseIfInside();
+        Closures.admitWrite(schema.table().pool());
         if (closed) {
             throw closedLoader();
         }

@@ -21,6 +21,7 @@ import dev.shardleaf.TableStats;
 import dev.shardleaf.TableView;
 import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;
+import dev.shardleaf.internal.catalog.Redefinition;
 import dev.shardleaf.internal.changes.ChangeQueue;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.map.MapRange;
@@ -46,6 +47,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +67,41 @@ public final class TypedTable<K, V> extends Reads<K, V> implements Table<K, V> {
     @Override
     public TableOptions options() {
         return table.definition().options();
+    }
+
+    @Override
+    public void changeOptions(UnaryOperator<TableOptions> change) {
+        Objects.requireNonNull(change, "change");
+        Redefinition.apply(
+                table,
+                old -> old.changedTo(
+                        Objects.requireNonNull(change.apply(old.options()), "The change returned null."),
+                        table.expiry().now()));
+    }
+
+    @Override
+    public @Nullable V get(K key, Function<? super K, ? extends @Nullable V> loader) {
+        Objects.requireNonNull(loader, "loader");
+        V value = get(key);
+        return value != null ? value : load(key, loader);
+    }
+
+    @Override
+    public List<@Nullable V> getAll(
+            List<? extends K> keys,
+            Function<? super Set<K>, ? extends Map<? extends K, ? extends @Nullable V>> loader) {
+        Objects.requireNonNull(loader, "loader");
+        List<@Nullable V> values = getAll(keys);
+        if (values.contains(null)) {
+            new ReadThrough<>(schema)
+                    .fill(
+                            keys,
+                            values,
+                            (absent, found) -> Objects.requireNonNull(
+                                            loader.apply(absent), "The loader returned null. Return an empty map.")
+                                    .forEach((key, value) -> found.accept(key, value, null)));
+        }
+        return values;
     }
 
     @Override
@@ -267,6 +305,14 @@ public final class TypedTable<K, V> extends Reads<K, V> implements Table<K, V> {
         return "table '" + name() + "'";
     }
 
+    private @Nullable V load(K key, Function<? super K, ? extends @Nullable V> loader) {
+        List<@Nullable V> values = new ArrayList<>();
+        values.add(null);
+        new ReadThrough<>(schema)
+                .fill(List.of(key), values, (absent, found) -> found.accept(key, loader.apply(key), null));
+        return values.get(0);
+    }
+
     private void overwrite(K key, V value, long deadline) {
         try (WriteScope scope = WriteScope.borrow()) {
             schema.addPut(scope.encoder(), key, value, deadline);
@@ -307,7 +353,7 @@ public final class TypedTable<K, V> extends Reads<K, V> implements Table<K, V> {
                 if (matched[0] && value == null) {
                     next.rows().add(scope.rows(), 0);
                 } else if (matched[0]) {
-                    next.rows().addPut(scope.rows(), 0, current.deadline(0));
+                    next.rows().addPut(scope.rows(), 0, table.deadlineAfterUse(current.deadline(0)));
                 }
             });
             return matched[0];
@@ -347,7 +393,8 @@ public final class TypedTable<K, V> extends Reads<K, V> implements Table<K, V> {
                 if (result == null) {
                     next.rows().addRemoval(scope.rows(), position);
                 } else {
-                    long deadline = current.size() == 0 ? table.defaultDeadline() : current.deadline(0);
+                    long deadline =
+                            current.size() == 0 ? table.defaultDeadline() : table.deadlineAfterUse(current.deadline(0));
                     next.addPut(scope.rows(), position, schema.valueCodec(), result, deadline);
                 }
             }

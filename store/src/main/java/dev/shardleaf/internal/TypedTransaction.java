@@ -6,6 +6,7 @@ import dev.shardleaf.Range;
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.Table;
 import dev.shardleaf.Transaction;
+import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.core.internal.sync.OneThread;
@@ -34,10 +35,12 @@ public final class TypedTransaction extends SnapshotReads implements Transaction
     private static final int DOUBLINGS = 10;
 
     private final OneThread user = new OneThread("transaction");
+    private final PagePool pool;
     private long writtenBytes;
 
     TypedTransaction(Catalog catalog) {
         super(catalog, "transaction", false);
+        pool = catalog.pool();
     }
 
     /** Runs work until it commits. Only the commit's own conflict leads to another attempt: one from the work is some other transaction's. */
@@ -122,7 +125,7 @@ public final class TypedTransaction extends SnapshotReads implements Transaction
 
     @Override
     public void commit() {
-        Closures.refuseIfInside();
+        Closures.admitWrite(pool);
         try (var claim = user.claim()) {
             try {
                 snapshot.checkOpen();

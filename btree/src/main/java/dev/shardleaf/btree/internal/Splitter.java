@@ -85,7 +85,8 @@ final class Splitter {
         }
         try {
             while (freshCount < end) {
-                int together = end - freshCount < MIN_NODES_IN_EXTENT ? 0 : extent.reserve(tree.pool, end - freshCount);
+                int together =
+                        end - freshCount < MIN_NODES_IN_EXTENT ? 0 : extent.reserve(tree.owner, end - freshCount);
                 int firstId = together > 0
                         ? extent.useLocked(tree.owner, PageHeader.NODE, together)
                         : tree.owner.allocateLocked(PageHeader.NODE);

@@ -111,6 +111,11 @@ public final class Contents implements EntryReader.Handler {
     }
 
     @Override
+    public void properties(int table, Map<String, String> properties) {
+        require(table).properties = properties;
+    }
+
+    @Override
     public void dropTable(int table) {
         require(table).partitions().forEach(partition -> setChanged(partition, false));
         tables.remove(table);

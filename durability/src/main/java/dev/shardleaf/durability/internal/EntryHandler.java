@@ -14,6 +14,9 @@ public interface EntryHandler {
     /** Creates a table, whose partitions are empty and in this state. */
     default void table(int table, String name, Map<String, String> properties, StoredState initialState) {}
 
+    /** Gives a table these properties, in place of all that it had. */
+    default void properties(int table, Map<String, String> properties) {}
+
     default void dropTable(int table) {}
 
     /** Gives a partition a state and a position. {@code sealedFor} names the transfer that made it {@code RENTING}. */

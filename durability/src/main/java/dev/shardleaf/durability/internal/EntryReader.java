@@ -70,6 +70,7 @@ final class EntryReader {
                 handler.run(table(), partition(), new StoredRun(size(), size(), size(), size(), number(0, 1) == 1));
             case EntryType.NEXT_ID -> handler.nextId(table(), partition(), number(0, Long.MAX_VALUE));
             case EntryType.TABLE -> readTable(table(), StoredState.of(number()), text());
+            case EntryType.PROPERTIES -> handler.properties(table(), properties());
             case EntryType.DROP_TABLE -> handler.dropTable(table());
             case EntryType.SETTING -> handler.setting(text(), text());
             case EntryType.END -> nextLog = number(1, Folder.MAX_NUMBER);
@@ -93,11 +94,15 @@ final class EntryReader {
     }
 
     private void readTable(int table, StoredState initialState, String name) {
+        handler.table(table, name, properties(), initialState);
+    }
+
+    private Map<String, String> properties() {
         Map<String, String> properties = new LinkedHashMap<>();
         for (long count = size(); count > 0; count--) {
             properties.put(text(), text());
         }
-        handler.table(table, name, properties, initialState);
+        return properties;
     }
 
     private long[] words() {

@@ -18,6 +18,7 @@ final class EntryType {
     static final int CLOSED = 10;
 
     static final int LINEAGE = 11;
+    static final int PROPERTIES = 12;
 
     private EntryType() {}
 }

@@ -40,6 +40,17 @@ final class EntryWriter extends FrameBuffer implements EntryHandler {
     public void table(int table, String name, Map<String, String> properties, StoredState initialState) {
         start(EntryType.TABLE, table, initialState.code);
         putText(name);
+        putProperties(properties);
+    }
+
+    @Override
+    public void properties(int table, Map<String, String> properties) {
+        putByte(EntryType.PROPERTIES);
+        putNumber(table);
+        putProperties(properties);
+    }
+
+    private void putProperties(Map<String, String> properties) {
         putNumber(properties.size());
         properties.forEach((property, value) -> {
             putText(property);

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class StoredTable {
     private final int id;
     private final String name;
-    private final Map<String, String> properties;
+    Map<String, String> properties;
     private final StoredState initialState;
     private @Nullable StoredPartition[] partitions = {};
 

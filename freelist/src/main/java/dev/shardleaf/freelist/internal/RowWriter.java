@@ -125,7 +125,7 @@ public final class RowWriter {
                             ? takeForRelated(placement, recordBytes, restBytes, restPages)
                             : placement.takeFullest(recordBytes, 1);
                     hasStarted = true;
-                    if (pageId == NO_PAGE && extent.reserve(heap.pool, restPages) > 0) {
+                    if (pageId == NO_PAGE && extent.reserve(heap.owner, restPages) > 0) {
                         row = fillFreshPages(heap, rows, row, to, links, restPages);
                     } else if (pageId == NO_PAGE) {
                         pageId = placement.takeFresh(recordBytes);

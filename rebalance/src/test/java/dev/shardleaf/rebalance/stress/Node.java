@@ -144,7 +144,7 @@ final class Node implements AutoCloseable {
     private void open() {
         store = clock.adopt(FakeStore.open(disk, setup.durability(), memoryBytes, setup.pageBytes())
                 .store());
-        LocalStore.catalogOf(store).eviction().start();
+        LocalStore.catalogOf(store).startEvicting();
     }
 
     /** Checks that the store is sound, and that no page is left once its tables are dropped. */

@@ -69,7 +69,7 @@ public final class Feeder {
     }
 
     private void flush() {
-        Closures.refuseIfInside();
+        Closures.admitWrite(load.table.pool());
         try {
             batch.group();
         } catch (Throwable e) {

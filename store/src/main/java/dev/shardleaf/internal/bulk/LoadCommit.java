@@ -38,6 +38,8 @@ final class LoadCommit {
         presort();
         PageOwner reserve = PageOwner.newReserve(table.pool());
         try {
+            checkCanFitBound(table, shares);
+            table.room().fitBound(table, Math.min(table.budget().limit(), rowPages(shares) + pages));
             if (table.evicts()) { // Once the partitions are held, none of their rows can go.
                 table.room().makeRoom(new RoomRequest(reserve).pages(1, pages));
             }
@@ -51,6 +53,17 @@ final class LoadCommit {
         }
     }
 
+    /** Throws if the rows alone are more than the table's bound. */
+    static void checkCanFitBound(RawTable table, List<PartitionLoad> shares) {
+        if (table.budget().isLimited() && rowPages(shares) > table.budget().limit()) {
+            throw table.budget().full();
+        }
+    }
+
+    private static long rowPages(List<PartitionLoad> shares) {
+        return shares.stream().mapToLong(PartitionLoad::rowPages).sum();
+    }
+
     private void enterHolding(PageOwner reserve) {
         table.checkOpen();
         shares.forEach(share -> share.partition.checkOwning("bulk loaded"));
@@ -58,6 +71,10 @@ final class LoadCommit {
             shares.forEach(share -> share.growInto(reserve));
             forEach(PartitionLoad::settle);
             repeats.throwIfAny(table.name());
+            if (rowPages(shares) > Math.max(0, table.budget().left())) {
+                throw table.budget().full();
+            }
+            shares.forEach(share -> table.misses().overtakeIf(share::mayHave));
             enterRows();
             forEach(PartitionLoad::announce);
             shares.forEach(share -> share.partition.countWrite(0)); // The crew has written for this thread.

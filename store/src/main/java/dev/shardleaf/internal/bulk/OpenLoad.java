@@ -34,7 +34,7 @@ public final class OpenLoad implements PendingRows {
     public OpenLoad(RawTable table, OnDuplicate onDuplicate) {
         table.checkCanPlaceKeys();
         table.journal().pace();
-        Closures.refuseIfInside();
+        Closures.admitWrite(table.pool());
         table.checkOpen();
         this.table = table;
         this.repeats = new Repeats(onDuplicate);
@@ -43,7 +43,7 @@ public final class OpenLoad implements PendingRows {
     }
 
     public Feeder newFeeder() {
-        Closures.refuseIfInside();
+        Closures.admitWrite(table.pool());
         lock.readLock().lock();
         try {
             checkOpen();
@@ -172,6 +172,9 @@ public final class OpenLoad implements PendingRows {
                 return false;
             }
             work.run();
+            if (table.budget().isLimited()) {
+                LoadCommit.checkCanFitBound(table, usedShares());
+            }
             return true;
         } catch (Throwable e) {
             noteFailure(e instanceof Error error ? table.pool().stop(error) : e);

@@ -10,6 +10,7 @@ import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.internal.journal.LoadJournal;
 import dev.shardleaf.internal.meters.Count;
 import dev.shardleaf.internal.partition.LocalPartition;
+import dev.shardleaf.internal.partition.Miss;
 import dev.shardleaf.internal.partition.Moment;
 import dev.shardleaf.internal.partition.PartitionData;
 import dev.shardleaf.internal.write.ChangeReporter;
@@ -94,6 +95,14 @@ abstract class PartitionLoad {
         data().owner.addPagesByKind(pages);
         long indexPages = pages[PageHeader.NODE] + pages[PageHeader.BUCKET];
         return 2 * stagedPages() + SPARE_PAGES + Math.min(stagedRows() + PAGES_PER_SPLIT, indexPages);
+    }
+
+    final int rowPages() {
+        return rowPages.pagesInUse();
+    }
+
+    final boolean mayHave(Miss miss) {
+        return miss.partition == partition.number();
     }
 
     /** Lets the stage and the index grow into a reserve of pages, and past that have room made in other partitions. Null ends it. */

@@ -2,6 +2,7 @@ package dev.shardleaf.internal.catalog;
 
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.ShardleafException;
+import dev.shardleaf.TableOptions;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.internal.definition.TableDefinition;
@@ -112,6 +113,12 @@ public final class Catalog {
         return eviction;
     }
 
+    /** Lets tables evict, and holds them to their bounds. No one else may be using the store yet. */
+    public void startEvicting() {
+        eviction.start();
+        tables.values().forEach(RawTable::applyBound);
+    }
+
     /** Opens a snapshot, which {@code what} names in messages. */
     public Viewpoint openSnapshot(String what) {
         room.prepareForSnapshot();
@@ -155,7 +162,9 @@ public final class Catalog {
     public RawTable add(TableDefinition definition, PartitionState initialState, TableJournal tableJournal) {
         RawTable table = new RawTable(parts, definition, initialState, tableJournal);
         meters.add(table.meters());
-        eviction.add(table);
+        TableOptions options = definition.options();
+        table.rank(options.evictWhenFull(), options.maxMemory().isPresent());
+        table.applyBound();
         tables.put(definition.name(), table);
         countPartitions(table.partitionCount());
         monitor.showTable(table);
@@ -191,8 +200,8 @@ public final class Catalog {
     public void verify() {
         Closures.refuseIfInside();
         pool.writeGate().shut();
-        try (var inside = Closures.enter()) { // A user's partitioner runs here.
-            long pages = snapshots.verify() + eviction.policy.verify();
+        try (var inside = Closures.enter(pool)) { // A user's partitioner runs here.
+            long pages = snapshots.verify() + eviction.verify();
             for (LocalPartition partition : usedPartitions()) {
                 pages += partition.verify();
             }
@@ -214,7 +223,7 @@ public final class Catalog {
         room.expirer().stop();
         tables.values().forEach(table -> table.listeners().flush()); // While they can still use the store.
         pool.writeGate().close();
-        eviction.policy.close();
+        eviction.close();
         pool.close();
         tables.values().forEach(table -> table.listeners().close());
         monitor.close();
@@ -264,7 +273,7 @@ public final class Catalog {
             return false;
         }
         table.drop();
-        eviction.remove(table);
+
         meters.retire(table.meters());
         countPartitions(-table.partitionCount());
         forgetScratch();

@@ -33,6 +33,9 @@ public interface ChangeHook {
     /** The bound of the ids that appenders have used in the partition has risen. This comes before the rows with those ids. */
     default void idsUsed(long bound) {}
 
+    /** The table has another definition. */
+    default void redefined() {}
+
     /** The partition has another state. */
     default void became(PartitionState old, PartitionState state) {}
 

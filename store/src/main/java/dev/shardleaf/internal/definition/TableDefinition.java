@@ -1,10 +1,14 @@
 package dev.shardleaf.internal.definition;
 
 import dev.shardleaf.TableOptions;
-import java.time.Duration;
+import java.util.Optional;
 
-/** What two openers of a table, or two nodes, must agree on. The codecs are names of built-in ones, or {@link #USER_CODEC}. */
-public record TableDefinition(String name, TableOptions options, String keyCodec, String valueCodec) {
+/**
+ * What two openers of a table, or two nodes, must agree on. The codecs are names of built-in ones, or {@link #USER_CODEC}.
+ *
+ * @param changedAt 0 while the table has the options that it was created with. Each change raises it, to the time of the change if that is later.
+ */
+public record TableDefinition(String name, TableOptions options, String keyCodec, String valueCodec, long changedAt) {
     /** Stands for any codec that is not built in. */
     public static final String USER_CODEC = "";
 
@@ -17,6 +21,10 @@ public record TableDefinition(String name, TableOptions options, String keyCodec
 
     public TableDefinition {
         checkName("table", name);
+    }
+
+    public TableDefinition(String name, TableOptions options, String keyCodec, String valueCodec) {
+        this(name, options, keyCodec, valueCodec, 0);
     }
 
     public static void checkName(String what, String name) {
@@ -53,15 +61,68 @@ public record TableDefinition(String name, TableOptions options, String keyCodec
                 wanted.options.partitioner().name());
         checkCodec("key codec", keyCodec, wanted.keyCodec);
         checkCodec("value codec", valueCodec, wanted.valueCodec);
-        checkSame("evictWhenFull setting", options.evictWhenFull(), wanted.options.evictWhenFull());
-        if (wanted.options.timeToLive().isPresent()) {
-            checkSame(
-                    "time to live",
-                    options.timeToLive().map(Duration::toString).orElse("none"),
-                    wanted.options.timeToLive().get().toString());
+        if (changedAt == 0) { // Or else the program that created the table could not open it again.
+            checkChangeable(wanted.options);
         }
         if (!options.metadata().isEmpty() && !wanted.options.metadata().isEmpty()) {
             checkSame("metadata", options.metadata(), wanted.options.metadata());
+        }
+    }
+
+    public TableDefinition with(TableOptions other, long otherChangedAt) {
+        return new TableDefinition(name, other, keyCodec, valueCodec, otherChangedAt);
+    }
+
+    /** Returns the definition with options that a user wants now, or throws if they differ in what cannot change. */
+    public TableDefinition changedTo(TableOptions wanted, long now) {
+        TableOptions changed = withChangeable(options, wanted);
+        if (!changed.equals(wanted)) {
+            throw new IllegalArgumentException(
+                    ("Only the expiry, maxMemory and evictWhenFull of table '%s' can change. Start from the options"
+                                    + " that it has, or copy its rows to a new table.")
+                            .formatted(name));
+        }
+        return changed.equals(options) ? this : with(changed, Math.max(changedAt + 1, now));
+    }
+
+    /** Returns the definition with the changeable options of another copy of the table, if those are later. Every copy comes to the same. */
+    public TableDefinition following(TableDefinition other) {
+        TableOptions changed = withChangeable(options, other.options);
+        boolean isLater = other.changedAt > changedAt
+                || (other.changedAt == changedAt
+                        && changedAt > 0
+                        && changed.toString().compareTo(options.toString()) > 0);
+        return isLater ? with(changed, other.changedAt) : this;
+    }
+
+    private static TableOptions withChangeable(TableOptions fixed, TableOptions source) {
+        TableOptions bare = fixed.withoutExpiry()
+                .evictWhenFull(source.evictWhenFull())
+                .maxMemory(source.maxMemory().orElse(Long.MAX_VALUE));
+        return source.timeToLive()
+                .map(bare::timeToLive)
+                .or(() -> source.expireAfterAccess().map(bare::expireAfterAccess))
+                .orElse(bare);
+    }
+
+    /** An expiry or a bound that is left out stands for the table's own. */
+    private void checkChangeable(TableOptions wanted) {
+        checkUnchanged(
+                "evictWhenFull setting", Optional.of(options.evictWhenFull()), Optional.of(wanted.evictWhenFull()));
+        checkUnchanged("time to live", options.timeToLive(), wanted.timeToLive());
+        checkUnchanged("expiry after access", options.expireAfterAccess(), wanted.expireAfterAccess());
+        checkUnchanged(
+                "maxMemory",
+                options.maxMemory().stream().boxed().findAny(),
+                wanted.maxMemory().stream().boxed().findAny());
+    }
+
+    private void checkUnchanged(String what, Optional<?> existing, Optional<?> wanted) {
+        if (wanted.isPresent() && !wanted.equals(existing)) {
+            throw new IllegalArgumentException(
+                    "Table '%s' has the %s %s, not %s. Open it with its own, or with no options, and then call changeOptions."
+                            .formatted(
+                                    name, what, existing.map(Object::toString).orElse("none"), wanted.get()));
         }
     }
 

@@ -22,6 +22,9 @@ public final class TableProperties {
     private static final String FILL_FACTOR = "fill factor";
     private static final String EVICT_WHEN_FULL = "evict when full";
     private static final String TIME_TO_LIVE = "time to live";
+    private static final String EXPIRE_AFTER_ACCESS = "expire after access";
+    private static final String MAX_MEMORY = "max memory";
+    private static final String CHANGED_AT = "changed at";
     private static final String START_OWNING = "start owning";
 
     private TableProperties() {}
@@ -44,6 +47,13 @@ public final class TableProperties {
             properties.put(EVICT_WHEN_FULL, "true");
         }
         table.options().timeToLive().ifPresent(time -> properties.put(TIME_TO_LIVE, Long.toString(time.toMillis())));
+        table.options()
+                .expireAfterAccess()
+                .ifPresent(time -> properties.put(EXPIRE_AFTER_ACCESS, Long.toString(time.toMillis())));
+        table.options().maxMemory().ifPresent(bytes -> properties.put(MAX_MEMORY, Long.toString(bytes)));
+        if (table.changedAt() != 0) {
+            properties.put(CHANGED_AT, Long.toString(table.changedAt()));
+        }
         return properties;
     }
 
@@ -67,7 +77,19 @@ public final class TableProperties {
         if (properties.containsKey(TIME_TO_LIVE)) {
             options = options.timeToLive(Duration.ofMillis(Long.parseLong(get(properties, TIME_TO_LIVE))));
         }
-        return new TableDefinition(name, options, get(properties, KEY_CODEC), get(properties, VALUE_CODEC));
+        if (properties.containsKey(EXPIRE_AFTER_ACCESS)) {
+            options =
+                    options.expireAfterAccess(Duration.ofMillis(Long.parseLong(get(properties, EXPIRE_AFTER_ACCESS))));
+        }
+        if (properties.containsKey(MAX_MEMORY)) {
+            options = options.maxMemory(Long.parseLong(get(properties, MAX_MEMORY)));
+        }
+        return new TableDefinition(
+                name,
+                options,
+                get(properties, KEY_CODEC),
+                get(properties, VALUE_CODEC),
+                Long.parseLong(properties.getOrDefault(CHANGED_AT, "0")));
     }
 
     private static String get(Map<String, String> properties, String name) {

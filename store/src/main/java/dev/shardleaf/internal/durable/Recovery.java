@@ -46,6 +46,7 @@ final class Recovery {
     /** Creates the tables. */
     Recovery(Survey survey, Catalog catalog, StoreLog store, Path directory) {
         this.survey = survey;
+        store.pool = catalog.pool();
         this.partitions = survey.contents().partitions();
         for (StoredTable table : survey.contents().tables()) {
             PartitionState state = Conversions.live(table.initialState());

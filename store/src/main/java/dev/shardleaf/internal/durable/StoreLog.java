@@ -36,6 +36,9 @@ final class StoreLog implements Journal {
     /** The live tables by their ids. */
     final Map<Integer, TableLog> tables = new ConcurrentHashMap<>();
 
+    /** The memory of the store, which its closures are known by. It is set before the store is handed to anyone. */
+    Object pool = this;
+
     private final AtomicLong syncsWanted = new AtomicLong();
     private final AtomicLong syncsDone = new AtomicLong();
 
@@ -120,7 +123,7 @@ final class StoreLog implements Journal {
 
     @Override
     public void pace() {
-        Closures.refuseIfInside();
+        Closures.admitWrite(pool);
         if (upkeep().isCheckpointOverdue()) {
             whenCheckpointIsDue.run();
         }
@@ -148,13 +151,13 @@ final class StoreLog implements Journal {
 
     @Override
     public void makeRoomForFile(long bytes) {
-        Closures.refuseIfInside();
+        Closures.admitWrite(pool);
         Conversions.onDisk(() -> admission().makeRoomForRuns(bytes));
     }
 
     @Override
     public void runLoad(long bytes, Runnable commit) {
-        Closures.refuseIfInside();
+        Closures.admitWrite(pool);
         Conversions.onDisk(() -> admission().runLoad(bytes, commit));
     }
 
@@ -205,7 +208,7 @@ final class StoreLog implements Journal {
     }
 
     /** Runs a step that the disk may refuse. The steps of every write catch for themselves, so as to allocate nothing. */
-    private void admitting(Runnable step) {
+    void admitting(Runnable step) {
         try {
             step.run();
         } catch (DiskException e) {
@@ -242,7 +245,7 @@ final class StoreLog implements Journal {
     }
 
     /** Returns the most that a table's entry takes, in the log or in a manifest. */
-    private static long entryBytes(TableDefinition definition) {
+    static long entryBytes(TableDefinition definition) {
         long bytes = ENTRY_BYTES + textBytes(definition.name());
         for (Map.Entry<String, String> property : TableProperties.of(definition).entrySet()) {
             bytes += textBytes(property.getKey()) + textBytes(property.getValue());

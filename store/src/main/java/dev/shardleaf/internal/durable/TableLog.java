@@ -3,9 +3,12 @@ package dev.shardleaf.internal.durable;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.row.KeyHasher;
 import dev.shardleaf.durability.internal.EntryHandler;
+import dev.shardleaf.internal.definition.TableDefinition;
+import dev.shardleaf.internal.definition.TableProperties;
 import dev.shardleaf.internal.journal.LoadJournal;
 import dev.shardleaf.internal.journal.PartitionJournal;
 import dev.shardleaf.internal.journal.TableJournal;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -18,7 +21,7 @@ final class TableLog implements TableJournal {
     final String name;
 
     /** The most that the definition takes in a manifest. */
-    final long entryBytes;
+    volatile long entryBytes;
 
     /** Counts the bulk loads that failed. Their rows were in memory for a while, and never in the log. */
     final AtomicLong failedLoads = new AtomicLong();
@@ -45,6 +48,14 @@ final class TableLog implements TableJournal {
     @Override
     public PartitionJournal partition(int number) {
         return new PartitionLog(this, number, initialState);
+    }
+
+    @Override
+    public void redefined(TableDefinition definition) {
+        Map<String, String> properties = TableProperties.of(definition);
+        long bytes = StoreLog.entryBytes(definition);
+        store.admitting(() -> store.log().commit(bytes, () -> append(entries -> entries.properties(id, properties))));
+        entryBytes = bytes;
     }
 
     @Override

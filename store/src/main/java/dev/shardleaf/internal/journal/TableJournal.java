@@ -2,6 +2,7 @@ package dev.shardleaf.internal.journal;
 
 import dev.shardleaf.core.internal.row.KeyHasher;
 import dev.shardleaf.core.internal.row.Secrets;
+import dev.shardleaf.internal.definition.TableDefinition;
 
 /** A table's part of a {@link Journal}. */
 public interface TableJournal {
@@ -16,6 +17,9 @@ public interface TableJournal {
     default PartitionJournal partition(int number) {
         return PartitionJournal.NONE;
     }
+
+    /** Records another definition for the table, and syncs it. If this throws, the table must keep the one that it has. */
+    default void redefined(TableDefinition definition) {}
 
     /** Records the table's end. What is recorded of it later is ignored. */
     default void dropped() {}

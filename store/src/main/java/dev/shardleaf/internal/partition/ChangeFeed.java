@@ -178,6 +178,9 @@ public final class ChangeFeed<K, V> implements Subscription {
                 return;
             }
             boolean replaced = !after.isRemoval(0) && cause == Change.Cause.REMOVED;
+            if (replaced && before.size() > 0 && isRenewal(before, after)) {
+                return;
+            }
             if (before.size() > 0 && !replaced && causes.contains(cause)) {
                 add(ChangeChunk.Kind.of(cause), null, before);
             }
@@ -215,6 +218,13 @@ public final class ChangeFeed<K, V> implements Subscription {
         @Override
         public void lost(Throwable cause) {
             queue.fail("a change could not be copied", cause);
+        }
+
+        /** A backup cannot tell a read's renewal from a put of the same value, so neither is a change. */
+        private boolean isRenewal(RowList before, RowList after) {
+            return table.lifespan().idleMillis() > 0
+                    && after.deadline(0) > before.deadline(0)
+                    && after.sameValue(0, before, 0);
         }
 
         private void add(ChangeChunk.Kind kind, @Nullable RowList replaced, RowList row) {

@@ -1,27 +1,22 @@
 package dev.shardleaf.internal.partition;
 
 import dev.shardleaf.core.internal.page.PagePool;
-import dev.shardleaf.core.internal.row.RowList;
-import dev.shardleaf.internal.policy.Policy;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** A store's evicting tables, and the {@link Policy} that they share. It tells the policy what they do. Thread-safe. */
+/** A store's evicting tables, in their {@link Ranking}s. Thread-safe. */
 public final class Eviction {
-    /** Listing a table costs about as much as passing over this many of its unused partitions. */
-    private static final int SLOTS_PER_TABLE = 16;
+    /** Of the tables that have no bound. */
+    public final Ranking shared;
 
-    private static final int SLOTS_PER_CHANGE = 64;
-
-    public final Policy policy;
     private final PagePool pool;
-    private final List<RawTable> tables = new CopyOnWriteArrayList<>();
+    private final List<Ranking> rankings = new CopyOnWriteArrayList<>();
     private volatile boolean started;
 
     public Eviction(PagePool pool) {
         this.pool = pool;
-        this.policy = new Policy(pool);
+        this.shared = new Ranking(pool);
+        rankings.add(shared);
     }
 
     /** Lets rows be evicted from now on. Until then none is, so a recovery and a read-only store lose no row. */
@@ -29,91 +24,64 @@ public final class Eviction {
         started = true;
     }
 
+    public boolean hasStarted() {
+        return started;
+    }
+
     public boolean isActive() {
-        return started && !tables.isEmpty();
-    }
-
-    public void add(RawTable table) {
-        if (table.evicts()) {
-            tables.add(table);
-        }
-    }
-
-    /** Forgets a table that has been dropped. The caller is inside the write gate. */
-    public void remove(RawTable table) {
-        tables.remove(table);
-        shrinkPolicy();
+        return started && (!shared.tables.isEmpty() || rankings.size() > 1);
     }
 
     /** Returns the partitions that have rows to evict, or are about to. */
     public List<LocalPartition> candidates() {
-        List<LocalPartition> candidates = new ArrayList<>();
-        tables.forEach(table -> candidates.addAll(table.usedPartitions()));
-        candidates.removeIf(partition ->
-                !partition.evicts() || partition.holding().data().owner.pagesInUse() == 0);
-        return candidates;
+        return rankings.stream()
+                .flatMap(ranking -> ranking.candidates().stream())
+                .toList();
     }
 
-    /** Like {@link #shrinkPolicy}, for a caller who is outside the gates. */
-    public void fitPolicy() {
-        if (policy.pages() > 0) {
-            pool.write(this::shrinkPolicy);
+    /** Like {@link #shrinkPolicies}, for a caller who is outside the gates. */
+    public void fitPolicies() {
+        if (rankings.stream().anyMatch(ranking -> ranking.policy.pages() > 0)) {
+            pool.write(this::shrinkPolicies);
         }
     }
 
-    /** Frees the pages that the policy can spare, and returns whether there were any. The caller is inside the write gate. */
-    public boolean shrinkPolicy() {
-        int pagesBefore = policy.pages();
-        policy.fit(rowsIn(candidates()));
-        return policy.pages() < pagesBefore;
-    }
-
-    /** Counts rows that were read as used. */
-    public void noteReads(RawTable table, RowList rows) {
-        if (table.evicts() && rows.size() > 0) {
-            policy.note(rows, seedOf(table), false);
+    /** Frees the pages that the policies can spare, and returns whether there were any. The caller is inside the write gate. */
+    public boolean shrinkPolicies() {
+        boolean shrunk = false;
+        for (Ranking ranking : rankings) {
+            shrunk |= ranking.shrink();
         }
+        return shrunk;
     }
 
-    /**
-     * Counts the keys that are about to be written as used, beforehand so that their own batch does not evict them first. The
-     * caller is inside the write gate, and holds no partition.
-     *
-     * @param blind whether the rows are puts and removals, and not just the keys of a closure
-     */
-    public void noteWrites(RawTable table, RowList rows, boolean blind) {
-        if (table.evicts() && rows.size() > 0) {
-            if (policy.isTickDue(rows.size())) {
-                List<LocalPartition> partitions = candidates();
-                long rowsThatFit = pool.freePageCount() * pool.pageSize() / (rows.bytes(0, rows.size()) / rows.size());
-                policy.tick(rowsIn(partitions), Math.min(rows.size(), rowsThatFit + 1), changesToPayFor(partitions));
-            }
-            policy.countChanges(policy.note(rows, seedOf(table), blind));
+    /** Returns the number of pages. No writer may be at work. */
+    public long verify() {
+        return rankings.stream().mapToLong(ranking -> ranking.policy.verify()).sum();
+    }
+
+    /** Waits until no one is at the policies' pages. */
+    public void close() {
+        rankings.forEach(ranking -> ranking.policy.close());
+    }
+
+    Ranking join(RawTable table, boolean alone) {
+        Ranking ranking = alone ? new Ranking(pool) : shared;
+        ranking.tables.add(table);
+        if (alone) {
+            rankings.add(ranking);
         }
+        return ranking;
     }
 
-    /** Counts keys whose rows have expired as gone. */
-    public void noteExpired(RawTable table, RowList removals) {
-        if (table.evicts()) {
-            policy.countChanges(policy.note(removals, seedOf(table), true));
+    /** The caller is inside the write gate, or has shut it. */
+    void leave(RawTable table, Ranking ranking) {
+        ranking.tables.remove(table);
+        if (ranking == shared) {
+            ranking.shrink();
+        } else {
+            ranking.policy.retire();
+            rankings.remove(ranking);
         }
-    }
-
-    /** Returns what keeps a table's keys apart from the same keys of another. */
-    public static int seedOf(RawTable table) {
-        return table.name().hashCode();
-    }
-
-    /** Returns how many changes pay for listing the candidates, which also passes over empty tables and partitions. */
-    private int changesToPayFor(List<LocalPartition> candidates) {
-        long slots = 0;
-        for (RawTable table : tables) {
-            slots += SLOTS_PER_TABLE + table.partitionCount();
-        }
-        return (int) Math.max(candidates.size() / 4, slots / SLOTS_PER_CHANGE);
-    }
-
-    private static long rowsIn(List<LocalPartition> partitions) {
-        return partitions.stream().mapToLong(LocalPartition::size).sum();
     }
 }

@@ -54,6 +54,11 @@ public final class Expiry {
                 : Math.max(reading, time);
     }
 
+    /** Returns what {@link #now} has last returned, once any row has a deadline. It reads no clock. */
+    public long lastReading() {
+        return latest.get();
+    }
+
     /** Returns an earlier reading of {@link #now}, or the store's time if that has since been set back. It reads no clock. */
     public long noLaterThan(long reading) {
         return Math.min(reading, latest.get());

@@ -37,7 +37,7 @@ public final class KeyPlacer {
     }
 
     /** Returns false if only the keys that the table has can be found. */
-    boolean canPlaceKeys() {
+    public boolean canPlaceKeys() {
         return partitions == 1 || !lacksPartitioner();
     }
 

@@ -65,8 +65,8 @@ public final class Listeners {
 
     private void paceAtMost(long nanosEach) {
         for (ChangeFeed<?, ?> feed : feeds) {
-            if (feed.queue.isBehind()) {
-                Closures.refuseIfInside();
+            if (feed.queue.isBehind() && !Closures.isInside()) { // The listener may be waiting for the closure.
+
                 feed.queue.pace(nanosEach);
             }
         }

@@ -71,7 +71,7 @@ public final class LocalPartition implements LoadJournal.Target {
         this.holding = new Holding(state, new PartitionData(table), null);
         this.shown = holding;
         this.timeline = new PartitionTimeline(table.history(), number, state, holding.readableRows());
-        holding.data().owner.setEvictable(evicts());
+        countPages();
     }
 
     public RawTable table() {
@@ -371,6 +371,7 @@ public final class LocalPartition implements LoadJournal.Target {
     /** Keeps the rows under a new state. The caller has the exclusive lock. */
     public void become(PartitionState state, @Nullable Receiver receiver) {
         PartitionState old = holding.state();
+        table.misses().overtakeIf(miss -> miss.partition == number);
         Steward told = steward;
         if (told != null) {
             told.becomes(state, new Stand(lineage, position.sum()));
@@ -531,10 +532,19 @@ public final class LocalPartition implements LoadJournal.Target {
 
         holding = next;
 
-        next.data().owner.setEvictable(evicts());
+        if (old != next.data()) {
+            old.owner.setBudget(null);
+        }
+        countPages();
         if (old != next.data()) {
             old.owner.setEvictable(false);
         }
+    }
+
+    /** Only an owner can give up rows, so only its pages count towards the table's bound. */
+    private void countPages() {
+        holding.data().owner.setEvictable(evicts());
+        holding.data().owner.setBudget(state() == PartitionState.OWNING ? table.budget() : null);
     }
 
     /** Returns whether the last changes were made in this store. */

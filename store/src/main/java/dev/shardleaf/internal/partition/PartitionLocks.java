@@ -81,7 +81,7 @@ public final class PartitionLocks {
     @SuppressWarnings("LockNotBeforeTry")
     public void awaitFreeTurn() {
         if (turn.isLocked() && (partition.isOrdered() || exclusiveHolder != null)) {
-            Closures.refuseIfInside();
+            Closures.admitWrite(partition.table().pool());
             turn.lock();
             turn.unlock();
         }

@@ -9,22 +9,23 @@ import dev.shardleaf.StoreFullException;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.index.Index;
+import dev.shardleaf.core.internal.page.PageBudget;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.KeyOrder;
-import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.sync.Closures;
 import dev.shardleaf.internal.definition.TableDefinition;
-import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.journal.Journal;
 import dev.shardleaf.internal.journal.TableJournal;
 import dev.shardleaf.internal.meters.Meters;
 import dev.shardleaf.internal.versions.TableHistory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -39,22 +40,27 @@ public final class RawTable {
     private final TableJournal tableJournal;
     private final PagePool pool;
     private final Expiry expiry;
-    private final boolean evicts;
+
     private final Listeners listeners = new Listeners(this);
     private final TableHistory history;
-    private final long timeToLiveMillis;
+
     private final KeyOrder order;
     private final KeyPlacer placer;
     private final AtomicReferenceArray<LocalPartition> partitions;
     private final PartitionState initialState;
     private final IdCounter ids = new IdCounter();
     private final Meters meters = new Meters();
+    private final ReentrantLock redefining = new ReentrantLock();
+    private final Misses misses = new Misses();
+    private final PageBudget budget = new PageBudget(this::describeBound);
     private final ScanHabit scanHabit = new ScanHabit();
     private final Set<PendingRows> pendingRows = ConcurrentHashMap.newKeySet();
     private volatile boolean dropped;
 
-    /** It changes only when a missing partitioner is supplied. */
+    // They change under the monitor of the listeners, as partitions are created.
     private volatile TableDefinition definition;
+    private volatile Lifespan lifespan;
+    private volatile @Nullable Ranking ranking;
 
     public RawTable(
             StoreParts store, TableDefinition definition, PartitionState initialState, TableJournal tableJournal) {
@@ -64,9 +70,7 @@ public final class RawTable {
         this.definition = definition;
         this.pool = store.pool();
         this.expiry = store.expiry();
-        this.evicts = definition.options().evictWhenFull();
-        this.timeToLiveMillis =
-                definition.options().timeToLive().map(Deadlines::millisOf).orElse(RowFormat.NEVER);
+        this.lifespan = Lifespan.of(definition.options());
         this.initialState = initialState;
         this.placer = new KeyPlacer(this, definition.options());
         this.order = definition.options().index() == IndexKind.HASH
@@ -97,9 +101,9 @@ public final class RawTable {
     /** Takes a partitioner of the right name, if the table was recovered without its own. */
     public void supplyPartitioner(Partitioner supplied) {
         if (placer.lacksPartitioner()) {
-            TableDefinition old = definition;
-            definition = new TableDefinition(
-                    old.name(), old.options().partitioner(supplied), old.keyCodec(), old.valueCodec());
+            synchronized (listeners) {
+                definition = definition.with(definition.options().partitioner(supplied), definition.changedAt());
+            }
             placer.supply(supplied);
         }
     }
@@ -123,7 +127,16 @@ public final class RawTable {
 
     /** Returns the deadline of a row that is put now and is given none. Without a time to live it reads no clock. */
     public long defaultDeadline() {
-        return expiry.deadlineIn(timeToLiveMillis);
+        return expiry.deadlineIn(lifespan.millis());
+    }
+
+    public Lifespan lifespan() {
+        return lifespan;
+    }
+
+    /** Returns the deadline of a row that a closure has found, which is later than before if rows expire after access. */
+    public long deadlineAfterUse(long deadline) {
+        return lifespan.isDue(deadline, expiry.lastReading()) ? defaultDeadline() : deadline;
     }
 
     public int pageBytes() {
@@ -204,7 +217,7 @@ public final class RawTable {
 
     public void clear() {
         clearPartitions(LocalPartition::size);
-        eviction().fitPolicy();
+        eviction().fitPolicies();
         journal.acknowledge();
     }
 
@@ -214,6 +227,7 @@ public final class RawTable {
         enterWrite();
         try {
             checkOpen();
+            misses.overtakeIf(miss -> true);
             return usedPartitions().stream()
                     .mapToLong(partition -> partition.clear(count))
                     .sum();
@@ -261,7 +275,72 @@ public final class RawTable {
     }
 
     public boolean evicts() {
-        return evicts;
+        return ranking != null;
+    }
+
+    /** Returns what ranks the rows, or null unless the table evicts. */
+    public @Nullable Ranking ranking() {
+        return ranking;
+    }
+
+    /** See {@link Ranking#noteWrites}. */
+    public void noteWrites(RowList rows, boolean blind) {
+        Ranking own = ranking;
+        if (own != null) {
+            own.noteWrites(this, rows, blind);
+        }
+    }
+
+    /** Counts the pages of the {@code OWNING} partitions. */
+    public PageBudget budget() {
+        return budget;
+    }
+
+    /** Holds the keys that are being read through. */
+    public Misses misses() {
+        return misses;
+    }
+
+    /** Is held for the whole of a change of the definition, and before any other lock. */
+    public ReentrantLock redefining() {
+        return redefining;
+    }
+
+    /** Takes another definition. It changes no ranking and no bound. */
+    public void redefine(TableDefinition next) {
+        synchronized (listeners) {
+            definition =
+                    next.with(next.options().partitioner(definition.options().partitioner()), next.changedAt());
+            lifespan = Lifespan.of(next.options());
+        }
+    }
+
+    /** Ranks the rows with other tables', alone or not at all. No writer may be at work, unless the table is being dropped. */
+    public void rank(boolean evicts, boolean alone) {
+        Ranking old = ranking;
+        if (old == null ? !evicts : evicts && alone == (old != eviction().shared)) {
+            return;
+        }
+        synchronized (listeners) {
+            ranking = evicts ? eviction().join(this, alone) : null;
+            usedPartitions()
+                    .forEach(partition -> partition.holding().data().owner.setEvictable(partition.evicts()));
+        }
+        if (old != null) {
+            eviction().leave(this, old);
+        }
+    }
+
+    /** Holds the table to the bound of its definition from now on. A recovery and a read-only store have none. */
+    public void applyBound() {
+        OptionalLong bytes = definition.options().maxMemory();
+        budget.limitTo(
+                bytes.isPresent() && eviction().hasStarted() ? bytes.getAsLong() / pageBytes() : PageBudget.UNLIMITED);
+    }
+
+    private String describeBound() {
+        return "All pages of the %,d-byte bound of table '%s' are in use."
+                .formatted(definition.options().maxMemory().orElse(0), name());
     }
 
     public RoomSource room() {
@@ -307,7 +386,7 @@ public final class RawTable {
     }
 
     public void enterWrite() {
-        Closures.refuseIfInside();
+        Closures.admitWrite(pool);
         pool.writeGate().enter();
     }
 
@@ -342,6 +421,7 @@ public final class RawTable {
         }
         pendingRows.forEach(PendingRows::release);
         listeners.end();
+        rank(false, false);
     }
 
     public PartitionStateException refusal(int number, PartitionState state, String verb) {

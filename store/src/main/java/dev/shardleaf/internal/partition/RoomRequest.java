@@ -9,6 +9,9 @@ public final class RoomRequest {
     /** Gets the pages as spares that no other owner can take, until {@link PageOwner#stopGathering}. Without one, they stay free. */
     public final @Nullable PageOwner receiver;
 
+    /** The table whose bound the receiver is held to, if any. */
+    public @Nullable RawTable table;
+
     /** The write cannot succeed with fewer. */
     public int leastPages = 1;
 

@@ -22,8 +22,19 @@ public interface RoomSource {
     /** Is asked before a commit takes its locks. It evicts for the old versions that the commit will leave, unless that cannot fit. */
     void prepareForVersions(List<SortedBatch> commit);
 
+    /**
+     * Makes room for a commit within the bounds of its tables, more with each attempt that has failed. Returns false if one could not hold it.
+     */
+    boolean fitBounds(List<SortedBatch> commit, int attempts);
+
     /** Makes room after an allocation has failed, and returns whether the write is worth another try. */
     boolean makeRoom(RoomRequest request);
+
+    /**
+     * Frees pages of a table until its bound leaves so many, and returns whether it does. It evicts only if the table does, and the pages could
+     * fit. Other writers may take them. The caller holds no partition.
+     */
+    boolean fitBound(RawTable table, long pages);
 
     /** Returns how many rows of these readable partitions have not expired. The caller may be anywhere. */
     long countLive(List<LocalPartition> partitions);

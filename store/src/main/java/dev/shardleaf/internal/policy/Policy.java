@@ -14,7 +14,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ranks the rows of a store's evicting tables by the hits that rows like them have been getting. Thread-safe.
+ * Ranks the rows of some evicting tables by the hits that rows like them have been getting. Thread-safe.
  *
  * <p>There is no queue to keep in order. A use stamps the key's {@link Cell}, which outlives its row for a while. Time is
  * counted in <i>ticks</i>, of which about 32 pass while as many rows come and go as the store holds. At each, a census of some
@@ -58,10 +58,11 @@ public final class Policy {
 
     private final AtomicLong changesUntilTick = new AtomicLong();
 
-    /** It is only ever tried, because its holder may be waiting for a partition. */
+    /** Writers only ever try it, because its holder may be waiting for a partition. */
     private final ReentrantLock upkeep = new ReentrantLock();
 
     private final HitRates hitRates = new HitRates();
+    private boolean isRetired;
     private volatile @Nullable CellTable cells;
     private volatile Standings standings = Standings.NONE;
 
@@ -162,6 +163,17 @@ public final class Policy {
         });
     }
 
+    /** Frees the cells for good. The caller holds no partition, since a tick that is under way may be waiting for one. */
+    public void retire() {
+        upkeep.lock();
+        try {
+            isRetired = true;
+            replace(null);
+        } finally {
+            upkeep.unlock();
+        }
+    }
+
     public int pages() {
         CellTable table = cells;
         return table == null ? 0 : table.pages();
@@ -249,7 +261,9 @@ public final class Policy {
     private void whileAlone(Runnable work) {
         if (!upkeep.isHeldByCurrentThread() && upkeep.tryLock()) {
             try {
-                work.run();
+                if (!isRetired) {
+                    work.run();
+                }
             } finally {
                 upkeep.unlock();
             }

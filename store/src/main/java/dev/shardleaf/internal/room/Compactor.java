@@ -64,8 +64,13 @@ final class Compactor {
 
     /** Frees a few pages of the partition with the most holes for its size, or of the next, and returns whether it did. */
     boolean freeSomePages(Visit visit) {
+        return freeSomePages(visit, partitions.get());
+    }
+
+    /** The same, among these partitions. */
+    boolean freeSomePages(Visit visit, List<LocalPartition> among) {
         List<Candidate> candidates = new ArrayList<>();
-        for (LocalPartition partition : partitions.get()) {
+        for (LocalPartition partition : among) {
             PartitionData data = partition.holding().data();
             long holeBytes = data.heap.garbageBytes();
             if (holeBytes > 0 || isWorthPacking(partition)) {
@@ -88,7 +93,7 @@ final class Compactor {
 
     /** Frees every page that it can, moves the rest together, and gives the emptied chunks back to the system. */
     public void compactAll(Runnable drainOthers) {
-        Closures.refuseIfInside();
+        Closures.admitWrite(pool);
         shrinking.lock();
         try {
             partitions.get().forEach(this::compact);

@@ -7,9 +7,9 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.freelist.internal.Evacuator;
 import dev.shardleaf.freelist.internal.PageKeys;
 import dev.shardleaf.internal.meters.Count;
-import dev.shardleaf.internal.partition.Eviction;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PartitionData;
+import dev.shardleaf.internal.partition.Ranking;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.policy.Policy;
 
@@ -46,7 +46,11 @@ final class EvictionHand {
         PartitionData data = partition.holding().data();
         RawTable table = partition.table();
         victims.clear();
-        Policy policy = table.eviction().policy;
+        Ranking ranking = table.ranking();
+        if (ranking == null) {
+            return 0;
+        }
+        Policy policy = ranking.policy;
         int rowsSeen = 0;
         int mostRows = (int) Math.max(wantedRows, Math.min(partition.size() / SURPLUS_PARTS, Integer.MAX_VALUE));
         int pagesLeft = partition.evicts() ? data.owner.pagesInUse() : 0;
@@ -57,7 +61,7 @@ final class EvictionHand {
                 && rowsSeen < BARREN_ROWS + ROWS_PER_VICTIM * victims.size()) {
             page.clear();
             page.addAll(data.heap, pageId);
-            int seen = policy.chooseVictims(page.keys(), Eviction.seedOf(table), share, victims, mostRows);
+            int seen = policy.chooseVictims(page.keys(), Ranking.seedOf(table), share, victims, mostRows);
             rowsSeen += seen;
             pageId = seen == page.keys().size() ? data.owner.pageAfter(pageId) : pageId;
             if (!jumps || victims.size() > 0) {

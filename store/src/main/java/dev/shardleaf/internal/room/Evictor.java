@@ -7,9 +7,12 @@ import dev.shardleaf.core.internal.sync.ScratchPool;
 import dev.shardleaf.internal.partition.Eviction;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PagePartitions;
+import dev.shardleaf.internal.partition.Ranking;
+import dev.shardleaf.internal.partition.RawTable;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * Chooses the partitions in which an {@link EvictionHand} works. A writer starts with its own, so that writers of different partitions do
@@ -57,28 +60,51 @@ final class Evictor {
     /** Frees a page, if any can be. After the writer's partition it tries random pages, because victims are often found together. */
     boolean evictPage(Visit visit) {
         LocalPartition own = visit.own();
-        if (own != null && own.evicts() && freePage(visit, own, NO_PAGE, VICTIM_SHARE)) {
-            return true;
-        }
+        boolean growsToBound = own != null && own.table().budget().isLimited();
+        return (!growsToBound && freeOwnPage(visit))
+                || evictPageAmong(visit, partition -> true, eviction::candidates)
+                || eviction.shrinkPolicies();
+    }
+
+    /** The same, from one table. A writer who has a partition is writing that table. */
+    boolean evictPageOf(Visit visit, RawTable table) {
+        Ranking ranking = table.ranking();
+        Predicate<LocalPartition> isOfTable = partition -> partition.table() == table;
+        return ranking != null
+                && (freeOwnPage(visit)
+                        || evictPageAmong(
+                                visit,
+                                isOfTable,
+                                () -> ranking.candidates().stream()
+                                        .filter(isOfTable)
+                                        .toList()));
+    }
+
+    private boolean freeOwnPage(Visit visit) {
+        LocalPartition own = visit.own();
+        return own != null && own.evicts() && freePage(visit, own, NO_PAGE, VICTIM_SHARE);
+    }
+
+    private boolean evictPageAmong(Visit visit, Predicate<LocalPartition> mayGive, Supplier<List<LocalPartition>> all) {
         List<LocalPartition> candidates = List.of();
         for (float share = VICTIM_SHARE; share <= ANY_ROW; share *= 2) {
             for (int tries = 0; tries < TRIES_PER_SHARE; tries++) {
                 int pageId = 1 + draw(pool.highestTakenId());
                 LocalPartition partition = pagePartitions.ofOwner(pool.ownerInsideGate(pageId));
-                if (partition == null || !partition.evicts()) {
-                    candidates = candidates.isEmpty() ? eviction.candidates() : candidates;
+                if (partition == null || !partition.evicts() || !mayGive.test(partition)) {
+                    candidates = candidates.isEmpty() ? all.get() : candidates;
                     if (candidates.isEmpty()) {
-                        return eviction.shrinkPolicy();
+                        return false;
                     }
                     partition = candidates.get(draw(candidates.size()));
                 }
-                boolean jumps = partition == own || tries >= TRIES_AT_HANDS;
+                boolean jumps = partition == visit.own() || tries >= TRIES_AT_HANDS;
                 if (freePage(visit, partition, jumps ? pageId : NO_PAGE, share)) {
                     return true;
                 }
             }
         }
-        return eviction.candidates().stream().anyMatch(partition -> freePage(visit, partition, NO_PAGE, ANY_ROW));
+        return all.get().stream().anyMatch(partition -> freePage(visit, partition, NO_PAGE, ANY_ROW));
     }
 
     private boolean freePage(Visit visit, LocalPartition partition, int firstPageId, float share) {

@@ -92,7 +92,7 @@ public final class Expirer {
 
     /** Removes the rows that have expired by now, but for those that a writer or the disk holds up. The caller is outside the gates. */
     public void removeAll() {
-        Closures.refuseIfInside();
+        Closures.admitWrite(pool);
         pool.readGate().checkNotClosed();
         removeAll(Visit.PATIENCE_NANOS, false);
     }

@@ -12,6 +12,7 @@ import dev.shardleaf.internal.partition.Expiry;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PagePartitions;
 import dev.shardleaf.internal.partition.PartitionData;
+import dev.shardleaf.internal.partition.Ranking;
 import dev.shardleaf.internal.read.KeptRows;
 import dev.shardleaf.internal.write.Condition;
 import java.util.List;
@@ -141,7 +142,10 @@ final class ExpiryScan {
         Condition isStillExpired =
                 (row, link, unused) -> link != Link.NONE && data.reader.deadline(link) <= expiry.noLaterThan(now);
         removedRows.addAndGet(remover.remove(partition, expired.keys(), Change.Cause.EXPIRED, isStillExpired));
-        partition.table().eviction().noteExpired(partition.table(), expired.keys());
+        Ranking ranking = partition.table().ranking();
+        if (ranking != null) {
+            ranking.noteExpired(partition.table(), expired.keys());
+        }
         if (due.countExpired(data.heap, now) > 0) { // A writer was at its entry.
             visit.waitFor(null, Visit.PATIENCE_NANOS);
         }

@@ -1,6 +1,7 @@
 package dev.shardleaf.internal.room;
 
 import dev.shardleaf.StorageException;
+import dev.shardleaf.core.internal.page.PageBudget;
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.RowFormat;
@@ -9,6 +10,7 @@ import dev.shardleaf.internal.partition.Expiry;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PagePartitions;
 import dev.shardleaf.internal.partition.PartitionLocks;
+import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.partition.RoomRequest;
 import dev.shardleaf.internal.partition.RoomSource;
 import dev.shardleaf.internal.partition.SortedBatch;
@@ -20,6 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one source of room in a full store. It tries the cures in the order of what they cost the user: it removes expired rows, then
@@ -36,6 +39,9 @@ public final class Room implements RoomSource {
 
     /** A pass finds no victim if another writer fills the only pages just after it has looked there. */
     private static final int PASSES_TO_EVICT = 4;
+
+    /** Of a bound, no more than one part in so many is freed for pages that a write can do without. */
+    private static final int SPARE_PARTS_OF_BOUND = 16;
 
     /** A hash index grows by rewriting a few buckets, and makes do with a chain if it cannot. */
     private static final int PAGES_FOR_HASH_GROWTH = 32;
@@ -138,6 +144,48 @@ public final class Room implements RoomSource {
     }
 
     @Override
+    public boolean fitBounds(List<SortedBatch> commit, int attempts) {
+        for (SortedBatch batch : commit) {
+            PageBudget budget = batch.table().budget();
+            if (budget.isLimited()) {
+                long pages = Math.max(1, PageEstimate.of(batch, true));
+                long ample = Math.min(
+                        budget.limit(), pages + (pages + batch.sections()) * attempts / 2 + (1 << attempts) / 2);
+                if (pages > budget.limit()
+                        || (!fitBound(batch.table(), ample)
+                                && !batch.table().evicts()
+                                && pages > Math.max(0, budget.left()) + 1)) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public boolean fitBound(RawTable table, long pages) {
+        Visit visit = new Visit(new RoomRequest(null), waiters, false);
+        long lastCuredAt = System.nanoTime();
+        // Other writers may take what is freed, so the steps are bounded by what there was to do.
+        long steps = pages <= table.budget().limit()
+                ? MAX_REQUESTS * (pages - Math.min(pages, table.budget().left()))
+                : 0;
+        try {
+            while (table.budget().left() < pages && steps > 0) {
+                if (cureBound(visit, table, true)) {
+                    steps--;
+                    lastCuredAt = System.nanoTime();
+                } else if (!visit.pauseIfWorthwhile(System.nanoTime() - lastCuredAt)) {
+                    break;
+                }
+            }
+        } catch (Error e) {
+            throw pool.stop(e);
+        }
+        return table.budget().left() >= pages;
+    }
+
+    @Override
     public long countLive(List<LocalPartition> partitions) {
         return expirer.countLive(partitions);
     }
@@ -152,8 +200,8 @@ public final class Room implements RoomSource {
     /** Removes expired rows, frees every page that it can, and gives the emptied chunks back. The caller is outside the gates. */
     public void compactAll() {
         expirer.removeAll();
-        eviction.fitPolicy();
-        compactor.compactAll(eviction::fitPolicy);
+        eviction.fitPolicies();
+        compactor.compactAll(eviction::fitPolicies);
     }
 
     /** Removes expired rows whose room a batch may need. Returns false if only an estimate can tell whether to evict for it. */
@@ -180,6 +228,13 @@ public final class Room implements RoomSource {
                 || request.held.isEmpty()
                 || !eviction.isActive()
                 || !request.held.get(0).evicts()) {
+            return false;
+        }
+        RawTable table = request.held.get(0).table();
+        long left = table.budget().left();
+        // Past its bound a table has to free pages. Below it, being ranked alone, it would always find victims of its
+        // own and never grow.
+        if (table.budget().isLimited() && (left < 0 || left > request.wantedPages + pagesForHashGrowth(request))) {
             return false;
         }
         Visit visit = new Visit(request, waiters, false);
@@ -224,7 +279,7 @@ public final class Room implements RoomSource {
                     request.mayEvict && eviction.isActive() && (least == 1 || pool.freeOrEvictablePages() >= least);
             boolean cured = false;
             int pages;
-            while ((pages = gather(request, wanted)) < wanted && cure(visit, evicts)) {
+            while ((pages = gather(request, wanted)) < wanted && cure(request, least, wanted, visit, evicts)) {
                 cured = true;
             }
             // A commit that has gathered the last pages may be waiting for this writer's pins.
@@ -234,10 +289,11 @@ public final class Room implements RoomSource {
                 pages = gather(request, wanted);
             }
             request.lastGranted = Math.min(pages, wanted);
-            if (pages >= least || (cured && request.smallRows > 0 && !evicts)) {
+            boolean isAtBound = tableAtBound(request, least) != null;
+            if (pages >= least || (cured && request.smallRows > 0 && (!evicts || isAtBound))) {
                 return true;
             }
-            if (pool.freePageCount() >= least) { // Other writers have them in hand.
+            if (pool.freePageCount() >= least && !isAtBound) { // Other writers have them in hand.
                 visit.waitFor(null, evicts ? Visit.PATIENCE_TO_EVICT_NANOS : Visit.BRIEF_PATIENCE_NANOS);
             }
             gather(request, 0);
@@ -245,6 +301,37 @@ public final class Room implements RoomSource {
         } finally {
             serving.unlock();
         }
+    }
+
+    /** Cures the table's bound if that is what lacks pages, and otherwise the store. */
+    private boolean cure(RoomRequest request, int least, int wanted, Visit visit, boolean evicts) {
+        RawTable table = tableAtBound(request, wanted);
+        if (table == null) {
+            return cure(visit, evicts);
+        }
+        long limit = table.budget().limit();
+        boolean hasEnough = tableAtBound(request, (int) Math.max(least, limit / SPARE_PARTS_OF_BOUND)) == null;
+        return hasEnough
+                ? gather(request, wanted) < least && cure(visit, evicts)
+                : cureBound(visit, table, request.mayEvict && least < limit);
+    }
+
+    /** Returns the table that a request is for, if its bound has kept it from so many pages. */
+    private static @Nullable RawTable tableAtBound(RoomRequest request, int pages) {
+        return request.receiver != null && request.receiver.lacksBudgetFor(pages) ? request.table : null;
+    }
+
+    /** Like {@link #cure(Visit, boolean)}, for the pages of one table. */
+    private boolean cureBound(Visit visit, RawTable table, boolean mayEvict) {
+        long left = table.budget().left();
+        if (expirer.removeSome(visit)) {
+            if (table.budget().left() <= left) {
+                compactor.freeSomePages(visit, table.usedPartitions());
+            }
+            return true;
+        }
+        return (mayEvict && table.evicts() && evictor.evictPageOf(visit, table))
+                || compactor.freeSomePages(visit, table.usedPartitions());
     }
 
     /** Applies the cheapest cure that does anything. Small holes are left until eviction has failed, since new rows will fill them. */

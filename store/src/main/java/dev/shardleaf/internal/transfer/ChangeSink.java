@@ -27,6 +27,9 @@ public interface ChangeSink {
 
     void commitEnds(int table, int partition);
 
+    /** The table has another definition. This comes once for each of its partitions, while no writer is at work. */
+    void redefined();
+
     /** The partition takes no more writes. */
     void sealed(int table, int partition, long position, long rows, long digest);
 

@@ -178,6 +178,11 @@ public final class Outlet {
         }
 
         @Override
+        public void redefined() {
+            tell(sink::redefined);
+        }
+
+        @Override
         public void commitBegins(long id) {
             tell(() -> sink.commitBegins(table, partition.number(), id));
         }

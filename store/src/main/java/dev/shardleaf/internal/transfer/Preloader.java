@@ -172,7 +172,7 @@ final class Preloader {
             return true;
         }
         askedTo = row + 1;
-        try (var inside = Closures.enter()) {
+        try (var inside = Closures.enter(partition.table().pool())) {
             boolean admitted = initializer.test(row);
             hasRefusedRows |= !admitted;
             return admitted;

@@ -87,6 +87,7 @@ public final class TransferStore {
             RawTable table = catalog.findOrCreate(definitions.get(i), PartitionState.EVICTED);
             checkMatch(table.definition(), supplied.get(i)); // The host may have created it meanwhile.
             tables.add(new TransferTable(table));
+            tables.get(i).follow(supplied.get(i));
         }
         return tables;
     }

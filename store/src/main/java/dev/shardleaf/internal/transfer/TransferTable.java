@@ -6,6 +6,9 @@ import dev.shardleaf.core.internal.row.KeyOrder;
 import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.TypedTable;
+import dev.shardleaf.internal.catalog.Redefinition;
+import dev.shardleaf.internal.definition.MissingPartitioner;
+import dev.shardleaf.internal.definition.TableDefinition;
 import dev.shardleaf.internal.definition.TableProperties;
 import dev.shardleaf.internal.lineage.Lineage;
 import dev.shardleaf.internal.lineage.Stand;
@@ -60,6 +63,24 @@ public final class TransferTable {
     /** Returns the table's definition, as {@link TransferStore#openTables} takes it on another node. */
     public Map<String, String> properties() {
         return TableProperties.of(raw.definition());
+    }
+
+    /** Returns an object that is another once the {@link #properties} have changed. */
+    public Object revision() {
+        return raw.definition();
+    }
+
+    /** Takes over what has changed of the table at a supplier, given its properties there. Throws {@link MismatchException} if they are unsound. */
+    public void follow(Map<String, String> supplied) {
+        TableDefinition there;
+        try {
+            there = TableProperties.define(name(), supplied, MissingPartitioner::new);
+        } catch (IllegalArgumentException e) {
+            throw new MismatchException("table '%s' cannot be understood here: %s".formatted(name(), e.getMessage()));
+        }
+        if (!raw.definition().following(there).equals(raw.definition())) {
+            Redefinition.apply(raw, here -> here.following(there));
+        }
     }
 
     /** Returns how many rows a partition stores, expired or not, whatever its state. */

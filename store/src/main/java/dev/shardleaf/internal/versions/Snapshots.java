@@ -74,7 +74,7 @@ public final class Snapshots {
      * @param what names the snapshot in messages
      */
     public Viewpoint open(String what) {
-        Closures.refuseIfInside();
+        Closures.admitWrite(pool);
         try {
             if (slowOpener.isLocked() || !pool.writeGate().tryShut(FIRST_PATIENCE_NANOS)) {
                 shutGatePatiently();

@@ -40,7 +40,7 @@ public final class Viewpoint {
     /** Ends the snapshot, and frees what only it needed. Closing again does nothing. */
     public void close() {
         if (!closed) {
-            Closures.refuseIfInside();
+            Closures.admitWrite(snapshots.pool);
             closed = true;
             if (snapshots.pool.writeGate().tryEnter()) { // Or else the store is closed, and its pages are gone.
                 try {

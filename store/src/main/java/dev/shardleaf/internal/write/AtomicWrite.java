@@ -147,7 +147,7 @@ public final class AtomicWrite implements AutoCloseable {
         for (TableCommit commit : tables) {
             batches.add(commit.batch);
             if (commit.batch.partition(0).evicts()) { // A transfer's commit is no use of its keys.
-                first.eviction().noteWrites(commit.batch.table(), commit.batch.rows(), true);
+                commit.batch.table().noteWrites(commit.batch.rows(), true);
             }
         }
         if (first.history().snapshots().openCount() > 1) { // A transaction saves no version for itself.
@@ -162,7 +162,8 @@ public final class AtomicWrite implements AutoCloseable {
         RoomRequest request = first.room().requestFor(batches, reserve);
         try {
             while (full != null) {
-                if (!first.room().makeRoom(request)) {
+                if (!first.room().fitBounds(batches, request.asked)
+                        || !first.room().makeRoom(request)) {
                     throw first.full(full);
                 }
                 full = attempt(terms, reserve);

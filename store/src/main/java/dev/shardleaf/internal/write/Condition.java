@@ -17,6 +17,11 @@ public interface Condition {
      */
     boolean admits(int row, long current, boolean expired);
 
+    /** Returns whether the write wins over the loads of its keys that are under way, as every write of a caller's does. */
+    default boolean overtakesLoads() {
+        return true;
+    }
+
     /** Is told of each partition before its rows, with the partition pinned and any turn taken. */
     default void enter(LocalPartition partition) {}
 }

@@ -147,7 +147,9 @@ final class EntrySetter implements EntryUpdater {
     @Override
     public boolean decideInserts(int from, int to, long[] links) {
         boolean asksCaller = closure != null || (condition != null && condition != Condition.IF_ABSENT);
-        boolean isWatched = isSeenBySnapshot || partition.watchers.hooks().length > 0;
+        boolean isWatched = isSeenBySnapshot
+                || partition.watchers.hooks().length > 0
+                || partition.table().misses().isAnyLoading();
         return !asksCaller && !isWatched && partition.locks.fences() == 0 && creator.claimAll(from, to, links);
     }
 
@@ -302,13 +304,22 @@ final class EntrySetter implements EntryUpdater {
     /** Runs all of a decision that may throw and changes nothing: the clock, a condition, a closure. Returns whether to write. */
     private boolean askCaller(int row, long current) {
         try {
+            boolean writes;
             if (closure != null) {
-                return runClosure(closure, row, current);
+                writes = runClosure(closure, row, current);
+            } else {
+                boolean expired = look(row, current);
+                writes = condition != null
+                        ? condition.admits(row, current, expired)
+                        : current != Link.NONE || !rows.isRemoval(row);
             }
-            boolean expired = look(row, current);
-            return condition != null
-                    ? condition.admits(row, current, expired)
-                    : current != Link.NONE || !rows.isRemoval(row);
+            if (fixedCause == null && (condition == null || condition.overtakesLoads())) {
+                partition
+                        .table()
+                        .misses()
+                        .overtake(rows, row); // After the closure, which may have changed the loader's source.
+            }
+            return writes;
         } catch (Throwable e) {
             throw detour.carrying(e);
         }

@@ -53,7 +53,7 @@ public final class IdWriter {
 
     /** Fills in the 8-byte keys of the scope's rows and writes them. Each row's id is set in {@code ids} once it is in. */
     public void write(WriteScope scope, long[] ids) {
-        Closures.refuseIfInside();
+        Closures.admitWrite(table.pool());
         RowBuffer rows = scope.rows();
         boolean tooEarly = rows.size() == 1 && singleRowsBeforeReserving > 0;
         singleRowsBeforeReserving -= tooEarly ? 1 : 0;

@@ -204,8 +204,8 @@ public final class PartitionWriter {
     /** Checks every partition before it changes any. It is too long to inline, on purpose. */
     private void pinAndWrite(SortedBatch batch, RawTable table) {
         assert batch == entries.batch && batch.rows() == entries.rows : "begun on other rows";
-        try (var inside = entries.closure == null ? null : Closures.enter()) {
-            table.eviction().noteWrites(table, batch.rows(), entries.closure == null);
+        try (var inside = entries.closure == null ? null : Closures.enter(table.pool())) {
+            table.noteWrites(batch.rows(), entries.closure == null);
             mayEvict = table.room().prepare(batch, entries.closure != null);
             batch.pin();
             table.checkOpen();
@@ -357,6 +357,7 @@ public final class PartitionWriter {
     private void setRest(int from, int to, RuntimeException firstObstacle) {
         PartitionData data = partition.holding().data();
         RoomRequest request = new RoomRequest(data.owner);
+        request.table = partition.table();
         creator.rollBack(data.heap, from, to); // They would take the room that is about to be made.
         try {
             RuntimeException obstacle = firstObstacle;

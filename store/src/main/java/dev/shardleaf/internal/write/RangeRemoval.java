@@ -7,9 +7,11 @@ import dev.shardleaf.btree.internal.RangeRemover;
 import dev.shardleaf.btree.internal.Tree;
 import dev.shardleaf.core.internal.row.Link;
 import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.internal.partition.ExclusiveLock;
 import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.PartitionData;
 import dev.shardleaf.internal.partition.RawTable;
+import java.util.List;
 
 /**
  * Removes a range of keys from a table's {@code OWNING} partitions. The tree cuts out a leaf's entries at once, with no search for each key,
@@ -52,6 +54,12 @@ public final class RangeRemoval {
         try {
             table.checkOpen();
             for (LocalPartition partition : table.usedPartitions(range)) {
+                if (table.misses()
+                        .overtakeIf(miss -> miss.partition == partition.number() && range.contains(miss.key, 0))) {
+                    ExclusiveLock.runInsideGate(
+                            List.of(partition),
+                            () -> {}); // Waits for a loaded row that is on its way into an empty tree.
+                }
                 KeyRange rest = range.copy(false);
                 for (boolean begun = false; !rest.isEmpty(); begun = true) {
                     pinAndRemoveLeaf(partition, rest, begun);

@@ -104,6 +104,7 @@ final class TableCommit implements EntryUpdater {
         LocalPartition partition = batch.partition(section);
         RowHeap heap = partition.holding().data().heap;
         boolean removal = rows.isRemoval(row);
+        batch.table().misses().overtake(rows, row);
         if ((removal && current == Link.NONE) || !Objects.requireNonNull(terms).admits(partition, rows, row)) {
             return current;
         }

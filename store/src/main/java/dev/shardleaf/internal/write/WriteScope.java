@@ -6,6 +6,7 @@ import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.partition.SortedBatch;
 import java.util.BitSet;
+import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -97,6 +98,36 @@ public final class WriteScope implements AutoCloseable {
     /** Puts those of the batch's rows whose keys are absent, and returns how many. Of a repeated key, the first counts. */
     public long loadAbsent(RawTable table) {
         return write(table, Condition.IF_ABSENT, null);
+    }
+
+    /** Puts the rows that were read through, where their keys are absent and the test, given a position, says that they are not stale. */
+    public void putLoaded(RawTable table, IntPredicate isCurrent) {
+        write(
+                table,
+                new Condition() {
+                    @Override
+                    public boolean admits(int row, long current, boolean expired) {
+                        return IF_ABSENT.admits(row, current, expired)
+                                && isCurrent.test(batch.order().position(row, 0));
+                    }
+
+                    @Override
+                    public boolean overtakesLoads() {
+                        return false;
+                    }
+                },
+                null);
+    }
+
+    /** Like {@link #compute}, and returns before the change is durable. */
+    public void computeUnacknowledged(RawTable table, RowRule rule) {
+        boolean awaited = awaitsJournal;
+        awaitsJournal = false;
+        try {
+            compute(table, rule);
+        } finally {
+            awaitsJournal = awaited;
+        }
     }
 
     /** Returns how many rows the last {@link #loadAbsent} put, even if it failed, provided that it applied any. */

@@ -47,7 +47,7 @@ class DurableEvictionTest {
     }
 
     private Table<Long, String> cache(FakeStore opened, IndexKind index) {
-        LocalStore.catalogOf(clock.adopt(opened.store())).eviction().start();
+        LocalStore.catalogOf(clock.adopt(opened.store())).startEvicting();
         TableOptions options =
                 TableOptions.defaults().evictWhenFull(true).index(index).partitions(PARTITIONS);
         return opened.store().table("t", Codecs.LONG, Codecs.STRING, options);

@@ -21,7 +21,7 @@ class EvictionTickTest {
             Table<Long, Long> table = store.table("t", Codecs.LONG, Codecs.LONG, options.partitions(1));
             int ticks = 0;
             for (long key = 0; key < 1_000; key++) {
-                ticks += LocalStore.catalogOf(store).eviction().policy.isTickDue(1) ? 1 : 0;
+                ticks += LocalStore.catalogOf(store).eviction().shared.policy.isTickDue(1) ? 1 : 0;
                 table.put(key, key);
             }
             assertThat(ticks).isBetween(1, 4);

@@ -422,7 +422,7 @@ public final class CutShortTrial implements Callable<Boolean> {
                 ? clock.openWithoutThread(maxBytes, PAGE_BYTES)
                 : clock.adopt(FakeStore.open(on, Durability.SYNCED, maxBytes, PAGE_BYTES)
                         .store());
-        LocalStore.catalogOf(opened).eviction().start();
+        LocalStore.catalogOf(opened).startEvicting();
         return opened;
     }
 

@@ -13,11 +13,12 @@ public final class Extent {
     private int limitPages = 1;
     private int peakPages;
 
-    /** Returns how many pages it has for a writer who expects to need this many. It takes none for a single page, or from a full pool. */
-    public int reserve(PagePool pool, long expectedPages) {
-        if (nextId == endId && expectedPages > 1) {
+    /** Returns how many pages it has for a writer who expects to need this many. It takes none for a single page, from a full pool, or under a limit. */
+    public int reserve(PageOwner owner, long expectedPages) {
+        if (nextId == endId && expectedPages > 1 && !owner.isLimited()) {
             limitPages = Math.min(2 * limitPages, MAX_PAGES);
-            FreePages.Run run = pool.freePages().take((int) Math.min(expectedPages, limitPages), Integer.MAX_VALUE);
+            FreePages.Run run =
+                    owner.pool().freePages().take((int) Math.min(expectedPages, limitPages), Integer.MAX_VALUE);
             nextId = run.firstId();
             endId = nextId + run.pages();
             peakPages = Math.max(peakPages, run.pages());

@@ -32,6 +32,14 @@ public final class PageOwner {
     private int pagesInUse;
     private boolean evictable;
 
+    /** It counts the pages in use, and the {@link #credit}. */
+    private volatile @Nullable PageBudget budget;
+
+    /** Pages that the budget has granted, and that are not in use yet. */
+    private int credit;
+
+    private boolean gathers;
+
     // For the only writer.
     private boolean makesRoom;
     private @Nullable PageOwner reserve;
@@ -83,7 +91,7 @@ public final class PageOwner {
     /**
      * Returns the id of a page that is locked, and garbage past its header. The caller must hold no latch.
      *
-     * @throws OutOfPagesException if no page is free anywhere in the pool
+     * @throws OutOfPagesException if no page is free anywhere in the pool, or the budget has none left
      */
     public int allocateLocked(int kind) {
         return allocateLocked(kind, 1);
@@ -171,15 +179,29 @@ public final class PageOwner {
 
     /**
      * Takes free pages until there are this many spares, if it can, and returns how many there are. The pool cannot call them in
-     * before {@link #stopGathering}, so a long row gets its pages however fast others would take them.
+     * before {@link #stopGathering}, so a long row gets its pages however fast others would take them. The same holds for its budget.
      */
     public synchronized int gatherSpares(int wanted) {
-        spares.gather(wanted);
-        return spares.size();
+        PageBudget own = budget;
+        gathers = wanted > 0;
+        if (own != null && credit > wanted) {
+            own.add(wanted - credit);
+            credit = wanted;
+        } else if (own != null) {
+            credit += own.take(wanted - credit);
+        }
+        int allowed = own == null ? wanted : credit;
+        spares.gather(allowed);
+        return own == null ? spares.size() : Math.min(spares.size(), credit);
     }
 
-    public synchronized void stopGathering() {
-        spares.gather(0);
+    /** Returns whether it is the budget that has kept {@link #gatherSpares} from so many pages. */
+    public synchronized boolean lacksBudgetFor(int pages) {
+        return budget != null && credit < pages;
+    }
+
+    public void stopGathering() {
+        gatherSpares(0);
     }
 
     /** Empties the reuse bucket into the pool, and returns whether it held anything. */
@@ -222,6 +244,22 @@ public final class PageOwner {
             pool.counts().changeSides(isEvictable, pagesInUse);
             evictable = isEvictable;
         }
+    }
+
+    /** Has another budget count the pages in use, or none. They may take it past its limit. */
+    public synchronized void setBudget(@Nullable PageBudget next) {
+        if (next != budget) {
+            charge(-pagesInUse - credit);
+            credit = 0;
+            budget = next;
+            charge(pagesInUse);
+        }
+    }
+
+    /** Returns whether pages must be allocated one by one, because a limit has to be asked about each. */
+    boolean isLimited() {
+        PageBudget own = budget;
+        return own != null && own.isLimited();
     }
 
     public synchronized int pagesInUse() {
@@ -282,11 +320,29 @@ public final class PageOwner {
     }
 
     private synchronized int takeSpare(int kind) {
-        int pageId = spares.take(pagesInUse);
-        if (pageId != NO_PAGE) {
-            linkInUse(pageId, 1, kind);
+        PageBudget own = budget;
+        if (own != null && credit == 0 && (credit = own.take(1)) == 0) {
+            throw own.full();
         }
-        return pageId;
+        try {
+            int pageId = spares.take(pagesInUse);
+            if (pageId != NO_PAGE) {
+                linkInUse(pageId, 1, kind);
+            }
+            return pageId;
+        } finally {
+            if (!gathers) {
+                charge(-credit);
+                credit = 0;
+            }
+        }
+    }
+
+    private void charge(long pages) {
+        PageBudget own = budget;
+        if (own != null && pages != 0) {
+            own.add(pages);
+        }
     }
 
     private synchronized int popSpare() {
@@ -319,6 +375,9 @@ public final class PageOwner {
 
     private void count(int countedKind, int pages) {
         if (pages != 0) {
+            int credited = Math.max(0, Math.min(credit, pages));
+            credit -= credited;
+            charge(pages - credited);
             pagesInUse += pages;
             pagesByKind[countedKind] += pages;
             pool.counts().add(countedKind, evictable, pages);

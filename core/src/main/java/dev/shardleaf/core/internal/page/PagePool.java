@@ -101,7 +101,7 @@ public final class PagePool implements PageMemory {
 
     /** Runs a change that calls no user code, inside the write gate. An error {@linkplain #stop stops} the pool. */
     public void write(Runnable change) {
-        Closures.refuseIfInside();
+        Closures.admitWrite(this);
         writeGate.enter();
         try {
             change.run();

@@ -182,7 +182,8 @@ public final class IndexCall implements AutoCloseable {
                 keys.size(),
                 previous,
                 Objects.requireNonNull(target).standalone().owner().pool());
-        try (var inside = Closures.enter(updater)) {
+        try (var inside = Closures.enter(
+                Objects.requireNonNull(target).standalone().owner().pool(), updater)) {
             access().invokeAll(index(), distinct, 0, distinct.size(), updater);
         }
     }

@@ -71,9 +71,9 @@ public final class Standalone {
         return reads.enter();
     }
 
-    /** Lets a writer in who may wait for a closure, and so must not be inside one. */
+    /** Lets a writer in who may wait for a closure, and so must not be inside one of this memory. */
     public Pass write() {
-        Closures.refuseIfInside();
+        Closures.admitWrite(owner.pool());
         return writes.enter();
     }
 

@@ -1,5 +1,7 @@
 package dev.shardleaf.rebalance.internal.demand;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.StoreFullException;
 import dev.shardleaf.core.internal.alert.Alerts;
@@ -7,6 +9,7 @@ import dev.shardleaf.core.internal.row.KeyedHash;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.lineage.Stand;
 import dev.shardleaf.internal.transfer.Intake;
+import dev.shardleaf.internal.transfer.MismatchException;
 import dev.shardleaf.internal.transfer.Mode;
 import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.EntryInitializer;
@@ -21,7 +24,9 @@ import dev.shardleaf.rebalance.internal.wire.WireException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntPredicate;
 
 /** One numbered stream from one supplier: demands the unfinished copies, and applies what comes. */
@@ -162,6 +167,8 @@ final class DemandSession {
         for (Sections section = frame.sections(); section.next(); ) {
             if (section.kind() == SectionKind.SYNCED) {
                 catchUp.echoed(section.mark());
+            } else if (section.kind() == SectionKind.PROPERTIES) {
+                follow(section, frame.rows());
             } else if (section.kind() == SectionKind.RELEASED) {
                 releasing.clear(section.partition());
             } else {
@@ -174,6 +181,18 @@ final class DemandSession {
         if (!unreported.isEmpty()) {
             // A position is reported only when it is as safe as a write here would be.
             copies.tables().get(0).awaitDurable();
+        }
+    }
+
+    private void follow(Sections section, RowList rows) {
+        Map<String, String> properties = new HashMap<>();
+        for (int row = section.firstRow(); row < section.endRow(); row++) {
+            properties.put(new String(rows.key(row), UTF_8), new String(rows.value(row), UTF_8));
+        }
+        try {
+            copies.tables().get(section.table()).follow(properties);
+        } catch (MismatchException e) {
+            throw WireException.violation(e.reason());
         }
     }
 

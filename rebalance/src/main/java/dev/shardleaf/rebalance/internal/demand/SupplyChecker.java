@@ -57,6 +57,8 @@ final class SupplyChecker {
         for (Sections section = frame.sections(); section.next(); ) {
             if (section.kind() == SectionKind.SYNCED) {
                 require(section.rowCount() == 0, section);
+            } else if (section.kind() == SectionKind.PROPERTIES) {
+                require(section.table() < copies.tables().size(), section);
             } else {
                 TableCopy tableCopy = copies.of(section).tableCopies[section.table()];
                 int index = index(section.table(), section.partition());

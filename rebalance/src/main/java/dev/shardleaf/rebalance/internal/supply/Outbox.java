@@ -1,5 +1,8 @@
 package dev.shardleaf.rebalance.internal.supply;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.lineage.Lineage;
 import dev.shardleaf.internal.transfer.ChangeSink;
@@ -12,6 +15,7 @@ import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import dev.shardleaf.rebalance.internal.wire.Sections;
 import dev.shardleaf.rebalance.internal.wire.SupplyFrame;
 import java.util.ArrayDeque;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,6 +92,11 @@ final class Outbox implements ChangeSink {
     }
 
     @Override
+    public void redefined() {
+        scheduler.wake();
+    }
+
+    @Override
     public void sealed(int table, int partition, long position, long rows, long digest) {
         addSection(SectionKind.SEALED, table, partition, position, rows, digest);
     }
@@ -95,6 +104,19 @@ final class Outbox implements ChangeSink {
     @Override
     public void lost(Throwable cause) {
         breakOff(Reasons.of(cause));
+    }
+
+    synchronized void addProperties(int table, Map<String, String> properties) {
+        RowBuffer rows = new RowBuffer();
+        properties.forEach((name, value) -> rows.put(name.getBytes(UTF_8), value.getBytes(UTF_8)));
+        try {
+            if (makeRoom(rows.bytes())) {
+                open.addRows(rows, 0, rows.size());
+                open.sections().section(SectionKind.PROPERTIES, table, 0, rows.size());
+            }
+        } catch (OutOfMemoryError e) {
+            breakForLackOfMemory();
+        }
     }
 
     /** Adds a section that has no rows. */

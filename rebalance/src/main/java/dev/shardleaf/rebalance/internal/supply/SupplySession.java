@@ -32,6 +32,9 @@ final class SupplySession {
     private final Throttle throttle;
     private final @Nullable SourcePartition[] sources;
     private final ArrayDeque<SourcePartition> toSeal = new ArrayDeque<>();
+    /** For each table, the revision that the demander has been told of, or an earlier one. */
+    private final Object[] revisions;
+
     private SupplierConnection connection;
     private long requestsApplied;
 
@@ -50,6 +53,7 @@ final class SupplySession {
         this.scratch = scratch;
         this.backups = backups;
         this.scheduler = scheduler;
+        revisions = tables.stream().map(TransferTable::revision).toArray();
         scanner = new Scanner(outbox);
         patcher = new Patcher(scanner);
         window = new SendWindow(id());
@@ -139,6 +143,7 @@ final class SupplySession {
     private void request(Sections section) {
         SourcePartition source = source(section);
         if (section.kind() == SectionKind.SYNC) {
+            tellOfRedefinitions();
             outbox.addSection(SectionKind.SYNCED, 0, 0, section.mark());
         } else if (section.kind() == SectionKind.RELEASE) {
             source.end();
@@ -208,6 +213,7 @@ final class SupplySession {
         if (!window.hasCredit()) {
             return untilHeartbeat; // Nor seal: writers would be refused for as long as SEALED cannot be sent.
         }
+        tellOfRedefinitions();
         boolean hasMoreToDo = sealNext();
         boolean isBackedUp = outbox.peek() != null;
         hasMoreToDo |= patchSome();
@@ -217,6 +223,17 @@ final class SupplySession {
         }
         hasMoreToDo |= isBackedUp && outbox.peek() == null; // The patcher has room now.
         return hasMoreToDo ? 0 : Math.min(delay, untilHeartbeat);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // It is asked at every poll.
+    private void tellOfRedefinitions() {
+        for (int table = 0; table < revisions.length; table++) {
+            Object revision = tables.get(table).revision();
+            if (revision != revisions[table]) {
+                revisions[table] = revision;
+                outbox.addProperties(table, tables.get(table).properties());
+            }
+        }
     }
 
     private void acknowledge() {

@@ -30,6 +30,8 @@ public enum SectionKind {
     FAILED(13, 1),
     /** Supply: the answer to a RELEASE. Nothing of the partition follows, unless it is demanded again. */
     RELEASED(14, 0),
+    /** Supply: the table's properties have changed. Each is a row, with its name as the key. */
+    PROPERTIES(15, 0),
 
     /** Request: describes the demander's complete rows, ahead of their DEMAND. [position, rows or -1 if no patch will do, lineage] */
     HELD(32, 2),
