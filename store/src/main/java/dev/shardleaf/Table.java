@@ -176,6 +176,14 @@ public sealed interface Table<K, V> permits TypedTable {
             Collection<? extends K> keys, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure);
 
     /**
+     * Like {@link #invokeAll}, where the closure sees each row's deadline and chooses the next, as in
+     * {@link #put(Object, Object, Instant)}. Returning what it was given leaves the row as it is.
+     */
+    void invokeAllWithDeadline(
+            Collection<? extends K> keys,
+            BiFunction<? super K, @Nullable Timed<V>, @Nullable Timed<V>> closure);
+
+    /**
      * Puts the value under a generated key, and returns that id. The table's key codec must be {@link Codecs#LONG}.
      *
      * <p>Ids count up from 1. None is ever generated twice, whatever becomes of its row or its partition, and one is

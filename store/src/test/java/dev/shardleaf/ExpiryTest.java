@@ -69,6 +69,24 @@ class ExpiryTest {
     }
 
     @Test
+    void aClosureCanSeeAndChooseDeadlines() {
+        List.of(1L, 2L, 3L, 4L).forEach(key -> table.put(key, "old", MINUTE));
+
+        table.invokeAllWithDeadline(List.of(1L, 2L, 3L, 4L, 5L), (key, row) -> switch (key.intValue()) {
+            case 1 -> row;
+            case 2 -> new Timed<>(row.value() + " until " + row.deadline(), Table.NEVER);
+            case 3 -> new Timed<>("over", TestClock.START);
+            case 4 -> null;
+            default -> new Timed<>("was " + row, IN_A_MINUTE);
+        });
+
+        assertThat(table.getWithDeadline(1L)).isEqualTo(new Timed<>("old", IN_A_MINUTE));
+        assertThat(table.getWithDeadline(2L)).isEqualTo(new Timed<>("old until " + IN_A_MINUTE, Table.NEVER));
+        assertThat(table.getWithDeadline(5L)).isEqualTo(new Timed<>("was null", IN_A_MINUTE));
+        assertThat(table.asMap()).containsOnlyKeys(1L, 2L, 5L);
+    }
+
+    @Test
     void everyWayOfWritingAppliesTheDefaultOrItsOwnDeadline() {
         Table<Long, String> timed = withDefault(MINUTE);
         timed.append("default");

@@ -19,10 +19,12 @@ import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TableStats;
 import dev.shardleaf.TableView;
+import dev.shardleaf.Timed;
 import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.catalog.Redefinition;
 import dev.shardleaf.internal.changes.ChangeQueue;
+import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.map.MapRange;
 import dev.shardleaf.internal.map.RowIterator;
@@ -192,6 +194,29 @@ public final class TypedTable<K, V> extends Reads<K, V> implements Table<K, V> {
             BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure) {
         List<K> keys = new ArrayList<>(keysToUpdate);
         batch(keys, scope -> compute(scope, keys, closure));
+    }
+
+    @Override
+    public void invokeAllWithDeadline(
+            Collection<? extends K> keysToUpdate,
+            BiFunction<? super K, @Nullable Timed<V>, @Nullable Timed<V>> closure) {
+        Objects.requireNonNull(closure, "closure");
+        List<K> keys = new ArrayList<>(keysToUpdate);
+        batch(keys, scope -> {
+            keys.forEach(key -> schema.addKey(scope.encoder(), key));
+            scope.compute(table, (position, current, next) -> {
+                Timed<V> old = current.size() == 0
+                        ? null
+                        : new Timed<>(schema.value(current, 0), Deadlines.toInstant(current.deadline(0)));
+                Timed<V> result = closure.apply(keys.get(position), old);
+                if (result == null) {
+                    next.rows().addRemoval(scope.rows(), position);
+                } else {
+                    long deadline = schema.deadlineAt(result.deadline());
+                    next.addPut(scope.rows(), position, schema.valueCodec(), result.value(), deadline);
+                }
+            });
+        });
     }
 
     @Override
