@@ -30,6 +30,8 @@
     <module>cli</module>
     <module>adapters/infinispan</module>
     <module>adapters/infinispan/example</module>
+    <module>adapters/jcache</module>
+    <module>adapters/jcache/spring-boot-3</module>
     <module>adapters/micrometer</module>
     <module>adapters/kafka-streams</module>
     <module>benchmarks</module>
@@ -47,7 +49,7 @@
     <skipITs>${skipTests}</skipITs>
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/(generated-sources|generated-test-sources|stubs)/.*</errorprone.flags>
     <!-- The public API. The lint, ApiTest and scripts/check-api read this line. -->
-    <api.packages>dev.shardleaf,dev.shardleaf.rebalance,dev.shardleaf.core,dev.shardleaf.freelist,dev.shardleaf.btree,dev.shardleaf.hashindex,dev.shardleaf.infinispan,dev.shardleaf.kafka,dev.shardleaf.micrometer</api.packages>
+    <api.packages>dev.shardleaf,dev.shardleaf.rebalance,dev.shardleaf.core,dev.shardleaf.freelist,dev.shardleaf.btree,dev.shardleaf.hashindex,dev.shardleaf.infinispan,dev.shardleaf.jcache,dev.shardleaf.kafka,dev.shardleaf.micrometer</api.packages>
     <kafka.version>4.4.0</kafka.version>
     <infinispan.version>16.0.15</infinispan.version>
     <slf4j.version>2.0.20</slf4j.version>

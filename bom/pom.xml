@@ -66,6 +66,11 @@
       </dependency>
       <dependency>
         <groupId>dev.shardleaf</groupId>
+        <artifactId>shardleaf-jcache</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.shardleaf</groupId>
         <artifactId>shardleaf-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -32,7 +32,8 @@ class ApiTest {
     private static final Pattern EXPORT_TO_ALL = Pattern.compile("exports ([\\w.]+);");
 
     /** Their hosts are not modules, so these have only a module name, and export every package. */
-    private static final Set<String> AUTOMATIC_MODULES = Set.of("adapters/infinispan", "adapters/kafka-streams");
+    private static final Set<String> AUTOMATIC_MODULES =
+            Set.of("adapters/infinispan", "adapters/jcache", "adapters/kafka-streams");
 
     @Test
     void theModulesExportTheApiAndNoMore() {

@@ -28,6 +28,7 @@ class ModuleRulesTest {
             entry("rebalance", Set.of("core", "store")),
             entry("cli", Set.of("core", "store", "rebalance")),
             entry("adapters/infinispan", Set.of("store")),
+            entry("adapters/jcache", Set.of("store")),
             entry("adapters/kafka-streams", Set.of("store")),
             entry("adapters/micrometer", Set.of("store")));
 
@@ -44,9 +45,11 @@ class ModuleRulesTest {
             entry("java.lang.foreign", "core/SegmentMemory"),
             entry("org.slf4j", "core/Alerts"),
             entry("java.util.logging", "cli/.*"),
-            entry("java.lang.management", "store/(Store|Jmx)|cli/.*"),
+            entry("java.lang.management", "store/(Store|Jmx)|cli/.*|adapters/jcache/CacheBean"),
             entry("com.sun.management", "store/Store|cli/.*"),
-            entry("javax.management", "store/(Jmx|FiguresBean)"),
+            entry("javax.management", "store/(Jmx|FiguresBean)|adapters/jcache/CacheBean"),
+            entry("javax.cache", "adapters/jcache/.*"),
+            entry("org.springframework", "adapters/jcache/ShardleafAutoConfiguration"),
             entry("javax.crypto", "rebalance/Token"),
             entry("javax.net.ssl", "(rebalance|cli)/.*"),
             entry("io.netty", "rebalance/(Netty.*|ReadBuffer)|cli/Credentials"),

@@ -1,0 +1,473 @@
+package dev.shardleaf.jcache;
+
+import dev.shardleaf.Cursor;
+import dev.shardleaf.ShardleafException;
+import dev.shardleaf.TableStats;
+import java.lang.invoke.MethodType;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import javax.cache.Cache;
+import javax.cache.CacheException;
+import javax.cache.configuration.CacheEntryListenerConfiguration;
+import javax.cache.configuration.Configuration;
+import javax.cache.integration.CompletionListener;
+import javax.cache.management.CacheMXBean;
+import javax.cache.management.CacheStatisticsMXBean;
+import javax.cache.processor.EntryProcessor;
+import javax.cache.processor.EntryProcessorResult;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cache in a table of its manager's store. Thread-safe. It stores by value, so no object is shared with it.
+ *
+ * @param <K> the type of the keys
+ * @param <V> the type of the values
+ */
+public final class ShardleafCache<K, V> implements Cache<K, V> {
+    private static final int REMOVAL_BATCH = 1_024;
+
+    private final ShardleafCacheManager manager;
+    private final String name;
+    private final ShardleafConfiguration<K, V> configuration;
+    private final Class<?> keyType;
+    private final Class<?> valueType;
+    private final EntryTable<K, V> table;
+    private final Lifetimes lifetimes;
+    private final CacheCounts counts;
+    private final EntryListeners<K, V> listeners;
+    private final WriteThrough<K, V> writer;
+    private final EntryUpdates<K, V> updates;
+    private final EntryLoading<K, V> loading;
+    private final CacheBean statisticsBean;
+    private final CacheBean configurationBean;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    ShardleafCache(ShardleafCacheManager manager, String name, ShardleafConfiguration<K, V> configuration, EntryTable<K, V> table, Lifetimes lifetimes) {
+        this.manager = manager;
+        this.name = name;
+        this.configuration = configuration;
+        this.table = table;
+        this.lifetimes = lifetimes;
+        keyType = MethodType.methodType(configuration.getKeyType()).wrap().returnType();
+        valueType = MethodType.methodType(configuration.getValueType()).wrap().returnType();
+        counts = new CacheCounts(() -> table.rows().stats().evictions());
+        listeners = new EntryListeners<>(this, table, lifetimes);
+        writer = new WriteThrough<>(configuration);
+        // An update could not tell a put that took no lock from a load that took none, and only the put may win over it.
+        boolean putsSkipLocks = lifetimes.areLeftToTable() && !writer.isOn() && !configuration.isReadThrough();
+        updates = new EntryUpdates<>(table, lifetimes, listeners, counts, putsSkipLocks);
+        loading = new EntryLoading<>(configuration, table, updates, () -> lifetimes.areLeftToTable() && !listeners.anyIsSynchronous());
+        statisticsBean = new CacheBean("CacheStatistics", manager.getURI(), name, CacheStatisticsMXBean.class, counts);
+        configurationBean = new CacheBean(
+                "CacheConfiguration", manager.getURI(), name, CacheMXBean.class, new ConfigurationView(this::currentConfiguration));
+    }
+
+    /** Returns the figures of the cache's table, such as its entries and bytes. They are kept whether or not statistics are enabled. */
+    public TableStats stats() {
+        checkOpen();
+        return table.rows().stats();
+    }
+
+    @Override
+    public @Nullable V get(K key) {
+        check(key);
+        long started = counts.start();
+        try {
+            V value = table.get(key);
+            counts.addGet(value != null, started);
+            if (value == null) {
+                return loading.readsThrough() ? loading.readThrough(key) : null;
+            }
+            noteAccess(key);
+            return value;
+        } catch (ShardleafException e) {
+            throw new CacheException(e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public Map<K, V> getAll(Set<? extends K> keys) {
+        List<K> wanted = checked(keys);
+        long started = counts.start();
+        try {
+            List<@Nullable V> values = table.getAll(wanted);
+            Map<K, V> found = new HashMap<>(wanted.size() * 4 / 3 + 1);
+            List<K> missing = new ArrayList<>();
+            for (int i = 0; i < wanted.size(); i++) {
+                V value = values.get(i);
+                if (value == null) {
+                    missing.add(wanted.get(i));
+                } else {
+                    found.put(wanted.get(i), value);
+                    noteAccess(wanted.get(i));
+                }
+            }
+            counts.addGets(found.size(), missing.size(), started);
+            if (loading.readsThrough() && !missing.isEmpty()) {
+                loading.readThrough(missing, found);
+            }
+            return found;
+        } catch (ShardleafException e) {
+            throw new CacheException(e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public boolean containsKey(K key) {
+        check(key);
+        return table.contains(key);
+    }
+
+    @Override
+    public void loadAll(Set<? extends K> keys, boolean replaceExistingValues, @Nullable CompletionListener listener) {
+        List<K> wanted = checked(keys);
+        if (loading.hasLoader()) {
+            manager.loadInBackground(() -> loading.loadAll(wanted, replaceExistingValues), listener);
+        } else if (listener != null) {
+            listener.onCompletion();
+        }
+    }
+
+    @Override
+    public void put(K key, V value) {
+        check(key, value);
+        if (!updates.allowsDirectPuts() || !table.isPlain(key)) {
+            updates.one(key, draft -> putIf(true, draft, value));
+            return;
+        }
+        long started = counts.start();
+        try {
+            table.plain().put(key, value);
+        } catch (ShardleafException e) {
+            throw new CacheException(e.getMessage(), e);
+        }
+        counts.addPuts(1, started);
+    }
+
+    @Override
+    public void putAll(Map<? extends K, ? extends V> entries) {
+        checkOpen();
+        boolean direct = updates.allowsDirectPuts();
+        for (Map.Entry<? extends K, ? extends V> entry : entries.entrySet()) {
+            check(entry.getKey(), entry.getValue());
+            direct = direct && table.isPlain(entry.getKey());
+        }
+        if (!direct) {
+            updates.all(
+                    new ArrayList<>(entries.keySet()),
+                    drafts -> drafts.forEach(draft -> draft.put(Objects.requireNonNull(entries.get(draft.key())))),
+                    writer::writeAll);
+            return;
+        }
+        long started = counts.start();
+        try {
+            table.plain().putAll(entries);
+        } catch (ShardleafException e) {
+            throw new CacheException(e.getMessage(), e);
+        }
+        counts.addPuts(entries.size(), started);
+    }
+
+    @Override
+    public @Nullable V getAndPut(K key, V value) {
+        check(key, value);
+        return getAndUpdate(key, draft -> putIf(true, draft, value));
+    }
+
+    @Override
+    public boolean putIfAbsent(K key, V value) {
+        check(key, value);
+        return lookAndUpdate(key, draft -> putIf(!draft.existed(), draft, value));
+    }
+
+    @Override
+    public boolean replace(K key, V value) {
+        check(key, value);
+        return lookAndUpdate(key, draft -> putIf(draft.existed(), draft, value));
+    }
+
+    @Override
+    public boolean replace(K key, V expected, V value) {
+        check(key, value);
+        checkValue(expected);
+        return lookAndUpdate(key, draft -> putIf(draft.matches(expected), draft, value));
+    }
+
+    @Override
+    public @Nullable V getAndReplace(K key, V value) {
+        check(key, value);
+        return getAndUpdate(key, draft -> putIf(draft.existed(), draft, value));
+    }
+
+    @Override
+    public boolean remove(K key) {
+        check(key);
+        return updates.one(key, draft -> removeIf(true, draft) && draft.existed());
+    }
+
+    @Override
+    public boolean remove(K key, V expected) {
+        check(key, expected);
+        return lookAndUpdate(key, draft -> removeIf(draft.matches(expected), draft));
+    }
+
+    @Override
+    public @Nullable V getAndRemove(K key) {
+        check(key);
+        return getAndUpdate(key, draft -> removeIf(true, draft));
+    }
+
+    @Override
+    public void removeAll(Set<? extends K> keys) {
+        removeBatch(checked(keys));
+    }
+
+    @Override
+    public void removeAll() {
+        checkOpen();
+        if (!writer.isOn() && listeners.isEmpty()) {
+            long started = counts.start();
+            long entries = table.rows().size();
+            updates.clear();
+            counts.addRemovals(entries, started);
+            return;
+        }
+        List<K> keys = new ArrayList<>();
+        try (Cursor<byte[], byte[]> cursor = table.rows().scan()) {
+            while (cursor.next()) {
+                keys.add(table.key(cursor.key(), cursor.value()));
+                if (keys.size() == REMOVAL_BATCH) {
+                    removeBatch(keys);
+                    keys.clear();
+                }
+            }
+        }
+        removeBatch(keys);
+    }
+
+    @Override
+    public void clear() {
+        checkOpen();
+        updates.clear();
+    }
+
+    @Override
+    public <T> @Nullable T invoke(K key, EntryProcessor<K, V, T> processor, Object... arguments) {
+        check(key);
+        Objects.requireNonNull(processor, "processor");
+        long started = counts.start();
+        return updates.<@Nullable T>one(key, draft -> process(draft, processor, arguments, started));
+    }
+
+    @Override
+    public <T> Map<K, EntryProcessorResult<T>> invokeAll(Set<? extends K> keys, EntryProcessor<K, V, T> processor, Object... arguments) {
+        List<K> wanted = checked(keys);
+        Objects.requireNonNull(processor, "processor");
+        Map<K, EntryProcessorResult<T>> results = new HashMap<>();
+        Consumer<Draft<K, V>> step = draft -> {
+            try {
+                T result = process(draft, processor, arguments, counts.start());
+                if (result != null) {
+                    results.put(draft.key(), () -> result);
+                }
+            } catch (RuntimeException e) {
+                results.put(draft.key(), () -> {
+                    throw ProcessedEntry.wrap(e);
+                });
+            }
+        };
+        updates.all(wanted, drafts -> {}, drafts -> drafts.forEach(step));
+        return results;
+    }
+
+    @Override
+    public Iterator<Cache.Entry<K, V>> iterator() {
+        checkOpen();
+        Consumer<K> onAccess = key -> {
+            counts.addGet(true, counts.start());
+            noteAccess(key);
+        };
+        return new EntryIterator<>(table, onAccess, this::remove);
+    }
+
+    @Override
+    public void registerCacheEntryListener(CacheEntryListenerConfiguration<K, V> listener) {
+        checkOpen();
+        listeners.add(Objects.requireNonNull(listener, "listener"));
+    }
+
+    @Override
+    public void deregisterCacheEntryListener(CacheEntryListenerConfiguration<K, V> listener) {
+        checkOpen();
+        listeners.remove(Objects.requireNonNull(listener, "listener"));
+    }
+
+    @Override
+    public <C extends Configuration<K, V>> C getConfiguration(Class<C> type) {
+        return Unwrapping.as(type, currentConfiguration());
+    }
+
+    @Override
+    public String getName() {
+        return name;
+    }
+
+    @Override
+    public ShardleafCacheManager getCacheManager() {
+        return manager;
+    }
+
+    /** Frees the entries, unless the manager has a directory. Then they are back when the cache is created again. */
+    @Override
+    public void close() {
+        if (closed.compareAndSet(false, true)) {
+            enableStatistics(false);
+            enableManagement(false);
+            listeners.close();
+            loading.close();
+            writer.close();
+            lifetimes.close();
+            manager.release(this);
+        }
+    }
+
+    @Override
+    public boolean isClosed() {
+        return closed.get();
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) {
+        return Unwrapping.as(type, this);
+    }
+
+    @Override
+    public String toString() {
+        return "cache '" + name + "'";
+    }
+
+    /** Starts what outside code can see, and so has to be ended by {@link #close}. */
+    void start() {
+        configuration.getCacheEntryListenerConfigurations().forEach(listeners::add);
+        enableStatistics(configuration.isStatisticsEnabled());
+        enableManagement(configuration.isManagementEnabled());
+    }
+
+    void enableStatistics(boolean on) {
+        counts.enable(on);
+        statisticsBean.show(on);
+    }
+
+    void enableManagement(boolean on) {
+        configurationBean.show(on);
+    }
+
+    void checkTypes(Class<?> keys, Class<?> values) {
+        if (keys != configuration.getKeyType() || values != configuration.getValueType()) {
+            throw new ClassCastException("Cache '%s' maps %s to %s. Ask for it with those types, or with none."
+                    .formatted(name, configuration.getKeyType().getName(), configuration.getValueType().getName()));
+        }
+    }
+
+    private ShardleafConfiguration<K, V> currentConfiguration() {
+        var copy = new ShardleafConfiguration<>(configuration);
+        configuration.getCacheEntryListenerConfigurations().forEach(copy::removeCacheEntryListenerConfiguration);
+        listeners.configurations().forEach(copy::addCacheEntryListenerConfiguration);
+        copy.setStatisticsEnabled(statisticsBean.isShown()).setManagementEnabled(configurationBean.isShown());
+        return copy;
+    }
+
+    private void noteAccess(K key) {
+        Instant deadline = lifetimes.afterAccess();
+        if (deadline != null) {
+            table.expireAt(key, deadline);
+        }
+    }
+
+    /** An update that counts as a hit or a miss. */
+    private <T extends @Nullable Object> T lookAndUpdate(K key, Function<Draft<K, V>, T> decision) {
+        long started = counts.start();
+        return updates.one(key, draft -> {
+            counts.addGet(draft.existed(), started);
+            return decision.apply(draft);
+        });
+    }
+
+    private @Nullable V getAndUpdate(K key, Consumer<Draft<K, V>> decision) {
+        return this.<@Nullable V>lookAndUpdate(key, draft -> {
+            V old = draft.oldValue();
+            decision.accept(draft);
+            return old;
+        });
+    }
+
+    private boolean putIf(boolean condition, Draft<K, V> draft, V value) {
+        if (condition) {
+            draft.put(value);
+            writer.write(draft);
+        }
+        return condition;
+    }
+
+    private boolean removeIf(boolean condition, Draft<K, V> draft) {
+        if (condition) {
+            draft.remove();
+            writer.write(draft);
+        }
+        return condition;
+    }
+
+    private void removeBatch(List<K> keys) {
+        updates.all(keys, drafts -> drafts.forEach(Draft::remove), writer::deleteAll);
+    }
+
+    private <T> @Nullable T process(Draft<K, V> draft, EntryProcessor<K, V, T> processor, Object[] arguments, long started) {
+        counts.addGet(draft.existed(), started);
+        T result = new ProcessedEntry<>(draft, loading, this::checkValue).process(processor, arguments);
+        writer.write(draft);
+        return result;
+    }
+
+    private List<K> checked(Set<? extends K> keys) {
+        checkOpen();
+        List<K> list = new ArrayList<>(keys);
+        list.forEach(this::check);
+        return list;
+    }
+
+    private void check(K key, V value) {
+        check(key);
+        checkValue(value);
+    }
+
+    private void check(K key) {
+        checkOpen();
+        checkType("key", key, keyType);
+    }
+
+    private void checkValue(V value) {
+        checkType("value", value, valueType);
+    }
+
+    private void checkType(String role, Object object, Class<?> type) {
+        if (!type.isInstance(Objects.requireNonNull(object, role))) {
+            throw new ClassCastException("A %s of cache '%s' must be a %s, and this is a %s."
+                    .formatted(role, name, type.getName(), object.getClass().getName()));
+        }
+    }
+
+    private void checkOpen() {
+        if (closed.get()) {
+            throw new IllegalStateException("Cache '" + name + "' is closed.");
+        }
+    }
+}

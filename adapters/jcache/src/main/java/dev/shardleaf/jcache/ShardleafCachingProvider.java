@@ -1,0 +1,100 @@
+package dev.shardleaf.jcache;
+
+import java.net.URI;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import javax.cache.CacheManager;
+import javax.cache.configuration.OptionalFeature;
+import javax.cache.spi.CachingProvider;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a manager for each class loader and URI, until it is closed. {@code javax.cache.Caching} finds this class by itself. */
+public final class ShardleafCachingProvider implements CachingProvider {
+    private static final URI DEFAULT_URI = URI.create("shardleaf:default");
+
+    private record Scope(ClassLoader classLoader, URI uri) {}
+
+    private final Map<Scope, ShardleafCacheManager> managers = new ConcurrentHashMap<>();
+
+    /** For the service loader. */
+    public ShardleafCachingProvider() {}
+
+    /**
+     * Returns the manager, which is opened if need be. Its settings come from the file that the URI names, or else from the resource
+     * {@code shardleaf.properties}. Properties that begin with {@code shardleaf.} override those.
+     */
+    @Override
+    public synchronized CacheManager getCacheManager(@Nullable URI uri, @Nullable ClassLoader classLoader, @Nullable Properties properties) {
+        Scope scope = scopeOf(uri, classLoader);
+        ShardleafCacheManager manager = managers.get(scope);
+        if (manager == null || manager.isClosed()) {
+            manager = new ShardleafCacheManager(
+                    this, scope.uri(), scope.classLoader(), properties != null ? properties : getDefaultProperties());
+            managers.put(scope, manager);
+        }
+        return manager;
+    }
+
+    @Override
+    public CacheManager getCacheManager(@Nullable URI uri, @Nullable ClassLoader classLoader) {
+        return getCacheManager(uri, classLoader, null);
+    }
+
+    @Override
+    public CacheManager getCacheManager() {
+        return getCacheManager(null, null, null);
+    }
+
+    @Override
+    public ClassLoader getDefaultClassLoader() {
+        return getClass().getClassLoader();
+    }
+
+    @Override
+    public URI getDefaultURI() {
+        return DEFAULT_URI;
+    }
+
+    @Override
+    public Properties getDefaultProperties() {
+        return new Properties();
+    }
+
+    @Override
+    public void close() {
+        closeAll(scope -> true);
+    }
+
+    @Override
+    public void close(@Nullable ClassLoader classLoader) {
+        closeAll(scope -> scope.equals(scopeOf(scope.uri(), classLoader)));
+    }
+
+    @Override
+    public void close(@Nullable URI uri, @Nullable ClassLoader classLoader) {
+        closeAll(scopeOf(uri, classLoader)::equals);
+    }
+
+    @Override
+    public boolean isSupported(OptionalFeature feature) {
+        return false;
+    }
+
+    void release(ShardleafCacheManager manager) {
+        managers.remove(new Scope(manager.getClassLoader(), manager.getURI()), manager);
+    }
+
+    private void closeAll(Predicate<Scope> chosen) {
+        managers.forEach((scope, manager) -> {
+            if (chosen.test(scope)) {
+                CacheLog.closeOrWarn(manager);
+            }
+        });
+    }
+
+    private Scope scopeOf(@Nullable URI uri, @Nullable ClassLoader classLoader) {
+        return new Scope(classLoader != null ? classLoader : getDefaultClassLoader(), uri != null ? uri : DEFAULT_URI);
+    }
+}
