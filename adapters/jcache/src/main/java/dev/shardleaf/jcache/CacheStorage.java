@@ -1,9 +1,7 @@
 package dev.shardleaf.jcache;
 
-import dev.shardleaf.Batch;
 import dev.shardleaf.Codec;
 import dev.shardleaf.Codecs;
-import dev.shardleaf.Cursor;
 import dev.shardleaf.IndexKind;
 import dev.shardleaf.Partitioner;
 import dev.shardleaf.ShardleafException;
@@ -13,8 +11,6 @@ import dev.shardleaf.Table;
 import dev.shardleaf.TableOptions;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -25,10 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A manager's store. It makes the tables of caches, and fits those that a directory has kept to the settings of this run. */
 final class CacheStorage {
-    private static final int PARTITIONS = 16;
+    private static final int PARTITIONS = 8; // Each has one writer at a time, and takes a few pages.
     private static final int MOST_NAME_CHARS = 200;
     private static final long LEAST_BOUND = 256 << 10;
-    private static final int BATCH_ROWS = 256;
 
     private final ManagerSettings settings;
     private final JavaSerialization serialization;
@@ -48,18 +43,26 @@ final class CacheStorage {
         return store;
     }
 
-    <K, V> EntryTable<K, V> open(String cache, ShardleafConfiguration<K, V> configuration, CacheSettings own, Lifetimes lifetimes) {
+    <K, V> EntryTable<K, V> open(
+            String cache, ShardleafConfiguration<K, V> configuration, CacheSettings own, Lifetimes lifetimes) {
         Map<Class<?>, Codec<?>> codecs = new HashMap<>(settings.codecs());
         codecs.putAll(configuration.codecs());
         var layout = new EntryLayout(new ObjectCodec(serialization, codecs));
         Class<K> keyType = configuration.getKeyType();
-        UnaryOperator<TableOptions> limits = options -> lifetimes.applyTo(options.maxMemory(own.maxMemory()).evictWhenFull(own.evicts()));
+        UnaryOperator<TableOptions> limits =
+                options -> lifetimes.applyTo(options.maxMemory(own.maxMemory()).evictWhenFull(own.evicts()));
         TableOptions options = limits.apply(TableOptions.defaults()
-                .index(layout.objects().isCanonical(keyType) ? IndexKind.HASH : IndexKind.TREE) // Serialized keys need a scan.
+                .index(
+                        layout.objects().isCanonical(keyType)
+                                ? IndexKind.HASH
+                                : IndexKind.TREE) // Serialized keys need a scan.
                 .partitions(PARTITIONS)
                 .partitioner(Partitioner.byPrefix(EntryLayout.HASH_BYTES))
                 .metadata("JCache 1: %s to %s, with codecs for %s"
-                        .formatted(keyType.getName(), configuration.getValueType().getName(), layout.objects().configuredTypes())));
+                        .formatted(
+                                keyType.getName(),
+                                configuration.getValueType().getName(),
+                                layout.objects().configuredTypes())));
         String name = tableName(cache);
         try {
             Table<byte[], byte[]> kept = findKept(name, options.metadata());
@@ -67,7 +70,7 @@ final class CacheStorage {
                 store.table(name, layout.plainKeys(), layout.objects(), options);
             } else {
                 kept.changeOptions(limits);
-                refresh(kept, layout, lifetimes.ofTable());
+                new Reopening(kept, layout).run(lifetimes.ofTable());
             }
             return new EntryTable<>(store, rowsOf(store, name), layout);
         } catch (ShardleafException e) {
@@ -96,46 +99,13 @@ final class CacheStorage {
         if (kept.equals(metadata)) {
             return table;
         } else if (!kept.startsWith("JCache ")) {
-            throw new CacheException("The directory has a table '" + name + "' that is no cache. Give the caches a directory of their own.");
+            throw new CacheException("The directory has a table '" + name
+                    + "' that is no cache. Give the caches a directory of their own.");
         }
-        CacheLog.warn("Cache '%s' starts empty, because it was '%s' and is now '%s'.".formatted(name, kept, metadata), null);
+        CacheLog.warn(
+                "Cache '%s' starts empty, because it was '%s' and is now '%s'.".formatted(name, kept, metadata), null);
         store.dropTable(name);
         return null;
-    }
-
-    /**
-     * Moves each key whose hash code is another in this JVM, as an enum's is. Drops the keys that can no longer be read, and brings
-     * forward the deadlines that a shorter expiry no longer allows.
-     */
-    private static void refresh(Table<byte[], byte[]> table, EntryLayout layout, Instant latest) {
-        Batch<byte[], byte[]> batch = table.newBatch();
-        try (Cursor<byte[], byte[]> cursor = table.scan()) {
-            while (cursor.next()) {
-                byte[] rowKey = cursor.key();
-                byte[] current = EntryLayout.hasSerializedKey(rowKey) ? rehashed(layout, rowKey, cursor.value()) : rowKey;
-                boolean moves = !Arrays.equals(current, rowKey);
-                boolean isTooLate = cursor.deadline().isAfter(latest);
-                if (moves) {
-                    table.remove(rowKey); // First, so that a crash cannot leave the key twice.
-                }
-                if (current != null && (moves || isTooLate)) {
-                    batch.put(current, cursor.value(), isTooLate ? latest : cursor.deadline());
-                }
-                if (batch.size() == BATCH_ROWS) {
-                    table.write(batch);
-                    batch.clear();
-                }
-            }
-        }
-        table.write(batch);
-    }
-
-    private static byte @Nullable [] rehashed(EntryLayout layout, byte[] rowKey, byte[] row) {
-        try {
-            return EntryLayout.withHash(rowKey, layout.hash(layout.key(rowKey, row)));
-        } catch (RuntimeException e) {
-            return null;
-        }
     }
 
     /** A recovery evicts nothing. So a directory that was filled under a higher cap is first opened under one, and made to fit. */
@@ -143,11 +113,19 @@ final class CacheStorage {
         try {
             return openStore(settings);
         } catch (StoreFullException e) {
-            try (Store roomy = Store.builder().maxMemory(Long.MAX_VALUE).directory(Objects.requireNonNull(settings.directory())).open()) {
-                double share = Math.min(1, 0.75 * (double) settings.maxMemory() / (double) roomy.stats().usedBytes());
+            try (Store roomy = Store.builder()
+                    .maxMemory(Long.MAX_VALUE)
+                    .directory(Objects.requireNonNull(settings.directory()))
+                    .open()) {
+                double share = Math.min(
+                        1,
+                        0.75
+                                * (double) settings.maxMemory()
+                                / (double) roomy.stats().usedBytes());
                 for (String name : roomy.tableNames()) {
                     Table<byte[], byte[]> table = rowsOf(roomy, name);
-                    long bound = Math.max(LEAST_BOUND, (long) (share * (double) table.stats().usedBytes()));
+                    long bound = Math.max(
+                            LEAST_BOUND, (long) (share * (double) table.stats().usedBytes()));
                     table.changeOptions(options -> options.evictWhenFull() ? options.maxMemory(bound) : options);
                 }
                 roomy.checkpoint();

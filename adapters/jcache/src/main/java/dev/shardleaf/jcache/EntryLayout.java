@@ -81,12 +81,19 @@ final class EntryLayout {
         } else if (bytes.length > MOST_INLINE_BYTES) {
             return new Address(rowKey(hash(key), LONG_KEY, digest(bytes)), bytes);
         }
-        return new Address(ByteBuffer.allocate(HASH_BYTES + bytes.length).putInt(hash(key)).put(bytes).array(), null);
+        return new Address(
+                ByteBuffer.allocate(HASH_BYTES + bytes.length)
+                        .putInt(hash(key))
+                        .put(bytes)
+                        .array(),
+                null);
     }
 
     /** Returns the place of a row that exists. */
     static Address addressOf(byte[] rowKey, byte[] rowValue) {
-        return new Address(rowKey, isInline(rowKey) ? null : Arrays.copyOfRange(rowValue, Integer.BYTES, valueOffset(rowKey, rowValue)));
+        return new Address(
+                rowKey,
+                isInline(rowKey) ? null : Arrays.copyOfRange(rowValue, Integer.BYTES, valueOffset(rowKey, rowValue)));
     }
 
     static byte[] firstSerializedRowKey(int hash) {
@@ -110,7 +117,11 @@ final class EntryLayout {
         byte[] key = address.spilledKey();
         return key == null
                 ? bytes
-                : ByteBuffer.allocate(Integer.BYTES + key.length + bytes.length).putInt(key.length).put(key).put(bytes).array();
+                : ByteBuffer.allocate(Integer.BYTES + key.length + bytes.length)
+                        .putInt(key.length)
+                        .put(key)
+                        .put(bytes)
+                        .array();
     }
 
     Object key(byte[] rowKey, byte[] rowValue) {
@@ -126,9 +137,10 @@ final class EntryLayout {
 
     private void checkEqualsItsCopy(Object key, byte[] bytes) {
         if (!key.equals(objects.fromBytes(bytes))) {
-            throw new IllegalArgumentException(("A key of %s does not equal its own serialized copy, so it could never be found."
-                            + " Give it and its parts equals and hashCode, over fields that are not transient.")
-                    .formatted(key.getClass()));
+            throw new IllegalArgumentException(
+                    ("A key of %s does not equal its own serialized copy, so it could never be found."
+                                    + " Give it and its parts equals and hashCode, over fields that are not transient.")
+                            .formatted(key.getClass()));
         }
     }
 
@@ -145,7 +157,11 @@ final class EntryLayout {
     }
 
     private static byte[] rowKey(int hash, byte kind, byte[] digest) {
-        return ByteBuffer.allocate(HASH_BYTES + 1 + digest.length).putInt(hash).put(kind).put(digest).array();
+        return ByteBuffer.allocate(HASH_BYTES + 1 + digest.length)
+                .putInt(hash)
+                .put(kind)
+                .put(digest)
+                .array();
     }
 
     private static byte[] digest(byte[] bytes) {

@@ -56,10 +56,10 @@ final class EntryListeners<K, V> {
     }
 
     /** Tells every listener of every change, and only then throws the first failure. */
-    void tellSynchronous(List<Draft<K, V>> committed) {
+    void tellSynchronous(List<EntryDraft<K, V>> committed) {
         RuntimeException failure = null;
         for (ListenerRegistration<K, V> registration : synchronous) {
-            for (Draft<K, V> draft : committed) {
+            for (EntryDraft<K, V> draft : committed) {
                 try {
                     eventOf(draft).ifPresent(registration::tell);
                 } catch (RuntimeException e) {
@@ -68,7 +68,9 @@ final class EntryListeners<K, V> {
             }
         }
         if (failure != null) {
-            throw failure instanceof CacheEntryListenerException wrapped ? wrapped : new CacheEntryListenerException(failure);
+            throw failure instanceof CacheEntryListenerException wrapped
+                    ? wrapped
+                    : new CacheEntryListenerException(failure);
         }
     }
 
@@ -76,12 +78,21 @@ final class EntryListeners<K, V> {
         configurations().forEach(this::remove);
     }
 
-    private Optional<EntryEvent<K, V>> eventOf(Draft<K, V> draft) {
-        return Optional.ofNullable(switch (draft.outcome()) {
-            case UNCHANGED, ACCESSED -> null;
-            case REMOVED -> draft.existed() ? new EntryEvent<>(cache, EventType.REMOVED, draft.key(), null, draft.oldValue()) : null;
-            case LOADED, PUT -> new EntryEvent<>(
-                    cache, draft.existed() ? EventType.UPDATED : EventType.CREATED, draft.key(), draft.newValue(), draft.oldValue());
-        });
+    private Optional<EntryEvent<K, V>> eventOf(EntryDraft<K, V> draft) {
+        return Optional.ofNullable(
+                switch (draft.outcome()) {
+                    case UNCHANGED, ACCESSED -> null;
+                    case REMOVED ->
+                        draft.existed()
+                                ? new EntryEvent<>(cache, EventType.REMOVED, draft.key(), null, draft.oldValue())
+                                : null;
+                    case LOADED, PUT ->
+                        new EntryEvent<>(
+                                cache,
+                                draft.existed() ? EventType.UPDATED : EventType.CREATED,
+                                draft.key(),
+                                draft.newValue(),
+                                draft.oldValue());
+                });
     }
 }

@@ -22,7 +22,11 @@ final class EntryLoading<K, V> {
     private final EntryUpdates<K, V> updates;
     private final BooleanSupplier tableMayLoad;
 
-    EntryLoading(CompleteConfiguration<K, V> configuration, EntryTable<K, V> table, EntryUpdates<K, V> updates, BooleanSupplier tableMayLoad) {
+    EntryLoading(
+            CompleteConfiguration<K, V> configuration,
+            EntryTable<K, V> table,
+            EntryUpdates<K, V> updates,
+            BooleanSupplier tableMayLoad) {
         var factory = configuration.getCacheLoaderFactory();
         this.loader = factory == null ? null : factory.create();
         this.readsThrough = loader != null && configuration.isReadThrough();
@@ -40,7 +44,8 @@ final class EntryLoading<K, V> {
     }
 
     /** Returns the value of a key that was not found. */
-    @Nullable V readThrough(K key) {
+    @Nullable
+    V readThrough(K key) {
         if (tableMayLoad.getAsBoolean() && table.isPlain(key)) {
             return table.plain().get(key, this::ask);
         }
@@ -57,16 +62,23 @@ final class EntryLoading<K, V> {
     /** Adds the values of keys that were not found. */
     void readThrough(List<K> keys, Map<K, V> found) {
         if (tableMayLoad.getAsBoolean() && table.arePlain(keys)) {
-            Iterator<@Nullable V> values = table.plain().getAll(keys, this::askAll).iterator();
+            Iterator<@Nullable V> values =
+                    table.plain().getAll(keys, this::askAll).iterator();
             keys.forEach(key -> found.compute(key, (unused, none) -> values.next()));
             return;
         }
-        updates.all(keys, drafts -> {
-            load(drafts, false);
-            for (Draft<K, V> draft : drafts) {
-                found.compute(draft.key(), (unused, none) -> draft.outcome() == Draft.Outcome.LOADED ? draft.newValue() : draft.oldValue());
-            }
-        }, drafts -> {});
+        updates.all(
+                keys,
+                drafts -> {
+                    load(drafts, false);
+                    for (EntryDraft<K, V> draft : drafts) {
+                        found.compute(
+                                draft.key(),
+                                (unused, none) ->
+                                        draft.outcome() == EntryDraft.Outcome.LOADED ? draft.newValue() : draft.oldValue());
+                    }
+                },
+                drafts -> {});
     }
 
     void loadAll(List<K> keys, boolean replace) {
@@ -74,7 +86,8 @@ final class EntryLoading<K, V> {
     }
 
     /** Returns what the loader has for the key, and stores nothing. */
-    @Nullable V ask(K key) {
+    @Nullable
+    V ask(K key) {
         try {
             return Objects.requireNonNull(loader).load(key);
         } catch (RuntimeException e) {
@@ -86,10 +99,13 @@ final class EntryLoading<K, V> {
         CacheLog.closeOrWarn(loader);
     }
 
-    private void load(List<Draft<K, V>> drafts, boolean replace) {
-        List<Draft<K, V>> wanted = drafts.stream().filter(draft -> replace || !draft.existed()).toList();
-        Map<K, V> loaded = wanted.isEmpty() ? Map.of() : askAll(wanted.stream().map(Draft::key).toList());
-        for (Draft<K, V> draft : wanted) {
+    private void load(List<EntryDraft<K, V>> drafts, boolean replace) {
+        List<EntryDraft<K, V>> wanted =
+                drafts.stream().filter(draft -> replace || !draft.existed()).toList();
+        Map<K, V> loaded = wanted.isEmpty()
+                ? Map.of()
+                : askAll(wanted.stream().map(EntryDraft::key).toList());
+        for (EntryDraft<K, V> draft : wanted) {
             V value = loaded.get(draft.key());
             if (value != null) {
                 draft.load(value);

@@ -51,7 +51,8 @@ final class EntryTable<K, V> {
         return true;
     }
 
-    @Nullable V get(K key) {
+    @Nullable
+    V get(K key) {
         if (isPlain(key)) {
             return plain.get(key);
         }
@@ -66,7 +67,7 @@ final class EntryTable<K, V> {
             return plain.getAll(keys);
         }
         List<@Nullable V> values = new ArrayList<>(keys.size());
-        for (Draft<K, V> draft : read(keys)) {
+        for (EntryDraft<K, V> draft : read(keys)) {
             values.add(draft.oldValue());
         }
         return values;
@@ -81,14 +82,15 @@ final class EntryTable<K, V> {
     }
 
     /** Reads the keys' rows as one batch. */
-    List<Draft<K, V>> read(List<K> keys) {
+    List<EntryDraft<K, V>> read(List<K> keys) {
         List<byte @Nullable []> rowKeys = new ArrayList<>(keys.size());
         keys.forEach(key -> rowKeys.add(rowKeyOf(key)));
-        Iterator<byte @Nullable []> found = rows.getAll(rowKeys.stream().filter(Objects::nonNull).toList()).iterator();
-        List<Draft<K, V>> drafts = new ArrayList<>(keys.size());
+        Iterator<byte @Nullable []> found =
+                rows.getAll(rowKeys.stream().filter(Objects::nonNull).toList()).iterator();
+        List<EntryDraft<K, V>> drafts = new ArrayList<>(keys.size());
         for (int i = 0; i < keys.size(); i++) {
             byte[] rowKey = rowKeys.get(i);
-            drafts.add(new Draft<>(this, keys.get(i), rowKey, rowKey == null ? null : found.next()));
+            drafts.add(new EntryDraft<>(this, keys.get(i), rowKey, rowKey == null ? null : found.next()));
         }
         return drafts;
     }
@@ -97,7 +99,8 @@ final class EntryTable<K, V> {
     void expireAt(K key, Instant deadline) {
         byte[] rowKey = rowKeyOf(key);
         if (rowKey != null) {
-            rows.invokeAllWithDeadline(List.of(rowKey), (unused, row) -> row == null ? null : new Timed<>(row.value(), deadline));
+            rows.invokeAllWithDeadline(
+                    List.of(rowKey), (unused, row) -> row == null ? null : new Timed<>(row.value(), deadline));
         }
     }
 
@@ -117,7 +120,8 @@ final class EntryTable<K, V> {
             return layout.addressOf(key).rowKey();
         }
         int hash = layout.hash(key);
-        try (Cursor<byte[], byte[]> cursor = rows.scan(EntryLayout.firstSerializedRowKey(hash), EntryLayout.endOfSerializedRowKeys(hash))) {
+        try (Cursor<byte[], byte[]> cursor =
+                rows.scan(EntryLayout.firstSerializedRowKey(hash), EntryLayout.endOfSerializedRowKeys(hash))) {
             while (cursor.next()) {
                 byte[] rowKey = cursor.key();
                 if (key.equals(layout.key(rowKey, cursor.value()))) {

@@ -2,7 +2,7 @@ package dev.shardleaf.jcache;
 
 import dev.shardleaf.ShardleafException;
 import dev.shardleaf.Timed;
-import dev.shardleaf.jcache.Draft.Outcome;
+import dev.shardleaf.jcache.EntryDraft.Outcome;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class EntryUpdates<K, V> {
     /** A null deadline keeps the one that the row has. */
-    private record Planned<K, V>(Draft<K, V> draft, @Nullable Instant deadline) {}
+    private record Planned<K, V>(
+            EntryDraft<K, V> draft, @Nullable Instant deadline) {}
 
     private final EntryTable<K, V> table;
     private final Lifetimes lifetimes;
@@ -33,7 +34,12 @@ final class EntryUpdates<K, V> {
     private final KeyLocks locks = new KeyLocks();
     private final AtomicLong clears = new AtomicLong();
 
-    EntryUpdates(EntryTable<K, V> table, Lifetimes lifetimes, EntryListeners<K, V> listeners, CacheCounts counts, boolean putsSkipLocks) {
+    EntryUpdates(
+            EntryTable<K, V> table,
+            Lifetimes lifetimes,
+            EntryListeners<K, V> listeners,
+            CacheCounts counts,
+            boolean putsSkipLocks) {
         this.table = table;
         this.lifetimes = lifetimes;
         this.listeners = listeners;
@@ -47,7 +53,7 @@ final class EntryUpdates<K, V> {
     }
 
     /** Updates one key, and returns what the decision returned. */
-    <T extends @Nullable Object> T one(K key, Function<Draft<K, V>, T> decision) {
+    <T extends @Nullable Object> T one(K key, Function<EntryDraft<K, V>, T> decision) {
         List<T> result = new ArrayList<>(1);
         all(List.of(key), drafts -> result.add(decision.apply(drafts.get(0))), drafts -> {});
         return result.get(0);
@@ -59,12 +65,12 @@ final class EntryUpdates<K, V> {
      * @param decision if it throws, none of its batch is written
      * @param confirmation may discard drafts; the others are written even if it throws
      */
-    void all(List<K> keys, Consumer<List<Draft<K, V>>> decision, Consumer<List<Draft<K, V>>> confirmation) {
+    void all(List<K> keys, Consumer<List<EntryDraft<K, V>>> decision, Consumer<List<EntryDraft<K, V>>> confirmation) {
         try {
             locks.withLocks(keys, table.layout()::hash, locked -> {
                 long started = counts.start();
                 long clearsBefore = clears.get();
-                List<Draft<K, V>> drafts = table.read(locked);
+                List<EntryDraft<K, V>> drafts = table.read(locked);
                 decision.accept(drafts);
                 try {
                     confirmation.accept(drafts);
@@ -88,11 +94,13 @@ final class EntryUpdates<K, V> {
         }
     }
 
-    private void commit(List<Draft<K, V>> drafts, long clearsBefore, long started) {
+    private void commit(List<EntryDraft<K, V>> drafts, long clearsBefore, long started) {
         Map<byte[], Planned<K, V>> plans = new IdentityHashMap<>(drafts.size());
-        for (Draft<K, V> draft : drafts) {
+        for (EntryDraft<K, V> draft : drafts) {
             Instant deadline = deadlineOf(draft);
-            if (draft.outcome() == Outcome.ACCESSED ? deadline == null : !draft.existed() && Lifetimes.OVER.equals(deadline)) {
+            if (draft.outcome() == Outcome.ACCESSED
+                    ? deadline == null
+                    : !draft.existed() && Lifetimes.OVER.equals(deadline)) {
                 draft.discard();
             }
             byte[] rowKey = draft.rowKey();
@@ -101,14 +109,16 @@ final class EntryUpdates<K, V> {
             }
         }
         if (!plans.isEmpty()) {
-            table.rows().invokeAllWithDeadline(
-                    plans.keySet(), (rowKey, row) -> nextRow(Objects.requireNonNull(plans.get(rowKey)), row, clearsBefore));
+            table.rows()
+                    .invokeAllWithDeadline(
+                            plans.keySet(),
+                            (rowKey, row) -> nextRow(Objects.requireNonNull(plans.get(rowKey)), row, clearsBefore));
             count(drafts, started);
             listeners.tellSynchronous(drafts);
         }
     }
 
-    private @Nullable Instant deadlineOf(Draft<K, V> draft) {
+    private @Nullable Instant deadlineOf(EntryDraft<K, V> draft) {
         return switch (draft.outcome()) {
             case UNCHANGED, REMOVED -> null;
             case ACCESSED -> lifetimes.afterAccess();
@@ -117,23 +127,28 @@ final class EntryUpdates<K, V> {
     }
 
     private @Nullable Timed<byte[]> nextRow(Planned<K, V> plan, @Nullable Timed<byte[]> row, long clearsBefore) {
-        Draft<K, V> draft = plan.draft();
+        EntryDraft<K, V> draft = plan.draft();
         if (putsSkipLocks && row != null && !draft.wasRead(row.value())) {
             return row;
         } else if (draft.outcome() == Outcome.REMOVED || clears.get() != clearsBefore) {
             return null;
         }
         Instant deadline = plan.deadline();
-        if (row == null) { // It may have expired or been evicted since it was read, and then there is no deadline to keep.
-            return deadline == null || draft.outcome() == Outcome.ACCESSED ? null : new Timed<>(draft.newRow(), deadline);
+        if (row == null) { // It may have expired or been evicted since it was read, and then there is no deadline to
+            // keep.
+            return deadline == null || draft.outcome() == Outcome.ACCESSED
+                    ? null
+                    : new Timed<>(draft.newRow(), deadline);
         }
-        return new Timed<>(draft.outcome() == Outcome.ACCESSED ? row.value() : draft.newRow(), deadline == null ? row.deadline() : deadline);
+        return new Timed<>(
+                draft.outcome() == Outcome.ACCESSED ? row.value() : draft.newRow(),
+                deadline == null ? row.deadline() : deadline);
     }
 
-    private void count(List<Draft<K, V>> drafts, long started) {
+    private void count(List<EntryDraft<K, V>> drafts, long started) {
         int puts = 0;
         int removals = 0;
-        for (Draft<K, V> draft : drafts) {
+        for (EntryDraft<K, V> draft : drafts) {
             puts += draft.outcome() == Outcome.PUT ? 1 : 0;
             removals += draft.outcome() == Outcome.REMOVED && draft.existed() ? 1 : 0;
         }

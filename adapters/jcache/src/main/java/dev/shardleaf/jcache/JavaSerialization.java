@@ -44,7 +44,10 @@ final class JavaSerialization {
                             .formatted(object.getClass().getName(), e.getMessage()),
                     e);
         } catch (IOException e) {
-            throw new CacheException("A %s could not be serialized: %s".formatted(object.getClass().getName(), e), e);
+            throw new CacheException(
+                    "A %s could not be serialized: %s"
+                            .formatted(object.getClass().getName(), e),
+                    e);
         }
         return bytes.toByteArray();
     }
@@ -55,7 +58,7 @@ final class JavaSerialization {
         } catch (IOException | ClassNotFoundException e) {
             throw new CacheException(
                     ("A cached object could not be read: %s. Its classes must pass the JVM's serialization filter, and the"
-                                    + " manager's class loader must have them. If they have changed, clear the cache.")
+                                    + " manager's class loader must have them.")
                             .formatted(e),
                     e);
         }

@@ -67,8 +67,9 @@ final class KeyLocks {
         AWAITED.put(Thread.currentThread(), hold);
         try {
             if (leadsBackHere(hold)) {
-                throw new CacheException("This call would deadlock: another thread holds its key, and waits for one that this thread"
-                        + " holds. Have processors, loaders, writers and listeners use other keys in one order.");
+                throw new CacheException(
+                        "This call would deadlock: another thread holds its key, and waits for one that this thread"
+                                + " holds. Have processors, loaders, writers and listeners use other keys in one order.");
             }
             hold.released.join();
         } finally {

@@ -54,12 +54,14 @@ final class Lifetimes {
     }
 
     /** Returns null if the deadline stays. */
-    @Nullable Instant afterUpdate() {
+    @Nullable
+    Instant afterUpdate() {
         return leftToTable ? ofTable() : ask(policy::getExpiryForUpdate);
     }
 
     /** Returns null if the deadline stays, or the table moves it. */
-    @Nullable Instant afterAccess() {
+    @Nullable
+    Instant afterAccess() {
         return leftToTable ? null : ask(policy::getExpiryForAccess);
     }
 

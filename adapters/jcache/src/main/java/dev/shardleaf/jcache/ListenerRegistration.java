@@ -34,12 +34,17 @@ final class ListenerRegistration<K, V> implements ChangeListener<byte[], byte[]>
     private volatile boolean closed;
 
     @SuppressWarnings("unchecked") // A listener only takes keys and values in.
-    ListenerRegistration(Cache<K, V> cache, EntryTable<K, V> table, Lifetimes lifetimes, CacheEntryListenerConfiguration<K, V> configuration) {
+    ListenerRegistration(
+            Cache<K, V> cache,
+            EntryTable<K, V> table,
+            Lifetimes lifetimes,
+            CacheEntryListenerConfiguration<K, V> configuration) {
         this.cache = cache;
         this.table = table;
         this.lifetimes = lifetimes;
         this.configuration = configuration;
-        listener = (CacheEntryListener<K, V>) configuration.getCacheEntryListenerFactory().create();
+        listener = (CacheEntryListener<K, V>)
+                configuration.getCacheEntryListenerFactory().create();
         var filterFactory = configuration.getCacheEntryEventFilterFactory();
         filter = filterFactory == null ? null : filterFactory.create();
     }
@@ -50,7 +55,8 @@ final class ListenerRegistration<K, V> implements ChangeListener<byte[], byte[]>
 
     void subscribe() {
         if (!configuration.isSynchronous()) {
-            subscription = table.rows().listen(Set.of(Change.Cause.PUT, Change.Cause.REMOVED, Change.Cause.EXPIRED), this);
+            subscription =
+                    table.rows().listen(Set.of(Change.Cause.PUT, Change.Cause.REMOVED, Change.Cause.EXPIRED), this);
         } else if (listener instanceof CacheEntryExpiredListener) {
             subscription = table.rows().listen(Set.of(Change.Cause.EXPIRED), this);
         }

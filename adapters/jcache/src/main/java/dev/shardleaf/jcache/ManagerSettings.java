@@ -34,7 +34,9 @@ final class ManagerSettings {
         this.values = values;
         maxMemory = find("max-memory").map(value -> value.asBytes(4)).orElse(DEFAULT_MAX_MEMORY);
         directory = find("directory").map(SettingValue::asPath).orElse(null);
-        durability = find("durability").map(value -> value.asOneOf(List.of(Durability.values()))).orElse(Durability.WRITTEN);
+        durability = find("durability")
+                .map(value -> value.asOneOf(List.of(Durability.values())))
+                .orElse(Durability.WRITTEN);
         defaults = override(new CacheSettings(maxMemory / 2, true, null, null), "default.");
         values.forEach((key, value) -> {
             Matcher ofACache = OF_A_CACHE.matcher(key);
@@ -45,8 +47,9 @@ final class ManagerSettings {
             } else if (key.equals("durability") && directory == null) {
                 throw value.refusal("needs a directory. Set one, or leave this out");
             } else if (!Set.of("max-memory", "directory", "durability").contains(key)) {
-                throw value.refusal("has an unknown key. Use max-memory, directory, durability or codec.CLASS; or, after default. or"
-                        + " cache.NAME., one of max-memory, evict, time-to-live and expire-after-access");
+                throw value.refusal(
+                        "has an unknown key. Use max-memory, directory, durability or codec.CLASS; or, after default. or"
+                                + " cache.NAME., one of max-memory, evict, time-to-live and expire-after-access");
             }
         });
     }
@@ -55,7 +58,8 @@ final class ManagerSettings {
         return maxMemory;
     }
 
-    @Nullable Path directory() {
+    @Nullable
+    Path directory() {
         return directory;
     }
 
@@ -69,7 +73,8 @@ final class ManagerSettings {
 
     CacheSettings of(String cache) {
         boolean mustKeepAll = HIBERNATE_TIMESTAMPS.matcher(cache).matches();
-        return override(mustKeepAll ? new CacheSettings(maxMemory / 2, false, null, null) : defaults, "cache." + cache + ".");
+        return override(
+                mustKeepAll ? new CacheSettings(maxMemory / 2, false, null, null) : defaults, "cache." + cache + ".");
     }
 
     /** Either time takes the place of both that were inherited. */
@@ -77,7 +82,9 @@ final class ManagerSettings {
         Optional<SettingValue> bound = find(prefix + "max-memory");
         long bytes = bound.map(value -> value.asBytes(1)).orElse(inherited.maxMemory());
         if (bytes > maxMemory) {
-            throw bound.orElseThrow().refusal("is more than all caches may take together, %dMB. Raise max-memory".formatted(maxMemory >> 20));
+            throw bound.orElseThrow()
+                    .refusal("is more than all caches may take together, %dMB. Raise max-memory"
+                            .formatted(maxMemory >> 20));
         }
         boolean evicts = find(prefix + "evict").map(SettingValue::asBoolean).orElse(inherited.evicts());
         Optional<SettingValue> life = find(prefix + "time-to-live");
@@ -85,19 +92,25 @@ final class ManagerSettings {
         if (life.isEmpty() && idle.isEmpty()) {
             return new CacheSettings(bytes, evicts, inherited.timeToLive(), inherited.expireAfterAccess());
         }
-        var settings = new CacheSettings(bytes, evicts, life.map(SettingValue::asTime).orElse(null), idle.map(SettingValue::asTime).orElse(null));
+        var settings = new CacheSettings(
+                bytes,
+                evicts,
+                life.map(SettingValue::asTime).orElse(null),
+                idle.map(SettingValue::asTime).orElse(null));
         if (settings.timeToLive() != null && settings.expireAfterAccess() != null) {
-            throw idle.orElseThrow().refusal("comes with a time-to-live, and an entry has only one deadline. Keep one of the two");
+            throw idle.orElseThrow()
+                    .refusal("comes with a time-to-live, and an entry has only one deadline. Keep one of the two");
         }
         return settings;
     }
 
     private void addCodec(String type, SettingValue codec, ClassLoader loader) {
         try {
-            codecs.put(Class.forName(type, false, loader), (Codec<?>) Class.forName(codec.text(), true, loader).getConstructor().newInstance());
+            codecs.put(Class.forName(type, false, loader), (Codec<?>)
+                    Class.forName(codec.text(), true, loader).getConstructor().newInstance());
         } catch (ReflectiveOperationException | ClassCastException e) {
-            CacheException refusal = codec.refusal(
-                    "gives no codec: " + e + ". Name a class, and a public dev.shardleaf.Codec of it whose public constructor takes nothing");
+            CacheException refusal = codec.refusal("gives no codec: " + e
+                    + ". Name a class, and a public dev.shardleaf.Codec of it whose public constructor takes nothing");
             refusal.addSuppressed(e);
             throw refusal;
         }

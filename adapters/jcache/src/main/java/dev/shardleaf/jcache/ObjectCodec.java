@@ -38,8 +38,17 @@ final class ObjectCodec implements Codec<Object> {
     private static final int NO_CODEC = -1;
     private static final int MOST_FIXED_BYTES = 17;
     private static final Set<Class<?>> FIXED_SIZE = Set.of(
-            Long.class, Integer.class, Short.class, Byte.class, Double.class, Float.class, Boolean.class, Character.class, UUID.class);
-    private static final Set<Class<?>> ANY_SIZE = Set.of(String.class, byte[].class, BigInteger.class, BigDecimal.class);
+            Long.class,
+            Integer.class,
+            Short.class,
+            Byte.class,
+            Double.class,
+            Float.class,
+            Boolean.class,
+            Character.class,
+            UUID.class);
+    private static final Set<Class<?>> ANY_SIZE =
+            Set.of(String.class, byte[].class, BigInteger.class, BigDecimal.class);
 
     private final JavaSerialization serialization;
     private final Class<?>[] configuredTypes;
@@ -146,7 +155,9 @@ final class ObjectCodec implements Codec<Object> {
         } else if (object instanceof BigInteger number && number.getClass() == BigInteger.class) {
             sink.putByte(BIG_INTEGER).putBytes(number.toByteArray());
         } else if (object instanceof BigDecimal number && number.getClass() == BigDecimal.class) {
-            sink.putByte(BIG_DECIMAL).putInt(number.scale()).putBytes(number.unscaledValue().toByteArray());
+            sink.putByte(BIG_DECIMAL)
+                    .putInt(number.scale())
+                    .putBytes(number.unscaledValue().toByteArray());
         } else {
             sink.putByte(SERIALIZED).putBytes(serialization.write(object));
         }
@@ -166,7 +177,8 @@ final class ObjectCodec implements Codec<Object> {
             case CHARS -> in.asCharBuffer().toString();
             case ID -> new UUID(in.getLong(), in.getLong());
             case BIG_INTEGER -> new BigInteger(bytes, offset, length);
-            case BIG_DECIMAL -> new BigDecimal(new BigInteger(bytes, offset + Integer.BYTES, length - Integer.BYTES), in.getInt());
+            case BIG_DECIMAL ->
+                new BigDecimal(new BigInteger(bytes, offset + Integer.BYTES, length - Integer.BYTES), in.getInt());
             case CONFIGURED -> configured.get(in.getInt()).decode(bytes, in.position(), in.remaining());
             default -> throw new CacheException("A cached object has the unknown tag " + tag + ". Clear the cache.");
         };

@@ -1,6 +1,6 @@
 package dev.shardleaf.jcache;
 
-import dev.shardleaf.jcache.Draft.Outcome;
+import dev.shardleaf.jcache.EntryDraft.Outcome;
 import java.util.Objects;
 import java.util.function.Consumer;
 import javax.cache.processor.EntryProcessor;
@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 
 /** What an entry processor sees. Only the net effect of its calls reaches the draft, and none if it throws. */
 final class ProcessedEntry<K, V> implements MutableEntry<K, V> {
-    private final Draft<K, V> draft;
+    private final EntryDraft<K, V> draft;
     private final EntryLoading<K, V> loading;
     private final Consumer<V> valueCheck;
     private Outcome outcome = Outcome.UNCHANGED;
     private @Nullable V value;
     private boolean hasAskedLoader;
 
-    ProcessedEntry(Draft<K, V> draft, EntryLoading<K, V> loading, Consumer<V> valueCheck) {
+    ProcessedEntry(EntryDraft<K, V> draft, EntryLoading<K, V> loading, Consumer<V> valueCheck) {
         this.draft = draft;
         this.loading = loading;
         this.valueCheck = valueCheck;

@@ -17,7 +17,16 @@ record SettingValue(String key, String text, String origin) {
     private static final Pattern SIZE = Pattern.compile("(\\d{1,15}(?:\\.\\d+)?) *(?:([kmgt])i?)?b?");
     private static final Pattern TIME = Pattern.compile("(\\d{1,12}) *(ms|s|m|h|d)");
     private static final Map<String, ChronoUnit> TIME_UNITS = Map.of(
-            "ms", ChronoUnit.MILLIS, "s", ChronoUnit.SECONDS, "m", ChronoUnit.MINUTES, "h", ChronoUnit.HOURS, "d", ChronoUnit.DAYS);
+            "ms",
+            ChronoUnit.MILLIS,
+            "s",
+            ChronoUnit.SECONDS,
+            "m",
+            ChronoUnit.MINUTES,
+            "h",
+            ChronoUnit.HOURS,
+            "d",
+            ChronoUnit.DAYS);
 
     long asBytes(int leastMebibytes) {
         Matcher size = SIZE.matcher(lowerCase());
@@ -33,14 +42,17 @@ record SettingValue(String key, String text, String origin) {
     }
 
     /** Returns null for {@code none}. */
-    @Nullable Duration asTime() {
+    @Nullable
+    Duration asTime() {
         if (lowerCase().equals("none")) {
             return null;
         }
         Matcher time = TIME.matcher(lowerCase());
         Duration duration;
         try {
-            duration = time.matches() ? Duration.of(Long.parseLong(time.group(1)), TIME_UNITS.get(time.group(2))) : Duration.parse(text);
+            duration = time.matches()
+                    ? Duration.of(Long.parseLong(time.group(1)), TIME_UNITS.get(time.group(2)))
+                    : Duration.parse(text);
         } catch (DateTimeException e) {
             throw refusal("is no time. Write one like 500ms, 30s, 10m, 2h, 7d or PT10M, or none");
         }
@@ -58,7 +70,8 @@ record SettingValue(String key, String text, String origin) {
         return choices.stream()
                 .filter(choice -> choice.toString().equalsIgnoreCase(text))
                 .findAny()
-                .orElseThrow(() -> refusal("is none of " + choices.toString().toLowerCase(Locale.ROOT) + ". Choose one"));
+                .orElseThrow(
+                        () -> refusal("is none of " + choices.toString().toLowerCase(Locale.ROOT) + ". Choose one"));
     }
 
     Path asPath() {

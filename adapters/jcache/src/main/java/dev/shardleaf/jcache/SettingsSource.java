@@ -36,12 +36,16 @@ final class SettingsSource {
             URL file = locate(uri, loader);
             if (file != null) {
                 Properties properties = load(file);
-                properties.stringPropertyNames().forEach(key -> add(settings, key, properties.getProperty(key), file.toString()));
+                properties
+                        .stringPropertyNames()
+                        .forEach(key -> add(settings, key, properties.getProperty(key), file.toString()));
             }
         } catch (CharacterCodingException e) {
-            throw new CacheException("The cache settings of " + uri + " are not in UTF-8. Save the file in that encoding.", e);
+            throw new CacheException(
+                    "The cache settings of " + uri + " are not in UTF-8. Save the file in that encoding.", e);
         } catch (IOException | IllegalArgumentException e) {
-            throw new CacheException("The cache settings of %s cannot be read: %s. Name a properties file.".formatted(uri, e), e);
+            throw new CacheException(
+                    "The cache settings of %s cannot be read: %s. Name a properties file.".formatted(uri, e), e);
         }
         Map<Object, Object> all = new HashMap<>(overrides); // With the values that are no strings.
         overrides.stringPropertyNames().forEach(key -> all.put(key, overrides.getProperty(key)));
@@ -78,7 +82,10 @@ final class SettingsSource {
         URLConnection connection = file.openConnection();
         connection.setUseCaches(false); // A cached jar would stay open.
         try (InputStream in = connection.getInputStream()) {
-            String text = StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(in.readAllBytes())).toString();
+            String text = StandardCharsets.UTF_8
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(in.readAllBytes()))
+                    .toString();
             var properties = new Properties();
             properties.load(new StringReader(text.replaceFirst("^\\uFEFF", "")));
             return properties;
@@ -86,6 +93,8 @@ final class SettingsSource {
     }
 
     private static void add(Map<String, SettingValue> settings, String key, String value, String origin) {
-        settings.put(key.startsWith(PREFIX) ? key.substring(PREFIX.length()) : key, new SettingValue(key, value.strip(), origin));
+        settings.put(
+                key.startsWith(PREFIX) ? key.substring(PREFIX.length()) : key,
+                new SettingValue(key, value.strip(), origin));
     }
 }

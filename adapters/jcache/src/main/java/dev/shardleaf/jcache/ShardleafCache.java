@@ -51,7 +51,12 @@ public final class ShardleafCache<K, V> implements Cache<K, V> {
     private final CacheBean configurationBean;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    ShardleafCache(ShardleafCacheManager manager, String name, ShardleafConfiguration<K, V> configuration, EntryTable<K, V> table, Lifetimes lifetimes) {
+    ShardleafCache(
+            ShardleafCacheManager manager,
+            String name,
+            ShardleafConfiguration<K, V> configuration,
+            EntryTable<K, V> table,
+            Lifetimes lifetimes) {
         this.manager = manager;
         this.name = name;
         this.configuration = configuration;
@@ -62,13 +67,19 @@ public final class ShardleafCache<K, V> implements Cache<K, V> {
         counts = new CacheCounts(() -> table.rows().stats().evictions());
         listeners = new EntryListeners<>(this, table, lifetimes);
         writer = new WriteThrough<>(configuration);
-        // An update could not tell a put that took no lock from a load that took none, and only the put may win over it.
+        // An update could not tell a put that took no lock from a load that took none, and only the put may win over
+        // it.
         boolean putsSkipLocks = lifetimes.areLeftToTable() && !writer.isOn() && !configuration.isReadThrough();
         updates = new EntryUpdates<>(table, lifetimes, listeners, counts, putsSkipLocks);
-        loading = new EntryLoading<>(configuration, table, updates, () -> lifetimes.areLeftToTable() && !listeners.anyIsSynchronous());
+        loading = new EntryLoading<>(
+                configuration, table, updates, () -> lifetimes.areLeftToTable() && !listeners.anyIsSynchronous());
         statisticsBean = new CacheBean("CacheStatistics", manager.getURI(), name, CacheStatisticsMXBean.class, counts);
         configurationBean = new CacheBean(
-                "CacheConfiguration", manager.getURI(), name, CacheMXBean.class, new ConfigurationView(this::currentConfiguration));
+                "CacheConfiguration",
+                manager.getURI(),
+                name,
+                CacheMXBean.class,
+                new ConfigurationView(this::currentConfiguration));
     }
 
     /** Returns the figures of the cache's table, such as its entries and bytes. They are kept whether or not statistics are enabled. */
@@ -269,11 +280,12 @@ public final class ShardleafCache<K, V> implements Cache<K, V> {
     }
 
     @Override
-    public <T> Map<K, EntryProcessorResult<T>> invokeAll(Set<? extends K> keys, EntryProcessor<K, V, T> processor, Object... arguments) {
+    public <T> Map<K, EntryProcessorResult<T>> invokeAll(
+            Set<? extends K> keys, EntryProcessor<K, V, T> processor, Object... arguments) {
         List<K> wanted = checked(keys);
         Objects.requireNonNull(processor, "processor");
         Map<K, EntryProcessorResult<T>> results = new HashMap<>();
-        Consumer<Draft<K, V>> step = draft -> {
+        Consumer<EntryDraft<K, V>> step = draft -> {
             try {
                 T result = process(draft, processor, arguments, counts.start());
                 if (result != null) {
@@ -374,7 +386,10 @@ public final class ShardleafCache<K, V> implements Cache<K, V> {
     void checkTypes(Class<?> keys, Class<?> values) {
         if (keys != configuration.getKeyType() || values != configuration.getValueType()) {
             throw new ClassCastException("Cache '%s' maps %s to %s. Ask for it with those types, or with none."
-                    .formatted(name, configuration.getKeyType().getName(), configuration.getValueType().getName()));
+                    .formatted(
+                            name,
+                            configuration.getKeyType().getName(),
+                            configuration.getValueType().getName()));
         }
     }
 
@@ -394,7 +409,7 @@ public final class ShardleafCache<K, V> implements Cache<K, V> {
     }
 
     /** An update that counts as a hit or a miss. */
-    private <T extends @Nullable Object> T lookAndUpdate(K key, Function<Draft<K, V>, T> decision) {
+    private <T extends @Nullable Object> T lookAndUpdate(K key, Function<EntryDraft<K, V>, T> decision) {
         long started = counts.start();
         return updates.one(key, draft -> {
             counts.addGet(draft.existed(), started);
@@ -402,7 +417,7 @@ public final class ShardleafCache<K, V> implements Cache<K, V> {
         });
     }
 
-    private @Nullable V getAndUpdate(K key, Consumer<Draft<K, V>> decision) {
+    private @Nullable V getAndUpdate(K key, Consumer<EntryDraft<K, V>> decision) {
         return this.<@Nullable V>lookAndUpdate(key, draft -> {
             V old = draft.oldValue();
             decision.accept(draft);
@@ -410,7 +425,7 @@ public final class ShardleafCache<K, V> implements Cache<K, V> {
         });
     }
 
-    private boolean putIf(boolean condition, Draft<K, V> draft, V value) {
+    private boolean putIf(boolean condition, EntryDraft<K, V> draft, V value) {
         if (condition) {
             draft.put(value);
             writer.write(draft);
@@ -418,7 +433,7 @@ public final class ShardleafCache<K, V> implements Cache<K, V> {
         return condition;
     }
 
-    private boolean removeIf(boolean condition, Draft<K, V> draft) {
+    private boolean removeIf(boolean condition, EntryDraft<K, V> draft) {
         if (condition) {
             draft.remove();
             writer.write(draft);
@@ -427,10 +442,11 @@ public final class ShardleafCache<K, V> implements Cache<K, V> {
     }
 
     private void removeBatch(List<K> keys) {
-        updates.all(keys, drafts -> drafts.forEach(Draft::remove), writer::deleteAll);
+        updates.all(keys, drafts -> drafts.forEach(EntryDraft::remove), writer::deleteAll);
     }
 
-    private <T> @Nullable T process(Draft<K, V> draft, EntryProcessor<K, V, T> processor, Object[] arguments, long started) {
+    private <T> @Nullable T process(
+            EntryDraft<K, V> draft, EntryProcessor<K, V, T> processor, Object[] arguments, long started) {
         counts.addGet(draft.existed(), started);
         T result = new ProcessedEntry<>(draft, loading, this::checkValue).process(processor, arguments);
         writer.write(draft);

@@ -44,12 +44,13 @@ public final class ShardleafCacheManager implements CacheManager {
         this.properties = properties;
         settings = new ManagerSettings(SettingsSource.read(uri, classLoader, properties), classLoader);
         storage = new CacheStorage(settings, classLoader);
-        loads = new ThreadPoolExecutor(LOADING_THREADS, LOADING_THREADS, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
-            Thread thread = new Thread(task, "shardleaf-jcache-loader");
-            thread.setDaemon(true);
-            thread.setContextClassLoader(classLoader);
-            return thread;
-        });
+        loads = new ThreadPoolExecutor(
+                LOADING_THREADS, LOADING_THREADS, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
+                    Thread thread = new Thread(task, "shardleaf-jcache-loader");
+                    thread.setDaemon(true);
+                    thread.setContextClassLoader(classLoader);
+                    return thread;
+                });
         loads.allowCoreThreadTimeOut(true);
     }
 
@@ -72,8 +73,8 @@ public final class ShardleafCacheManager implements CacheManager {
         if (caches.containsKey(name)) {
             throw new CacheException("Cache '" + name + "' exists already. Use getCache.");
         } else if (!copy.isStoreByValue()) {
-            throw new UnsupportedOperationException(
-                    "Cache '" + name + "' is to store by reference, which cannot be done off the heap. Store by value.");
+            throw new UnsupportedOperationException("Cache '" + name
+                    + "' is to store by reference, which cannot be done off the heap. Store by value.");
         }
         CacheSettings own = settings.of(name);
         var lifetimes = new Lifetimes(copy.getExpiryPolicyFactory().create(), own);

@@ -26,7 +26,8 @@ public final class ShardleafCachingProvider implements CachingProvider {
      * {@code shardleaf.properties}. Properties that begin with {@code shardleaf.} override those.
      */
     @Override
-    public synchronized CacheManager getCacheManager(@Nullable URI uri, @Nullable ClassLoader classLoader, @Nullable Properties properties) {
+    public synchronized CacheManager getCacheManager(
+            @Nullable URI uri, @Nullable ClassLoader classLoader, @Nullable Properties properties) {
         Scope scope = scopeOf(uri, classLoader);
         ShardleafCacheManager manager = managers.get(scope);
         if (manager == null || manager.isClosed()) {

@@ -46,7 +46,8 @@ public final class ShardleafConfiguration<K, V> extends MutableConfiguration<K, 
             return new ShardleafConfiguration<>(complete);
         }
         var copy = new ShardleafConfiguration<K, V>();
-        copy.setTypes(configuration.getKeyType(), configuration.getValueType()).setStoreByValue(configuration.isStoreByValue());
+        copy.setTypes(configuration.getKeyType(), configuration.getValueType())
+                .setStoreByValue(configuration.isStoreByValue());
         return copy;
     }
 }

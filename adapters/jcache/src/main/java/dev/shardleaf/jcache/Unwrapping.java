@@ -6,7 +6,8 @@ final class Unwrapping {
 
     static <T> T as(Class<T> type, Object object) {
         if (!type.isInstance(object)) {
-            throw new IllegalArgumentException("A %s is no %s.".formatted(object.getClass().getName(), type.getName()));
+            throw new IllegalArgumentException(
+                    "A %s is no %s.".formatted(object.getClass().getName(), type.getName()));
         }
         return type.cast(object);
     }

@@ -1,6 +1,6 @@
 package dev.shardleaf.jcache;
 
-import dev.shardleaf.jcache.Draft.Outcome;
+import dev.shardleaf.jcache.EntryDraft.Outcome;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,7 +27,7 @@ final class WriteThrough<K, V> {
         return writer != null;
     }
 
-    void write(Draft<K, V> draft) {
+    void write(EntryDraft<K, V> draft) {
         try {
             if (writer != null && draft.outcome() == Outcome.PUT) {
                 writer.write(new ShardleafEntry<>(draft.key(), draft.newValue()));
@@ -40,15 +40,16 @@ final class WriteThrough<K, V> {
         }
     }
 
-    void writeAll(List<Draft<K, V>> drafts) {
+    void writeAll(List<EntryDraft<K, V>> drafts) {
         if (writer != null) {
-            this.<Cache.Entry<? extends K, ? extends V>>inBulk(drafts, draft -> new ShardleafEntry<>(draft.key(), draft.newValue()), writer::writeAll);
+            this.<Cache.Entry<? extends K, ? extends V>>inBulk(
+                    drafts, draft -> new ShardleafEntry<>(draft.key(), draft.newValue()), writer::writeAll);
         }
     }
 
-    void deleteAll(List<Draft<K, V>> drafts) {
+    void deleteAll(List<EntryDraft<K, V>> drafts) {
         if (writer != null) {
-            inBulk(drafts, Draft::key, writer::deleteAll);
+            inBulk(drafts, EntryDraft::key, writer::deleteAll);
         }
     }
 
@@ -57,7 +58,7 @@ final class WriteThrough<K, V> {
     }
 
     /** A writer that fails leaves in the collection what it has not done. */
-    private <T> void inBulk(List<Draft<K, V>> drafts, Function<Draft<K, V>, T> toItem, Consumer<Collection<T>> call) {
+    private <T> void inBulk(List<EntryDraft<K, V>> drafts, Function<EntryDraft<K, V>, T> toItem, Consumer<Collection<T>> call) {
         List<T> items = drafts.stream().map(toItem).toList();
         Set<T> undone = new LinkedHashSet<>(items);
         try {

@@ -11,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -60,7 +61,9 @@ class CacheConcurrencyTest {
     }
 
     private record Recorder(BlockingQueue<String> heard)
-            implements CacheEntryCreatedListener<Object, Object>, CacheEntryUpdatedListener<Object, Object>, CacheEntryExpiredListener<Object, Object> {
+            implements CacheEntryCreatedListener<Object, Object>,
+                    CacheEntryUpdatedListener<Object, Object>,
+                    CacheEntryExpiredListener<Object, Object> {
         @Override
         public void onCreated(Iterable<CacheEntryEvent<?, ?>> events) {
             events.forEach(event -> heard.add(event.getEventType() + " " + event.getKey() + " " + event.getValue()));
@@ -111,6 +114,27 @@ class CacheConcurrencyTest {
     }
 
     @Test
+    void readersSeeOnlyTheirOwnKeysValueBesideEvictionAndClears() {
+        var cache = untyped(managers.restart("default.max-memory=1m"), "c");
+        inParallel(3, thread -> {
+            var random = new SplittableRandom(thread);
+            for (int step = 1; step <= 3_000; step++) {
+                var key = new SimpleKey(random.nextInt(10), random.nextInt(100));
+                String value = key.toString().repeat(200);
+                assertThat(cache.get(key)).isIn(null, value);
+                cache.put(key, value);
+                if (step % 1_000 == 0) {
+                    cache.clear();
+                } else if (step % 300 == 0) {
+                    cache.forEach(entry -> assertThat(entry.getValue())
+                            .isEqualTo(entry.getKey().toString().repeat(200)));
+                }
+            }
+        });
+        assertThat(cache.unwrap(ShardleafCache.class).stats().evictions()).isPositive();
+    }
+
+    @Test
     void aPutOrAClearDuringAProcessorWins() {
         var cache = untyped(managers.restart(), "c");
         Consumer<Runnable> during = other -> cache.invoke("key", (entry, arguments) -> {
@@ -134,7 +158,13 @@ class CacheConcurrencyTest {
             manager.getCache("loading").put("neighbour", 1);
             return "loaded";
         });
-        inParallel(4, thread -> assertThat(thread % 2 == 0 ? cache.get(key) : cache.getAll(Set.of(key)).get(key)).isEqualTo("loaded"));
+        inParallel(
+                4,
+                thread -> assertThat(
+                                thread % 2 == 0
+                                        ? cache.get(key)
+                                        : cache.getAll(Set.of(key)).get(key))
+                        .isEqualTo("loaded"));
         assertThat(other.get(key)).isEqualTo(1);
         assertThat(cache).hasSize(2);
     }
@@ -143,7 +173,8 @@ class CacheConcurrencyTest {
     void aRemovalDuringALoadWins() {
         var manager = managers.restart();
         var cache = loading(manager, key -> {
-            CompletableFuture.runAsync(() -> manager.getCache("loading").remove(key), threads).join();
+            CompletableFuture.runAsync(() -> manager.getCache("loading").remove(key), threads)
+                    .join();
             return "stale";
         });
         assertThat(cache.get("key")).isEqualTo("stale");
@@ -154,10 +185,12 @@ class CacheConcurrencyTest {
     void processorsThatWaitForEachOtherGetAnErrorAndNoHang() {
         var cache = untyped(managers.restart(), "c");
         var bothInside = new Phaser(2);
-        assertThatThrownBy(() -> inParallel(2, key -> cache.invoke(key, (entry, arguments) -> {
-                    bothInside.arriveAndAwaitAdvance();
-                    return cache.remove(1 - key);
-                })))
+        assertThatThrownBy(() -> inParallel(
+                        2,
+                        key -> cache.invoke(key, (entry, arguments) -> {
+                            bothInside.arriveAndAwaitAdvance();
+                            return cache.remove(1 - key);
+                        })))
                 .hasMessageContaining("would deadlock");
     }
 
@@ -166,14 +199,20 @@ class CacheConcurrencyTest {
     void aListenerHearsOfAnEntrysWholeLife(boolean synchronous) throws InterruptedException {
         var heard = new LinkedBlockingQueue<String>();
         var cache = untyped(managers.restart("default.time-to-live=700ms"), "c");
-        cache.registerCacheEntryListener(new MutableCacheEntryListenerConfiguration<>(() -> new Recorder(heard), null, true, synchronous));
+        cache.registerCacheEntryListener(
+                new MutableCacheEntryListenerConfiguration<>(() -> new Recorder(heard), null, true, synchronous));
         cache.put("k", "a");
         cache.put("k", "b");
-        assertThat(List.of(heard.take(), heard.take(), heard.take())).containsExactly("CREATED k a", "UPDATED k b", "EXPIRED k b");
+        assertThat(List.of(heard.take(), heard.take(), heard.take()))
+                .containsExactly("CREATED k a", "UPDATED k b", "EXPIRED k b");
     }
 
     private static Cache<Object, Object> loading(CacheManager manager, UnaryOperator<Object> loader) {
-        return manager.createCache("loading", new MutableConfiguration<>().setReadThrough(true).setCacheLoaderFactory(() -> new FunctionLoader(loader)));
+        return manager.createCache(
+                "loading",
+                new MutableConfiguration<>()
+                        .setReadThrough(true)
+                        .setCacheLoaderFactory(() -> new FunctionLoader(loader)));
     }
 
     private void inParallel(int count, IntConsumer work) {

@@ -76,15 +76,20 @@ class CacheSettingsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "max-memory=32m\ndefault.time-to-live=10m\ncache.größe.a.max-memory=2m\ncache.größe.a.expire-after-access=1h",
-        "\uFEFFmax-memory = 32 MB \r\n\r\n# a note\r\ndefault.time-to-live: PT10M\t\r\ncache.größe.a.max-memory=2MiB  \r\n"
-                + "  shardleaf.cache.größe.a.expire-after-access=60 m\r\n"
-    })
+    @ValueSource(
+            strings = {
+                "max-memory=32m\ndefault.time-to-live=10m\ncache.größe.a.max-memory=2m\ncache.größe.a.expire-after-access=1h",
+                "\uFEFFmax-memory = 32 MB \r\n\r\n# a note\r\ndefault.time-to-live: PT10M\t\r\ncache.größe.a.max-memory=2MiB  \r\n"
+                        + "  shardleaf.cache.größe.a.expire-after-access=60 m\r\n"
+            })
     void aFileGivesTheSameSettingsHoweverItIsSavedAndNamed(String text) throws IOException {
         Path file = Files.writeString(directory.resolve("shardleaf.properties"), text);
         try (var loader = new URLClassLoader(new URL[] {directory.toUri().toURL()})) {
-            for (URI uri : Arrays.asList(file.toUri(), URI.create("classpath:/shardleaf.properties"), URI.create("shardleaf.properties"), null)) {
+            for (URI uri : Arrays.asList(
+                    file.toUri(),
+                    URI.create("classpath:/shardleaf.properties"),
+                    URI.create("shardleaf.properties"),
+                    null)) {
                 var manager = managers.open(uri, loader, null);
                 untyped(manager, "other");
                 untyped(manager, "größe.a");
@@ -113,13 +118,17 @@ class CacheSettingsTest {
             codec.java.util.Date=no.Such     | gives no codec
             """)
     void aBadSettingIsNamedWithItsCure(String line, String cure) {
-        assertThatThrownBy(() -> managers.restart(line)).isInstanceOf(CacheException.class).hasMessageContainingAll(line, cure);
+        assertThatThrownBy(() -> managers.restart(line))
+                .isInstanceOf(CacheException.class)
+                .hasMessageContainingAll(line, cure);
     }
 
     @Test
     void aMissingFileIsAnError() {
-        for (URI uri : List.of(directory.resolve("absent.properties").toUri(), URI.create("classpath:absent.properties"))) {
-            assertThatThrownBy(() -> managers.open(uri, null, null)).hasMessageContainingAll("absent.properties", "cannot be read");
+        for (URI uri :
+                List.of(directory.resolve("absent.properties").toUri(), URI.create("classpath:absent.properties"))) {
+            assertThatThrownBy(() -> managers.open(uri, null, null))
+                    .hasMessageContainingAll("absent.properties", "cannot be read");
         }
     }
 
@@ -128,7 +137,9 @@ class CacheSettingsTest {
         var manager = managers.restart("default.time-to-live=50ms");
         var brief = untyped(manager, "brief");
         var own = manager.createCache(
-                "own", new MutableConfiguration<>().setExpiryPolicyFactory(CreatedExpiryPolicy.factoryOf(javax.cache.expiry.Duration.ONE_HOUR)));
+                "own",
+                new MutableConfiguration<>()
+                        .setExpiryPolicyFactory(CreatedExpiryPolicy.factoryOf(javax.cache.expiry.Duration.ONE_HOUR)));
         List.of(brief, own).forEach(cache -> cache.putAll(Map.of(1, "plain")));
         List.of(brief, own).forEach(cache -> cache.put(List.of(1), "serialized"));
         Thread.sleep(100);
@@ -144,7 +155,8 @@ class CacheSettingsTest {
         fill(untyped(manager, "entities"), 10_000, 1_000);
         timestamps.put("added when full", 1L);
         assertThat(timestamps).hasSize(51);
-        assertThat(tableOf(manager, timestamps.getName()).options().timeToLive()).isEmpty();
+        assertThat(tableOf(manager, timestamps.getName()).options().timeToLive())
+                .isEmpty();
     }
 
     @Test
@@ -156,7 +168,8 @@ class CacheSettingsTest {
         Unsteady.RUN.addAndGet(31);
         var after = untyped(managers.restart("directory=" + directory), "c");
 
-        IntStream.range(0, 600).forEach(i -> assertThat(after.get(new Unsteady(i))).isEqualTo(i));
+        IntStream.range(0, 600)
+                .forEach(i -> assertThat(after.get(new Unsteady(i))).isEqualTo(i));
         assertThat(after.get("plain")).isEqualTo(DayOfWeek.MONDAY);
         assertThat(after).hasSize(601);
     }
@@ -177,6 +190,24 @@ class CacheSettingsTest {
     }
 
     @Test
+    void entriesWhoseClassesAreGoneAreMissingAfterARestart() {
+        var first = managers.restart("directory=" + directory);
+        untyped(first, "c").putAll(Map.of(1, new Unsteady(1), new Unsteady(2), 2, 3, List.of(3)));
+        first.close();
+
+        var cache = untyped(managers.open(null, ClassLoader.getPlatformClassLoader(), first.getProperties()), "c");
+
+        assertThat(cache).extracting(Object::toString).containsExactly("3=[3]");
+    }
+
+    @Test
+    void aThousandSmallCachesFitTheDefaultCap() {
+        var manager = managers.restart();
+        IntStream.range(0, 1_000).forEach(number -> fill(untyped(manager, "c" + number), 30, 100));
+        assertThat(manager.store().stats().evictions()).isZero();
+    }
+
+    @Test
     void aCacheStartsEmptyOnceDestroyedOrGivenOtherTypes() {
         var first = managers.restart("directory=" + directory);
         List.of("destroyed", "retyped").forEach(name -> untyped(first, name).put(1, 1));
@@ -185,7 +216,9 @@ class CacheSettingsTest {
         second.destroyCache("destroyed");
 
         assertThat(untyped(second, "destroyed")).isEmpty();
-        assertThat(second.createCache("retyped", new MutableConfiguration<Long, String>().setTypes(Long.class, String.class))).isEmpty();
+        assertThat(second.createCache(
+                        "retyped", new MutableConfiguration<Long, String>().setTypes(Long.class, String.class)))
+                .isEmpty();
     }
 
     private static void fill(Cache<Object, Object> cache, int entries, int bytes) {

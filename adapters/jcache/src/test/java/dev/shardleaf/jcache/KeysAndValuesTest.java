@@ -100,24 +100,59 @@ class KeysAndValuesTest {
     @Test
     void everyKindOfObjectIsItsOwnKeyAndComesBackAsAValue() {
         List<Object> objects = List.of(
-                1L, 1, (short) 1, (byte) 1, 1.0, 1f, 0.0, -0.0, Double.NaN, true, '1', "1", "", "é€", "😀", "\uD83D", "\uD83E", "?",
-                "€".repeat(333), "€".repeat(334), "x".repeat(999), "x".repeat(1_000), "x".repeat(50_000), "x".repeat(50_001),
-                new UUID(1, 2), BigInteger.ONE, BigInteger.TEN.pow(5_000), new BigDecimal("1.0"), new BigDecimal("1.00"),
-                new Point(0, 31), new Point(1, 0), DayOfWeek.MONDAY, int.class, List.of(), Instant.EPOCH);
+                1L,
+                1,
+                (short) 1,
+                (byte) 1,
+                1.0,
+                1f,
+                0.0,
+                -0.0,
+                Double.NaN,
+                true,
+                '1',
+                "1",
+                "",
+                "é€",
+                "😀",
+                "\uD83D",
+                "\uD83E",
+                "?",
+                "€".repeat(333),
+                "€".repeat(334),
+                "x".repeat(999),
+                "x".repeat(1_000),
+                "x".repeat(50_000),
+                "x".repeat(50_001),
+                new UUID(1, 2),
+                BigInteger.ONE,
+                BigInteger.TEN.pow(5_000),
+                new BigDecimal("1.0"),
+                new BigDecimal("1.00"),
+                new Point(0, 31),
+                new Point(1, 0),
+                DayOfWeek.MONDAY,
+                int.class,
+                List.of(),
+                Instant.EPOCH);
         var cache = untyped(managers.restart(), "c");
         objects.forEach(object -> assertThat(cache.putIfAbsent(object, object)).isTrue());
         objects.forEach(object -> assertThat(cache.get(object)).isEqualTo(object));
         objects.forEach(object -> cache.put(object, object));
-        assertThat(cache.getAll(new HashSet<>(objects))).hasSameSizeAs(objects).allSatisfy((key, value) -> assertThat(value).isEqualTo(key));
+        assertThat(cache.getAll(new HashSet<>(objects)))
+                .hasSameSizeAs(objects)
+                .allSatisfy((key, value) -> assertThat(value).isEqualTo(key));
         assertThat(cache).extracting(Cache.Entry::getKey).containsExactlyInAnyOrderElementsOf(objects);
     }
 
     @ParameterizedTest
     @ValueSource(ints = {0, 999, 1_000, 5_000})
     void byteArraysCountByTheirContent(int length) {
-        var cache = managers.restart().createCache("c", new MutableConfiguration<byte[], byte[]>().setTypes(byte[].class, byte[].class));
+        var cache = managers.restart()
+                .createCache("c", new MutableConfiguration<byte[], byte[]>().setTypes(byte[].class, byte[].class));
         cache.put(new byte[length], new byte[] {1});
-        assertThat(cache.replace(new byte[length], new byte[] {1}, new byte[] {2})).isTrue();
+        assertThat(cache.replace(new byte[length], new byte[] {1}, new byte[] {2}))
+                .isTrue();
         assertThat(cache.get(new byte[length])).containsExactly(2);
     }
 
@@ -127,7 +162,9 @@ class KeysAndValuesTest {
         var random = new SplittableRandom(seed);
         var cache = untyped(managers.restart(), "c");
         var model = new HashMap<Object, Object>();
-        Supplier<Object> keys = () -> random.nextBoolean() ? new Tagged("k" + random.nextInt(8), random.nextInt()) : (Object) random.nextLong(8);
+        Supplier<Object> keys = () -> random.nextBoolean()
+                ? new Tagged("k" + random.nextInt(8), random.nextInt())
+                : (Object) random.nextLong(8);
         for (int step = 0; step < 1_500; step++) {
             Object key = keys.get();
             Set<Object> batch = Stream.generate(keys).limit(4).collect(Collectors.toSet());
@@ -146,8 +183,11 @@ class KeysAndValuesTest {
                     cache.removeAll(batch);
                     model.keySet().removeAll(batch);
                 }
-                default -> assertThat(cache.getAll(batch))
-                        .isEqualTo(batch.stream().filter(model::containsKey).collect(Collectors.toMap(each -> each, model::get)));
+                default ->
+                    assertThat(cache.getAll(batch))
+                            .isEqualTo(batch.stream()
+                                    .filter(model::containsKey)
+                                    .collect(Collectors.toMap(each -> each, model::get)));
             }
         }
         assertThat(cache).hasSize(model.size());
@@ -156,7 +196,8 @@ class KeysAndValuesTest {
     @Test
     void whatCannotBeStoredOrFoundAgainIsRefused() {
         var cache = untyped(managers.restart(), "c");
-        assertThatThrownBy(() -> cache.put(new int[] {1}, 1)).hasMessageContaining("does not equal its own serialized copy");
+        assertThatThrownBy(() -> cache.put(new int[] {1}, 1))
+                .hasMessageContaining("does not equal its own serialized copy");
         assertThatThrownBy(() -> cache.put(1, List.of(new Unserializable("a"))))
                 .isInstanceOf(CacheException.class)
                 .hasMessageContaining("Unserializable is not Serializable");
@@ -165,21 +206,26 @@ class KeysAndValuesTest {
 
     @Test
     void codecsTakeThePlaceOfSerialization() {
-        var fromSettings = untyped(managers.restart("codec." + Unserializable.class.getName() + "=" + TextCodec.class.getName()), "c");
+        var fromSettings = untyped(
+                managers.restart("codec." + Unserializable.class.getName() + "=" + TextCodec.class.getName()), "c");
         fromSettings.put(new Unserializable("key"), new Unserializable("value"));
         assertThat(fromSettings.get(new Unserializable("key"))).isEqualTo(new Unserializable("value"));
 
-        Cache<Object, Object> fromCode = managers.restart().createCache("c", new ShardleafConfiguration<>().addCodec(Unserializable.class, new TextCodec()));
+        Cache<Object, Object> fromCode = managers.restart()
+                .createCache("c", new ShardleafConfiguration<>().addCodec(Unserializable.class, new TextCodec()));
         fromCode.put(1, new Unserializable("value"));
         assertThat(fromCode.get(1)).isEqualTo(new Unserializable("value"));
     }
 
     @Test
     void theJvmsFilterApplies() {
-        ObjectInputFilter.Config.setSerialFilter(ObjectInputFilter.Config.createFilter("!" + Forbidden.class.getName()));
+        ObjectInputFilter.Config.setSerialFilter(
+                ObjectInputFilter.Config.createFilter("!" + Forbidden.class.getName()));
         var cache = untyped(managers.restart(), "c");
         cache.putAll(Map.of(1, List.of(new Forbidden("a")), 2, new Point(1, 2)));
-        assertThatThrownBy(() -> cache.get(1)).isInstanceOf(CacheException.class).hasMessageContaining("REJECTED");
+        assertThatThrownBy(() -> cache.get(1))
+                .isInstanceOf(CacheException.class)
+                .hasMessageContaining("REJECTED");
         assertThat(cache.get(2)).isEqualTo(new Point(1, 2));
         assertThat(cache.remove(1)).isTrue();
     }

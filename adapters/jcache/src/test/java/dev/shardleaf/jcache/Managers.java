@@ -49,7 +49,9 @@ final class Managers implements AfterEachCallback {
 
     private void verifyAndClose() {
         try (provider) {
-            opened.stream().filter(manager -> !manager.isClosed()).forEach(manager -> manager.store().verify());
+            opened.stream()
+                    .filter(manager -> !manager.isClosed())
+                    .forEach(manager -> manager.store().verify());
         }
     }
 }

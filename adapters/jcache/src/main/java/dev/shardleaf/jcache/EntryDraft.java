@@ -5,7 +5,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** An entry as it was read, and what is to become of it. Nothing is written until {@link EntryUpdates} commits it. For one thread. */
-final class Draft<K, V> {
+final class EntryDraft<K, V> {
     enum Outcome {
         UNCHANGED,
         ACCESSED,
@@ -23,7 +23,7 @@ final class Draft<K, V> {
     private @Nullable V newValue;
     private Outcome outcome = Outcome.UNCHANGED;
 
-    Draft(EntryTable<K, V> table, K key, byte @Nullable [] rowKey, byte @Nullable [] oldRow) {
+    EntryDraft(EntryTable<K, V> table, K key, byte @Nullable [] rowKey, byte @Nullable [] oldRow) {
         this.table = table;
         this.key = key;
         this.rowKey = rowKey;
@@ -42,7 +42,8 @@ final class Draft<K, V> {
         return oldRow != null;
     }
 
-    @Nullable V oldValue() {
+    @Nullable
+    V oldValue() {
         if (oldValue == null && rowKey != null && oldRow != null) {
             oldValue = table.value(rowKey, oldRow);
         }

@@ -20,7 +20,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Import;
 
 /** A Spring Boot application that has nothing of Shardleaf's but the dependency. */
-class SpringBootTest {
+class SpringCachingTest {
     record Book(String title, int edition) implements Serializable {}
 
     @EnableAutoConfiguration
@@ -80,9 +80,12 @@ class SpringBootTest {
 
     @Test
     void withADirectoryResultsOutlastTheApplication(@TempDir Path directory) throws IOException {
-        Path file = Files.writeString(directory.resolve("cache.properties"), "directory=" + directory.resolve("data").toString().replace('\\', '/'));
+        Path file = Files.writeString(
+                directory.resolve("cache.properties"),
+                "directory=" + directory.resolve("data").toString().replace('\\', '/'));
         for (int expectedCalls : List.of(1, 0)) {
-            try (var context = start("--spring.cache.jcache.config=" + file.toUri(), "--spring.cache.cache-names=books")) {
+            try (var context =
+                    start("--spring.cache.jcache.config=" + file.toUri(), "--spring.cache.cache-names=books")) {
                 Library library = context.getBean(Library.class);
                 assertThat(library.find("Emma", 2)).isEqualTo(new Book("Emma", 2));
                 assertThat(library.calls()).isEqualTo(expectedCalls);
