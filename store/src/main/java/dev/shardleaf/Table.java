@@ -180,8 +180,7 @@ public sealed interface Table<K, V> permits TypedTable {
      * {@link #put(Object, Object, Instant)}. Returning what it was given leaves the row as it is.
      */
     void invokeAllWithDeadline(
-            Collection<? extends K> keys,
-            BiFunction<? super K, @Nullable Timed<V>, @Nullable Timed<V>> closure);
+            Collection<? extends K> keys, BiFunction<? super K, @Nullable Timed<V>, @Nullable Timed<V>> closure);
 
     /**
      * Puts the value under a generated key, and returns that id. The table's key codec must be {@link Codecs#LONG}.

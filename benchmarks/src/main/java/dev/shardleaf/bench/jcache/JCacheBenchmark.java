@@ -68,8 +68,11 @@ public class JCacheBenchmark {
     public void load() throws ReflectiveOperationException {
         CacheMaker maker = provider.equals("Shardleaf")
                 ? new ShardleafMaker()
-                : Peers.load(provider + "Maker", CacheMaker.class).getConstructor().newInstance();
-        cache = (Cache<Object, Object>) maker.make(shape.keyType, shape.valueType, (64L << 20) + (long) entries * ROOM_PER_ENTRY);
+                : Peers.load(provider + "Maker", CacheMaker.class)
+                        .getConstructor()
+                        .newInstance();
+        cache = (Cache<Object, Object>)
+                maker.make(shape.keyType, shape.valueType, (64L << 20) + (long) entries * ROOM_PER_ENTRY);
         for (int index = 0; index < entries; index++) {
             cache.put(shape.key(index), shape.value(index));
         }

@@ -41,7 +41,10 @@ public final class JCacheSuite {
     private void run() throws IOException {
         System.out.println(Setting.describe());
         String caption = String.format(
-                Locale.ROOT, "Caches of %,d entries, random keys and batches of %,d, in ns a key.", entries, JCacheBenchmark.BATCH);
+                Locale.ROOT,
+                "Caches of %,d entries, random keys and batches of %,d, in ns a key.",
+                entries,
+                JCacheBenchmark.BATCH);
         // Only a whole run of the usual size replaces the table in the docs.
         boolean isUsual = entries == USUAL_ENTRIES && shapes.size() == EntryShape.values().length;
         var table = new MarkdownTable(caption, "Entries", "Call", "Shardleaf", "Ehcache", "Times as fast")
