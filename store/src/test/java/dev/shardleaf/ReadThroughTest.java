@@ -194,7 +194,7 @@ class ReadThroughTest {
         var source = new AtomicLongArray(2);
         Function<Long, Long> loader = key -> {
             long value = source.get(key.intValue());
-            Thread.yield();
+            LockSupport.parkNanos(1);
             return value;
         };
         new Race()

@@ -98,8 +98,16 @@ class TableBoundTest {
     void aTableGrowsToItsBoundInAStoreThatOthersHaveFilled() {
         fill(table("other", TableOptions.defaults().evictWhenFull(true)), 0, 50_000);
         Table<Long, byte[]> table = table("t", BOUNDED.evictWhenFull(true));
-        fill(table, 0, 60_000);
+        fill(table, 0, 20_000);
         assertThat(table.stats().usedBytes()).isBetween(BOUND * 9L / 10, (long) BOUND);
+    }
+
+    @Test
+    void aTableWithNoBoundGetsAShareOfAStoreThatBoundedOnesHaveFilled() {
+        fill(table("other", TableOptions.defaults().maxMemory(8 * BOUND).evictWhenFull(true)), 0, 50_000);
+        Table<Long, byte[]> table = table("t", TableOptions.defaults().evictWhenFull(true));
+        fill(table, 0, 50_000);
+        assertThat(table.stats().usedBytes()).isGreaterThan(BOUND);
     }
 
     @Test

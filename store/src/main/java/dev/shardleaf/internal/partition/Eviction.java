@@ -29,7 +29,11 @@ public final class Eviction {
     }
 
     public boolean isActive() {
-        return started && (!shared.tables.isEmpty() || rankings.size() > 1);
+        return started && (!shared.tables.isEmpty() || hasBoundedTables());
+    }
+
+    public boolean hasBoundedTables() {
+        return rankings.size() > 1;
     }
 
     /** Returns the partitions that have rows to evict, or are about to. */

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses the partitions in which an {@link EvictionHand} works. A writer starts with its own, so that writers of different partitions do
@@ -59,11 +60,26 @@ final class Evictor {
 
     /** Frees a page, if any can be. After the writer's partition it tries random pages, because victims are often found together. */
     boolean evictPage(Visit visit) {
-        LocalPartition own = visit.own();
-        boolean growsToBound = own != null && own.table().budget().isLimited();
-        return (!growsToBound && freeOwnPage(visit))
+        Ranking rival = drawRival(visit);
+        return (rival == null
+                        ? freeOwnPage(visit)
+                        : evictPageAmong(visit, partition -> partition.table().ranking() == rival, rival::candidates))
                 || evictPageAmong(visit, partition -> true, eviction::candidates)
                 || eviction.shrinkPolicies();
+    }
+
+    /**
+     * Returns the ranking that is to give up rows in a full store, or null for the writer's own. Rows of two rankings cannot be compared, so each is
+     * drawn as often as it has pages.
+     */
+    @Nullable
+    Ranking drawRival(Visit visit) {
+        LocalPartition drawn = eviction.hasBoundedTables()
+                ? pagePartitions.ofOwner(pool.ownerInsideGate(1 + draw(pool.highestTakenId())))
+                : null;
+        Ranking ranking = drawn != null && drawn.evicts() ? drawn.table().ranking() : null;
+        LocalPartition own = visit.own();
+        return own != null && own.table().ranking() == ranking ? null : ranking;
     }
 
     /** The same, from one table. A writer who has a partition is writing that table. */

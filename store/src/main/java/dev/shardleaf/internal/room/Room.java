@@ -230,14 +230,12 @@ public final class Room implements RoomSource {
                 || !request.held.get(0).evicts()) {
             return false;
         }
-        RawTable table = request.held.get(0).table();
-        long left = table.budget().left();
-        // Past its bound a table has to free pages. Below it, being ranked alone, it would always find victims of its
-        // own and never grow.
-        if (table.budget().isLimited() && (left < 0 || left > request.wantedPages + pagesForHashGrowth(request))) {
+        Visit visit = new Visit(request, waiters, false);
+        long left = request.held.get(0).table().budget().left();
+        boolean mayGrow = left > request.wantedPages + pagesForHashGrowth(request);
+        if (left < 0 || (mayGrow && evictor.drawRival(visit) != null)) {
             return false;
         }
-        Visit visit = new Visit(request, waiters, false);
         return expirer.removeSome(visit)
                 || compactor.closeLargeHoles(visit)
                 || evictor.evictRows(visit, request.held.get(0), request.smallRows);
