@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -67,6 +68,22 @@ class ExpiryAfterAccessTest {
         }
         assertThat(table.partition(0).position()).isBetween(50L, 62L);
         assertThat(heard).extracting(Change::value).containsExactly("changed");
+    }
+
+    /** The lengths put the deadline into the head of a long row, into its first fragment, and across both. */
+    @Test
+    void longRowsAreRenewedInAFullStore() {
+        Table<Long, byte[]> blobs = store.table("blobs", Codecs.LONG, Codecs.BYTES, SESSIONS);
+        assertThatThrownBy(() ->
+                        LongStream.range(0, 10_000).forEach(key -> blobs.put(key, new byte[8_080 + (int) key % 60])))
+                .isInstanceOf(StoreFullException.class);
+        List<Long> keys = List.copyOf(blobs.asMap().keySet());
+        for (int round = 0; round < 3; round++) {
+            clock.advance(IDLE);
+            assertThat(blobs.getAll(keys)).doesNotContainNull();
+        }
+        clock.advance(IDLE.plusMinutes(1));
+        assertThat(blobs.size()).isZero();
     }
 
     @Test

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.locks.LockSupport;
@@ -16,6 +17,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -183,6 +185,22 @@ class ReadThroughTest {
 
         assertThatThrownBy(first::join).hasMessageContaining("wait for ever");
         assertThatThrownBy(second::join).hasMessageContaining("wait for ever");
+    }
+
+    @Test
+    void aListenerThatIsFarBehindMayWaitForALoad() {
+        var load = slowLoad(table, () -> {
+            LongStream.range(2, 8)
+                    .forEach(key -> table.put(2L, String.valueOf(key).repeat(1 << 20)));
+            return "one";
+        });
+        Set<String> heard = ConcurrentHashMap.newKeySet();
+        try (Subscription subscription = table.listen(change -> heard.add(table.get(1L, key -> "again")))) {
+            mayEnd.release();
+            assertThat(load.join()).isEqualTo("one");
+            subscription.flush();
+        }
+        assertThat(heard).containsExactly("one");
     }
 
     /** A writer changes the source and then invalidates, so what it reads afterwards must be no older. */

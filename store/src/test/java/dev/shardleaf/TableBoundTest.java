@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardleaf.internal.LocalStore;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
@@ -92,6 +94,72 @@ class TableBoundTest {
         bulkLoad(table, -3_000, 3_000);
         assertThat(table.getAll(LongStream.range(-3_000, 0).boxed().toList())).doesNotContainNull();
         assertThat(table.stats().usedBytes()).isLessThanOrEqualTo(BOUND);
+    }
+
+    @Test
+    void aSmallLoadEvictsNoMoreThanItNeeds() {
+        Table<Long, byte[]> table =
+                table("t", BOUNDED.evictWhenFull(true).index(IndexKind.HASH).partitions(32));
+        fill(table, 0, 4_000);
+        bulkLoad(table, -500, 500);
+        assertThat(table.size()).isEqualTo(4_500);
+    }
+
+    @Test
+    void aCommitThatOneBoundRefusesEvictsFromNoTable() {
+        Table<Long, byte[]> cache = table("a", BOUNDED.evictWhenFull(true));
+        Table<Long, byte[]> small = table("b", TableOptions.defaults().maxMemory(64 << 10));
+        fill(cache, 0, 20_000);
+        fill(small, 0, 300);
+        long size = cache.size();
+
+        assertThatThrownBy(() -> store.transact(transaction -> {
+                    rows(-2_000, 2_000).forEach((key, value) -> transaction.put(cache, key, value));
+                    transaction.put(small, -1L, new byte[40_000]);
+                }))
+                .hasMessageStartingWith("Table 'b' has no room");
+        assertThat(cache.size()).isEqualTo(size);
+    }
+
+    @Test
+    void loadsAndCommitsAreTakenBesideAWriter() throws Exception {
+        Table<Long, byte[]> table = table("t", BOUNDED.evictWhenFull(true).partitions(4));
+        var next = new AtomicLong();
+        new Race()
+                .workers(1, number -> {
+                    for (int round = 0; round < 15; round++) {
+                        bulkLoad(table, next.getAndAdd(2_000), 2_000);
+                        Map<Long, byte[]> rows = rows(next.getAndAdd(2_000), 2_000);
+                        store.transact(transaction -> rows.forEach((key, value) -> transaction.put(table, key, value)));
+                    }
+                })
+                .meanwhile(() -> fill(table, next.getAndAdd(100), 100))
+                .finish();
+        assertThat(table.stats().usedBytes()).isBetween(BOUND / 2L, (long) BOUND);
+    }
+
+    @Test
+    void writersOfRowsThatFitOnlyInTurnAreAllServed() throws Exception {
+        Table<Long, byte[]> table = table("t", BOUNDED.evictWhenFull(true).partitions(8));
+        new Race()
+                .workers(
+                        4,
+                        number ->
+                                LongStream.range(0, 100).forEach(key -> table.put(4 * key + number, new byte[400_000])))
+                .finish();
+        assertThat(table.stats().usedBytes()).isLessThanOrEqualTo(BOUND);
+    }
+
+    @Test
+    void aSnapshotKeepsWhatTheBoundEvictsWhileTheStoreHasRoom() {
+        Table<Long, byte[]> table = table("t", BOUNDED.evictWhenFull(true));
+        fill(table, 0, 20_000);
+        List<Long> keys = List.copyOf(table.asMap().keySet());
+        try (Snapshot snapshot = store.snapshot()) {
+            fill(table, 20_000, 1_000);
+            assertThat(table.getAll(keys)).containsNull();
+            assertThat(snapshot.getAll(table, keys)).doesNotContainNull();
+        }
     }
 
     @Test

@@ -47,6 +47,7 @@ final class ReadThrough<K, V> {
     /** Gives each key whose value is null what the source has for it. */
     void fill(List<? extends K> keys, List<@Nullable V> values, Source<K, V> source) {
         Closures.refuseIfInside();
+        table.paceForListeners(); // Now, because a listener may come to wait for the load.
         List<Miss> misses = new ArrayList<>();
         Throwable failure = null;
         try {
@@ -77,6 +78,7 @@ final class ReadThrough<K, V> {
             Miss listed = table.misses().join(fresh);
             if (listed == fresh) {
                 own.add(fresh);
+                fresh.begin();
                 ownKeys.add(key);
             }
             return listed;

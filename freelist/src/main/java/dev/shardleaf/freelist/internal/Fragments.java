@@ -150,6 +150,21 @@ final class Fragments {
         return deadline;
     }
 
+    /** Overwrites the deadline of a row that has one. Its head is locked. */
+    void setDeadline(long page, int headOffset, long deadline) {
+        int firstId = firstFragment(page, headOffset);
+        int headContent = bytesInHead(rowBytesOf(firstId));
+        int start = RowFormat.deadlineOffset(byteOfRow(page, headOffset, headContent, firstId, 0));
+        for (int at = start; at < start + Long.BYTES; at++) {
+            int value = (int) (deadline >>> (Byte.SIZE * (at - start)));
+            if (at < headContent) {
+                MEMORY.putByte(page, headOffset + HEAD_CONTENT + at, value);
+            } else {
+                MEMORY.putByte(pool.address(firstId), CONTENT + at - headContent, value);
+            }
+        }
+    }
+
     /** A header may begin in the head and end in the first fragment. */
     private int byteOfRow(long page, int headOffset, int headContent, int firstId, int at) {
         return at < headContent

@@ -144,6 +144,25 @@ public final class RowHeap {
         }
     }
 
+    /** Gives a row of more than a page, which has a deadline, another in its place. Returns false for any other row, or for no deadline. */
+    public boolean updateDeadline(long link, long deadline) {
+        long page = lockPageOf(link);
+        if (page == 0) {
+            throw noSuchRow(link);
+        }
+        try {
+            int record = DataPage.record(page, Link.slot(link), pageBytes);
+            if (!DataPage.isHead(record) || deadline == RowFormat.NEVER) {
+                return false;
+            }
+            noteDeadline(Link.pageId(link), deadline);
+            fragments.setDeadline(page, DataPage.offset(record), deadline);
+            return true;
+        } finally {
+            Latch.unlock(page);
+        }
+    }
+
     /** Returns whether {@link #update} is sure to take a row of this length. No one else may be changing the row's page. */
     public boolean fitsInPlace(long link, int rowBytes) {
         long page = pool.address(Link.pageId(link));

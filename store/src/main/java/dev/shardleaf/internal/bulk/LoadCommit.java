@@ -35,16 +35,18 @@ final class LoadCommit {
     /** Returns how many keys changed. */
     long run() {
         long pages = shares.stream().mapToLong(PartitionLoad::mostPagesNeeded).sum();
+        checkCanFitBound(table, shares);
+        table.room().fitBound(table, likelyPages(shares)); // Beforehand, since loaded rows would be the first to go.
         presort();
         PageOwner reserve = PageOwner.newReserve(table.pool());
         try {
-            checkCanFitBound(table, shares);
-            table.room().fitBound(table, Math.min(table.budget().limit(), rowPages(shares) + pages));
+
             if (table.evicts()) { // Once the partitions are held, none of their rows can go.
                 table.room().makeRoom(new RoomRequest(reserve).pages(1, pages));
             }
             ExclusiveLock.runInsideGate(
                     shares.stream().map(share -> share.partition).toList(), () -> enterHolding(reserve));
+            table.evictToBound();
             return shares.stream().mapToLong(share -> share.changes).sum();
         } finally {
             reserve.stopGathering();
@@ -53,15 +55,15 @@ final class LoadCommit {
         }
     }
 
-    /** Throws if the rows alone are more than the table's bound. */
+    /** Throws if the load by itself is more than the table's bound. */
     static void checkCanFitBound(RawTable table, List<PartitionLoad> shares) {
-        if (table.budget().isLimited() && rowPages(shares) > table.budget().limit()) {
+        if (table.budget().isLimited() && likelyPages(shares) > table.budget().limit()) {
             throw table.budget().full();
         }
     }
 
-    private static long rowPages(List<PartitionLoad> shares) {
-        return shares.stream().mapToLong(PartitionLoad::rowPages).sum();
+    private static long likelyPages(List<PartitionLoad> shares) {
+        return shares.stream().mapToLong(PartitionLoad::likelyPages).sum();
     }
 
     private void enterHolding(PageOwner reserve) {
@@ -71,7 +73,9 @@ final class LoadCommit {
             shares.forEach(share -> share.growInto(reserve));
             forEach(PartitionLoad::settle);
             repeats.throwIfAny(table.name());
-            if (rowPages(shares) > Math.max(0, table.budget().left())) {
+            if (!table.evicts()
+                    && shares.stream().mapToLong(PartitionLoad::rowPages).sum()
+                            > Math.max(0, table.budget().left())) {
                 throw table.budget().full();
             }
             shares.forEach(share -> table.misses().overtakeIf(share::mayHave));

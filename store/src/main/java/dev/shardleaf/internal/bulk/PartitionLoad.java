@@ -97,6 +97,11 @@ abstract class PartitionLoad {
         return 2 * stagedPages() + SPARE_PAGES + Math.min(stagedRows() + PAGES_PER_SPLIT, indexPages);
     }
 
+    /** Returns about how many pages the table will gain, before the commit begins. The stage has about what the index will. */
+    final long likelyPages() {
+        return rowPages() + Math.max(0, stagedPages() - 1);
+    }
+
     final int rowPages() {
         return rowPages.pagesInUse();
     }
@@ -108,7 +113,7 @@ abstract class PartitionLoad {
     /** Lets the stage and the index grow into a reserve of pages, and past that have room made in other partitions. Null ends it. */
     final void growInto(@Nullable PageOwner reserve) {
         stagePages.setReserve(reserve);
-        data().owner.setReserve(reserve);
+        partition.growInto(reserve, reserve != null);
         data().owner.setMakesRoom(reserve != null);
     }
 

@@ -55,7 +55,7 @@ public final class Redefinition {
     private static void shrinkToBound(RawTable table) {
         table.enterWrite();
         try {
-            table.room().fitBound(table, 0);
+            table.evictToBound();
         } finally {
             table.leaveWrite();
         }

@@ -65,7 +65,9 @@ public final class Listeners {
 
     private void paceAtMost(long nanosEach) {
         for (ChangeFeed<?, ?> feed : feeds) {
-            if (feed.queue.isBehind() && !Closures.isInside()) { // The listener may be waiting for the closure.
+            if (feed.queue.isBehind()
+                    && !Closures.isInside()
+                    && !Miss.isCallerLoading()) { // The listener may be waiting for either.
 
                 feed.queue.pace(nanosEach);
             }

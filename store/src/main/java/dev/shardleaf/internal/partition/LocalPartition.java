@@ -3,6 +3,7 @@ package dev.shardleaf.internal.partition;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.ShardleafException;
+import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.changes.ChangeHook;
 import dev.shardleaf.internal.changes.Watchers;
@@ -452,6 +453,15 @@ public final class LocalPartition implements LoadJournal.Target {
     /** Returns how often the partition has stopped being readable. Each time is counted before it can be readable again. */
     public int drops() {
         return drops.get();
+    }
+
+    /**
+     * Lets the holder of the exclusive lock draw on a reserve and, in an evicting table, pass its bound, since no row can be evicted meanwhile. It
+     * then calls {@link RawTable#evictToBound}.
+     */
+    public void growInto(@Nullable PageOwner reserve, boolean mayPassBound) {
+        holding.data().owner.setReserve(reserve);
+        holding.data().owner.setOverdraws(mayPassBound && table.evicts());
     }
 
     /** Returns whether writers must take turns. */

@@ -5,6 +5,7 @@ import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.threads.Crew;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 public final class Miss {
     /** What each waiting thread waits for. Guarded by its monitor. */
     private static final Map<Thread, Miss> AWAITED = new HashMap<>();
+
+    /** How many misses each thread has yet to end. */
+    private static final Map<Thread, Integer> OWED = new ConcurrentHashMap<>();
 
     /** Holds the key as its only row. */
     public final RowBuffer key = new RowBuffer();
@@ -30,6 +34,11 @@ public final class Miss {
     public Miss(RowList keys, int row, int partition) {
         key.addRemoval(keys, row);
         this.partition = partition;
+    }
+
+    /** Returns whether others may be waiting for the calling thread to end a load. */
+    public static boolean isCallerLoading() {
+        return OWED.containsKey(Thread.currentThread());
     }
 
     /** Returns whether a write has come since the load began, so that what it finds may be stale. */
@@ -56,6 +65,11 @@ public final class Miss {
         return answer;
     }
 
+    /** Notes that the miss has been listed, and the calling thread has to end it. */
+    public void begin() {
+        OWED.merge(loader, 1, Integer::sum);
+    }
+
     void overtake() {
         isOvertaken = true;
     }
@@ -63,6 +77,7 @@ public final class Miss {
     void end(@Nullable Throwable cause) {
         failure = cause;
         ended.release(Integer.MAX_VALUE);
+        OWED.computeIfPresent(loader, (thread, count) -> count == 1 ? null : count - 1);
     }
 
     private boolean hasEnded() {

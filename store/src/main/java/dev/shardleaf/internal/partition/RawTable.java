@@ -35,6 +35,9 @@ public final class RawTable {
 
     private static final int JOURNAL_BYTES_PER_SECTION = 48;
 
+    /** A store has room if more than one part in so many is free. */
+    private static final int ROOMY_PARTS = 16;
+
     private final StoreParts store;
     private final Journal journal;
     private final TableJournal tableJournal;
@@ -276,6 +279,22 @@ public final class RawTable {
 
     public boolean evicts() {
         return ranking != null;
+    }
+
+    /** Returns whether the store has room, so that a row which is evicted for the table's bound can be kept for snapshots. */
+    public boolean evictsForBoundAlone() {
+        return budget.isLimited() && pool.freePageCount() > pool.maxBytes() / pageBytes() / ROOMY_PARTS;
+    }
+
+    /** Evicts what is past the bound, unless the disk refuses that. The caller is inside the write gate, and holds no partition. */
+    public void evictToBound() {
+        try {
+            if (evicts() && budget.left() < 0) {
+                room().fitBound(this, 0);
+            }
+        } catch (StorageException e) {
+            // What the caller has done stands. The next write that needs a page evicts, or is refused.
+        }
     }
 
     /** Returns what ranks the rows, or null unless the table evicts. */

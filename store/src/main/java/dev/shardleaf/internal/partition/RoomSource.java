@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.partition;
 
+import dev.shardleaf.StoreFullException;
 import dev.shardleaf.core.internal.page.PageOwner;
 import java.util.List;
 
@@ -22,10 +23,8 @@ public interface RoomSource {
     /** Is asked before a commit takes its locks. It evicts for the old versions that the commit will leave, unless that cannot fit. */
     void prepareForVersions(List<SortedBatch> commit);
 
-    /**
-     * Makes room for a commit within the bounds of its tables, more with each attempt that has failed. Returns false if one could not hold it.
-     */
-    boolean fitBounds(List<SortedBatch> commit, int attempts);
+    /** Throws {@link StoreFullException} if a commit's rows are more than the bound of their table. */
+    void checkCanFitBound(SortedBatch commit);
 
     /** Makes room after an allocation has failed, and returns whether the write is worth another try. */
     boolean makeRoom(RoomRequest request);

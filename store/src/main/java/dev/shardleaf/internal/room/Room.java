@@ -1,10 +1,10 @@
 package dev.shardleaf.internal.room;
 
 import dev.shardleaf.StorageException;
-import dev.shardleaf.core.internal.page.PageBudget;
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.page.PagePool;
 import dev.shardleaf.core.internal.row.RowFormat;
+import dev.shardleaf.freelist.internal.RowHeap;
 import dev.shardleaf.internal.partition.Eviction;
 import dev.shardleaf.internal.partition.Expiry;
 import dev.shardleaf.internal.partition.LocalPartition;
@@ -144,22 +144,14 @@ public final class Room implements RoomSource {
     }
 
     @Override
-    public boolean fitBounds(List<SortedBatch> commit, int attempts) {
-        for (SortedBatch batch : commit) {
-            PageBudget budget = batch.table().budget();
-            if (budget.isLimited()) {
-                long pages = Math.max(1, PageEstimate.of(batch, true));
-                long ample = Math.min(
-                        budget.limit(), pages + (pages + batch.sections()) * attempts / 2 + (1 << attempts) / 2);
-                if (pages > budget.limit()
-                        || (!fitBound(batch.table(), ample)
-                                && !batch.table().evicts()
-                                && pages > Math.max(0, budget.left()) + 1)) {
-                    return false;
-                }
-            }
+    public void checkCanFitBound(SortedBatch commit) {
+        RawTable table = commit.table();
+        long limit = table.budget().limit();
+        long mostPages = 2L * commit.unsorted().bytes() / pool.pageSize()
+                + (long) RowHeap.PAGES_BESIDE_CHAIN * commit.sections();
+        if (mostPages > limit && PageEstimate.of(commit, false) > limit) {
+            throw table.full(table.budget().full());
         }
-        return true;
     }
 
     @Override
@@ -291,7 +283,12 @@ public final class Room implements RoomSource {
             if (pages >= least || (cured && request.smallRows > 0 && (!evicts || isAtBound))) {
                 return true;
             }
-            if (pool.freePageCount() >= least && !isAtBound) { // Other writers have them in hand.
+            RawTable bounded = tableAtBound(request, least);
+            boolean couldFit = bounded != null
+                    && request.mayEvict
+                    && bounded.evicts()
+                    && least < bounded.budget().limit();
+            if (bounded == null ? pool.freePageCount() >= least : couldFit) { // Other writers have them in hand.
                 visit.waitFor(null, evicts ? Visit.PATIENCE_TO_EVICT_NANOS : Visit.BRIEF_PATIENCE_NANOS);
             }
             gather(request, 0);

@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.write;
 
+import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.OutOfPagesException;
 import dev.shardleaf.core.internal.page.PageOwner;
 import dev.shardleaf.core.internal.row.RowBuffer;
@@ -66,6 +67,7 @@ public final class AtomicWrite implements AutoCloseable {
     private static final ScratchPool<AtomicWrite> POOL = new ScratchPool<>(AtomicWrite::new);
     private static final int KEPT_ROWS = 16 << 10;
     private static final int KEPT_TABLES = 8;
+    private static final int MAX_ATTEMPTS_AT_BOUND = 8;
     private static final AtomicLong IDS = new AtomicLong();
 
     private final List<TableCommit> tables = new ArrayList<>();
@@ -112,6 +114,9 @@ public final class AtomicWrite implements AutoCloseable {
             try {
                 writeMakingRoom(terms, first);
                 terms.done();
+                for (TableCommit commit : tables) {
+                    commit.batch.table().evictToBound();
+                }
             } catch (Error e) {
                 throw first.pool().stop(e);
             } finally {
@@ -129,6 +134,7 @@ public final class AtomicWrite implements AutoCloseable {
         }
         tables.forEach(commit -> commit.batch.clear());
         held.clear();
+
         idle.addAll(tables);
         tables.clear();
         if (rowCount <= KEPT_ROWS && idle.size() <= KEPT_TABLES) {
@@ -141,12 +147,17 @@ public final class AtomicWrite implements AutoCloseable {
         POOL.drain();
     }
 
-    /** Room cannot be made in partitions that are held, so it is made between two attempts, and kept from other writers. */
+    /**
+     * Room cannot be made in partitions that are held. So room in the store is made between two attempts, and kept from other writers, and an evicting
+     * table passes its bound until the commit has let go.
+     */
     private void writeMakingRoom(Terms terms, RawTable first) {
         List<SortedBatch> batches = new ArrayList<>(tables.size());
         for (TableCommit commit : tables) {
             batches.add(commit.batch);
-            if (commit.batch.partition(0).evicts()) { // A transfer's commit is no use of its keys.
+            if (commit.batch.partition(0).state()
+                    == PartitionState.OWNING) { // A transfer's commit has no bound, and is no use of its keys.
+                first.room().checkCanFitBound(commit.batch);
                 commit.batch.table().noteWrites(commit.batch.rows(), true);
             }
         }
@@ -154,24 +165,42 @@ public final class AtomicWrite implements AutoCloseable {
             first.room().prepareForVersions(batches);
         }
         OutOfPagesException full = attempt(terms, null);
-        if (full == null) {
-            return;
+        if (full != null) {
+            terms.makesRoom();
+            attemptAgain(terms, batches, full);
         }
-        terms.makesRoom();
+    }
+
+    private void attemptAgain(Terms terms, List<SortedBatch> batches, OutOfPagesException firstFailure) {
+        RawTable first = batches.get(0).table();
         PageOwner reserve = PageOwner.newReserve(first.pool());
         RoomRequest request = first.room().requestFor(batches, reserve);
         try {
-            while (full != null) {
-                if (!first.room().fitBounds(batches, request.asked)
-                        || !first.room().makeRoom(request)) {
-                    throw first.full(full);
+            for (OutOfPagesException full = firstFailure; full != null; full = attempt(terms, reserve)) {
+                RawTable bounded = tableAtBound(batches, full);
+                if (bounded == null ? !first.room().makeRoom(request) : !freeSome(bounded, request)) {
+                    throw (bounded == null ? first : bounded).full(full);
                 }
-                full = attempt(terms, reserve);
             }
         } finally {
             reserve.stopGathering();
             reserve.returnSpares();
         }
+    }
+
+    private static @Nullable RawTable tableAtBound(List<SortedBatch> batches, OutOfPagesException full) {
+        return batches.stream()
+                .map(SortedBatch::table)
+                .filter(table -> table.budget().hasCaused(full))
+                .findAny()
+                .orElse(null);
+    }
+
+    /** Removes expired rows and compacts for a table that does not evict, and returns whether another attempt is worthwhile. */
+    private static boolean freeSome(RawTable table, RoomRequest request) {
+        long left = table.budget().left();
+        table.room().fitBound(table, Math.min(table.budget().limit(), Math.max(0, left) + request.wantedPages + 1));
+        return table.budget().left() > left && ++request.asked <= MAX_ATTEMPTS_AT_BOUND;
     }
 
     /** Returns why pages ran out, if they did. Unless it returns null, nothing has changed and nothing is held. */
@@ -180,7 +209,7 @@ public final class AtomicWrite implements AutoCloseable {
         try (ExclusiveLock lock = ExclusiveLock.acquire(held)) {
             try {
                 check(terms);
-                held.forEach(partition -> partition.holding().data().owner.setReserve(reserve));
+                held.forEach(partition -> partition.growInto(reserve, true));
                 prepare(terms);
                 certain = true;
                 apply(terms);
@@ -191,7 +220,7 @@ public final class AtomicWrite implements AutoCloseable {
                 throw held.get(0).table().pool().stop(e);
             } finally {
                 for (int i = 0; i < held.size(); i++) { // With no iterator, since the heap may be exhausted.
-                    held.get(i).holding().data().owner.setReserve(null);
+                    held.get(i).growInto(null, false);
                     held.get(i).endProbation(certain);
                 }
             }
@@ -215,6 +244,7 @@ public final class AtomicWrite implements AutoCloseable {
                 tables.get(begun++).prepare(terms);
             }
         } catch (Exception e) {
+
             tables.subList(0, begun).forEach(TableCommit::takeBack);
             throw e;
         }

@@ -48,6 +48,9 @@ final class EntrySetter implements EntryUpdater {
 
     Change.@Nullable Cause fixedCause;
 
+    /** Whether it changes nothing but deadlines that rows have already, which needs no page. */
+    boolean renews;
+
     // What it has done.
     long changes;
     long expiredRows;
@@ -87,6 +90,7 @@ final class EntrySetter implements EntryUpdater {
         Arrays.fill(marks, from, to, (byte) 0);
         rows = newRows;
         fixedCause = null;
+        renews = false;
         changes = countedChanges = 0;
         expiredRows = countedExpiredRows = 0;
         unrecordedRows = 0;
@@ -192,7 +196,9 @@ final class EntrySetter implements EntryUpdater {
 
     /** Returns the link for a key that is to become this row: one created ahead, the current one overwritten, or a new one. */
     long store(int row, long current, RowList source, int sourceRow) {
-        if (isSeenBySnapshot && fixedCause == Change.Cause.EVICTED) {
+        if (isSeenBySnapshot
+                && fixedCause == Change.Cause.EVICTED
+                && !partition.table().evictsForBoundAlone()) {
             data.generation.beforeEviction(current, source, sourceRow);
         } else if (isSeenBySnapshot) {
             data.generation.beforeChange(current, source, sourceRow);
@@ -204,7 +210,8 @@ final class EntrySetter implements EntryUpdater {
         if (current != Link.NONE) {
 
             reporter.saveBefore(partition, current);
-            if (data.heap.update(current, source, sourceRow)) {
+            if (data.heap.update(current, source, sourceRow)
+                    || (renews && data.heap.updateDeadline(current, source.deadline(sourceRow)))) {
                 report(row, current, true);
                 return current;
             }

@@ -111,7 +111,9 @@ public final class PartitionWriter {
     /** Writes a batch whose rows were given to {@link #begin}. The caller then waits for the journal. */
     void write(SortedBatch batch) {
         RawTable table = batch.table();
-        table.paceForListeners();
+        if (!entries.renews) {
+            table.paceForListeners();
+        }
         table.journal().reserve(batch.journalBytes(), batch.onlyRemoves());
         entries.journalBytes = batch.journalBytes();
         entries.batch = batch;

@@ -41,7 +41,7 @@ public final class Renewal {
                     scope.rows().addRemoval(found, row);
                 }
             }
-            scope.computeUnacknowledged(table, (position, current, next) -> {
+            scope.renew(table, (position, current, next) -> {
                 if (current.size() > 0) {
                     next.rows().addPut(current, 0, table.deadlineAfterUse(current.deadline(0)));
                 }

@@ -30,6 +30,7 @@ public final class WriteScope implements AutoCloseable {
     private boolean related = true;
     private @Nullable IntUnaryOperator groupOfRow;
     private boolean awaitsJournal = true;
+    private boolean renews;
 
     /** A write that stopped its store may have left links and page ids here, which would do harm in another store. */
     private boolean isReusable = true;
@@ -119,14 +120,13 @@ public final class WriteScope implements AutoCloseable {
                 null);
     }
 
-    /** Like {@link #compute}, and returns before the change is durable. */
-    public void computeUnacknowledged(RawTable table, RowRule rule) {
-        boolean awaited = awaitsJournal;
-        awaitsJournal = false;
+    /** Like {@link #compute}, for a rule that only moves deadlines. It waits for no listener and no sync. */
+    void renew(RawTable table, RowRule rule) {
+        renews = true;
         try {
             compute(table, rule);
         } finally {
-            awaitsJournal = awaited;
+            renews = false;
         }
     }
 
@@ -185,6 +185,7 @@ public final class WriteScope implements AutoCloseable {
             if (rule != null) {
                 writer.computing(rule);
             }
+            writer.entries.renews = renews;
             writer.write(batch);
             writtenRows = rows.size();
         } catch (Throwable e) {
@@ -197,7 +198,7 @@ public final class WriteScope implements AutoCloseable {
         } finally {
             writer.end();
         }
-        if (awaitsJournal) {
+        if (awaitsJournal && !renews) {
             table.journal().acknowledge();
         }
         return writer.changes();

@@ -38,6 +38,11 @@ public final class PageBudget {
         return new OutOfPagesException(fullMessage.get());
     }
 
+    /** Returns whether a failure is this budget's, and not the pool's or another's. */
+    public boolean hasCaused(OutOfPagesException failure) {
+        return fullMessage.get().equals(failure.getMessage());
+    }
+
     /** Counts up to so many more pages, and returns how many. */
     int take(int wanted) {
         while (true) {

@@ -42,6 +42,7 @@ public final class PageOwner {
 
     // For the only writer.
     private boolean makesRoom;
+    private boolean overdraws;
     private @Nullable PageOwner reserve;
 
     /** Whether this is a {@linkplain #newReserve reserve} that no owner is drawing on. */
@@ -166,6 +167,11 @@ public final class PageOwner {
     /** Sets whether an allocation that finds no page asks the pool to {@linkplain PagePool#makeRoom make room}, or just throws. */
     public void setMakesRoom(boolean whenFull) {
         makesRoom = whenFull;
+    }
+
+    /** Sets whether allocations may pass the limit of the budget. It is for an only writer, who frees as much afterwards. */
+    public void setOverdraws(boolean mayPass) {
+        overdraws = mayPass;
     }
 
     /** Sets another owner whose gathered spares this one may take when the pool has none. It is for an owner's only writer. */
@@ -321,7 +327,7 @@ public final class PageOwner {
 
     private synchronized int takeSpare(int kind) {
         PageBudget own = budget;
-        if (own != null && credit == 0 && (credit = own.take(1)) == 0) {
+        if (own != null && !overdraws && credit == 0 && (credit = own.take(1)) == 0) {
             throw own.full();
         }
         try {
