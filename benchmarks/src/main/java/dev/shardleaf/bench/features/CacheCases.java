@@ -44,6 +44,22 @@ final class CacheCases {
                         "deadline.expiry",
                         new Side("New rows, and `removeExpired`", CacheCases::expiries),
                         on("New rows, and `removeAll`", CacheCases::removals)),
+                new Case(
+                        "deadline.get-idle",
+                        on("`get`, with expiry after access", TREE.expireAfterAccess(Duration.ofDays(1)), Rows::gets),
+                        GET),
+                new Case(
+                        "table.get-loader",
+                        on("`get` with a loader, a hit", rows -> rows.gets(key -> rows.table.get(key, absent -> null))),
+                        GET),
+                new Case(
+                        "eviction.put-bound",
+                        new Side(
+                                "`put`, new keys, into a table at its bound",
+                                site -> inserts(filled(site.empty(
+                                        Store.builder(),
+                                        TREE.evictWhenFull(true).maxMemory(capBytes(site)))))),
+                        fullStore("`put`", TREE, CacheCases::inserts)),
                 new Case("eviction.get", on("`get`, in an evicting table", TREE.evictWhenFull(true), Rows::gets), GET),
                 evicting("eviction.put", "`put`", TREE, CacheCases::inserts),
                 evicting("eviction.put-hash", "`put`, hash", HASH, CacheCases::inserts),
@@ -82,13 +98,7 @@ final class CacheCases {
 
     /** The plain side is the same table with room, and is cleared whenever it has as many rows as a loaded one. */
     private static Case evicting(String name, String title, TableOptions options, Function<Rows, Work> work) {
-        var full = new Side(title + ", new keys, into a full store", site -> {
-            Rows rows = site.empty(Store.builder().maxMemory(capBytes(site)), options.evictWhenFull(true));
-            while (rows.table.stats().evictions() == 0) {
-                rows.write(Rows.ROUND, rows::newKey);
-            }
-            return work.apply(rows);
-        });
+
         var roomy = new Side(title + ", new keys", site -> {
             Rows rows = site.empty(Store.builder(), options.evictWhenFull(true));
             Work fill = Rows.upTo(site.entries, work.apply(rows));
@@ -97,7 +107,21 @@ final class CacheCases {
                 return fill.run();
             };
         });
-        return new Case(name, full, roomy);
+        return new Case(name, fullStore(title, options, work), roomy);
+    }
+
+    private static Side fullStore(String title, TableOptions options, Function<Rows, Work> work) {
+        return new Side(
+                title + ", new keys, into a full store",
+                site -> work.apply(
+                        filled(site.empty(Store.builder().maxMemory(capBytes(site)), options.evictWhenFull(true)))));
+    }
+
+    private static Rows filled(Rows rows) {
+        while (rows.table.stats().evictions() == 0) {
+            rows.write(Rows.ROUND, rows::newKey);
+        }
+        return rows;
     }
 
     private static long capBytes(Site site) {

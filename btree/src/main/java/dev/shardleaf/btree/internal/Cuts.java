@@ -5,7 +5,7 @@ import java.util.Arrays;
 /**
  * Chooses where a split cuts one level's entries into nodes. Reusable.
  *
- * <p>With no trend the nodes get even shares. With one, they are filled from the side that the inserts have left
+ * <p>With no trend the nodes get even shares, or are cut where the keys change their prefix. With one, they are filled from the side that the inserts have left
  * behind, and keys that lie ahead are cut off unless they fit, so that the node that gets the next insert has all the room:
  *
  * <pre>
@@ -70,6 +70,9 @@ final class Cuts {
             int evenShare = (entries.size() - from + nodesLeft - 1) / nodesLeft;
             add(Math.min(from + evenShare, entries.endOfFullNode(from)));
             nodesLeft = Math.max(1, nodesLeft - 1);
+        }
+        if (nodes() == 2) {
+            cuts[1] = entries.naturalCutNear(cuts[1]);
         }
     }
 

@@ -44,7 +44,9 @@ final class LeafGuess {
         Object base = MEMORY.baseOf(leaf);
         Prefetcher.touch(base, leaf, 0);
         Prefetcher.touch(base, leaf, Prefetcher.LINE_BYTES);
-        Prefetcher.touch(base, leaf, length > NodePage.HEAD_BYTES ? pageBytes - 1 : 0);
+        for (int line = NodeSearch.prefixLines(length) - 1; line >= 0; line--) {
+            Prefetcher.touch(base, leaf, pageBytes - 1 - line * Prefetcher.LINE_BYTES);
+        }
 
         int slots = Math.min(count, Integer.bitCount(misses) > TOLERATED_MISSES ? WIDE_SLOTS : WINDOW_SLOTS);
         int first = Math.max(0, Math.min(slot - slots / 2, count - slots));

@@ -12,6 +12,9 @@ import java.util.Arrays;
  * an inner node gives its key to the level above, and so stores none.
  */
 final class NodeEntries {
+    /** An uneven cut must shorten the separator by so much, which random keys seldom let it. */
+    private static final int NATURAL_CUT_BYTES = 5;
+
     private byte[] keys = new byte[0];
     private int[] offsets = new int[1];
     private long[] values = new long[0];
@@ -171,6 +174,27 @@ final class NodeEntries {
             }
         }
         return low;
+    }
+
+    /**
+     * Returns a cut near an even one that leaves two nodes. If the keys change a long prefix there, as between two folders, it is at that change: both
+     * nodes then have longer prefixes, fewer heads that tie, and a shorter separator.
+     */
+    int naturalCutNear(int even) {
+        int low = Math.max(1 + level, even - size / 4);
+        int high = Math.min(size - 1 - level, even + size / 4);
+        if (low > even || high < even) {
+            return even;
+        }
+        int least = sharedLength(low - 1, high);
+        if (least + NATURAL_CUT_BYTES > sharedLength(even - 1, even)) {
+            return even;
+        }
+        int cut = even;
+        for (int step = 1; cut < low || cut > high || sharedLength(cut - 1, cut) > least; step++) {
+            cut += step % 2 == 0 ? -step : step;
+        }
+        return cut <= endOfFullNode(0) && endOfFullNode(cut) == size ? cut : even;
     }
 
     /** Makes a page that is locked, or out of sight, the node of these entries, which fit it. */

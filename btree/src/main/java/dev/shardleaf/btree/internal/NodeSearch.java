@@ -28,6 +28,9 @@ final class NodeSearch {
     /** How many heads are compared at once, which cuts a range of slots in eight. */
     private static final int PROBES = 7;
 
+    /** They lie within the smallest page, however long the key that is sought. */
+    private static final int MAX_PREFIX_LINES = 3;
+
     private NodeSearch() {}
 
     /** Returns the key's slot or, if it is absent, the complement of the slot that it would get. */
@@ -81,6 +84,13 @@ final class NodeSearch {
     static int windowOffset(int guess, int pageBytes) {
         int slot = Math.max(0, Math.min(guess, pageBytes) - WINDOW_SLOTS / 2);
         return Math.min(NodePage.entryOffset(slot), pageBytes - WINDOW_LINES * Prefetcher.LINE_BYTES);
+    }
+
+    /** Returns how many cache lines at a node's end are worth fetching for the prefix of a key of this length. */
+    static int prefixLines(int keyLength) {
+        return Math.min(
+                MAX_PREFIX_LINES,
+                (NodePage.prefixBytes(keyLength) + Prefetcher.LINE_BYTES - 1) / Prefetcher.LINE_BYTES);
     }
 
     static long headIn(long page, int pageBytes, byte[] key, int offset, int length) {

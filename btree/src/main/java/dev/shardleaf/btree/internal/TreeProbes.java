@@ -187,8 +187,8 @@ public final class TreeProbes extends IndexProbes {
             int lane = descending[i];
             lines.add(pages[lane], 0);
             lines.add(pages[lane], Prefetcher.LINE_BYTES);
-            if (keyLengths[lane] > NodePage.HEAD_BYTES) {
-                lines.add(pages[lane], trees[lane].pageBytes - 1); // The end of a long prefix.
+            for (int line = NodeSearch.prefixLines(keyLengths[lane]) - 1; line >= 0; line--) {
+                lines.add(pages[lane], trees[lane].pageBytes - 1 - line * Prefetcher.LINE_BYTES);
             }
         }
         lines.fetch();

@@ -94,6 +94,15 @@ class NodeEntriesTest {
     }
 
     /** Works out what a node of these keys takes, from the layout in {@link NodePage}. */
+    @ParameterizedTest
+    @CsvSource({"9, 9", "14, 14", "3, 12", "21, 12"})
+    void aSplitIsCutBetweenTwoFoldersIfThatIsNearItsMiddle(int firstFolderKeys, int cut) {
+        List<String> keys = IntStream.range(0, 24)
+                .mapToObj(id -> (id < firstFolderKeys ? "a" : "b") + "/folder/" + (100 + id))
+                .toList();
+        assertThat(entries(0, keys).naturalCutNear(12)).isEqualTo(cut);
+    }
+
     private static int bytesOf(List<String> keys) {
         String first = keys.get(0);
         int prefix = first.length();
