@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -88,6 +90,39 @@ class OptionsTransferTest {
             now.set(now.get().plus(HOUR));
             assertThat(copy.asMap().keySet()).containsExactly(1L);
         }
+    }
+
+    @Test
+    void replicatorsPassAChangeToEveryNodeAndEachKeepsWhatItOwnsWithinTheBound() {
+        TableOptions cache = TableOptions.defaults().partitions(8).evictWhenFull(true);
+        List<Table<Long, byte[]>> tables = Stream.of(a, b)
+                .map(store -> store.table("cache", Codecs.LONG, Codecs.BYTES, cache))
+                .toList();
+        try (Replicator first = replicator(a);
+                Replicator second = replicator(b)) {
+            List<Replicator> nodes = List.of(first, second);
+            nodes.forEach(node -> node.assign(Assignment.rendezvous(1, List.of(first.address(), second.address()), 2)));
+            nodes.forEach(node -> node.settled().join());
+
+            tables.get(1).changeOptions(options -> options.maxMemory(256 << 10));
+            while (tables.get(0).options().maxMemory().isEmpty()) {
+                LockSupport.parkNanos(1_000_000);
+            }
+            for (long key = 0; key < 20_000; key++) {
+                tables.get(first.ownerOf(tables.get(0), key).orElseThrow().equals(first.address()) ? 0 : 1)
+                        .put(key, new byte[100]);
+            }
+            IntStream.range(0, 8)
+                    .forEach(number -> (first.ownerOf(number).orElseThrow().equals(first.address()) ? first : second)
+                            .replicated(number)
+                            .join());
+
+            assertThat(tables.get(0).size()).isEqualTo(tables.get(1).size()).isBetween(1_000L, (512L << 10) / 100);
+        }
+    }
+
+    private static Replicator replicator(Store store) {
+        return Replicator.builder(store, "cache").token("a secret of this test").start();
     }
 
     private Transfer follow() {

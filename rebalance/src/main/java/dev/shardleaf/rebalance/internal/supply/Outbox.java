@@ -6,6 +6,7 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.lineage.Lineage;
 import dev.shardleaf.internal.transfer.ChangeSink;
+import dev.shardleaf.internal.transfer.TransferTable;
 import dev.shardleaf.rebalance.internal.transport.Reasons;
 import dev.shardleaf.rebalance.internal.transport.Scheduler;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
@@ -15,6 +16,7 @@ import dev.shardleaf.rebalance.internal.wire.SectionKind;
 import dev.shardleaf.rebalance.internal.wire.Sections;
 import dev.shardleaf.rebalance.internal.wire.SupplyFrame;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -27,18 +29,25 @@ import org.jspecify.annotations.Nullable;
  * memory runs out, the outbox breaks instead: it drops every later change, and the session ends.
  */
 final class Outbox implements ChangeSink {
+    private final List<TransferTable> tables;
     private final ChunkPool pool;
     private final Scheduler scheduler;
     private final long maxBacklogBytes;
 
     // Guarded by this.
     private final ArrayDeque<SupplyFrame> queue = new ArrayDeque<>();
+
+    /** For each table, the revision that the demander has been told of, or an earlier one. */
+    private final Object[] revisions;
+
     private long queuedChunks;
     private Draft open = new Draft();
     private Draft claimed = new Draft();
     private volatile @Nullable String breakage;
 
-    Outbox(ChunkPool pool, Scheduler scheduler, long maxBacklogBytes) {
+    Outbox(List<TransferTable> tables, ChunkPool pool, Scheduler scheduler, long maxBacklogBytes) {
+        this.tables = tables;
+        this.revisions = tables.stream().map(TransferTable::revision).toArray();
         this.pool = pool;
         this.scheduler = scheduler;
         this.maxBacklogBytes = maxBacklogBytes;
@@ -93,7 +102,7 @@ final class Outbox implements ChangeSink {
 
     @Override
     public void redefined() {
-        scheduler.wake();
+        tellOfRedefinitions();
     }
 
     @Override
@@ -106,7 +115,19 @@ final class Outbox implements ChangeSink {
         breakOff(Reasons.of(cause));
     }
 
-    synchronized void addProperties(int table, Map<String, String> properties) {
+    /** Sends the properties of the tables that have changed, ahead of any row that depends on them. */
+    @SuppressWarnings("ReferenceEquality") // It is asked at every poll.
+    synchronized void tellOfRedefinitions() {
+        for (int table = 0; table < revisions.length; table++) {
+            Object revision = tables.get(table).revision();
+            if (revision != revisions[table]) {
+                revisions[table] = revision;
+                addProperties(table, tables.get(table).properties());
+            }
+        }
+    }
+
+    private void addProperties(int table, Map<String, String> properties) {
         RowBuffer rows = new RowBuffer();
         properties.forEach((name, value) -> rows.put(name.getBytes(UTF_8), value.getBytes(UTF_8)));
         try {

@@ -90,7 +90,7 @@ public final class Supplier implements Machine, Acceptor {
             throw WireException.violation("the supplier already serves " + settings.maxSessions() + " transfers");
         }
         List<TransferTable> tables = Offer.find(store, hello);
-        Outbox outbox = new Outbox(pool, scheduler, settings.maxBacklogBytes());
+        Outbox outbox = new Outbox(tables, pool, scheduler, settings.maxBacklogBytes());
         SupplySession session = new SupplySession(connection, hello, tables, outbox, scratch, backups, scheduler);
         sessions.add(session);
         return session;

@@ -32,8 +32,6 @@ final class SupplySession {
     private final Throttle throttle;
     private final @Nullable SourcePartition[] sources;
     private final ArrayDeque<SourcePartition> toSeal = new ArrayDeque<>();
-    /** For each table, the revision that the demander has been told of, or an earlier one. */
-    private final Object[] revisions;
 
     private SupplierConnection connection;
     private long requestsApplied;
@@ -53,7 +51,7 @@ final class SupplySession {
         this.scratch = scratch;
         this.backups = backups;
         this.scheduler = scheduler;
-        revisions = tables.stream().map(TransferTable::revision).toArray();
+
         scanner = new Scanner(outbox);
         patcher = new Patcher(scanner);
         window = new SendWindow(id());
@@ -143,7 +141,7 @@ final class SupplySession {
     private void request(Sections section) {
         SourcePartition source = source(section);
         if (section.kind() == SectionKind.SYNC) {
-            tellOfRedefinitions();
+            outbox.tellOfRedefinitions();
             outbox.addSection(SectionKind.SYNCED, 0, 0, section.mark());
         } else if (section.kind() == SectionKind.RELEASE) {
             source.end();
@@ -213,7 +211,7 @@ final class SupplySession {
         if (!window.hasCredit()) {
             return untilHeartbeat; // Nor seal: writers would be refused for as long as SEALED cannot be sent.
         }
-        tellOfRedefinitions();
+        outbox.tellOfRedefinitions();
         boolean hasMoreToDo = sealNext();
         boolean isBackedUp = outbox.peek() != null;
         hasMoreToDo |= patchSome();
@@ -223,17 +221,6 @@ final class SupplySession {
         }
         hasMoreToDo |= isBackedUp && outbox.peek() == null; // The patcher has room now.
         return hasMoreToDo ? 0 : Math.min(delay, untilHeartbeat);
-    }
-
-    @SuppressWarnings("ReferenceEquality") // It is asked at every poll.
-    private void tellOfRedefinitions() {
-        for (int table = 0; table < revisions.length; table++) {
-            Object revision = tables.get(table).revision();
-            if (revision != revisions[table]) {
-                revisions[table] = revision;
-                outbox.addProperties(table, tables.get(table).properties());
-            }
-        }
     }
 
     private void acknowledge() {
