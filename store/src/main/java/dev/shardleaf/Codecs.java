@@ -3,6 +3,7 @@ package dev.shardleaf;
 import dev.shardleaf.internal.BuiltInCodec;
 import dev.shardleaf.internal.Composite;
 import dev.shardleaf.internal.Composite.Part;
+import dev.shardleaf.internal.ShapedCodec;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
@@ -30,6 +31,22 @@ public final class Codecs {
     public static final Codec<UUID> UUID = BuiltInCodec.UUID;
 
     private Codecs() {}
+
+    /**
+     * Returns a codec for a record, as a key or a value. A component may be a primitive or its box, a {@code String},
+     * {@code byte[]}, {@code UUID}, {@code BigDecimal}, {@code BigInteger}, a value of {@code java.time}, an enum,
+     * another record, or a {@code List} of these, and may be null. Keys are in the order of their components, nulls
+     * first.
+     *
+     * <p>A table remembers the names and types of the components, and the constants of their enums. A value record may
+     * gain components at its end, which older rows read as null or zero. A table refuses any other change.
+     *
+     * @throws IllegalArgumentException if a component has another type, the record contains itself, or its module
+     *     keeps it closed
+     */
+    public static <R extends Record> RecordCodec<R> record(Class<R> type) {
+        return new ShapedCodec<>(Objects.requireNonNull(type, "type"));
+    }
 
     /**
      * Returns a codec for keys of two parts, which are never null.

@@ -6,6 +6,7 @@ import dev.shardleaf.CompositeCodec;
 import dev.shardleaf.Partitioner;
 import dev.shardleaf.Range;
 import dev.shardleaf.internal.definition.BuiltInPartitioner;
+import dev.shardleaf.internal.definition.Shapes;
 import dev.shardleaf.internal.encoding.Bounds;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import java.io.ByteArrayOutputStream;
@@ -13,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /**
  * A {@link CompositeCodec}: the parts end to end. Each of variable length is {@link Delimited}, except the last, which
@@ -59,7 +59,7 @@ public final class Composite<K, A> extends BuiltInCodec<K> implements CompositeC
 
     public Composite(List<Part<K, ?>> given, Function<Object[], K> maker) {
         super(
-                given.stream().map(Part::name).collect(Collectors.joining(", ", "composite(", ")")),
+                Shapes.ofComposite(given.stream().map(Part::name).toList()),
                 given.stream().anyMatch(part -> part.length() == VARIABLE)
                         ? VARIABLE
                         : given.stream().mapToInt(Part::length).sum());

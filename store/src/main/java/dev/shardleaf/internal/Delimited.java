@@ -29,7 +29,7 @@ record Delimited<T>(Codec<T> codec) implements Codec<T> {
 
     @Override
     public T decode(byte[] bytes, int offset, int length) {
-        byte[] plain = new byte[length - Escapes.END_BYTES];
-        return codec.decode(plain, 0, Escapes.unescape(bytes, offset, plain.length, plain));
+        byte[] plain = Escapes.unescape(bytes, offset, length - Escapes.END_BYTES);
+        return codec.decode(plain, 0, plain.length);
     }
 }

@@ -11,6 +11,8 @@ import dev.shardleaf.TableStats;
 import dev.shardleaf.Transaction;
 import dev.shardleaf.durability.internal.DiskUse;
 import dev.shardleaf.internal.catalog.Catalog;
+import dev.shardleaf.internal.catalog.Redefinition;
+import dev.shardleaf.internal.definition.Shapes;
 import dev.shardleaf.internal.definition.TableDefinition;
 import dev.shardleaf.internal.durable.DirectorySettings;
 import dev.shardleaf.internal.durable.DurableCatalog;
@@ -158,9 +160,14 @@ public final class LocalStore implements Store {
 
     private static <K, V> Table<K, V> open(
             RawTable table, Codec<K> keyCodec, Codec<V> valueCodec, TableOptions options) {
-        table.definition().checkMatches(define(table.name(), keyCodec, valueCodec, options));
+        TableDefinition wanted = define(table.name(), keyCodec, valueCodec, options);
+        table.definition().checkMatches(wanted);
         table.supplyPartitioner(options.partitioner());
-        return new TypedTable<>(new Schema<>(table, keyCodec, valueCodec));
+        if (Shapes.grows(table.definition().valueCodec(), wanted.valueCodec())) {
+            Redefinition.apply(table, current -> current.grownTo(wanted));
+        }
+        table.definition().checkCodecs(wanted); // The record may have grown in another way meanwhile.
+        return new TypedTable<>(new Schema<>(table, keyCodec, ShapedCodec.forValuesOf(table, valueCodec)));
     }
 
     private static TableDefinition define(String name, Codec<?> keyCodec, Codec<?> valueCodec, TableOptions options) {

@@ -27,6 +27,7 @@ record Case(String name, Side feature, Side plain) {
                         LoadCases.all(),
                         TransactionCases.all(),
                         CacheCases.all(),
+                        RecordCases.all(),
                         BlockCases.all())
                 .flatMap(List::stream)
                 .toList();

@@ -36,14 +36,14 @@ public record TableDefinition(String name, TableOptions options, String keyCodec
 
     /**
      * Returns whether rows that one codec wrote may be given to another. A user's codec may be one that takes any bytes as they are,
-     * so it is trusted to read. No built-in codec but {@code BYTES} is trusted with what a user's codec wrote.
+     * so it is trusted to read. No built-in codec but {@code BYTES} is trusted with what a user's codec or a record's wrote.
      */
     public static boolean mayRead(String reader, String writer) {
         return reader.equals(writer)
                 || reader.equals(USER_CODEC)
                 || reader.equals(UNKNOWN_CODEC)
                 || writer.equals(UNKNOWN_CODEC)
-                || (writer.equals(USER_CODEC) && reader.equals(BYTES_CODEC));
+                || ((writer.equals(USER_CODEC) || Shapes.isRecord(writer)) && reader.equals(BYTES_CODEC));
     }
 
     /** Returns a codec's name for a message. */
@@ -59,14 +59,26 @@ public record TableDefinition(String name, TableOptions options, String keyCodec
                 "partitioner",
                 options.partitioner().name(),
                 wanted.options.partitioner().name());
-        checkCodec("key codec", keyCodec, wanted.keyCodec);
-        checkCodec("value codec", valueCodec, wanted.valueCodec);
+        grownTo(wanted).checkCodecs(wanted);
         if (changedAt == 0) { // Or else the program that created the table could not open it again.
             checkChangeable(wanted.options);
         }
         if (!options.metadata().isEmpty() && !wanted.options.metadata().isEmpty()) {
             checkSame("metadata", options.metadata(), wanted.options.metadata());
         }
+    }
+
+    /** Throws {@link IllegalArgumentException} unless the wanted codecs can read this table as it is. */
+    public void checkCodecs(TableDefinition wanted) {
+        checkCodec("key codec", keyCodec, wanted.keyCodec);
+        checkCodec("value codec", valueCodec, wanted.valueCodec);
+    }
+
+    /** Returns the definition with the other's value record, if that is this one's with more components at its end. */
+    public TableDefinition grownTo(TableDefinition other) {
+        return Shapes.grows(valueCodec, other.valueCodec)
+                ? new TableDefinition(name, options, keyCodec, other.valueCodec, changedAt)
+                : this;
     }
 
     public TableDefinition with(TableOptions other, long otherChangedAt) {
@@ -85,14 +97,14 @@ public record TableDefinition(String name, TableOptions options, String keyCodec
         return changed.equals(options) ? this : with(changed, Math.max(changedAt + 1, now));
     }
 
-    /** Returns the definition with the changeable options of another copy of the table, if those are later. Every copy comes to the same. */
+    /** Returns the definition with the changeable options of another copy of the table, if those are later, and with its value record, if that is longer. Every copy comes to the same. */
     public TableDefinition following(TableDefinition other) {
         TableOptions changed = withChangeable(options, other.options);
         boolean isLater = other.changedAt > changedAt
                 || (other.changedAt == changedAt
                         && changedAt > 0
                         && changed.toString().compareTo(options.toString()) > 0);
-        return isLater ? with(changed, other.changedAt) : this;
+        return (isLater ? with(changed, other.changedAt) : this).grownTo(other);
     }
 
     private static TableOptions withChangeable(TableOptions fixed, TableOptions source) {
@@ -127,6 +139,12 @@ public record TableDefinition(String name, TableOptions options, String keyCodec
     }
 
     private void checkCodec(String what, String existing, String wanted) {
+        if (Shapes.areComparable(existing, wanted)) {
+            throw new IllegalArgumentException(
+                    ("Table '%s' has another record in its %s: %s. Only a value record may change, by gaining components"
+                                    + " at its end. Open the table with a %s, or copy its rows to a new one.")
+                            .formatted(name, what, Shapes.difference(existing, wanted), existing));
+        }
         if (!mayRead(wanted, existing)) {
             checkSame(what, describeCodec(existing), wanted);
         }

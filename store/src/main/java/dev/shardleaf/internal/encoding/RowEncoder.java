@@ -8,6 +8,7 @@ import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /** Lets codecs write straight into a buffer of rows. A row that fails half-way leaves nothing behind. */
 public final class RowEncoder implements ByteSink {
@@ -19,6 +20,7 @@ public final class RowEncoder implements ByteSink {
     private long length;
 
     private long limit;
+    private long markedLength;
 
     public RowEncoder(RowBuffer rows) {
         this.rows = rows;
@@ -26,9 +28,17 @@ public final class RowEncoder implements ByteSink {
 
     /** Returns the bytes of a key or a value by themselves. */
     public static <T> byte[] toBytes(Codec<T> codec, T value) {
-        RowBuffer rows = new RowBuffer();
-        new RowEncoder(rows).addValue(codec, value);
-        return rows.value(0);
+        return toBytes(out -> codec.encode(Objects.requireNonNull(value, "value"), out));
+    }
+
+    /** Returns the bytes that a function writes. */
+    public static byte[] toBytes(Consumer<RowEncoder> writer) {
+        RowEncoder out = new RowEncoder(new RowBuffer());
+        out.begin();
+        int keyLength = out.beginValue();
+        writer.accept(out);
+        out.finish(keyLength, RowFormat.NEVER);
+        return out.rows.value(0);
     }
 
     /** Appends a put of the empty key, which serves to encode anything by itself. */
@@ -94,10 +104,34 @@ public final class RowEncoder implements ByteSink {
 
     @Override
     public ByteSink putUtf8(String text) {
-        long count = Utf8.length(text);
+        return putUtf8(text, 0, text.length());
+    }
+
+    /** Appends the low sixteen bits of {@code value}. */
+    public ByteSink putShort(int value) {
+        int at = claim(Short.BYTES);
+        byte[] target = target();
+        target[at] = (byte) (value >> Byte.SIZE);
+        target[at + 1] = (byte) value;
+        return this;
+    }
+
+    /** Remembers how much has been written. */
+    public void mark() {
+        markedLength = length;
+    }
+
+    /** Takes back what was written since the last {@link #mark}. */
+    public void cutAtMark() {
+        length = markedLength;
+    }
+
+    /** Appends part of a text, which must not split a surrogate pair. */
+    ByteSink putUtf8(String text, int from, int to) {
+        long count = Utf8.length(text, from, to);
         int at = claim(count);
         if (length <= limit) {
-            Utf8.encode(text, target(), at);
+            Utf8.encode(text, from, to, target(), at);
         }
         return this;
     }
@@ -117,9 +151,18 @@ public final class RowEncoder implements ByteSink {
     }
 
     private <V> void finishWithValue(Codec<V> codec, V value, long deadline) {
-        int keyLength = (int) length;
-        limit = length + RowFormat.MAX_VALUE_BYTES;
+        int keyLength = beginValue();
         codec.encode(Objects.requireNonNull(value, "value"), this);
+        finish(keyLength, deadline);
+    }
+
+    /** Returns the length of the key. */
+    private int beginValue() {
+        limit = length + RowFormat.MAX_VALUE_BYTES;
+        return (int) length;
+    }
+
+    private void finish(int keyLength, long deadline) {
         if (length > limit) {
             throw RowFormat.tooLong("value", length - keyLength, RowFormat.MAX_VALUE_BYTES);
         }

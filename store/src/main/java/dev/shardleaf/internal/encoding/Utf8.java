@@ -4,9 +4,9 @@ package dev.shardleaf.internal.encoding;
 final class Utf8 {
     private Utf8() {}
 
-    static long length(String text) {
-        long bytes = text.length();
-        for (int i = 0; i < text.length(); i++) {
+    static long length(String text, int from, int to) {
+        long bytes = to - from;
+        for (int i = from; i < to; i++) {
             char c = text.charAt(i);
             if (c < 0x80) {
                 continue;
@@ -22,9 +22,9 @@ final class Utf8 {
     }
 
     /** Writes a text that {@link #length} has accepted. */
-    static void encode(String text, byte[] target, int offset) {
+    static void encode(String text, int from, int to, byte[] target, int offset) {
         int at = offset;
-        for (int i = 0; i < text.length(); i++) {
+        for (int i = from; i < to; i++) {
             char c = text.charAt(i);
             if (c < 0x80) {
                 target[at++] = (byte) c;

@@ -11,6 +11,7 @@ import dev.shardleaf.PartitionState;
 import dev.shardleaf.Store;
 import dev.shardleaf.internal.LocalStore;
 import dev.shardleaf.internal.catalog.Catalog;
+import dev.shardleaf.internal.definition.Shapes;
 import dev.shardleaf.internal.definition.TableDefinition;
 import dev.shardleaf.internal.definition.TableProperties;
 import dev.shardleaf.internal.partition.RawTable;
@@ -113,7 +114,9 @@ public final class TransferStore {
                 throw new MismatchException("a table's description lacks its %s".formatted(property));
             }
             boolean isCodec = property.equals(KEY_CODEC) || property.equals(VALUE_CODEC);
-            if (!(isCodec ? TableDefinition.mayRead(here, there) : here.equals(there))) {
+            if (isCodec && Shapes.areComparable(there, here)) {
+                TransferTable.checkRecordsAgree(local.name(), property, here, there);
+            } else if (!(isCodec ? TableDefinition.mayRead(here, there) : here.equals(there))) {
                 throw new MismatchException("table '%s' has the %s %s there and %s here; create both alike"
                         .formatted(
                                 local.name(), property, isCodec ? TableDefinition.describeCodec(there) : there, here));

@@ -8,6 +8,7 @@ import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.TypedTable;
 import dev.shardleaf.internal.catalog.Redefinition;
 import dev.shardleaf.internal.definition.MissingPartitioner;
+import dev.shardleaf.internal.definition.Shapes;
 import dev.shardleaf.internal.definition.TableDefinition;
 import dev.shardleaf.internal.definition.TableProperties;
 import dev.shardleaf.internal.lineage.Lineage;
@@ -80,6 +81,19 @@ public final class TransferTable {
         }
         if (!raw.definition().following(there).equals(raw.definition())) {
             Redefinition.apply(raw, here -> here.following(there));
+        }
+        String here = raw.definition().valueCodec();
+        if (Shapes.areComparable(there.valueCodec(), here)) {
+            checkRecordsAgree(name(), TableProperties.VALUE_CODEC, here, there.valueCodec());
+        }
+    }
+
+    /** Two records that differ agree only as values, and only if one is the other with more components. Either node may be upgraded first. */
+    static void checkRecordsAgree(String table, String property, String here, String there) {
+        if (!property.equals(TableProperties.VALUE_CODEC)
+                || !(Shapes.grows(here, there) || Shapes.grows(there, here))) {
+            throw new MismatchException("table '%s' has another record in its %s here than there: %s; create both alike"
+                    .formatted(table, property, Shapes.difference(there, here)));
         }
     }
 
