@@ -91,6 +91,7 @@ final class RandomValues {
         }
     }
 
+    @SuppressWarnings("JdkObsolete") // A list without random access is encoded in another way.
     private Object any(Type type) {
         if (!(type instanceof Class<?> plain && plain.isPrimitive()) && random.nextInt(10) == 0) {
             return null;
@@ -191,7 +192,7 @@ final class RandomValues {
     }
 
     private LocalDate date() {
-        return oneOf(LocalDate.MIN, LocalDate.MAX, LocalDate.ofEpochDay((int) number()));
+        return oneOf(LocalDate.MIN, LocalDate.MAX, LocalDate.ofEpochDay(number() % 1_000_000));
     }
 
     private LocalTime time() {

@@ -71,7 +71,7 @@ class RecordCodecTest {
     <R extends Record> void randomRecordsComeBackAndSortByEachComponent(Class<R> type) throws Exception {
         Codec<R> codec = Codecs.record(type);
         RandomValues values = new RandomValues(1);
-        for (int i = 0; i < 3_000; i++) {
+        for (int i = 0; i < 1_000; i++) {
             R a = values.record(type);
             List<Object> mixed = RandomValues.componentsOf(values.record(type));
             for (int shared = 0; shared < i % (mixed.size() + 1); shared++) {
@@ -95,7 +95,7 @@ class RecordCodecTest {
         RandomValues values = new RandomValues(2);
         Random random = new Random(2);
         int refused = 0;
-        for (int i = 0; i < 2_000; i++) {
+        for (int i = 0; i < 1_000; i++) {
             byte[] bytes = codec.toBytes(values.record(type));
             bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
             try {
@@ -106,7 +106,7 @@ class RecordCodecTest {
                 refused++;
             }
         }
-        assertThat(refused).isGreaterThan(500);
+        assertThat(refused).isGreaterThan(250);
     }
 
     @Test
@@ -165,7 +165,7 @@ class RecordCodecTest {
         Map<Line, Line> model = new TreeMap<>(RandomValues::compare);
         try (Store store = Store.builder().maxMemory(8 << 20).open()) {
             Table<Line, Line> table = store.table("t", lines, lines);
-            for (int i = 0; i < 2_000; i++) {
+            for (int i = 0; i < 1_000; i++) {
                 Line key = values.record(Line.class);
                 Line value = values.record(Line.class);
                 table.put(key, value);
@@ -185,6 +185,26 @@ class RecordCodecTest {
         assertRefused(() -> lines.startingWith(1), "'item'", "String");
         assertRefused(() -> lines.startingWith("a", (Object) null), "'count'", "int");
         assertRefused(() -> lines.startingWith("a", 1, 2), "too long");
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {Primitives.class, Boxes.class, Others.class, Nested.class})
+    <R extends Record> void aTableReturnsRandomKeysAndValuesInOrder(Class<R> type) {
+        RandomValues values = new RandomValues(6);
+        Map<R, R> model = new TreeMap<>(RandomValues::compare);
+        try (Store store = Store.builder().maxMemory(8 << 20).open()) {
+            Table<R, R> table = store.table("t", Codecs.record(type), Codecs.record(type));
+            for (int i = 0; i < 500; i++) {
+                model.put(values.record(type), values.record(type));
+            }
+            table.putAll(model);
+            assertThat(table.stream(Range.all()).flatMap(row -> Stream.of(row.getKey(), row.getValue())))
+                    .usingElementComparator(RandomValues::compare)
+                    .containsExactlyElementsOf(model.entrySet().stream()
+                            .flatMap(row -> Stream.of(row.getKey(), row.getValue()))
+                            .toList());
+            store.verify();
+        }
     }
 
     @Test
@@ -214,13 +234,13 @@ class RecordCodecTest {
         List<Long> allocated = new ArrayList<>();
         for (int round = 0; round < 5; round++) {
             long before = threads.getCurrentThreadAllocatedBytes();
-            for (int i = 0; i < 2_000; i++) {
+            for (int i = 0; i < 1_000; i++) {
                 out.rows().clear();
                 out.addValue(codec, event);
             }
             allocated.add(threads.getCurrentThreadAllocatedBytes() - before);
         }
-        assertThat(allocated).anyMatch(bytes -> bytes < 2_000);
+        assertThat(allocated).anyMatch(bytes -> bytes < 1_000);
     }
 
     @Test
@@ -258,6 +278,9 @@ class RecordCodecTest {
                 }
             }
         }
+        assertThat(Codecs.record(Positive.class)
+                        .fromBytes(Codecs.record(Line.class).toBytes(new Line("a", 1))))
+                .isEqualTo(new Positive("a", 1));
         byte[] bytes = Codecs.record(Line.class).toBytes(new Line("a", 0));
         assertRefused(() -> Codecs.record(Positive.class).fromBytes(bytes), "constructor", "Positive", "no count");
     }

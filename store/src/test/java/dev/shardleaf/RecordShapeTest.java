@@ -87,6 +87,20 @@ class RecordShapeTest {
     }
 
     @Test
+    void anArrayInAValueHasALengthAndNoEscapes() {
+        @SuppressWarnings("ArrayRecordComponent")
+        record Blob(byte[] body, int version) {}
+        byte[] body = {0, 1, 0};
+        values(Blob.class).put(1L, new Blob(body, 0));
+        byte[] stored = store.table("t", Codecs.LONG, Codecs.BYTES).get(1L);
+        assertThat(stored).containsExactly(1, 0, 1, 0, 0, 0, 3, 0, 1, 0);
+        assertThat(values(Blob.class).get(1L).body()).isEqualTo(body);
+        assertThat(Codecs.record(Blob.class).fromBytes(stored).body()).isEqualTo(body);
+        stored[3] = Byte.MAX_VALUE;
+        assertRefused(() -> Codecs.record(Blob.class).fromBytes(stored), "end in the middle");
+    }
+
+    @Test
     void theClassMayChangeButNotItsComponents() {
         record Person(String name, int age) {}
         record Renamed(String name, int years) {}

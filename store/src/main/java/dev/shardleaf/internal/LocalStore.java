@@ -167,7 +167,9 @@ public final class LocalStore implements Store {
             Redefinition.apply(table, current -> current.grownTo(wanted));
         }
         table.definition().checkCodecs(wanted); // The record may have grown in another way meanwhile.
-        return new TypedTable<>(new Schema<>(table, keyCodec, ShapedCodec.forValuesOf(table, valueCodec)));
+        Codec<V> forValues =
+                ShapedCodec.forValues(valueCodec, () -> table.definition().valueCodec());
+        return new TypedTable<>(new Schema<>(table, keyCodec, forValues));
     }
 
     private static TableDefinition define(String name, Codec<?> keyCodec, Codec<?> valueCodec, TableOptions options) {

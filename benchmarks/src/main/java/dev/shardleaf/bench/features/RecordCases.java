@@ -8,12 +8,16 @@ import dev.shardleaf.Codecs;
 import dev.shardleaf.bench.features.Case.Side;
 import dev.shardleaf.bench.features.Case.Work;
 import dev.shardleaf.core.internal.row.RowBuffer;
+import dev.shardleaf.internal.ShapedCodec;
 import dev.shardleaf.internal.encoding.RowEncoder;
+import dev.shardleaf.internal.records.RecordForm;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -22,6 +26,7 @@ import java.util.stream.Stream;
 /** {@code Codecs.record} against codecs that are written by hand, and that spend nothing on nulls, escapes or checks. */
 final class RecordCases {
     private static final int SAMPLES = 256;
+    private static final int BLOB_BYTES = 256;
 
     private RecordCases() {}
 
@@ -44,15 +49,31 @@ final class RecordCases {
             BigDecimal total,
             List<Item> items) {}
 
+    @SuppressWarnings("ArrayRecordComponent")
+    record Blob(long id, byte[] body) {}
+
     static List<Case> all() {
-        return Stream.concat(
+        return Stream.of(
                         cases(
                                 "key",
-                                Visit.class,
+                                Codecs.record(Visit.class),
                                 new VisitCodec(),
                                 i -> new Visit(i % 7, 1_000_003L * i, "user-" + 7919 * i)),
-                        cases("value", Order.class, new OrderCodec(), RecordCases::order))
+                        cases("value", forValues(Order.class), new OrderCodec(), RecordCases::order),
+                        cases("blob", forValues(Blob.class), new BlobCodec(), RecordCases::blob))
+                .flatMap(cases -> cases)
                 .toList();
+    }
+
+    /** Returns the codec as a table uses it for its values. */
+    private static <R extends Record> Codec<R> forValues(Class<R> type) {
+        return ShapedCodec.forValues(Codecs.record(type), RecordForm.of(type)::shape);
+    }
+
+    private static Blob blob(int i) {
+        byte[] body = new byte[BLOB_BYTES];
+        new Random(i).nextBytes(body);
+        return new Blob(i, body);
     }
 
     private static Order order(int i) {
@@ -67,46 +88,50 @@ final class RecordCases {
     }
 
     private static <R extends Record> Stream<Case> cases(
-            String role, Class<R> type, Codec<R> byHand, IntFunction<R> sample) {
+            String role, Codec<R> derived, Codec<R> byHand, IntFunction<R> sample) {
         List<R> records = IntStream.range(0, SAMPLES).mapToObj(sample).toList();
         return Stream.of(
                 new Case(
                         "record.encode-" + role,
-                        new Side("`Codecs.record` encodes a " + role, site -> encodes(Codecs.record(type), records)),
+                        new Side("`Codecs.record` encodes a " + role, site -> encodes(derived, records)),
                         new Side("a codec by hand encodes a " + role, site -> encodes(byHand, records))),
                 new Case(
                         "record.decode-" + role,
-                        new Side("`Codecs.record` decodes a " + role, site -> decodes(Codecs.record(type), records)),
+                        new Side("`Codecs.record` decodes a " + role, site -> decodes(derived, records)),
                         new Side("a codec by hand decodes a " + role, site -> decodes(byHand, records))));
     }
 
     private static <R> Work encodes(Codec<R> codec, List<R> records) {
+        byte[] last = codec.toBytes(records.get(SAMPLES - 1));
         RowEncoder out = new RowEncoder(new RowBuffer());
         return () -> {
             out.rows().clear();
             for (R record : records) {
                 out.addValue(codec, record);
             }
-            check(records, codec.fromBytes(out.rows().value(SAMPLES - 1)));
+            check(last, out.rows().value(SAMPLES - 1));
             return SAMPLES;
         };
     }
 
     private static <R> Work decodes(Codec<R> codec, List<R> records) {
         byte[][] encoded = records.stream().map(codec::toBytes).toArray(byte[][]::new);
-        Object[] decoded = new Object[SAMPLES];
+        List<R> decoded = new ArrayList<>(records);
+        RowEncoder out = new RowEncoder(new RowBuffer());
         return () -> {
             for (int i = 0; i < SAMPLES; i++) {
-                decoded[i] = codec.decode(encoded[i], 0, encoded[i].length);
+                decoded.set(i, codec.decode(encoded[i], 0, encoded[i].length));
             }
-            check(records, decoded[SAMPLES - 1]);
+            out.rows().clear();
+            out.addValue(codec, decoded.get(SAMPLES - 1));
+            check(encoded[SAMPLES - 1], out.rows().value(0));
             return SAMPLES;
         };
     }
 
-    private static void check(List<?> records, Object last) {
-        if (!records.get(SAMPLES - 1).equals(last)) {
-            throw new IllegalStateException("A record came back as " + last);
+    private static void check(byte[] expected, byte[] actual) {
+        if (!Arrays.equals(expected, actual)) {
+            throw new IllegalStateException("A record has other bytes than before.");
         }
     }
 
@@ -125,6 +150,19 @@ final class RecordCases {
                     in.getInt() ^ Integer.MIN_VALUE,
                     in.getLong() ^ Long.MIN_VALUE,
                     new String(bytes, in.position(), in.remaining(), UTF_8));
+        }
+    }
+
+    private static final class BlobCodec implements Codec<Blob> {
+        @Override
+        public void encode(Blob blob, ByteSink sink) {
+            sink.putLong(blob.id).putBytes(blob.body);
+        }
+
+        @Override
+        public Blob decode(byte[] bytes, int offset, int length) {
+            long id = ByteBuffer.wrap(bytes, offset, length).getLong();
+            return new Blob(id, Arrays.copyOfRange(bytes, offset + Long.BYTES, offset + length));
         }
     }
 

@@ -12,7 +12,7 @@ import java.util.List;
  * </pre>
  */
 public final class Shapes {
-    /** A table's two codecs and its metadata must fit a frame of a transfer. */
+    /** A shape is a property of its table, and so must fit a string of the wire format. */
     private static final int MAX_BYTES = 30_000;
 
     private static final String RECORD = "record";

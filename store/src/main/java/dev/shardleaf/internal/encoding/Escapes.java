@@ -36,20 +36,38 @@ public final class Escapes {
         out.putShort(0);
     }
 
-    /** Returns where the first zero in a range is, or else its end. Looks at eight bytes at a time. */
+    /** Returns where the first zero in a range is, or else its end. */
     public static int indexOfZero(byte[] bytes, int from, int to) {
+        return scan(bytes, from, to, 0);
+    }
+
+    /** Like {@link #indexOfZero}, but also stops at a byte that is not ASCII. */
+    public static int endOfAscii(byte[] bytes, int from, int to) {
+        return scan(bytes, from, to, HIGH_BITS);
+    }
+
+    /** Looks, eight bytes at a time, for one that is zero or has a bit of {@code stopBits}. */
+    private static int scan(byte[] bytes, int from, int to, long stopBits) {
         int at = from;
-        for (; at <= to - Long.BYTES; at += Long.BYTES) {
-            long word = Bytes.getLongLittleEndian(bytes, at);
-            long zeros = (word - LOW_BITS) & ~word & HIGH_BITS;
-            if (zeros != 0) {
-                return at + (Long.numberOfTrailingZeros(zeros) >>> 3);
+        if (to < Long.BYTES) {
+            while (at < to && bytes[at] != 0 && (bytes[at] & stopBits) == 0) {
+                at++;
             }
+            return at;
         }
-        while (at < to && bytes[at] != 0) {
-            at++;
+        while (to - at > Long.BYTES) {
+            int before = bytesBeforeStop(Bytes.getLongLittleEndian(bytes, at), stopBits);
+            if (before < Long.BYTES) {
+                return at + before;
+            }
+            at += Long.BYTES;
         }
-        return at;
+        long last = Bytes.getLongLittleEndian(bytes, to - Long.BYTES); // It is shifted so that zeros follow the range.
+        return at == to ? to : at + bytesBeforeStop(last >>> (Byte.SIZE * (at + Long.BYTES - to)), stopBits);
+    }
+
+    private static int bytesBeforeStop(long word, long stopBits) {
+        return Long.numberOfTrailingZeros(((word - LOW_BITS) & ~word & HIGH_BITS) | (word & stopBits)) >>> 3;
     }
 
     /** Returns how many bytes come before the part's end; all of them if it has none. */

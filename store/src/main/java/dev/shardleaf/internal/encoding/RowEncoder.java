@@ -21,6 +21,7 @@ public final class RowEncoder implements ByteSink {
 
     private long limit;
     private long markedLength;
+    private boolean mustSort = true;
 
     public RowEncoder(RowBuffer rows) {
         this.rows = rows;
@@ -114,6 +115,15 @@ public final class RowEncoder implements ByteSink {
         target[at] = (byte) (value >> Byte.SIZE);
         target[at + 1] = (byte) value;
         return this;
+    }
+
+    /** Tells the components of a record whether their bytes must sort as they do. */
+    public void mustSort(boolean sorts) {
+        mustSort = sorts;
+    }
+
+    public boolean mustSort() {
+        return mustSort;
     }
 
     /** Remembers how much has been written. */

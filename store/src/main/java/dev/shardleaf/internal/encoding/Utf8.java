@@ -5,7 +5,7 @@ final class Utf8 {
     private Utf8() {}
 
     static long length(String text, int from, int to) {
-        long bytes = to - from;
+        long bytes = (long) to - from;
         for (int i = from; i < to; i++) {
             char c = text.charAt(i);
             if (c < 0x80) {

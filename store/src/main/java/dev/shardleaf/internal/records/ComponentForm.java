@@ -96,6 +96,7 @@ record ComponentForm(String shape, MethodHandle writer, MethodHandle reader) {
         return value != null;
     }
 
+    @SuppressWarnings("EnumOrdinal") // The shape has the constants in their order.
     static void writeEnum(RowEncoder out, Enum<?> value) {
         out.putShort(value.ordinal());
     }

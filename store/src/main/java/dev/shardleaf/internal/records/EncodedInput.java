@@ -39,6 +39,16 @@ final class EncodedInput {
         return (bytes[from] & 0xFF) << Byte.SIZE | (bytes[from + 1] & 0xFF);
     }
 
+    /** Passes over the next two bytes if they are these, and returns whether they were. */
+    boolean skipShort(int expected) {
+        int from = at;
+        if (getShort() == expected) {
+            return true;
+        }
+        at = from;
+        return false;
+    }
+
     int getInt() {
         return Integer.reverseBytes(Bytes.getIntLittleEndian(bytes, take(Integer.BYTES)));
     }
@@ -60,11 +70,12 @@ final class EncodedInput {
         return Escapes.unescape(bytes, take(length + Escapes.END_BYTES), length);
     }
 
+    @SuppressWarnings("deprecation") // It is the one constructor that does not look through ASCII a second time.
     String getEscapedText() {
-        int zero = Escapes.indexOfZero(bytes, at, end);
-        if (zero + 1 < end && bytes[zero + 1] == 0) { // Nothing is escaped, so there is no need for a copy.
-            int length = zero - at;
-            return new String(bytes, take(length + Escapes.END_BYTES), length, StandardCharsets.UTF_8);
+        int stop = Escapes.endOfAscii(bytes, at, end);
+        if (stop + 1 < end && (bytes[stop] | bytes[stop + 1]) == 0) {
+            int length = stop - at;
+            return new String(bytes, 0, take(length + Escapes.END_BYTES), length);
         }
         return new String(getEscapedBytes(), StandardCharsets.UTF_8);
     }

@@ -95,6 +95,7 @@ record RecordParts(Class<?> type, String shape, MethodHandle constructor, List<M
                 new int[readers.length]);
     }
 
+    @SuppressWarnings("DoNotCallSuggester") // A handle calls it.
     static Object refused(Class<?> type, RuntimeException cause) {
         throw new IllegalArgumentException(
                 ("The constructor of %s refused the components that were read: %s. It must accept all that is stored,"

@@ -27,6 +27,9 @@ import java.util.UUID;
 final class Scalars {
     private static final long NANOS_PER_SECOND = 1_000_000_000;
 
+    /** Begins an array that has a length in place of {@link Escapes}, which never hold these two bytes. */
+    private static final int COUNTED_BYTES = 0x0001;
+
     private Scalars() {}
 
     static void write(RowEncoder out, boolean value) {
@@ -101,12 +104,17 @@ final class Scalars {
         return in.getEscapedText();
     }
 
+    /** Escapes take a pass over the array, and can double it, so they are only for keeping order. */
     static void write(RowEncoder out, byte[] value) {
-        Escapes.escapeAndEnd(value, 0, value.length, out);
+        if (out.mustSort()) {
+            Escapes.escapeAndEnd(value, 0, value.length, out);
+        } else {
+            out.putShort(COUNTED_BYTES).putInt(value.length).putBytes(value);
+        }
     }
 
     static byte[] readBytes(EncodedInput in) {
-        return in.getEscapedBytes();
+        return in.skipShort(COUNTED_BYTES) ? in.getBytes(in.getInt()) : in.getEscapedBytes();
     }
 
     static void write(RowEncoder out, UUID value) {
