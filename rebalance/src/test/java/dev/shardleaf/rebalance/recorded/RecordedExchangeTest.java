@@ -158,8 +158,9 @@ class RecordedExchangeTest {
 
         patchAndLoseTheRefusedPartition(recording);
         assertThat(String.join(" ", vocabulary(SUPPLIER, recording.allSaidBy(SUPPLIER))))
-                .isEqualTo("ACK BEGIN CHANGES CLEAR COMMIT_BEGIN COMMIT_END COMPARE END FAILED GREETING LINEAGE PATCH"
-                        + " RELEASED ROWS SEALED SUPPLY SYNCED WELCOME");
+                .isEqualTo(
+                        "ACK BEGIN CHANGES CLEAR COMMIT_BEGIN COMMIT_END COMPARE END FAILED GREETING LINEAGE PATCH PROPERTIES"
+                                + " RELEASED ROWS SEALED SUPPLY SYNCED WELCOME");
         assertThat(String.join(" ", vocabulary(DEMANDER, recording.allSaidBy(DEMANDER))))
                 .isEqualTo("ACK DEMAND GOODBYE HELD HELLO POSITION RELEASE REQUEST SEAL SKETCH SKETCHED SYNC UNSEAL");
     }
@@ -238,6 +239,12 @@ class RecordedExchangeTest {
     }
 
     private void patchAndLoseTheRefusedPartition(Recording recording) {
+        // A sketch always gives away one row. Of more, it may by chance give none.
+        users.removeAll(users.stream()
+                .map(Map.Entry::getKey)
+                .filter(key -> users.partitionOf(key) == REFUSED)
+                .skip(1)
+                .toList());
         Side side = new Side();
         DemanderSettings settings = demanderSettings(0xFEED, BitSet.valueOf(new long[] {1 << REFUSED}), null);
         Demander second = new Demander(new TransferStore(target), settings, List.of(side), side);
@@ -246,6 +253,11 @@ class RecordedExchangeTest {
         assertThat(rows(copiedUsers.partition(REFUSED).scan()))
                 .isEqualTo(rows(users.partition(REFUSED).scan()));
         assertThat(second.progress().rows()).isZero();
+
+        words.changeOptions(options -> options.maxMemory(1 << 20));
+        talk("options", side, recording);
+        assertThat(target.table("words", Codecs.STRING, Codecs.INT).options().maxMemory())
+                .hasValue(1 << 20);
 
         users.partition(REFUSED).drop();
         talk("drop", side, recording);
