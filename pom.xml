@@ -42,6 +42,7 @@
     <!-- Extra flags for the JVMs that run tests. -->
     <argLine/>
     <test.timeout.seconds>600</test.timeout.seconds>
+    <test.forks>1</test.forks>
     <!-- Failsafe does not read -DskipTests by itself. -->
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
@@ -143,6 +144,7 @@
           <version>3.6.1</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <forkCount>${test.forks}</forkCount>
             <forkedProcessTimeoutInSeconds>${test.timeout.seconds}</forkedProcessTimeoutInSeconds>
             <systemPropertyVariables>
               <!-- Keeps the default secret out of the real home. -->

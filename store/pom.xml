@@ -11,6 +11,11 @@
   <artifactId>shardleaf-store</artifactId>
   <description>The embedding API: tables, partitions, batches and loaders.</description>
 
+  <properties>
+    <!-- Every module that is left waits for this one, so its tests may take two cores. -->
+    <test.forks>2</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.shardleaf</groupId>
