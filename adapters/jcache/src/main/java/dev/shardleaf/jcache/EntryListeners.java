@@ -47,7 +47,7 @@ final class EntryListeners<K, V> {
     }
 
     void remove(CacheEntryListenerConfiguration<K, V> configuration) {
-        for (ListenerRegistration<K, V> registration : all) {
+        for (ListenerRegistration<K, V> registration : List.copyOf(all)) {
             if (registration.configuration().equals(configuration) && all.remove(registration)) {
                 synchronous.remove(registration);
                 registration.close();

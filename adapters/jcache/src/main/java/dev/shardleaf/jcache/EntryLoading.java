@@ -74,8 +74,9 @@ final class EntryLoading<K, V> {
                     for (EntryDraft<K, V> draft : drafts) {
                         found.compute(
                                 draft.key(),
-                                (unused, none) ->
-                                        draft.outcome() == EntryDraft.Outcome.LOADED ? draft.newValue() : draft.oldValue());
+                                (unused, none) -> draft.outcome() == EntryDraft.Outcome.LOADED
+                                        ? draft.newValue()
+                                        : draft.oldValue());
                     }
                 },
                 drafts -> {});

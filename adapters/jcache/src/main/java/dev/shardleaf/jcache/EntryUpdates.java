@@ -7,7 +7,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -95,7 +94,7 @@ final class EntryUpdates<K, V> {
     }
 
     private void commit(List<EntryDraft<K, V>> drafts, long clearsBefore, long started) {
-        Map<byte[], Planned<K, V>> plans = new IdentityHashMap<>(drafts.size());
+        var plans = new IdentityHashMap<byte[], Planned<K, V>>(drafts.size());
         for (EntryDraft<K, V> draft : drafts) {
             Instant deadline = deadlineOf(draft);
             if (draft.outcome() == Outcome.ACCESSED

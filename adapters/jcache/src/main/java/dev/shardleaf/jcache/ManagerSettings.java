@@ -106,8 +106,12 @@ final class ManagerSettings {
 
     private void addCodec(String type, SettingValue codec, ClassLoader loader) {
         try {
-            codecs.put(Class.forName(type, false, loader), (Codec<?>)
-                    Class.forName(codec.text(), true, loader).getConstructor().newInstance());
+            codecs.put(
+                    Class.forName(type, false, loader),
+                    Class.forName(codec.text(), false, loader)
+                            .asSubclass(Codec.class)
+                            .getConstructor()
+                            .newInstance());
         } catch (ReflectiveOperationException | ClassCastException e) {
             CacheException refusal = codec.refusal("gives no codec: " + e
                     + ". Name a class, and a public dev.shardleaf.Codec of it whose public constructor takes nothing");

@@ -58,7 +58,8 @@ final class WriteThrough<K, V> {
     }
 
     /** A writer that fails leaves in the collection what it has not done. */
-    private <T> void inBulk(List<EntryDraft<K, V>> drafts, Function<EntryDraft<K, V>, T> toItem, Consumer<Collection<T>> call) {
+    private <T> void inBulk(
+            List<EntryDraft<K, V>> drafts, Function<EntryDraft<K, V>, T> toItem, Consumer<Collection<T>> call) {
         List<T> items = drafts.stream().map(toItem).toList();
         Set<T> undone = new LinkedHashSet<>(items);
         try {

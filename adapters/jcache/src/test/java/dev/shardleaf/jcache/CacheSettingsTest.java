@@ -51,6 +51,15 @@ class CacheSettingsTest {
         }
     }
 
+    /** Like a class that has changed, it cannot be deserialized in a later run. */
+    record Versioned(int run) implements Serializable {
+        Versioned {
+            if (run != Unsteady.RUN.get()) {
+                throw new IllegalArgumentException("Written in run " + run);
+            }
+        }
+    }
+
     @RegisterExtension
     final Managers managers = new Managers();
 
@@ -79,8 +88,7 @@ class CacheSettingsTest {
     @ValueSource(
             strings = {
                 "max-memory=32m\ndefault.time-to-live=10m\ncache.größe.a.max-memory=2m\ncache.größe.a.expire-after-access=1h",
-                "\uFEFFmax-memory = 32 MB \r\n\r\n# a note\r\ndefault.time-to-live: PT10M\t\r\ncache.größe.a.max-memory=2MiB  \r\n"
-                        + "  shardleaf.cache.größe.a.expire-after-access=60 m\r\n"
+                "\uFEFFmax-memory = 32 MB \r\n\r\n# a note\r\ndefault.time-to-live: PT10M\t\r\ncache.größe.a.max-memory=2MiB  \r\n  shardleaf.cache.größe.a.expire-after-access=60 m\r\n"
             })
     void aFileGivesTheSameSettingsHoweverItIsSavedAndNamed(String text) throws IOException {
         Path file = Files.writeString(directory.resolve("shardleaf.properties"), text);
@@ -190,13 +198,15 @@ class CacheSettingsTest {
     }
 
     @Test
-    void entriesWhoseClassesAreGoneAreMissingAfterARestart() {
-        var first = managers.restart("directory=" + directory);
-        untyped(first, "c").putAll(Map.of(1, new Unsteady(1), new Unsteady(2), 2, 3, List.of(3)));
-        first.close();
+    void entriesThatCanNoLongerBeReadAreMissingAfterARestart() {
+        var outdated = new Versioned(Unsteady.RUN.get());
+        untyped(managers.restart("directory=" + directory), "c")
+                .putAll(Map.of(1, outdated, outdated, 2, 3, List.of(3)));
 
-        var cache = untyped(managers.open(null, ClassLoader.getPlatformClassLoader(), first.getProperties()), "c");
+        Unsteady.RUN.incrementAndGet();
+        var cache = untyped(managers.restart("directory=" + directory), "c");
 
+        assertThat(cache.get(1)).isNull();
         assertThat(cache).extracting(Object::toString).containsExactly("3=[3]");
     }
 

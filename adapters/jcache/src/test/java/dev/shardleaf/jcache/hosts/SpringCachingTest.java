@@ -9,6 +9,8 @@ import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import javax.cache.Caching;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.SpringApplication;
@@ -52,6 +54,11 @@ class SpringCachingTest {
 
         @CacheEvict(cacheNames = "books", allEntries = true)
         public void forgetAll() {}
+    }
+
+    @BeforeEach
+    void closeWhatTheTckLeftOpen() {
+        Caching.getCachingProvider().close();
     }
 
     @Test
