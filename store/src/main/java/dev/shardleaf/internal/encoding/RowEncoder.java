@@ -141,7 +141,7 @@ public final class RowEncoder implements ByteSink {
         long count = Utf8.length(text, from, to);
         int at = claim(count);
         if (length <= limit) {
-            Utf8.encode(text, from, to, target(), at);
+            Utf8.encode(text, from, to, count, target(), at);
         }
         return this;
     }

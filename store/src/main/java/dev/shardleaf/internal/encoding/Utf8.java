@@ -21,8 +21,13 @@ final class Utf8 {
         return bytes;
     }
 
-    /** Writes a text that {@link #length} has accepted. */
-    static void encode(String text, int from, int to, byte[] target, int offset) {
+    /** Writes a text whose {@link #length} is known. */
+    @SuppressWarnings("deprecation") // That method drops the high byte of each character, which in ASCII is zero.
+    static void encode(String text, int from, int to, long length, byte[] target, int offset) {
+        if (length == to - from) {
+            text.getBytes(from, to, target, offset);
+            return;
+        }
         int at = offset;
         for (int i = from; i < to; i++) {
             char c = text.charAt(i);

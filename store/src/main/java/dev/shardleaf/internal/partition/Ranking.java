@@ -51,23 +51,19 @@ public final class Ranking {
         }
     }
 
-    /**
-     * Counts the keys that are about to be written as used, beforehand so that their own batch does not evict them first. The
-     * caller is inside the write gate, and holds no partition.
-     *
-     * @param blind whether the rows are puts and removals, and not just the keys of a closure
-     */
-    public void noteWrites(RawTable table, RowList rows, boolean blind) {
-        if (rows.size() > 0) {
-            if (policy.isTickDue(rows.size())) {
-                List<LocalPartition> partitions = candidates();
-                long freePages = Math.max(
-                        0, Math.min(pool.freePageCount(), table.budget().left()));
-                long rowsThatFit = freePages * pool.pageSize() / (rows.bytes(0, rows.size()) / rows.size());
-                policy.tick(rowsIn(partitions), Math.min(rows.size(), rowsThatFit + 1), changesToPayFor(partitions));
-            }
-            policy.countChanges(policy.note(rows, seedOf(table), blind));
+    /** Starts the next tick if these rows need it. The caller is inside the write gate, and holds no partition. */
+    void prepareFor(RawTable table, RowList rows) {
+        if (rows.size() > 0 && policy.isTickDue(rows.size())) {
+            List<LocalPartition> partitions = candidates();
+            long freePages =
+                    Math.max(0, Math.min(pool.freePageCount(), table.budget().left()));
+            long rowsThatFit = freePages * pool.pageSize() / (rows.bytes(0, rows.size()) / rows.size());
+            policy.tick(rowsIn(partitions), Math.min(rows.size(), rowsThatFit + 1), changesToPayFor(partitions));
         }
+    }
+
+    void noteWrites(RawTable table, RowList rows, boolean blind) {
+        policy.countChanges(policy.note(rows, seedOf(table), blind));
     }
 
     /** Counts keys whose rows have expired as gone. */

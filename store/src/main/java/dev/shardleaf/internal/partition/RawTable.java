@@ -302,11 +302,31 @@ public final class RawTable {
         return ranking;
     }
 
-    /** See {@link Ranking#noteWrites}. */
+    /** Readies the ranking for rows that are about to be written. The caller is inside the write gate, and holds no partition. */
+    public void prepareRanking(RowList rows) {
+        Ranking own = ranking;
+        if (own != null) {
+            own.prepareFor(this, rows);
+        }
+    }
+
+    /**
+     * Counts written keys as used. A batch does so beforehand, so that it does not evict them first.
+     *
+     * @param blind whether the rows are puts and removals, and not just the keys of a closure
+     */
     public void noteWrites(RowList rows, boolean blind) {
         Ranking own = ranking;
         if (own != null) {
             own.noteWrites(this, rows, blind);
+        }
+    }
+
+    /** Starts to load what is known of a key's uses, so that noting this one will not wait for memory. The caller is inside a gate. */
+    public void touchUses(RowList keys, int row) {
+        Ranking own = ranking;
+        if (own != null) {
+            own.policy.touch(keys, row, Ranking.seedOf(this));
         }
     }
 

@@ -100,6 +100,14 @@ public final class Policy {
         }
     }
 
+    /** Starts to load a key's cell, for a caller who is inside one of the pool's gates and about to wait for other memory. */
+    public void touch(RowList rows, int row, int seed) {
+        CellTable table = cells;
+        if (table != null) {
+            Prefetcher.touch(table.address(table.bucketOf(hashOf(rows, row, seed))), 0);
+        }
+    }
+
     /**
      * Adds the keys that stand below {@code share} to the victims, up to so many in all, and notes them as gone. Returns how many
      * keys it has looked at.

@@ -88,6 +88,7 @@ public final class ReadScope implements AutoCloseable {
         table.pool().readGate().enter();
         try {
             checkOpen(table);
+            fetch.used = wantRow && overlay == null ? table : null;
             lastLink = findOne(partition, 0, wantRow);
             if (overlay != null) {
                 return overlay.apply(partition, keys, 0, found, 0);
@@ -148,6 +149,7 @@ public final class ReadScope implements AutoCloseable {
             Arrays.fill(holdings, null);
         }
         overlay = null;
+        fetch.used = null;
         keys.clearAndShrink(KEPT_BYTES);
         found.clearAndShrink(KEPT_BYTES);
         POOL.giveBack(this);
@@ -232,12 +234,19 @@ public final class ReadScope implements AutoCloseable {
         @Nullable
         RowReader rows;
 
+        /** The table, if finding the first key will count as a use. */
+        @Nullable
+        RawTable used;
+
         int rowsBefore;
         boolean wantRow;
         long deadline;
 
         @Override
         public void preview(long link) {
+            if (used != null) {
+                used.touchUses(keys, 0);
+            }
             Objects.requireNonNull(rows).touch(link);
         }
 

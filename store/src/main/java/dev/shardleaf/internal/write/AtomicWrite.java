@@ -158,6 +158,7 @@ public final class AtomicWrite implements AutoCloseable {
             if (commit.batch.partition(0).state()
                     == PartitionState.OWNING) { // A transfer's commit has no bound, and is no use of its keys.
                 first.room().checkCanFitBound(commit.batch);
+                commit.batch.table().prepareRanking(commit.batch.rows());
                 commit.batch.table().noteWrites(commit.batch.rows(), true);
             }
         }

@@ -121,11 +121,13 @@ final class EntrySetter implements EntryUpdater {
 
     @Override
     public void preview(long link) {
+        touchUses();
         data.reader.touch(link);
     }
 
     @Override
     public void previewInsert() {
+        touchUses();
         data.heap.touchOpenPage();
     }
 
@@ -386,6 +388,12 @@ final class EntrySetter implements EntryUpdater {
         }
         for (int repeat = 0; repeat < sorted.order().repeats(row) - 1; repeat++) {
             reporter.steps.add(sorted.unsorted(), sorted.order().position(row, repeat));
+        }
+    }
+
+    private void touchUses() {
+        if (rows.size() == 1) {
+            partition.table().touchUses(rows, 0);
         }
     }
 

@@ -207,7 +207,10 @@ public final class PartitionWriter {
     private void pinAndWrite(SortedBatch batch, RawTable table) {
         assert batch == entries.batch && batch.rows() == entries.rows : "begun on other rows";
         try (var inside = entries.closure == null ? null : Closures.enter(table.pool())) {
-            table.noteWrites(batch.rows(), entries.closure == null);
+            table.prepareRanking(batch.rows());
+            if (batch.rows().size() > 1) {
+                table.noteWrites(batch.rows(), entries.closure == null);
+            }
             mayEvict = table.room().prepare(batch, entries.closure != null);
             batch.pin();
             table.checkOpen();
@@ -247,6 +250,10 @@ public final class PartitionWriter {
                 insertDataRows(target, from, batch.to(section));
             }
             setEntries(from, batch.to(section));
+            if (batch.rows().size()
+                    == 1) { // By now its cell has been fetched, and no one can evict before the turn ends.
+                batch.table().noteWrites(batch.rows(), entries.closure == null);
+            }
             return section + 1;
         } catch (StoreFullException full) {
             if (entries.closure != null || batch.table().evicts() || !hasRemovalsFrom(from)) {
