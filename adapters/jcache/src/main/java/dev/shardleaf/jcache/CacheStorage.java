@@ -70,7 +70,7 @@ final class CacheStorage {
                 store.table(name, layout.plainKeys(), layout.objects(), options);
             } else {
                 kept.changeOptions(limits);
-                new Reopening(kept, layout).run(lifetimes.ofTable());
+                new Reopening(kept, layout).run(lifetimes.latest());
             }
             return new EntryTable<>(store, rowsOf(store, name), layout);
         } catch (ShardleafException e) {

@@ -5,15 +5,18 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import javax.cache.configuration.CompleteConfiguration;
 import javax.cache.integration.CacheLoader;
 import javax.cache.integration.CacheLoaderException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills a cache from its loader. The table's own read-through does it, unless a policy, a listener or a key that is not plain needs the
- * keys locked. Either way, callers of one key share one load.
+ * Fills a cache from its loader. The table's own read-through does it, unless a policy, a listener, a writer, a key that is not plain or a caller
+ * who has keys locked needs the keys locked. Either way, callers of one key share one load.
  */
 final class EntryLoading<K, V> {
     private final @Nullable CacheLoader<K, V> loader;
@@ -21,6 +24,9 @@ final class EntryLoading<K, V> {
     private final EntryTable<K, V> table;
     private final EntryUpdates<K, V> updates;
     private final BooleanSupplier tableMayLoad;
+
+    /** The keys that each thread is asking the loader for. */
+    private final Set<Map.Entry<Thread, K>> asked = ConcurrentHashMap.newKeySet();
 
     EntryLoading(
             CompleteConfiguration<K, V> configuration,
@@ -89,11 +95,8 @@ final class EntryLoading<K, V> {
     /** Returns what the loader has for the key, and stores nothing. */
     @Nullable
     V ask(K key) {
-        try {
-            return Objects.requireNonNull(loader).load(key);
-        } catch (RuntimeException e) {
-            throw wrap(e);
-        }
+        return this.<@Nullable V>asking(
+                List.of(key), () -> Objects.requireNonNull(loader).load(key));
     }
 
     void close() {
@@ -115,10 +118,25 @@ final class EntryLoading<K, V> {
     }
 
     private Map<K, V> askAll(Collection<K> keys) {
+        return asking(
+                keys,
+                () -> Objects.requireNonNullElse(Objects.requireNonNull(loader).loadAll(keys), Map.of()));
+    }
+
+    private <T extends @Nullable Object> T asking(Collection<K> keys, Supplier<T> load) {
+        List<Map.Entry<Thread, K>> own =
+                keys.stream().map(key -> Map.entry(Thread.currentThread(), key)).toList();
+        if (own.stream().anyMatch(asked::contains)) {
+            throw new CacheLoaderException(
+                    "A loader has asked its cache for a key that it is loading. Let it read its own keys elsewhere.");
+        }
         try {
-            return Objects.requireNonNullElse(Objects.requireNonNull(loader).loadAll(keys), Map.of());
+            asked.addAll(own);
+            return load.get();
         } catch (RuntimeException e) {
             throw wrap(e);
+        } finally {
+            own.forEach(asked::remove);
         }
     }
 

@@ -25,20 +25,27 @@ final class EntryUpdates<K, V> {
     private record Planned<K, V>(
             EntryDraft<K, V> draft, @Nullable Instant deadline) {}
 
+    /** How often the cache had been emptied, in either way, when an update read its keys. */
+    private record Emptyings(long clears, long sweeps) {}
+
     private final EntryTable<K, V> table;
     private final Lifetimes lifetimes;
     private final EntryListeners<K, V> listeners;
     private final CacheCounts counts;
     private final boolean putsSkipLocks;
+    private final boolean writesThrough;
     private final KeyLocks locks = new KeyLocks();
     private final AtomicLong clears = new AtomicLong();
+    private final AtomicLong sweeps = new AtomicLong();
 
     EntryUpdates(
             EntryTable<K, V> table,
             Lifetimes lifetimes,
             EntryListeners<K, V> listeners,
             CacheCounts counts,
-            boolean putsSkipLocks) {
+            boolean putsSkipLocks,
+            boolean writesThrough) {
+        this.writesThrough = writesThrough;
         this.table = table;
         this.lifetimes = lifetimes;
         this.listeners = listeners;
@@ -68,18 +75,23 @@ final class EntryUpdates<K, V> {
         try {
             locks.withLocks(keys, table.layout()::hash, locked -> {
                 long started = counts.start();
-                long clearsBefore = clears.get();
+                var before = new Emptyings(clears.get(), sweeps.get());
                 List<EntryDraft<K, V>> drafts = table.read(locked);
                 decision.accept(drafts);
                 try {
                     confirmation.accept(drafts);
                 } finally {
-                    commit(drafts, clearsBefore, started);
+                    commit(drafts, before, started);
                 }
             });
         } catch (ShardleafException e) {
             throw new CacheException(e.getMessage(), e);
         }
+    }
+
+    /** Keeps the updates that are under way from creating entries, which a removal of all that exist would miss. */
+    void forgetCreations() {
+        sweeps.incrementAndGet();
     }
 
     void clear() {
@@ -93,7 +105,7 @@ final class EntryUpdates<K, V> {
         }
     }
 
-    private void commit(List<EntryDraft<K, V>> drafts, long clearsBefore, long started) {
+    private void commit(List<EntryDraft<K, V>> drafts, Emptyings before, long started) {
         var plans = new IdentityHashMap<byte[], Planned<K, V>>(drafts.size());
         for (EntryDraft<K, V> draft : drafts) {
             Instant deadline = deadlineOf(draft);
@@ -108,12 +120,23 @@ final class EntryUpdates<K, V> {
             }
         }
         if (!plans.isEmpty()) {
+            write(plans, before);
+            count(drafts, started);
+            listeners.tellSynchronous(drafts);
+        }
+    }
+
+    private void write(Map<byte[], Planned<K, V>> plans, Emptyings before) {
+        try {
             table.rows()
                     .invokeAllWithDeadline(
                             plans.keySet(),
-                            (rowKey, row) -> nextRow(Objects.requireNonNull(plans.get(rowKey)), row, clearsBefore));
-            count(drafts, started);
-            listeners.tellSynchronous(drafts);
+                            (rowKey, row) -> nextRow(Objects.requireNonNull(plans.get(rowKey)), row, before));
+        } catch (ShardleafException e) {
+            if (writesThrough) { // The writer has the new values, so the old ones must not stay.
+                table.rows().removeAll(plans.keySet());
+            }
+            throw e;
         }
     }
 
@@ -125,11 +148,13 @@ final class EntryUpdates<K, V> {
         };
     }
 
-    private @Nullable Timed<byte[]> nextRow(Planned<K, V> plan, @Nullable Timed<byte[]> row, long clearsBefore) {
+    private @Nullable Timed<byte[]> nextRow(Planned<K, V> plan, @Nullable Timed<byte[]> row, Emptyings before) {
         EntryDraft<K, V> draft = plan.draft();
         if (putsSkipLocks && row != null && !draft.wasRead(row.value())) {
             return row;
-        } else if (draft.outcome() == Outcome.REMOVED || clears.get() != clearsBefore) {
+        } else if (draft.outcome() == Outcome.REMOVED
+                || clears.get() != before.clears()
+                || (!draft.existed() && sweeps.get() != before.sweeps())) {
             return null;
         }
         Instant deadline = plan.deadline();

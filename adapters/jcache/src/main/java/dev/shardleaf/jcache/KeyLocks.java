@@ -21,6 +21,9 @@ final class KeyLocks {
     /** It spans all caches, as a circle can. */
     private static final Map<Thread, Hold> AWAITED = new ConcurrentHashMap<>();
 
+    /** The outermost hold of each thread that has one. */
+    private static final Map<Thread, Hold> OUTERMOST = new ConcurrentHashMap<>();
+
     private static final class Hold {
         final Thread owner = Thread.currentThread();
         final List<Integer> hashes = new ArrayList<>();
@@ -28,6 +31,11 @@ final class KeyLocks {
     }
 
     private final Map<Integer, Hold> held = new ConcurrentHashMap<>();
+
+    /** Returns whether the calling thread has keys of any cache locked. It must then wait only here, where a circle is seen. */
+    static boolean areHeld() {
+        return OUTERMOST.containsKey(Thread.currentThread());
+    }
 
     /** Gives the work all the keys, locked: at once those that are free, and the others as they become so. */
     <K> void withLocks(List<K> keys, ToIntFunction<K> hash, Consumer<List<K>> work) {
@@ -37,6 +45,7 @@ final class KeyLocks {
             Hold hold = new Hold();
             Hold obstacle = null;
             try {
+                OUTERMOST.putIfAbsent(hold.owner, hold);
                 for (K key : left) {
                     Hold other = tryLock(hash.applyAsInt(key), hold);
                     (other == null ? locked : busy).add(key);
@@ -48,6 +57,7 @@ final class KeyLocks {
             } finally {
                 hold.hashes.forEach(each -> held.remove(each, hold));
                 hold.released.complete(null);
+                OUTERMOST.remove(hold.owner, hold);
             }
             if (obstacle != null) {
                 await(obstacle);

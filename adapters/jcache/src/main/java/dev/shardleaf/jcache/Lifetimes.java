@@ -6,6 +6,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.function.Supplier;
+import javax.cache.expiry.AccessedExpiryPolicy;
+import javax.cache.expiry.CreatedExpiryPolicy;
 import javax.cache.expiry.EternalExpiryPolicy;
 import javax.cache.expiry.ExpiryPolicy;
 import javax.cache.expiry.ModifiedExpiryPolicy;
@@ -65,8 +67,15 @@ final class Lifetimes {
         return leftToTable ? null : ask(policy::getExpiryForAccess);
     }
 
+    /** Returns the latest deadline that an entry can have now, as far as that can be known. */
+    Instant latest() {
+        return policy instanceof CreatedExpiryPolicy || policy instanceof AccessedExpiryPolicy
+                ? afterCreation()
+                : ofTable();
+    }
+
     /** Returns the deadline that the table's options give a row which is written now. */
-    Instant ofTable() {
+    private Instant ofTable() {
         return fromNow(timeToLive != null ? timeToLive : idleTime);
     }
 

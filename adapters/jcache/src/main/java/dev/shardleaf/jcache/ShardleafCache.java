@@ -70,9 +70,12 @@ public final class ShardleafCache<K, V> implements Cache<K, V> {
         // An update could not tell a put that took no lock from a load that took none, and only the put may win over
         // it.
         boolean putsSkipLocks = lifetimes.areLeftToTable() && !writer.isOn() && !configuration.isReadThrough();
-        updates = new EntryUpdates<>(table, lifetimes, listeners, counts, putsSkipLocks);
+        updates = new EntryUpdates<>(table, lifetimes, listeners, counts, putsSkipLocks, writer.isOn());
         loading = new EntryLoading<>(
-                configuration, table, updates, () -> lifetimes.areLeftToTable() && !listeners.anyIsSynchronous());
+                configuration,
+                table,
+                updates,
+                () -> lifetimes.areLeftToTable() && clearsToRemoveAll() && !KeyLocks.areHeld());
         statisticsBean = new CacheBean("CacheStatistics", manager.getURI(), name, CacheStatisticsMXBean.class, counts);
         configurationBean = new CacheBean(
                 "CacheConfiguration",
@@ -245,13 +248,14 @@ public final class ShardleafCache<K, V> implements Cache<K, V> {
     @Override
     public void removeAll() {
         checkOpen();
-        if (!writer.isOn() && listeners.isEmpty()) {
+        if (clearsToRemoveAll()) {
             long started = counts.start();
             long entries = table.rows().size();
             updates.clear();
             counts.addRemovals(entries, started);
             return;
         }
+        updates.forgetCreations();
         List<K> keys = new ArrayList<>();
         try (Cursor<byte[], byte[]> cursor = table.rows().scan()) {
             while (cursor.next()) {
@@ -399,6 +403,11 @@ public final class ShardleafCache<K, V> implements Cache<K, V> {
         listeners.configurations().forEach(copy::addCacheEntryListenerConfiguration);
         copy.setStatisticsEnabled(statisticsBean.isShown()).setManagementEnabled(configurationBean.isShown());
         return copy;
+    }
+
+    /** Otherwise {@link #removeAll()} goes key by key, which would not reach a load of the table's own. */
+    private boolean clearsToRemoveAll() {
+        return !writer.isOn() && listeners.isEmpty();
     }
 
     private void noteAccess(K key) {

@@ -4,6 +4,7 @@ import static dev.shardleaf.jcache.Managers.untyped;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -18,6 +19,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Phaser;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
@@ -33,6 +35,7 @@ import javax.cache.event.CacheEntryEvent;
 import javax.cache.event.CacheEntryExpiredListener;
 import javax.cache.event.CacheEntryUpdatedListener;
 import javax.cache.integration.CacheLoader;
+import javax.cache.integration.CacheWriter;
 import javax.cache.processor.EntryProcessor;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -205,6 +208,64 @@ class CacheConcurrencyTest {
         cache.put("k", "b");
         assertThat(List.of(heard.take(), heard.take(), heard.take()))
                 .containsExactly("CREATED k a", "UPDATED k b", "EXPIRED k b");
+    }
+
+    @Test
+    void aLoaderAndAProcessorThatNeedEachOtherBothEnd() {
+        var manager = managers.restart();
+        var other = untyped(manager, "other");
+        var bothInside = new Phaser(2);
+        var isFirstLoad = new AtomicBoolean(true);
+        var cache = loading(manager, key -> {
+            if (isFirstLoad.getAndSet(false)) {
+                bothInside.arriveAndAwaitAdvance();
+            }
+            other.remove("x");
+            return "loaded";
+        });
+        inParallel(
+                2,
+                thread -> assertThat(
+                                thread == 0
+                                        ? cache.get("k")
+                                        : other.<Object>invoke("x", (entry, arguments) -> {
+                                            bothInside.arriveAndAwaitAdvance();
+                                            return cache.get("k");
+                                        }))
+                        .isEqualTo("loaded"));
+    }
+
+    @Test
+    void aLoaderThatAsksForItsOwnSerializedKeyGetsAnError() {
+        var manager = managers.restart();
+        var cache = loading(manager, key -> manager.getCache("loading").get(key));
+        assertThatThrownBy(() -> cache.get(List.of(1))).hasMessageContaining("a key that it is loading");
+    }
+
+    @Test
+    void aLoadDoesNotOutlastARemovalOfAllThatAListenerHears() {
+        var manager = managers.restart();
+        var cache = loading(manager, key -> {
+            manager.getCache("loading").removeAll();
+            return "stale";
+        });
+        cache.registerCacheEntryListener(new MutableCacheEntryListenerConfiguration<>(
+                () -> new Recorder(new LinkedBlockingQueue<>()), null, true, false));
+        assertThat(cache.get("k")).isEqualTo("stale");
+        assertThat(cache).isEmpty();
+    }
+
+    @Test
+    void aValueThatWasWrittenThroughAndDoesNotFitLeavesNoOldOne() {
+        Object writer = Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {CacheWriter.class}, (proxy, method, arguments) -> null);
+        @SuppressWarnings("unchecked")
+        var configuration = new MutableConfiguration<>().setWriteThrough(true).setCacheWriterFactory(() ->
+                (CacheWriter<Object, Object>) writer);
+        var cache = managers.restart("cache.c.max-memory=1MB").createCache("c", configuration);
+        cache.put("k", new byte[1]);
+        assertThatThrownBy(() -> cache.put("k", new byte[2 << 20])).hasMessageContaining("no room");
+        assertThat(cache.get("k")).isNull();
     }
 
     private static Cache<Object, Object> loading(CacheManager manager, UnaryOperator<Object> loader) {

@@ -198,6 +198,20 @@ class CacheSettingsTest {
     }
 
     @Test
+    void aPolicyThatIsAddedAtARestartExpiresTheKeptEntries() {
+        untyped(managers.restart("directory=" + directory), "c").put(1, "kept");
+        var manager = managers.restart("directory=" + directory);
+        manager.createCache(
+                "c",
+                new MutableConfiguration<>()
+                        .setExpiryPolicyFactory(CreatedExpiryPolicy.factoryOf(javax.cache.expiry.Duration.ONE_HOUR)));
+        try (var cursor = tableOf(manager, "c").scan()) {
+            assertThat(cursor.next()).isTrue();
+            assertThat(cursor.deadline()).isBefore(Instant.now().plusSeconds(3_601));
+        }
+    }
+
+    @Test
     void entriesThatCanNoLongerBeReadAreMissingAfterARestart() {
         var outdated = new Versioned(Unsteady.RUN.get());
         untyped(managers.restart("directory=" + directory), "c")
