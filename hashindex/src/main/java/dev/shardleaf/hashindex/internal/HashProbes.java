@@ -90,6 +90,11 @@ final class HashProbes extends IndexProbes {
         return hash;
     }
 
+    /** Returns whether a key of the batch has a lane that has found an entry, and so has brought it into the cache. */
+    boolean hasFound(int row) {
+        return laneOf(row) >= 0 && laneOf(row) < lanes && links[laneOf(row)] > 0;
+    }
+
     long hash(int lane) {
         return hashes[lane];
     }

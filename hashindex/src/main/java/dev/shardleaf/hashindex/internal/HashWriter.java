@@ -46,6 +46,9 @@ final class HashWriter {
             return;
         }
         int row = from;
+        for (; ahead != null && row < to && ahead.hasFound(row); row++) {
+            decide(table, keys, row, hashOf(table, keys, row, ahead), true, updater);
+        }
         while (to - row >= BULK_KEYS) {
             row = decideGroup(table, keys, row, Math.min(to, row + IndexProbes.LANES), updater, ahead);
         }
