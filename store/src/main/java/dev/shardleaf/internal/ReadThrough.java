@@ -9,7 +9,6 @@ import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.read.ReadScope;
 import dev.shardleaf.internal.write.WriteScope;
 import java.nio.ByteBuffer;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -18,17 +17,14 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One call's loading of the keys that it did not find. It loads those that no one else is loading, and only then waits for the others. */
 final class ReadThrough<K, V> {
-    /** Finds values for keys, and gives each with its deadline, or with null for the table's own. */
+    /** Finds values for keys, and gives each key with its value. */
     interface Source<K, V> {
-        void load(Set<K> keys, Found<K, V> found);
-    }
-
-    interface Found<K, V> {
-        void accept(K key, @Nullable V value, @Nullable Instant deadline);
+        void load(Set<K> keys, BiConsumer<K, @Nullable V> found);
     }
 
     private final Schema<K, V> schema;
@@ -98,14 +94,10 @@ final class ReadThrough<K, V> {
         }
         if (!absent.isEmpty()) {
             List<Miss> loaded = new ArrayList<>();
-            source.load(Collections.unmodifiableSet(absentKeys), (key, value, deadline) -> {
+            source.load(Collections.unmodifiableSet(absentKeys), (key, value) -> {
                 Miss miss = value == null ? null : claim(absent, key);
                 if (miss != null && value != null) {
-                    schema.addPut(
-                            new RowEncoder(miss.answer),
-                            key,
-                            value,
-                            deadline == null ? table.defaultDeadline() : schema.deadlineAt(deadline));
+                    schema.addPut(new RowEncoder(miss.answer), key, value);
                     loaded.add(miss);
                 }
             });

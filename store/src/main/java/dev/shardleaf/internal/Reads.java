@@ -3,7 +3,6 @@ package dev.shardleaf.internal;
 import dev.shardleaf.Timed;
 import dev.shardleaf.core.internal.index.IndexProbes;
 import dev.shardleaf.core.internal.row.RowList;
-import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.meters.Count;
 import dev.shardleaf.internal.partition.Ranking;
 import dev.shardleaf.internal.partition.RawTable;
@@ -45,11 +44,7 @@ class Reads<K, V> {
 
     public @Nullable Timed<V> getWithDeadline(K key) {
         try (ReadScope scope = ReadScope.borrow(overlay)) {
-            return fetch(scope, key)
-                    ? new Timed<>(
-                            schema.value(scope.found(), 0),
-                            Deadlines.toInstant(scope.found().deadline(0)))
-                    : null;
+            return fetch(scope, key) ? schema.timed(scope.found(), 0) : null;
         }
     }
 

@@ -3,6 +3,7 @@ package dev.shardleaf.internal;
 import dev.shardleaf.BufferTooSmallException;
 import dev.shardleaf.Codec;
 import dev.shardleaf.Range;
+import dev.shardleaf.Timed;
 import dev.shardleaf.btree.internal.KeyRange;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.encoding.Bounds;
@@ -53,6 +54,10 @@ record Schema<K, V>(RawTable table, Codec<K> keyCodec, Codec<V> valueCodec) {
 
     V value(RowList rows, int row) {
         return valueCodec.decode(rows.array(), rows.valueOffset(row), rows.valueLength(row));
+    }
+
+    Timed<V> timed(RowList rows, int row) {
+        return new Timed<>(value(rows, row), Deadlines.toInstant(rows.deadline(row)));
     }
 
     /** Puts a row's encoded value into a user's buffer, and returns its length. */

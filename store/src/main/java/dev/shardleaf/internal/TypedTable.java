@@ -24,7 +24,6 @@ import dev.shardleaf.core.internal.row.RowFormat;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.catalog.Redefinition;
 import dev.shardleaf.internal.changes.ChangeQueue;
-import dev.shardleaf.internal.encoding.Deadlines;
 import dev.shardleaf.internal.encoding.RowEncoder;
 import dev.shardleaf.internal.map.MapRange;
 import dev.shardleaf.internal.map.RowIterator;
@@ -101,7 +100,7 @@ public final class TypedTable<K, V> extends Reads<K, V> implements Table<K, V> {
                             values,
                             (absent, found) -> Objects.requireNonNull(
                                             loader.apply(absent), "The loader returned null. Return an empty map.")
-                                    .forEach((key, value) -> found.accept(key, value, null)));
+                                    .forEach(found));
         }
         return values;
     }
@@ -205,9 +204,7 @@ public final class TypedTable<K, V> extends Reads<K, V> implements Table<K, V> {
         batch(keys, scope -> {
             keys.forEach(key -> schema.addKey(scope.encoder(), key));
             scope.compute(table, (position, current, next) -> {
-                Timed<V> old = current.size() == 0
-                        ? null
-                        : new Timed<>(schema.value(current, 0), Deadlines.toInstant(current.deadline(0)));
+                Timed<V> old = current.size() == 0 ? null : schema.timed(current, 0);
                 Timed<V> result = closure.apply(keys.get(position), old);
                 if (result == null) {
                     next.rows().addRemoval(scope.rows(), position);
@@ -333,8 +330,7 @@ public final class TypedTable<K, V> extends Reads<K, V> implements Table<K, V> {
     private @Nullable V load(K key, Function<? super K, ? extends @Nullable V> loader) {
         List<@Nullable V> values = new ArrayList<>();
         values.add(null);
-        new ReadThrough<>(schema)
-                .fill(List.of(key), values, (absent, found) -> found.accept(key, loader.apply(key), null));
+        new ReadThrough<>(schema).fill(List.of(key), values, (absent, found) -> found.accept(key, loader.apply(key)));
         return values.get(0);
     }
 

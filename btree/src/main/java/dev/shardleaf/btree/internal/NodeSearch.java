@@ -4,6 +4,7 @@ import static dev.shardleaf.btree.internal.NodePage.HEAD_BYTES;
 import static dev.shardleaf.core.internal.memory.Memory.MEMORY;
 
 import dev.shardleaf.core.internal.memory.Prefetcher;
+import dev.shardleaf.core.internal.row.Bytes;
 
 /**
  * Finds a key in a node. Safe on a torn page, where the answer is garbage within range.
@@ -138,7 +139,7 @@ final class NodeSearch {
         }
         int answer = low;
         for (int slot = low; slot < high; slot++) {
-            answer -= belowMask(NodePage.head(base, page, slot), head);
+            answer -= Bytes.belowMask(NodePage.head(base, page, slot), head);
         }
         return answer;
     }
@@ -146,15 +147,9 @@ final class NodeSearch {
     private static int countBelow(Object base, long page, int firstSlot, int stride, long head) {
         int below = 0;
         for (int i = 0; i < PROBES; i++) {
-            below -= belowMask(NodePage.head(base, page, firstSlot + i * stride), head);
+            below -= Bytes.belowMask(NodePage.head(base, page, firstSlot + i * stride), head);
         }
         return below;
-    }
-
-    /** Returns all ones if {@code a < b}, without the branch that would be mispredicted half of the time. */
-    private static int belowMask(long a, long b) {
-        long difference = a - b;
-        return (int) ((difference ^ ((a ^ b) & (difference ^ a))) >> 63); // The sign, corrected for overflow.
     }
 
     /** Returns 0 if the key starts with the prefix, and otherwise its order against every key of the node. */

@@ -30,10 +30,10 @@ public interface RoomSource {
     boolean makeRoom(RoomRequest request);
 
     /**
-     * Frees pages of a table until its bound leaves so many, and returns whether it does. It evicts only if the table does, and the pages could
-     * fit. Other writers may take them. The caller holds no partition.
+     * Tries to free pages of a table until its bound leaves so many. It evicts only if the table does, and the pages
+     * could fit. Other writers may take them. The caller holds no partition.
      */
-    boolean fitBound(RawTable table, long pages);
+    void fitBound(RawTable table, long pages);
 
     /** Returns how many rows of these readable partitions have not expired. The caller may be anywhere. */
     long countLive(List<LocalPartition> partitions);

@@ -155,7 +155,7 @@ public final class Room implements RoomSource {
     }
 
     @Override
-    public boolean fitBound(RawTable table, long pages) {
+    public void fitBound(RawTable table, long pages) {
         Visit visit = new Visit(new RoomRequest(null), waiters, false);
         long lastCuredAt = System.nanoTime();
         // Other writers may take what is freed, so the steps are bounded by what there was to do.
@@ -174,7 +174,6 @@ public final class Room implements RoomSource {
         } catch (Error e) {
             throw pool.stop(e);
         }
-        return table.budget().left() >= pages;
     }
 
     @Override
@@ -279,11 +278,10 @@ public final class Room implements RoomSource {
                 pages = gather(request, wanted);
             }
             request.lastGranted = Math.min(pages, wanted);
-            boolean isAtBound = tableAtBound(request, least) != null;
-            if (pages >= least || (cured && request.smallRows > 0 && (!evicts || isAtBound))) {
+            RawTable bounded = tableAtBound(request, least);
+            if (pages >= least || (cured && request.smallRows > 0 && (!evicts || bounded != null))) {
                 return true;
             }
-            RawTable bounded = tableAtBound(request, least);
             boolean couldFit = bounded != null
                     && request.mayEvict
                     && bounded.evicts()

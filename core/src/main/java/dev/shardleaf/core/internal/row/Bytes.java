@@ -87,4 +87,10 @@ public final class Bytes {
         }
         return null;
     }
+
+    /** Returns all ones if {@code a < b} and otherwise 0, without a branch, which a search would often mispredict. */
+    public static int belowMask(long a, long b) {
+        long difference = a - b;
+        return (int) ((difference ^ ((a ^ b) & (difference ^ a))) >> 63); // The sign, corrected for overflow.
+    }
 }

@@ -70,8 +70,7 @@ public final class Tournament {
         if (a == b) {
             return hasRow[source] && (!hasRow[other] || compareRows.applyAsInt(source, other) < 0) ? 1 : 0;
         }
-        long difference = a - b;
-        return (int) ((difference ^ ((a ^ b) & (difference ^ a))) >>> 63); // The sign, corrected for overflow.
+        return -Bytes.belowMask(a, b);
     }
 
     private int unlessRetired(int source) {
