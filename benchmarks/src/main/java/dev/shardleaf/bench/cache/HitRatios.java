@@ -31,12 +31,13 @@ final class HitRatios {
 
     static MarkdownTable compare(List<Trace> traces, int valueBytes) throws ReflectiveOperationException {
         var results = new MarkdownTable(
-                "Hits in percent, with values of %d bytes.".formatted(valueBytes),
-                "Trace",
-                "Rows",
-                "Shardleaf",
-                "LRU",
-                "Caffeine");
+                        "Hits in percent, with values of %d bytes.".formatted(valueBytes),
+                        "Trace",
+                        "Rows",
+                        "Shardleaf",
+                        "LRU",
+                        "Caffeine")
+                .named("hit-ratios");
         for (Trace trace : traces) {
             for (int size : trace.sizes) {
                 long capBytes = (long) size * (valueBytes + BYTES_BESIDE_VALUE) + 4 * PAGE_BYTES;

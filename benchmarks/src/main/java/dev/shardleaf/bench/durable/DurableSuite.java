@@ -131,13 +131,15 @@ public final class DurableSuite {
 
     private MarkdownTable batches(String figure, String promise) {
         var table = new MarkdownTable(
-                "Batches of 1,000 on one thread, " + promise + ", in ns a row. A ratio above 1 is faster than RocksDB.",
-                "Store",
-                "Writing",
-                "Ratio",
-                "Settled and closed",
-                "Ratio",
-                "Bytes written / payload");
+                        "Batches of 1,000 on one thread, " + promise
+                                + ", in ns a row. A ratio above 1 is faster than RocksDB.",
+                        "Store",
+                        "Writing",
+                        "Ratio",
+                        "Settled and closed",
+                        "Ratio",
+                        "Bytes written / payload")
+                .named("durable-" + figure);
         for (Contender contender : contenders) {
             table.row(
                     contender.title,
@@ -181,14 +183,15 @@ public final class DurableSuite {
 
     private MarkdownTable reopening() {
         var table = new MarkdownTable(
-                "Opening the directory, in ms, over a sorted load of a tree in memory.",
-                "Store",
-                "Sorted load",
-                "After a close",
-                "Ratio",
-                "After a crash",
-                "Ratio",
-                "Its log, MB");
+                        "Opening the directory, in ms, over a sorted load of a tree in memory.",
+                        "Store",
+                        "Sorted load",
+                        "After a close",
+                        "Ratio",
+                        "After a crash",
+                        "Ratio",
+                        "Its log, MB")
+                .named("durable-reopen");
         for (Contender contender : contendersOf(Part.REOPEN)) {
             Samples sorted = get("sorted", contender, "millis");
             Samples closed = get("closed", contender, "millis");

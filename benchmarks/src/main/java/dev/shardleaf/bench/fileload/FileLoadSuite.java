@@ -81,14 +81,16 @@ public final class FileLoadSuite {
 
     private void print(KeyFile kind, Map<Contender, Results> results) {
         var table = new MarkdownTable(
-                String.format(Locale.ROOT, "Seconds for %,d %s, and for as many more", keys, Options.label(kind)),
-                "Contender",
-                "First",
-                "Second",
-                "Second / first",
-                "Kuzu's first / this",
-                "Bytes per key",
-                "Written / payload");
+                        String.format(
+                                Locale.ROOT, "Seconds for %,d %s, and for as many more.", keys, Options.label(kind)),
+                        "Contender",
+                        "First",
+                        "Second",
+                        "Second / first",
+                        "Kuzu's first / this",
+                        "Bytes per key",
+                        "Written / payload")
+                .named("fileload-" + Options.label(kind));
         Results peer = results.get(Contender.KUZU);
         results.forEach((contender, figures) -> {
             boolean ours = contender != Contender.KUZU;

@@ -51,12 +51,18 @@ public final class KafkaSuite {
             var results = measure(plan, "StoreRun", 0);
             print(
                     results,
+                    "kafka-store",
                     "Nanoseconds for a row, where the store is the cost:",
                     "put, new keys",
                     "put, overwriting",
                     "get",
                     "restore");
-            print(results, "Milliseconds to close after the restore, and to open again:", "close", "open");
+            print(
+                    results,
+                    "kafka-reopen",
+                    "Milliseconds to close after the restore, and to open again:",
+                    "close",
+                    "open");
         }
         if (plan.parts.contains(Part.BROKER)) {
             var flags = new ArrayList<>(Setting.jvmFlags("1g"));
@@ -67,7 +73,7 @@ public final class KafkaSuite {
                         plan,
                         "ApplicationRun",
                         broker.report().getOrDefault("port", 0.0).intValue());
-                print(results, "Nanoseconds for a record, with a broker:", "process", "restore");
+                print(results, "kafka-broker", "Nanoseconds for a record, with a broker:", "process", "restore");
             }
         }
     }
@@ -90,12 +96,12 @@ public final class KafkaSuite {
     }
 
     /** A ratio is a row's time over the first row's. */
-    private static void print(Map<Contender, Results> results, String caption, String... figures) {
+    private static void print(Map<Contender, Results> results, String name, String caption, String... figures) {
         var headings = new ArrayList<>(List.of("Store"));
         for (String figure : figures) {
             headings.addAll(List.of(figure, "Ratio"));
         }
-        var table = new MarkdownTable(caption, headings.toArray(String[]::new));
+        var table = new MarkdownTable(caption, headings.toArray(String[]::new)).named(name);
         Results first = results.values().iterator().next();
         results.forEach((contender, result) -> {
             var cells = new ArrayList<>(List.of(contender.title()));

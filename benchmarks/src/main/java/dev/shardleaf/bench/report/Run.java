@@ -6,7 +6,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Collectors;
 
 /**
@@ -51,25 +50,21 @@ public record Run(
         Path draft = Files.createDirectories(directory).resolve(FILE + ".new");
         JSON.writerWithDefaultPrettyPrinter().writeValue(draft.toFile(), this);
         Files.move(draft, directory.resolve(FILE), StandardCopyOption.ATOMIC_MOVE);
-        var page = new StringBuilder(complete ? "" : "This run has not finished.\n\n").append(method());
+        var page = new StringBuilder(complete ? "" : "This run has not finished.\n\n")
+                .append("    %s\n\nCommit %s. %s".formatted(command, commit, setting));
         for (Figures table : tables) {
-            page.append('\n').append(show(table, directory, directory.resolve(table.name() + ".svg")));
+            page.append('\n').append(show(table, directory));
         }
         Files.writeString(directory.resolve("tables.md"), page);
     }
 
-    String method() {
-        return "    %s\n\nCommit %s. %s".formatted(command, commit, setting);
-    }
-
-    /** Writes the table's chart, if it has one, and returns Markdown that shows both on a page in this directory. */
-    static String show(Figures table, Path pageDirectory, Path chartFile) throws IOException {
+    /** Writes the table's chart into a directory, if it has one, and returns Markdown that shows both on a page there. */
+    private static String show(Figures table, Path directory) throws IOException {
         var chart = new Chart(table);
         if (chart.isEmpty()) {
             return table.markdown();
         }
-        Files.createDirectories(Objects.requireNonNull(chartFile.getParent()));
-        Files.writeString(chartFile, chart.svg());
-        return "%s\n![The same as a chart](%s)\n".formatted(table.markdown(), pageDirectory.relativize(chartFile));
+        Files.writeString(directory.resolve(table.name() + ".svg"), chart.svg());
+        return "%s\n![The same as a chart](%s.svg)\n".formatted(table.markdown(), table.name());
     }
 }
