@@ -4,7 +4,7 @@
 
   <groupId>dev.shardleaf</groupId>
   <artifactId>shardleaf-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <name>Shardleaf</name>
@@ -41,8 +41,9 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
-    <!-- Extra flags for the JVMs that run tests. -->
-    <argLine/>
+    <!-- Flags for the JVMs that run tests. These live so briefly that the optimising compiler would take more time than it saves.
+         The tests get it with -Plong, on JDK 25 in CI, and in the processes that they start. -->
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
     <test.timeout.seconds>600</test.timeout.seconds>
     <test.forks>1</test.forks>
     <!-- Failsafe does not read -DskipTests by itself. -->
@@ -325,11 +326,36 @@
       </build>
     </profile>
 
+    <!-- -Dquick also leaves out the tests that are tagged as slow, unless -Dtest names them. -->
+    <profile>
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups>slow</excludedGroups>
+      </properties>
+    </profile>
+    <profile>
+      <id>named-tests</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
+
     <!-- Long runs: tests read shardleaf.long to choose their seed counts and durations. -->
     <profile>
       <id>long</id>
       <properties>
         <argLine>-Dshardleaf.long=true</argLine>
+        <excludedGroups/>
         <test.timeout.seconds>0</test.timeout.seconds>
       </properties>
     </profile>

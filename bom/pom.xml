@@ -5,7 +5,7 @@
   <!-- It has no parent, whose versions of JUnit, netty and SLF4J would be forced on those who import it. -->
   <groupId>dev.shardleaf</groupId>
   <artifactId>shardleaf-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <description>Keeps Shardleaf's libraries at one version.</description>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.shardleaf</groupId>
     <artifactId>shardleaf-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
@@ -102,9 +102,6 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <dependenciesToScan>
-            <dependency>javax.cache:cache-tests</dependency>
-          </dependenciesToScan>
           <excludes>
             <!-- The annotations are optional, and it is a container that implements them. -->
             <exclude>**/annotation/*</exclude>
@@ -124,4 +121,28 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The standard's compatibility kit, which -Dquick leaves out. -->
+    <profile>
+      <id>tck</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <dependenciesToScan>
+                <dependency>javax.cache:cache-tests</dependency>
+              </dependenciesToScan>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
