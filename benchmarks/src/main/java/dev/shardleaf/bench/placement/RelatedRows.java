@@ -10,7 +10,7 @@ import java.util.LongSummaryStatistics;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Counts the pages that an order's lines lie on, and times reading them. */
+/** Counts the pages that an order's lines lie on. */
 final class RelatedRows {
     private static final int GROWN_BYTES = Site.VALUE_BYTES + 12; // A tenth of the row, with its key and header.
 

@@ -62,7 +62,7 @@ public final class YcsbSuite {
                 mixes.stream().map(CoreMix::overall).sorted().toList());
         race.print(
                 "ycsb-store",
-                "The part of that time spent inside the store.",
+                "The time inside the store, in ns an operation.",
                 mixes.stream().map(CoreMix::inStore).sorted().toList());
     }
 

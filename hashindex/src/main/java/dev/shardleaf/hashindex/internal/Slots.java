@@ -28,7 +28,9 @@ public final class Slots {
 
     static final int NO_ENTRY = -1;
 
+    /** Each further cache line slows a batch of lookups. Slots of 64 or 512 bytes fit entries and pages badly, and waste a tenth. */
     private static final int DEFAULT_BYTES = 128;
+
 
     private static final int RANK = 0;
     private static final int LINK_HIGH = RANK + Integer.BYTES;

@@ -52,6 +52,9 @@ public abstract class IndexAccess {
      * order, and be within the key limit. They go in groups: one {@link #findAll} brings a group's pages into the cache, and then each
      * page is changed once for all its keys.
      *
+     * <p>No one way is fastest for every batch. A single key is written directly. Scattered keys gain from {@code findAll}, which
+     * overlaps their cache misses. For keys that share leaves it would only repeat the descents, so its probes cover them all at once.
+     *
      * @param batchEnd how far the lookups may run ahead, into other indexes if that is past {@code to}
      * @param continues whether the last call here was for the keys just before these, so that what it looked up ahead still counts
      */

@@ -8,6 +8,7 @@ import dev.shardleaf.core.internal.row.RowList;
  * that meets a writer gives up, and its key is left to {@link IndexAccess#find}.
  */
 public abstract class IndexProbes {
+    /** In much larger groups, the first pages would leave the processor's cache before they are used. */
     public static final int LANES = 64;
 
     /** The link of a lane that gave up. */
