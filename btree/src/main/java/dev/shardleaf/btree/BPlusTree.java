@@ -83,8 +83,8 @@ public final class BPlusTree implements LinkIndex, AutoCloseable {
     }
 
     /**
-     * Gives each key its link, and puts the one that it had into {@code previous}, which must be another array. Keys that
-     * share a leaf share one descent, and keys past the end of the tree are built into full leaves.
+     * Gives each key its link, and puts the one that it had into {@code previous}, which must be another array. Keys
+     * that share a leaf share one descent, and keys past the end of the tree are built into full leaves.
      */
     public void putAll(RowBatch keys, long[] links, long[] previous) {
         IndexCall.putAll(handle, keys, links, previous);
@@ -152,7 +152,9 @@ public final class BPlusTree implements LinkIndex, AutoCloseable {
         standalone.withoutWriters(() -> standalone.owner().verify(tree.verify((key, link) -> {})));
     }
 
-    /** Waits for operations in progress and frees all nodes. Later reads and writes throw {@link IllegalStateException}. */
+    /**
+     * Waits for operations in progress and frees all nodes. Later reads and writes throw {@link IllegalStateException}.
+     */
     @Override
     public void close() {
         standalone.close();

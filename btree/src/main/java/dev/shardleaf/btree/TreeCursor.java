@@ -25,7 +25,12 @@ public final class TreeCursor {
         return cursor.key();
     }
 
-    /** Returns the link that the current key had when its leaf was read. */
+    /**
+     * Returns the link that the current key had when its leaf was read.
+     *
+     * <p>A concurrent writer may already have freed that link and given it to another row. If there are such writers,
+     * read rows by their keys, with the free list's {@code findDataRows}.
+     */
     public long link() {
         return cursor.link();
     }

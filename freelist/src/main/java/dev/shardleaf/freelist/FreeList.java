@@ -30,6 +30,27 @@ import java.util.function.LongConsumer;
  *
  * <p>Readers take no lock, and never see part of a row. Each call is atomic for one row. An index's closure may
  * insert, read, update and remove rows. The rules of {@link dev.shardleaf.core} hold here too.
+ *
+ * <p>To write a batch together with an index, store the rows, give them entries, and then free every row that has no
+ * entry, whatever was thrown. Each row is freed only by the writer that unlinked it, or by its creator if it never got
+ * an entry, so many threads can do this at once:
+ *
+ * <pre>{@code
+ * long[] created = new long[batch.size()];
+ * long[] previous = new long[batch.size()];
+ * rows.insertDataRows(batch, created);
+ * try {
+ *     index.putAll(batch, created, previous);
+ * } finally {
+ *     for (int row = 0; row < batch.size(); row++) {
+ *         long unreachable = previous[row] == BPlusTree.NOT_APPLIED ? created[row] : previous[row];
+ *         if (unreachable != BPlusTree.ABSENT) rows.removeDataRow(unreachable);
+ *     }
+ * }
+ * }</pre>
+ *
+ * <p>A row that a closure inserted is the caller's to free if {@code invoke} fails, or if {@code invokeAll} reports its
+ * key as {@code NOT_APPLIED}.
  */
 public final class FreeList implements AutoCloseable {
     private static final int KEPT_LINKS = 1 << 16;
@@ -105,8 +126,8 @@ public final class FreeList implements AutoCloseable {
     }
 
     /**
-     * Appends one row to {@code target} for each of the first {@code count} links, with their cache misses overlapped. A
-     * link that has no row gets a removal of the empty key. Returns how many have one.
+     * Appends one row to {@code target} for each of the first {@code count} links, with their cache misses overlapped.
+     * A link that has no row gets a removal of the empty key. Returns how many have one.
      */
     public int readDataRows(long[] links, int count, RowBatch target) {
         if (count < 0 || count > links.length) {
@@ -129,7 +150,8 @@ public final class FreeList implements AutoCloseable {
     /**
      * Appends the row that an index gives for this key to {@code target}, or returns false if there is none. Beside
      * writers and compaction, that is a row which the key had during the call, provided that each row is freed only by
-     * its key's closure, or after its key has let go of it. A link to no row, or to that of another key, counts as absent.
+     * its key's closure, or after its key has let go of it. A link to no row, or to that of another key, counts as
+     * absent.
      *
      * @throws IllegalArgumentException if the index is on another memory, or the key is too long for it
      */
@@ -147,8 +169,8 @@ public final class FreeList implements AutoCloseable {
     }
 
     /**
-     * Like {@link #findDataRow} for each key of a batch, with their cache misses overlapped. It appends one row for each
-     * key, in their order: a key that has none gets a removal. Returns how many have one.
+     * Like {@link #findDataRow} for each key of a batch, with their cache misses overlapped. It appends one row for
+     * each key, in their order: a key that has none gets a removal. Returns how many have one.
      */
     public int findDataRows(LinkIndex index, RowBatch keys, RowBatch target) {
         StandaloneIndex handle = handleOf(index);
@@ -188,8 +210,8 @@ public final class FreeList implements AutoCloseable {
     /**
      * Frees the row at this link. It works when memory is full.
      *
-     * <p>A closure may free the row whose link it got. That takes effect once the key has let go of the link, so readers
-     * never miss the key; if the key keeps it, as when the closure throws, the row stays.
+     * <p>A closure may free the row whose link it got. That takes effect once the key has let go of the link, so
+     * readers never miss the key; if the key keeps it, as when the closure throws, the row stays.
      *
      * @throws IllegalArgumentException if there is no row at this link
      */
@@ -206,12 +228,12 @@ public final class FreeList implements AutoCloseable {
     }
 
     /**
-     * Frees pages, beside readers and writers and even when memory is full. It moves the rows of the emptiest pages into
-     * the holes of others, gives their keys in the index the new links, and merges the index's sparse pages.
+     * Frees pages, beside readers and writers and even when memory is full. It moves the rows of the emptiest pages
+     * into the holes of others, gives their keys in the index the new links, and merges the index's sparse pages.
      *
-     * <p>A row moves only if the index has its link under the row's own key, and no writer is at that key. Any other copy
-     * of that link then goes stale, in a second index too. So beside compaction, read with {@link #findDataRow}, and
-     * update a row only from its key's closure.
+     * <p>A row moves only if the index has its link under the row's own key, and no writer is at that key. Any other
+     * copy of that link then goes stale, in a second index too. So beside compaction, read with {@link #findDataRow},
+     * and update a row only from its key's closure.
      *
      * @throws IllegalArgumentException if the index is on another memory
      */
@@ -236,7 +258,9 @@ public final class FreeList implements AutoCloseable {
         standalone.withoutWriters(() -> standalone.owner().verify(heap.verify().pages()));
     }
 
-    /** Waits for operations in progress and frees all rows. Later reads and writes throw {@link IllegalStateException}. */
+    /**
+     * Waits for operations in progress and frees all rows. Later reads and writes throw {@link IllegalStateException}.
+     */
     @Override
     public void close() {
         standalone.close();

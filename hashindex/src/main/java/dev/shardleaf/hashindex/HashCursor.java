@@ -24,7 +24,12 @@ public final class HashCursor {
         return walk.key();
     }
 
-    /** Returns the link that the current key had when its page was read. */
+    /**
+     * Returns the link that the current key had when its page was read.
+     *
+     * <p>A concurrent writer may already have freed that link and given it to another row. If there are such writers,
+     * read rows by their keys, with the free list's {@code findDataRows}.
+     */
     public long link() {
         return walk.link();
     }

@@ -108,8 +108,8 @@ public final class HashIndex implements LinkIndex, AutoCloseable {
 
     /**
      * Replaces the key's link by what the closure makes of it, and returns the link that it had. The closure runs
-     * exactly once, while the index's other writers wait. It may read, and insert, update and remove a free list's rows;
-     * any other write from it is refused. If it throws, the key is as it was.
+     * exactly once, while the index's other writers wait. It may read, and insert, update and remove a free list's
+     * rows; any other write from it is refused. If it throws, the key is as it was.
      */
     public long invoke(byte[] key, LongUnaryOperator closure) {
         return IndexCall.invoke(handle, key, closure);
@@ -138,7 +138,9 @@ public final class HashIndex implements LinkIndex, AutoCloseable {
         standalone.withoutWriters(() -> standalone.owner().verify(index.verify((key, link) -> {})));
     }
 
-    /** Waits for operations in progress and frees all pages. Later reads and writes throw {@link IllegalStateException}. */
+    /**
+     * Waits for operations in progress and frees all pages. Later reads and writes throw {@link IllegalStateException}.
+     */
     @Override
     public void close() {
         standalone.close();

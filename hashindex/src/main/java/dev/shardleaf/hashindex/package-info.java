@@ -1,4 +1,4 @@
-/** The hash index as a building block: {@link dev.shardleaf.hashindex.HashIndex}. */
+/** An unordered index from byte keys to links, for those who build their own node. */
 @NullMarked
 package dev.shardleaf.hashindex;
 
