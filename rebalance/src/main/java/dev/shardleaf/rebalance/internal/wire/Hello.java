@@ -6,13 +6,16 @@ import java.util.HexFormat;
 import java.util.List;
 
 /**
- * What a demander asks for. The frame's header names the session to resume and the last frame applied in it.
+ * What a demander asks for. The frame's header names the session to resume and the last frame applied in it. The
+ * supplier refuses a table that it lacks, and tables whose partition counts differ.
  *
- * @param transferId the same on every connection of one transfer
- * @param attempt counts the transfer's connections, from 1
- * @param needsAll whether the supplier is to refuse the session unless it has every partition
- * @param maxPatchBytes the most that the demander takes for one partition in place of a copy
- * @param partitions empty for all
+ * @param transferId random, and the same on every connection of one transfer
+ * @param attempt counts the transfer's connections, from 1. A new session's id is the transfer id plus the attempt.
+ * @param follow flag 1: whether changes are to continue after a copy is complete
+ * @param needsAll flag 2: whether the supplier is to refuse the session unless every partition is complete there
+ * @param maxPatchBytes the most bytes of rows that the demander takes for one partition in place of a copy
+ * @param tables 1 to 255 names
+ * @param partitions a bitmap, with partition 0 in the lowest bit of the first byte; empty for all
  */
 public record Hello(
         long transferId,

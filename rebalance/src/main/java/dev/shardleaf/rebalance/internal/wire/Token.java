@@ -11,6 +11,9 @@ import javax.crypto.spec.SecretKeySpec;
 /**
  * A shared secret, which each side proves that it knows by signing both sides' nonces. The secret itself never
  * travels, and a recorded proof is of no use on another connection.
+ *
+ * <p>A nonce is 16 random bytes. A proof is the HMAC-SHA-256, keyed with the secret's UTF-8 bytes, of the frame's type
+ * as one byte, the supplier's nonce and the demander's nonce.
  */
 public final class Token {
     /** No secret: its nonces and proofs are empty, so it agrees only with a peer that has none either. */
