@@ -14,7 +14,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.IntFunction;
 
-/** Which nodes are to hold each partition: an owner, and its backups. Every {@link Replicator} of a cluster is given the same. Immutable. */
+/**
+ * Says which nodes are to hold each partition: an owner and its backups. Every {@link Replicator} of a cluster is given
+ * the same assignment. Immutable.
+ */
 public final class Assignment {
     /** The greatest number, 2<sup>44</sup> - 1. */
     public static final long MAX_NUMBER = Terms.MAX_NUMBER;
@@ -40,11 +43,13 @@ public final class Assignment {
     }
 
     /**
-     * Spreads the partitions by rendezvous hashing, so that a member who comes or goes moves only its own share.
+     * Spreads the partitions by rendezvous hashing, so that when a member joins or leaves, only that member's copies
+     * move.
      *
-     * @param number greater than that of every earlier assignment, as the number of a view or a revision is
+     * @param number greater than that of every earlier assignment, such as the id of a membership view or a revision
      * @param members the replicators' addresses, in any order
-     * @param copies how many nodes hold each partition, the owner included: 2 is one backup. With fewer members, each holds all.
+     * @param copies how many nodes hold each partition, including the owner, so 2 means one backup. If there are fewer
+     *     members, each holds every partition.
      */
     public static Assignment rendezvous(long number, Collection<InetSocketAddress> members, int copies) {
         Arguments.positive("The number of copies", copies);

@@ -6,6 +6,9 @@ package dev.shardleaf.rebalance;
  * the row's partition restarts.
  *
  * <p>It runs on the transfer's thread. Like a closure, it may read a store but not write to one.
+ *
+ * <p>A copy with a refused row is incomplete. It cannot be handed off, and {@link SupplyServer#awaitBackup} does not
+ * count it.
  */
 @FunctionalInterface
 public interface EntryInitializer {

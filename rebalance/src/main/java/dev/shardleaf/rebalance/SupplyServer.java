@@ -24,6 +24,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Supplies the complete partitions of a store's tables to {@link Transfer}s, up to 64 at once. It runs on one daemon
  * thread, and never makes the store's writers wait for a demander. Thread-safe.
+ *
+ * <p>The transfers are served in rotation, one frame at a time. For each, the server holds direct memory for 10 frames
+ * of 512 KiB and for {@link Builder#maxBacklogBytes} of changes. Either can be exceeded by one row. On the heap it
+ * holds one frame, or one row if that is longer, and the sketches of up to 16 partitions that are being compared.
+ *
+ * <p>While a partition is copied or followed, it takes one writer at a time, and writers wait while a frame is filled
+ * from it. Readers do not wait.
  */
 public final class SupplyServer implements AutoCloseable {
     private static final String THREAD_NAME = "shardleaf-supplier";
@@ -164,9 +171,17 @@ public final class SupplyServer implements AutoCloseable {
         }
 
         /**
-         * Admits only demanders that know this secret. It never travels, but it does not encrypt the rows. Without
-         * {@link #tls} or {@link #allowInsecure}, the default is the secret in {@code .shardleaf/token} under the user's
-         * home, which is created if it is missing.
+         * Admits only demanders that know this secret. The secret is never sent, and it does not encrypt the rows.
+         *
+         * <p>Without {@link #tls} or {@link #allowInsecure}, the default is the text in {@code .shardleaf/token} under
+         * the {@code user.home} property, which each start reads. The first node that needs the file creates it, with
+         * 256 random bits, readable only by its owner. To share the secret, copy the file with mode 600 or pass its
+         * text to this method. A byte order mark, and white space around the text, are ignored.
+         *
+         * <p>Starting throws a {@link TransferException} if the file is open to other users, empty, unreadable, not
+         * text, or over 4 KiB. On Windows the file inherits the access list of the home directory, which is not
+         * checked. If the file cannot be created, the JVM logs one warning and uses a random secret, so nodes in other
+         * processes need a token.
          */
         public Builder token(String secret) {
             token = Token.of(secret);
@@ -174,8 +189,8 @@ public final class SupplyServer implements AutoCloseable {
         }
 
         /**
-         * Does without the default secret, and allows listening beyond loopback with no TLS and no token: anyone may then
-         * read and seal partitions.
+         * Allows a server with neither TLS nor a token, on any address. It then does not ask for the default secret,
+         * even on loopback, so anyone who can connect may read and seal partitions.
          */
         public Builder allowInsecure(boolean allow) {
             allowInsecure = allow;

@@ -30,6 +30,35 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>When a transfer fails or is closed, the partitions that are complete stay as they are. Each of the others goes
  * back to the rows and the state that it had or, if it had no rows, becomes {@code EVICTED}.
+ *
+ * <p>Writes that the host made to such a partition in the meantime are kept with the old rows. The whole transfer fails
+ * if one of its tables is dropped or the store is closed.
+ *
+ * <h2>Writing to a moving copy</h2>
+ *
+ * <p>The host may send a put or a removal to the {@code MOVING} copy as well as to the source. The copy then remembers
+ * the key, off the heap, until the transfer releases the partition. No row, change or clear from the supplier touches
+ * that key again. Therefore:
+ *
+ * <ul>
+ *   <li>Send the copy every later write of that key, in order, and finish those writes before {@link #handoff}.
+ *   <li>Once the copy is {@code BACKUP}, it accepts writes of the remembered keys only, and refuses a batch that has
+ *       any other key. Send keys singly and ignore that refusal, since the transfer brings the other keys.
+ *   <li>Give the source and the copy the same deadline, as an {@code Instant}.
+ *   <li>If the source evicts such a row or lets it expire, the copy keeps the row until the handoff removes it. So if a
+ *       row has a deadline or is in an evicting table, and was written only to the copy, the handoff removes it too,
+ *       and does not report a difference.
+ *   <li>{@link #await} and {@link SupplyServer#awaitBackup} say nothing about the remembered keys.
+ *   <li>While a backup is being copied again, its readers see these writes only once the new copy is complete.
+ *   <li>If there is no room to remember a key, the write succeeds and the transfer fails.
+ * </ul>
+ *
+ * <h2>Resources</h2>
+ *
+ * <p>Over TCP without TLS, a transfer has two more threads for its socket, and 4 MiB of direct memory, or less if the
+ * heap is under 1 GiB. On the heap it holds one frame, or one row if that is longer, and the sketches of up to 16
+ * partitions that are being compared. It also holds a transaction's changes to one partition, or a partition's
+ * difference, until all of it has arrived. It then applies that as one change, across all its tables.
  */
 public final class Transfer implements AutoCloseable {
     private final Loop loop;
@@ -61,8 +90,8 @@ public final class Transfer implements AutoCloseable {
      * Waits until every partition is {@code OWNING}. A following transfer waits until every partition is {@code BACKUP}
      * and has every write that the supplier finished before this call.
      *
-     * @throws TransferException if the transfer has failed; or, when it goes on, on a timeout, an interrupt, or once the others are
-     *     done if a {@linkplain #failedPartitions partition has failed}
+     * @throws TransferException if the transfer has failed. Also on a timeout or an interrupt, which leave the transfer
+     *     running. If a {@linkplain #failedPartitions partition has failed}, it throws once the others are done.
      */
     public void await(Duration timeout) {
         if (!tryAwait(timeout)) {
@@ -84,14 +113,27 @@ public final class Transfer implements AutoCloseable {
     }
 
     /**
-     * Takes over the partitions of a following transfer. It catches up, and then for each partition seals the source as
-     * {@code RENTING}, compares count and digest, and makes the copy {@code OWNING}. That ends the transfer.
+     * Takes over the partitions of a following transfer, which ends the transfer. It first catches up. Then, a few
+     * partitions at a time, it seals the source as {@code RENTING}, compares the row counts and digests, and makes the
+     * copy {@code OWNING}.
+     *
+     * <p>Between the seal and the end, a write on either node throws {@code PartitionStateException}. A
+     * {@code removeRange} that is under way stops with the same exception, and should be repeated on the new owner. The
+     * digests are computed before the seal and kept current, so this pause does not grow with the partition. They use a
+     * new random key, so no one can choose two values that they confuse.
      *
      * <p>After a failure or a timeout, close the transfer and look at a copy's state before you unseal its source: the
-     * copy may be {@code OWNING}, or about to be.
+     * copy may be {@code OWNING}, or about to be. For that reason no timeout ever unseals a source.
      *
-     * @throws TransferException if the transfer has failed; or if a copy differs or time runs out, when it goes on
-     *     following. The few seals that were already asked for still complete after a timeout.
+     * <ul>
+     *   <li>If a copy differs from its source, that source is unsealed and this method throws.
+     *   <li>If another transfer has sealed a source, that partition fails here, so it never gets two owners.
+     *   <li>If the host has dropped a copy, or promoted it in only some tables, the other partitions are handed off.
+     *       This method then throws, and names the partition.
+     * </ul>
+     *
+     * @throws TransferException if the transfer has failed. Also if a copy differs or time runs out, but the transfer
+     *     then goes on following. After a timeout, up to 8 seals that were already requested still complete.
      * @throws IllegalStateException if the transfer does not follow
      */
     public void handoff(Duration timeout) {
@@ -144,8 +186,12 @@ public final class Transfer implements AutoCloseable {
     }
 
     /**
-     * Returns the partitions that have failed by themselves, each with its reason: the supplier lost or refused them. The others go on. It
-     * still answers after the transfer has ended.
+     * Returns the partitions that have failed individually, each with its reason. A partition fails if the supplier
+     * refuses it, if its source is dropped or replaced, or if the host drops the copy before it is complete. The other
+     * partitions go on, and the transfer ends when none is left. This method still answers after that.
+     *
+     * <p>A backup that has failed stays {@code BACKUP}. {@link #await} stops throwing for it once the host drops or
+     * promotes it.
      */
     public SortedMap<Integer, String> failedPartitions() {
         return demander.failures();
@@ -199,7 +245,10 @@ public final class Transfer implements AutoCloseable {
             this.tables = Arguments.tables(tables);
         }
 
-        /** Sets which partitions to pull. The default is all. */
+        /**
+         * Sets which partitions to pull. The default is all. Several transfers can pull different partitions of a table
+         * at once, from the same supplier or from different ones.
+         */
         public Builder partitions(int... numbers) {
             if (numbers.length == 0) {
                 throw new IllegalArgumentException("Name at least one partition, or leave the call out to pull all.");
@@ -222,8 +271,19 @@ public final class Transfer implements AutoCloseable {
         }
 
         /**
-         * Allows pulling into partitions that hold rows. They give way only to a history that contains or outranks their own. One that
-         * differs little gets just the difference. Any other keeps its old rows aside until the new copy is complete, so it needs room for both.
+         * Allows pulling into partitions that hold rows, provided that the supplier's
+         * {@linkplain dev.shardleaf.rebalance history} permits it. It is off by default.
+         *
+         * <p>Both sides read the partition once, and compare summaries of their rows. If up to about one row in eight
+         * differs, only the difference is sent, and it is applied as one change across the transfer's tables. The
+         * partition is copied again if more differs, if the difference exceeds its size limit, or if there is any
+         * difference and an {@link #entryInitializer} is set. Its old rows are then kept until the new copy is
+         * complete, so the store needs room for two copies of one partition.
+         *
+         * <p>A {@code BACKUP} stays one throughout. Until the new rows are complete, readers see the old ones, and
+         * {@code own()} promotes the old ones. An {@code OWNING} partition is {@code MOVING} from {@link #start} on,
+         * even if the supplier is then refused. Transfers that follow it go on until a supplier is accepted, and then
+         * that partition fails for them.
          */
         public Builder replace(boolean replace) {
             this.replace = replace;
@@ -236,7 +296,19 @@ public final class Transfer implements AutoCloseable {
             return this;
         }
 
-        /** Adds a supplier to turn to when those before it refuse or cannot be reached. */
+        /**
+         * Adds a supplier to turn to when the earlier ones refuse or cannot be reached. It may be called repeatedly.
+         *
+         * <p>After a connection breaks, the transfer reconnects with delays that grow from 10 ms to 1 second. After
+         * three tries it turns to the next supplier, and after the last supplier to the first. During {@link #start} it
+         * gives up an unreachable supplier instead, since the address is probably wrong.
+         *
+         * <p>It also gives up a supplier that makes no progress for the {@link #timeout}, refuses the transfer, or
+         * sends invalid rows. When no supplier is left, it fails and names the reason for each.
+         *
+         * <p>A supplier that refuses one partition is given up if there is another supplier. Otherwise only that
+         * partition fails, except that a partition which the supplier lacks at the start makes {@link #start} throw.
+         */
         public Builder fallback(InetSocketAddress supplier) {
             suppliers.add(requireNonNull(supplier, "supplier"));
             return this;
@@ -266,7 +338,8 @@ public final class Transfer implements AutoCloseable {
 
         /**
          * Sets the secret that this node and the supplier prove to each other that they know. Without {@link #tls}, the
-         * default is the secret in {@code .shardleaf/token} under the user's home, or none if the supplier asks for none.
+         * default is {@linkplain SupplyServer.Builder#token the user's secret}. A transfer that uses the default also
+         * accepts a supplier that asks for no secret, so set a token if you must know whom you pull from.
          */
         public Builder token(String secret) {
             token = Token.of(secret);
@@ -280,12 +353,14 @@ public final class Transfer implements AutoCloseable {
         }
 
         /**
-         * Connects, and returns once the partitions are {@code MOVING}, but for backups, which stay {@code BACKUP}. A missing table is created with the supplier's
-         * options, and its partitions that are not pulled are {@code EVICTED}.
+         * Connects, and returns once the partitions are {@code MOVING}. Those that were {@code BACKUP} stay so.
          *
-         * @throws TransferException if no supplier can be reached or agrees, if the tables do not match, or if a
-         *     partition holds rows and {@link #replace} is not set; or if the file of the default secret is refused. No
-         *     partition has then changed.
+         * <p>A missing table is created with the supplier's options, and its partitions that are not pulled are
+         * {@code EVICTED}. A table with a custom partitioner must already exist.
+         *
+         * @throws TransferException if no supplier can be reached or agrees, if the tables do not match, if a partition
+         *     holds rows and {@link #replace} is not set, or if the file of the default secret is refused. No partition
+         *     has then changed.
          */
         public Transfer start() {
             store.checkOpen();
