@@ -4,11 +4,11 @@ import dev.shardleaf.internal.TypedAppender;
 import java.util.List;
 
 /**
- * One writer of rows under generated keys, from {@link Table#appender}. It reserves ids ahead of need, so that writers
- * who work at once each fill leaves of their own. It serves one thread at a time: give each thread its own.
+ * Writes rows under generated keys, from {@link Table#appender}. It reserves ids ahead, so that concurrent writers fill
+ * different index pages and do not contend. It serves one thread at a time, so give each thread its own.
  *
- * <p>Its ids ascend, and all that {@link Table#append} promises holds for them, except that they are in no order with
- * other writers' ids. A row is in the table when its call returns.
+ * <p>Its ids ascend, and all that {@link Table#append} promises holds for them, except that they are not ordered
+ * relative to other writers' ids. A row is in the table when its call returns.
  *
  * @param <V> the type of the values
  */
@@ -28,9 +28,9 @@ public sealed interface Appender<V> extends AutoCloseable permits TypedAppender 
     void appendAll(List<? extends V> values, long[] ids);
 
     /**
-     * Gives the unused ids back, unless another writer has taken later ones. They are then a gap, of fewer ids than the
-     * {@linkplain AppenderOptions#reserveFactor(int) factor} times this appender's largest batch. That is also all that
-     * an appender costs if it is never closed. Closing again does nothing.
+     * Returns the unused ids to the table, unless another writer has taken later ones. They then become a gap, of fewer
+     * ids than the {@linkplain AppenderOptions#reserveFactor(int) reserve factor} times this appender's largest batch.
+     * Such a gap is also the only cost of never closing an appender. Closing again does nothing.
      */
     @Override
     void close();

@@ -13,14 +13,15 @@ public final class AppenderOptions {
         this.reserveAfter = reserveAfter;
     }
 
-    /** Returns the options of an appender that reserves 1,000 times what it needs, after 16 single rows. */
+    /** Returns the default options: a reserve factor of 1,000, which applies after 16 single rows. */
     public static AppenderOptions defaults() {
         return DEFAULTS;
     }
 
     /**
-     * Sets how many times the rows of a call are reserved when the ids run out: from 1, which reserves nothing ahead,
-     * to 1,000,000. More keeps writers further apart, and leaves larger gaps.
+     * Sets how many ids an appender reserves when it runs out, as a multiple of the number of rows in the call. The
+     * range is from 1, which reserves nothing ahead, to 1,000,000. A larger factor keeps writers further apart, and
+     * leaves larger gaps.
      */
     public AppenderOptions reserveFactor(int factor) {
         if (factor < 1 || factor > MAX_FACTOR) {
@@ -30,14 +31,14 @@ public final class AppenderOptions {
         return new AppenderOptions(factor, reserveAfter);
     }
 
-    /** Returns how many times the rows of a call are reserved. */
+    /** Returns how many ids are reserved for each row of a call. */
     public int reserveFactor() {
         return reserveFactor;
     }
 
     /**
-     * Sets how many single rows take their ids one by one, so that a writer of a few leaves no gap. A batch reserves at
-     * once.
+     * Sets how many single rows an appender writes before it starts to reserve ids, so that a writer of only a few rows
+     * leaves no gap. A batch reserves at once.
      */
     public AppenderOptions reserveAfter(int singleRows) {
         if (singleRows < 0) {

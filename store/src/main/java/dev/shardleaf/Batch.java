@@ -17,8 +17,8 @@ public sealed interface Batch<K, V> permits TypedBatch {
     Batch<K, V> put(K key, V value);
 
     /**
-     * Appends a put as in {@link Table#put(Object, Object, Duration)}. Its time runs from this call, as the table's
-     * does.
+     * Appends a put as in {@link Table#put(Object, Object, Duration)}. The time counts from this call and not from the
+     * write, as does the table's own time to live.
      */
     Batch<K, V> put(K key, V value, Duration timeToLive);
 

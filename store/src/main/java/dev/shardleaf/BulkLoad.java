@@ -4,15 +4,23 @@ import dev.shardleaf.internal.TypedBulkLoad;
 import java.time.Instant;
 
 /**
- * Loads any number of rows into a table, all or none. Thread-safe: give each thread a {@link Writer}, close those, and
- * {@link #commit}. Until then the rows are invisible and keep no one waiting. They take page memory, with 16 bytes more
- * for each, and in a tree a copy of the key; the heap that a load needs does not grow with them.
+ * Loads any number of rows into a table, all or none, whether or not the table has rows. Thread-safe: give each thread
+ * a {@link Writer}, close those, and {@link #commit}. Until then the rows are invisible and block no one.
  *
- * <p>Each row has an <i>ordinal</i>, such as its line in a file. Ordinals alone say which row of a repeated key is the
- * first, so if they differ, the result does not depend on threads. A row that the table already has comes before all.
+ * <p>Each row has an <i>ordinal</i>, such as its line number in a file. Ordinals alone decide which row of a repeated
+ * key is the first, so if they are distinct, the result does not depend on thread timing. A row that the table has at
+ * the commit comes before all others.
  *
- * <p>Once a call fails for want of memory, by a partition's state or in a partitioner, the load is rolled back, and
- * {@code put} and {@code commit} throw that failure. A closure may not use a load of its own store.
+ * <p>Until the commit ends, the store's cap must hold every row of the load, repeats included, and the rows that they
+ * replace. Each loaded row takes 16 bytes more, and in a tree a copy of its key. The heap needs about 12 MiB for each
+ * thread, however many rows there are. A load can leave a partly filled page in each partition, which later writes
+ * fill, so use a batch for a few rows.
+ *
+ * <p>In a directory, a load bypasses the log and writes each row once. Backups on other nodes receive it as ordinary
+ * changes, so a load that is larger than a transfer's {@code maxBacklogBytes} makes that transfer start over or fail.
+ *
+ * <p>If a call fails for lack of memory, because of a partition's state or in a partitioner, the load is rolled back,
+ * and {@code put} and {@code commit} throw that failure from then on. A closure may not use a load of its own store.
  *
  * @param <K> the type of the keys
  * @param <V> the type of the values

@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  * @param cause why it changed
  * @param partition the number of the key's partition
  * @param key the key
- * @param value the value that was put, or null if the row went
- * @param previous the value that was replaced or that went, or null if a put found the key absent
- * @param deadline that of the row that was put, or else of the one that went; {@link Table#NEVER} if it had none
+ * @param value the value that was put, or null if the row was removed, expired or was evicted
+ * @param previous the value that the key had before, or null if a put found the key absent
+ * @param deadline the deadline of the row that was put, or else of the row that is gone; {@link Table#NEVER} for none
  * @param <K> the type of the key
  * @param <V> the type of the values
  */

@@ -1,19 +1,29 @@
 package dev.shardleaf;
 
 /**
- * Hears of a table's changes, after they have happened, on a thread of its own that holds no lock. So it may read and
- * write any table. Each partition's changes come in their order. What a method throws is logged, and the next change
- * still comes.
+ * Is told of a table's changes after they have happened, and possibly before they are synced. It runs on its own thread
+ * with no lock held, so it may read and write any table, and is told of its own writes too. Each partition's changes
+ * arrive in order. {@link Subscription} says what happens if it falls behind.
+ *
+ * <p>If a method throws, the next change is still delivered. The first exception is logged, then the second, the
+ * fourth, the eighth and so on.
  *
  * @param <K> the type of the keys
  * @param <V> the type of the values
  */
 @FunctionalInterface
 public interface ChangeListener<K, V> {
-    /** A key has changed. If a write met an expired row, that row's expiry comes first, as a change of its own. */
+    /**
+     * A key has changed. If a write met an expired row, that row's expiry comes first, as a change of its own.
+     *
+     * <p>A batch or an {@code invokeAll} that repeats a key reports each of those writes, in order. The commit of a
+     * transaction or a bulk load reports one change for each key, and {@code removeRange} one for each row. A closure
+     * that changes nothing is not reported. A {@code BACKUP} partition reports its source's changes, with every kind of
+     * removal as {@link Change.Cause#REMOVED}.
+     */
     void onChange(Change<K, V> change);
 
-    /** A partition was cleared or dropped, and has no rows here. They are not reported one by one. */
+    /** A partition was cleared, or it or its table was dropped. Its rows are not reported one by one. */
     default void onClear(int partition) {}
 
     /**
@@ -22,8 +32,6 @@ public interface ChangeListener<K, V> {
      */
     default void onReceive(int partition) {}
 
-    /**
-     * The listener has missed a change, because it was stuck or the heap was full. This is the last call that it gets.
-     */
+    /** The listener has missed a change, because it was stuck or memory ran out. This is the last call that it gets. */
     default void onLoss(ShardleafException cause) {}
 }

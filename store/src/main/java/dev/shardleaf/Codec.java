@@ -6,12 +6,25 @@ import java.util.Objects;
 import java.util.function.Function;
 
 /**
- * Turns keys or values into bytes and back. It must be thread-safe. Keys are equal when their bytes are, and are in the
- * unsigned order of their bytes. What a codec throws reaches the caller unchanged.
+ * Turns keys or values into bytes and back. It must be thread-safe. Keys are equal when their bytes are, and are sorted
+ * by their bytes, compared as unsigned. What a codec throws reaches the caller unchanged.
  *
- * <p>It may run in the middle of a write, as a closure does, so it must not write to a store. A table that is created
- * with a codec of yours refuses every built-in one but {@link Codecs#BYTES}. It cannot tell two of yours apart, so any
- * table opens with one: that it can read the table's bytes is up to you.
+ * <pre>{@code
+ * Codec<LocalDate> dates = new Codec<>() {
+ *     public void encode(LocalDate date, ByteSink sink) {
+ *         Codecs.LONG.encode(date.toEpochDay(), sink);
+ *     }
+ *     public LocalDate decode(byte[] bytes, int offset, int length) {
+ *         return LocalDate.ofEpochDay(Codecs.LONG.decode(bytes, offset, length));
+ *     }
+ * };
+ * }</pre>
+ *
+ * <p>A codec may run in the middle of a write, as a closure does, so it must not write to a store.
+ *
+ * <p>A table that is created with a codec of yours refuses every built-in one but {@link Codecs#BYTES}. A table cannot
+ * tell your codecs apart, so any table opens with any of them, and you must make sure that it can read the table's
+ * bytes. For example, {@code Codec.of(b -> b, b -> b)} opens any table as raw bytes.
  *
  * @param <T> the type of the keys or values
  */

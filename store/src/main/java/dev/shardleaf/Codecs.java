@@ -35,14 +35,34 @@ public final class Codecs {
     /**
      * Returns a codec for a record, as a key or a value. A component may be a primitive or its box, a {@code String},
      * {@code byte[]}, {@code UUID}, {@code BigDecimal}, {@code BigInteger}, a value of {@code java.time}, an enum,
-     * another record, or a {@code List} of these, and may be null. Keys are in the order of their components, nulls
-     * first.
+     * another record, or a {@code List} of these, and may be null. Decoded lists are unmodifiable. In a named module,
+     * make the record public in an exported package, or open its package. The command line shows records in
+     * hexadecimal.
      *
-     * <p>A table remembers the names and types of the components, and the constants of their enums. A value record may
-     * gain components at its end, which older rows read as null or zero. A table refuses any other change.
+     * <p><b>Order.</b> Keys sort by their first component, then by the next, each in the order of its {@code compareTo}
+     * and with null first. Strings, arrays and UUIDs sort as under their own codecs, lists element by element, a
+     * {@code Period} by years, months and days, and a {@code ZoneId} by its id. The {@code BigDecimal}s 1.0 and 1.00
+     * are unequal and so are two keys, with the smaller scale first.
      *
-     * @throws IllegalArgumentException if a component has another type, the record contains itself, or its module
-     *     keeps it closed
+     * <p><b>Changing a record.</b> A table remembers the names and types of the components, and the constants of their
+     * enums. You may rename or move a record or an enum. A value record may also gain components at its end. Older rows
+     * read those as null or zero, which its constructor must accept. {@link Store#table} refuses any other change, with
+     * an {@link IllegalArgumentException} that names the component:
+     *
+     * <ul>
+     *   <li>adding a component to a key, a nested record or a part of a composite key;
+     *   <li>renaming, moving or removing a component, or changing its type, even to its box;
+     *   <li>adding, renaming, moving or removing an enum constant. Use a {@code String} for a set that will change.
+     * </ul>
+     *
+     * <p>Once a table has been opened with a longer record, it refuses the shorter one. A {@link Table} that was opened
+     * before keeps working: it reads the components that it knows, its writes reset the others, and its conditional
+     * writes do not match a row in which the others are set. A copy on another node keeps whichever record is longer,
+     * its own or its source's, so nodes can be upgraded in any order. A node whose copy has taken the longer record
+     * must use that record when it restarts.
+     *
+     * @throws IllegalArgumentException if a component has another type, the record contains itself, or its module keeps
+     *     it closed
      */
     public static <R extends Record> RecordCodec<R> record(Class<R> type) {
         return new ShapedCodec<>(Objects.requireNonNull(type, "type"));

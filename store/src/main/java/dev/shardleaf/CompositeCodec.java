@@ -4,7 +4,10 @@ import dev.shardleaf.internal.Composite;
 
 /**
  * A codec for keys of several parts, from {@link Codecs#composite}. Keys are in the order of their first parts, then of
- * their second, and so on. Any part may be of variable length, or itself composite. The encoding never changes.
+ * their second, and so on. Any part may be of variable length, or itself composite.
+ *
+ * <p>The encoding never changes. Every part but the last takes two extra bytes, and one more for each zero byte in it,
+ * unless its codec is built in and of fixed length.
  *
  * @param <K> the type of the keys
  * @param <A> the type of their first part

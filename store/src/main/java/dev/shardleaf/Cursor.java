@@ -17,11 +17,11 @@ import java.time.Instant;
  */
 public sealed interface Cursor<K, V> extends AutoCloseable permits TypedCursor {
     /**
-     * Moves to the next row, or returns false if there is none. Once this has thrown, the cursor is of no more use, so
-     * that no row is skipped unnoticed.
+     * Moves to the next row, or returns false if there is none. Once this has thrown, the cursor cannot be used any
+     * more, so that no row is skipped unnoticed.
      *
-     * @throws PartitionStateException if a partition that the scan has not finished has stopped being readable, even for
-     *     a while. The cursor of a {@link ReadView} keeps its rows instead.
+     * @throws PartitionStateException if a partition that the scan has not finished has stopped being readable, even
+     *     briefly. The cursor of a {@link ReadView} keeps its rows instead.
      */
     boolean next();
 
@@ -36,19 +36,20 @@ public sealed interface Cursor<K, V> extends AutoCloseable permits TypedCursor {
     long longKey();
 
     /**
-     * Lends the current row's encoded key, with no copy. The bytes lie between the position and the limit of a read-only buffer, which is valid
-     * until {@link #next}.
+     * Returns the current row's encoded key without copying it. The bytes lie between the position and the limit of a
+     * read-only buffer, which is valid until {@link #next}.
      */
     ByteBuffer keyBytes();
 
-    /** Lends the current row's encoded value, as {@link #keyBytes} does its key. */
+    /** Returns the current row's encoded value without copying it, as {@link #keyBytes} does for its key. */
     ByteBuffer valueBytes();
 
     /** Decodes the current row's value. */
     V value();
 
     /**
-     * Puts the current row's encoded value into {@code target} at its position, with no allocation, and returns its length.
+     * Puts the current row's encoded value into {@code target} at its position, with no allocation, and returns its
+     * length.
      *
      * @throws BufferTooSmallException if the value does not fit; it tells the length, and the buffer is unchanged
      */

@@ -2,7 +2,10 @@ package dev.shardleaf;
 
 import java.nio.file.Path;
 
-/** A file of a store is missing, or does not hold what was written to it. {@link Store#salvage} copies the rest. */
+/**
+ * A file of a store is missing, or does not hold what was written to it. {@link Store#salvage} copies the rest. A
+ * normal close records where the log ends, so after one, a log of any other length counts as damaged too.
+ */
 public final class DamagedStoreException extends StorageException {
     private static final long serialVersionUID = 1;
 

@@ -1,6 +1,9 @@
 package dev.shardleaf;
 
-/** Another store, in this process or another, has the directory open. */
+/**
+ * Another store, in this process or another, has the directory open. Its lock is released when that store is closed or
+ * its process ends.
+ */
 public final class DirectoryInUseException extends StorageException {
     private static final long serialVersionUID = 1;
 

@@ -5,16 +5,19 @@ import java.time.Duration;
 import java.time.Instant;
 
 /**
- * Streams rows into a table: it gathers them into batches within a byte budget, and writes those on threads of its own.
- * Thread-safe. One thread's operations on a key are applied in that thread's order. Rows become visible soon after they
- * are taken, and at the latest when {@link #flush} or {@link #close} returns.
+ * Streams rows into a table: it gathers them into batches within a byte budget, and writes those on its own threads.
+ * Thread-safe. One thread's operations on a key are applied in that thread's order. A buffer that does not fill is
+ * written after 100 ms, and every row is visible once {@link #flush} or {@link #close} returns. An idle loader holds no
+ * thread and no buffer.
  *
- * <p>A call that throws has not taken its row. If a batch fails, the loader stops: its calls, and the first {@code
- * close}, then throw the failure, with a suppressed {@link PartialLoadException} that tells which of the rows it had
- * taken are not written. So always close a loader. One that is abandoned still writes what it has and lets go of its
- * threads and buffers, but has no one to tell of a failure.
+ * <p>A call that throws has not taken its row. If a batch fails, the loader stops. Its calls, and the first
+ * {@code close}, then throw the failure, with a suppressed {@link PartialLoadException} that tells which of the rows it
+ * had taken are not written. If an exception has none attached, only that call failed.
  *
- * <p>Waits are not interruptible, and keep the thread's flag. A closure may not use a loader.
+ * <p>Always close a loader, and do so before you close its store, which does not wait for buffered rows. A loader that
+ * is abandoned still writes what it has and releases its threads and buffers, but cannot report a failure.
+ *
+ * <p>Waits are not interruptible, and keep the thread's interrupt flag. A closure may not use a loader.
  *
  * @param <K> the type of the keys
  * @param <V> the type of the values
@@ -24,7 +27,8 @@ public sealed interface Loader<K, V> extends AutoCloseable permits TypedLoader {
     void put(K key, V value);
 
     /**
-     * Takes a put as in {@link Table#put(Object, Object, Duration)}. Its time runs from this call, as the table's does.
+     * Takes a put as in {@link Table#put(Object, Object, Duration)}. The time counts from this call and not from the
+     * write, as does the table's own time to live.
      */
     void put(K key, V value, Duration timeToLive);
 
@@ -39,12 +43,13 @@ public sealed interface Loader<K, V> extends AutoCloseable permits TypedLoader {
     void remove(K key);
 
     /**
-     * Ends a group of related rows, such as the lines of one order: those that this thread has put since it last called
-     * this. A group's rows of one partition are stored on as few pages as they can be. They wait for its end before
-     * they are written, but for at most a second, and not past a {@link #flush}.
+     * Ends a group of related rows, such as the lines of one order. A group is the rows that this thread has put since
+     * it last called this. Its rows for one partition are stored on as few pages as possible, at the cost of at most
+     * about a seventh more data pages. They are not written until the group ends, a second has passed, or
+     * {@link #flush} is called.
      *
      * <p>The loader learns from the first call that its rows come in groups. Groups that began before that may be
-     * parted, so call this before the first row too.
+     * split, so call this before the first row too.
      */
     void endGroup();
 

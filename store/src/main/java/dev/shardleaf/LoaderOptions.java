@@ -25,9 +25,10 @@ public final class LoaderOptions {
     }
 
     /**
-     * Caps the bytes of the rows that wait to be written, with their bookkeeping, at up to 1 GiB. A row too large to be
-     * worth buffering is written by the call that brings it, so any value loads under any cap. Buffers grow by
-     * doubling, so allow twice the cap of heap.
+     * Caps the bytes of the rows that wait to be written, counting 64 bytes of bookkeeping for each. The default is 8
+     * MiB, and the maximum 1 GiB. Buffers grow by doubling, so allow twice this much heap. A row larger than
+     * {@code bufferBytes / (8 * parallelism)} is not buffered but written by its {@code put}, so any value can be
+     * loaded under any cap.
      */
     public LoaderOptions bufferBytes(long bytes) {
         if (bytes < 1 || bytes > MAX_BUFFER_BYTES) {
@@ -57,8 +58,9 @@ public final class LoaderOptions {
     }
 
     /**
-     * Sets whether only absent keys are loaded. The row of a key that has a value, from this loader or from anyone
-     * else, is then rolled back, so the first wins. See {@link Loader#rowsRolledBack}.
+     * Sets whether only absent keys are loaded, which is off by default. A row is then discarded if its key already has
+     * a value, from this loader or from anyone else, so the first value wins. {@link Loader#rowsRolledBack} counts the
+     * discarded rows, and {@link Loader#remove} is refused.
      */
     public LoaderOptions isolated(boolean onlyAbsentKeys) {
         return new LoaderOptions(bufferBytes, parallelism, onlyAbsentKeys);

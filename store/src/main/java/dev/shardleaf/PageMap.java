@@ -27,7 +27,11 @@ public sealed interface PageMap permits PageSurvey {
         /** Returns the number of pages of a kind. */
         int pages(PageKind kind);
 
-        /** Returns how full those are on average, from 0 to 1, or 0 if there are none. */
+        /**
+         * Returns how full the pages of a kind are on average, from 0 to 1, or 0 if there are none. Pages of rows are
+         * measured by their bytes in use, and index pages by their entries. {@code FRAGMENT} and {@code EVICTION}
+         * pages, a hash index's directory and a bulk load's {@code STAGING} pages always count as full.
+         */
         double fill(PageKind kind);
     }
 }

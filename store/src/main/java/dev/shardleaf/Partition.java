@@ -28,8 +28,8 @@ public sealed interface Partition<K, V> permits TypedPartition {
     long digest();
 
     /**
-     * Returns a count of the changes to the partition, which travels with a copy, and jumps by 2<sup>40</sup> at a promotion or a handoff. Of
-     * several backups, the one with the greatest is the newest.
+     * Returns a count of the changes to the partition. A copy carries the count with it, and a promotion or a handoff
+     * raises it by 2<sup>40</sup>. Of several backups, the one with the greatest position is the newest.
      */
     long position();
 
@@ -42,9 +42,10 @@ public sealed interface Partition<K, V> permits TypedPartition {
     Cursor<K, V> scan();
 
     /**
-     * Makes the partition {@code OWNING}: promotes a backup, unseals a sealed one, or starts an evicted one empty. The first two start a term, which outranks the old owner's. It
-     * stops following any supplier, and tells no other node: that there is one owner is up to the host. In a directory
-     * the new state is synced before this returns.
+     * Makes the partition {@code OWNING}: promotes a backup, unseals a sealed partition, or starts an evicted one
+     * empty. The first two begin a new <i>term</i>, a period of ownership that outranks the previous owner's. The
+     * partition stops following its source. No other node is told, so your program must make sure that there is only
+     * one owner. In a directory, the new state is synced before this returns.
      *
      * @throws PartitionStateException if it is {@code MOVING}, and so incomplete
      */

@@ -1,8 +1,8 @@
 package dev.shardleaf;
 
 /**
- * A partition's state does not allow the call. Nothing of the call, or of its batch, was applied, unless it is one that goes a
- * step at a time, such as {@link Table#removeRange}.
+ * A partition's state does not allow the call. Nothing of the call or of its batch was applied, unless the call works
+ * in steps, as {@link Table#removeRange} does.
  */
 public final class PartitionStateException extends ShardleafException {
     private static final long serialVersionUID = 1;

@@ -4,10 +4,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads of a store's tables at one moment: what a {@link Snapshot} and a {@link Transaction} have in common. Every
- * method throws {@link SnapshotTooOldException} once the moment could not be kept, and {@link IllegalStateException}
- * after the close. A single read also throws the former if it needs a row that was evicted since. A table of another
- * store gets {@link IllegalArgumentException}.
+ * Reads of a store's tables at one moment, which is what a {@link Snapshot} and a {@link Transaction} have in common.
+ * Every method throws {@link SnapshotTooOldException} if the rows that it needs could not be kept, and
+ * {@link IllegalStateException} after the view is closed. A table of another store gets
+ * {@link IllegalArgumentException}.
  */
 public sealed interface ReadView permits Snapshot, Transaction {
     /**
@@ -17,7 +17,7 @@ public sealed interface ReadView permits Snapshot, Transaction {
      */
     <K, V> @Nullable V get(Table<K, V> table, K key);
 
-    /** Like {@link #get} for each key, by position. The lookups overlap, which makes them several times as fast. */
+    /** Like {@link #get} for each key, by position, but faster than separate calls. */
     <K, V> List<@Nullable V> getAll(Table<K, V> table, List<? extends K> keys);
 
     /** Scans the partitions that were readable, in key order, or in no useful order for a hash table. */

@@ -18,7 +18,10 @@ public class ShardleafException extends RuntimeException {
         super(message, cause);
     }
 
-    /** Searches what is attached to a failure. The last is the newest: a closure may throw one object in several calls. */
+    /**
+     * Returns the last suppressed exception of a type. The last is the newest, which matters because a closure may
+     * throw the same object in several calls.
+     */
     static <T extends Throwable> Optional<T> lastSuppressed(Throwable failure, Class<T> type) {
         return Arrays.stream(failure.getSuppressed())
                 .filter(type::isInstance)

@@ -3,8 +3,9 @@ package dev.shardleaf;
 import java.util.Map;
 
 /**
- * The figures that both a store and a table have. Immutable. Taking them reads no page and stops no one, so beside
- * writers they may be of slightly different moments. Counts start at 0 when the store is opened, and only grow.
+ * The statistics that both a store and a table have. Immutable. Taking them reads no page and blocks no writer, so
+ * while writes run, the figures may be from slightly different moments. Counts start at 0 when the store is opened, and
+ * only grow.
  */
 public sealed interface Stats permits StoreStats, TableStats {
     /** Returns the bytes of the pages in use. */
@@ -13,7 +14,10 @@ public sealed interface Stats permits StoreStats, TableStats {
     /** Returns the number of pages in use, for every kind. */
     Map<PageKind, Long> pages();
 
-    /** Returns how many keys a table's {@code get}, {@code getWithDeadline} and {@code getAll} have found. */
+    /**
+     * Returns how many keys a table's {@code get}, {@code getWithDeadline} and {@code getAll} have found.
+     * {@code containsKey}, scans, closures, snapshots and transfers count as neither hits nor misses.
+     */
     long hits();
 
     /** Returns how many keys they have not found. */
@@ -28,6 +32,6 @@ public sealed interface Stats permits StoreStats, TableStats {
     /** Returns how many rows transfers have copied here, those rolled back included. */
     long rowsReceived();
 
-    /** Returns how many of those were freed again, because a local write came first or the host refused them. */
+    /** Returns how many received rows were discarded, because a local write came first or your program refused them. */
     long rowsRolledBack();
 }

@@ -40,9 +40,14 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
     }
 
     /**
-     * Copies all that is readable in a damaged store's directory to a new one, and changes nothing in the old. Where
-     * something is lost, a key may be missing, have an earlier value, or be back after its removal. If this fails, what
-     * it had copied is deleted.
+     * Copies everything that is readable in a closed, damaged store's directory to a new one, and leaves the old one
+     * unchanged. The report lists each place that could not be read, whether for a wrong checksum or a bad sector. If
+     * this call fails, what it had copied is deleted.
+     *
+     * <p>Damage to the log loses the writes of one sync, and damage to a data file loses a block of about 128 KiB of
+     * one partition. The affected keys may be missing, have an earlier value, or reappear after their removal. A
+     * partition may come back in an earlier state, except that one with rows is {@code OWNING} rather than
+     * {@code EVICTED}.
      *
      * @param to a directory that is empty or missing
      * @throws DirectoryInUseException if a store is writing to either directory
@@ -53,20 +58,34 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
     }
 
     /**
-     * Opens a table with the options that it has, or creates it with the default ones. Threads that race to create one
-     * get the same table. In a directory, a new table is synced before this returns.
+     * Opens a table with the options that it has, or creates it with the default ones. Threads that race to create a
+     * table get the same one. In a directory, a new table is synced before this returns.
+     *
+     * <p>A table that was created with a {@link Partitioner} of your own can be read through this method after a
+     * restart. For writes, snapshots and transactions, it must first be opened with options that have that partitioner.
      *
      * @param name from 1 to 255 characters
-     * @throws IllegalArgumentException if a built-in codec is not the one that the table was created with;
-     *     {@link Codecs#BYTES} may stand in for a codec of your own
+     * @throws IllegalArgumentException if a built-in codec is not the one that the table was created with, except that
+     *     {@link Codecs#BYTES} may read what a record codec or a codec of your own wrote
      */
     <K, V> Table<K, V> table(String name, Codec<K> keyCodec, Codec<V> valueCodec);
 
     /**
-     * Opens a table, or creates it with these options. One that exists keeps its own fill factor and partition states.
+     * Opens a table, or creates it with these options. A table that exists keeps its own options, and these are checked
+     * against them:
      *
-     * @throws IllegalArgumentException if it has another partition count, index, partitioner or {@code evictWhenFull},
-     *     if it refuses a codec, or if the options name a time to live or a metadata text that conflicts with its own
+     * <ul>
+     *   <li>The index, the partition count, the partitioner and {@code evictWhenFull} must be the same.
+     *   <li>{@code timeToLive}, {@code expireAfterAccess} and {@code maxMemory} must be the same, or not set here.
+     *   <li>The metadata must be the same, unless either text is empty.
+     *   <li>{@code fillFactor} and {@code startOwning} are ignored.
+     * </ul>
+     *
+     * <p>Once {@link Table#changeOptions} has changed a table, its expiry, {@code maxMemory} and {@code evictWhenFull}
+     * are not checked, so that the program which created the table can still open it.
+     *
+     * @throws IllegalArgumentException if the options conflict with the table's, or if it refuses a codec as in
+     *     {@link #table(String, Codec, Codec)}
      */
     <K, V> Table<K, V> table(String name, Codec<K> keyCodec, Codec<V> valueCodec, TableOptions options);
 
@@ -81,8 +100,17 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
     boolean dropTable(String name);
 
     /**
-     * Opens a view of every table as it is now, which never changes. It copies nothing, and waits only for the writes
-     * in progress. A closure may read a snapshot, but neither open nor close one.
+     * Opens an unchanging view of every table as it is now. A closure may read a snapshot, but may neither open nor
+     * close one.
+     *
+     * <p>This copies nothing, but waits for the writes in progress in all tables. So a batch, a {@code clear}, a
+     * {@code removeRange} and a bulk load's commit are each in the snapshot completely or not at all. A
+     * {@link Loader}'s rows appear one batch at a time. New writes wait while the snapshot opens. If a write in
+     * progress takes more than 4 ms, new writes are let through for half of the time, however many threads are opening
+     * snapshots.
+     *
+     * <p>In a full store with evicting tables, this first evicts rows to make room for old versions: about 1/32 of the
+     * cap, up to 8 MiB.
      */
     Snapshot snapshot();
 
@@ -93,11 +121,11 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
     Transaction begin();
 
     /**
-     * Runs {@code work} in a transaction, and commits that unless the work has ended it. After a conflict it pauses
-     * briefly and runs the work again, in a new transaction, so the work should have no other effects. Anything else
-     * that is thrown ends the call, with nothing written.
+     * Runs {@code work} in a transaction, and commits it unless the work has ended it. After a conflict, this pauses
+     * for a random time of up to 10 ms and runs the work again in a new transaction, so the work should have no other
+     * side effects. Any other exception ends the call, with nothing written.
      *
-     * @throws ConflictException if 100 attempts in a row have lost
+     * @throws ConflictException if 100 attempts in a row have met a conflict
      */
     default void transact(Consumer<? super Transaction> work) {
         Objects.requireNonNull(work, "work");
@@ -110,37 +138,52 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
     /** Like {@link #transact}, and returns what the work returned in the attempt that was committed. */
     <T extends @Nullable Object> T transactAndGet(Function<? super Transaction, ? extends T> work);
 
-    /** Returns the store's figures as they are now. It reads no page and stops no one. */
+    /**
+     * Returns the store's current statistics. This reads no page and blocks no writer. Its cost grows with the number
+     * of tables.
+     */
     StoreStats stats();
 
     /** Returns what {@link Table#stats} does, for a caller who lacks the codecs; empty if there is no such table. */
     Optional<TableStats> tableStats(String name);
 
     /**
-     * Reads the header of every page, beside readers and writers, and sums them up by kind and fill.
+     * Reads the header of every page, and sums the pages up by kind and by how full they are. Reads and writes continue
+     * meanwhile.
      *
-     * @param maxRegions from 1 to 1,048,576
+     * @param maxRegions the most regions to divide the pages into, from 1 to 1,048,576
      */
     PageMap pageMap(int maxRegions);
 
     /**
-     * Removes the expired rows of every {@code OWNING} partition now, so that listeners can hear of them. It leaves
-     * those that a writer holds up for half a second, or that a full disk cannot record. No one needs to call this: a
-     * thread of the store's does the same ten times a second, and so does a write that needs room.
+     * Removes the expired rows of every {@code OWNING} partition now, so that listeners are told of them. It skips rows
+     * that a writer keeps locked for half a second, and rows whose removal cannot be logged because the disk is full.
+     *
+     * <p>You do not need to call this. The thread {@code shardleaf-expiry} does the same every 100 ms, from the store's
+     * first deadline until it is closed. So do {@link #compact} and any write that needs room, and a write to a key
+     * removes that key's expired row.
+     *
+     * <p>Such a removal is a change like any other: it advances {@link Partition#position}, is logged, and reaches
+     * backups and listeners. It does not wait for a sync. While the disk is full, and in a read-only store, expired
+     * rows stay in memory but are still hidden.
      */
     void removeExpired();
 
     /**
-     * Removes expired rows, moves the others together to free the pages between them, and gives the memory that is then
-     * unused back to the system. Readers and writers go on, but for one pause at the end, which lasts until the
-     * operations in progress have finished. No one needs to call this to make room: a write that finds no page compacts
-     * by itself.
+     * Removes expired rows, moves the other rows together to free pages, and returns unused memory to the operating
+     * system. Reads and writes continue, except for one pause at the end, which lasts until the operations in progress
+     * have finished. You do not need to call this to make room, because a write that finds no free page compacts by
+     * itself.
+     *
+     * <p>Memory is returned in chunks of about a sixteenth of the cap, up to 32 MiB. On Linux each chunk takes an extra
+     * 32 MiB of address space, which makes the C library return it to the system when it is freed. With a cap below 8
+     * MiB, the C library may keep the chunks for reuse instead.
      */
     void compact();
 
     /**
-     * Checks every page, row and index entry, and that no page has leaked. Writers wait meanwhile; readers go on. It
-     * then reads the files of a directory, beside both. It changes nothing.
+     * Checks every page, row and index entry, and that no page has leaked. Writers wait meanwhile, but readers do not.
+     * It then checks the files of the directory, if there is one, while both continue. It changes nothing.
      *
      * @throws ShardleafException on damage
      */
@@ -155,17 +198,29 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
     void sync();
 
     /**
-     * Writes the changed partitions and deletes the log up to now, beside readers and writers. The store does this by
-     * itself when it is due. Without a directory it does nothing.
+     * Writes the changed partitions to data files and deletes the log up to now, while reads and writes continue.
+     * Without a directory it does nothing. The store also checkpoints by itself:
+     *
+     * <ul>
+     *   <li>when the log is as large as both {@link Builder#checkpointAfter} and the data to be rewritten. If writers
+     *       fill that much log again while the checkpoint runs, they wait for it;
+     *   <li>to reclaim the disk space of rows that are gone, and when the disk {@linkplain DiskFullException runs
+     *       short};
+     *   <li>in {@link #close}, if the log has reached both 1 MiB and an eighth of the data to be rewritten.
+     * </ul>
+     *
+     * <p>A background checkpoint that fails is logged and tried again. One that would not fit in the free space is not
+     * started. A disk quota hides the true free space, so the store cannot keep room for checkpoints under one. A
+     * checkpoint that hits a quota is tried again after one minute, then two, then four, and so on.
      *
      * @throws StorageException if the files cannot be written; the log then still has every acknowledged write
      */
     void checkpoint();
 
     /**
-     * Copies the store to a directory that is empty or missing, beside readers and writers, and checks the copy. That
-     * opens as the store would after a crash at one moment during the call, with every write that had returned before.
-     * If this fails, what it had copied is deleted.
+     * Copies the store to a directory that is empty or missing, and checks the copy. Reads and writes continue
+     * meanwhile, but checkpoints wait. The copy is the store as it would be after a crash at one moment during the
+     * call, and has every write that returned before the call. If this fails, what it had copied is deleted.
      *
      * @throws IllegalStateException if the store has no directory
      * @throws StorageException if the target is not empty, or a file cannot be read or written
@@ -208,8 +263,9 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
         private Builder() {}
 
         /**
-         * Caps the off-heap bytes of all rows and indexes. Memory is taken only as it is needed. The default is a
-         * quarter of the machine's or the container's memory. It must hold four pages or more.
+         * Caps the off-heap bytes of all rows and indexes. The cap must hold at least four pages, and memory is taken
+         * only as it is needed. The default is a quarter of the machine's or the container's memory, and finding that
+         * out needs the module {@code jdk.management}.
          */
         public Builder maxMemory(long bytes) {
             if (bytes <= 0) {
@@ -220,24 +276,50 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
         }
 
         /**
-         * Sets the page size: a power of two from 512 to 32,768. The default is 4,096, or the one that the directory
-         * was last opened with. A key takes at most a quarter.
+         * Sets the page size: a power of two from 512 to 32,768. The default is 4,096, or the size that the directory
+         * was last opened with. A key may take at most a quarter of a page. A directory can be reopened with another
+         * size, if its keys fit.
          */
         public Builder pageSize(int bytes) {
             this.pageSize = PagePool.checkPageSize(bytes);
             return this;
         }
 
-        /** Keeps the store in a directory, which is created if it is missing, so that it outlasts the process. */
+        /**
+         * Keeps the store in a directory, so that its rows, tables, options, partition states, positions and generated
+         * ids outlast the process. The directory is created if it is missing. Only the owner can read the files that
+         * the store creates, and other files in the directory are left alone.
+         *
+         * <p>A store always reopens with the cap and page size that it last had, even if it was full. Rows may pack
+         * differently when they are loaded again, so the store holds back one page for each partition from its writers,
+         * up to a sixteenth of the cap. If that is not enough, recovery exceeds the cap by at most the same amount
+         * again, and writes get no new page until the store is back under the cap.
+         */
         public Builder directory(Path path) {
             this.directory = DirectorySettings.checkLocal(Objects.requireNonNull(path, "path"));
             return this;
         }
 
         /**
-         * Sets the clock by which rows expire; the default is the system's. Any thread may read it, with locks held, so
-         * it must be quick and must not use the store. It is read only once a row has a deadline, and when a
-         * snapshot or a transaction begins. If it goes back, rows that have expired stay so.
+         * Sets the clock by which rows expire. The default is the system's. Any thread may read it while holding locks,
+         * so it must be quick and must not use the store. It is read only once a row has a deadline, and when a
+         * snapshot or a transaction begins.
+         *
+         * <ul>
+         *   <li>If the clock jumps ahead, every row whose deadline it has passed expires, and is soon removed for good.
+         *   <li>If it goes back, expired rows stay expired: the store's time stands still until they have been removed,
+         *       and then follows the clock again. A new row never expires early. {@link Store#close} and
+         *       {@link Store#backup} remove expired rows first.
+         *   <li>If it goes back by more than an hour, the store assumes that it was wrong before. A partition that is
+         *       not {@code OWNING} then shows the rows that its source still has.
+         *   <li>If it throws, a call that needs the time passes that exception on and changes no further rows. The
+         *       background thread logs the exception and tries again.
+         * </ul>
+         *
+         * <p>A partition that is not {@code OWNING} hides expired rows by its own store's clock, but removes them only
+         * when its source does, or once it is owned. If two nodes' clocks differ, so may their {@link Partition#size}
+         * and {@link Partition#digest}. A handoff is not affected, because it compares the stored rows and deadlines
+         * without reading a clock.
          */
         public Builder clock(InstantSource source) {
             this.clock = Objects.requireNonNull(source, "source");
@@ -245,8 +327,12 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
         }
 
         /**
-         * Sets how much of {@link #maxMemory} may go to the old versions that open snapshots and transactions need:
-         * more than 0, at most 1, and 0.25 by default. Past that the oldest of them fails, and writers go on.
+         * Sets the fraction of {@link #maxMemory} that may hold the old versions which open snapshots and transactions
+         * need, including the pages of cleared and dropped rows. It must be above 0 and at most 1, and is 0.25 by
+         * default. Beyond it, the oldest snapshot or transaction fails and writers continue.
+         *
+         * <p>A full store evicts rows to make room for old versions. If it has nothing to evict, the oldest snapshot
+         * fails too, so that removals always work.
          */
         public Builder oldVersionShare(double share) {
             if (!(share > 0 && share <= 1)) {
@@ -275,8 +361,8 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
         }
 
         /**
-         * Sets how large the log must be for a checkpoint; the default is 64 MiB. One also waits until the log is as
-         * large as what it would write again.
+         * Sets how large the log must be before a {@linkplain Store#checkpoint checkpoint} starts. The default is 64
+         * MiB. The log must also be as large as the data that the checkpoint would rewrite.
          */
         public Builder checkpointAfter(long logBytes) {
             if (logBytes <= 0) {
@@ -297,7 +383,15 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
         }
 
         /**
-         * Shows the figures of the store, its tables and its transfers in JMX until it is closed. Off by default.
+         * Registers read-only beans for the store, its tables and its transfers in the platform MBean server, until the
+         * store is closed. This is off by default, and needs the module {@code java.management}. A table's bean is
+         * removed when the table is dropped. A transfer's bean exists while it runs, under the name that both nodes'
+         * logs use for it.
+         *
+         * <p>Each statistic is an attribute that starts with a capital, such as {@code UsedBytes}. Times are in
+         * milliseconds, as in {@code SyncTimeMillis}, or -1 if unknown. {@code Pages}, {@code Partitions} and
+         * {@code Buckets} are {@code CompositeData}, so a client needs no Shardleaf class. A name with anything but
+         * ASCII letters, digits, underscores, dots and hyphens is quoted by {@code ObjectName.quote}.
          *
          * @param name from 1 to 255 characters, which no other open store of this JVM has
          */
@@ -308,7 +402,17 @@ public sealed interface Store extends AutoCloseable permits LocalStore {
         }
 
         /**
-         * Opens an empty store, or the one in the directory. If that is refused, the directory is as it was.
+         * Opens an empty store, or the one in the directory. If this fails, the directory is unchanged.
+         *
+         * <p>Recovery reads the log onto the heap, and merges it with the rows of the data files as it loads them. It
+         * uses all cores, with at most one thread for each 64 MiB of heap. It may take as much heap as one
+         * {@link Batch} may, but never fills the heap past half. Stores that open at the same moment do not allow for
+         * each other, so open large directories one at a time. A log that does not fit is replayed more slowly, in
+         * rounds of an eighth of the heap, up to 128 MiB.
+         *
+         * <p>If the store was so close to its cap that recovery runs out of pages, it logs a warning and starts over
+         * more slowly, packing only the final rows and ignoring fill factors. Recovery never evicts, so even a cache
+         * needs the cap that it was written under.
          *
          * @throws DirectoryInUseException if another store has the directory open
          * @throws DamagedStoreException if one of its files is damaged or missing

@@ -5,13 +5,16 @@ import java.time.Duration;
 
 /** A store's figures. Its counts include those of dropped tables. Without a directory, those about files are 0. */
 public sealed interface StoreStats extends Stats permits StoreFigures {
-    /** Returns the bytes of the pages in use, for rows and indexes. */
+    /**
+     * Returns the bytes of the pages in use, including those of snapshots and of unfinished bulk loads and transfers.
+     */
     @Override
     long usedBytes();
 
     /**
-     * Returns the bytes taken from the system, which never pass the cap. It leaves out the one chunk that a store which is
-     * growing fast prepares ahead, for up to a second and within the cap too.
+     * Returns the bytes taken from the operating system, which never exceed the cap. A store that is growing fast
+     * prepares one more chunk of memory ahead, for up to a second. That chunk is within the cap too, but is not counted
+     * here.
      */
     long reservedBytes();
 
@@ -27,7 +30,7 @@ public sealed interface StoreStats extends Stats permits StoreFigures {
     /** Returns the number of open snapshots, those of transactions included. */
     int openSnapshots();
 
-    /** Returns the bytes of the pages that only those need, cleared and dropped rows included. */
+    /** Returns the bytes of the pages that only open snapshots need, cleared and dropped rows included. */
     long oldVersionBytes();
 
     /** Returns how many snapshots have failed because their old versions could not be kept. */

@@ -17,26 +17,29 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows by key, in partitions. Thread-safe, and every operation is atomic for each of its keys.
+ * Rows by key, divided into partitions. Thread-safe, and every operation is atomic for each of its keys.
  *
- * <p>An absent value is null; an empty key or value is legal. A key is at most {@link #maxKeyBytes()} and a value at
- * most 16 MiB: more is refused before anything is written. A call that a partition's state does not allow throws
- * {@link PartitionStateException}, also before anything is written. A write that finds no page throws
- * {@link StoreFullException}.
+ * <p>An absent value is returned as null. An empty key or value is legal. A key is at most {@link #maxKeyBytes()} long
+ * and a value at most 16 MiB, and anything longer is refused before anything is written. A call that a partition's
+ * state does not allow throws {@link PartitionStateException}, also before anything is written. A write for which no
+ * room can be made throws {@link StoreFullException}.
  *
  * <p>Reads do not wait for closures or for the disk, and never see part of a value. Arguments are encoded before a call
- * returns and results are decoded afresh, so no object is shared with the table. The {@linkplain dev.shardleaf package}
- * has the rules for every write.
+ * returns and results are decoded afresh, so no object is shared with the table. The {@linkplain dev.shardleaf package
+ * documentation} has the rules for every write.
  *
  * <p>A batch needs no sorting, cannot deadlock with another, and has the effect of its operations in order. If it
- * fails, each key is wholly old or wholly new; {@link Batch#applied} or a suppressed {@link PartialBatchException}
- * tells which.
+ * fails, each key has either its old value or its new one. {@link Batch#applied} or a suppressed
+ * {@link PartialBatchException} tells which.
  *
- * <p>A row may have a deadline, and is absent for every call from the moment that the store's clock reaches it. A put
- * sets the deadline, by default from {@link TableOptions#timeToLive(Duration)}; {@link #replace} and closures keep it, unless rows {@linkplain TableOptions#expireAfterAccess(Duration) expire after access}.
+ * <p>A row may have a deadline, which takes 8 more bytes. The row is absent for every call from the moment that the
+ * store's clock reaches the deadline. A put sets the deadline, by default from
+ * {@link TableOptions#timeToLive(Duration)}. {@link #replace} and closures keep it, unless rows
+ * {@linkplain TableOptions#expireAfterAccess(Duration) expire after access}.
  *
- * <p>A table with a {@link IndexKind#HASH} index keeps no order of keys. It refuses any {@link Range} but
- * {@link Range#all()}, and whatever else needs an order, with {@link UnsupportedOperationException}.
+ * <p>A table with a {@link IndexKind#HASH} index keeps its keys in no order. It throws
+ * {@link UnsupportedOperationException} for any {@link Range} but {@link Range#all()}, and for whatever else needs an
+ * order.
  *
  * @param <K> the type of the keys
  * @param <V> the type of the values
@@ -52,11 +55,16 @@ public sealed interface Table<K, V> permits TypedTable {
     TableOptions options();
 
     /**
-     * Gives the table what the function makes of its options. Its expiry, bound and eviction can change. The change is stored, and reaches
-     * the table's copies. From then on these options are the table's own, whichever it is opened with.
+     * Replaces the table's options with the result of applying the function to them. Only the expiry, {@code maxMemory}
+     * and {@code evictWhenFull} can change. The table keeps the new values from then on, whichever ones it is opened
+     * with.
      *
-     * <p>Rows keep their deadlines. An evicting table is within a lower bound when this returns; any other keeps its rows, and gets no page until
-     * it is. The store's writers wait briefly.
+     * <p>Existing rows keep their deadlines. If you lower {@code maxMemory}, an evicting table is within it when this
+     * returns. Any other table keeps its rows, and gets no new page until it is within the bound.
+     *
+     * <p>The call waits for the writes in progress, and the store's other writers wait for that long. The change is
+     * synced to the directory, and transfers and replicators carry it to the table's copies. If two nodes have each
+     * made a change, the later one by their clocks wins.
      *
      * @throws IllegalArgumentException if another option would change
      */
@@ -70,12 +78,21 @@ public sealed interface Table<K, V> permits TypedTable {
     V get(K key);
 
     /**
-     * Returns the key's value, or else what the loader has for it, which is then put. If the loader returns null, nothing is.
+     * Returns the key's value. If the key is absent, this calls the loader, and stores and returns its result. A null
+     * result stores nothing.
      *
-     * <p>The loader runs with no lock held, and may use any table. Callers of one key share one load, and get what it throws; their wait is not
-     * interruptible. If the key is written or removed meanwhile, the loaded value is not stored.
+     * <p>The loader runs with no lock held, and may use any table. Threads that miss the same key share one load, and
+     * all get any exception that it throws. Their wait is not interruptible.
      *
-     * @throws IllegalStateException if the key is absent and the caller is a closure, or a loader that the key's load waits for
+     * <p>If the key is written or removed during the load, even by {@link #removeRange} or {@link #clear}, the loaded
+     * value is not stored, and later callers load it again. Callers who were already waiting get the key's newer value,
+     * if it has one.
+     *
+     * <p>A loader must not need its own key, directly or through other loaders. That is detected, unless the loader
+     * hands the call to another thread and waits for it, which deadlocks.
+     *
+     * @throws IllegalStateException if the key is absent and the caller is a closure, or is a loader that the key's
+     *     load is waiting for
      * @throws PartitionStateException if the key is absent and its partition is not {@code OWNING}
      */
     @Nullable
@@ -97,38 +114,42 @@ public sealed interface Table<K, V> permits TypedTable {
     boolean containsKey(K key);
 
     /**
-     * Returns the keys' values by position, with null for an absent key. The lookups overlap their cache misses. Each
-     * is read at a moment of its own; a {@link Snapshot} reads them at one.
+     * Returns the keys' values by position, with null for an absent key. This is faster than a {@code get} for each
+     * key, because the lookups wait for memory at the same time. Each key is read at its own moment. To read them all
+     * at one moment, use a {@link Snapshot}.
      */
     List<@Nullable V> getAll(List<? extends K> keys);
 
     /**
-     * Like {@link #get(Object, Function)} for many keys, whose values it returns by position. The loader is asked at most once, for the absent
-     * keys that no one else is loading, and what it returns for those is put as one batch. It leaves out the keys that have no value.
+     * Like {@link #get(Object, Function)} for many keys, and returns their values by position. The loader is called at
+     * most once, with the absent keys that no other thread is loading. What it returns for those keys is stored as one
+     * batch. It may leave out the keys that have no value.
      */
     List<@Nullable V> getAll(
             List<? extends K> keys, Function<? super Set<K>, ? extends Map<? extends K, ? extends @Nullable V>> loader);
 
-    /** Returns a place for what {@link #getAll(List, Results)} finds in this table. */
+    /** Returns an empty, reusable holder for the values that {@link #getAll(List, Results)} finds in this table. */
     Results<V> newResults();
 
-    /** Like {@link #getAll(List)}, with no allocation: the values take the place of what {@code results} had. */
+    /**
+     * Like {@link #getAll(List)}, but allocates nothing. The values replace the previous content of {@code results}.
+     */
     void getAll(List<? extends K> keys, Results<V> results);
 
-    /** Gives the key this value, for the table's time to live if it has one, and otherwise for good. */
+    /** Sets the key's value. The row expires as the table's options say, which by default is never. */
     void put(K key, V value);
 
     /**
-     * Gives the key this value for so long from now, rounded up to a millisecond. Past 292 million years it is for
-     * good.
+     * Sets the key's value, which expires after this time, rounded up to a millisecond. A deadline beyond the year 292
+     * million counts as none.
      *
      * @throws IllegalArgumentException if the time is zero or negative
      */
     void put(K key, V value, Duration timeToLive);
 
     /**
-     * Gives the key this value until the deadline, rounded down to a millisecond, or for good if that is
-     * {@link #NEVER}. If it has passed, the key becomes absent.
+     * Sets the key's value, which expires at the deadline, rounded down to a millisecond. Pass {@link #NEVER} for a row
+     * that does not expire. If the deadline has already passed, the key becomes absent.
      */
     void put(K key, V value, Instant deadline);
 
@@ -149,18 +170,20 @@ public sealed interface Table<K, V> permits TypedTable {
     boolean remove(K key, V expected);
 
     /**
-     * Replaces the key's value by what the closure makes of it, and returns the new value. The closure gets null for
-     * an absent key, and returns null to remove it; an unchanged value writes nothing.
+     * Replaces the key's value with the closure's result, atomically, and returns the new value. The closure receives
+     * null for an absent key, and returns null to remove the key. If it returns the same value, nothing is written.
+     * What it throws reaches the caller, and leaves the key unchanged.
      *
-     * <p>The closure runs exactly once. Writers of nearby keys wait for it; readers do not. It may read, and write to
-     * another store. A write to this one throws {@link IllegalStateException}. What it throws reaches the caller, and leaves the key unchanged.
+     * <p>The closure runs exactly once. Writers of nearby keys wait for it, but readers do not. It may read any table,
+     * and may write to another store. A write to its own store throws {@link IllegalStateException}. So does a write to
+     * a store whose closures are writing to this one at that moment, since the two could deadlock.
      */
     @Nullable
     V invoke(K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> closure);
 
     /**
-     * Puts all entries, as one batch. Readers may see some before others. If it fails, see
-     * {@link PartialBatchException#attachedTo}.
+     * Puts all entries, as one batch. Readers may see some before others. The rows for one partition are stored on as
+     * few pages as possible, so write related rows together. If it fails, see {@link PartialBatchException#attachedTo}.
      */
     void putAll(Map<? extends K, ? extends V> entries);
 
@@ -184,10 +207,29 @@ public sealed interface Table<K, V> permits TypedTable {
 
     /**
      * Puts the value under a generated key, and returns that id. The table's key codec must be {@link Codecs#LONG}.
+     * This call reserves no ids ahead, so threads that append at once contend for one index page. Give each of them an
+     * {@link #appender()} instead.
      *
-     * <p>Ids count up from 1. None is ever generated twice, whatever becomes of its row or its partition, and one is
-     * skipped if a caller has put a row under it, or if its partition is not {@code OWNING} here. This call reserves
-     * none ahead, so threads that append at once meet in one leaf: each is better off with an {@link #appender()}.
+     * <p>Ids count up from 1, and an append never overwrites a row. No id is generated twice, even after a removal,
+     * {@link #clear}, {@link Partition#drop} or a restart, or on a store that the partition has moved to. Stores that
+     * own different partitions of a table can append at the same time. Two stores that own the same partition, as after
+     * a plain copy, generate ids independently, and a table that is dropped and created again starts afresh.
+     *
+     * <p>Ids are skipped in these cases:
+     *
+     * <ul>
+     *   <li>An appender does not {@linkplain Appender#close return its unused ids}.
+     *   <li>A call fails, which skips one id for each of its rows.
+     *   <li>Rows were put under explicit keys. Those keys are skipped, and up to a sixteenth as many again.
+     *   <li>An id belongs to a partition that is not {@code OWNING} here.
+     *   <li>A partition arrives from another store. All ids below the last one that it used are skipped, even if an
+     *       appender here has reserved them.
+     *   <li>{@link Partition#own} promotes a backup or unseals a partition. The previous owner may have used ids that
+     *       never arrived here, so the ids jump by a random 2<sup>32</sup> to 2<sup>44</sup>. In this one case a
+     *       repeated id is unlikely rather than impossible.
+     *   <li>A store whose durability is not {@link Durability#SYNCED} crashes, which skips up to 2<sup>24</sup> ids. A
+     *       normal close skips none.
+     * </ul>
      *
      * @throws UnsupportedOperationException if the table has another key codec
      * @throws PartitionStateException if no partition is {@code OWNING}
@@ -234,9 +276,10 @@ public sealed interface Table<K, V> permits TypedTable {
     /**
      * Returns a cursor over the rows of every readable partition, in key order if the index is a tree.
      *
-     * <p>A partition that is not readable now is left out. If one stops being readable before the scan has read all of it, as
-     * when it is dropped or a transfer replaces it, {@link Cursor#next} throws {@link PartitionStateException}, even if it is
-     * readable again by then. To get all its rows regardless, scan a {@link Snapshot}.
+     * <p>A partition that is not readable now is left out. If one stops being readable before the scan has finished it,
+     * for example because it is dropped or a transfer replaces it, {@link Cursor#next} throws
+     * {@link PartitionStateException}, even if the partition is readable again by then. Streams and the iterators of
+     * {@link #asMap} do the same. To get all of its rows regardless, scan a {@link Snapshot}.
      */
     default Cursor<K, V> scan() {
         return scan(Range.all());
@@ -261,26 +304,27 @@ public sealed interface Table<K, V> permits TypedTable {
     Stream<Map.Entry<K, V>> stream(Range<K> range);
 
     /**
-     * Returns a view that scans, streams and counts only the partitions in these states. With {@code only(OWNING)} on each
-     * node, a query over a cluster sees no row again in a backup.
+     * Returns a view that scans, streams and counts only the partitions in these states. A query that runs on
+     * {@code only(OWNING)} of every node sees each row once, however many backups it has.
      *
      * @throws IllegalArgumentException if a state is {@code MOVING} or {@code EVICTED}, which cannot be read
      */
     TableView<K, V> only(PartitionState state, PartitionState... more);
 
     /**
-     * Removes a range from every {@code OWNING} partition, a leaf at a time, and returns the number of rows removed. It
-     * is not atomic: a key that is put meanwhile may stay, and if it fails, the rows that it had removed stay removed.
+     * Removes a range from every {@code OWNING} partition, one index page at a time, and returns the number of
+     * unexpired rows that it removed. It is not atomic: a key that is put meanwhile may stay, and if it fails, the rows
+     * that it had removed stay removed.
      */
     long removeRange(Range<K> range);
 
     /**
-     * Returns the number of rows in the readable partitions, which is exact while no one writes. It leaves out expired
-     * rows, and takes time for those that have not been removed yet.
+     * Returns the number of unexpired rows in the readable partitions, which is exact while no one writes. It has to
+     * read the pages on which rows have expired, so it is slow only while many such rows are waiting to be removed.
      */
     long size();
 
-    /** Returns the table's figures. That costs a little for each partition in use, and reads no page. */
+    /** Returns the table's statistics. This reads no page, and its cost grows with the number of partitions in use. */
     TableStats stats();
 
     /**
@@ -291,21 +335,23 @@ public sealed interface Table<K, V> permits TypedTable {
 
     /**
      * Returns the table as a live map, in the order of the encoded keys. Keys and values are equal when their bytes
-     * are, so byte arrays count by their content.
+     * are, so byte arrays are compared by content. The map's {@code put} and {@code remove} have to read the old value,
+     * which the table's own methods do not.
      *
      * <p>Null is refused, and a key of another type gets {@link ClassCastException}. A key that the table cannot hold
-     * is absent for lookups and removals. The functions of {@code compute}, {@code merge} and their kin are closures,
-     * as in {@link #invoke}: they run at most once, and may not write to this store. Iterators behave as a {@link Cursor} does, and
-     * so do searches by order: they may miss a key that is put while they run. The {@code size} of a sub-map scans it.
+     * is absent for lookups and removals. The functions passed to {@code compute}, {@code merge} and similar methods
+     * are closures, as in {@link #invoke}: they run at most once, and may not write to this store. Iterators and
+     * methods such as {@code ceilingKey} behave as a {@link Cursor} does, so they may miss a key that is put while they
+     * run. The {@code size} of a sub-map scans it.
      *
-     * <p>A hash table's map is a {@code ConcurrentMap} only: it refuses sub-maps, searches by order and first and last
-     * keys.
+     * <p>A hash table's map works only as a {@code ConcurrentMap}: it refuses sub-maps, searches by order, and first
+     * and last keys. To sort its rows, copy them into a {@code TreeMap} with {@code putAll}.
      */
     ConcurrentNavigableMap<K, V> asMap();
 
     /**
-     * Has the listener hear of every change from now on, once the writers who are at work have finished. While a table
-     * has a listener, the writers of each partition take turns.
+     * Tells the listener of every change from now on, once the writes in progress have finished. While a table has a
+     * listener, each of its partitions admits one writer at a time.
      */
     default Subscription listen(ChangeListener<K, V> listener) {
         return listen(EnumSet.allOf(Change.Cause.class), listener);

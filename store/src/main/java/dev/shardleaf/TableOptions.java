@@ -57,7 +57,10 @@ public final class TableOptions {
         return DEFAULTS;
     }
 
-    /** Sets the number of partitions, the units that move between stores. An unused one costs four bytes. */
+    /**
+     * Sets the number of partitions, which are the units that move between stores. It cannot change once the table
+     * exists. A partition that has rows takes at least two pages, and an unused one takes four bytes of heap.
+     */
     public TableOptions partitions(int count) {
         if (count < 1 || count > MAX_PARTITIONS) {
             throw new IllegalArgumentException(
@@ -101,9 +104,9 @@ public final class TableOptions {
     }
 
     /**
-     * Sets how far new rows fill a page, from 0.1 to 1, which is the default. The rest is kept for that page's own rows
-     * to grow into, so that they stay together. A page that has reached the mark takes new rows again only once a
-     * quarter of that is gone. A table keeps the fill factor that it was created with.
+     * Sets how far new rows fill a page, from 0.1 to 1. The default is 1. The rest of the page is kept for its own rows
+     * to grow into, so that they stay together. A page that has been filled this far takes new rows again only once a
+     * quarter of that content is gone. A table keeps the fill factor that it was created with.
      */
     public TableOptions fillFactor(double share) {
         return with(copy -> copy.fillFactor = RowHeap.checkFillFactor(share));
@@ -115,10 +118,12 @@ public final class TableOptions {
     }
 
     /**
-     * Has every row that is written without a deadline of its own expire after this time, rounded up to a millisecond.
-     * Opening a table with another is refused: use {@link Table#changeOptions}.
+     * Makes a row expire after this time, rounded up to a millisecond, unless it is written with a deadline of its own.
+     * This covers every way of adding a row, including {@code putIfAbsent}, {@code append}, a closure on an absent key,
+     * and loads. Copies of the table on other nodes inherit it. To change it for an existing table, use
+     * {@link Table#changeOptions}.
      *
-     * @throws IllegalArgumentException if the time is zero or negative, or rows expire after access
+     * @throws IllegalArgumentException if the time is zero or negative, or {@code expireAfterAccess} is set
      */
     public TableOptions timeToLive(Duration time) {
         return with(copy -> copy.timeToLiveMillis = Deadlines.millisOf(time));
@@ -130,8 +135,19 @@ public final class TableOptions {
     }
 
     /**
-     * Has a row expire once it has not been used for this time, or up to a 32nd of it later. A use is a write, a closure, or
-     * a {@code get} or {@code getAll} that finds it. A read moves the deadline by writing the row, at most once in that 32nd.
+     * Makes a row expire once it has not been used for this time. It never expires early, and at most 1/32 of the time
+     * late.
+     *
+     * <p>A use is a put, a {@code replace} that succeeds, a closure, or a {@code get} or {@code getAll} that finds the
+     * row. {@code containsKey} and scans are not uses. Nor are reads in a snapshot, a transaction or a closure, on a
+     * backup, or in a read-only store. A deadline that you pass to a put is only the row's first, and a use extends it
+     * like any other, unless it is {@link Table#NEVER}.
+     *
+     * <p>A read that finds less than the full time left writes the row again with a later deadline. That happens at
+     * most once in each 1/32 of the time, however often the key is read. The whole row then goes to the log and to
+     * backups, but listeners are not told. Like any write, this one waits for a closure on a nearby key, and conflicts
+     * with a transaction that writes the key. It needs no free page, and waits for no sync or listener. If the disk is
+     * full, the read still succeeds and the row keeps its deadline.
      *
      * @throws IllegalArgumentException if the time is zero or negative, or there is a time to live
      */
@@ -144,15 +160,23 @@ public final class TableOptions {
         return durationOf(settings.idleMillis);
     }
 
-    /** Takes away the time to live and the expiry after access, so that rows stay unless they have deadlines of their own. */
+    /** Removes the time to live and the expiry after access. Only rows with deadlines of their own then expire. */
     public TableOptions withoutExpiry() {
         return with(copy -> copy.timeToLiveMillis = copy.idleMillis = RowFormat.NEVER);
     }
 
     /**
-     * Bounds the pages of the partitions that the store owns, rows and index together. At the bound a table that
-     * {@linkplain #evictWhenFull(boolean) evicts} gives up its own rows, and any other throws {@link StoreFullException}. The
-     * store's cap holds all the same. Opening a table with another bound is refused: use {@link Table#changeOptions}.
+     * Bounds the memory of the table's rows and index. At the bound, a table that {@linkplain #evictWhenFull(boolean)
+     * evicts} gives up its own rows. Any other table removes expired rows, compacts, and then throws
+     * {@link StoreFullException}. The bound reserves nothing, and the store's cap still applies. To change it for an
+     * existing table, use {@link Table#changeOptions}.
+     *
+     * <p>Only {@code OWNING} partitions count, since a backup must hold whatever its owner does. Memory for the
+     * eviction policy, for old versions and for an uncommitted bulk load counts only towards the store's cap.
+     *
+     * <p>A transaction's or a bulk load's commit can take an evicting table past its bound, and evicts the excess
+     * before it returns. One that is itself larger than the bound is refused. A table can also be past its bound after
+     * a restart, a transfer or a promotion. The first write that needs a page then evicts the excess, or is refused.
      *
      * @throws IllegalArgumentException if it is less than 16 KiB
      */
@@ -175,10 +199,33 @@ public final class TableOptions {
     }
 
     /**
-     * Sets whether the table gives up rows when the store is full, so that a write to any table succeeds if its row
-     * could fit. The rows least likely to be asked for go first, among all such tables. Writers of one of its
-     * partitions take turns. By default no row is evicted, and opening a table with the other setting is refused:
-     * use {@link Table#changeOptions}.
+     * Sets whether the table gives up rows when the store is full. It is off by default. With it, a write to any table
+     * succeeds if its row could fit, whichever tables and partitions hold the pages. Each partition of an evicting
+     * table admits one writer at a time. To change the setting for an existing table, use {@link Table#changeOptions}.
+     *
+     * <p><b>Which rows go.</b> The store groups rows by their age and by how often they were reused, and measures how
+     * often each group is requested. It evicts from the eighth of the rows that are least likely to be requested. All
+     * evicting tables without a {@linkplain #maxMemory(long) bound} are ranked together. A {@code get}, a
+     * {@code getAll} and a write count as uses, but {@code containsKey}, scans, snapshots and transfers do not. A row
+     * that came from a bulk load, a transfer or a restart is among the first to go, until it is used. This bookkeeping
+     * takes 8 to 16 bytes for each row, in {@link PageKind#EVICTION} pages under the cap.
+     *
+     * <p>Only {@code OWNING} partitions evict. A backup loses the rows that its source evicts, except for keys that
+     * your program wrote to the copy while it was {@code MOVING}.
+     *
+     * <p><b>Special cases.</b>
+     *
+     * <ul>
+     *   <li>A batch for an evicting table may be larger than the store. Its later rows then evict its earlier ones.
+     *   <li>A batch that has to evict is logged and sent to backups in several pieces, so a crash may keep only some of
+     *       its rows for one partition.
+     *   <li>A commit, or a batch for a table that does not evict, first estimates the pages that it needs. If they
+     *       could not fit, it is refused without evicting rows for them. {@code invokeAll} cannot know the size of its
+     *       results, so it evicts as it goes.
+     *   <li>A bulk load evicts as it receives rows, and its commit first evicts for the most that the index could need.
+     *       So a load that outgrows the store has emptied the cache by the time that it is refused.
+     *   <li>An eviction must be logged, so while the disk is full the write gets {@link DiskFullException}.
+     * </ul>
      */
     public TableOptions evictWhenFull(boolean evict) {
         return with(copy -> copy.evictWhenFull = evict);

@@ -16,8 +16,9 @@ public sealed interface TableStats extends Stats permits TableFigures {
     Map<PartitionState, Integer> partitions();
 
     /**
-     * Returns the free list's buckets: the number of data pages by the least room, in bytes, that each has for new
-     * rows. Pages that writers are filling are in none. The bounds of the buckets may differ between versions.
+     * Returns a histogram of the free space in data pages. Each key is a number of bytes, and its value is the number
+     * of pages that have at least that much room for new rows, but less than the next key. Pages that writers are
+     * currently filling are not counted. The keys may differ between versions.
      */
     SortedMap<Integer, Long> buckets();
 

@@ -5,12 +5,15 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * The partitions of a table that are in some states, from {@link Table#only}. It is live and thread-safe, and needs no
- * closing.
+ * The partitions of a table that are in certain states, from {@link Table#only}. It is live and thread-safe, and needs
+ * no closing.
  *
- * <p>Each call chooses its partitions anew, and a scan keeps those that it opened with. It reads on in one that takes
- * another readable state, and does not add one that comes to match. If one stops being readable, it throws as
- * {@link Table#scan()} does.
+ * <p>Each call chooses its partitions anew, and a scan keeps those that it opened with. It finishes a partition that
+ * changes to another readable state, and does not add one that starts to match. If one stops being readable, it throws
+ * as {@link Table#scan()} does.
+ *
+ * <p>When a query runs on several nodes, each chooses its partitions at its own moment. A partition that is handed off
+ * between those moments may be seen twice or not at all, so repeat a query that overlapped a handoff.
  *
  * @param <K> the type of the keys
  * @param <V> the type of the values
@@ -28,7 +31,10 @@ public sealed interface TableView<K, V> permits TypedTableView {
      */
     Cursor<K, V> scan(K from, K to);
 
-    /** Like {@link #scan()}, for a range and in its direction. Any but {@link Range#all()} needs a {@code TREE} index. */
+    /**
+     * Like {@link #scan()}, for a range and in its direction. Any range but {@link Range#all()} needs a {@code TREE}
+     * index.
+     */
     Cursor<K, V> scan(Range<K> range);
 
     /** Returns the rows of {@link #scan()} as a stream, which reads them as it goes and needs no closing. */

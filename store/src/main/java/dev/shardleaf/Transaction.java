@@ -9,8 +9,8 @@ import java.util.Map;
 
 /**
  * Reads and writes with snapshot isolation, over any tables of one store. It reads the store as it was when it began,
- * with its own writes laid over that. Those wait on the heap, unseen by anyone else, until {@link #commit}. It holds no
- * lock until then, and serves one thread at a time.
+ * together with its own writes. Those wait on the heap, unseen by anyone else, until {@link #commit}. It holds no lock
+ * until then, and serves one thread at a time.
  *
  * <pre>{@code
  * try (Transaction transaction = store.begin()) {
@@ -20,9 +20,12 @@ import java.util.Map;
  * }
  * }</pre>
  *
- * <p>A write that throws has no effect. The writes take at most 256 MiB or a quarter of the heap, as encoded; more gets
- * {@link IllegalArgumentException}. A cursor shows those that were made before it was opened, and ends with the
- * transaction.
+ * <p>A write that throws has no effect, and the transaction stays open. The encoded writes may take at most 256 MiB or
+ * a quarter of the heap, whichever is less, and one beyond that gets {@link IllegalArgumentException}.
+ *
+ * <p>A cursor shows the writes that were made before it was opened, and ends with the transaction. Scans keep the
+ * writes sorted, which takes 4 bytes of heap for each, and must step over every key in their way that the transaction
+ * has removed.
  */
 public sealed interface Transaction extends ReadView, AutoCloseable permits TypedTransaction {
     /** Puts a value, with the table's time to live if it has one. */
@@ -48,16 +51,26 @@ public sealed interface Transaction extends ReadView, AutoCloseable permits Type
     <K, V> void removeAll(Table<K, V> table, Collection<? extends K> keys);
 
     /**
-     * Applies all of the writes or none, and ends the transaction either way. They are one change for snapshots, across
-     * a crash and, a partition at a time, for followers. It returns when they are as safe as the store's
-     * {@link Durability} promises.
+     * Applies all of the writes or none, and ends the transaction either way. It returns when they are as safe as the
+     * store's {@link Durability} promises. They are one change for snapshots and across a crash. Listeners get one
+     * change for each key.
+     *
+     * <p>Other writers of the same partitions wait while it runs. Plain reads of a partition wait while the commit adds
+     * keys to it, so that they never see a write that is taken back. Only {@link Table#size} may count such keys for a
+     * moment.
+     *
+     * <p>Nothing is sent to a backup before the commit. The backup receives one change for each partition number,
+     * covering all tables of its transfer, and that change stays whole in its snapshots, in its log, and if the
+     * connection breaks. It holds the change on its heap. A change that exceeds the transfer's {@code maxBacklogBytes}
+     * makes the transfer start over.
      *
      * @throws ConflictException if someone else has changed one of the written keys since the transaction began
      * @throws PartitionStateException if one of their partitions is not {@code OWNING}
-     * @throws StoreFullException if they do not fit
-     * @throws SnapshotTooOldException if the old versions that tell of a conflict could not be kept
-     * @throws StorageException if they cannot be logged; after a failed sync they show, and survive wholly or not at
-     *     all
+     * @throws StoreFullException if they do not fit; removals need no room, and nor do puts that keep the length of a
+     *     row that fits in one page
+     * @throws SnapshotTooOldException if the old versions that are needed to detect a conflict could not be kept
+     * @throws StorageException if they cannot be logged; after a failed sync they are visible, and survive completely
+     *     or not at all
      */
     void commit();
 

@@ -19,11 +19,12 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Meters that read one kind of statistics, and are removed together. Once their table or store has gone, they keep the values
- * that were last read. Micrometer holds the group only weakly.
+ * Meters that read one kind of statistics, and are removed together. Once their table or store has gone, they keep the
+ * values that were last read. Micrometer holds the group only weakly.
  *
- * <p>A table that is dropped and created again counts from 0, while its meters may be the same. So each counter adds what
- * it last read from the earlier tables. Readers take turns, or an older reading that came late would look like a new table.
+ * <p>A table that is dropped and created again counts from 0, while its meters may be the same. So each counter adds
+ * what it last read from the earlier tables. Readings are taken under a lock, because an older reading that arrived
+ * late would look like a new table.
  */
 final class MeterGroup<S> {
     private final MeterRegistry registry;

@@ -14,7 +14,14 @@ import java.util.Set;
  * only when the registry asks. Thread-safe.
  *
  * <p>A daemon thread looks for new and dropped tables every five seconds. It ends, and the meters are removed, when
- * this or the store is closed.
+ * this binder or the store is closed. Close the binder before you bind another store under the same name.
+ *
+ * <p>Counters never fall. If a table is dropped and created again while its meters are still registered, they continue
+ * from their last values. They recognise the new table by a count that is lower than before, or by a reading in between
+ * that found no table.
+ *
+ * <p>Free-space buckets and single transfers have no meters, since they would create many time series. A rebalance
+ * shows as {@code moving} partitions and as the rate of {@code shardleaf.table.received}.
  */
 public final class ShardleafMetrics implements MeterBinder, AutoCloseable {
     private static final long REFRESH_MILLIS = 5000;
