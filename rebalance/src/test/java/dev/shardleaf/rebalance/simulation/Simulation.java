@@ -299,7 +299,7 @@ final class Simulation implements AutoCloseable {
             if (failure.getCause() instanceof StoreFullException) {
                 tally.merge("full demanders", 1L, Long::sum);
             } else {
-                assertThat(failure.getMessage()).matches(EXPECTED_FAILURES);
+                assertThat(failure).hasMessageMatching(EXPECTED_FAILURES);
             }
         }
     }

@@ -66,6 +66,8 @@ final class Requests {
         while (!unacknowledged.isEmpty() && numbered - unacknowledged.size() < applied) {
             unacknowledged.removeFirst();
         }
+        // A frame from the last connection may arrive late, and be applied before it has been sent on this one.
+        sent = Math.max(sent, numbered - unacknowledged.size());
     }
 
     /** Prepares to resend, on a new connection, whatever the supplier has not applied. */
