@@ -15,7 +15,7 @@ import java.time.Instant;
  * had taken are not written. If an exception has none attached, only that call failed.
  *
  * <p>Always close a loader, and do so before you close its store, which does not wait for buffered rows. A loader that
- * is abandoned still writes what it has and releases its threads and buffers, but cannot report a failure.
+ * is abandoned still writes what it has and releases its threads and buffers, but can only log a failure.
  *
  * <p>Waits are not interruptible, and keep the thread's interrupt flag. A closure may not use a loader.
  *

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardleaf.Codecs;
+import dev.shardleaf.Loader;
 import dev.shardleaf.Store;
+import dev.shardleaf.StoreFullException;
 import dev.shardleaf.Table;
 import dev.shardleaf.internal.threads.Crew;
 import dev.shardleaf.rebalance.SupplyServer;
@@ -17,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
@@ -83,6 +86,20 @@ class LoggingTest {
             }
         }
         assertThat(lines).isEmpty();
+    }
+
+    @Test
+    void aLoaderThatNoOneAsksReportsItsFailure() throws Exception {
+        try (Store store = Store.builder().maxMemory(64 << 10).open()) {
+            Loader<Long, byte[]> loader =
+                    store.table("big", Codecs.LONG, Codecs.BYTES).loader();
+            loader.put(1L, new byte[100_000]);
+
+            assertThat(lines.poll(WAIT.toSeconds(), TimeUnit.SECONDS))
+                    .contains("WARNING dev.shardleaf.store A loader of table 'big' has stopped", "StoreFullException");
+            assertThatThrownBy(loader::close).isInstanceOf(StoreFullException.class);
+            store.verify();
+        }
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.shardleaf.internal.load;
 
+import dev.shardleaf.core.internal.alert.Alerts;
 import dev.shardleaf.core.internal.row.RowBuffer;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.core.internal.sync.Threads;
@@ -208,6 +209,10 @@ final class LoaderQueue {
             room.signalAll();
             progress.signalAll();
             lock.unlock();
+            // If the loader is never called again, nothing else tells of its rows.
+            Alerts.STORE.warn(
+                    "A loader of table '%s' has stopped with rows unwritten. Its close() throws, and lists them. %s"
+                            .formatted(destination.table.name(), e));
         }
     }
 
