@@ -43,9 +43,8 @@
  *
  * <p>A directory that is read-only or on a full disk cannot store a first lineage, so it derives one from its id. When
  * it can write again, it keeps that lineage if the first copy to ask has it. Otherwise it picks a new one, which the
- * earlier copies refuse. A directory made by {@code backup} has its own id. One duplicated by other means, such as
- * {@code cp -r}, has the original's id and derives the same lineage. It can then replace a copy of the original
- * although it lacks some of that copy's writes.
+ * earlier copies refuse. A directory records its reopenings even before it has a lineage, so a duplicate of its files
+ * that has been written differently is refused too.
  */
 @NullMarked
 package dev.shardleaf.rebalance;

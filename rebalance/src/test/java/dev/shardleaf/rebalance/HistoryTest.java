@@ -15,6 +15,7 @@ import dev.shardleaf.internal.transfer.IntakeGroup;
 import dev.shardleaf.internal.transfer.Mode;
 import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.internal.transfer.TransferTable;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,6 +29,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which copy gives way to which, and partitions that fail by themselves. */
@@ -329,6 +331,45 @@ class HistoryTest extends TwoNodes {
             }
             load(owner, 1, 200);
             assertRefused(target, owner, "unrelated");
+            owner.verify();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, true", "0, false", "100, true", "100, false"})
+    void copiedFilesThatWereWrittenDifferentlyAreToldApart(int commonRows, boolean readOnly) throws IOException {
+        Path original = directory.resolve("original");
+        Path duplicate = directory.resolve("duplicate");
+        try (Store owner = Store.builder().directory(original).open()) {
+            load(owner, 1, commonRows);
+        }
+        try (Stream<Path> files = Files.walk(original)) {
+            for (Path file : files.toList()) {
+                Files.copy(file, duplicate.resolve(original.relativize(file)));
+            }
+        }
+        for (Path each : List.of(original, duplicate)) {
+            try (Store owner = Store.builder().directory(each).open()) {
+                users(owner).put(-1L, each.getFileName().toString());
+            }
+        }
+        try (Store owner = Store.builder().directory(original).readOnly(true).open()) {
+            run(follow(target, owner)).close();
+        }
+
+        try (Store owner =
+                Store.builder().directory(duplicate).readOnly(readOnly).open()) {
+            assertRefused(target, owner, "another way");
+            owner.verify();
+        }
+        try (Store owner = Store.builder().directory(original).open()) {
+            users(owner).put(-2L, "later");
+            owner.checkpoint();
+        }
+        try (Store owner =
+                Store.builder().directory(original).readOnly(readOnly).open()) {
+            run(follow(target, owner)).close();
+            assertSame(users(owner), users(target));
             owner.verify();
         }
     }

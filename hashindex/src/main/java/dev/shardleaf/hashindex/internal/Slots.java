@@ -31,7 +31,6 @@ public final class Slots {
     /** Each further cache line slows a batch of lookups. Slots of 64 or 512 bytes fit entries and pages badly, and waste a tenth. */
     private static final int DEFAULT_BYTES = 128;
 
-
     private static final int RANK = 0;
     private static final int LINK_HIGH = RANK + Integer.BYTES;
     private static final int LINK_LOW = LINK_HIGH + Integer.BYTES;

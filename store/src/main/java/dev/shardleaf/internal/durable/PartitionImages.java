@@ -66,7 +66,7 @@ final class PartitionImages implements Images {
         return rowBytes
                 + rowBytes / HEADER_PARTS
                 + BYTES_PER_PARTITION
-                + partition.lineage().maxStoredBytes();
+                + partition.journal().lineageBytes();
     }
 
     private boolean tryCopy(TableLog table, LocalPartition partition, RunWriter out) {

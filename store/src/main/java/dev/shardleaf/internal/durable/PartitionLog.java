@@ -11,7 +11,9 @@ import dev.shardleaf.durability.internal.StoredRun;
 import dev.shardleaf.durability.internal.disk.DiskException;
 import dev.shardleaf.internal.journal.PartitionJournal;
 import dev.shardleaf.internal.lineage.Lineage;
+import dev.shardleaf.internal.lineage.Stand;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +25,11 @@ final class PartitionLog implements PartitionJournal {
     private final int number;
     private PartitionState state;
     private long sealedFor;
-    private Lineage lineage = Lineage.NONE;
-    private boolean isLineageRecorded = true;
+
+    /** The partition's lineage or, while it has none, its {@linkplain Lineage#isUnshared unshared} epochs. */
+    private volatile Lineage lineage = newUnshared();
+
+    private boolean isLineageRecorded;
     private long idBound;
     private long leasedIds;
     private volatile @Nullable CopyRuns copy;
@@ -71,7 +76,7 @@ final class PartitionLog implements PartitionJournal {
             return;
         }
         abandonCopy();
-        isLineageRecorded = lineage.isEmpty();
+        isLineageRecorded = false;
         if (hadRows) {
             replaceRows(List.of(), 0);
         }
@@ -80,14 +85,24 @@ final class PartitionLog implements PartitionJournal {
     @Override
     public void branched(Lineage newLineage) {
         isLineageRecorded &= newLineage == lineage;
-        lineage = newLineage;
+        lineage = newLineage.isEmpty() ? newUnshared() : newLineage;
     }
 
-    /** It travels, so it must tell nothing of the store's secret. */
+    /** Disk format 1 has no epochs, so its rows count as one that is the same at each opening. */
+    @Override
+    public void resumeUnshared(Stand found) {
+        Lineage past = found.lineage().isEmpty() ? Lineage.unshared(impliedOrigin()) : found.lineage();
+        branched(new Stand(past, found.position()).branched().lineage());
+    }
+
     @Override
     public Lineage impliedLineage() {
-        return Lineage.from(
-                new KeyedHash(table.store.identity, table.id).derive(number).key0());
+        return lineage.withOrigin(impliedOrigin());
+    }
+
+    @Override
+    public int lineageBytes() {
+        return lineage.maxStoredBytes();
     }
 
     /** Where a crash can lose acknowledged rows, it must not lose their ids, so a synced lease runs ahead of them. */
@@ -164,6 +179,15 @@ final class PartitionLog implements PartitionJournal {
         if (file != null) {
             file.close();
         }
+    }
+
+    private static Lineage newUnshared() {
+        return Lineage.unshared(ThreadLocalRandom.current().nextLong());
+    }
+
+    /** It travels, so it must tell nothing of the store's secret. */
+    private long impliedOrigin() {
+        return new KeyedHash(table.store.identity, table.id).derive(number).key0();
     }
 
     private void recordIds(long bound) {

@@ -3,6 +3,7 @@ package dev.shardleaf.internal.journal;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.core.internal.row.RowList;
 import dev.shardleaf.internal.lineage.Lineage;
+import dev.shardleaf.internal.lineage.Stand;
 
 /**
  * A partition's part of a {@link Journal}. Its caller has the partition's turn, or holds it exclusively.
@@ -27,9 +28,17 @@ public interface PartitionJournal {
     /** Takes a new lineage, and records it with the next change, position or state. */
     default void branched(Lineage lineage) {}
 
-    /** Returns a lineage that no other partition has, and that is the same at each opening without being recorded. */
+    /** Goes on with the epochs that a recovery has found for rows without a lineage. */
+    default void resumeUnshared(Stand found) {}
+
+    /** Returns a lineage for rows that have none, which later openings can go on with although it is not recorded now. */
     default Lineage impliedLineage() {
         return Lineage.NONE;
+    }
+
+    /** Returns the most that the lineage takes on the disk. */
+    default int lineageBytes() {
+        return 0;
     }
 
     /** Records a number above every id that was generated. */

@@ -12,6 +12,9 @@ import java.util.concurrent.ThreadLocalRandom;
  * </pre>
  *
  * The origin and the branches are random. An epoch has the positions above its start, up to the start of the next.
+ *
+ * <p>Rows that have never left their store have no lineage. Their directory still records their epochs, with an origin of 0, because it may
+ * be supplied while it is read-only. Only those epochs can then tell it from a copy of its files that has been written differently.
  */
 public final class Lineage {
     /** That of rows which have never left their store. */
@@ -19,6 +22,7 @@ public final class Lineage {
 
     private static final int MAX_EPOCHS = 16;
     private static final int EPOCH_WORDS = 3;
+    private static final long UNSHARED = 0;
 
     public static final int MAX_WORDS = 1 + MAX_EPOCHS * EPOCH_WORDS;
 
@@ -47,12 +51,24 @@ public final class Lineage {
 
     /** Returns one that is related to no other. */
     public static Lineage fresh() {
-        return from(ThreadLocalRandom.current().nextLong());
+        long origin = ThreadLocalRandom.current().nextLong();
+        return new Lineage(new long[] {origin, 0, origin, 0});
     }
 
-    /** Returns one of a single epoch. */
-    public static Lineage from(long origin) {
-        return new Lineage(new long[] {origin, 0, origin, 0});
+    /** Returns the first epoch of rows that have never left their store. */
+    public static Lineage unshared(long branch) {
+        return new Lineage(new long[] {UNSHARED, 0, branch, 0});
+    }
+
+    /** Returns whether this is what only a directory keeps: the epochs of rows that have no lineage. */
+    public boolean isUnshared() {
+        return !isEmpty() && words[0] == UNSHARED;
+    }
+
+    public Lineage withOrigin(long origin) {
+        long[] next = words.clone();
+        next[0] = origin;
+        return new Lineage(next);
     }
 
     public long[] words() {

@@ -352,7 +352,12 @@ public final class LocalPartition implements LoadJournal.Target {
         sealedFor = foundSealedFor;
         become(state, null);
         journal.restored(state, foundSealedFor);
-        setStand(isSource() ? found.branched() : found);
+        if (found.lineage().isEmpty() || found.lineage().isUnshared()) {
+            setStand(new Stand(Lineage.NONE, found.position()));
+            journal.resumeUnshared(found);
+        } else {
+            setStand(isSource() ? found.branched() : found);
+        }
         if (isSource()) {
             usedIds.adopt();
         }
