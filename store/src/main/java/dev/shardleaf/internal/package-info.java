@@ -1,6 +1,7 @@
 /**
- * The API's implementation: turns objects into rows and back, and touches no page. Each {@code Typed} class stands behind the
- * interface of that name, and hands its rows to a package below: most to {@code write} and {@code read}.
+ * The implementation of the public API. It turns objects into rows and back, and touches no page. Each class whose name
+ * starts with {@code Typed} implements the interface of that name, and hands its rows to a package below this one,
+ * mostly to {@code write} or {@code read}.
  */
 @NullMarked
 package dev.shardleaf.internal;

@@ -1,6 +1,7 @@
 /**
- * How changes leave the write path: the hooks that a partition's writer calls, and the queue that takes rows from there to a
- * listener's thread. It calls nothing of the store, so its locks come last.
+ * Carries changes out of the write path. A partition's writer calls each {@link ChangeHook} with its locks held, so a
+ * hook never waits. A listener's hook copies the rows to a {@link ChangeQueue}, and the listener's own thread decodes
+ * them. This package calls nothing else in the store, so its monitors come late in the lock order.
  */
 @NullMarked
 package dev.shardleaf.internal.changes;

@@ -1,6 +1,8 @@
 /**
- * A loader's buffers and threads, for encoded rows. It reaches a table only through write scopes.
- * Lock order: the dispatcher, then a queue. No lock of the loader is held during a write to the table.
+ * The buffers and threads behind a {@code Loader}. They hold encoded rows, and reach a table only through a
+ * {@code WriteScope}.
+ *
+ * <p>Lock order: the {@link Dispatcher}, then a {@link LoaderQueue}. Neither lock is held during a write to the table.
  */
 @NullMarked
 package dev.shardleaf.internal.load;

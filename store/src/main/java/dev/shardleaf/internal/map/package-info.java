@@ -1,6 +1,6 @@
 /**
- * A table as the JDK's collections: a navigable map with its views, and streams. It keeps no state but its bounds, and
- * works through the table's public calls alone.
+ * Shows a table as the JDK's collections: a navigable map with its views, and streams. It keeps no state except its
+ * bounds, and uses only the table's public methods.
  */
 @NullMarked
 package dev.shardleaf.internal.map;

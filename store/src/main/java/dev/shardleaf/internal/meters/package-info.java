@@ -1,5 +1,6 @@
 /**
- * The counts that reads, writes and transfers keep as they go, for each table and for the store. {@code stats} shows them.
+ * The counters that reads, writes and transfers update as they go, for each table and for the store. The {@code stats}
+ * package shows them.
  */
 @NullMarked
 package dev.shardleaf.internal.meters;

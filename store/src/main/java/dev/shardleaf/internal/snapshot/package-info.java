@@ -1,6 +1,6 @@
 /**
- * Snapshots and transactions, as bytes: reads of the tables as they were, and a transaction's writes until its commit. Old
- * versions are kept by {@code versions}, and a commit is applied by {@code write}.
+ * Snapshots and transactions, on encoded rows: reads of the tables as they were, and a transaction's writes until it
+ * commits. The {@code versions} package keeps the old versions of rows, and the {@code write} package applies a commit.
  */
 @NullMarked
 package dev.shardleaf.internal.snapshot;

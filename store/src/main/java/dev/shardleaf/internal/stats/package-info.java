@@ -1,2 +1,4 @@
-/** Takes a store's figures and its map of pages, and shows the figures in JMX. Nothing here changes the store. */
+/**
+ * Collects a store's statistics and its map of pages, and shows the statistics in JMX. Nothing here changes the store.
+ */
 package dev.shardleaf.internal.stats;

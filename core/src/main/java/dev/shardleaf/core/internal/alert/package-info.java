@@ -1,5 +1,6 @@
 /**
- * Reports trouble: {@link Damage} tells the caller of a broken invariant, and {@link Alerts} tells the operator what no caller hears of.
+ * Reports trouble. {@link Damage} tells a caller that an invariant is broken, and {@link Alerts} logs the problems that
+ * no caller would hear of.
  */
 @NullMarked
 package dev.shardleaf.core.internal.alert;

@@ -1,2 +1,2 @@
-/** All that durability asks of a file system, so that a test can put a failing one in its place. */
+/** The file system, behind an interface, so that a test can put one that fails or loses power in its place. */
 package dev.shardleaf.durability.internal.disk;
