@@ -7,8 +7,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Gives writes their room on the disk, within what {@link DiskSpace} allows. A writer that finds none runs a checkpoint itself, and is
- * refused only if that does not help. Thread-safe.
+ * Gives writes their room on the disk, within what {@link DiskSpace} allows. A writer that finds none runs a checkpoint
+ * itself, and is refused only if that does not help. Thread-safe.
  *
  * <p>Removals may take the room that is kept for a checkpoint, since they make that checkpoint smaller.
  */
@@ -16,13 +16,19 @@ public final class Admission {
     /** Writers that were already under way add garbage during the first checkpoint, so one may not be enough. */
     private static final int MAX_ROUNDS = 3;
 
-    /** The disk is measured again at the latest when so many bytes of runs have been admitted. That visits every partition. */
+    /**
+     * The disk is measured again at the latest when so many bytes of runs have been admitted. That visits every
+     * partition.
+     */
     private static final int RUN_STEP_BYTES = 8 << 20;
 
     /** A write is small if those under way are so many times as large. */
     private static final int SMALL_WRITE_PARTS = 64;
 
-    /** How long a write that lacks room waits for those under way. It is bounded because one of them may be waiting for it. */
+    /**
+     * How long a write that lacks room waits for those under way. It is bounded because one of them may be waiting for
+     * it.
+     */
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private static final long POLL_NANOS = 100_000;
@@ -32,10 +38,13 @@ public final class Admission {
     private final DiskSpace space;
     private final AtomicLong runBytesLeft = new AtomicLong();
 
-    /** Of the loads that are being written, or wait for it. */
+    /** The total size of the bulk loads that are being written, or are waiting to be. */
     private final AtomicLong loadingBytes = new AtomicLong();
 
-    /** Set while a writer is making room, which no other may take, and after one was refused that could not wait. */
+    /**
+     * Set while a writer is making room, so that no other writer takes that room. Also set after a writer that could
+     * not wait was refused.
+     */
     private volatile boolean roomWanted;
 
     Admission(Log log, Upkeep upkeep) {
@@ -44,7 +53,7 @@ public final class Admission {
         this.space = upkeep.space;
     }
 
-    /** Holds a writer back while a checkpoint must come first. The caller must hold nothing that one waits for. */
+    /** Makes a writer wait if a checkpoint must come first. The caller must hold no lock that a checkpoint needs. */
     public void pace() {
         upkeep.awaitOutrunCheckpoint();
         if (roomWanted || space.pressure() == Pressure.HIGH) {
@@ -58,7 +67,10 @@ public final class Admission {
         }
     }
 
-    /** Sets room aside in the log, until {@link Log#unreserve}. The caller must hold nothing that a checkpoint waits for. */
+    /**
+     * Sets room aside in the log, until {@link Log#unreserve}. The caller must hold nothing that a checkpoint waits
+     * for.
+     */
     public void reserve(long bytes, boolean onlyRemovals) {
         if (!tryReserve(bytes, true) && !(fitsBesideLargeWrite(bytes) && tryReserve(bytes, false))) {
             upkeep.exclusively(() -> {
@@ -82,7 +94,10 @@ public final class Admission {
         }
     }
 
-    /** Clears garbage out of the way of a copy's next rows. It refuses nothing, as they may replace others. */
+    /**
+     * Frees disk space, if necessary, for the next rows of a transfer. It never refuses them, because they may replace
+     * other rows.
+     */
     public void makeRoomForRuns(long bytes) {
         if (runBytesLeft.addAndGet(-bytes) < 0) {
             if (bytes > space.bytesForRuns()) {
@@ -94,8 +109,9 @@ public final class Admission {
     }
 
     /**
-     * Clears garbage out of the way of a load, and runs it. If the disk is short, no checkpoint and no other load starts until it has
-     * ended, since each would count on the same room. The caller must hold nothing that a checkpoint waits for.
+     * Clears garbage out of the way of a load, and runs it. If the disk is short, no checkpoint and no other load
+     * starts until it has ended, since each would count on the same room. The caller must hold nothing that a
+     * checkpoint waits for.
      */
     public void runLoad(long rowBytes, Runnable load) {
         long bytes = rowBytes + FileSweeper.BLOCK_BYTES;
@@ -115,8 +131,8 @@ public final class Admission {
     }
 
     /**
-     * Throws unless a checkpoint can remove the garbage that some runs are about to leave. They have been written, and memory has
-     * both their rows and those that they replace.
+     * Throws unless a checkpoint can remove the garbage that some runs are about to leave. They have been written, and
+     * memory has both their rows and those that they replace.
      */
     public void checkRoomAfterRuns(long bytes) {
         if (space.measure() + bytes < log.reservedBytes()) {
@@ -149,8 +165,10 @@ public final class Admission {
     }
 
     /**
-     * A large write stays reserved until its last row is in the log, so its earlier rows count twice against the limit. No checkpoint
-     * helps with that. One would also wait for the write, which may itself be waiting for a listener that makes this small one.
+     * Returns whether a small write fits although a large one has reserved the room. A large write stays reserved until
+     * its last row is in the log, so its earlier rows count twice against the limit, and no checkpoint helps with that.
+     * A checkpoint could even deadlock: it would wait for the large write, which may be waiting for the listener that
+     * makes this small one.
      */
     private boolean fitsBesideLargeWrite(long bytes) {
         long reserved = log.reservedBytes();

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * The entries that have been appended and not yet written, as frames, and the {@link Contents} that they lead to. The
  * append lock guards both. An append is never split between frames.
  *
- * <p>Closed frames go through a queue with one producer, the holder of the append lock, and one consumer, the holder of the
- * {@link LogWriter}'s lock. So writing a closed frame never holds up an append.
+ * <p>Closed frames go through a queue with one producer, the holder of the append lock, and one consumer, the holder of
+ * the {@link LogWriter}'s lock. So writing a closed frame never holds up an append.
  */
 final class Backlog {
     /** A frame, and how many appends there had been at its end. */
@@ -166,7 +166,10 @@ final class Backlog {
         }
     }
 
-    /** Counts the append and unlocks. One that a stopped log dropped counts too, so that its writer's sync fails. */
+    /**
+     * Counts the append, and releases the append lock. An append that was dropped because the log has stopped counts
+     * too, so that its writer's sync fails.
+     */
     @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
     private void finish(int before) {
         int bytes = open.entries.bodyBytes() - before;

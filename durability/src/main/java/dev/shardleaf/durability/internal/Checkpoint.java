@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * One checkpoint. It starts a new log file, writes a run of each partition that had changed by then, and replaces the
- * manifest, after which the older log files are not needed.
+ * One checkpoint. It starts a new log file, writes a run for each partition that had changed by then, and replaces the
+ * manifest. The older log files are then no longer needed.
  *
- * <p>The runs are written beside live writers, so each holds some of the changes in the new log file, and parts of some
- * batches. That does no harm, provided that those changes are synced before the manifest is: an entry says what a key
- * becomes whatever it was, so the log makes the same of any such run.
+ * <p>Writers go on meanwhile, so a run may hold some of the changes in the new log file, and even parts of batches.
+ * That does no harm, provided that those changes are synced before the manifest is. An entry says what a key becomes,
+ * whatever it was before, so replaying the log gives the same rows either way.
  */
 final class Checkpoint {
     /** A partition as it was at the start of the new log file. */

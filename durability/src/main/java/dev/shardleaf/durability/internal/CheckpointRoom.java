@@ -3,9 +3,10 @@ package dev.shardleaf.durability.internal;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Judges whether the disk has room for a checkpoint. Under a quota the free space misleads, so one may fill the disk in vain, and
- * writers are refused meanwhile. The next then waits for more room, or for a pause that doubles each time, since a higher quota does
- * not show either. For one thread at a time.
+ * Judges whether the disk has room for a checkpoint. Under a quota the reported free space is too high, so a checkpoint
+ * may fill the disk and fail, and writers are refused meanwhile. The next checkpoint then waits until more space is
+ * reported. Raising a quota does not change that report, so it also tries again after a pause, which doubles each time.
+ * For one thread at a time.
  */
 final class CheckpointRoom {
     private static final long FIRST_PAUSE_NANOS = TimeUnit.MINUTES.toNanos(1);
@@ -22,7 +23,10 @@ final class CheckpointRoom {
         return freeBytes - bytes >= (isPausing ? Math.max(0, vainSpareBytes + bytes / GROWTH_PARTS + 1) : 0);
     }
 
-    /** Takes the figures of the disk after the checkpoint's files have been deleted. */
+    /**
+     * Notes that a checkpoint did not fit. Pass the free space as it is after that checkpoint's files have been
+     * deleted.
+     */
     void wasTooSmall(long bytes, long freeBytes, long now) {
         if (pauseNanos == 0 || now - failedAt >= pauseNanos) {
             pauseNanos = Math.max(FIRST_PAUSE_NANOS, 2 * pauseNanos);

@@ -10,8 +10,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a directory holds, but for the rows themselves: the sum of its manifest's entries and its log's. While the log
- * is open for writing, its append lock guards this.
+ * What a directory holds, apart from the rows themselves: the result of applying the entries of its manifest and its
+ * log. While the log is open for writing, the append lock guards this object.
  */
 public final class Contents implements EntryReader.Handler {
     private final Map<String, String> settings = new TreeMap<>();
@@ -24,7 +24,10 @@ public final class Contents implements EntryReader.Handler {
     /** The size of the changed partitions' runs, which is about what a checkpoint would write again. */
     private volatile long changedBytes;
 
-    /** Makes contents that take entries for a table whose creation was lost, and give it no properties. */
+    /**
+     * Returns contents for a salvage, which accept entries for a table whose creation was lost, and give it no
+     * properties.
+     */
     static Contents forgiving() {
         Contents contents = new Contents();
         contents.inventsTables = true;

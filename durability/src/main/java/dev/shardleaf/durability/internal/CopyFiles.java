@@ -11,11 +11,14 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files of the partitions that are being received. A thread receives one partition after another, so the copies that it begins
- * between two syncs share their files, and one sync serves them all. Thread-safe.
+ * The files of the partitions that are being received. A thread receives one partition after another, so the copies
+ * that it begins between two syncs share their files, and one sync serves them all. Thread-safe.
  */
 public final class CopyFiles {
-    /** Once the next copy has begun, this much of a copy's later changes waits on the heap, and costs no file of its own. */
+    /**
+     * Once the next copy has begun, this much of a copy's later changes waits on the heap, and costs no file of its
+     * own.
+     */
     private static final int MAX_WAITING_BYTES = 16 << 10;
 
     private final FileSweeper sweeper;
@@ -73,7 +76,10 @@ public final class CopyFiles {
             }
         }
 
-        /** Runs a step unless one has failed, and keeps what it throws: the caller may be a writer of the host's. */
+        /**
+         * Runs a step, unless an earlier one has failed. A failure is stored and not thrown, because the caller may be
+         * one of the application's own writers.
+         */
         void write(Runnable step) {
             lock.lock();
             try {
@@ -101,7 +107,7 @@ public final class CopyFiles {
         }
     }
 
-    /** One partition's supplied rows and every change since, as a few runs. Its callers take turns. */
+    /** The rows that one partition has received, and every change since, as a few runs. One thread at a time. */
     public final class CopyRuns {
         private final SharedFiles shared;
         private final List<StoredRun> runs = new ArrayList<>();
@@ -113,7 +119,7 @@ public final class CopyFiles {
             this.shared = shared;
         }
 
-        /** It never throws, but leaves a {@link #failure}. */
+        /** Adds rows to the copy. It never throws, but may leave a {@link #failure}. */
         public void add(RowList rows) {
             shared.write(() -> {
                 isSynced = false;
@@ -150,7 +156,10 @@ public final class CopyFiles {
             return shared.failure;
         }
 
-        /** Returns the synced runs of a copy that has this many rows, for entries to name, and keeps their files past {@link #close}. */
+        /**
+         * Returns the synced runs of a copy that has this many rows, for entries to name, and keeps their files past
+         * {@link #close}.
+         */
         public List<StoredRun> keep(long rows) {
             shared.files.keep();
             long written = 0;

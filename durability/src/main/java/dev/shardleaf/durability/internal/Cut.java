@@ -2,5 +2,8 @@ package dev.shardleaf.durability.internal;
 
 import java.util.List;
 
-/** A point of the log between two frames, and the runs that count there. No byte before it changes any more. */
+/**
+ * A point in the log between two frames, and the runs that a recovery would need at that point. No byte before it ever
+ * changes.
+ */
 record Cut(long file, long offset, List<StoredRun> runs) {}

@@ -69,17 +69,19 @@ public final class Directory {
         }
     }
 
-    /** Returns what the directory held when it was opened. Once it is started, only the log may look at the contents. */
+    /**
+     * Returns what the directory held when it was opened. Once it is started, only the log may look at the contents.
+     */
     public Survey survey() {
         return survey;
     }
 
-    /** Returns a hash under the store's random id, which only those who can read its files know. */
+    /** Returns a hash that is keyed by the store's random id, which only those who can read its files know. */
     public KeyedHash secret() {
         return new KeyedHash(folder.storeId, 0);
     }
 
-    /** Returns a number that this directory shares with no backup of it, and no other store. */
+    /** Returns a number that identifies this directory. No backup of it, and no other store, has the same one. */
     public long identity() {
         byte[] backupId =
                 survey().contents().settings().getOrDefault(Backup.ID, "").getBytes(StandardCharsets.UTF_8);
@@ -114,7 +116,7 @@ public final class Directory {
         }
     }
 
-    /** Syncs the log, and says so in it. Call it at intervals. */
+    /** Syncs the log, and writes a frame that records the sync. Call it at intervals. */
     public void flush() {
         Objects.requireNonNull(writing).log().flush();
     }
@@ -164,7 +166,7 @@ public final class Directory {
         }
     }
 
-    /** A close trims the log, so anything behind its end is room or a torn write that a crash left. */
+    /** Warns if the store had crashed. A clean close trims the log, so only a crash leaves bytes after its end. */
     private void noteUncleanEnd() {
         LogScan.Tail tail = survey.tail();
         if (folder.list(FileId.Kind.LOG).getOrDefault(tail.file(), 0L) > tail.end()) {
@@ -204,7 +206,10 @@ public final class Directory {
         return DiskException.other(path, path + " holds no Shardleaf store. Check the path.", null);
     }
 
-    /** Throws if it holds a part of one. A crash during creation leaves at most the first log file's header. */
+    /**
+     * Returns whether the directory holds a store, and throws if it holds only part of one. A crash during creation
+     * leaves at most the first log file's header, which counts as no store.
+     */
     public static boolean holdsStore(Disk disk, Path path) {
         Map<String, Long> names = Objects.requireNonNullElse(disk.list(path), Map.of());
         if (names.containsKey(Folder.MANIFEST)) {

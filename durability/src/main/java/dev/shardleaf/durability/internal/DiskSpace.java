@@ -6,8 +6,8 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps as much of the disk free as a checkpoint of every row would write. Only a checkpoint deletes the log, and it must write before
- * it deletes, so a log that took this room could never give it back. Thread-safe, and takes no lock.
+ * Keeps as much of the disk free as a checkpoint of every row would write. Only a checkpoint deletes the log, and it
+ * must write before it deletes, so a log that took this room could never give it back. Thread-safe, and takes no lock.
  *
  * <pre>
  * | rows | garbage | spare | kept for a checkpoint |
@@ -22,11 +22,16 @@ final class DiskSpace implements LogWriter.RoomLimit {
         LOW,
         /** Half: a checkpoint is to start beside the writers. */
         RISING,
-        /** Three quarters: writers are to wait for a checkpoint. The rest is for those who hold locks, and cannot wait. */
+        /**
+         * Three quarters: writers are to wait for a checkpoint. The rest is for those who hold locks, and cannot wait.
+         */
         HIGH
     }
 
-    /** What was free and what was garbage when a checkpoint began, and how much had been written beside checkpoints until then. */
+    /**
+     * What was free and what was garbage when a checkpoint began, and how much had been written beside checkpoints
+     * until then.
+     */
     private record Start(long freeBytes, long garbageBytes, long takenBytes) {}
 
     /** For the headers of a checkpoint's files, and for their last blocks on the disk. */
@@ -35,7 +40,9 @@ final class DiskSpace implements LogWriter.RoomLimit {
     /** Less garbage than this is never worth a checkpoint. */
     private static final int LEAST_GARBAGE_BYTES = Log.MARGIN_BYTES;
 
-    /** Nor is less than this part of the rows, until a write would be refused. */
+    /**
+     * Garbage below one part in this many of the rows is not worth a checkpoint either, until a write would be refused.
+     */
     private static final int LEAST_GARBAGE_PARTS = 64;
 
     private final Folder folder;
@@ -55,12 +62,14 @@ final class DiskSpace implements LogWriter.RoomLimit {
         this.logBytes = logBytes;
     }
 
-    /** Returns the pressure as it was last measured, which it is whenever the log grows. */
+    /** Returns the pressure as it was last measured. It is measured whenever the log grows. */
     Pressure pressure() {
         return pressure;
     }
 
-    /** Measures the pressure, and returns the spare bytes. They are negative if a checkpoint of every row would not fit. */
+    /**
+     * Measures the pressure, and returns the spare bytes. They are negative if a checkpoint of every row would not fit.
+     */
     long measure() {
         long rowBytes = images.totalBytes();
         long spare = freeBytes() - rowBytes - OVERHEAD_BYTES;
@@ -76,8 +85,9 @@ final class DiskSpace implements LogWriter.RoomLimit {
     }
 
     /**
-     * Returns how much may be written now. A new row takes its room twice: in its file, and in the next checkpoint. With no garbage,
-     * that checkpoint would gain nothing, so a write is taken for one that replaces rows, and may have all that is spare.
+     * Returns how many bytes may be written now. That is usually half of the spare bytes, because a new row needs room
+     * twice: in its file, and in the next checkpoint. If there is no garbage, a checkpoint would gain nothing, so the
+     * write is assumed to replace rows and may have all the spare bytes.
      */
     @Override
     public long bytes() {
@@ -85,7 +95,10 @@ final class DiskSpace implements LogWriter.RoomLimit {
         return hasGarbage() || files.isWanted() ? spare / 2 : spare;
     }
 
-    /** The same for a load or a copy. Writers may fill the room that the log has taken ahead without asking again. */
+    /**
+     * Like {@link #bytes}, for a bulk load or a transfer. It leaves out the room that the log file has already taken,
+     * because writers may fill that without asking again.
+     */
     long bytesForRuns() {
         return bytes() - Math.max(0, log.room());
     }
@@ -124,7 +137,10 @@ final class DiskSpace implements LogWriter.RoomLimit {
         runBytes.addAndGet(bytes);
     }
 
-    /** From now on the disk is not asked, because the room that it loses is that which was kept for this checkpoint. */
+    /**
+     * Stops asking the disk for its free space until the checkpoint ends, because the checkpoint uses up room that was
+     * kept for it.
+     */
     void checkpointBegins() {
         long takenBytes = takenBytes();
         runningCheckpoint = new Start(freeBytes(), garbageBytes(images.totalBytes()), takenBytes);
@@ -140,7 +156,10 @@ final class DiskSpace implements LogWriter.RoomLimit {
         return log.appendedBytes() + runBytes.get();
     }
 
-    /** The files may hold the rows in fewer bytes than are counted for them, so the log and loose runs count in any case. */
+    /**
+     * Estimates the garbage. The files may hold the rows in fewer bytes than {@code rowBytes}, so the log and the
+     * {@link FileSweeper#looseBytes} always count.
+     */
     private long garbageBytes(long rowBytes) {
         return logBytes.getAsLong() + Math.max(files.looseBytes(), files.keptBytes() - rowBytes);
     }

@@ -3,9 +3,9 @@ package dev.shardleaf.durability.internal;
 import java.util.Map;
 
 /**
- * Everything that the log and the manifest can say. {@link EntryWriter} encodes these calls, {@link EntryReader} makes
- * them again, and {@link Contents} is their sum. Tables go by ids. One is not reused while the manifest or its log
- * names it.
+ * The entries that the log and the manifest can hold, as method calls. {@link EntryWriter} encodes these calls,
+ * {@link EntryReader} repeats them from the bytes, and {@link Contents} is the result of applying them. Tables go by
+ * ids, and an id is not reused while the manifest or its log names it.
  */
 public interface EntryHandler {
     /** Sets a property of the store. */
@@ -31,6 +31,9 @@ public interface EntryHandler {
     /** Says that no generated key from this one on has been handed out. */
     default void nextId(int table, int partition, long nextId) {}
 
-    /** Gives a partition the numbers of its lineage, which it keeps until it is {@code EVICTED}. They must not change afterwards. */
+    /**
+     * Gives a partition the numbers of its lineage, which it keeps until it is {@code EVICTED}. They must not change
+     * afterwards.
+     */
     default void lineage(int table, int partition, long[] words) {}
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes the entries of a file's frames. It trusts none of their bytes. */
 final class EntryReader {
-    /** Takes what a frame says, and throws {@link IllegalArgumentException} at what cannot be so. */
+    /** Receives a frame's entries, and throws {@link IllegalArgumentException} for one that is impossible. */
     interface Handler extends EntryHandler {
         /** Takes the bytes of rows, which have not been checked. */
         void rows(int table, int partition, long position, byte[] bytes, int offset, int length);

@@ -13,8 +13,9 @@ import java.util.zip.CRC32C;
  * | header CRC32C | body CRC32C | body length | synced | body
  * </pre>
  *
- * The header's checksum also covers the store's id, the file's number and the frame's offset. In the log, {@code synced}
- * is how much of the file had been synced when the frame was written; elsewhere it is 0. One thread at a time.
+ * The header's checksum also covers the store's id, the file's number and the frame's offset. In the log,
+ * {@code synced} is how much of the file had been synced when the frame was written; elsewhere it is 0. One thread at a
+ * time.
  */
 final class FileFrameHeader {
     static final int BYTES = 20;

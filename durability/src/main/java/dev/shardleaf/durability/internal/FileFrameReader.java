@@ -43,7 +43,9 @@ final class FileFrameReader {
         return NONE;
     }
 
-    /** Returns whether any frame from here on was written after this offset had been synced. Its body need not be sound. */
+    /**
+     * Returns whether any frame from here on was written after this offset had been synced. Its body need not be sound.
+     */
     boolean isVouchedFor(long from) {
         for (long start = from; start <= file.size() - FileFrameHeader.BYTES; start++) {
             if (hasHeaderAt(start)) {

@@ -8,8 +8,8 @@ import java.util.Arrays;
 import java.util.zip.CRC32C;
 
 /**
- * Which file of which store this is. It is written as the file's header, and is part of every frame's checksum, so
- * bytes that belong elsewhere never pass for a frame. Numbers are little-endian.
+ * Identifies a file, and the store that it belongs to. It is written as the file's header, and is part of every frame's
+ * checksum, so bytes from another file never pass for a frame. Numbers are little-endian.
  *
  * <pre>
  * 0          8         12     16         24       32       36
@@ -17,7 +17,7 @@ import java.util.zip.CRC32C;
  * </pre>
  */
 record FileId(Kind kind, long storeId, long number) {
-    /** Version 2 added one entry to the manifest, so the files of version 1 are read in the same way. */
+    /** Version 2 only added types of entry, so the files of version 1 are read in the same way. */
     static final int VERSION = 2;
 
     static final int HEADER_BYTES = 36;

@@ -12,8 +12,9 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * Deletes the files that no recovery would read, and keeps account of the others. It sweeps as a job of {@link Upkeep}, and only such a
- * job may ask about single files. The rest is thread-safe.
+ * Deletes the files that no recovery would read, and tracks the sizes of the others. A byte of a file is <em>dead</em>
+ * once it is in no run that a recovery needs. A sweep is a job of {@link Upkeep}, and only such a job may ask about
+ * single files. The other methods are thread-safe.
  */
 final class FileSweeper {
     /** Most file systems give a file its room in blocks of this size. */
@@ -63,7 +64,7 @@ final class FileSweeper {
         }
     }
 
-    /** Returns the size of the files that have a run which counts. */
+    /** Returns the size of the files that hold a run which a recovery needs. */
     long keptBytes() {
         return keptBytes;
     }

@@ -22,7 +22,7 @@ final class FileWindow implements AutoCloseable {
     private final DiskFile file;
     private final @Nullable Consumer<DiskException> onBadSector;
 
-    /** Why each sector that has ever shown as zeros did, by its number. */
+    /** The failure of each sector that could not be read and was shown as zeros, by the sector's number. */
     private final NavigableMap<Long, DiskException> badSectors = new TreeMap<>();
 
     private long size;
@@ -78,7 +78,10 @@ final class FileWindow implements AutoCloseable {
         return (int) (offset - start);
     }
 
-    /** Like {@link #load}, for a piece whose checksum has held. It may be read anew, and zeros must not pass for it then. */
+    /**
+     * Like {@link #load}, for a piece whose checksum has held. It may be read anew, and zeros must not pass for it
+     * then.
+     */
     int loadChecked(long offset, int count) {
         int at = load(offset, count);
         DiskException failure = failureIn(offset, offset + count);

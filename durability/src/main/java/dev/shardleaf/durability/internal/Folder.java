@@ -26,7 +26,7 @@ final class Folder {
     static final String SPARE_MANIFEST = "shardleaf.manifest.spare";
     static final String NEW_MANIFEST = "shardleaf.manifest.new";
 
-    /** The greatest file number, offset or length that is believed. */
+    /** The greatest file number, offset or length that a reader accepts. */
     static final long MAX_NUMBER = 999_999_999_999_999L;
 
     private static final Pattern NUMBERED = Pattern.compile("([0-9]{10}|[1-9][0-9]{10,14})\\.(log|rows)");
@@ -48,7 +48,10 @@ final class Folder {
         this(disk, path, storeId, null);
     }
 
-    /** With {@code onBadSector}, its files are {@linkplain #read read} past what the disk cannot read, as a salvage must. */
+    /**
+     * With {@code onBadSector}, its files are {@linkplain #read read} past what the disk cannot read, as a salvage
+     * must.
+     */
     Folder(Disk disk, Path path, long storeId, @Nullable Consumer<DiskException> onBadSector) {
         this.disk = disk;
         this.path = path;
@@ -93,7 +96,10 @@ final class Folder {
         }
     }
 
-    /** Has no file created or deleted once this lock is gone, since the directory may be another store's by then. */
+    /**
+     * Ties the folder to a lock. Once that lock is gone, no file is created or deleted, because another store may have
+     * the directory by then.
+     */
     void holdBy(Disk.Lock newLock) {
         lock = newLock;
     }
@@ -168,7 +174,7 @@ final class Folder {
         }
     }
 
-    /** Throws if what was synced earlier can no longer be counted on either. */
+    /** Throws if a file has been lost, so that even writes which were synced earlier may be gone. */
     void checkNotLost() {
         if (stopCause instanceof DiskException e && e.kind() == DiskException.Kind.LOST) {
             throw refusal(e);

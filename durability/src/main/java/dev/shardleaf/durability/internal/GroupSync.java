@@ -5,11 +5,11 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Group commit. Of those who want the log synced, one leads: it syncs all that has been appended, for all of them. Those
- * who come meanwhile wait, and one of them leads the next group.
+ * Group commit. One of the threads that want the log synced becomes the leader, and syncs everything that has been
+ * appended, for all of them. Threads that arrive meanwhile wait, and one of them leads the next group.
  *
- * <p>It has no lock, because waiting for one takes heap, and a leader that could not resign would leave the others waiting
- * for ever.
+ * <p>It uses no lock, because waiting for a lock allocates. With a full heap, a leader could then fail to resign, and
+ * leave the others waiting for ever.
  */
 final class GroupSync {
     /** A node of the stack of threads that wait for the leader. */
@@ -39,7 +39,10 @@ final class GroupSync {
         return synced;
     }
 
-    /** Returns false once so many appends are synced, or true if the caller is now the leader, and must {@link #resign}. */
+    /**
+     * Waits, and returns false once {@code target} appends are synced. Returns true if the caller has become the leader
+     * instead, and must then call {@link #resign}.
+     */
     boolean lead(long target) {
         while (synced < target) {
             Waiter top = waiters.get();
@@ -59,7 +62,10 @@ final class GroupSync {
         lead(Long.MAX_VALUE);
     }
 
-    /** Lets another lead, with so many appends now synced. It neither allocates nor waits, and so cannot fail. */
+    /**
+     * Records how many appends are synced, and lets another thread lead. It neither allocates nor waits, and so cannot
+     * fail.
+     */
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only the leader writes it.
     void resign(long reached) {
         synced = Math.max(synced, reached);

@@ -23,8 +23,9 @@ import org.jspecify.annotations.Nullable;
  * A frame that cannot be written stays first in line, and {@link #reserve} refuses everyone until it has been. So the
  * log is always a prefix of what happened in memory.
  *
- * <p>An append goes to the {@link Backlog}, from there through the {@link LogWriter} to the file, and is then synced for a whole
- * {@link GroupSync group}. Writers take each of these steps themselves, which saves them two thread switches.
+ * <p>An append goes to the {@link Backlog}, from there through the {@link LogWriter} to the file, and is then synced
+ * for a whole {@link GroupSync group}. Writers take each of these steps themselves, which saves them two thread
+ * switches.
  */
 public final class Log {
     /** Room that rows may not take, so that tables can still be dropped and cleared on a full disk. */
@@ -33,7 +34,7 @@ public final class Log {
     /** Room that a roll keeps for the small entries that were {@linkplain #admit admitted} with no reservation. */
     private static final int ADMITTED_BYTES = 4 << 10;
 
-    /** So little that its sync fits between two of a writer's. */
+    /** How much room {@link #growAhead} adds. It is small enough for its sync to fit between two syncs of a writer. */
     private static final int AHEAD_BYTES = 256 << 10;
 
     private final Folder folder;
@@ -45,7 +46,10 @@ public final class Log {
     /** The file's room, less what has been appended. */
     private final AtomicLong room = new AtomicLong();
 
-    /** Only a reservation heeds the others. They can pass the room, since one lasts until after its append. */
+    /**
+     * The bytes of all reservations, which only {@link #reserve} takes into account. They can exceed the room, because
+     * a reservation lasts until after its append.
+     */
     private final AtomicLong reserved = new AtomicLong();
 
     Log(Folder folder, Contents contents, LogFile file) {
@@ -84,7 +88,9 @@ public final class Log {
         admit(bytes, false);
     }
 
-    /** Appends puts and removals that bring a partition to this position. They survive a crash together or not at all. */
+    /**
+     * Appends puts and removals that bring a partition to this position. They survive a crash together or not at all.
+     */
     public void appendRows(int table, int partition, long position, RowList rows) {
         backlog.appendRows(table, partition, position, rows);
     }
@@ -148,8 +154,9 @@ public final class Log {
     }
 
     /**
-     * Appends at most so many bytes {@link #atomically} and syncs them, for a caller who takes its change back on failure.
-     * Either a full disk refuses them before the action runs, or a failure stops the log, since no write may follow them.
+     * Appends at most so many bytes {@link #atomically} and syncs them, for a caller who takes its change back on
+     * failure. Either a full disk refuses them before the action runs, or a failure stops the log, since no write may
+     * follow them.
      */
     public void commit(long bytes, Runnable action) {
         long target = writer.atEnd(unused -> appendAndWrite(bytes, action));
@@ -170,7 +177,10 @@ public final class Log {
         return writtenBytes() >= LogWriter.MAX_GROWTH_BYTES && room.get() < LogWriter.MAX_GROWTH_BYTES;
     }
 
-    /** Adds a little room and syncs it, so that the writers' own syncs carry neither zeros nor a new size. Returns whether it could. */
+    /**
+     * Adds a little room and syncs it, so that the writers' own syncs carry neither zeros nor a new size. Returns
+     * whether it could.
+     */
     public boolean growAhead() {
         try {
             folder.checkNotStopped();
@@ -232,7 +242,7 @@ public final class Log {
         });
     }
 
-    /** Syncs all that has been appended, and says so in the file. */
+    /** Syncs all that has been appended, and writes a frame that records the sync. */
     void flush() {
         awaitSynced();
         writer.vouch();
@@ -289,7 +299,10 @@ public final class Log {
         }
     }
 
-    /** At the end of the log, where neither an append nor a roll can take the room away again. */
+    /**
+     * Appends and writes entries. The caller is at the end of the log, where neither another append nor a roll can take
+     * their room away.
+     */
     private long appendAndWrite(long bytes, Runnable action) {
         writer.makeRoom(bytes + reserved.get() + MARGIN_BYTES, false);
         try {
@@ -319,7 +332,9 @@ public final class Log {
         }
     }
 
-    /** As the leader, syncs all that can be written, and throws if that falls short. Others can write while it syncs. */
+    /**
+     * As the leader, syncs all that can be written, and throws if that falls short. Others can write while it syncs.
+     */
     private void writeAndSync(long target, boolean evenIfNothingIsNew) {
         long reached = 0;
         try {

@@ -98,7 +98,10 @@ final class LogFile implements AutoCloseable {
         synced = writtenEnd;
     }
 
-    /** Returns whether an empty frame would be the first to say that the last entries are synced. */
+    /**
+     * Returns whether the last entries are synced, and no frame records that yet. An empty frame can then vouch for
+     * them.
+     */
     boolean canVouch() {
         return unvouchedEnd != 0 && synced >= unvouchedEnd;
     }
@@ -129,7 +132,10 @@ final class LogFile implements AutoCloseable {
         size = end + room;
     }
 
-    /** Stops the store if something else has cut the file. Call it before setting the file's length, which would hide that. */
+    /**
+     * Stops the store if something else has cut the file. Call it before setting the file's length, which would hide
+     * that.
+     */
     void checkNotCut() {
         if (file.size() < size) {
             throw folder.stop(DiskException.lost(folder.pathOf(id)));

@@ -9,11 +9,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a log from its first file to its end, and tells a torn tail from damage.
+ * Reads a log from its first file to its end, and tells a <em>torn tail</em>, the incomplete writes that a crash
+ * leaves, from damage.
  *
- * <p>Writes that were not synced may reach the disk in any order, so sound frames behind a bad one prove nothing. But
+ * <p>Writes that were not synced may reach the disk in any order, so sound frames after a bad one prove nothing. But
  * each frame says how much of its file had been synced when it was written. A bad frame is damage if a later one says
- * that it had been synced, or if the next file has a frame at all. Otherwise the log ends there.
+ * that it had been synced, or if the next file has any frame. Otherwise the log ends there.
  */
 final class LogScan {
     /** Sound frames, end to end. */
@@ -30,7 +31,10 @@ final class LogScan {
     private final List<Stretch> stretches = new ArrayList<>();
     private final List<Tail> tails = new ArrayList<>();
 
-    /** With a limit, the log is being written, and must be sound up to there. If {@code onDamage} returns, the scan goes on. */
+    /**
+     * Prepares a scan. If a limit is given, the log is still being written, and must be sound up to that limit. If
+     * {@code onDamage} returns normally, the scan goes on after the damage.
+     */
     LogScan(Folder folder, Contents contents, Consumer<DiskException> onDamage, @Nullable Cut limit) {
         this.folder = folder;
         this.contents = contents;

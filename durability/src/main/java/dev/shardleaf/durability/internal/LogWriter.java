@@ -10,8 +10,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a {@link Backlog}'s frames to the current {@link LogFile}, oldest first, and keeps that file's room. It has no thread: whoever
- * needs a frame written takes the write lock, and writes those before it too. Thread-safe.
+ * Takes a {@link Backlog}'s frames to the current {@link LogFile}, oldest first, and keeps that file's room. It has no
+ * thread: whoever needs a frame written takes the write lock, and writes those before it too. Thread-safe.
  */
 final class LogWriter {
     /** How far the log is written, and the failure that kept it from getting further, if any. */
@@ -42,10 +42,16 @@ final class LogWriter {
     private volatile long writtenAppends;
     private volatile long writtenBytes;
 
-    /** False once a roll has failed half-way. A frame in the new file would then vouch for an end that may be lost. */
+    /**
+     * False once a {@link #roll} has failed half-way. A frame in the new file would then wrongly imply that the old
+     * file's end is synced.
+     */
     private boolean isPreviousFileSynced = true;
 
-    /** While it is set, no one is admitted on the strength of room that the roll is about to take away. */
+    /**
+     * Set during a {@link #roll}, so that no write is admitted because of room in the old file, which is about to be
+     * given back.
+     */
     private volatile boolean rolling;
 
     private volatile boolean closed;
@@ -79,8 +85,8 @@ final class LogWriter {
     }
 
     /**
-     * Writes the frames that are overdue, and grows the file until it has this much room. A busy log grows in larger steps, but
-     * stays well within its limit.
+     * Writes the frames that are overdue, and grows the file until it has this much room. A busy log grows in larger
+     * steps, but stays well within its limit.
      *
      * @param withinLimit whether to refuse more room than the limit, although the disk has it
      */
@@ -125,7 +131,7 @@ final class LogWriter {
         }
     }
 
-    /** Returns once so many appends are written. */
+    /** Returns once this many appends have been written to the file. */
     void writeUpTo(long appends) {
         lock.lock(); // No lambda, since every write of a WRITTEN store comes here.
         try {
@@ -157,7 +163,10 @@ final class LogWriter {
         });
     }
 
-    /** Writes all that has been appended, and runs an action at that point of the log, while no one else appends or writes. */
+    /**
+     * Writes all that has been appended, and runs an action at that point of the log, while no one else appends or
+     * writes.
+     */
     <T> T atEnd(Function<Contents, T> action) {
         return callLocked(() -> {
             writeUpTo(backlog.appends()); // Most of it, while others can still append.
@@ -173,7 +182,10 @@ final class LogWriter {
                 contents -> new Cut(file.number(), file.end(), contents.runs().toList()));
     }
 
-    /** Says in the file that its last entries are synced, if nothing does yet. Damage to them is then told from a tear. */
+    /**
+     * Writes an empty frame to record that the last entries are synced, unless a frame already does. A recovery can
+     * then tell damage to those entries from a torn write.
+     */
     void vouch() {
         runLocked(() -> {
             if (file.canVouch() && !backlog.isOverdue() && !folder.isStopped()) {
@@ -184,9 +196,9 @@ final class LogWriter {
     }
 
     /**
-     * Goes on in a new file, and runs an action at that point of the log. The new file exists before the old one names it, and the
-     * old one is synced before the new one gets a frame. Writers who are under way may append to either, so both have the room that
-     * those were promised. No one else may sync meanwhile.
+     * Goes on in a new file, and runs an action at that point of the log. The new file exists before the old one names
+     * it, and the old one is synced before the new one gets a frame. Writers who are under way may append to either, so
+     * both have the room that those were promised. No one else may sync meanwhile.
      *
      * @return the start of the new file, up to which everything is synced
      */
@@ -204,7 +216,10 @@ final class LogWriter {
         });
     }
 
-    /** Leaves the file as a clean close does: vouched for, and with nothing behind its last frame. */
+    /**
+     * Prepares the file for a clean close: a frame records that its entries are synced, and nothing follows the last
+     * frame.
+     */
     LogEnd finish() {
         return callLocked(() -> {
             closed = true;
@@ -216,7 +231,7 @@ final class LogWriter {
         });
     }
 
-    /** No one may be syncing. */
+    /** Closes the file. No thread may be syncing it. */
     void close() {
         runLocked(() -> {
             closed = true;

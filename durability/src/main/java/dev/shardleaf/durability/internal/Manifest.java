@@ -9,8 +9,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The contents at the start of a log file. It is replaced by a rename, and kept twice: nothing else says which runs
- * count, so a salvage needs the spare when the first is lost.
+ * The {@link Contents} at the start of a log file. It is replaced by a rename. There is a spare copy, because nothing
+ * else says which runs are needed, so a salvage depends on the spare if the manifest is lost.
  *
  * @param closedAt where a clean close left the log, or null if the log may have changed since, as it has after a crash
  */

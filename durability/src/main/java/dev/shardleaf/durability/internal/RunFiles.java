@@ -7,8 +7,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files of rows that one checkpoint, load or group of copies writes. Runs share a file until it is large, because a sync for
- * each of a thousand small partitions would cost ten times the writing. Thread-safe.
+ * The files of rows that one checkpoint, load or group of copies writes. Runs share a file until it is large, because a
+ * sync for each of a thousand small partitions would cost ten times the writing. Thread-safe.
  */
 public final class RunFiles implements AutoCloseable {
     private static final long FULL_BYTES = 64 << 20;

@@ -20,7 +20,7 @@ public final class StoredPartition {
 
     int baseRuns;
 
-    /** How often the log has reset the partition. What it said before the last time no longer counts. */
+    /** How often the log has reset the partition. Rows that were logged before the last reset are ignored. */
     int resets;
 
     /** Whether the next checkpoint is to write the partition, as it must if the log has rows of it. */

@@ -1,6 +1,8 @@
 package dev.shardleaf.durability.internal;
 
-/** The states that a partition can come back in. One that was being received has the state of its last complete rows. */
+/**
+ * The states that a partition can come back in. One that was being received has the state of its last complete rows.
+ */
 public enum StoredState {
     OWNING(1),
     BACKUP(2),

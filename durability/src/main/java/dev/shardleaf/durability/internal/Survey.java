@@ -9,8 +9,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a directory was found to hold. Its manifest and log have been read once, for all but the rows, which any number
- * of threads can then read side by side. Nothing here writes.
+ * What a directory was found to hold. Its manifest and log have been read once, skipping the rows, which any number of
+ * threads can then read in parallel. Nothing here writes.
  */
 public final class Survey {
     /** Takes a partition's puts and removals, in order. The rows are valid only during the call. */

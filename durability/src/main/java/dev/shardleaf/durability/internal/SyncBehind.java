@@ -6,8 +6,9 @@ import dev.shardleaf.durability.internal.disk.DiskFile;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Syncs a growing file on another thread, so that the disk works while its writer does. That keeps the last sync short, and those of
- * the log, which may have to wait for it. A sync that fails stops the {@link Folder}, and so fails the writer's own. One thread at a time.
+ * Syncs a growing file on another thread, so that the disk works while its writer does. That keeps the last sync short,
+ * and those of the log, which may have to wait for it. A sync that fails stops the {@link Folder}, and so fails the
+ * writer's own. One thread at a time.
  */
 final class SyncBehind {
     private static final long STEP_BYTES = 8 << 20;

@@ -10,8 +10,9 @@ import java.util.concurrent.locks.ReentrantLock;
  * Keeps a directory from growing without bound: decides when a {@link Checkpoint} or a {@link FileSweeper sweep} is
  * due, and runs it. Thread-safe; one job runs at a time.
  *
- * <p>A checkpoint is due when the log is as large as what it would write again, so a row is written about three times at
- * most, and the directory stays within a small multiple of the data. It is due sooner when {@link DiskSpace} runs short.
+ * <p>A checkpoint is due when the log is as large as what it would write again, so a row is written about three times
+ * at most, and the directory stays within a small multiple of the data. It is due sooner when {@link DiskSpace} runs
+ * short.
  */
 public final class Upkeep {
     /** A partition is written anew when it has this many runs. */
@@ -20,7 +21,10 @@ public final class Upkeep {
     /** A shorter log is replayed in no time, and takes no room to speak of. */
     private static final long WORTH_A_CHECKPOINT = 1 << 20;
 
-    /** A log is mostly void when it is this many times what a checkpoint would write in its place. */
+    /**
+     * A log counts as mostly obsolete when it is this many times as large as what a checkpoint would write in its
+     * place.
+     */
     private static final int MOSTLY_VOID = 8;
 
     final DiskSpace space;
@@ -42,7 +46,10 @@ public final class Upkeep {
     private boolean closed;
     private long firstLog;
 
-    /** Whether the last checkpoint ended on a disk that showed no room. The free space then tells when the next will fit. */
+    /**
+     * Whether the last checkpoint ended on a disk that showed no room. The free space then tells when the next will
+     * fit.
+     */
     private boolean ranOutOfDisk;
 
     // As the log counts its written bytes: where the needed log starts, and where the running checkpoint began.
@@ -82,7 +89,7 @@ public final class Upkeep {
         return log.writtenBytes() - logStart;
     }
 
-    /** Notes that some runs no longer count. */
+    /** Notes that some runs are no longer needed, so that their files may be deleted. */
     public void wantSweep() {
         sweeper.want();
     }
@@ -113,7 +120,10 @@ public final class Upkeep {
         return (logBytes() >= dueBytes() || space.pressure() != DiskSpace.Pressure.LOW) && !checkpointing.isLocked();
     }
 
-    /** Holds a writer back while the log outruns a checkpoint. The caller must hold nothing that one waits for. */
+    /**
+     * Makes a writer wait if the log has grown too far during a checkpoint. The caller must hold no lock that a
+     * checkpoint needs.
+     */
     @SuppressWarnings("LockNotBeforeTry")
     void awaitOutrunCheckpoint() {
         if (log.writtenBytes() - lastCut > stallBytes) {
@@ -229,7 +239,10 @@ public final class Upkeep {
         return wanted;
     }
 
-    /** Runs a checkpoint that leaves no garbage, and returns true, if there is some and the disk has room. The caller has the lock for jobs. */
+    /**
+     * Runs a checkpoint that leaves no garbage, and returns true, if there is some and the disk has room. The caller
+     * has the lock for jobs.
+     */
     boolean removeGarbage() {
         sweepIfWanted();
         return space.hasGarbage() && checkpointIfItFits(sweeper.filesWithGarbage());
@@ -305,7 +318,10 @@ public final class Upkeep {
                 .sum();
     }
 
-    /** Every write is synced by now, so a failure costs only the check. */
+    /**
+     * Records the log's end in the manifest. Every write is synced by now, so a failure only means that the next open
+     * cannot check the log's length.
+     */
     private void recordClose(LogEnd end) {
         try {
             Manifest.setClosedAt(folder, end);

@@ -31,7 +31,10 @@ public final class DurableCatalog {
     private static final Duration UPKEEP_INTERVAL = Duration.ofMillis(100);
     private static final Duration MAX_UPKEEP_DELAY = Duration.ofSeconds(10);
 
-    /** A synced write notices at once that its log is gone. This is for the other writes, and the other files. */
+    /**
+     * How often to check that no file has been taken away. A synced write notices at once that its log file is gone,
+     * but other writes do not, and none checks the other files.
+     */
     private static final long FILE_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
 
     private final DirectorySettings settings;
@@ -236,7 +239,7 @@ public final class DurableCatalog {
         }
     }
 
-    /** What a synced store fails to write now, it never acknowledged. */
+    /** Closes the directory. In the mode {@code SYNCED}, whatever cannot be written now was never acknowledged. */
     private void closeDirectory() {
         try {
             directory.close();

@@ -14,8 +14,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Loads empty partitions, whose indexes are of one kind, with each key's last row and no other, in order, which takes the fewest
- * pages. It reads everything once for each range of keys that fits the heap. One thread at a time.
+ * Loads empty partitions, whose indexes are of one kind, with each key's last row and no other, in order, which takes
+ * the fewest pages. It reads everything once for each range of keys that fits the heap. One thread at a time.
  */
 final class FrugalReplay {
     private final Survey survey;

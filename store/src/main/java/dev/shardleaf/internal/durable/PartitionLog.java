@@ -17,7 +17,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A partition's part of a {@link StoreLog}. Guarded by the partition's turn. */
+/** A partition's part of a {@link StoreLog}. Guarded by the partition's write lock. */
 final class PartitionLog implements PartitionJournal {
     private static final long ID_LEASE = 1 << 24;
 
@@ -105,7 +105,10 @@ final class PartitionLog implements PartitionJournal {
         return lineage.maxStoredBytes();
     }
 
-    /** Where a crash can lose acknowledged rows, it must not lose their ids, so a synced lease runs ahead of them. */
+    /**
+     * Records which ids have been generated. Even in a mode where a crash can lose acknowledged rows, their ids must
+     * not be generated again. So a higher bound, the <em>lease</em>, is synced before they are acknowledged.
+     */
     @Override
     public void idsUsed(long bound) {
         idBound = bound;
@@ -185,7 +188,7 @@ final class PartitionLog implements PartitionJournal {
         return Lineage.unshared(ThreadLocalRandom.current().nextLong());
     }
 
-    /** It travels, so it must tell nothing of the store's secret. */
+    /** It is sent to other nodes, so it must reveal nothing of the store's secret. */
     private long impliedOrigin() {
         return new KeyedHash(table.store.identity, table.id).derive(number).key0();
     }

@@ -24,9 +24,10 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * Fills an empty catalog from a directory, by a {@link Replay}. That can take more pages than the store ever held: a log that is too
- * long for the heap splits the full leaves that the runs build, and partitions that were large at different times may now be so at
- * once. A {@link FrugalReplay} is slower, and holds nothing but the final rows.
+ * Fills an empty catalog from a directory, normally by a {@link Replay}. That can take more pages than the store ever
+ * used. A log that is too long for the heap splits the full leaves that the runs have built, and partitions that were
+ * large at different times may all be large at once. The fallback is a {@link FrugalReplay}, which is slower but stores
+ * only the final rows.
  */
 final class Recovery {
     private static final long MAX_STAGE_BYTES = 128 << 20;
@@ -110,7 +111,7 @@ final class Recovery {
         return Objects.requireNonNull(tables.get(stored.table())).partition(stored.number());
     }
 
-    /** A property that this version would not write may change what the rows mean, so it cannot be passed over. */
+    /** Returns a table's definition. An unknown property is refused, because it may change what the rows mean. */
     private static TableDefinition define(StoredTable table, Path directory) {
         try {
             TableDefinition definition = table.properties().isEmpty()

@@ -23,10 +23,11 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * Brings a directory's rows into empty partitions. It reads the log first, and stages each partition's rows on the heap. Threads then
- * load the partitions, the largest first: each sorts the staged rows, and merges them into the last base run, so that the index is built
- * in one pass. Where a tree is too large for one thread, they share its keys. What the stage has no room for follows in further rounds.
- * It is used once.
+ * Loads a directory's rows into empty partitions. It reads the log first, and keeps each partition's logged rows on the
+ * heap, which is called <em>staging</em>. Threads then load the partitions, the largest first. Each sorts the staged
+ * rows and merges them into the last run that precedes the log, so that the index is built in one pass. A tree that is
+ * too large for one thread is divided between several by key. Log rows that do not fit the heap follow in further
+ * rounds. It is used once.
  */
 final class Replay {
     private static final int MIN_ROWS_PER_THREAD = 4 << 10;

@@ -10,7 +10,10 @@ import dev.shardleaf.internal.partition.LocalPartition;
 import dev.shardleaf.internal.partition.RawTable;
 import dev.shardleaf.internal.write.PartitionWriter;
 
-/** Puts a recovery's rows through the {@link PartitionWriter}, and has nothing recorded. Reusable, for one thread at a time. */
+/**
+ * Writes a recovery's rows through the {@link PartitionWriter}, without logging them again. Reusable, for one thread at
+ * a time.
+ */
 final class Restore {
     private static final int SLICE_ROWS = 4096;
     private static final int SLICE_BYTES = 256 << 10;
@@ -34,8 +37,8 @@ final class Restore {
     }
 
     /**
-     * Applies rows with the effect of their order. A slice that does not ascend is sorted, as are those of a run that was written under
-     * another secret. Other threads may apply other keys to a tree.
+     * Applies rows with the effect of their order. A slice that does not ascend is sorted, as are those of a run that
+     * was written under another secret. Other threads may apply other keys to a tree.
      */
     void apply(LocalPartition partition, RowList rows, int from, int to) {
         RawTable table = partition.table();
@@ -52,7 +55,10 @@ final class Restore {
         }
     }
 
-    /** Applies ascending rows in few pages, whatever the fill factor: the longest are placed first, each in the smallest hole that it fits. */
+    /**
+     * Applies ascending rows in few pages, whatever the fill factor: the longest are placed first, each in the smallest
+     * hole that it fits.
+     */
     void applyDensely(LocalPartition partition, RowList rows, int from, int to) {
         int pageBytes = partition.table().pageBytes();
         partition.locks.inTurn(() -> {

@@ -7,9 +7,10 @@ import dev.shardleaf.internal.partition.LocalPartition;
 import java.util.BitSet;
 
 /**
- * Restores a run, or a piece of one, together with those of some newer rows that fall among its keys. The index then gets all of them in
- * its order, and never the rows that the newer ones replace. If the run turns out not to ascend, the rest of it is restored by itself,
- * and all the newer rows are left for afterwards. Reusable, for one thread at a time.
+ * Restores a run, or a piece of one, merged with the newer rows from the log that fall among its keys. The index then
+ * gets all the rows in its own order, and never gets those that newer rows replace. If the run turns out not to be
+ * sorted, the rest of it is restored alone, and all the newer rows are left for afterwards. Reusable, for one thread at
+ * a time.
  */
 final class RunMerge {
     /** More than this at once is a huge row, which is not worth another copy on the heap. */
@@ -66,8 +67,8 @@ final class RunMerge {
     }
 
     /**
-     * Ends the run, and marks the newer rows that it has applied. Returns false if it did not merge to the end, and so may have overwritten
-     * any of them, also those that another piece has applied.
+     * Ends the run, and marks the newer rows that it has applied. Returns false if it did not merge to the end, and so
+     * may have overwritten any of them, also those that another piece has applied.
      */
     boolean finish(BitSet applied) {
         flush();

@@ -59,7 +59,9 @@ final class SortBuffer {
         rows.clear();
     }
 
-    /** Keeps the last row of each of the least keys, up to half the budget. Returns the greatest kept, if any was not. */
+    /**
+     * Keeps the last row of each of the least keys, up to half the budget. Returns the greatest kept, if any was not.
+     */
     @Nullable
     Bound halve() {
         sorted.sortEach(rows, slots, orders);

@@ -21,7 +21,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** The {@link Journal} of a store in a directory. It refuses all changes until it is started, as a read-only one never is. */
+/**
+ * The {@link Journal} of a store in a directory. It refuses all changes until it is started, as a read-only one never
+ * is.
+ */
 final class StoreLog implements Journal {
     private static final int ENTRY_BYTES = 64;
 
@@ -207,7 +210,9 @@ final class StoreLog implements Journal {
         admitting(() -> log().commit((long) runs * COMMIT_BYTES_PER_RUN, action));
     }
 
-    /** Runs a step that the disk may refuse. The steps of every write catch for themselves, so as to allocate nothing. */
+    /**
+     * Runs a step that the disk may refuse. The steps of every write catch for themselves, so as to allocate nothing.
+     */
     void admitting(Runnable step) {
         try {
             step.run();

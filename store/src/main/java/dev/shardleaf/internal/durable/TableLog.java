@@ -39,7 +39,10 @@ final class TableLog implements TableJournal {
         this.initialState = initialState;
     }
 
-    /** It is the same at each opening, so the runs that a checkpoint wrote still ascend. */
+    /**
+     * The secret is the same each time the store opens, so the runs that a checkpoint wrote are still in the index's
+     * order.
+     */
     @Override
     public KeyHasher secret() {
         return store.secret.derive(id);

@@ -16,8 +16,8 @@
  *   <li>Scattered keys are looked up 64 at a time with {@code findAll}, so that their cache misses overlap, and are
  *       then written to the leaves just found. Looking up the whole batch first would lose that gain from about a
  *       thousand keys on, because the leaves would have left the cache before they were written.
- *   <li>Where four or more keys share a leaf, {@code invokeAll} descends once for the leaf, and a lookup would only
- *       repeat that descent.
+ *   <li>Where four or more keys share a leaf, one descent for each leaf is cheaper than a lookup for each key, so most
+ *       lookups are skipped.
  *   <li>Keys past the end of a leaf, or for an empty hash table, get their links in one step, unless a closure, a hook
  *       or a snapshot must see each of them.
  * </ul>

@@ -43,7 +43,9 @@ public interface Disk {
     /** Makes the directory's creations, renames and deletions so far survive a crash. */
     void syncDirectory(Path directory);
 
-    /** Locks a file against other processes and this one, or returns null if it is taken. A shared lock creates nothing. */
+    /**
+     * Locks a file against other processes and this one, or returns null if it is taken. A shared lock creates nothing.
+     */
     @Nullable
     Lock tryLock(Path file, boolean shared);
 

@@ -12,7 +12,9 @@ public interface DiskFile extends AutoCloseable {
 
     void truncate(long size);
 
-    /** Makes what was written before this call survive a power cut. It fails if the file is no longer under its name. */
+    /**
+     * Makes what was written before this call survive a power cut. It fails if the file is no longer under its name.
+     */
     void sync();
 
     /** Never fails: what matters has been synced. */

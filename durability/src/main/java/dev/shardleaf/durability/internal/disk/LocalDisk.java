@@ -122,7 +122,9 @@ public final class LocalDisk implements Disk {
         return file == null ? null : Objects.requireNonNullElse(file.fileKey(), "any file");
     }
 
-    /** Java tells a full disk only by the system's message, which may be in any language, so the free space counts too. */
+    /**
+     * Java tells a full disk only by the system's message, which may be in any language, so the free space counts too.
+     */
     static DiskException writeFailure(Path file, IOException cause) {
         Path parent = file.toAbsolutePath().getParent();
         boolean nearlyFull = parent != null

@@ -9,7 +9,10 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 
-/** Keeps other users out of what a store creates. Windows has no such modes: a file there inherits its directory's access list. */
+/**
+ * Keeps other users out of what a store creates. Windows has no such modes: a file there inherits its directory's
+ * access list.
+ */
 final class OwnerOnly {
     private static final boolean POSIX =
             FileSystems.getDefault().supportedFileAttributeViews().contains("posix");
