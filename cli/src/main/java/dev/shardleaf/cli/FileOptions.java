@@ -22,7 +22,10 @@ import picocli.CommandLine.Option;
 final class FileOptions {
     private static final int MAX_THREADS = 1024;
 
-    @Option(names = "--key", paramLabel = "COLUMN", description = "FILE's key column: a name, or a number from 1.")
+    @Option(
+            names = "--key",
+            paramLabel = "COLUMN",
+            description = "FILE's key column: its name, or its number counting from 1.")
     @Nullable
     String keyColumn;
 
@@ -41,7 +44,7 @@ final class FileOptions {
             names = "--format",
             paramLabel = "csv|tsv|jsonl",
             converter = Converters.ToFormat.class,
-            description = "Default: as FILE's name and first lines show.")
+            description = "The kind of file. Default: detected from FILE's name and first lines.")
     @Nullable
     Format format;
 
@@ -49,8 +52,7 @@ final class FileOptions {
             names = "--delimiter",
             paramLabel = "CHAR",
             converter = Converters.ToDelimiter.class,
-            description =
-                    "What separates the fields: a character, or tab. Default: a comma, semicolon, tab or pipe, as the first lines show.")
+            description = "What separates the fields: one ASCII character, or the word tab. Default: detected.")
     @Nullable
     Character delimiter;
 
@@ -69,23 +71,26 @@ final class FileOptions {
     @Nullable
     Integer skipLines;
 
-    @Option(names = "--no-quotes", description = "A quote is a character like any other.")
+    @Option(names = "--no-quotes", description = "Treat quotes as ordinary text.")
     boolean noQuotes;
 
     @Option(
             names = "--quotes",
-            description = "A quote at the start of a field encloses it. Default: as FILE's first quotes show.")
+            description = "Treat a quote at the start of a field as enclosing it. Default: detected.")
     boolean quotes;
 
     @Option(
             names = "--columns",
             paramLabel = "NAME",
             split = ",",
-            description = "The members of JSON objects. Default: those in the first 64 KiB.")
+            description = "The columns of JSON Lines. Default: the members at the start of FILE.")
     @Nullable
     List<String> columns;
 
-    @Option(names = "--threads", paramLabel = "N", description = "Threads that load FILE. Default: one for each core.")
+    @Option(
+            names = "--threads",
+            paramLabel = "N",
+            description = "Threads that load FILE, at most one for each 24 MiB of heap. Default: one per core.")
     @Nullable
     Integer threads;
 

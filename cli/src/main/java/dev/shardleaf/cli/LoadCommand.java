@@ -25,7 +25,23 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The options of {@code shardleaf load}, and the store that it loads into. */
-@Command(name = "load", description = "Load a file into a table on all cores: every row, or none.")
+@Command(
+        name = "load",
+        description = "Load a file into a table on all cores: every row, or none.",
+        footer = {
+            "",
+            "Fields of the --json result:",
+            "  table      The table's name",
+            "  rows       Rows in the file",
+            "  added      Rows that brought a new key",
+            "  replaced   Rows that replaced a row of the table",
+            "  dropped    Rows that were left out in favour of another row with their key",
+            "  entries    Rows in the table afterwards",
+            "  seconds    From opening the file until the commit, including the time to open --dir",
+            "  usedBytes  Memory that the store uses, with its indexes",
+            "",
+            "A load needs more memory than the finished table, so leave room in --max-memory."
+        })
 final class LoadCommand extends Subcommand {
     @Parameters(paramLabel = "FILE", description = "CSV, TSV or JSON Lines, plain or gzip; - for standard input.")
     Path file = Path.of("-");
@@ -36,12 +52,12 @@ final class LoadCommand extends Subcommand {
     @Option(
             names = "--dir",
             paramLabel = "DIR",
-            description =
-                    "The store to load into, which is created if need be. Default: one in memory, for the length of the command.")
+            description = "The store to load into, which is created if it does not exist."
+                    + " Without this option, the rows are discarded when the command ends.")
     @Nullable
     Path directory;
 
-    @Option(names = "--table", paramLabel = "NAME", description = "Default: ${DEFAULT-VALUE}.")
+    @Option(names = "--table", paramLabel = "NAME", description = "The table to load into. Default: ${DEFAULT-VALUE}.")
     String table = Tables.DEFAULT_NAME;
 
     @Option(
@@ -55,7 +71,7 @@ final class LoadCommand extends Subcommand {
     @Option(
             names = "--partitions",
             paramLabel = "N",
-            description = "Of a new table. Default: 32 for tree, 256 for hash.")
+            description = "A new table's number of partitions. Default: 32 for tree, 256 for hash.")
     @Nullable
     Integer partitions;
 

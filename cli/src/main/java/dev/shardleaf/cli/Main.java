@@ -74,7 +74,7 @@ public final class Main {
         return CommandException.BAD_INPUT;
     }
 
-    /** What is not a refusal, or a fault of the disk or the network, is our own mistake, and gets its stack trace. */
+    /** Prints a message for bad input and for disk or network failures. Anything else is a bug, and is rethrown. */
     private static int reportFailure(Exception e, Progress progress) throws Exception {
         if (e instanceof CommandException failure) {
             progress.say(PREFIX + failure.getMessage());

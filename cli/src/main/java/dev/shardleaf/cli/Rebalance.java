@@ -10,7 +10,7 @@ import dev.shardleaf.cli.output.OutputFile;
 import dev.shardleaf.cli.report.ReportFile;
 import org.jspecify.annotations.Nullable;
 
-/** One run of two nodes: load, move, compare and, if they agree, write the copy out; and draw it all, if that is wanted. */
+/** One run of two nodes: load, move and compare, then write the copy out if they agree, and draw any report. */
 final class Rebalance {
     private final NodeSettings settings;
     private final Progress progress;

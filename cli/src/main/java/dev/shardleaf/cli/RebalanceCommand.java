@@ -27,7 +27,30 @@ import picocli.CommandLine.Parameters;
 /** The options of {@code shardleaf rebalance}, and the checks that come before any node is started. */
 @Command(
         name = "rebalance",
-        description = "Start two nodes, load one, move its partitions to the other, and compare them.")
+        description = "Start two nodes, load one, move its partitions to the other, and compare them.",
+        footer = {
+            "",
+            "Fields of the --json result (the supplier is the first node, and the demander the second):",
+            "  entries, payloadBytes      The demander's rows, and the bytes of their keys and values",
+            "  seconds                    The time of the move, without loading and comparing",
+            "  entriesPerSecond           entries divided by seconds",
+            "  megabytesPerSecond         payloadBytes divided by seconds, in millions of bytes",
+            "  usedBytes, bytesPerEntry   Memory that the demander uses, with its indexes",
+            "  writes                     Puts and removals that the writers made",
+            "  rolledBack                 Rows discarded on arrival because a writer had changed their key",
+            "  supplierDigest, demanderDigest",
+            "                             A hash of each node's rows, as 16 hex digits",
+            "  supplierHeapBytesPerEntry, demanderHeapBytesPerEntry",
+            "                             Heap that the node allocated during the move, divided by entries",
+            "  partitions, index, strategy, writers",
+            "                             The options as given",
+            "",
+            "A run that fails prints no result, unless the failure is that the nodes differ. A small table",
+            "may move before the first write, so use --throttle to see rows rolled back.",
+            "",
+            "Each node is a JVM with a heap of 64 MiB. Give it extra flags in SHARDLEAF_NODE_FLAGS. It does",
+            "not inherit JAVA_TOOL_OPTIONS, JDK_JAVA_OPTIONS or _JAVA_OPTIONS."
+        })
 final class RebalanceCommand extends Subcommand {
     /** A table can have more, but each one in use takes some of a node's small heap. */
     private static final int MAX_PARTITIONS = 16_384;
@@ -44,7 +67,10 @@ final class RebalanceCommand extends Subcommand {
     @Mixin
     GeneratorOptions generatorOptions = new GeneratorOptions();
 
-    @Option(names = "--partitions", paramLabel = "N", description = "Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--partitions",
+            paramLabel = "N",
+            description = "The number of partitions. Default: ${DEFAULT-VALUE}.")
     int partitions = 1024;
 
     @Option(
@@ -76,11 +102,11 @@ final class RebalanceCommand extends Subcommand {
     @Option(
             names = "--out",
             paramLabel = "FILE",
-            description = "Write what the second node holds: as JSON Lines if the name ends in .jsonl, or else as CSV.")
+            description = "Write the second node's rows, in no order: as JSON Lines to *.jsonl, or else as CSV.")
     @Nullable
     Path outPath;
 
-    @Option(names = "--raw", description = "In CSV, leave cells that a spreadsheet would run as formulas unmarked.")
+    @Option(names = "--raw", description = "In CSV, put no apostrophe before cells that look like formulas.")
     boolean raw;
 
     @Option(

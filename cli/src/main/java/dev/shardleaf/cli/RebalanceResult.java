@@ -9,7 +9,12 @@ import dev.shardleaf.cli.node.NodeSettings;
 import dev.shardleaf.cli.report.Html;
 import java.util.Locale;
 
-/** The figures of a rebalance, for people and for programs. Sizes and counts are the demander's. */
+/**
+ * The figures of a rebalance, as text and as JSON. Sizes and counts are the demander's.
+ *
+ * <p>The demander counts its heap allocations from when it has connected, and the supplier from when it listens. They
+ * include the writers' allocations, and the buffers and classes that any new JVM needs, however few the rows.
+ */
 record RebalanceResult(NodeSettings settings, Move move, NodeReport supplier, NodeReport demander) {
     boolean nodesAgree() {
         return supplier.holdsTheSameAs(demander);

@@ -8,7 +8,11 @@ import java.io.PrintWriter;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-@Command(name = "backup", description = "Copy a store to a new directory, and check the copy.")
+@Command(
+        name = "backup",
+        description = "Copy a store to a new directory, and check the copy.",
+        footer = {"", "Fields of the --json result:", "  entries    Rows in the copy", "  directory  Where the copy is"
+        })
 final class BackupCommand extends StoreCommand {
     @Mixin
     CopyTarget target = new CopyTarget();

@@ -18,7 +18,11 @@ import picocli.CommandLine.Option;
 final class CopyTarget {
     private static final int DELETION_ROUNDS = 100;
 
-    @Option(names = "--to", paramLabel = "DIR", required = true, description = "A new or empty directory.")
+    @Option(
+            names = "--to",
+            paramLabel = "DIR",
+            required = true,
+            description = "A new or empty directory, outside --dir.")
     Path path = Path.of("");
 
     /** Refuses a target that cannot be filled. Changes nothing. */
@@ -38,7 +42,7 @@ final class CopyTarget {
         }
     }
 
-    /** Has the directory filled. One that was made for this is removed again if that fails or is stopped. */
+    /** Runs the filler. If that fails or is stopped, the directory is removed again, unless it existed before. */
     <T> T fill(Progress progress, Function<Path, T> filler) {
         boolean isNew = !Files.exists(path);
         try (var stop = StopHook.running(() -> progress.say(

@@ -93,7 +93,10 @@ final class Credentials {
         }
     }
 
-    /** A byte order mark and a last line end are not part of a secret. An empty secret is refused, or a slip would switch the guard off. */
+    /**
+     * Drops a byte order mark and a final line break. An empty secret is refused, because an unset shell variable would
+     * otherwise turn the protection off.
+     */
     private static @Nullable String readSecret(@Nullable Path file, String variable) {
         String secret = file == null
                 ? System.getenv(variable)

@@ -24,7 +24,16 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "export", description = "Write a table's rows as CSV or JSON Lines.")
+@Command(
+        name = "export",
+        description = "Write a table's rows as CSV or JSON Lines.",
+        footer = {
+            "",
+            "Fields of the --json result:",
+            "  table    The table's name",
+            "  entries  The number of rows",
+            "  rows     The rows themselves, unless --out is given"
+        })
 final class ExportCommand extends RowsCommand {
     private static final int ROWS_PER_CHECK = 4096;
 

@@ -18,7 +18,15 @@ import java.io.UncheckedIOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "get", description = "Print the row of one key. The exit status is 1 if there is none.")
+@Command(
+        name = "get",
+        description = "Print the row of one key. The exit status is 1 if there is none.",
+        footer = {
+            "",
+            "Fields of the --json result:",
+            "  table, key  What was looked up",
+            "  row         The row, or null if the key is absent"
+        })
 final class GetCommand extends RowsCommand {
     @Parameters(paramLabel = "KEY", description = "Put -- before a key that starts with a hyphen.")
     String key = "";

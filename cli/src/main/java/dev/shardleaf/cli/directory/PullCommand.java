@@ -26,23 +26,49 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "pull", description = "Copy tables from a node that serves them into a directory.")
+@Command(
+        name = "pull",
+        description = "Copy tables from a node that serves them into a directory.",
+        footer = {
+            "",
+            "Fields of the --json result:",
+            "  tables         The names of the tables that were pulled",
+            "  entries        Rows that those tables hold afterwards",
+            "  received       Rows that this pull received",
+            "  payloadBytes   The bytes of their keys and values",
+            "  seconds        The time of the transfers",
+            "  reconnections  How often a broken connection was opened again",
+            "  usedBytes      Memory that the store uses, with its indexes",
+            "",
+            "If the other node cannot be reached at the start, the command fails at once. A wrong address,",
+            "secret or table name creates no directory."
+        })
 final class PullCommand extends StoreCommand {
     private static final int MAX_TIMEOUT_SECONDS = 86_400;
     private static final Duration PROGRESS_INTERVAL = Duration.ofMillis(100);
     private static final String HOW_TO_GO_ON =
             "Complete partitions are kept: pull again with --replace to get the rest.";
 
-    /** How the supplier's refusal of a history ends. It is meant for a program, and there is no command to drop a partition. */
+    /**
+     * The end of the message with which a supplier refuses a copy whose history differs from its own. That advice is
+     * for programs: no command drops a partition.
+     */
     private static final String ADVICE_TO_DROP = "drop() this one first.";
 
-    @Parameters(paramLabel = "HOST:PORT", description = "Where the other node serves.")
+    @Parameters(paramLabel = "HOST:PORT", description = "The address on which the other node runs serve.")
     String supplier = "";
 
-    @Option(names = "--table", paramLabel = "NAME", description = "Can be repeated. Default: every table.")
+    @Option(
+            names = "--table",
+            paramLabel = "NAME",
+            description = "A table to copy. Can be repeated. Default: every table.")
     List<String> tables = new ArrayList<>();
 
-    @Option(names = "--partition", paramLabel = "N", split = ",", description = "Can be repeated. Default: all.")
+    @Option(
+            names = "--partition",
+            paramLabel = "N",
+            split = ",",
+            description = "The partitions to copy. In a new table, the others are EVICTED. Default: all.")
     List<Integer> partitions = new ArrayList<>();
 
     @Option(names = "--replace", description = "Replace the rows that are here. Partitions that match are skipped.")
@@ -54,7 +80,7 @@ final class PullCommand extends StoreCommand {
     @Option(
             names = "--timeout",
             paramLabel = "SECONDS",
-            description = "How long to bear with a silent node or a broken connection. Default: ${DEFAULT-VALUE}.")
+            description = "How long to wait for a silent node or a broken connection. Default: ${DEFAULT-VALUE}.")
     int timeoutSeconds = 30;
 
     @Mixin

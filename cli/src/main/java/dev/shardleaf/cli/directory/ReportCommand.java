@@ -11,7 +11,15 @@ import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "report", description = "Draw a store's pages, free list and partitions as one HTML page.")
+@Command(
+        name = "report",
+        description = "Draw a store's pages, free list and partitions as one HTML page.",
+        footer = {
+            "",
+            "Fields of the --json result:",
+            "  entries  Rows in all tables",
+            "  file     The page that was written"
+        })
 final class ReportCommand extends StoreCommand {
     @Option(names = "--out", paramLabel = "FILE.html", required = true, description = "The page to write.")
     Path outPath = Path.of("");

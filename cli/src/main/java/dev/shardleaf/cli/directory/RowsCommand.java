@@ -11,7 +11,10 @@ import picocli.CommandLine.Option;
 
 /** A command that writes rows of one table as text. */
 abstract class RowsCommand extends StoreCommand {
-    @Option(names = "--table", paramLabel = "NAME", description = "Default: the only table, or else rows.")
+    @Option(
+            names = "--table",
+            paramLabel = "NAME",
+            description = "The table to read. Default: the only one, or else rows.")
     @Nullable
     String tableName;
 
@@ -19,11 +22,11 @@ abstract class RowsCommand extends StoreCommand {
             names = "--format",
             paramLabel = "csv|jsonl",
             converter = Converters.ToRecordFormat.class,
-            description = "Default: csv.")
+            description = "The output format. Default: csv.")
     @Nullable
     RecordFormat format;
 
-    @Option(names = "--raw", description = "In CSV, leave cells that a spreadsheet would run as formulas unmarked.")
+    @Option(names = "--raw", description = "In CSV, put no apostrophe before cells that look like formulas.")
     boolean raw;
 
     RowsCommand(PrintWriter out, Progress progress) {

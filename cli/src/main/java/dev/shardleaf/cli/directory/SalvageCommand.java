@@ -14,8 +14,14 @@ import picocli.CommandLine.Mixin;
 
 @Command(
         name = "salvage",
-        description =
-                "Copy what is readable of a damaged store to a new directory. The exit status is 1 if anything was lost.")
+        description = "Copy what is readable of a damaged store. The exit status is 1 if anything was lost.",
+        footer = {
+            "",
+            "Fields of the --json result:",
+            "  rows       Puts and removals that were copied, which may be several for one key",
+            "  losses     The places that could not be read",
+            "  directory  Where the copy is"
+        })
 final class SalvageCommand extends DirectoryCommand {
     @Mixin
     CopyTarget target = new CopyTarget();

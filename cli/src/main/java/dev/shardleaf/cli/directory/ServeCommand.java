@@ -16,9 +16,21 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "serve", description = "Let other nodes pull a store's tables, until stopped. The store is only read.")
+@Command(
+        name = "serve",
+        description = "Let other nodes pull a store's tables, until stopped. The store is only read.",
+        footer = {
+            "",
+            "Fields of the --json result, which is printed as soon as the server listens:",
+            "  host, port  Where it listens",
+            "  tables      The names of the tables"
+        })
 final class ServeCommand extends StoreCommand {
-    @Option(names = "--port", paramLabel = "N", required = true, description = "0 takes a free one.")
+    @Option(
+            names = "--port",
+            paramLabel = "N",
+            required = true,
+            description = "The port to listen on. 0 picks a free one.")
     int port;
 
     @Option(

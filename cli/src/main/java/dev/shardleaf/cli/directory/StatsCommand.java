@@ -15,7 +15,20 @@ import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 
-@Command(name = "stats", description = "Show a store's tables, and its size in memory and on the disk.")
+@Command(
+        name = "stats",
+        description = "Show a store's tables, and its size in memory and on the disk.",
+        footer = {
+            "",
+            "Fields of the --json result:",
+            "  entries              Rows in all tables",
+            "  usedBytes            Memory that the store uses, with its indexes",
+            "  pageSize, pages      The bytes of a page, and the number of pages of each kind",
+            "  diskBytes, logBytes  The size of all files, and of the log among them",
+            "  tables               For each table: name, entries, usedBytes, pages, index, partitions,",
+            "                       fill (how full its data pages are), states (partitions in each state),",
+            "                       columns and key"
+        })
 final class StatsCommand extends StoreCommand {
     StatsCommand(PrintWriter out, Progress progress) {
         super(out, progress);

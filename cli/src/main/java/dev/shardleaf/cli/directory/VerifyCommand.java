@@ -11,7 +11,17 @@ import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine.Command;
 
-@Command(name = "verify", description = "Check every file of a store, and print a digest of each table.")
+@Command(
+        name = "verify",
+        description = "Check every file of a store, and print a digest of each table.",
+        footer = {
+            "",
+            "Fields of the --json result:",
+            "  sound         Whether the store is undamaged",
+            "  entries       If it is, the rows in all tables",
+            "  tables        If it is, the name, entries and digest of each table",
+            "  file, offset  If it is not, where the damage is"
+        })
 final class VerifyCommand extends StoreCommand {
     VerifyCommand(PrintWriter out, Progress progress) {
         super(out, progress);

@@ -15,7 +15,7 @@ final class Columns {
         return column.matches("\\d{1,9}");
     }
 
-    /** Ignores letter case and the spaces round a name. */
+    /** Ignores letter case and surrounding spaces. */
     static boolean sameName(String a, String b) {
         return a.strip().equalsIgnoreCase(b.strip());
     }
@@ -29,7 +29,7 @@ final class Columns {
         return width;
     }
 
-    /** Tries the exact name, then the name in any letter case and without spaces round it, then the number. */
+    /** Tries the exact name, then the name without regard to case and surrounding spaces, then the number. */
     static int findKey(List<String> columns, InputOptions options, long line) {
         String key = options.keyColumn();
         int[] matches = indexesOf(columns, key::equals);

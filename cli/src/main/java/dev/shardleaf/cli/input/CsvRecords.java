@@ -12,7 +12,10 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Has FastCSV read a block, and takes its fields as ranges of characters, so that no row allocates. */
+/**
+ * Reads a block with FastCSV, and takes its fields as ranges of characters, so that no row allocates. Lines may end
+ * with LF, CRLF or CR, in any mix. Empty lines, lines of spaces and rows of blank fields are skipped.
+ */
 final class CsvRecords extends CsvCallbackHandler<Void> {
     /** Several words, fields that another delimiter separates, or a rule or fence without a letter or digit. */
     private static final Pattern UNLIKE_A_KEY = Pattern.compile("\\S\\s+\\S|[,;|]|^[^\\p{L}\\p{N}]+$");
@@ -74,7 +77,11 @@ final class CsvRecords extends CsvCallbackHandler<Void> {
         }
     }
 
-    /** A row may leave out its last columns. A file that breaks off, or a note among the rows, must not pass for that. */
+    /**
+     * A row may leave out its last columns, but a truncated file or a note must not pass for such a row. So a short row
+     * is an error if it ends the file without a line break, starts like a comment, or is a single field that matches
+     * {@link #UNLIKE_A_KEY}.
+     */
     private void checkShortRow() {
         if (fields.line() == block.unendedLine()) {
             throw new Fault(

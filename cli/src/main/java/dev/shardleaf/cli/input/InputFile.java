@@ -68,8 +68,9 @@ public final class InputFile implements AutoCloseable {
     }
 
     /**
-     * Has the rows take a table's layout, if they can. The file must have the same key and columns, in any order; JSON
-     * may leave some out, and a file without a header goes by position.
+     * Makes the rows follow an existing table's layout. The file must have the same key and columns, in any order. JSON
+     * Lines may leave some out, unnamed columns at the end may differ, and a file without a header is matched by
+     * position.
      */
     public void conformTo(Layout wanted, String table) {
         Layout own = shape.layout();

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Has Jackson read a block of JSON Lines: an object on each line, whose members are the columns. A string's field is its
  * text, a null or a missing member's is empty, and any other value's is the JSON as it was written.
+ *
+ * <p>{@code NaN}, {@code Infinity} and {@code -Infinity} are accepted, because Python writes them. A member that
+ * appears twice in one object is an error.
  */
 final class JsonRecords {
     private static final int MAX_DEPTH = 256;

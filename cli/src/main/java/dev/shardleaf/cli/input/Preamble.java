@@ -7,7 +7,13 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Finds a CSV file's header below any titles and comments. Where a line could be either, it asks. */
+/**
+ * Finds a CSV file's header below any titles and comments. A comment starts with {@code #} or {@code //}. A title has
+ * only its first field filled, in a table of several columns. Below the header, and with {@code --no-header}, such
+ * lines are rows if they have every field.
+ *
+ * <p>Where two lines could each be the header, the load fails and asks for {@code --skip-lines}.
+ */
 final class Preamble {
     /** A number, a date or a time. */
     private static final Pattern FIGURE = Pattern.compile(" *[-+]?\\d[-\\d.,:/ ]*");
@@ -32,7 +38,16 @@ final class Preamble {
         return lines.get(header < 0 ? belowTitles() : header).number(); // A missing key is reported with the columns.
     }
 
-    /** The header is the first line that names the key, unless that is itself a title or comment above one that does. */
+    /**
+     * Finds the header when {@code --key} is a name. It is the first line with that name, unless that line is a title
+     * or comment above another that has the name. The header is in doubt in these cases:
+     *
+     * <ul>
+     *   <li>A line above it has as many filled fields, and is neither a comment nor separated from it by an empty row.
+     *   <li>A later line has the name too, and follows an empty row, fills columns that this line leaves unnamed, or
+     *       heads a narrower table.
+     * </ul>
+     */
     private int byName(String key) {
         int header = indexOf(line -> line.names(key));
         if (header < 0) {
@@ -59,7 +74,16 @@ final class Preamble {
         return header;
     }
 
-    /** Without a name to go by, only comments are passed over, and titles that an empty row sets off. */
+    /**
+     * Finds the header when {@code --key} is a number. It is the first line below any comments, and below any titles
+     * that an empty row follows. The header is in doubt in these cases:
+     *
+     * <ul>
+     *   <li>A title stands directly above the table, or a comment is as wide as the header.
+     *   <li>A column after the first has no name.
+     *   <li>The next line has no numbers or dates, and follows an empty row or heads a narrower table.
+     * </ul>
+     */
     private int byShape() {
         int header = belowTitles();
         Line found = lines.get(header);
@@ -79,7 +103,10 @@ final class Preamble {
         return header;
     }
 
-    /** Where the user has forgotten --no-header, the first row would be lost. */
+    /**
+     * Refuses a header whose key column is named by a number or a date. The user may have forgotten
+     * {@code --no-header}, and the first row would be lost.
+     */
     private static void checkIsNoRow(Line header, int keyIndex) {
         String name = keyIndex >= 0 && keyIndex < header.fields().size()
                 ? header.fields().get(keyIndex)

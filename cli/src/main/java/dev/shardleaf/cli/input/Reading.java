@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One pass over a file's rows, by several threads. Blocks are cut in order and each that was cut is parsed, so when
  * all threads have stopped, the earliest fault that they met is the first in the file.
+ *
+ * <p>The heap holds only a few blocks at a time, so the heap that a load needs depends on its longest rows and not on
+ * the size of the file.
  */
 final class Reading {
     private final Cutter cutter;

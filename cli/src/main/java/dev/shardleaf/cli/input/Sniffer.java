@@ -12,8 +12,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Settles what the options leave open, from a file's name and a fixed amount of its start: the format, the delimiter
- * and the lines above the header. It stops where two readings are equally good.
+ * Detects what the options leave open, from a file's name and a fixed amount of its start: the format, the delimiter
+ * and the lines above the header. It fails where two interpretations are equally good.
+ *
+ * <p>The delimiter is the one that a first line such as {@code sep=;} names. Without that line, it is the one that
+ * separates the key's name from the rest of the header, or else the one that splits the most rows into equal numbers of
+ * fields. A {@code .tsv} file has tabs unless its header shows otherwise.
+ *
+ * <p>A table without a header is as wide as its first row, or as most of its rows if they are wider. Comment lines
+ * above the first object of JSON Lines are skipped.
  */
 final class Sniffer {
     private static final String DELIMITERS = ",;\t|";

@@ -17,7 +17,10 @@ import java.util.HexFormat;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A file or standard input, unzipped and decoded. It is read once, so it may be a pipe. */
+/**
+ * A file or standard input, unzipped and decoded. It is read once, so it may be a pipe. Bytes that are not valid in the
+ * encoding are an error. The encoding is never guessed, because Windows-1252 cannot be told from other code pages.
+ */
 final class Source implements AutoCloseable {
     /**
      * Stands for bytes that are not in the encoding, so that the row that has them can be named. It is half a surrogate
@@ -82,7 +85,9 @@ final class Source implements AutoCloseable {
         }
     }
 
-    /** Only a byte order mark says which encoding a file is in, so it alone overrules the user. */
+    /**
+     * Returns the encoding that a UTF-8, UTF-16 or UTF-32 byte order mark names, which overrules {@code --encoding}.
+     */
     private Charset markedOr(Charset encoding) throws IOException {
         if (startsWith("efbbbf")) {
             bytes.skipNBytes(3); // The decoders of UTF-16 and UTF-32 skip their own marks.

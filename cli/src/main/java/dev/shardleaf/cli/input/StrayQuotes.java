@@ -6,8 +6,22 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * Tells quotes that enclose a field from quotes that are its text, as in {@code "Heavy hinge} and {@code pipe 5"}. Read
- * as a pair, those two would make one field of all the rows between them. The test is which reading gives whole rows.
+ * Tells quotes that enclose a field from quotes that are part of its text, as in {@code "Heavy hinge} and {@code pipe
+ * 5"}. Read as a pair, those two would make one field of all the rows between them.
+ *
+ * <p>Two kinds of quote are doubtful: one with a space outside it, and one that starts a field in a file with tabs or
+ * pipes, which many programs write without quoting. Between commas or semicolons, a quote at the very start of a field
+ * always encloses it, unless {@code --no-quotes} is given. A quote inside an unquoted field is always text.
+ *
+ * <p>The first doubtful quote decides for the whole file. A row is called whole if it has the header's columns.
+ * Doubtful quotes are text in these cases, and otherwise enclose fields:
+ *
+ * <ul>
+ *   <li>Text follows the closing quote, as in {@code "Heavy" hinge}.
+ *   <li>The quote is never closed, and whole rows follow it.
+ *   <li>The quotes would join three or more lines, each a whole row of three or more columns, and no nearby row needs
+ *       quoting to be whole.
+ * </ul>
  */
 final class StrayQuotes {
     private final Dialect dialect;
@@ -43,7 +57,10 @@ final class StrayQuotes {
         return lines > 2 && namedWidth > 2 && wholeLines(records.get(0)) == lines ? stray : Quoting.LIKELY;
     }
 
-    /** Refuses a record that speaks against the quoting that was settled on. */
+    /**
+     * Refuses a record that contradicts the decision. Where quotes are only likely to enclose fields, that is a quoted
+     * field that would hide whole rows. Where they are taken as text, it is a row that has a quote and is not whole.
+     */
     void check(Fields fields) {
         if ((quoting == Quoting.LIKELY && hidesRows(fields)) || (quoting == Quoting.UNLIKELY && isSplitField(fields))) {
             throw new Fault(

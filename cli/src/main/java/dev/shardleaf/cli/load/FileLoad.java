@@ -19,7 +19,10 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 
-/** Loads a file into a table, all or nothing. A row's ordinal is its line, so the file alone settles repeated keys. */
+/**
+ * Loads a file into a table, all or nothing. Rows are ranked by their line numbers, so the row that is kept for a
+ * repeated key does not depend on the threads. Repeated keys are reported only if the file has no other error.
+ */
 public record FileLoad(InputFile file, OnDuplicate onDuplicate, int threads, Progress progress) {
     /** How many rows the file had, and how many keys they added or replaced. */
     public record Counts(long rows, long changes) {}

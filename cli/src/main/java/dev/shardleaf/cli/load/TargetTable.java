@@ -38,7 +38,10 @@ public record TargetTable(
         }
     }
 
-    /** Loads the file, or leaves the store as it was. */
+    /**
+     * Loads the file, or leaves the store as it was. If an existing table does not match the file or the options, it is
+     * created again, but only if it has never had a row and no program gave it other options, such as a time to live.
+     */
     public LoadResult load(Store store, FileLoad load, long startNanos) {
         Layout layout = load.file().layout();
         Table<?, ?> existing = store.tableNames().contains(name) ? Tables.openAsBytes(store, name) : null;

@@ -9,10 +9,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Threads that put and remove a sample of the loaded keys, as a host's clients would during a transfer.
+ * Threads that put and remove a sample of the loaded keys, as an application's clients would during a transfer. A put
+ * gives its key the value of another row. Every write reaches the demander through the transfer.
  *
- * <p>Some keys are mirrored: each write of them also goes to the demander's copy. The supply leaves such a key alone
- * from then on, so the copy must get all its writes, in order. That holds because each key has one writer.
+ * <p>A quarter of the sampled keys are also mirrored: each write goes straight to the demander's {@code MOVING} copy
+ * too. The transfer leaves such a key alone from then on, and its row for that key is rolled back. So the copy must get
+ * all of the key's writes, in order, which holds because each key has one writer.
  */
 final class ClientWriters {
     private static final int ONE_KEY_MIRRORED_IN = 4;

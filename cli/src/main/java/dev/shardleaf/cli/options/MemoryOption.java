@@ -10,7 +10,8 @@ public final class MemoryOption {
             names = "--max-memory",
             paramLabel = "SIZE",
             converter = Converters.ToMemory.class,
-            description = "The page memory of a store, such as 4g. Default: a quarter of the machine's memory.")
+            description = "The cap on a store's memory, such as 512m or 1.5g, and at least 1m."
+                    + " Units are powers of 1024. Default: a quarter of the machine's memory.")
     long maxBytes =
             ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize() / 4;
 

@@ -8,7 +8,11 @@ import java.io.Writer;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Writes CSV. Unless it is raw, an apostrophe goes before each cell that a spreadsheet would run as a formula. */
+/**
+ * Writes CSV. Unless it is raw, an apostrophe goes before each cell that a spreadsheet would run as a formula: one that
+ * starts with a tab or a carriage return, or with one of {@code = + - @} after any spaces. Plain negative numbers are
+ * left alone.
+ */
 final class CsvRecordWriter implements RecordWriter {
     /** Some spreadsheets skip white space before they look for a formula's first character. */
     private static final Pattern FORMULA_START = Pattern.compile("[\\t\\r]|\\s*+[=+\\-@]");

@@ -13,6 +13,9 @@ import java.util.Map;
 /**
  * Writes records as JSON objects, with every field's exact text under its column's name. JSON readers keep only one of
  * two members with the same name, so columns that share one are told apart by their numbers.
+ *
+ * <p>A repeated name gets its column number, as in {@code price_4}. Several unnamed columns become {@code column_3} and
+ * so on, while a single one keeps its empty name.
  */
 public final class JsonRows {
     private final List<String> columns;

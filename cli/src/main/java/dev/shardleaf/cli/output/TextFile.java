@@ -25,7 +25,10 @@ public final class TextFile {
         this.option = option;
     }
 
-    /** Refuses now whatever would stop the file from being written after the work is done. Changes nothing. */
+    /**
+     * Refuses a target that cannot be written, is not a regular file or is the input, before any work is done. It
+     * changes nothing.
+     */
     public static TextFile checked(Path path, String option, @Nullable Path input) {
         var file = new TextFile(path, option);
         try {
