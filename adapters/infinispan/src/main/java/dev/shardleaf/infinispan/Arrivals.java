@@ -20,6 +20,8 @@ import org.infinispan.persistence.spi.InitializationContext;
  * entry out of its own memory if the key has been written since, but only after it has passed it to the store. The store
  * would then hold the old value, and show it once the new one is evicted. So, for each segment that is arriving, this
  * class remembers the keys that were written, as Infinispan does, and leaves out what the transfer has for them.
+ *
+ * <p>Infinispan's own file store keeps such old values, in 15.2.6 and 16.0.15.
  */
 final class Arrivals {
     private final Consumer<List<Write>> writer;

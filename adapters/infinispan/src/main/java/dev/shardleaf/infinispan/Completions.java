@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Completes the stages of one batch, or of several that one thread has written in a row.
  *
- * <p>Completing a stage runs Infinispan's code and its user's, which may wait for a later stage of the same batch, or for
- * the key lock that it holds. A thread for each stage would cost more than its write. So whoever leaves stages behind first
- * sees to it that another thread watches, and takes over if they stop being completed.
+ * <p>Completing a stage runs Infinispan's code and its user's, which may wait for a later stage of the same batch, or
+ * for the key lock that it holds. A thread for each stage would cost more than its write. So before a thread completes
+ * a stage while others are pending, it starts a watcher, which takes over if the pending ones stop being completed.
  */
 final class Completions {
     private static final long PATIENCE_NANOS = 1_000_000;

@@ -15,7 +15,8 @@ import org.infinispan.persistence.spi.MarshallableEntryFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns Infinispan's entries into rows and back. Thread-safe. Numbers are big-endian.
+ * Turns Infinispan's entries into rows and back. Thread-safe. Directories keep this format, so it must stay readable.
+ * Numbers are big-endian, and sizes are in bytes.
  *
  * <pre>
  * key:      | segment, 2 | form, 1 | key |
@@ -23,7 +24,12 @@ import org.jspecify.annotations.Nullable;
  * value:    | flags and form, 1 | whole key | created, 8 | last used, 8 | metadata | private metadata | value |
  * </pre>
  *
- * A value has only the parts that its flags name, each after a 4-byte length. The two times go with the metadata.
+ * <p>A form is the ordinal of a {@link Form}. The value's form is in the low four bits of its first byte. The flags say
+ * which optional parts follow: 0x10 for the whole key, 0x20 for the two times and the metadata, and 0x40 for the
+ * private metadata. The whole key and both kinds of metadata each have a 4-byte length before them.
+ *
+ * <p>Every use of a digested key compares the whole key. So a second key with the same digest would be absent, and its
+ * put would be refused.
  */
 final class EntryFormat<K, V> {
     static final String NAME = "Infinispan entries, format 1";

@@ -106,7 +106,10 @@ final class Segments implements Partitioner {
                 .metadata("%s, in %d segments by %s".formatted(EntryFormat.NAME, hash.numSegments(), chooser));
     }
 
-    /** Entries that were filed under other segments would never be found again, so they are refused unless they may go. */
+    /**
+     * Entries that were stored under other segment settings would never be found. So their table is dropped if it is
+     * empty or to be purged, and refused otherwise.
+     */
     private static void dropIfLaidOutOtherwise(Store store, String cache, TableOptions wanted, boolean purge) {
         Table<byte[], byte[]> table = store.table(cache, Codecs.BYTES, Codecs.BYTES);
         TableOptions found = table.options();

@@ -32,12 +32,52 @@ import org.reactivestreams.Publisher;
  * Keeps a cache's entries in Shardleaf's off-heap pages, and in a directory if it has one. Infinispan creates and calls
  * it; add it to a cache with {@link ShardleafStoreConfigurationBuilder} or the element {@code shardleaf-store}.
  *
- * <p>This class chooses the thread for each call. Lookups only touch memory, and so do writes without a directory: they
- * are done at once by the caller, in far less time than another thread would take to wake. Writes to a directory go
- * through a queue that combines them. Whatever else takes time runs on Infinispan's blocking threads.
- *
  * <p>Thread-safe. A lookup or a write that fails, as in a full store, fails its stage with a
- * {@link PersistenceException} that has the cause.
+ * {@link PersistenceException} that has the cause. If a clear or a purge fails, reads and writes fail until a clear
+ * succeeds.
+ *
+ * <h2>Keys, values and limits</h2>
+ *
+ * <p>Strings, {@code Long}, {@code Integer} and byte arrays are stored directly, and so is everything in a cache with
+ * an encoding. Other objects go through Infinispan's marshaller, and such keys are equal when their bytes are. Those
+ * bytes can change between major versions: a {@code UUID} key written under 15.2 is not found under 16.0.
+ *
+ * <p>A key of more than 1,021 bytes is indexed by its SHA-256, and stored whole beside the value. A value, its metadata
+ * and such a key may take 16 MiB together. A larger write fails, and the old value stays.
+ *
+ * <p>A cache may have up to 65,536 segments, or it does not start. Each segment that has entries takes at least two
+ * pages, or 8 KiB.
+ *
+ * <h2>Threads</h2>
+ *
+ * <p>Lookups only touch memory, and so do writes without a directory. They run on the caller's thread, because waking
+ * another thread would take longer. In a nearly full store, such a write may also compact the store.
+ *
+ * <p>With a directory, one of Infinispan's blocking threads at a time writes for a cache. It combines the writes that
+ * are waiting into one batch, in their order, so that they share a sync. Each write still succeeds or fails by itself,
+ * unless the disk fails. A write may be refused if the blocking pool is full. Iteration, {@code size}, {@code clear}
+ * and the removal of segments run on blocking threads too.
+ *
+ * <h2>Expiry</h2>
+ *
+ * <p>An entry expires at the earlier of its lifespan and its max-idle. Max-idle counts from the entry's last write to
+ * this store, because Infinispan does not tell stores about reads.
+ *
+ * <p>An expired entry leaves the off-heap memory promptly, and waits on the heap until Infinispan's reaper reports it
+ * to the listeners. The reaper is called early when a cache has 8 MiB of such entries. Past 32 MiB, further expirations
+ * are not reported, and a warning is logged. Entries that expire while their cache is stopped may not be reported
+ * either.
+ *
+ * <h2>State transfer</h2>
+ *
+ * <p>The store adds an interceptor to each replicated or distributed cache. It keeps an arriving entry from overwriting
+ * a newer write, and makes a node own a segment only once its store has all of that segment's entries.
+ *
+ * <p>If those entries do not fit while the cache is starting, the start fails with {@code StoreFullException} or
+ * {@code DiskFullException} as the root cause. Later, or with {@code await-initial-transfer="false"}, the node logs a
+ * warning and retries twice a second. Removing entries helps until the state transfer's {@code timeout}. After that,
+ * the node must be restarted with more room. While a rebalance waits, stopping a node that sends state may take until
+ * that timeout.
  *
  * @param <K> the type of the keys
  * @param <V> the type of the values

@@ -17,17 +17,24 @@ import org.infinispan.configuration.cache.AbstractStoreConfigurationBuilder;
 import org.infinispan.configuration.cache.PersistenceConfigurationBuilder;
 
 /**
- * Gives a cache a {@link ShardleafStore}. The caches of one cache manager that name the same directory, or have none
- * and name the same pool, share one memory cap. It serves one thread at a time. Settings that contradict each other get
- * {@link CacheConfigurationException} when the configuration is built.
- *
- * <p>A put must throw if the store has no room for it. So building the configuration also turns off the cache's
- * passivation and this store's write-behind, makes replication synchronous, and has transactions enlist as XA resources.
- * Each such change is logged. A cache with invocation batching or a max-idle does not start.
+ * Gives a cache a {@link ShardleafStore}. The builder is not thread-safe. Settings that contradict each other cause a
+ * {@link CacheConfigurationException} when the configuration is built. XML, JSON and YAML all use the element
+ * {@code shardleaf-store}, with the same attributes.
  *
  * <pre>{@code
  * builder.persistence().addStore(ShardleafStoreConfigurationBuilder.class).maxMemory("4GiB").directory("data");
  * }</pre>
+ *
+ * <p>The caches of one cache manager that name the same directory, or have none and name the same pool, are tables of
+ * one Shardleaf store, and share its memory cap. The last of them to stop closes the store and frees its memory.
+ * Without a directory, a cache loses its entries when it stops. With one, they stay in memory and count towards the
+ * cap.
+ *
+ * <p>A put must throw if the store has no room for it. So building the configuration also turns off the cache's
+ * passivation and this store's write-behind, makes replication synchronous, and makes transactions enlist as XA
+ * resources. Each change is logged to the {@link System.Logger} named {@code dev.shardleaf.infinispan}. Listeners then
+ * get no passivation or activation events, and cluster members without this store must set mode {@code SYNC}
+ * themselves. A cache with invocation batching or a max-idle does not start.
  */
 public final class ShardleafStoreConfigurationBuilder
         extends AbstractStoreConfigurationBuilder<ShardleafStoreConfiguration, ShardleafStoreConfigurationBuilder> {

@@ -13,10 +13,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes writes from threads that must not wait, and has one blocking thread at a time do them in their order. All that
- * arrive during one turn make the next turn's batch, so they share a sync, and none is held back to wait for company.
+ * Takes writes from threads that must not block, and has one blocking thread at a time apply them in order. The writes
+ * that arrive while a batch is being written form the next batch, so they share a sync. No write is delayed to fill a
+ * batch.
  *
- * <p>The queue needs no bound of its own: Infinispan holds a key's lock until its write completes, and sends a state
+ * <p>The queue needs no limit of its own: Infinispan holds a key's lock until its write completes, and sends a state
  * transfer's next chunk only when the last is done.
  */
 final class WriteQueue {

@@ -108,7 +108,10 @@ final class CacheStorage {
         return null;
     }
 
-    /** A recovery evicts nothing. So a directory that was filled under a higher cap is first opened under one, and made to fit. */
+    /**
+     * Opening a store evicts nothing. So a directory that was filled under a higher cap is first opened without a cap,
+     * and its caches are shrunk to fit.
+     */
     private static Store openWithinCap(ManagerSettings settings) {
         try {
             return openStore(settings);

@@ -15,8 +15,9 @@ import javax.cache.integration.CacheLoaderException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills a cache from its loader. The table's own read-through does it, unless a policy, a listener, a writer, a key that is not plain or a caller
- * who has keys locked needs the keys locked. Either way, callers of one key share one load.
+ * Fills a cache from its loader. Usually the table's own read-through does the work. The keys are locked here instead
+ * if a policy, a listener, a writer or a serialized or long key requires it, or if the caller already has keys locked.
+ * Either way, callers of one key share one load.
  */
 final class EntryLoading<K, V> {
     private final @Nullable CacheLoader<K, V> loader;

@@ -13,12 +13,12 @@ import javax.cache.CacheException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reentrant locks by the hash of a key, which exist only while they are held. All 32 bits count, so a slow holder delays no other key.
- * A batch never waits while it holds some of its own keys, so batches cannot deadlock. Where the application's code nests calls in a
- * circle, one of them fails.
+ * Reentrant locks, one for each hash code, which exist only while they are held. All 32 bits count, so a slow holder
+ * delays only keys with its hash code. A batch never waits while it holds some of its own keys, so batches cannot
+ * deadlock. If the application's nested calls would deadlock, one of them fails.
  */
 final class KeyLocks {
-    /** It spans all caches, as a circle can. */
+    /** The lock that each thread waits for. It covers all caches, because a deadlock can involve several. */
     private static final Map<Thread, Hold> AWAITED = new ConcurrentHashMap<>();
 
     /** The outermost hold of each thread that has one. */
@@ -32,7 +32,10 @@ final class KeyLocks {
 
     private final Map<Integer, Hold> held = new ConcurrentHashMap<>();
 
-    /** Returns whether the calling thread has keys of any cache locked. It must then wait only here, where a circle is seen. */
+    /**
+     * Returns whether the calling thread has keys of any cache locked. If so, it may wait only in this class, which
+     * detects deadlocks.
+     */
     static boolean areHeld() {
         return OUTERMOST.containsKey(Thread.currentThread());
     }

@@ -8,8 +8,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fits the rows that a directory has kept to this run. A key moves if its hash code is now another, as an enum's is. An entry goes if
- * its classes can no longer be read, and a deadline is brought forward if a shorter expiry no longer allows it.
+ * Adapts the rows that a directory has kept to the current classes and settings. A key is moved if its hash code has
+ * changed, as an enum's does. An entry is removed if its classes cannot be read, and expires sooner if the expiry time
+ * has been shortened.
  */
 final class Reopening {
     private static final int BATCH_ROWS = 256;

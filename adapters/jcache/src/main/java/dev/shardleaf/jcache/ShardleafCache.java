@@ -27,7 +27,43 @@ import javax.cache.processor.EntryProcessorResult;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cache in a table of its manager's store. Thread-safe. It stores by value, so no object is shared with it.
+ * A cache whose entries are in a table of its manager's store. Get it with {@code cache.unwrap(ShardleafCache.class)}.
+ * It is thread-safe, and stores by value, so it shares no object with its callers.
+ *
+ * <h2>Keys and values</h2>
+ *
+ * <p>Objects with a built-in encoding or a codec skip Java serialization, even in a cache of {@code Object}. Other
+ * objects are deserialized with the manager's class loader, under the JVM's serialization filter.
+ *
+ * <p>A serialized key is looked up by its {@code hashCode}. Each stored key with that hash code is deserialized and
+ * compared with {@code equals}, so a poor {@code hashCode} is slow. A key that does not equal its own serialized copy
+ * could never be found, so storing it throws {@link IllegalArgumentException}.
+ *
+ * <p>A key that is serialized or long is stored with its value. Together they may take 16 MiB, and must fit the cache's
+ * {@code max-memory}. When the manager's cap is reached, any cache that evicts may lose entries to make room.
+ *
+ * <h2>Processors, loaders, writers and listeners</h2>
+ *
+ * <p>These may run for a long time, and may use any cache. An entry processor, such as a method with
+ * {@code @Cacheable(sync = true)}, delays only changes and processors of keys with the same hash code. If two
+ * processors wait for each other's keys, one gets a {@code CacheException}. Callers that miss the same key share one
+ * load.
+ *
+ * <p>{@code getAll}, {@code putAll}, {@code removeAll}, {@code loadAll} and {@code invokeAll} run as batches, though
+ * serialized keys are first looked up one by one.
+ *
+ * <p>Synchronous listeners run in the caller's thread, except that another thread reports an expiry soon after it
+ * happens. Asynchronous listeners are listeners of the table, and may miss an update that leaves the value unchanged.
+ *
+ * <h2>Expiry policies</h2>
+ *
+ * <ul>
+ *   <li>A {@code ModifiedExpiryPolicy} becomes the table's time to live.
+ *   <li>A {@code TouchedExpiryPolicy} becomes the table's expiry after access. An entry may then expire late, by up to
+ *       1/32 of the duration, and iterating over it does not count as an access.
+ *   <li>Any other policy is asked at each creation, update and access. A read that changes the expiry time writes the
+ *       entry.
+ * </ul>
  *
  * @param <K> the type of the keys
  * @param <V> the type of the values
@@ -85,7 +121,10 @@ public final class ShardleafCache<K, V> implements Cache<K, V> {
                 new ConfigurationView(this::currentConfiguration));
     }
 
-    /** Returns the figures of the cache's table, such as its entries and bytes. They are kept whether or not statistics are enabled. */
+    /**
+     * Returns the statistics of the cache's table, such as its entries and bytes. They are kept even if JCache
+     * statistics are disabled.
+     */
     public TableStats stats() {
         checkOpen();
         return table.rows().stats();

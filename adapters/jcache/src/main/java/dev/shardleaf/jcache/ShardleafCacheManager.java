@@ -22,7 +22,10 @@ import javax.cache.integration.CompletionListener;
 import javax.cache.spi.CachingProvider;
 import org.jspecify.annotations.Nullable;
 
-/** The caches of one store, which share its cap and its directory. Thread-safe. */
+/**
+ * The caches of one store, which share its memory cap and its directory. Get it with
+ * {@code manager.unwrap(ShardleafCacheManager.class)}. Thread-safe.
+ */
 public final class ShardleafCacheManager implements CacheManager {
     private static final int LOADING_THREADS = 8;
 
@@ -54,7 +57,9 @@ public final class ShardleafCacheManager implements CacheManager {
         loads.allowCoreThreadTimeOut(true);
     }
 
-    /** Returns the store, for its statistics, {@code verify} or {@code backup}. Leave its tables and its closing to the manager. */
+    /**
+     * Returns the store, for its statistics, {@code verify} or {@code backup}. Do not close it or change its tables.
+     */
     public Store store() {
         return storage.store();
     }
@@ -64,7 +69,23 @@ public final class ShardleafCacheManager implements CacheManager {
         createsOnDemand = true;
     }
 
-    /** With a directory, the cache has the entries that it had when it was last open. */
+    /**
+     * Creates a cache. With a directory, the cache has the entries that it had when it was last open. Each of them is
+     * decoded once, to adapt to what has changed since:
+     *
+     * <ul>
+     *   <li>If the manager's or the cache's {@code max-memory} is lower, entries are evicted until the rest fit. Under
+     *       a lower cap, opening the manager briefly takes as much memory as the old entries need.
+     *   <li>If the expiry time is shorter, no entry stays longer than that from now, unless the policy is a class of
+     *       your own.
+     *   <li>If a key has a different {@code hashCode}, as one that contains an enum does, it is still found, unless it
+     *       serializes its old hash code in a field.
+     *   <li>If a class is missing or can no longer be read, its entries are dropped with a warning.
+     *   <li>If the cache has other key or value types, or other classes have codecs, it starts empty with a warning.
+     * </ul>
+     *
+     * <p>A codec that gives the same bytes a new meaning is not detected. Destroy the cache when you change one.
+     */
     @Override
     public synchronized <K, V, C extends Configuration<K, V>> Cache<K, V> createCache(String name, C configuration) {
         checkOpen();

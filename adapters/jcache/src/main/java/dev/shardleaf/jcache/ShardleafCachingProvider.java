@@ -22,8 +22,15 @@ public final class ShardleafCachingProvider implements CachingProvider {
     public ShardleafCachingProvider() {}
 
     /**
-     * Returns the manager, which is opened if need be. Its settings come from the file that the URI names, or else from the resource
-     * {@code shardleaf.properties}. Properties that begin with {@code shardleaf.} override those.
+     * Returns the manager for the URI and class loader, and opens it if it is not open yet.
+     *
+     * <p>Its settings come from the properties file that the URI names, with a scheme such as {@code file:},
+     * {@code jar:} or {@code classpath:}. If the URI names no file, they come from {@code shardleaf.properties} on the
+     * class path. The file must be in UTF-8. The given properties override it, and have {@code shardleaf.} before each
+     * key.
+     *
+     * <p>Size units are powers of 1,024. A time is written like {@code 500ms}, {@code 30s}, {@code 10m}, {@code 2h},
+     * {@code 7d} or {@code PT10M}, or as {@code none}. Write paths with {@code /}, also on Windows.
      */
     @Override
     public synchronized CacheManager getCacheManager(

@@ -31,7 +31,10 @@ public final class ShardleafConfiguration<K, V> extends MutableConfiguration<K, 
         }
     }
 
-    /** Has the codec encode every key and value that is an instance of the type. Such keys are equal when their bytes are. */
+    /**
+     * Encodes every key and value that is an instance of the type with the codec. Such keys are equal when their bytes
+     * are.
+     */
     public <T> ShardleafConfiguration<K, V> addCodec(Class<T> type, Codec<T> codec) {
         codecs.put(Objects.requireNonNull(type, "type"), Objects.requireNonNull(codec, "codec"));
         return this;

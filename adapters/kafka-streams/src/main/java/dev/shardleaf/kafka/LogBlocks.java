@@ -17,24 +17,35 @@ import org.apache.kafka.streams.KeyValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The bytes of a log file: checksummed blocks, of which the first is a head. Numbers are big-endian. Files are reached
- * through the classes that an interrupt does not close.
+ * The format of {@code rows.log} and {@code rows.next}, which {@link RowLog} writes. Later versions must be able to
+ * read it. A file is a sequence of checksummed blocks, of which the first is a {@link #HEAD}. Numbers are big-endian,
+ * sizes are in bytes, and strings are as {@link java.io.DataOutput#writeUTF} writes them.
  *
  * <pre>
  * 0             4                           8      9
  * | body length | CRC32C of type and body   | type | body |
  * </pre>
+ *
+ * <p>The constants below are the types, and describe their bodies. Files are accessed through {@link RandomAccessFile},
+ * because an interrupt would close a channel.
  */
 final class LogBlocks {
-    /** The format's number, the store's kind, and the length of the file that this one goes on from or a {@link LogExtent}. */
+    /**
+     * The format's version, which is 1 (4 bytes); the store's kind as the string {@code PLAIN}, {@code TIMESTAMPED} or
+     * {@code WITH_HEADERS}; and a number (8). In {@code rows.log} that number is a {@link LogExtent}. In
+     * {@code rows.next} it is the length that {@code rows.log} had when the rewrite began.
+     */
     static final byte HEAD = 1;
-    /** For each row: the key's length, the value's or -1 for a removal, the key, the value. */
+    /** For each row: the key's length (4), the value's length or -1 for a removal (4), the key and the value. */
     static final byte ROWS = 2;
-    /** The {@link CommittedOffsets} of all rows before it. */
+    /**
+     * Commits all rows before it. It has the changelog offsets and then the position (see {@link CommittedOffsets}).
+     * Each is a count (4) and, for each item, a topic, a partition (4) and an offset (8).
+     */
     static final byte COMMIT = 3;
-    /** A commit during a rewrite, which counts only together with the older file. */
+    /** A {@link #COMMIT} during a rewrite. It counts only in {@code rows.next}, after an intact {@code rows.log}. */
     static final byte COMMIT_WITH_OLDER = 4;
-    /** Revokes the commits before it. */
+    /** Has no body, and means that no earlier commit counts. */
     static final byte REVOCATION = 5;
 
     private static final int CHECKSUM = Integer.BYTES;

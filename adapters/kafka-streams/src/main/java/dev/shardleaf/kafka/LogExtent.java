@@ -1,16 +1,16 @@
 package dev.shardleaf.kafka;
 
 /**
- * How far a log reached at its last commit, revocation or close. It is kept at the start of the main file, where it
- * outlasts a cut, in a number of the head that only a rewrite's file needs otherwise:
+ * How long a log was at its last commit, revocation or close. It is written over the number in the head of
+ * {@code rows.log} each time, so that a truncated file is noticed. If bit 63 is clear, no length is known.
  *
  * <pre>
  * bit 63   62       61 to 0
  * | 1      | synced | bytes |
  * </pre>
  *
- * @param bytes of the main file, and of the rewrite's file after it
- * @param synced whether a close synced those bytes. If not, a power cut may take some of them.
+ * @param bytes the length of {@code rows.log} and {@code rows.next} together
+ * @param synced whether a close synced those bytes. If not, a power cut may lose some of them.
  */
 record LogExtent(long bytes, boolean synced) {
     static final LogExtent UNKNOWN = new LogExtent(0, false);

@@ -10,21 +10,22 @@ import org.apache.kafka.streams.KeyValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends a store's changes and commits to a file, and rewrites that file when most of it is outdated.
+ * Appends a store's changes and commits to {@code TASK/shardleaf/STORE/rows.log}, in the format of {@link LogBlocks}.
+ * The file is rewritten once it is larger than both 16 MiB and twice the store's memory.
  *
- * <p>A rewrite never stops the task for long. Changes go to a second file from then on, and between them go copies of the
- * table's rows, in key order and a few at a time. Once every key has been passed, that file alone says all, and at the next
- * mark it is synced and replaces the first.
+ * <p>A rewrite never stops the task for long. From its start, changes go to {@code rows.next}, and each write also
+ * copies a few of the table's rows there, in key order. Once every row has been copied, that file is complete by
+ * itself. At the next mark, which is a commit or a revocation, it is synced and renamed to {@code rows.log}.
  *
- * <p>After each mark, the main file's head gets the log's {@link LogExtent}. After a failure the files may lack a change, so the
- * caller may only close them.
+ * <p>After each mark, the head of {@code rows.log} gets the log's {@link LogExtent}. After a failure the files may lack
+ * a change, so the caller may only close them.
  */
 final class RowLog {
     /** How many times the table's memory the file may take. Less would copy more; more would reopen slower. */
     private static final int GROWTH = 2;
     /** During a rewrite, the bytes copied for each byte of changes. */
     private static final int COPY_RATIO = 4;
-    /** The file's least size for a rewrite, over the bytes of changes between two turns of it. */
+    /** A rewrite does one step each time that 1/TURNS of the minimum size for a rewrite has been written. */
     private static final int TURNS = 64;
 
     private final LogContents opened;
@@ -190,7 +191,7 @@ final class RowLog {
         lastCopied = null;
     }
 
-    /** Each turn has a scan of its own, because an older one may hold rows that have changed since. */
+    /** Each step opens a new scan, because an older one may hold rows that have changed since. */
     private void copy(long bytes) throws IOException {
         SpanScan scan = rows.scan(Span.after(lastCopied));
         for (long copied = 0; copied < bytes; ) {

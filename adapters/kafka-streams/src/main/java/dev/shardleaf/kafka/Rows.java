@@ -14,11 +14,11 @@ import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One state store's table, with keys of any length, and null for a value that is absent or is to be removed.
+ * One state store's table. Keys may have any length, and a null value means that a key is absent or is to be removed.
  *
- * <p>Kafka restores a thousand records at a time and flushes its cache by single puts, while a batch of many thousand
- * random keys costs half as much for each. So writes that no read interrupts wait in one batch, as far as the shared memory
- * allows, and every read settles that first. It allows none near its cap, where a write must learn at once whether it fits.
+ * <p>Kafka restores a thousand records at a time and flushes its cache by single puts, but a much larger batch is
+ * cheaper for each key. So consecutive writes wait in one batch, as far as {@link SharedMemory} allows, and every read
+ * applies that batch first. No write waits near the cap, where the caller must learn at once whether it fits.
  */
 final class Rows {
     /** Fewer writes in a row go straight to the table: one that follows a read finds its pages in the processor's cache. */

@@ -31,10 +31,11 @@ import org.apache.kafka.streams.state.internals.StoreQueryUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Kafka's view of a state store. Kafka may close one and initialise it again, so all that it holds is in an {@link
- * OpenStore}. The stream thread, the restoring thread and queries take turns on this object's monitor.
+ * Kafka's view of a state store. Kafka may close one and initialise it again, so all of its state is in an
+ * {@link OpenStore}. The stream thread, the restoring thread and queries all synchronize on this object.
  *
- * <p>It has no cache. It is a {@link CachedStateStore} to get the one call that comes before Kafka commits a task's input.
+ * <p>It has no cache. It is a {@link CachedStateStore} only to get the call that Kafka makes before it commits a task's
+ * input.
  */
 class ShardleafKeyValueStore implements KeyValueStore<Bytes, byte[]>, CachedStateStore<byte[], byte[]> {
     private final String name;
