@@ -61,6 +61,8 @@ public final class Codecs {
      * its own or its source's, so nodes can be upgraded in any order. A node whose copy has taken the longer record
      * must use that record when it restarts.
      *
+     * <p>The codec's {@code toString()} gives all that a table remembers of the record.
+     *
      * @throws IllegalArgumentException if a component has another type, the record contains itself, or its module keeps
      *     it closed
      */

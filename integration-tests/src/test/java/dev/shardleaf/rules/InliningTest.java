@@ -9,7 +9,7 @@ import java.util.spi.ToolProvider;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** These methods divide the write path for the JIT compiler, as "A fresh JVM" in the design explains. */
+/** These methods divide the write path for the JIT compiler, as the package dev.shardleaf.internal.write explains. */
 class InliningTest {
     /** HotSpot's {@code FreqInlineSize}. */
     private static final int MOST_INLINED_BYTES = 325;

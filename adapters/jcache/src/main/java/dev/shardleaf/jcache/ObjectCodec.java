@@ -3,6 +3,7 @@ package dev.shardleaf.jcache;
 import dev.shardleaf.ByteSink;
 import dev.shardleaf.Codec;
 import dev.shardleaf.Codecs;
+import dev.shardleaf.RecordCodec;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.cache.CacheException;
 
@@ -82,9 +84,23 @@ final class ObjectCodec implements Codec<Object> {
         return (object instanceof Long || FIXED_SIZE.contains(object.getClass())) && MOST_FIXED_BYTES <= bytes;
     }
 
-    /** Names the types that have codecs. Bytes can be read only where this is the same. */
+    /** Names the types that have a codec, and the shapes of records, so that a directory can tell when they have changed. */
     List<String> configuredTypes() {
-        return Stream.of(configuredTypes).map(Class::getName).toList();
+        return IntStream.range(0, configuredTypes.length)
+                .mapToObj(i -> configuredTypes[i].getName() + shapeOf(configuredTypes[i], configured.get(i)))
+                .toList();
+    }
+
+    private static String shapeOf(Class<?> type, Codec<?> codec) {
+        if (codec instanceof RecordCodec) {
+            return " " + codec;
+        }
+        try {
+            // A codec that the settings file names can only wrap a record's own.
+            return type.isRecord() ? " " + Codecs.record(type.asSubclass(Record.class)) : "";
+        } catch (IllegalArgumentException encodedByHand) {
+            return "";
+        }
     }
 
     @Override

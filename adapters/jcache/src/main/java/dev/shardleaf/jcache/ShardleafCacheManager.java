@@ -84,7 +84,8 @@ public final class ShardleafCacheManager implements CacheManager {
      *   <li>If the cache has other key or value types, or other classes have codecs, it starts empty with a warning.
      * </ul>
      *
-     * <p>A codec that gives the same bytes a new meaning is not detected. Destroy the cache when you change one.
+     * <p>A cache also starts empty if a record that has a codec has changed its components. If you change how a codec
+     * of your own encodes a class, destroy the cache.
      */
     @Override
     public synchronized <K, V, C extends Configuration<K, V>> Cache<K, V> createCache(String name, C configuration) {

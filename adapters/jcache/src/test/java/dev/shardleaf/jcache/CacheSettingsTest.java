@@ -5,6 +5,8 @@ import static dev.shardleaf.jcache.Managers.untyped;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.shardleaf.Codec;
+import dev.shardleaf.Codecs;
 import dev.shardleaf.TableOptions;
 import dev.shardleaf.TableStats;
 import java.io.IOException;
@@ -21,6 +23,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import javax.cache.Cache;
 import javax.cache.CacheException;
@@ -243,6 +246,33 @@ class CacheSettingsTest {
         assertThat(second.createCache(
                         "retyped", new MutableConfiguration<Long, String>().setTypes(Long.class, String.class)))
                 .isEmpty();
+    }
+
+    record Size(int width, int height) {}
+
+    record Turned(int height, int width) {}
+
+    @Test
+    @SuppressWarnings({"unchecked", "rawtypes"}) // Two records stand for two versions of one class.
+    void aCacheStartsEmptyOnceItsRecordHasChanged() {
+        Function<Class<? extends Record>, Cache<Object, Object>> reopen =
+                version -> managers.restart("directory=" + directory)
+                        .createCache("sizes", new ShardleafConfiguration<>().addCodec(Record.class, (Codec)
+                                        Codecs.record(version)));
+        reopen.apply(Size.class).put(1, new Size(2, 3));
+
+        assertThat(reopen.apply(Size.class).get(1)).isEqualTo(new Size(2, 3));
+        assertThat(reopen.apply(Turned.class).get(1)).isNull();
+    }
+
+    @Test
+    void theShapeOfARecordIsKnownThroughACodecThatWrapsItsOwn() {
+        Codec<Size> own = Codecs.record(Size.class);
+        var objects = new ObjectCodec(
+                new JavaSerialization(getClass().getClassLoader(), true),
+                Map.of(Size.class, Codec.of(own::toBytes, own::fromBytes)));
+
+        assertThat(objects.configuredTypes()).singleElement().asString().contains("width", "height");
     }
 
     private static void fill(Cache<Object, Object> cache, int entries, int bytes) {

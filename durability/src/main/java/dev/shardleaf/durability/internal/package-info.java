@@ -59,6 +59,8 @@
  *       opened. A backup adds {@code backup id}, a random number.
  *   <li>A writer that opens a directory starts a new branch in the lineage of each {@code OWNING} or {@code RENTING}
  *       partition, and records it before that partition's next change.
+ *   <li>A lineage whose origin is 0 belongs to rows that have never left their store. Its origin is then derived from
+ *       the directory's id, if the rows are supplied while it cannot be written.
  *   <li>{@code format-1} and {@code format-1-options} in {@code store/src/test/resources} are directories of version 1.
  * </ul>
  *
