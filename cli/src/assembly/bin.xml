@@ -20,7 +20,7 @@
       <outputDirectory/>
       <includes>
         <include>LICENSE</include>
-        <include>README.md</include>
+        <include>*.md</include>
         <include>docs/**</include>
       </includes>
     </fileSet>
