@@ -175,7 +175,7 @@ class AllocationFailureTest {
                 .filter(kind -> kind.index == index && kind.evicts == evicts)
                 .toList();
         long memoryBytes = (evicts ? 24L : 2_048L) * PAGE_BYTES;
-        return new Setup(table, PARTITIONS, KEYS, PAGE_BYTES, memoryBytes, true, Durability.SYNCED);
+        return new Setup(table, PARTITIONS, KEYS, PAGE_BYTES, memoryBytes, true, Durability.SYNCED, false, false);
     }
 
     private static void take(List<Step> steps, Cluster cluster, SplittableRandom random) {

@@ -3,6 +3,8 @@ package dev.shardleaf.rebalance.stress;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.shardleaf.ConflictException;
+import dev.shardleaf.DiskFullException;
+import dev.shardleaf.Durability;
 import dev.shardleaf.PartitionState;
 import dev.shardleaf.PartitionStateException;
 import dev.shardleaf.ShardleafException;
@@ -15,6 +17,7 @@ import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -35,6 +38,7 @@ final class Client {
     private final BitSet owned = new BitSet();
     private final int lane;
     private final int lanes;
+    private final int stepNumber;
 
     /** Creates one of several clients that race. It has every {@code lanes}th key to itself, so the model is exact for those. */
     Client(Cluster cluster, Node node, SplittableRandom random, int lane, int lanes) {
@@ -43,6 +47,7 @@ final class Client {
         this.random = random;
         this.lane = lane;
         this.lanes = lanes;
+        stepNumber = cluster.stepsTaken();
         IntStream.range(0, cluster.setup.partitions()).filter(node::owns).forEach(owned::set);
     }
 
@@ -52,6 +57,10 @@ final class Client {
 
     boolean ownsNothing() {
         return owned.isEmpty();
+    }
+
+    boolean isRacing() {
+        return lanes > 1;
     }
 
     boolean isMine(Key key) {
@@ -102,9 +111,11 @@ final class Client {
         return rows;
     }
 
-    /** Checks a value that the node has shown. The model hears of evictions only after the step. */
+    /** Checks a value that the node has shown. A missing row must prove after the step to have been evicted. */
     void expect(Key key, String found) {
-        if (found != null || !cluster.setup.mayEvict(key)) {
+        if (found == null && cluster.model.get(key) != null && cluster.setup.mayEvict(key)) {
+            cluster.missed(key);
+        } else {
             assertEquals(Rows.valueOf(cluster.model.get(key)), found, key::toString);
         }
     }
@@ -120,6 +131,8 @@ final class Client {
             }
             if (e instanceof StoreFullException) {
                 cluster.tally.count(Tally.Event.FULL_STORE);
+            } else if (e instanceof DiskFullException) {
+                cluster.refusedByFullDisk(node);
             } else if (e instanceof ConflictException) {
                 cluster.tally.count(Tally.Event.CONFLICT);
             }
@@ -127,26 +140,54 @@ final class Client {
         }
     }
 
+    /** Runs a call that needs no memory, and returns whether the disk had room for it. */
+    boolean attemptOnDisk(Runnable call) {
+        ShardleafException refusal = attempt(call);
+        if (refusal != null && !(refusal instanceof DiskFullException)) {
+            throw refusal;
+        }
+        return refusal == null;
+    }
+
     /** Records rows that were written one by one. */
     void wrote(Map<Key, Timed<String>> rows) {
-        record(new Model.Change(rows, false));
+        record(rows, false);
     }
 
     void wroteAtomically(Map<Key, Timed<String>> rows) {
-        record(new Model.Change(rows, true));
+        record(rows, true);
     }
 
-    private void record(Model.Change change) {
+    /** Notes that a call has synced. That covers the earlier steps and this client's own changes, but not its rivals'. */
+    void synced() {
+        if (!node.hasCrashed()) {
+            node.unsynced.synced(writer -> writer.equals(this) || writer.stepNumber < stepNumber);
+        }
+    }
+
+    private void record(Map<Key, Timed<String>> rows, boolean atomic) {
+        if (rows.isEmpty()) {
+            return;
+        }
         if (node.hasCrashed()) {
             cluster.tally.count(Tally.Event.CHANGE_IN_DOUBT);
-            cluster.model.doubt(change);
-        } else {
-            cluster.model.apply(change);
+            node.unsynced.add(this, rows, atomic, false);
+            return;
+        }
+        if (cluster.setup.durability() == Durability.BACKGROUND) {
+            node.unsynced.add(this, rows, atomic, true);
+        }
+        cluster.model.apply(rows);
+        if (rows.values().stream().anyMatch(Objects::nonNull) && node.isBackFromFullDisk()) {
+            cluster.tally.count(Tally.Event.WRITE_AFTER_A_FULL_DISK);
         }
     }
 
     private boolean isExcused(ShardleafException refusal) {
-        boolean racing = lanes > 1;
+        boolean racing = isRacing();
+        if (refusal instanceof DiskFullException) {
+            return node.diskIsShort();
+        }
         if (refusal instanceof PartitionStateException sealed) {
             return racing && sealed.state() == PartitionState.RENTING;
         }

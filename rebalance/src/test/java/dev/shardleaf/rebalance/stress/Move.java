@@ -33,6 +33,7 @@ final class Move {
     private final Demander demander;
     private final CompletableFuture<Void> handoff = new CompletableFuture<>();
     private boolean handingOff;
+    private boolean metShortDisk;
 
     Move(Setup setup, Node source, Node target, BitSet partitions, SplittableRandom random) {
         this.source = source;
@@ -58,6 +59,7 @@ final class Move {
 
     /** Lets both sides work a little, with this chance of a fault for each frame. */
     void pump(double faultRate) {
+        metShortDisk |= source.diskIsShort() || target.diskIsShort();
         network.faultRate(faultRate);
         network.passMillis(10);
         supplier.poll();
@@ -68,13 +70,16 @@ final class Move {
         }
     }
 
-    /** Pumps until the copies have every write, and returns whether they got there. */
-    boolean catchUp() {
+    /** Pumps until the copies have every write, and returns whether they got there. The action runs after the first pump. */
+    boolean catchUp(Runnable meanwhile) {
         CompletableFuture<Void> caughtUp = new CompletableFuture<>();
         demander.catchUp(caughtUp);
         for (int pumps = 0; !caughtUp.isDone() && !hasEnded() && !source.hasCrashed(); pumps++) {
             assertTrue(pumps < MAX_CALM_PUMPS, "The transfer is stuck.");
             pump(0);
+            if (pumps == 0) {
+                meanwhile.run();
+            }
         }
         return caughtUp.isDone() && !hasEnded();
     }
@@ -84,6 +89,10 @@ final class Move {
             handingOff = true;
             demander.handoff(handoff);
         }
+    }
+
+    boolean metShortDisk() {
+        return metShortDisk;
     }
 
     boolean hasEnded() {

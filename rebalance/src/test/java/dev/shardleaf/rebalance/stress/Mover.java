@@ -1,5 +1,6 @@
 package dev.shardleaf.rebalance.stress;
 
+import dev.shardleaf.DiskFullException;
 import dev.shardleaf.Partition;
 import dev.shardleaf.StoreFullException;
 import java.util.BitSet;
@@ -41,13 +42,37 @@ final class Mover {
 
     /** Lets the copies catch up, and compares them with the model. */
     void checkBackups() {
-        if (move != null && catchUpWithTheModel() && !move.source.hasCrashed() && !move.target.hasCrashed()) {
-            move.partitions.stream().filter(move.source::owns).forEach(partition -> {
-                move.target.checkPartition(partition, cluster.model);
-                cluster.tally.count(Tally.Event.BACKUP_CHECKED);
-            });
+        checkBackups(() -> {});
+    }
+
+    private void checkBackups(Runnable meanwhile) {
+        if (move != null) {
+            boolean hadEvicted = move.source.newEvictions() > 0;
+            long evictions = move.source.evictions();
+            if (catchUpWithTheModel(meanwhile)) {
+                move.partitions.stream().filter(move.source::owns).forEach(partition -> {
+                    move.target.checkPartition(partition, cluster.model);
+                    cluster.tally.count(Tally.Event.BACKUP_CHECKED);
+                    if (hadEvicted) {
+                        cluster.tally.count(Tally.Event.BACKUP_CHECKED_AFTER_EVICTION);
+                    }
+                    if (move.source.evictions() > evictions) {
+                        cluster.tally.count(Tally.Event.BACKUP_CHECKED_AFTER_EVICTION_IN_CATCH_UP);
+                    }
+                });
+            }
         }
         checkFailure();
+    }
+
+    /**
+     * Checks copies that have yet to hear of a write, and of the evictions that made room for it. A snapshot opens while they catch
+     * up, for which a full source evicts again.
+     */
+    void writeAndCheckBackups(Client client) {
+        start(client);
+        Writes.batch(client);
+        checkBackups(() -> move.source.store().snapshot().close());
     }
 
     void handOff() {
@@ -68,7 +93,7 @@ final class Mover {
         IntStream.range(0, cluster.setup.partitions())
                 .filter(partition ->
                         !other.owns(partition) && cluster.ownerOf(partition).equals(recovered))
-                .forEach(partition -> other.partitions(partition).forEach(Partition::drop));
+                .forEach(partition -> other.administer(partition, Partition::drop));
     }
 
     /** Unseals what was not handed off. What the other side holds is dropped, or left for a later move to replace. */
@@ -77,9 +102,9 @@ final class Mover {
             move.close();
             move.partitions.stream().forEach(partition -> {
                 Node owner = cluster.ownerOf(partition);
-                owner.partitions(partition).forEach(Partition::own);
+                owner.administer(partition, Partition::own);
                 if (!keepsLeftovers) {
-                    cluster.other(owner).partitions(partition).forEach(Partition::drop);
+                    cluster.other(owner).administer(partition, Partition::drop);
                 }
             });
             move = null;
@@ -87,20 +112,41 @@ final class Mover {
     }
 
     /**
-     * Returns whether the copies have caught up, and the model still holds. A full source may evict meanwhile, to store the old
-     * versions that its snapshots need, and the model learns of that only after the step.
+     * Returns whether the copies have caught up, with neither node crashed. A full source may evict meanwhile, to store the old
+     * versions that its snapshots need. The copies must then catch up with those evictions too, and the model must learn of them.
      */
-    private boolean catchUpWithTheModel() {
+    private boolean catchUpWithTheModel(Runnable meanwhile) {
         long evictions = move.source.evictions();
-        return move.catchUp() && move.source.evictions() == evictions;
+        boolean caughtUp = move.catchUp(meanwhile);
+        while (caughtUp && move.source.evictions() > evictions) { // This ends, since no one adds rows.
+            evictions = move.source.evictions();
+            caughtUp = move.catchUp(() -> {});
+        }
+        if (!caughtUp || hasCrashed()) {
+            return false;
+        }
+        cluster.noteHandoffs();
+        cluster.forgetEvictedRows();
+        return !hasCrashed();
     }
 
-    /** Only a full store, or a network that loses too much, may end a move. */
+    private boolean hasCrashed() {
+        return move.source.hasCrashed() || move.target.hasCrashed();
+    }
+
+    /** Of the supplier's failure, only the message crosses the network. */
+    private static boolean isFullDisk(Throwable failure) {
+        return failure.getCause() instanceof DiskFullException
+                || failure.getMessage().matches("Gave up on supplier .*: The disk .*has no room.*");
+    }
+
+    /** Only a full store or disk, or a network that loses too much, may end a move. */
     private void checkFailure() {
         Throwable failure = move == null ? null : move.failure();
         if (failure != null
                 && !move.source.hasCrashed()
                 && !(cluster.setup.tight() && failure.getCause() instanceof StoreFullException)
+                && !(move.metShortDisk() && isFullDisk(failure))
                 && !failure.getMessage().matches(LOSSY_NETWORK)) {
             throw new AssertionError("A move failed.", failure);
         }

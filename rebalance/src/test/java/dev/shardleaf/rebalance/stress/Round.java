@@ -9,8 +9,8 @@ import java.util.stream.IntStream;
 /** One seed's life of a cluster. Every run of a seed takes the same steps. Only odd seeds have races, whose outcomes may differ. */
 final class Round {
     static final int STEPS = 300;
+    static final int LANES = 3;
 
-    private static final int LANES = 3;
     private static final int STEPS_IN_A_RACE = 12;
     private static final int STEPS_BETWEEN_CHECKS = 25;
 
@@ -23,7 +23,7 @@ final class Round {
     Round(long seed) {
         this.seed = seed;
         random = new SplittableRandom(seed);
-        setup = Setup.random(random);
+        setup = Setup.random(seed, random);
     }
 
     /** Takes so many steps. A replay prints each, and checks everything after it, which finds the first that goes wrong. */
@@ -35,7 +35,8 @@ final class Round {
                 if (replay) {
                     System.out.println(this);
                 }
-                if (replay || crashed || stepNumber % STEPS_BETWEEN_CHECKS == 0) {
+                boolean refused = cluster.pollDiskRefused();
+                if (replay || crashed || refused || stepNumber % STEPS_BETWEEN_CHECKS == 0) {
                     cluster.check();
                 }
             }
@@ -58,7 +59,11 @@ final class Round {
         boolean races = seed % 2 != 0 && dice.nextInt(10) == 0;
         boolean starves = setup.tight() && dice.nextInt(20) == 0;
         Step step = Step.ANY.get(dice.nextInt(Step.ANY.size()));
+        if (setup.diskFills()) {
+            fillOrFreeDisks(cluster, dice);
+        }
         doing = (races ? "a race" : step) + " on " + node + (starves ? ", starved" : "")
+                + (node.diskIsShort() ? ", short of disk" : "")
                 + (victim == null ? "" : ", and a crash of " + victim);
 
         if (victim != null) {
@@ -76,6 +81,19 @@ final class Round {
         }
         cluster.takeStock();
         return victim != null;
+    }
+
+    private static void fillOrFreeDisks(Cluster cluster, SplittableRandom dice) {
+        for (Node node : cluster.nodes) {
+            if (dice.nextInt(30) > 0) {
+                continue;
+            }
+            if (node.diskIsShort()) {
+                node.freeDisk();
+            } else {
+                node.fillDisk(dice);
+            }
+        }
     }
 
     /** A client stops at a crash, so that at most one change of each key is in doubt. */

@@ -9,6 +9,8 @@ import java.util.SplittableRandom;
  *
  * @param keys how many keys of each table are used
  * @param tight whether a node may run out of pages. If not, no write may be refused, no row evicted and no snapshot given up.
+ * @param listens whether a listener names the evicted keys. Without one, writes take other paths, and only the count is known.
+ * @param diskFills whether a node's disk is now and then full
  */
 record Setup(
         List<TableKind> tables,
@@ -17,10 +19,13 @@ record Setup(
         int pageBytes,
         long memoryBytes,
         boolean tight,
-        Durability durability) {
+        Durability durability,
+        boolean listens,
+        boolean diskFills) {
     static final long AMPLE_MEMORY = 64 << 20;
 
-    static Setup random(SplittableRandom random) {
+    /** The seeds go through the modes of durability in order, so that even a short run has each. */
+    static Setup random(long seed, SplittableRandom random) {
         List<TableKind> tables = List.of(TableKind.values());
         int partitions = 1 << random.nextInt(4);
         int keys = 100 << random.nextInt(5);
@@ -28,8 +33,10 @@ record Setup(
         boolean tight = random.nextBoolean();
         long leastPages = 32 + 2L * tables.size() * partitions;
         long memoryBytes = tight ? leastPages * pageBytes + keys * random.nextLong(100, 400) : AMPLE_MEMORY;
-        Durability durability = random.nextInt(4) == 0 ? Durability.WRITTEN : Durability.SYNCED;
-        return new Setup(tables, partitions, keys, pageBytes, memoryBytes, tight, durability);
+        Durability durability = Durability.values()[Math.floorMod(seed, Durability.values().length)];
+        boolean listens = tight && random.nextBoolean();
+        boolean diskFills = random.nextInt(3) == 0;
+        return new Setup(tables, partitions, keys, pageBytes, memoryBytes, tight, durability, listens, diskFills);
     }
 
     boolean mayEvict(Key key) {

@@ -23,9 +23,10 @@ enum Step {
     REMOVE_ALL(4, Removals::removeAll),
     TRANSACT(10, Transactions::transact),
     WRITE_UNDER_SNAPSHOT(2, Transactions::writeUnderSnapshot),
-    SWEEP(2, client -> client.node.store().removeExpired()),
+    SWEEP(2, client -> client.attemptOnDisk(client.node.store()::removeExpired)),
     COMPACT(3, client -> client.node.store().compact()),
-    CHECKPOINT(3, client -> client.node.store().checkpoint()),
+    CHECKPOINT(3, client -> client.attemptOnDisk(client.node.store()::checkpoint)),
+    SYNC(1, Writes::sync),
     PUMP(20, client -> client.cluster.mover.pump(client)),
 
     // These need the cluster to themselves.
@@ -39,6 +40,7 @@ enum Step {
     END_VIEW(5, Transactions::endView),
     START_MOVE(6, client -> client.cluster.mover.start(client)),
     CHECK_BACKUPS(2, client -> client.cluster.mover.checkBackups()),
+    WRITE_AND_CHECK_BACKUPS(3, client -> client.cluster.mover.writeAndCheckBackups(client)),
     HAND_OFF(3, client -> client.cluster.mover.handOff());
 
     /** Each step, as many times as its weight. */

@@ -1,9 +1,10 @@
 package dev.shardleaf.rebalance.stress;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
@@ -40,7 +41,7 @@ class StressTest {
             run(FIRST_SEED + rounds, Round.STEPS);
         }
         System.out.println(rounds + " rounds reached " + tally);
-        assertTrue(tally.hasSeenAll(), "Some events were never reached.");
+        assertEquals(List.of(), tally.unseen(), "events that were never reached");
     }
 
     private void run(long seed, int steps) {

@@ -67,7 +67,11 @@ final class View implements AutoCloseable {
         }
         found.keySet().removeIf(key -> !covers(key));
         if (!knowsEvictions) { // Rows may go while it opens, but none from then on.
-            rows.keySet().removeIf(key -> opener.cluster.setup.mayEvict(key) && !found.containsKey(key));
+            List<Key> missing = rows.keySet().stream()
+                    .filter(key -> opener.cluster.setup.mayEvict(key) && !found.containsKey(key))
+                    .toList();
+            missing.forEach(opener.cluster::missed);
+            missing.forEach(rows::remove);
             knowsEvictions = true;
         }
         Rows.assertSame("a view of " + opener.node, rows, found);

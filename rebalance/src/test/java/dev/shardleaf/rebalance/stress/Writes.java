@@ -152,6 +152,9 @@ final class Writes {
             taken.keySet().removeIf(key -> unwritten.contains(key.id()));
         }
         client.wrote(taken);
+        if (refusal == null && !rows.isEmpty()) {
+            client.synced();
+        }
     }
 
     static void bulkLoad(Client client) {
@@ -167,10 +170,19 @@ final class Writes {
         });
         if (refusal == null) {
             client.wroteAtomically(rows);
+            if (!rows.isEmpty()) {
+                client.synced();
+            }
         }
     }
 
-    private static Map<Key, Timed<String>> applied(Map<Key, Timed<String>> rows, ShardleafException refusal) {
+    /** Acknowledged writes have their room, so this works on a full disk too. */
+    static void sync(Client client) {
+        client.node.store().sync();
+        client.synced();
+    }
+
+    static Map<Key, Timed<String>> applied(Map<Key, Timed<String>> rows, ShardleafException refusal) {
         if (refusal != null) {
             List<Object> ids =
                     PartialBatchException.attachedTo(refusal).orElseThrow().appliedKeys();

@@ -172,6 +172,18 @@ public final class FakeDisk implements Disk {
         goodReadsLeft = goodReads;
     }
 
+    /** Sets the capacity so that this much is free. Under a quota, much more is reported. */
+    public synchronized void leaveFree(long bytes, boolean quota) {
+        capacity = usedBytes() + bytes;
+        phantomBytes = quota ? 1 << 30 : 0;
+    }
+
+    /** Takes over the capacity and the quota of another disk. */
+    public void limitLike(FakeDisk other) {
+        capacity = other.capacity;
+        phantomBytes = other.phantomBytes;
+    }
+
     synchronized long usedBytes() {
         return names.values().stream()
                 .mapToLong(content -> content.current.length)
