@@ -42,7 +42,7 @@ final class Rows {
         return row == null ? null : row.value();
     }
 
-    private static String describe(Timed<String> row) {
+    static String describe(Timed<String> row) {
         if (row == null) {
             return "absent";
         }

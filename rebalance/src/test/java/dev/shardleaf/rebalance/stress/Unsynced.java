@@ -47,7 +47,10 @@ final class Unsynced {
 
     /** Notes that another node has taken over a partition, and must keep all of it. */
     synchronized void handedOff(int partition) {
-        changes.forEach(change -> change.after().keySet().removeIf(key -> key.partition() == partition));
+        for (Change change : changes) {
+            change.before().keySet().removeIf(key -> key.partition() == partition);
+            change.after().keySet().removeIf(key -> key.partition() == partition);
+        }
     }
 
     /** Checks what the node has recovered, and gives the model the same prefix of each sequence. */
@@ -109,8 +112,9 @@ final class Unsynced {
             }
             consider(changes.size(), state, Map.of());
             if (prefixLengths.isEmpty()) {
-                throw new AssertionError("%s has recovered no prefix of its %d unsynced changes to %s."
-                        .formatted(node, changes.size(), found.keySet()));
+                throw new AssertionError("%s has recovered no prefix of its unsynced changes.%s"
+                        .formatted(
+                                node, found.keySet().stream().map(this::history).collect(Collectors.joining())));
             }
         }
 
@@ -120,6 +124,21 @@ final class Unsynced {
 
         boolean mayHaveLost(int change) {
             return !isTouchedBy(change) || prefixLengths.previousSetBit(change) >= 0;
+        }
+
+        private String history(Key key) {
+            StringBuilder text = new StringBuilder("\n" + key + " is " + Rows.describe(found.get(key)));
+            for (int i = 0; i < changes.size(); i++) {
+                Change change = changes.get(i);
+                if (change.before().containsKey(key)) {
+                    text.append("\n  change %d: %s to %s"
+                            .formatted(
+                                    i,
+                                    Rows.describe(change.before().get(key)),
+                                    Rows.describe(change.after().get(key))));
+                }
+            }
+            return text.toString();
         }
 
         private boolean isTouchedBy(int change) {
