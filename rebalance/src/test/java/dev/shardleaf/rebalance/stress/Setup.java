@@ -33,7 +33,8 @@ record Setup(
         boolean tight = random.nextBoolean();
         long leastPages = 32 + 2L * tables.size() * partitions;
         long memoryBytes = tight ? leastPages * pageBytes + keys * random.nextLong(100, 400) : AMPLE_MEMORY;
-        Durability durability = Durability.values()[Math.floorMod(seed, Durability.values().length)];
+        List<Durability> modes = List.of(Durability.values());
+        Durability durability = modes.get(Math.floorMod(seed, modes.size()));
         boolean listens = tight && random.nextBoolean();
         boolean diskFills = random.nextInt(3) == 0;
         return new Setup(tables, partitions, keys, pageBytes, memoryBytes, tight, durability, listens, diskFills);
