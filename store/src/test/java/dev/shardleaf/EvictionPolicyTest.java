@@ -19,6 +19,7 @@ import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which rows an evicting table keeps. */
@@ -87,6 +88,14 @@ class EvictionPolicyTest {
 
         assertThat(replay(keys)).isGreaterThan(keys.length * 4L / 10);
         assertThat(lruHits(keys, table.size())).isZero();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void generatedTracesHitMoreThanUnderLru(Traces.Kind kind) {
+        long[] keys = Traces.generate(kind, 1);
+
+        assertThat(replay(keys)).isGreaterThan(lruHits(keys, table.size()));
     }
 
     @ParameterizedTest

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,9 +23,29 @@ class FileDataIT {
 
     @Test
     void copiesEveryCity() throws Exception {
-        Path cities = sharedData("world-cities.csv");
-        try (Run run = Run.rebalance(dir, cities.toString(), "--key", "geonameid", "--out", "copy.csv", "--json")) {
-            List<String> lines = Files.readAllLines(cities);
+        assertCopiesEveryLine(sharedData("world-cities.csv"), "geonameid");
+    }
+
+    @Test
+    void copiesEveryGeneratedPlace() throws Exception {
+        assertCopiesEveryLine(Files.writeString(dir.resolve("places.csv"), GeneratedCsv.places(1, 30_000)), "id");
+    }
+
+    @Test
+    void readsGeneratedAwkwardFieldsAsTheyWereWritten() throws Exception {
+        List<Map<String, String>> rows = GeneratedCsv.awkwardRows(1, 500);
+        Files.writeString(dir.resolve("awkward.csv"), GeneratedCsv.write(rows, 2));
+        try (Run run = Run.rebalance(dir, "awkward.csv", "--key", "1", "--out", "copy.jsonl")) {
+            run.assertExit(0);
+
+            JsonNode expected = Run.JSON.valueToTree(rows);
+            assertThat(readJsonLines("copy.jsonl")).containsExactlyInAnyOrderElementsOf(expected);
+        }
+    }
+
+    private void assertCopiesEveryLine(Path csv, String key) throws Exception {
+        try (Run run = Run.rebalance(dir, csv.toString(), "--key", key, "--out", "copy.csv", "--json")) {
+            List<String> lines = Files.readAllLines(csv);
 
             assertThat(run.result().get("entries").asInt()).isEqualTo(lines.size() - 1);
             assertThat(Files.readAllLines(dir.resolve("copy.csv")).stream()
