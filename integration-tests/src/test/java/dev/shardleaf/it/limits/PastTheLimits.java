@@ -16,7 +16,6 @@ final class PastTheLimits {
         Path directory = Path.of(args[0]);
         StoreLimits.passAll(directory);
         TransferLimits.passAll();
-        InputLimits.passAll(directory);
     }
 
     static void refused(String what, String limit, Class<? extends RuntimeException> type, Runnable call) {

@@ -1,11 +1,5 @@
-package dev.shardleaf.it.durable;
+package dev.shardleaf;
 
-import dev.shardleaf.BulkLoad;
-import dev.shardleaf.Codecs;
-import dev.shardleaf.Durability;
-import dev.shardleaf.Store;
-import dev.shardleaf.Table;
-import dev.shardleaf.TableOptions;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -16,11 +10,11 @@ import java.util.stream.LongStream;
  * A process that writes numbered batches until it is killed, and prints each number once the batch has returned. Batch
  * n sets the keys of slot {@code n % SLOTS} to n, by turns as a plain batch and as a bulk load.
  */
-final class Writer {
+final class KilledWriter {
     static final int SLOTS = 16;
     static final int KEYS_PER_SLOT = 200;
 
-    private Writer() {}
+    private KilledWriter() {}
 
     static Table<Long, String> table(Store store) {
         return store.table(

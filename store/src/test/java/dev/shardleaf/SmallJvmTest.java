@@ -1,22 +1,24 @@
-package dev.shardleaf.it.durable;
+package dev.shardleaf;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardleaf.Codecs;
-import dev.shardleaf.Store;
-import dev.shardleaf.Table;
 import dev.shardleaf.core.internal.alert.Alerts;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The store in a JVM that has neither SLF4J nor the management modules, as one from {@code jlink} may not. */
-class SmallJvmIT {
+class SmallJvmTest {
     @Test
     void theStoreRunsAndSaysWhatIsMissing() throws Exception {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        String classPath = System.getProperty("java.class.path");
+        String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .filter(entry -> !new File(entry).getName().startsWith("slf4j-"))
+                .collect(Collectors.joining(File.pathSeparator));
         Process process = new ProcessBuilder(
                         java, "--limit-modules", "jdk.unsupported", "-cp", classPath, Program.class.getName())
                 .redirectErrorStream(true)

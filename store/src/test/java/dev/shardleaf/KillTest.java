@@ -1,13 +1,9 @@
-package dev.shardleaf.it.durable;
+package dev.shardleaf;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.shardleaf.DirectoryInUseException;
-import dev.shardleaf.Durability;
-import dev.shardleaf.Store;
-import dev.shardleaf.Table;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Kills a writing process again and again with SIGKILL, and checks its directory each time. */
 @Timeout(1800)
-class KillIT {
+class KillTest {
     private static final int KILLS = Boolean.getBoolean("shardleaf.long") ? 150 : 6;
 
     @TempDir
@@ -37,7 +33,7 @@ class KillIT {
             acknowledged = runAndKill(kill % 2 == 0 ? Durability.SYNCED : Durability.WRITTEN, acknowledged + 1);
             try (Store store =
                     Store.builder().directory(directory).readOnly(true).open()) {
-                check(Writer.table(store), acknowledged);
+                check(KilledWriter.table(store), acknowledged);
                 store.verify();
             }
         }
@@ -55,7 +51,7 @@ class KillIT {
                         "-XX:TieredStopAtLevel=1",
                         "-cp",
                         System.getProperty("java.class.path"),
-                        Writer.class.getName(),
+                        KilledWriter.class.getName(),
                         directory.toString(),
                         durability.name(),
                         Long.toString(first))
@@ -64,7 +60,7 @@ class KillIT {
         try (BufferedReader output = process.inputReader(UTF_8)) {
             long last = Long.parseLong(output.readLine());
             assertThatThrownBy(Store.builder().directory(directory)::open).isInstanceOf(DirectoryInUseException.class);
-            for (int more = Writer.SLOTS + random.nextInt(100); more > 0; more--) {
+            for (int more = KilledWriter.SLOTS + random.nextInt(100); more > 0; more--) {
                 last = Long.parseLong(output.readLine());
             }
             LockSupport.parkNanos(random.nextInt(3_000_000));
@@ -77,14 +73,14 @@ class KillIT {
     }
 
     private static void check(Table<Long, String> table, long acknowledged) {
-        for (long batch = acknowledged - Writer.SLOTS + 1; batch <= acknowledged; batch++) {
-            long next = batch + Writer.SLOTS;
+        for (long batch = acknowledged - KilledWriter.SLOTS + 1; batch <= acknowledged; batch++) {
+            long next = batch + KilledWriter.SLOTS;
             Map<Integer, Long> batchOfShare = new HashMap<>();
-            for (long key : Writer.keysOf(batch)) {
+            for (long key : KilledWriter.keysOf(batch)) {
                 String value = Objects.requireNonNull(table.get(key));
                 long found = Long.parseLong(value.substring(0, value.indexOf(' ')));
                 assertThat(found).isIn(batch, next == acknowledged + 1 ? next : batch);
-                int share = Writer.isBulkLoad(next) ? 0 : table.partitionOf(key);
+                int share = KilledWriter.isBulkLoad(next) ? 0 : table.partitionOf(key);
                 assertThat(batchOfShare.computeIfAbsent(share, unused -> found)).isEqualTo(found);
             }
         }

@@ -1,11 +1,8 @@
-package dev.shardleaf.it.leaks;
+package dev.shardleaf;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardleaf.Codecs;
-import dev.shardleaf.Store;
-import dev.shardleaf.Table;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,22 +1,53 @@
-package dev.shardleaf.it.limits;
+package dev.shardleaf.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shardleaf.cli.Commands;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PrintWriter;
 import java.io.SequenceInputStream;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
-/** The limits of the command line's options and input. */
-final class InputLimits {
-    private InputLimits() {}
+/** Goes past the limits of the command line's options and input, in a JVM that ends at once if its small heap runs out. */
+class InputLimitsTest {
+    @Test
+    void eachLimitIsRefusedInASmallHeap(@TempDir Path directory) throws Exception {
+        Path output = directory.resolve("output");
+        Process process = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Xmx128m",
+                        "-XX:+UseG1GC", // The others keep part of the heap back.
+                        "-XX:+ExitOnOutOfMemoryError",
+                        "-XX:TieredStopAtLevel=1",
+                        "-Duser.home=" + System.getProperty("user.home"),
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        InputLimitsTest.class.getName(),
+                        directory.toString())
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile())
+                .start();
+        try {
+            boolean ended = process.waitFor(1, TimeUnit.MINUTES);
+            assertThat(ended && process.exitValue() == 0)
+                    .as(Files.readString(output))
+                    .isTrue();
+        } finally {
+            process.destroyForcibly();
+        }
+    }
 
-    static void passAll(Path directory) throws IOException {
+    /** Ends with status 0 if every refusal came, and named its limit. */
+    public static void main(String[] args) throws IOException {
+        Path directory = Path.of(args[0]);
         refusesEndless("id,text\n1,", 'x', "larger than 16 MiB");
         refusesEndless("id,text\n1,\"", '\n', "never closed");
         refusesFile(directory, "key.csv", "id,text\n" + "k".repeat(1_025) + ",v\n", "1,024");
@@ -51,6 +82,9 @@ final class InputLimits {
     }
 
     private static void refuses(String limit, String... args) {
-        assertThat(Commands.run(args)).startsWith("status 2").contains(limit);
+        StringWriter err = new StringWriter();
+        int status = Main.run(args, new PrintWriter(new StringWriter()), new PrintWriter(err, true));
+        assertThat(status).as(err.toString()).isEqualTo(2);
+        assertThat(err.toString()).contains(limit);
     }
 }
