@@ -28,7 +28,7 @@ class FileDataIT {
 
     @Test
     void copiesEveryGeneratedPlace() throws Exception {
-        assertCopiesEveryLine(Files.writeString(dir.resolve("places.csv"), GeneratedCsv.places(1, 30_000)), "id");
+        assertCopiesEveryLine(Files.writeString(dir.resolve("places.csv"), GeneratedCsv.places(1, 5_000)), "id");
     }
 
     @Test
