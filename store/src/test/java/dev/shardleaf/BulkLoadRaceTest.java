@@ -8,12 +8,14 @@ import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Loads are committed and taken back under readers and compaction, in a store that they keep filling. */
 @Timeout(600)
+@Tag("slow")
 class BulkLoadRaceTest {
     private static final int ROUNDS = Boolean.getBoolean("shardleaf.long") ? 1000 : 10;
     private static final int STEADY_KEYS = 300;

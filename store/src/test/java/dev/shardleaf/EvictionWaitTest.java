@@ -20,6 +20,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Writes into a full store that meet each other. None may be refused, nor sit out the ten seconds that it may wait. */
 @Timeout(8)
+@Tag("slow")
 class EvictionWaitTest {
     private static final int CAP = 1 << 20;
     private static final TableOptions EVICTING = TableOptions.defaults().evictWhenFull(true);

@@ -10,11 +10,13 @@ import java.util.SplittableRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Expiry beside other threads, the store's own among them. */
+@Tag("slow")
 class ExpiryRaceTest {
     private static final int ROUNDS = Boolean.getBoolean("shardleaf.long") ? 100_000 : 1_000;
 

@@ -15,10 +15,12 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.stream.Stream;
 import junit.framework.TestResult;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs Guava's whole suites for concurrent maps, each as one test: reporting each case would take far longer. */
+@Tag("slow")
 class MapContractTest {
     /** A case may hold several maps at once, so they take tables in turn. */
     private static final int TABLES = 4;

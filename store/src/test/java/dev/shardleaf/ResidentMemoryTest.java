@@ -8,12 +8,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 
 /** What a store frees leaves the process. It is measured in a JVM whose heap is resident from the start. */
 @EnabledOnOs(OS.LINUX)
+@Tag("slow")
 class ResidentMemoryTest {
     @Test
     void closeAndCompactGiveMemoryBackToTheSystem() throws Exception {

@@ -34,6 +34,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -43,6 +44,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Snapshots and commits beside what gets in their way: slow writers, a full store, transfers and closes. */
 @Timeout(300)
+@Tag("slow")
 class SnapshotRaceTest {
     private static final boolean LONG = Boolean.getBoolean("shardleaf.long");
     private static final String VALUE = "v".repeat(100);

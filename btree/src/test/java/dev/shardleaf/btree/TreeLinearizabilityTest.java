@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 @Param(name = "key", gen = IntGen.class, conf = "1:7")
 @Param(name = "link", gen = IntGen.class, conf = "0:3")
 @Tag("race")
+@Tag("slow")
 public class TreeLinearizabilityTest {
     private static final PageMemory MEMORY = PageMemory.open(1 << 20, 512);
     private static final AtomicReference<BPlusTree> LATEST = new AtomicReference<>(new BPlusTree(MEMORY));

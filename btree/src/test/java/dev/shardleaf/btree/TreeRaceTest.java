@@ -25,6 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Writers split and merge tiny nodes round keys that stay put, which readers must always find, exactly once. */
 @Timeout(120)
 @Tag("race")
+@Tag("slow")
 class TreeRaceTest {
     private static final int WRITERS = 3;
     private static final int STRIDE = WRITERS + 1;

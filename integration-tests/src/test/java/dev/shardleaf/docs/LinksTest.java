@@ -34,7 +34,8 @@ class LinksTest {
 
     @Test
     void brokenLinksAreNoticed(@TempDir Path directory) throws IOException {
-        Path page = Files.writeString(directory.resolve("a.md"), "## One `two`\n[a](#one-two) [b](a.md#three) [c](b.md)");
+        Path page =
+                Files.writeString(directory.resolve("a.md"), "## One `two`\n[a](#one-two) [b](a.md#three) [c](b.md)");
         assertThat(brokenLinks(page)).containsExactly("](a.md#three)", "](b.md)");
     }
 
@@ -42,7 +43,8 @@ class LinksTest {
         List<String> broken = new ArrayList<>();
         for (Matcher link = LINK.matcher(Files.readString(page)); link.find(); ) {
             Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
-            if (!Files.exists(target) || (link.group(2) != null && !anchors(target).contains(link.group(2)))) {
+            if (!Files.exists(target)
+                    || (link.group(2) != null && !anchors(target).contains(link.group(2)))) {
                 broken.add(link.group());
             }
         }
@@ -52,7 +54,8 @@ class LinksTest {
     private static List<String> anchors(Path page) throws IOException {
         return Files.readAllLines(page).stream()
                 .filter(line -> line.startsWith("#"))
-                .map(line -> line.replaceAll("^#+ |[^\\w -]", "").replace(' ', '-').toLowerCase(Locale.ROOT))
+                .map(line ->
+                        line.replaceAll("^#+ |[^\\w -]", "").replace(' ', '-').toLowerCase(Locale.ROOT))
                 .toList();
     }
 }

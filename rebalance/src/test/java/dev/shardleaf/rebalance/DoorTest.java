@@ -24,9 +24,11 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.zip.CRC32C;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Who gets in, and what those who do not are told. */
+@Tag("slow")
 class DoorTest extends TwoNodes {
     private static void assertRefused(Transfer.Builder transfer, String reason) {
         assertThatThrownBy(transfer::start)

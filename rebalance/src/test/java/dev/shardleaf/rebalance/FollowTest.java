@@ -22,9 +22,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Transfers that follow their source: backups, failover and handoff. */
+@Tag("slow")
 class FollowTest extends TwoNodes {
     @Test
     void aBackupGetsEveryKindOfWrite() {

@@ -30,10 +30,12 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Replicators on loopback. The orders of events that could lose a write are the cluster simulation's to find. */
+@Tag("slow")
 class ReplicatorTest extends TwoNodes {
     private static final int PARTITIONS = 8;
 

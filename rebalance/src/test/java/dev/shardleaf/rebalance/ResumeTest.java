@@ -13,11 +13,13 @@ import dev.shardleaf.rebalance.Relay.Fault;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Faults on real sockets. The simulation covers their combinations. */
+@Tag("slow")
 class ResumeTest extends TwoNodes {
     private Transfer.Builder pullThrough(Fault fault, long afterBytes) throws IOException {
         return Transfer.builder(

@@ -24,10 +24,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Transactions and snapshots at both ends of a transfer. */
+@Tag("slow")
 class TransactionTransferTest extends TwoNodes {
     private static final String ORDERS = "orders";
     private static final int PARTITIONS = 4;

@@ -26,6 +26,7 @@ import org.infinispan.persistence.spi.InitializationContext;
 import org.infinispan.persistence.spi.MarshallableEntry;
 import org.infinispan.persistence.spi.NonBlockingStore;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,6 +35,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a second member's store has after it joins, and what becomes of entries that it has no room for. */
 @Timeout(value = 2, unit = MINUTES)
+@Tag("slow")
 class StateTransferTest {
     @RegisterExtension
     static final Cluster CLUSTER = new Cluster();

@@ -38,6 +38,7 @@ import javax.cache.integration.CacheLoader;
 import javax.cache.integration.CacheWriter;
 import javax.cache.processor.EntryProcessor;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -48,6 +49,7 @@ import org.springframework.cache.interceptor.SimpleKey;
 
 /** Callers that meet, and application code that calls back into the caches. */
 @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+@Tag("slow")
 class CacheConcurrencyTest {
     private record FunctionLoader(UnaryOperator<Object> function) implements CacheLoader<Object, Object> {
         @Override

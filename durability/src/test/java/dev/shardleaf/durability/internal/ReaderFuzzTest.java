@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * directory is read or refused as damaged, and a salvage of it is sound.
  */
 @DisabledIfSystemProperty(named = "sun.misc.unsafe.memory.access", matches = "deny", disabledReason = "Jazzer uses it")
+@Tag("slow")
 class ReaderFuzzTest {
     private static final String FUZZ_TIME = "10m";
     private static final Path DIRECTORY = Path.of("/store");

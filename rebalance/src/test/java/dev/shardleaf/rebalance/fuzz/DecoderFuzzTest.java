@@ -34,6 +34,7 @@ import dev.shardleaf.rebalance.internal.wire.Sections;
 import dev.shardleaf.rebalance.internal.wire.WireException;
 import java.nio.ByteBuffer;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -43,6 +44,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * fuzzes it. A fuzzer cannot guess a checksum, so most targets put right ones around its bytes.
  */
 @DisabledIfSystemProperty(named = "sun.misc.unsafe.memory.access", matches = "deny", disabledReason = "Jazzer uses it")
+@Tag("slow")
 class DecoderFuzzTest {
     private static final String FUZZ_TIME = "10m";
     private static final byte[] NONE = {};

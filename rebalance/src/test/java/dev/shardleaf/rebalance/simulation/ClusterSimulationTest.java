@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
 import java.util.Map;
 import java.util.TreeMap;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Runs the {@link ClusterSimulation} from many seeds. {@code -Dshardleaf.seed=N} starts at the one that failed. */
+@Tag("slow")
 class ClusterSimulationTest {
     private static final int SEEDS =
             Integer.getInteger("shardleaf.seeds", Boolean.getBoolean("shardleaf.long") ? 10_000 : 40);

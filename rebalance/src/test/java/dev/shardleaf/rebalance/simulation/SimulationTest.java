@@ -6,9 +6,11 @@ import dev.shardleaf.core.internal.row.Secrets;
 import dev.shardleaf.rebalance.internal.wire.ChunkPool;
 import java.util.Map;
 import java.util.TreeMap;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Runs the {@link Simulation} from many seeds. {@code -Dshardleaf.seed=N} starts at the one that failed. */
+@Tag("slow")
 class SimulationTest {
     private static final int SEEDS = Boolean.getBoolean("shardleaf.long") ? 100_000 : 500;
 

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -31,6 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * until it needs no more. Each time the rows must be those that the operation said it wrote, the store must go on working, a crash
  * must keep the same rows, and no page may leak.
  */
+@Tag("slow")
 class AllocationFailureTest {
     private static final int PARTITIONS = 2;
     private static final int KEYS = 100;

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.Test;
  *   <li>{@code -Dshardleaf.step=N} replays that seed alone, up to this step.
  * </ul>
  */
+@Tag("slow")
 class StressTest {
     private static final long SECONDS =
             Long.getLong("shardleaf.stress.seconds", Boolean.getBoolean("shardleaf.long") ? 3_600 : 15);

@@ -15,6 +15,7 @@ import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Crashes a store before every one of its file operations, both by a power cut and as a process, and some of the
  * recoveries before every one of theirs. Each partition must come back as it was at some moment since its last promise.
  */
+@Tag("slow")
 class CrashTest {
     private static final boolean LONG = Boolean.getBoolean("shardleaf.long");
 

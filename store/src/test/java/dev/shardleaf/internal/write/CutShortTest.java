@@ -9,6 +9,7 @@ import dev.shardleaf.internal.durable.FakeDisk;
 import dev.shardleaf.internal.durable.FakeStore;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -16,6 +17,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  * A write that is cut short leaves the store right, or else stops it. This runs out of heap at each step of each kind of operation in
  * turn, either for a moment or until the operation has ended. {@link CutShortTrial} has the operations and the checks.
  */
+@Tag("slow")
 class CutShortTest {
     /** The long tests try each step both ways in every setting. */
     private static final boolean LONG = Boolean.getBoolean("shardleaf.long");

@@ -24,10 +24,12 @@ import org.hibernate.annotations.Cache;
 import org.hibernate.annotations.CacheConcurrencyStrategy;
 import org.hibernate.cfg.Configuration;
 import org.hibernate.stat.Statistics;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Hibernate's second-level cache, on H2. */
+@Tag("slow")
 class HibernateTest {
     @Entity(name = "City")
     @Cache(usage = CacheConcurrencyStrategy.READ_WRITE)

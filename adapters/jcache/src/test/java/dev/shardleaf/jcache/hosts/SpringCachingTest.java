@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import javax.cache.Caching;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.SpringApplication;
@@ -22,6 +23,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Import;
 
 /** A Spring Boot application that has nothing of Shardleaf's but the dependency. */
+@Tag("slow")
 class SpringCachingTest {
     record Book(String title, int edition) implements Serializable {}
 
