@@ -12,12 +12,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Kills a writing process again and again with SIGKILL, and checks its directory each time. */
 @Timeout(1800)
+@Tag("slow")
 class KillTest {
     private static final int KILLS = Boolean.getBoolean("shardleaf.long") ? 150 : 6;
 

@@ -9,9 +9,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The store in a JVM that has neither SLF4J nor the management modules, as one from {@code jlink} may not. */
+@Tag("slow")
 class SmallJvmTest {
     @Test
     void theStoreRunsAndSaysWhatIsMissing() throws Exception {

@@ -13,10 +13,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Goes past the limits of the command line's options and input, in a JVM that ends at once if its small heap runs out. */
+@Tag("slow")
 class InputLimitsTest {
     @Test
     void eachLimitIsRefusedInASmallHeap(@TempDir Path directory) throws Exception {

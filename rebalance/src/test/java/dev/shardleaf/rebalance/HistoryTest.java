@@ -374,6 +374,30 @@ class HistoryTest extends TwoNodes {
         }
     }
 
+    @Test
+    void aDirectoryKeepsItsHistoryWhenAReplaceOfItIsGivenUp() {
+        try (Store owner = Store.builder().directory(directory).open()) {
+            load(owner, 1, 100);
+        }
+        try (Store owner = Store.builder().directory(directory).readOnly(true).open()) {
+            run(follow(target, owner)).close();
+        }
+        load(source, 1, 20_000);
+        try (Store owner = Store.builder().directory(directory).open()) {
+            try (Transfer slow = follow(owner, source).maxBytesPerSecond(10_000).start()) {
+                while (slow.progress().rows() == 0) {
+                    Thread.yield();
+                }
+            }
+            users(owner).put(-1L, "later");
+
+            run(follow(target, owner)).close();
+            assertSame(users(owner), users(target));
+            assertThat(users(target).size()).isEqualTo(101);
+            owner.verify();
+        }
+    }
+
     /** Shardleaf 0.1.0 wrote both directories: an owner of 200 rows, and its backup, which lacks the last write. */
     @Test
     void anOwnerAndItsBackupOfFormatOneGoOn() throws Exception {

@@ -55,7 +55,10 @@ final class LoadFiles implements LoadJournal {
             }
             files.sync();
         });
-        table.store.commit(runs.size(), () -> {
+        long lineageBytes = runs.stream()
+                .mapToLong(written -> written.partition.journal().unrecordedBytes())
+                .sum();
+        table.store.commit(runs.size(), lineageBytes, () -> {
             files.keep();
             for (Written written : runs) {
                 int number = written.partition.number();

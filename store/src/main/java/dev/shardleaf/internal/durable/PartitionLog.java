@@ -29,7 +29,7 @@ final class PartitionLog implements PartitionJournal {
     /** The partition's lineage or, while it has none, its {@linkplain Lineage#isUnshared unshared} epochs. */
     private volatile Lineage lineage = newUnshared();
 
-    private boolean isLineageRecorded;
+    private volatile boolean isLineageRecorded;
     private long idBound;
     private long leasedIds;
     private volatile @Nullable CopyRuns copy;
@@ -58,7 +58,15 @@ final class PartitionLog implements PartitionJournal {
         if (copy != null) {
             beginCopy();
         } else if (state != PartitionState.EVICTED) {
-            replaceRows(List.of(), position);
+            // A clear must fit a full disk. An unshared epoch can wait for the next row, as empty partitions need no
+            // telling apart.
+            Consumer<EntryHandler> entries = replacement(List.of(), position);
+            if (lineage.isUnshared()) {
+                table.append(entries);
+            } else {
+                appendWithLineage(entries);
+            }
+            table.store.upkeep().wantSweep();
         }
     }
 
@@ -76,6 +84,7 @@ final class PartitionLog implements PartitionJournal {
             return;
         }
         abandonCopy();
+        forgetUnshared();
         isLineageRecorded = false;
         if (hadRows) {
             replaceRows(List.of(), 0);
@@ -84,8 +93,11 @@ final class PartitionLog implements PartitionJournal {
 
     @Override
     public void branched(Lineage newLineage) {
-        isLineageRecorded &= newLineage == lineage;
-        lineage = newLineage.isEmpty() ? newUnshared() : newLineage;
+        if (!newLineage.isEmpty()) {
+            takeLineage(newLineage);
+        } else if (!lineage.isUnshared()) {
+            takeLineage(newUnshared());
+        }
     }
 
     /** Disk format 1 has no epochs, so its rows count as one that is the same at each opening. */
@@ -103,6 +115,11 @@ final class PartitionLog implements PartitionJournal {
     @Override
     public int lineageBytes() {
         return lineage.maxStoredBytes();
+    }
+
+    @Override
+    public int unrecordedBytes() {
+        return isLineageRecorded ? 0 : lineageBytes();
     }
 
     /**
@@ -165,6 +182,7 @@ final class PartitionLog implements PartitionJournal {
     @Override
     public void completeCopy(PartitionState newState, long position, long rows) {
         restored(newState, 0);
+        forgetUnshared();
         CopyRuns file = copy;
         if (file == null) {
             reached(position);
@@ -184,6 +202,20 @@ final class PartitionLog implements PartitionJournal {
         }
     }
 
+    private void takeLineage(Lineage next) {
+        if (next != lineage) {
+            lineage = next;
+            isLineageRecorded = false;
+        }
+    }
+
+    /** Unshared epochs describe only the rows that are being given up. */
+    private void forgetUnshared() {
+        if (lineage.isUnshared()) {
+            takeLineage(newUnshared());
+        }
+    }
+
     private static Lineage newUnshared() {
         return Lineage.unshared(ThreadLocalRandom.current().nextLong());
     }
@@ -198,12 +230,16 @@ final class PartitionLog implements PartitionJournal {
     }
 
     private void replaceRows(List<StoredRun> runs, long position) {
-        appendWithLineage(entries -> {
+        appendWithLineage(replacement(runs, position));
+        table.store.upkeep().wantSweep();
+    }
+
+    private Consumer<EntryHandler> replacement(List<StoredRun> runs, long position) {
+        return entries -> {
             entries.reset(table.id, number);
             runs.forEach(run -> entries.run(table.id, number, run));
             describe(entries, position);
-        });
-        table.store.upkeep().wantSweep();
+        };
     }
 
     private void describe(EntryHandler entries, long position) {

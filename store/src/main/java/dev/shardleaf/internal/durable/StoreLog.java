@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * is.
  */
 final class StoreLog implements Journal {
+    /** The room that a commit takes for a run: enough for a reset, the run and a state. */
+    private static final int COMMIT_BYTES_PER_RUN = 96;
+
     private static final int ENTRY_BYTES = 64;
 
     final DirectorySettings settings;
@@ -206,8 +209,8 @@ final class StoreLog implements Journal {
     }
 
     @Override
-    public void commit(int runs, Runnable action) {
-        admitting(() -> log().commit((long) runs * COMMIT_BYTES_PER_RUN, action));
+    public void commit(int runs, long lineageBytes, Runnable action) {
+        admitting(() -> log().commit((long) runs * COMMIT_BYTES_PER_RUN + lineageBytes, action));
     }
 
     /**

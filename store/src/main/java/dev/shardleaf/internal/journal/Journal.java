@@ -10,8 +10,6 @@ import dev.shardleaf.internal.definition.TableDefinition;
  * turn of its partition, and recording never throws. Last, with its locks released, its caller waits for the disk.
  */
 public interface Journal {
-    /** The room that {@link #commit} takes for a run: enough for a reset, the run and a state. */
-    int COMMIT_BYTES_PER_RUN = 96;
 
     Journal NONE = new Journal() {};
 
@@ -64,10 +62,10 @@ public interface Journal {
     default void sync() {}
 
     /**
-     * Records so many runs of new rows at once and syncs them, before the change shows. If this throws, the change
+     * Records so many runs of new rows, with their lineages, at once and syncs them, before the change shows. If this throws, the change
      * must never show.
      */
-    default void commit(int runs, Runnable action) {
+    default void commit(int runs, long lineageBytes, Runnable action) {
         action.run();
     }
 }

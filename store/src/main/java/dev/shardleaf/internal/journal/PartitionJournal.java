@@ -41,6 +41,11 @@ public interface PartitionJournal {
         return 0;
     }
 
+    /** Returns the most that the next change writes beside itself. One partition's fits the log's margin, but many must reserve theirs. */
+    default int unrecordedBytes() {
+        return 0;
+    }
+
     /** Records a number above every id that was generated. */
     default void idsUsed(long bound) {}
 

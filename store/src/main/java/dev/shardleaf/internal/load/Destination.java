@@ -83,7 +83,8 @@ public final class Destination {
         }
     }
 
-    void fail(Throwable cause) {
-        firstFailure.compareAndSet(null, cause);
+    /** Returns whether this is the first failure. */
+    boolean fail(Throwable cause) {
+        return firstFailure.compareAndSet(null, cause);
     }
 }

@@ -202,17 +202,18 @@ final class LoaderQueue {
                 destination.write(own.writing);
             }
         } catch (Throwable e) {
-            destination.fail(e);
+            boolean isFirst = destination.fail(e);
             Threads.lockWithoutHeap(lock); // The failure may be a full heap, and the waiters must hear of it.
             failed = true;
             refusing = true;
             room.signalAll();
             progress.signalAll();
             lock.unlock();
-            // If the loader is never called again, nothing else tells of its rows.
-            Alerts.STORE.warn(
-                    "A loader of table '%s' has stopped with rows unwritten. Its close() throws, and lists them. %s"
-                            .formatted(destination.table.name(), e));
+            if (isFirst) { // If the loader is never called again, nothing else tells of its rows.
+                Alerts.STORE.warn(
+                        "A loader of table '%s' has stopped with rows unwritten. Its close() throws, and lists them. %s"
+                                .formatted(destination.table.name(), e));
+            }
         }
     }
 

@@ -84,7 +84,11 @@ public final class SortedBatch implements Indexes {
 
     /** Returns the most that the rows take in the journal. */
     public long journalBytes() {
-        return table.journalBytes(unsorted.bytes(), sections);
+        long bytes = table.journalBytes(unsorted.bytes(), sections);
+        for (int section = 0; section < sections; section++) {
+            bytes += partitions[section].journal().unrecordedBytes();
+        }
+        return bytes;
     }
 
     public boolean onlyRemoves() {

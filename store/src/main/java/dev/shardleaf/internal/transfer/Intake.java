@@ -259,12 +259,14 @@ public final class Intake implements Receiver {
             if (!copy.intake.detached) {
                 copy.intake.checkSound();
                 runs += copy.intake.partition.journal().syncCopy();
-                lineageBytes += copy.stand.lineage().maxStoredBytes();
+                lineageBytes += Math.max(
+                        copy.stand.lineage().maxStoredBytes(),
+                        copy.intake.partition.journal().lineageBytes());
                 attached.add(copy);
             }
         }
         if (!attached.isEmpty()) {
-            attached.get(0).intake.journal.commit(runs + (int) (lineageBytes / Journal.COMMIT_BYTES_PER_RUN), () -> {
+            attached.get(0).intake.journal.commit(runs, lineageBytes, () -> {
                 for (Whole copy : attached) {
                     PartitionJournal own = copy.intake.partition.journal();
                     own.branched(copy.stand.lineage());

@@ -114,8 +114,8 @@ public final class PartitionWriter {
         if (!entries.renews) {
             table.paceForListeners();
         }
-        table.journal().reserve(batch.journalBytes(), batch.onlyRemoves());
         entries.journalBytes = batch.journalBytes();
+        table.journal().reserve(entries.journalBytes, batch.onlyRemoves());
         entries.batch = batch;
         try {
             table.enterWrite();

@@ -25,6 +25,7 @@ import dev.shardleaf.internal.transfer.OutletGroup;
 import dev.shardleaf.internal.transfer.TransferStore;
 import dev.shardleaf.internal.transfer.TransferTable;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,6 +42,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A disk that fills up, and one whose sync fails. */
 @Timeout(60)
@@ -59,6 +61,44 @@ class FullDiskTest {
                 })
                 .isInstanceOf(DiskFullException.class)
                 .hasMessageContaining("no room");
+    }
+
+    /** Each partition's first change after an opening also writes its lineage, which grows with the openings. */
+    @ParameterizedTest
+    @ValueSource(strings = {"clear", "removeAll", "commit", "bulk load"})
+    void aFirstChangeToManyPartitionsIsWholeOrRefused(String change) {
+        Map<Long, String> rows = FakeStore.rows(0, 2_000, 1);
+        for (int opening = 0; opening < 16; opening++) {
+            try (FakeStore store = FakeStore.open(disk, Durability.SYNCED, 16 << 20, 1024)) {
+                store.table(512).putAll(rows);
+            }
+        }
+        Set<Boolean> outcomes = new HashSet<>();
+        for (long free : new long[] {16 << 10, 64 << 10, 96 << 10, 1 << 20}) {
+            FakeDisk tight = disk.afterProcessCrash();
+            try (FakeStore store = FakeStore.open(tight, Durability.SYNCED, 16 << 20, 1024)) {
+                Table<Long, String> table = store.table(512);
+                tight.leaveFree(free, false);
+                Throwable refusal = catchThrowable(() -> {
+                    switch (change) {
+                        case "clear" -> table.clear();
+                        case "removeAll" -> table.removeAll(rows.keySet());
+                        case "commit" ->
+                            store.store().transact(transaction -> transaction.removeAll(table, rows.keySet()));
+                        default -> FakeStore.bulkLoad(table, FakeStore.rows(0, 2_000, 2));
+                    }
+                });
+                outcomes.add(refusal == null);
+                if (refusal != null) {
+                    assertThat(refusal).isInstanceOf(DiskFullException.class);
+                    assertThat(table.asMap()).isEqualTo(rows);
+                }
+                assertThat(FakeStore.rowsIn(tight.afterProcessCrash())).isEqualTo(table.asMap());
+                store.store().dropTable("t");
+                store.store().verify();
+            }
+        }
+        assertThat(outcomes).isEqualTo(change.equals("clear") ? Set.of(true) : Set.of(true, false));
     }
 
     @ParameterizedTest
