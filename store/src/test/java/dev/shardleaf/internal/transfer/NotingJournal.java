@@ -77,7 +77,7 @@ final class NotingJournal implements Journal, TableJournal, PartitionJournal {
     }
 
     @Override
-    public void commit(int runs, Runnable action) {
+    public void commit(int runs, long lineageBytes, Runnable action) {
         notes.add("commit of " + runs);
         action.run();
     }
