@@ -17,12 +17,14 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which rows an evicting table keeps. */
+@Tag("slow")
 class EvictionPolicyTest {
     private static final TableOptions EVICTING = TableOptions.defaults().evictWhenFull(true);
 

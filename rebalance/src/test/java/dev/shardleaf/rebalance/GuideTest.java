@@ -10,12 +10,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs the complete programs that the manual and the Javadoc show, each in a JVM of its own. */
+@Tag("slow")
 class GuideTest {
     private static final String CLASS_PATH = System.getProperty("java.class.path");
 

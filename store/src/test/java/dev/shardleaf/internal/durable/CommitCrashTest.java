@@ -14,10 +14,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A power cut and a kill before every file operation, while commits move money between tables and checkpoints run. */
+@Tag("slow")
 class CommitCrashTest {
     private static final int ACCOUNTS = 30;
     private static final int TOTAL = 2 * ACCOUNTS * 100;

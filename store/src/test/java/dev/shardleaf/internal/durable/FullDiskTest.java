@@ -37,6 +37,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,6 +47,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A disk that fills up, and one whose sync fails. */
 @Timeout(60)
+@Tag("slow")
 class FullDiskTest {
     private final FakeDisk disk = new FakeDisk();
     private final Map<Long, String> acknowledged = new TreeMap<>();

@@ -18,6 +18,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** A store works for as long as twice its rows fit the disk. Unless a test says so, no background thread helps the writers. */
 @Timeout(60)
+@Tag("slow")
 class SmallDiskTest {
     private static final int CAPACITY = 900_000;
     private static final int VALUE_LENGTH = 488;
