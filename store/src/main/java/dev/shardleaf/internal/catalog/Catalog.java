@@ -284,7 +284,7 @@ public final class Catalog {
     private @Nullable RawTable remove(String name) {
         RawTable table = tables.get(name);
         if (table != null) {
-            journal.admit();
+            journal.admit(0);
             table.tableJournal().dropped();
             monitor.hide("Table", name);
         }

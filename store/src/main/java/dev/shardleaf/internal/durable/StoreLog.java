@@ -16,6 +16,7 @@ import dev.shardleaf.internal.definition.TableDefinition;
 import dev.shardleaf.internal.definition.TableProperties;
 import dev.shardleaf.internal.journal.Journal;
 import dev.shardleaf.internal.journal.TableJournal;
+import dev.shardleaf.internal.lineage.Lineage;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -110,8 +111,8 @@ final class StoreLog implements Journal {
     }
 
     @Override
-    public void admit() {
-        admitting(() -> log().admit(ENTRY_BYTES));
+    public void admit(int partitions) {
+        admitting(() -> log().admit(ENTRY_BYTES + (long) partitions * (ENTRY_BYTES + Lineage.MAX_STORED_BYTES)));
     }
 
     @Override
@@ -120,7 +121,7 @@ final class StoreLog implements Journal {
             return false;
         }
         try {
-            admit();
+            admit(1);
             return true;
         } catch (StorageException e) {
             return false;

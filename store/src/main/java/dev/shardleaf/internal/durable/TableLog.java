@@ -70,7 +70,7 @@ final class TableLog implements TableJournal {
 
     @Override
     public LoadJournal beginLoad() {
-        store.admit();
+        store.admit(0);
         return new LoadFiles(this);
     }
 

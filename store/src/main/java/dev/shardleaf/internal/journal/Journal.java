@@ -18,8 +18,11 @@ public interface Journal {
         return TableJournal.NONE;
     }
 
-    /** Admits a clear, a drop or a change of state. That takes next to no room, and may use what is kept from rows. */
-    default void admit() {}
+    /**
+     * Admits a table's drop, or a clear or change of state of so many partitions, each with its lineage. That takes little room, and
+     * may use what is kept from rows.
+     */
+    default void admit(int partitions) {}
 
     /** Holds the caller back while a checkpoint must come first. The caller must be outside the write gate. */
     default void pace() {}

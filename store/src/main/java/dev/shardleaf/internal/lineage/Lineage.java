@@ -26,6 +26,11 @@ public final class Lineage {
 
     public static final int MAX_WORDS = 1 + MAX_EPOCHS * EPOCH_WORDS;
 
+    /** The most that a word takes on the disk. */
+    private static final int STORED_WORD_BYTES = 10;
+
+    public static final int MAX_STORED_BYTES = MAX_WORDS * STORED_WORD_BYTES;
+
     private final long[] words;
 
     private Lineage(long[] words) {
@@ -75,9 +80,8 @@ public final class Lineage {
         return words.clone();
     }
 
-    /** A word takes up to ten bytes on the disk. */
     public int maxStoredBytes() {
-        return 10 * words.length;
+        return STORED_WORD_BYTES * words.length;
     }
 
     public boolean isEmpty() {

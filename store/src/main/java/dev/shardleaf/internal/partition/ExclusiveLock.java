@@ -61,7 +61,7 @@ public final class ExclusiveLock implements AutoCloseable {
     public static void runAtomically(List<LocalPartition> partitions, Runnable change) {
         Journal journal = partitions.get(0).table().journal();
         run(partitions, () -> {
-            journal.admit();
+            journal.admit(partitions.size());
             if (partitions.size() == 1) {
                 change.run();
             } else {

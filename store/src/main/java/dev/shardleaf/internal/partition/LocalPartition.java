@@ -288,7 +288,7 @@ public final class LocalPartition implements LoadJournal.Target {
             table.checkOpen();
             if (state() == PartitionState.OWNING && size() > 0) {
                 rows[0] = count.applyAsLong(this);
-                table.journal().admit();
+                table.journal().admit(1);
                 clearRows();
             } else {
                 countWrite(0);

@@ -72,7 +72,7 @@ public final class Intake implements Receiver {
         Intake intake = new Intake(partition, mode, scratch);
         partition.locks.exclusively(() -> {
             checkCanOpen(partition, mode);
-            intake.journal.admit();
+            intake.journal.admit(1);
             intake.completeRows.startReceiving(intake, mode);
         });
         return intake;
@@ -101,7 +101,7 @@ public final class Intake implements Receiver {
         completeRows.expect(lineage);
         if (completeRows.areOutrankedBy(lineage)) {
             whileAttached(() -> {
-                journal.admit();
+                journal.admit(1);
                 completeRows.depose();
             });
         }
@@ -229,7 +229,7 @@ public final class Intake implements Receiver {
     public void clear(long newPosition) {
         whileAttached(() -> {
             checkSound();
-            journal.admit();
+            journal.admit(1);
             if (localKeys.isEmpty()) {
                 completeRows.moveTo(newPosition); // The journal then gets it in one piece with the clear.
             }

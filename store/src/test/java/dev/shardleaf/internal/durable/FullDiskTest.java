@@ -103,6 +103,32 @@ class FullDiskTest {
         assertThat(outcomes).isEqualTo(change.equals("clear") ? Set.of(true) : Set.of(true, false));
     }
 
+    @Test
+    void aClearStopsBeforeAPartitionWhoseLineageDoesNotFit() {
+        try (FakeStore store = FakeStore.open(disk, Durability.WRITTEN, 16 << 20, 1024)) {
+            Table<Long, String> table = store.table(512);
+            for (int partition = 0; partition < 512; partition++) {
+                table.partition(partition).drop();
+                table.partition(partition).own(); // This gives it a lineage.
+            }
+        }
+        for (int opening = 0; opening < 16; opening++) {
+            try (FakeStore store = FakeStore.open(disk, Durability.WRITTEN, 16 << 20, 1024)) {
+                store.table(512).putAll(FakeStore.rows(0, 2_000, 1));
+            }
+        }
+        try (FakeStore store = FakeStore.open(disk, Durability.SYNCED, 16 << 20, 1024)) {
+            Table<Long, String> table = store.table(512);
+            disk.leaveFree(40_000, false);
+
+            assertThatThrownBy(table::clear).isInstanceOf(DiskFullException.class);
+            store.store().sync();
+            assertThat(FakeStore.rowsIn(disk.afterProcessCrash())).isNotEmpty().isEqualTo(table.asMap());
+            store.store().dropTable("t");
+            store.store().verify();
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     void aFullDiskRefusesWritesUnappliedUntilThereIsRoom(Durability durability) {

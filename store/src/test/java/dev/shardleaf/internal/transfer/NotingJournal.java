@@ -48,7 +48,7 @@ final class NotingJournal implements Journal, TableJournal, PartitionJournal {
     }
 
     @Override
-    public void admit() {
+    public void admit(int partitions) {
         if (full) {
             throw new DiskFullException("Planted.", null);
         }
@@ -67,7 +67,7 @@ final class NotingJournal implements Journal, TableJournal, PartitionJournal {
 
     @Override
     public void reserveAtOnce(long bytes, boolean onlyRemovals) {
-        admit();
+        admit(0);
         reservedBytes += bytes;
     }
 
