@@ -386,7 +386,7 @@ class HistoryTest extends TwoNodes {
         try (Store owner = Store.builder().directory(directory).open()) {
             try (Transfer slow = follow(owner, source).maxBytesPerSecond(10_000).start()) {
                 while (slow.progress().rows() == 0) {
-                    Thread.yield();
+                    Thread.onSpinWait();
                 }
             }
             users(owner).put(-1L, "later");
