@@ -3,6 +3,7 @@ package dev.shardleaf.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardleaf.cli.forks.SmallHeap;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,7 +13,6 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,29 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 class InputLimitsTest {
     @Test
     void eachLimitIsRefusedInASmallHeap(@TempDir Path directory) throws Exception {
-        Path output = directory.resolve("output");
-        Process process = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx128m",
-                        "-XX:+UseG1GC", // The others keep part of the heap back.
-                        "-XX:+ExitOnOutOfMemoryError",
-                        "-XX:TieredStopAtLevel=1",
-                        "-Duser.home=" + System.getProperty("user.home"),
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        InputLimitsTest.class.getName(),
-                        directory.toString())
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile())
-                .start();
-        try {
-            boolean ended = process.waitFor(1, TimeUnit.MINUTES);
-            assertThat(ended && process.exitValue() == 0)
-                    .as(Files.readString(output))
-                    .isTrue();
-        } finally {
-            process.destroyForcibly();
-        }
+        SmallHeap.assertSucceeds(InputLimitsTest.class, 128, directory);
     }
 
     /** Ends with status 0 if every refusal came, and named its limit. */
